@@ -1,0 +1,1 @@
+//! The plygrid gRPC API and a client for it.

@@ -1,0 +1,1 @@
+//! Reads games, has them analysed and writes them in order.

@@ -1,0 +1,1 @@
+//! The position cache, in Redis or in a SQLite file.

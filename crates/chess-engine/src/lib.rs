@@ -1,0 +1,1 @@
+//! The built-in alpha-beta chess engine.

@@ -1,0 +1,15 @@
+//! Chess positions, cache keys, PGN and verdicts.
+//!
+//! The rules come from shakmaty. A [`Mainline`] is a validated game, and a [`Root`] is one of its
+//! positions together with the history that can still change its value.
+
+mod fen;
+mod mainline;
+mod notation;
+pub mod review;
+mod root;
+
+pub use fen::{FenError, parse_fen, to_fen};
+pub use mainline::{Mainline, MainlineError, Ply};
+pub use notation::{MoveError, move_text, parse_move, resolve, side_to_move, uci_text};
+pub use root::{Root, RootError};

@@ -1,0 +1,136 @@
+//! A game reduced to what analysis needs: a start position and legal moves.
+
+use plygrid_model::MoveText;
+use shakmaty::{CastlingMode, Chess, Move, Position};
+
+use crate::{MoveError, Root, parse_move, uci_text};
+
+/// One turn of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ply {
+    Move(Move),
+    /// A null move, with which annotators show a threat or fill a gap in a score sheet.
+    Pass,
+}
+
+impl Ply {
+    /// The ply in UCI, where a pass is `0000`.
+    pub fn uci(self, mode: CastlingMode) -> MoveText {
+        match self {
+            Self::Move(m) => uci_text(m, mode),
+            Self::Pass => "0000".parse().expect("digits are move text"),
+        }
+    }
+
+    /// Plays a ply that is known to be legal in `position`.
+    pub fn play(self, position: &mut Chess) {
+        match self {
+            Self::Move(m) => position.play_unchecked(m),
+            Self::Pass => *position = after_pass(position).expect("the pass was checked"),
+        }
+    }
+}
+
+/// The position after a pass, or `None` in check. A pass counts on both move counters.
+pub(crate) fn after_pass(position: &Chess) -> Option<Chess> {
+    let mut setup = position.to_setup(shakmaty::EnPassantMode::Legal);
+    setup.halfmoves = setup.halfmoves.saturating_add(1);
+    setup.fullmoves = setup.fullmoves.saturating_add(u32::from(setup.turn.is_black()));
+    setup.swap_turn();
+    setup.position(position.castles().mode()).ok()
+}
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum MainlineError {
+    #[error("moves[{index}]: {cause}")]
+    Move { index: usize, cause: MoveError },
+    #[error("moves: a game may have {} plies at most", Mainline::MAX_PLIES)]
+    TooLong,
+}
+
+/// A start position and the legal plies that follow it.
+#[derive(Clone, Debug)]
+pub struct Mainline {
+    start: Chess,
+    plies: Vec<Ply>,
+}
+
+impl Mainline {
+    pub const MAX_PLIES: usize = 20_000;
+
+    /// The caller has checked that every ply is legal in its turn.
+    pub(crate) fn from_legal(start: Chess, plies: Vec<Ply>) -> Self {
+        Self { start, plies }
+    }
+
+    /// Plays moves given in UCI or SAN. `0000` and `--` pass.
+    pub fn parse(start: Chess, moves: &[impl AsRef<str>]) -> Result<Self, MainlineError> {
+        if moves.len() > Self::MAX_PLIES {
+            return Err(MainlineError::TooLong);
+        }
+        let mut position = start.clone();
+        let mut plies = Vec::with_capacity(moves.len());
+        for (index, text) in moves.iter().map(AsRef::as_ref).enumerate() {
+            let ply = match text {
+                "0000" | "--" if after_pass(&position).is_some() => Ok(Ply::Pass),
+                _ => parse_move(&position, text).map(Ply::Move),
+            };
+            let ply = ply.map_err(|cause| MainlineError::Move { index, cause })?;
+            ply.play(&mut position);
+            plies.push(ply);
+        }
+        Ok(Self::from_legal(start, plies))
+    }
+
+    pub fn start(&self) -> &Chess {
+        &self.start
+    }
+
+    pub fn plies(&self) -> &[Ply] {
+        &self.plies
+    }
+
+    /// Whether users expect this game's castling as `e1g1` or as king takes rook.
+    pub fn mode(&self) -> CastlingMode {
+        self.start.castles().mode()
+    }
+
+    /// The start and the position after each ply.
+    pub fn positions(&self) -> impl Iterator<Item = Chess> + '_ {
+        self.walk(self.start.clone(), Ply::play)
+    }
+
+    /// The same positions as [`Self::positions`], each with its history.
+    pub fn roots(&self) -> impl Iterator<Item = Root> + '_ {
+        self.walk(Root::new(self.start.clone()), |ply, root| root.play(ply))
+    }
+
+    fn walk<T: Clone>(&self, first: T, step: fn(Ply, &mut T)) -> impl Iterator<Item = T> {
+        let later = self.plies.iter().scan(first.clone(), move |state, &ply| {
+            step(ply, state);
+            Some(state.clone())
+        });
+        std::iter::once(first).chain(later)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::to_fen;
+
+    #[test]
+    fn a_pass_hands_over_the_turn_and_counts_as_a_ply() {
+        let game = Mainline::parse(Chess::default(), &["e4", "--", "g1f3"]).unwrap();
+        assert_eq!(
+            to_fen(&game.positions().last().unwrap()),
+            "rnbqkbnr/pppppppp/8/8/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq - 2 2"
+        );
+    }
+
+    #[test]
+    fn a_pass_in_check_is_illegal() {
+        let error = Mainline::parse(Chess::default(), &["e4", "f5", "Qh5+", "0000"]).unwrap_err();
+        assert_eq!(error.to_string(), "moves[3]: 0000 is illegal");
+    }
+}

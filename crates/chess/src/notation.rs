@@ -1,0 +1,78 @@
+//! Converts single moves between text and shakmaty's types.
+
+use plygrid_model::{MoveText, Side};
+use shakmaty::san::{SanError, SanPlus};
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Move, Position};
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum MoveError {
+    #[error("{0:?} is neither a UCI nor a SAN move")]
+    Unreadable(String),
+    #[error("{0} is illegal")]
+    Illegal(String),
+    #[error("{0} is ambiguous")]
+    Ambiguous(String),
+}
+
+/// The text that stands for `m` inside plygrid, where castling is king takes rook.
+pub fn move_text(m: Move) -> MoveText {
+    uci_text(m, CastlingMode::Chess960)
+}
+
+/// `m` in UCI as users and engines expect it in `mode`.
+pub fn uci_text(m: Move, mode: CastlingMode) -> MoveText {
+    m.to_uci(mode).to_string().parse().expect("a chess move is four or five letters and digits")
+}
+
+/// The legal move that the UCI `text` names. Both ways to write castling are understood.
+pub fn resolve(position: &Chess, text: MoveText) -> Result<Move, MoveError> {
+    let uci = UciMove::from_ascii(text.as_str().as_bytes());
+    let uci = uci.map_err(|_| MoveError::Unreadable(text.to_string()))?;
+    uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_string()))
+}
+
+/// The legal move that `text` names in UCI or SAN.
+pub fn parse_move(position: &Chess, text: &str) -> Result<Move, MoveError> {
+    if let Ok(uci) = UciMove::from_ascii(text.as_bytes()) {
+        return uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_owned()));
+    }
+    // shakmaty stops reading at the end of a move, and would take `e4x` for `e4`.
+    let san = match SanPlus::from_ascii_prefix(text.as_bytes()) {
+        Ok((san, length)) if length == text.len() => san.san,
+        _ => return Err(MoveError::Unreadable(text.chars().take(40).collect())),
+    };
+    san.to_move(position).map_err(|error| match error {
+        SanError::AmbiguousSan => MoveError::Ambiguous(text.to_owned()),
+        SanError::IllegalSan => MoveError::Illegal(text.to_owned()),
+    })
+}
+
+pub fn side_to_move(position: &Chess) -> Side {
+    position.turn().fold_wb(Side::White, Side::Black)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse_fen;
+
+    #[test]
+    fn every_spelling_of_castling_is_the_same_move() {
+        let position = parse_fen("4k3/8/8/8/8/8/8/4K2R w K -", CastlingMode::Standard).unwrap();
+        for text in ["O-O", "e1g1", "e1h1"] {
+            let m = parse_move(&position, text).unwrap();
+            assert_eq!(move_text(m).as_str(), "e1h1");
+            assert_eq!(uci_text(m, CastlingMode::Standard).as_str(), "e1g1");
+        }
+    }
+
+    #[test]
+    fn a_bad_move_is_unreadable_illegal_or_ambiguous() {
+        let position = parse_fen("4k3/8/8/8/8/8/8/1N2KN2 w - -", CastlingMode::Standard).unwrap();
+        let error = |text| parse_move(&position, text).unwrap_err().to_string();
+        assert_eq!(error("Nd2"), "Nd2 is ambiguous");
+        assert_eq!(error("e1e3"), "e1e3 is illegal");
+        assert_eq!(error("Nc3z"), "\"Nc3z\" is neither a UCI nor a SAN move");
+    }
+}

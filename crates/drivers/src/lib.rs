@@ -1,0 +1,1 @@
+//! One interface to the built-in engine and to UCI engines.

@@ -1,0 +1,18 @@
+//! Scores, limits, lines and tasks: the words that every part of plygrid shares.
+//!
+//! Nothing here knows the rules of a game or does any I/O. Moves and positions are text that a
+//! game's own crate validates.
+
+mod engine;
+mod evaluation;
+mod limit;
+mod notation;
+mod score;
+mod task;
+
+pub use engine::{EngineId, EngineInfo};
+pub use evaluation::{Evaluation, Line};
+pub use limit::{Effort, Limit, Nodes};
+pub use notation::{InvalidMoveText, MoveText};
+pub use score::{Score, Side, WhiteScore};
+pub use task::{ChessPosition, Search, TaskId, Work};

@@ -1,0 +1,92 @@
+//! How much searching is asked for.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+use std::time::Duration;
+
+/// A count of searched positions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Nodes(pub u64);
+
+impl Add for Nodes {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl AddAssign for Nodes {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Nodes {
+    fn sum<I: Iterator<Item = Self>>(iter: I) -> Self {
+        iter.fold(Self(0), Add::add)
+    }
+}
+
+impl fmt::Display for Nodes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// When a search stops: at the first bound that it reaches, or, with none, when it is told to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Limit {
+    pub nodes: Option<Nodes>,
+    pub depth: Option<u32>,
+    pub movetime: Option<Duration>,
+}
+
+impl Limit {
+    pub const NONE: Self = Self { nodes: None, depth: None, movetime: None };
+    /// The budget for each position of a game when the user names none.
+    pub const BATCH_DEFAULT: Self = Self::nodes(100_000);
+
+    pub const MAX_NODES: u64 = 1_000_000_000_000;
+    pub const MAX_DEPTH: u32 = 100;
+    pub const MAX_MOVETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
+
+    pub const fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(Nodes(nodes)), ..Self::NONE }
+    }
+
+    pub const fn depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::NONE }
+    }
+
+    pub const fn movetime(movetime: Duration) -> Self {
+        Self { movetime: Some(movetime), ..Self::NONE }
+    }
+
+    pub fn is_none(self) -> bool {
+        self == Self::NONE
+    }
+}
+
+/// `2000 nodes`, `depth 12 or 500 ms`.
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bounds = [
+            self.nodes.map(|nodes| format!("{nodes} nodes")),
+            self.depth.map(|depth| format!("depth {depth}")),
+            self.movetime.map(|time| format!("{} ms", time.as_millis())),
+        ];
+        let bounds: Vec<_> = bounds.into_iter().flatten().collect();
+        if bounds.is_empty() { f.write_str("no limit") } else { f.write_str(&bounds.join(" or ")) }
+    }
+}
+
+/// How a batch spreads its limit over the positions of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// Every position gets the limit.
+    Even,
+    /// The limit is a mean, and a position may get less or more.
+    Adaptive,
+}

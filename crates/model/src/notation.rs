@@ -1,0 +1,69 @@
+//! A move as text, small enough to copy.
+
+use std::fmt;
+use std::str::FromStr;
+
+const CAPACITY: usize = 5;
+
+/// A move in its game's machine notation, not yet checked against any position.
+///
+/// For chess that is UCI. Inside plygrid castling is always king takes rook (`e1h1`), which means
+/// the same in standard chess and Chess960; `e1g1` appears only in what users and engines see.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MoveText([u8; CAPACITY]);
+
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+#[error("{0:?} is not a move")]
+pub struct InvalidMoveText(String);
+
+impl MoveText {
+    pub fn as_str(&self) -> &str {
+        let len = self.0.iter().position(|&byte| byte == 0).unwrap_or(CAPACITY);
+        str::from_utf8(&self.0[..len]).expect("only ASCII is stored")
+    }
+}
+
+impl FromStr for MoveText {
+    type Err = InvalidMoveText;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if !(1..=CAPACITY).contains(&text.len()) || !text.bytes().all(|b| b.is_ascii_alphanumeric())
+        {
+            return Err(InvalidMoveText(text.chars().take(40).collect()));
+        }
+        let mut bytes = [0; CAPACITY];
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Ok(Self(bytes))
+    }
+}
+
+impl fmt::Display for MoveText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for MoveText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_alphanumeric_text_is_kept_as_it_is() {
+        for text in ["e2e4", "a7a8q", "Q16"] {
+            assert_eq!(text.parse::<MoveText>().unwrap().as_str(), text);
+        }
+    }
+
+    #[test]
+    fn text_that_could_break_an_engine_command_is_refused() {
+        for text in ["", "e2e4\n", "e2 e4", "e7e8qq", "é2e4"] {
+            assert!(text.parse::<MoveText>().is_err(), "{text:?}");
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! How good a position is, and for whom.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::{Neg, Not};
+
+/// One of the two players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    White,
+    Black,
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::White => Self::Black,
+            Self::Black => Self::White,
+        }
+    }
+}
+
+/// A score from the view of one player: the side to move, unless said otherwise.
+///
+/// Better scores compare greater. Mate distances count the winner's moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Score {
+    /// Centipawns.
+    Cp(i32),
+    /// The player mates in this many moves; 0 once the mate is on the board.
+    Mate(u16),
+    /// The player is mated in this many moves; 0 once the mate is on the board.
+    Mated(u16),
+}
+
+impl Score {
+    pub const DRAW: Self = Self::Cp(0);
+
+    /// The score of a move for its mover, given `self`, the score of the position it leads to.
+    pub fn before_move(self) -> Self {
+        match -self {
+            Self::Mate(moves) => Self::Mate(moves.saturating_add(1)),
+            other => other,
+        }
+    }
+
+    /// Turns the score of `player` into White's view.
+    pub fn of(self, player: Side) -> WhiteScore {
+        WhiteScore(if player == Side::White { self } else { -self })
+    }
+
+    pub fn is_mate(self) -> bool {
+        !matches!(self, Self::Cp(_))
+    }
+
+    fn rank(self) -> (i8, i32) {
+        match self {
+            Self::Mated(moves) => (-1, i32::from(moves)),
+            Self::Cp(cp) => (0, cp),
+            Self::Mate(moves) => (1, -i32::from(moves)),
+        }
+    }
+}
+
+impl Neg for Score {
+    type Output = Self;
+
+    /// The same position as the opponent sees it.
+    fn neg(self) -> Self {
+        match self {
+            Self::Cp(cp) => Self::Cp(cp.saturating_neg()),
+            Self::Mate(moves) => Self::Mated(moves),
+            Self::Mated(moves) => Self::Mate(moves),
+        }
+    }
+}
+
+impl Ord for Score {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Score {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A score from White's view, as users see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct WhiteScore(Score);
+
+impl WhiteScore {
+    /// The score as `player` sees it.
+    pub fn seen_by(self, player: Side) -> Score {
+        self.0.of(player).0
+    }
+}
+
+/// Pawns (`-0.31`) or a mate distance (`#-3`), as in a PGN's `[%eval]`.
+impl fmt::Display for WhiteScore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Score::Cp(cp) => {
+                let (sign, cp) = (if cp < 0 { "-" } else { "" }, cp.unsigned_abs());
+                write!(f, "{sign}{}.{:02}", cp / 100, cp % 100)
+            }
+            Score::Mate(moves) => write!(f, "#{moves}"),
+            Score::Mated(moves) => write!(f, "#-{moves}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Score::{Cp, Mate, Mated};
+    use super::*;
+
+    #[test]
+    fn faster_mates_and_slower_losses_are_better() {
+        let ascending = [Mated(0), Mated(9), Cp(-30_000), Cp(0), Cp(30_000), Mate(9), Mate(1)];
+        assert!(ascending.is_sorted());
+        assert!(ascending.map(Neg::neg).iter().rev().is_sorted());
+    }
+
+    #[test]
+    fn a_mate_keeps_its_sign_through_a_change_of_view() {
+        assert_eq!(Mate(3).of(Side::Black).to_string(), "#-3");
+        assert_eq!(Mated(0).of(Side::Black).seen_by(Side::White), Mate(0));
+        assert_eq!(Mated(2).of(Side::Black).seen_by(Side::Black), Mated(2));
+    }
+
+    #[test]
+    fn only_the_winners_move_adds_to_a_mate_distance() {
+        assert_eq!(Mated(0).before_move(), Mate(1));
+        assert_eq!(Mate(2).before_move(), Mated(2));
+        assert_eq!(Cp(12).before_move(), Cp(-12));
+    }
+
+    #[test]
+    fn less_than_a_pawn_down_prints_with_its_sign() {
+        assert_eq!(Cp(5).of(Side::Black).to_string(), "-0.05");
+        assert_eq!(Cp(251).of(Side::White).to_string(), "2.51");
+    }
+}

@@ -1,0 +1,1 @@
+//! Decisions about how to split work, with no I/O.

@@ -1,0 +1,1 @@
+//! The plygrid coordinator: API, scheduler and cache.

@@ -1,0 +1,1 @@
+//! The plygrid worker: slots that run engines for a coordinator.
