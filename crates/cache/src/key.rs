@@ -1,0 +1,55 @@
+//! What the cache files a result under.
+
+use std::sync::Arc;
+
+use plygrid_model::EngineId;
+use ring::digest::{SHA256, digest};
+
+use crate::FORMAT;
+
+/// A game, an engine's identity and a position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key(Arc<str>);
+
+/// Where a store keeps a key's record. The record repeats the whole key, so two keys with one
+/// address could displace each other but never answer for each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address(pub i64);
+
+impl Key {
+    /// `position` must be equal for two positions only if they have the same value.
+    pub fn chess(engine: &EngineId, position: &str) -> Self {
+        // The length says where the identity ends, whatever characters it holds.
+        let length = engine.as_str().len();
+        Self(format!("{FORMAT} chess {length}:{engine} {position}").into())
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn address(&self) -> Address {
+        Address(i64::from_be_bytes(sha256_prefix(self.0.as_bytes())))
+    }
+}
+
+pub(crate) fn sha256_prefix<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    *digest(&SHA256, bytes).as_ref().first_chunk().expect("no more than a digest is asked for")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_an_identity_is_not_taken_for_the_start_of_a_position() {
+        assert_ne!(Key::chess(&EngineId::new("a b"), "c"), Key::chess(&EngineId::new("a"), "b c"));
+    }
+
+    #[test]
+    fn the_text_and_address_of_a_key_are_pinned() {
+        let key = Key::chess(&EngineId::new("E 1"), "8/8 w");
+        assert_eq!(key.as_str(), "1 chess 3:E 1 8/8 w");
+        assert_eq!(key.address().0.cast_unsigned(), 0x21af8815fe361856);
+    }
+}

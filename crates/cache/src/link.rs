@@ -1,0 +1,119 @@
+//! Keeps a store connected, and reports each outage once.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use tracing::{debug, info, warn};
+
+use crate::store::{Error, Store};
+use crate::{Location, RedisUrl};
+
+const FIRST_RETRY: Duration = Duration::from_millis(250);
+const SLOWEST_RETRY: Duration = Duration::from_secs(4);
+
+/// A write that works shows that reads do, but not the reverse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Debug)]
+enum Target {
+    File(PathBuf),
+    Redis(RedisUrl),
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    name: String,
+    target: Target,
+    max_bytes: u64,
+    state: Mutex<State>,
+    me: Weak<Self>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// `None` while reconnecting, so that no call waits for a store that is known to be down.
+    store: Option<Arc<Store>>,
+    /// What has to work for the outage to be over. A nearly full disk accepts a connection and
+    /// then fails again, which is no news.
+    outage: Option<Access>,
+}
+
+impl Link {
+    pub async fn open(location: &Location, max_bytes: u64) -> Option<Arc<Self>> {
+        let target = match location {
+            Location::Off => return None,
+            Location::File(path) => Target::File(path.clone()),
+            Location::Redis(url) => Target::Redis(url.clone()),
+        };
+        let (name, state) = (location.to_string(), Mutex::default());
+        let link = Arc::new_cyclic(|me| Self { name, target, max_bytes, state, me: me.clone() });
+        match link.connect().await {
+            Ok(store) => link.state().store = Some(store),
+            Err(error) => link.lose(&mut link.state(), Access::Read, &error),
+        }
+        Some(link)
+    }
+
+    pub fn store(&self) -> Option<Arc<Store>> {
+        self.state().store.clone()
+    }
+
+    /// Takes note of how a call to `store` went.
+    pub fn report<T>(
+        &self,
+        store: &Arc<Store>,
+        access: Access,
+        result: Result<T, Error>,
+    ) -> Option<T> {
+        let mut state = self.state();
+        // A late result from a connection that was given up says nothing about the present one.
+        if state.store.as_ref().is_some_and(|current| Arc::ptr_eq(current, store)) {
+            match &result {
+                Err(error) => self.lose(&mut state, access, error),
+                Ok(_) if state.outage.take_if(|failed| access >= *failed).is_some() => {
+                    info!("the cache {} is back", self.name);
+                }
+                Ok(_) => {}
+            }
+        }
+        result.ok()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn connect(&self) -> Result<Arc<Store>, Error> {
+        Ok(Arc::new(match &self.target {
+            Target::File(path) => Store::file(path, self.max_bytes).await?,
+            Target::Redis(url) => Store::redis(url, self.max_bytes).await?,
+        }))
+    }
+
+    fn lose(&self, state: &mut State, access: Access, error: &Error) {
+        if state.outage.is_none() {
+            warn!("going on without the cache {}: {error}", self.name);
+        }
+        *state = State { store: None, outage: state.outage.max(Some(access)) };
+        tokio::spawn(reconnect(self.me.clone()));
+    }
+}
+
+/// Tries until it succeeds or the last handle on the cache is gone.
+async fn reconnect(link: Weak<Link>) {
+    let mut pause = FIRST_RETRY;
+    loop {
+        tokio::time::sleep(pause).await;
+        let Some(link) = link.upgrade() else { return };
+        match link.connect().await {
+            Ok(store) => return link.state().store = Some(store),
+            Err(error) => debug!("the cache {} is still out of order: {error}", link.name),
+        }
+        pause = (pause * 2).min(SLOWEST_RETRY);
+    }
+}

@@ -1,0 +1,102 @@
+//! The store in a Redis server: a string for each record, and a script that writes and evicts.
+
+use std::sync::LazyLock;
+
+use redis::aio::MultiplexedConnection;
+use redis::{AsyncConnectionConfig, Client, InfoDict, Script};
+
+use crate::key::Address;
+use crate::retention::{Retention, TIDY_STEP};
+use crate::store::{Bytes, Error, PATIENCE, Swap, Swapped};
+use crate::{FORMAT, RedisUrl};
+
+const TTL_SECONDS: u32 = 365 * 24 * 60 * 60;
+
+/// What Redis spends on a record's key, its TTL and its places in the ledger and a sorted set.
+const OVERHEAD_BYTES: usize = 420;
+
+static SWAP: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("redis/swap.lua")));
+
+#[derive(Debug)]
+pub(crate) struct RedisStore {
+    connection: MultiplexedConnection,
+    prefix: String,
+    retention: Retention,
+}
+
+impl RedisStore {
+    pub async fn connect(url: &RedisUrl, max_bytes: u64) -> Result<Self, Error> {
+        // This fails only if a provider was chosen before, and any will do.
+        #[allow(deprecated, reason = "the other provider needs more than a C compiler to build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let config = AsyncConnectionConfig::new()
+            .set_connection_timeout(Some(PATIENCE))
+            .set_response_timeout(Some(PATIENCE));
+        let client = Client::open(url.connection_info())?;
+        let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
+        let info: InfoDict = redis::cmd("INFO").query_async(&mut connection).await?;
+        check_version(&info)?;
+        let retention = Retention::new(max_bytes.min(room(&info)));
+        Ok(Self { connection, prefix: format!("plygrid:cache:{FORMAT}:"), retention })
+    }
+
+    pub async fn read(&self, addresses: &[Address]) -> Result<Vec<Bytes>, Error> {
+        let mut command = redis::cmd("MGET");
+        for &address in addresses {
+            command.arg(format!("{}{}", self.prefix, name(address)));
+        }
+        let records: Vec<Option<Bytes>> = command.query_async(&mut self.connection.clone()).await?;
+        Ok(records.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    pub async fn swap(&self, swaps: &[Swap]) -> Result<Swapped, Error> {
+        let Self { prefix, retention, .. } = self;
+        let mut call = SWAP.prepare_invoke();
+        for index in ["ledger", "recent", "settled"] {
+            call.key(format!("{prefix}{index}"));
+        }
+        call.arg((prefix, TTL_SECONDS, retention.bytes, retention.recent_bytes(), TIDY_STEP));
+        for Swap { address, expected, record, nodes } in swaps {
+            // The allocator rounds a size up by as much as a quarter.
+            let size = record.len() + record.len() / 4 + OVERHEAD_BYTES;
+            call.arg((name(*address), expected, record, size, nodes.0, retention.lead(*nodes)));
+        }
+        let (conflicts, tidy) = call.invoke_async(&mut self.connection.clone()).await?;
+        Ok(Swapped { conflicts, tidy })
+    }
+}
+
+fn name(address: Address) -> String {
+    format!("{:016x}", address.0)
+}
+
+/// Valkey reports the version of Redis that it is compatible with.
+fn check_version(info: &InfoDict) -> Result<(), Error> {
+    let version: String = info.get("redis_version").unwrap_or_default();
+    match version.split('.').next().map(str::parse::<u32>) {
+        Some(Ok(..7)) => Err(Error::OldServer(version)),
+        _ => Ok(()),
+    }
+}
+
+/// Half of the server's memory, so that it has room for other data and never has to evict by its
+/// own rule, which knows nothing of depth.
+fn room(info: &InfoDict) -> u64 {
+    match info.get::<u64>("maxmemory") {
+        None | Some(0) => u64::MAX,
+        Some(max) => max.saturating_sub(info.get("used_memory_startup").unwrap_or(0)) / 2,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_older_than_redis_7_is_refused() {
+        let check = |version| check_version(&InfoDict::new(&format!("redis_version:{version}")));
+        let refusal = check("6.2.14").unwrap_err().to_string();
+        assert_eq!(refusal, "it is Redis 6.2.14, and Redis 7 or Valkey is needed");
+        assert!(check("7.0.15").is_ok() && check("10.0.0").is_ok());
+    }
+}
