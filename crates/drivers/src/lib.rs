@@ -1,1 +1,39 @@
 //! One interface to the built-in engine and to UCI engines.
+//!
+//! [`Installed::find`] locates an engine and probes it once. Each slot's thread then owns a
+//! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
+//! watched, restarted after a failure and never left behind. Everything here blocks.
+
+mod builtin;
+mod error;
+mod installed;
+mod query;
+mod settings;
+mod uci;
+
+use std::sync::atomic::AtomicBool;
+
+use plygrid_model::Evaluation;
+
+pub use error::{EngineError, Fault};
+pub use installed::Installed;
+pub use query::Query;
+pub use settings::{Settings, Timeouts};
+
+/// One running engine. After [`EngineError::Failed`], the next call starts a new process.
+pub trait Driver: Send {
+    /// Forgets all earlier searches. From here on, single-threaded searches with a node or depth
+    /// limit give the same results on every driver of the same engine.
+    fn clear(&mut self) -> Result<(), EngineError>;
+
+    /// Searches until the limit or the greatest depth is reached, or `stop` is set.
+    ///
+    /// `report` sees results on the way, though not every depth of a fast search. A stopped search
+    /// returns its best so far, or [`EngineError::Stopped`] if it has nothing.
+    fn search(
+        &mut self,
+        query: &Query,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Result<Evaluation, EngineError>;
+}

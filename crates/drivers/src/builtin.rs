@@ -1,0 +1,69 @@
+//! Drives the built-in engine, on the caller's thread.
+
+use std::sync::atomic::AtomicBool;
+
+use plygrid_chess_engine::{Engine, REVISION, Request, TITLE};
+use plygrid_model::{EngineId, EngineInfo, Evaluation};
+
+use crate::{Driver, EngineError, Query, Settings};
+
+pub const NAME: &str = "builtin";
+const MAX_HASH_MB: u32 = 65_536;
+
+pub fn info(settings: &Settings) -> Result<EngineInfo, EngineError> {
+    let refuse = |problem| Err(EngineError::Setting { engine: NAME.to_owned(), problem });
+    if let Some((name, _)) = settings.options.first() {
+        return refuse(format!("it has no option {name:?}; only UCI engines have options"));
+    }
+    let hash_mb = settings.hash_mb;
+    if !(1..=MAX_HASH_MB).contains(&hash_mb) {
+        return refuse(format!("Hash must be from 1 to {MAX_HASH_MB}, not {hash_mb}"));
+    }
+    Ok(EngineInfo {
+        name: NAME.to_owned(),
+        title: TITLE.to_owned(),
+        id: EngineId::new(format!("{TITLE}; revision {REVISION}; hash {hash_mb} MB")),
+        chess960: true,
+        searchmoves: true,
+        multipv: true,
+    })
+}
+
+pub struct BuiltinDriver {
+    hash_mb: u32,
+    /// Made on first use, so that an idle slot holds no hash table.
+    engine: Option<Engine>,
+}
+
+impl BuiltinDriver {
+    pub fn new(hash_mb: u32) -> Self {
+        Self { hash_mb, engine: None }
+    }
+}
+
+impl Driver for BuiltinDriver {
+    fn clear(&mut self) -> Result<(), EngineError> {
+        if let Some(engine) = &mut self.engine {
+            engine.clear();
+        }
+        Ok(())
+    }
+
+    fn search(
+        &mut self,
+        query: &Query,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Result<Evaluation, EngineError> {
+        let candidates = query.candidates()?;
+        let request = Request {
+            anchor: query.root.anchor(),
+            moves: query.root.moves(),
+            limit: query.limit,
+            lines: query.lines.clamp(1, candidates.len()),
+            only: if query.only.is_empty() { &[] } else { &candidates },
+        };
+        let engine = self.engine.get_or_insert_with(|| Engine::new(self.hash_mb as usize));
+        engine.search(&request, stop, report).ok_or(EngineError::Stopped)
+    }
+}

@@ -1,0 +1,121 @@
+//! Drives any UCI engine.
+//!
+//! From the bottom up: `tether` ties a process's life to ours, `process` moves its lines, a
+//! `session` keeps its options in step, `search` follows one `go` under a `watchdog`, and `emulate`
+//! builds on that whatever the `probe` found the engine not to honour.
+
+mod emulate;
+mod findings;
+mod info;
+mod options;
+mod probe;
+mod process;
+mod search;
+mod session;
+mod tether;
+mod watchdog;
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+use plygrid_model::{EngineInfo, Evaluation};
+
+use self::probe::Abilities;
+use self::session::{Launch, Session};
+use crate::{Driver, EngineError, Fault, Query, Settings};
+
+/// A probed engine, shared by its drivers.
+#[derive(Debug)]
+pub struct UciEngine {
+    launch: Launch,
+    info: EngineInfo,
+    abilities: Abilities,
+    /// The probe's process, cleared, which saves the first driver a start.
+    spare: Mutex<Option<Session>>,
+}
+
+impl UciEngine {
+    pub fn probe(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
+        let launch = Launch::new(program, settings.clone());
+        let (abilities, session) = probe::run(&launch)?;
+        let info = EngineInfo {
+            name: launch.name.clone(),
+            title: session.title.clone(),
+            id: session.id.clone(),
+            chess960: abilities.chess960,
+            searchmoves: abilities.searchmoves,
+            multipv: abilities.max_lines > 1,
+        };
+        tracing::debug!(engine = %info.id, ?abilities, "probed");
+        let spare = Mutex::new(abilities.forgets.then_some(session));
+        Ok(Self { launch, info, abilities, spare })
+    }
+
+    pub fn info(&self) -> &EngineInfo {
+        &self.info
+    }
+
+    fn start(&self) -> Result<Session, EngineError> {
+        if let Some(spare) = self.spare.lock().ok().and_then(|mut spare| spare.take()) {
+            return Ok(spare);
+        }
+        let session = Session::start(&self.launch)?;
+        if session.id != self.info.id {
+            let (was, now) = (self.info.id.to_string(), session.id.to_string());
+            return Err(self.launch.failure(session.process, Fault::Changed { was, now }));
+        }
+        Ok(session)
+    }
+}
+
+pub struct UciDriver {
+    engine: Arc<UciEngine>,
+    session: Option<Session>,
+}
+
+impl UciDriver {
+    pub fn new(engine: Arc<UciEngine>) -> Self {
+        Self { engine, session: None }
+    }
+
+    /// Runs `action` on a live process, and ends the process if it fails.
+    fn with_session<T>(
+        &mut self,
+        action: impl FnOnce(&mut Session) -> Result<T, Fault>,
+    ) -> Result<T, EngineError> {
+        let mut session = self.session.take().map_or_else(|| self.engine.start(), Ok)?;
+        match action(&mut session) {
+            Ok(value) => {
+                self.session = Some(session);
+                Ok(value)
+            }
+            Err(fault) => Err(self.engine.launch.failure(session.process, fault)),
+        }
+    }
+}
+
+impl Driver for UciDriver {
+    fn clear(&mut self) -> Result<(), EngineError> {
+        if !self.engine.abilities.forgets {
+            self.session.take_if(|session| session.has_searched);
+        }
+        self.with_session(Session::new_game)
+    }
+
+    fn search(
+        &mut self,
+        query: &Query,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Result<Evaluation, EngineError> {
+        let candidates = query.candidates()?;
+        let abilities = self.engine.abilities;
+        if query.root.castling_mode().is_chess960() && !abilities.chess960 {
+            return Err(EngineError::NoChess960 { engine: self.engine.info.name.clone() });
+        }
+        let query = Query { only: &candidates, ..*query };
+        self.with_session(|session| emulate::answer(session, abilities, &query, stop, report))?
+            .ok_or(EngineError::Stopped)
+    }
+}

@@ -1,0 +1,146 @@
+//! An engine's process as lines in and lines out, in bounded memory.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
+use std::thread;
+use std::time::Duration;
+
+use super::tether::Tether;
+use crate::Fault;
+
+/// How long `info` lines, and a request to stop, wait to be noticed.
+const TICK: Duration = Duration::from_millis(10);
+/// How long a process that has closed its pipes is given to exit by itself.
+const LAST_BREATH: Duration = Duration::from_secs(1);
+const MAX_LINE_BYTES: usize = 32 * 1024;
+const MAX_QUEUED_LINES: usize = 256;
+const STDERR_TAIL_BYTES: usize = 500;
+
+type Output = Result<String, Fault>;
+
+#[derive(Debug)]
+pub struct Process {
+    child: Child,
+    tether: Option<Tether>,
+    stdin: ChildStdin,
+    lines: Receiver<Output>,
+    /// Rings for lines that cannot wait for the next tick.
+    bell: Receiver<()>,
+    /// Delivers the last of the error output once that ends.
+    stderr: Receiver<String>,
+}
+
+impl Process {
+    pub fn spawn(program: &Path) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut child, tether) = Tether::spawn(&mut command)?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(stdin), Some(output), Some(errors)) = pipes else {
+            unreachable!("all three were piped")
+        };
+        let (line_sender, lines) = mpsc::sync_channel(MAX_QUEUED_LINES);
+        let (ringer, bell) = mpsc::sync_channel(1);
+        let (tail_sender, stderr) = mpsc::sync_channel(1);
+        let process = Self { child, tether: Some(tether), stdin, lines, bell, stderr };
+        let named = |name: &str| thread::Builder::new().name(name.to_owned());
+        named("engine-stdout").spawn(move || forward(output, &line_sender, &ringer))?;
+        named("engine-stderr").spawn(move || tail_sender.send(tail(errors)))?;
+        Ok(process)
+    }
+
+    /// Sends whole lines in one write.
+    pub fn send(&mut self, commands: &str) -> Result<(), Fault> {
+        self.stdin.write_all(commands.as_bytes()).map_err(|_| Fault::Closed)
+    }
+
+    /// The next line, if one has arrived.
+    pub fn line(&mut self) -> Result<Option<String>, Fault> {
+        match self.lines.try_recv() {
+            Ok(line) => line.map(Some),
+            Err(TryRecvError::Empty) => Ok(None),
+            Err(TryRecvError::Disconnected) => Err(Fault::Closed),
+        }
+    }
+
+    /// Sleeps until there is an urgent line, or for a tick.
+    pub fn wait(&self) {
+        let _ = self.bell.recv_timeout(TICK);
+    }
+
+    /// Ends the process. Returns `fault`, or the exit behind it, and the last error output.
+    pub fn post_mortem(mut self, fault: Fault) -> (Fault, String) {
+        let mut status = self.child.try_wait();
+        let mut waited = Duration::ZERO;
+        while fault == Fault::Closed && matches!(status, Ok(None)) && waited < LAST_BREATH {
+            thread::sleep(TICK);
+            waited += TICK;
+            status = self.child.try_wait();
+        }
+        self.kill();
+        let fault = match (fault, status) {
+            (Fault::Closed | Fault::Unanswered { .. }, Ok(Some(status))) => Fault::Exited(status),
+            (fault, _) => fault,
+        };
+        (fault, self.stderr.recv_timeout(LAST_BREATH).unwrap_or_default())
+    }
+
+    fn kill(&mut self) {
+        self.tether = None;
+        // Either call fails only if the process is already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Queues the engine's lines until it or the queue ends. Most are `info`, for which waking the
+/// driver's thread would cost more than all else that the driver does.
+fn forward(output: impl Read, lines: &SyncSender<Output>, bell: &SyncSender<()>) {
+    let mut output = BufReader::new(output);
+    let mut bytes = Vec::new();
+    let mut open = true;
+    while open {
+        bytes.clear();
+        let line = match output.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes) {
+            Ok(0) | Err(_) => Err(Fault::Closed),
+            Ok(MAX_LINE_BYTES) => Err(Fault::EndlessLine),
+            Ok(_) => Ok(String::from_utf8_lossy(bytes.trim_ascii()).into_owned()),
+        };
+        let urgent = !line.as_ref().is_ok_and(|line| line.starts_with("info"));
+        open = line.is_ok();
+        open &= match lines.try_send(line) {
+            Err(TrySendError::Full(line)) => {
+                let _ = bell.try_send(());
+                lines.send(line).is_ok()
+            }
+            sent => sent.is_ok(),
+        };
+        if urgent {
+            let _ = bell.try_send(());
+        }
+    }
+}
+
+/// Reads `errors` to their end, so that the engine never blocks on them, and keeps the last.
+fn tail(mut errors: impl Read) -> String {
+    let mut kept = Vec::new();
+    let mut chunk = [0; 4096];
+    loop {
+        match errors.read(&mut chunk) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return String::from_utf8_lossy(kept.trim_ascii()).into_owned(),
+            Ok(length) => {
+                kept.extend_from_slice(&chunk[..length]);
+                kept.drain(..kept.len().saturating_sub(STDERR_TAIL_BYTES));
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Sends one `go` and follows it to its `bestmove`.
+
+use plygrid_chess::{to_fen, uci_text};
+use plygrid_model::{Evaluation, Limit, Nodes};
+use shakmaty::Move;
+
+use super::findings::{Findings, legal};
+use super::info::{Progress, Scored};
+use super::options::{CHESS960, MULTIPV, THREADS};
+use super::session::Session;
+use super::watchdog::{Watch, Watchdog};
+use crate::{Fault, Query};
+
+/// How many lines are read before the watchdog gets its turn, however fast they come.
+const LINES_PER_TURN: usize = 1024;
+
+/// How a search ended.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// `None` if the engine gave no score.
+    pub evaluation: Option<Evaluation>,
+    pub nodes: Nodes,
+    /// Whether it was cut short because the caller said so.
+    pub halted: bool,
+}
+
+/// Passes `query` to the engine as it is, and stops the search once `halt` returns true.
+pub fn go(
+    session: &mut Session,
+    query: &Query,
+    halt: &dyn Fn() -> bool,
+    report: &mut dyn FnMut(&Evaluation),
+) -> Result<Outcome, Fault> {
+    if halt() {
+        return Ok(Outcome { evaluation: None, nodes: Nodes(0), halted: true });
+    }
+    let mut watch = Watch::start();
+    // Whatever came after the last `bestmove` is not about this position.
+    while let Some(stale) = session.process.line()? {
+        watch.count(&stale)?;
+    }
+    let commands = commands(session, query);
+    session.has_searched = true;
+    session.process.send(&commands)?;
+
+    let mut watchdog = Watchdog::new(query.limit, session.timeouts);
+    let mut findings = Findings::new(query.root.position(), query.lines);
+    let (mut progress, mut halted) = (Progress::default(), false);
+    let last_line = 'search: loop {
+        session.process.wait();
+        let now = watch.elapsed();
+        for _ in 0..LINES_PER_TURN {
+            let Some(line) = session.process.line()? else { break };
+            watch.count(&line)?;
+            if line.starts_with("bestmove") {
+                break 'search line;
+            }
+            if line.starts_with("info")
+                && let Some(scored) = Scored::parse(line, &mut progress)?
+            {
+                findings.record(scored);
+            }
+            watchdog.hear(now, progress);
+        }
+        if let Some(evaluation) = findings.news(Nodes(progress.nodes)) {
+            report(&evaluation);
+        }
+        halted |= halt();
+        if let Some(command) = watchdog.check(now, halted)? {
+            session.process.send(command)?;
+        }
+    };
+    if watchdog.has_sent_stop() {
+        // Some engines answer a `stop` that comes too late with a second `bestmove`.
+        session.sync("")?;
+    }
+
+    let nodes = Nodes(progress.nodes);
+    let evaluation = match best_move(&last_line, query) {
+        Some(best) => findings.conclude(best, nodes),
+        // An engine that is stopped at once may have no move yet.
+        None if watchdog.has_sent_stop() => None,
+        None => return Err(Fault::garbage("an illegal best move", &last_line)),
+    };
+    Ok(Outcome { evaluation, nodes, halted })
+}
+
+fn best_move(line: &str, query: &Query) -> Option<Move> {
+    let best = legal(query.root.position(), line.split_ascii_whitespace().nth(1)?)?;
+    (query.only.is_empty() || query.only.contains(&best)).then_some(best)
+}
+
+fn commands(session: &mut Session, query: &Query) -> String {
+    let mode = query.root.castling_mode();
+    let mut text = String::with_capacity(256);
+    let options = &mut session.options;
+    options.set(THREADS, &query.threads.clamp(1, options.most(THREADS)).to_string(), &mut text);
+    options.set(MULTIPV, &query.lines.to_string(), &mut text);
+    options.set(CHESS960, if mode.is_chess960() { "true" } else { "false" }, &mut text);
+    let push_moves = |text: &mut String, keyword, moves: &[Move]| {
+        if !moves.is_empty() {
+            text.push_str(keyword);
+        }
+        moves.iter().for_each(|&m| text.extend([" ", uci_text(m, mode).as_str()]));
+    };
+
+    text.extend(["position fen ", &to_fen(query.root.anchor())]);
+    push_moves(&mut text, " moves", query.root.moves());
+    text.push_str("\ngo");
+    // After `go infinite`, Glaurung waits at its greatest depth in a silence like that of a hang.
+    let limit = if query.limit.is_none() { Limit::depth(Limit::MAX_DEPTH) } else { query.limit };
+    let bounds = [
+        ("nodes", limit.nodes.map(|nodes| u128::from(nodes.0))),
+        ("depth", limit.depth.map(u128::from)),
+        ("movetime", limit.movetime.map(|time| time.as_millis())),
+    ];
+    // Engines take 0 for no limit.
+    text.extend(bounds.iter().filter_map(|&(name, n)| Some(format!(" {name} {}", n?.max(1)))));
+    // Stockfish takes all that follows `searchmoves` for moves.
+    push_moves(&mut text, " searchmoves", query.only);
+    text.push('\n');
+    text
+}
