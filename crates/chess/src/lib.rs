@@ -2,10 +2,12 @@
 //!
 //! The rules come from shakmaty. A [`Mainline`] is a validated game, and a [`Root`] is one of its
 //! positions together with the history that can still change its value.
+//! [`pgn`] reads and writes games, and [`review`] judges their moves.
 
 mod fen;
 mod mainline;
 mod notation;
+pub mod pgn;
 pub mod review;
 mod root;
 

@@ -1,6 +1,15 @@
 //! Judges a game's moves and players from the evaluations of its positions, as Lichess does.
 
-use plygrid_model::{MoveText, Score, WhiteScore};
+mod accuracy;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use plygrid_model::{MoveText, Score, Side, WhiteScore};
+use shakmaty::san::SanPlus;
+use shakmaty::{CastlingMode, Chess, Position};
+
+use crate::{Mainline, Ply, resolve, side_to_move, to_fen, uci_text};
 
 /// What is known about one position of a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,4 +64,73 @@ pub struct Review {
     pub moves: Vec<MoveReview>,
     pub white: PlayerReview,
     pub black: PlayerReview,
+}
+
+impl Review {
+    /// Judges `game` from the assessments of its start and of the position after each ply.
+    ///
+    /// # Panics
+    /// If there is not exactly one assessment more than there are plies.
+    pub fn new(game: &Mainline, assessments: &[Assessment]) -> Self {
+        assert_eq!(assessments.len(), game.plies().len() + 1, "one assessment for each position");
+        let mut position = game.start().clone();
+        let steps = game.plies().iter().zip(assessments.windows(2));
+        let moves: Vec<_> =
+            steps.map(|(&ply, pair)| review_ply(&mut position, ply, &pair[0], &pair[1])).collect();
+        let player = |side| accuracy::player(game, &moves, side);
+        Self { white: player(Side::White), black: player(Side::Black), moves }
+    }
+}
+
+/// Judges `ply` and plays it.
+fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment) -> MoveReview {
+    let (mover, mode) = (side_to_move(position), position.castles().mode());
+    let best = from.pv.first().and_then(|&text| resolve(position, text).ok());
+    let pv = line_for_users(position, &from.pv);
+    let san = match ply {
+        Ply::Move(m) => SanPlus::from_move_and_play_unchecked(position, m).to_string(),
+        Ply::Pass => {
+            ply.play(position);
+            "--".to_owned()
+        }
+    };
+    let mates = san.ends_with('#');
+    let (before, after) = (from.score, -to.score);
+    let (loss, verdict) = match ply {
+        Ply::Move(m) if !mates => (
+            accuracy::loss(before, after),
+            Verdict::between(before, after).filter(|_| best.is_some_and(|best| best != m)),
+        ),
+        _ => (0.0, None),
+    };
+    MoveReview {
+        san,
+        uci: ply.uci(mode),
+        fen: to_fen(position),
+        before: before.of(mover),
+        eval: (!mates).then(|| after.of(mover)),
+        pv,
+        loss: to_one_decimal(loss),
+        verdict,
+        uncertain: false,
+    }
+}
+
+/// `line` with castling as users expect it. Only a line that may castle has to be replayed.
+fn line_for_users(position: &Chess, line: &[MoveText]) -> Vec<MoveText> {
+    let may_castle = |text: &MoveText| matches!(text.as_str(), "e1h1" | "e1a1" | "e8h8" | "e8a8");
+    if position.castles().mode() == CastlingMode::Chess960 || !line.iter().any(may_castle) {
+        return line.to_vec();
+    }
+    let mut position = position.clone();
+    let convert = |&text| {
+        let m = resolve(&position, text).ok()?;
+        position.play_unchecked(m);
+        Some(uci_text(m, CastlingMode::Standard))
+    };
+    line.iter().map_while(convert).collect()
+}
+
+fn to_one_decimal(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
 }

@@ -1,0 +1,210 @@
+//! Removes the annotations of an earlier analysis, ours or Lichess's, and leaves a person's.
+
+use std::fmt;
+use std::ops::Range;
+
+use plygrid_model::{Score, Side, WhiteScore};
+use shakmaty::san::SanPlus;
+use shakmaty::{CastlingMode, Chess};
+
+use super::game::{Game, Line, Node, Note, commands, tidy};
+use super::glyph::Glyph;
+use crate::review::Verdict;
+use crate::{Ply, side_to_move};
+
+pub(super) const ENGINE_TAG: &str = "AnalysisEngine";
+const RECEIPT: &str = "plygrid";
+/// What Lichess takes the start position to be worth.
+const LICHESS_START: Score = Score::Cp(15);
+
+const REMARKS: [(&str, Option<Verdict>); 6] = [
+    ("Inaccuracy.", Some(Verdict::Inaccuracy)),
+    ("Mistake.", Some(Verdict::Mistake)),
+    ("Blunder.", Some(Verdict::Blunder)),
+    ("Checkmate is now unavoidable.", None),
+    ("Lost forced checkmate sequence.", None),
+    ("Not the best checkmate sequence.", None),
+];
+
+/// Records what we added to a move, since a person's glyph or variation can look just the same:
+/// `[%plygrid 5f3a09c1,??]` is a checksum of our line, and our glyph if we set one.
+pub(super) struct Receipt {
+    line: u32,
+    pub glyph: Option<Glyph>,
+}
+
+impl Receipt {
+    pub fn new(glyph: Option<Glyph>, line: &Line) -> Self {
+        Self { line: checksum(line), glyph }
+    }
+
+    fn of(node: &Node) -> Option<Self> {
+        let mut fields = node.command(RECEIPT)?.split(',');
+        let line = u32::from_str_radix(fields.next()?, 16).ok()?;
+        Some(Self { line, glyph: fields.next().and_then(Glyph::from_sign) })
+    }
+}
+
+impl fmt::Display for Receipt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.glyph.and_then(Glyph::suffix) {
+            Some(sign) => write!(f, "[%{RECEIPT} {:08x},{sign}]", self.line),
+            None => write!(f, "[%{RECEIPT} {:08x}]", self.line),
+        }
+    }
+}
+
+/// FNV-1a of the line's moves in UCI. Files hold it, so it can never change.
+fn checksum(line: &Line) -> u32 {
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let add = |hash, ply: Ply| ply.uci(CastlingMode::Chess960).as_str().bytes().fold(hash, mix);
+    line.plies().fold(0x811c_9dc5, add)
+}
+
+pub(super) fn remove(game: &mut Game) {
+    let ours = game.tag(ENGINE_TAG).is_some();
+    let from_lichess = |site: &str| site.contains("lichess.org") && !site.contains("/study/");
+    let worded = |node: &Node| node.comments().any(|text| Remark::find(text, true).is_some());
+    // Lichess's database has its verdicts as glyphs alone.
+    let bare_glyphs =
+        !ours && game.tag("Site").is_some_and(from_lichess) && !game.main.nodes.iter().any(worded);
+
+    let mut position = game.start.clone();
+    let mut before = Some(LICHESS_START.of(Side::White));
+    for node in &mut game.main.nodes {
+        let after = node.command("eval").and_then(parse_eval);
+        if let Some(receipt) = Receipt::of(node) {
+            remove_ours(node, &receipt, &game.variations);
+        } else if let (true, Some(before), Some(after)) = (bare_glyphs, before, after) {
+            let mover = side_to_move(&position);
+            let verdicts = lichess_verdicts(before.seen_by(mover), after.seen_by(mover));
+            remove_glyph(node, |verdict| verdicts.contains(&Some(verdict)));
+        }
+        remove_worded(node, &position, &game.variations, !ours && after.is_some());
+        for name in ["eval", RECEIPT] {
+            cut(node, |text| commands(text, name).map(|found| found.0).collect());
+        }
+        node.ply.play(&mut position);
+        before = after;
+    }
+}
+
+fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
+    remove_glyph(node, |verdict| receipt.glyph.and_then(Glyph::verdict) == Some(verdict));
+    let is_ours = |note: &Note| bare_line(note, lines).is_some_and(|l| checksum(l) == receipt.line);
+    if let Some(index) = node.notes.iter().rposition(is_ours) {
+        node.notes.remove(index);
+    }
+    cut(node, |text| Remark::find(text, false).map(|remark| remark.place).into_iter().collect());
+}
+
+/// Removes a verdict in Lichess's words, with the glyph and the line that it speaks of.
+fn remove_worded(node: &mut Node, position: &Chess, lines: &[Line], without_scores: bool) {
+    let find = |text: &str| Remark::find(text, without_scores);
+    let Some(remark) = node.comments().find_map(find) else { return };
+    remove_glyph(node, |verdict| remark.verdict.is_none_or(|named| named == verdict));
+    let best = remark.best.and_then(|best| best.san.to_move(position).ok()).map(Ply::Move);
+    let is_best = |note: &Note| bare_line(note, lines).is_some_and(|l| l.plies().next() == best);
+    if let Some(index) = node.notes.iter().position(is_best) {
+        node.notes.remove(index);
+    }
+    cut(node, |text| find(text).map(|remark| remark.place).into_iter().collect());
+}
+
+fn bare_line<'a>(note: &Note, lines: &'a [Line]) -> Option<&'a Line> {
+    match note {
+        Note::Variation(index) => Some(&lines[*index]).filter(|line| line.is_bare()),
+        Note::Comment(_) => None,
+    }
+}
+
+fn remove_glyph(node: &mut Node, is_engines: impl Fn(Verdict) -> bool) {
+    if let Some(index) = node.glyphs.iter().position(|g| g.verdict().is_some_and(&is_engines)) {
+        node.glyphs.remove(index);
+    }
+}
+
+/// Cuts the places that `find` names, in order, out of each comment, and drops those it empties.
+fn cut(node: &mut Node, find: impl Fn(&str) -> Vec<Range<usize>>) {
+    node.notes.retain_mut(|note| {
+        let Note::Comment(text) = note else { return true };
+        let (mut kept, mut from) = (String::new(), 0);
+        for place in find(text) {
+            kept.extend([&text[from..place.start], " "]);
+            from = place.end;
+        }
+        if from > 0 {
+            *text = tidy(&(kept + &text[from..]));
+        }
+        from == 0 || !text.is_empty()
+    });
+}
+
+/// Lichess's verdict by today's rule, and by the centipawn rule of its older games.
+fn lichess_verdicts(before: Score, after: Score) -> [Option<Verdict>; 2] {
+    let older = match (before, after) {
+        (Score::Cp(before), Score::Cp(after)) => match before.saturating_sub(after) {
+            300.. => Some(Verdict::Blunder),
+            100.. => Some(Verdict::Mistake),
+            50.. => Some(Verdict::Inaccuracy),
+            _ => None,
+        },
+        (Score::Mate(before), Score::Mate(after)) if after >= before => Some(Verdict::Inaccuracy),
+        _ => None,
+    };
+    [Verdict::between(before, after), older]
+}
+
+/// `0.31`, `#-3`, or either with a depth after a comma.
+fn parse_eval(argument: &str) -> Option<WhiteScore> {
+    let value = argument.split(',').next()?;
+    let score = match (value.strip_prefix("#-"), value.strip_prefix('#')) {
+        (Some(moves), _) => Score::Mated(moves.parse().ok()?),
+        (None, Some(moves)) => Score::Mate(moves.parse().ok()?),
+        (None, None) => Score::Cp((value.parse::<f64>().ok()? * 100.0).round() as i32),
+    };
+    Some(score.of(Side::White))
+}
+
+/// `(0.01 → 2.51) Blunder. Ne4 was best.` within a comment, which editors may have joined to others.
+struct Remark {
+    place: Range<usize>,
+    /// `None` where the words speak of mate and name no verdict.
+    verdict: Option<Verdict>,
+    best: Option<SanPlus>,
+}
+
+impl Remark {
+    /// With `without_scores`, also the form that lacks the part in parentheses.
+    fn find(comment: &str, without_scores: bool) -> Option<Self> {
+        let mut found = REMARKS.iter().flat_map(|&(words, verdict)| {
+            comment.match_indices(words).map(move |(at, _)| (at..at + words.len(), verdict))
+        });
+        found.find_map(|(words, verdict)| {
+            let scores = scores_start(&comment[..words.start]);
+            let advice = advice(&comment[words.end..]);
+            let start = scores.or((without_scores && advice.is_some()).then_some(words.start))?;
+            let place = start..words.end + advice.map_or(0, |found| found.1);
+            Some(Self { place, verdict, best: advice.map(|found| found.0) })
+        })
+    }
+}
+
+/// Where the `(0.01 → Mate in 3) ` that `text` ends with starts.
+fn scores_start(text: &str) -> Option<usize> {
+    let near = text.ceil_char_boundary(text.len().saturating_sub(48));
+    let start = near + text[near..].rfind('(')?;
+    let (before, after) = text[start + 1..].strip_suffix(") ")?.split_once(" → ")?;
+    let is_score = |score: &str| parse_eval(score.trim_start_matches("Mate in ")).is_some();
+    (is_score(before) && is_score(after)).then_some(start)
+}
+
+/// The move in the ` Ne4 was best.` that `text` starts with, and the length of that sentence.
+fn advice(text: &str) -> Option<(SanPlus, usize)> {
+    let forms = [(" ", " was best."), (" Best move was ", "."), (" The best move was ", ".")];
+    forms.into_iter().find_map(|(opening, closing)| {
+        let rest = text.strip_prefix(opening)?;
+        let (best, length) = SanPlus::from_ascii_prefix(rest.as_bytes()).ok()?;
+        Some((best, text.len() - rest.get(length..)?.strip_prefix(closing)?.len()))
+    })
+}

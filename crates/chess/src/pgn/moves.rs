@@ -1,0 +1,225 @@
+//! Finds the legal move that a word names, in standard, long, loose or foreign notation.
+
+use shakmaty::san::San;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingSide, Chess, File, Move, MoveList, Position, Rank, Role, Square};
+
+use super::lexer::is_dash;
+use crate::Ply;
+use crate::mainline::after_pass;
+
+/// A way to name the pieces. A game keeps to one, since `R` is a rook or a king by language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Language {
+    pub name: &'static str,
+    /// The letters for [`ROLES`], as far as the language has them.
+    letters: &'static [&'static str],
+}
+
+const ROLES: [Role; 6] =
+    [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
+
+const fn language(name: &'static str, letters: &'static [&'static str]) -> Language {
+    Language { name, letters }
+}
+
+pub(super) const ENGLISH: Language = language("English", &["K", "Q", "R", "B", "N"]);
+const CASELESS: Language = language("English in any case", &["k", "q", "r", "b", "n"]);
+pub(super) const OTHER_LANGUAGES: [Language; 12] = [
+    CASELESS,
+    language("English with P for pawns", &["K", "Q", "R", "B", "N", "P"]),
+    language("German", &["K", "D", "T", "L", "S"]),
+    language("Dutch", &["K", "D", "T", "L", "P"]),
+    language("French", &["R", "D", "T", "F", "C"]),
+    language("Spanish or Italian", &["R", "D", "T", "A", "C"]),
+    language("Portuguese", &["R", "D", "T", "B", "C"]),
+    language("Romanian", &["R", "D", "T", "N", "C"]),
+    language("Polish", &["K", "H", "W", "G", "S"]),
+    language("Czech", &["K", "D", "V", "S", "J"]),
+    language("Hungarian", &["K", "V", "B", "F", "H"]),
+    language("Russian", &["Кр", "Ф", "Л", "С", "К"]),
+];
+
+impl Language {
+    /// The piece that `text` starts with, and the rest.
+    #[inline]
+    fn piece(self, text: &str) -> Option<(Role, &str)> {
+        let mut chars = text.chars();
+        let first = chars.next()?;
+        if let '♔'..='♟' = first {
+            return Some((ROLES[(first as usize - '♔' as usize) % 6], chars.as_str()));
+        }
+        let letters = ROLES.into_iter().zip(self.letters);
+        let mut candidates = letters.filter(|(_, letter)| letter.starts_with(first));
+        candidates.find_map(|(role, letter)| Some((role, text.strip_prefix(letter)?)))
+    }
+
+    /// Whether `word` is a move that only makes sense in this language, and not in English.
+    pub fn shows_in(self, word: &str) -> bool {
+        if self == CASELESS {
+            // `bxc4` is a pawn's move in any case, and must not turn into a bishop's to fit.
+            let lower = word.to_ascii_lowercase();
+            let bishop = word.starts_with('b') && !word.contains('x') && word.len() > 2;
+            let is_move = Pattern::parse(&lower, self).is_some();
+            return is_move && (bishop || Pattern::parse(word, ENGLISH).is_none());
+        }
+        Pattern::parse(word, self).is_some() && Pattern::parse(word, ENGLISH).is_none()
+    }
+}
+
+/// Whether `word` has the form of a move in some language.
+pub(super) fn is_move(word: &str) -> bool {
+    let reads = |language| {
+        let rest = Pattern::parse(word, language).map(|found| found.1);
+        rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+    };
+    reads(ENGLISH) || castling(word).is_some() || OTHER_LANGUAGES.into_iter().any(reads)
+}
+
+#[derive(Debug)]
+pub(super) enum Failure {
+    NoMove,
+    Illegal,
+    Ambiguous(Vec<Move>),
+}
+
+/// What a word says about a move.
+#[derive(Clone, Copy, Debug)]
+struct Pattern {
+    role: Option<Role>,
+    file: Option<File>,
+    rank: Option<Rank>,
+    to: Square,
+    promotion: Option<Role>,
+}
+
+impl Pattern {
+    #[inline]
+    fn parse(word: &str, language: Language) -> Option<(Self, &str)> {
+        // `b` is a file before it is a bishop.
+        let is_file = word.starts_with(|c| matches!(c, 'a'..='h'));
+        match if is_file { None } else { language.piece(word) } {
+            Some((role, rest)) => Self::squares(Some(role), rest, language),
+            None => Self::squares(None, word, language),
+        }
+    }
+
+    #[inline]
+    fn squares(role: Option<Role>, text: &str, language: Language) -> Option<(Self, &str)> {
+        let (first_file, rest) = take_file(text);
+        let (first_rank, after_first) = take_rank(rest);
+        let joins = |c| matches!(c, 'x' | 'X' | ':' | '×' | 'х') || is_dash(c);
+        let (second_file, rest) = take_file(after_first.strip_prefix(joins).unwrap_or(after_first));
+        let (file, rank, to, rest) = match (second_file, take_rank(rest)) {
+            (Some(file), (Some(rank), rest)) => {
+                (first_file, first_rank, Square::from_coords(file, rank), rest)
+            }
+            _ => (None, None, Square::from_coords(first_file?, first_rank?), after_first),
+        };
+        if role.is_none() && file.is_none() && first_file != Some(to.file()) {
+            return None;
+        }
+        let promotes = role.is_none_or(|role| role == Role::Pawn)
+            && matches!(to.rank(), Rank::First | Rank::Eighth);
+        let promoted = if promotes { promotion(rest, language) } else { None };
+        let rest = promoted.map_or(rest, |found| found.1);
+        Some((Self { role, file, rank, to, promotion: promoted.map(|found| found.0) }, rest))
+    }
+
+    #[inline]
+    fn candidates(self, position: &Chess) -> MoveList {
+        let from = self.file.zip(self.rank).map(|(file, rank)| Square::from_coords(file, rank));
+        let standing = from.and_then(|from| position.board().role_at(from));
+        let role = self.role.or(standing).unwrap_or(Role::Pawn);
+        let file = self.file.or((role == Role::Pawn).then_some(self.to.file()));
+        let mut moves = position.san_candidates(role, self.to);
+        moves.retain(|m| {
+            m.from().is_some_and(|from| {
+                file.is_none_or(|file| file == from.file())
+                    && self.rank.is_none_or(|rank| rank == from.rank())
+            }) && (self.promotion.is_none() || self.promotion == m.promotion())
+        });
+        if let (Role::King, Some(from), true) = (role, from, moves.is_empty()) {
+            let castling = UciMove::Normal { from, to: self.to, promotion: self.promotion };
+            moves.extend(castling.to_move(position).ok().filter(|m| m.is_castle()));
+        }
+        moves
+    }
+}
+
+#[inline]
+fn take_file(text: &str) -> (Option<File>, &str) {
+    let mut chars = text.chars();
+    // Russian texts use the Cyrillic letters that look the same.
+    let file = chars.next().and_then(|c| match c {
+        'а' => Some(File::A),
+        'с' => Some(File::C),
+        'е' => Some(File::E),
+        _ => File::from_char(c),
+    });
+    (file, if file.is_some() { chars.as_str() } else { text })
+}
+
+#[inline]
+fn take_rank(text: &str) -> (Option<Rank>, &str) {
+    let rank = text.bytes().next().and_then(|byte| Rank::from_char(char::from(byte)));
+    (rank, if rank.is_some() { &text[1..] } else { text })
+}
+
+/// `=Q`, `Q`, `q`, `/Q` or `(Q)`.
+fn promotion(text: &str, language: Language) -> Option<(Role, &str)> {
+    let text = text.strip_prefix(['=', '/', '(']).unwrap_or(text);
+    let (role, rest) = language.piece(text).or_else(|| CASELESS.piece(text))?;
+    Some((role, rest.strip_prefix(')').unwrap_or(rest)))
+}
+
+fn castling(word: &str) -> Option<(CastlingSide, &str)> {
+    const RINGS: [char; 5] = ['O', '0', 'o', 'О', 'о'];
+    fn another(text: &str) -> Option<&str> {
+        text.strip_prefix(is_dash).unwrap_or(text).strip_prefix(RINGS)
+    }
+    let rest = another(word.strip_prefix(RINGS)?)?;
+    Some(another(rest).map_or((CastlingSide::KingSide, rest), |r| (CastlingSide::QueenSide, r)))
+}
+
+/// The ply that `word` starts with, and the rest of the word.
+#[inline]
+pub(super) fn read<'a>(
+    position: &Chess,
+    word: &'a str,
+    language: Language,
+) -> Result<(Ply, &'a str), Failure> {
+    let found = match Pattern::parse(word, language) {
+        _ if language.name == CASELESS.name => read_caseless(position, word),
+        found => found.map(|(pattern, rest)| (pattern.candidates(position), rest)),
+    };
+    if let Some((moves, rest)) = &found {
+        return match moves[..] {
+            [] => Err(Failure::Illegal),
+            [m] => Ok((Ply::Move(m), rest)),
+            _ => Err(Failure::Ambiguous(moves.to_vec())),
+        };
+    }
+    let bare = word.trim_end_matches(['!', '?']);
+    if matches!(bare, "--" | "Z0" | "0000" | "@@@@" | "null" | "pass" | "<>") {
+        return after_pass(position)
+            .map(|_| (Ply::Pass, &word[bare.len()..]))
+            .ok_or(Failure::Illegal);
+    }
+    let (side, rest) = castling(word).ok_or(Failure::NoMove)?;
+    let m = San::Castle(side).to_move(position).map_err(|_| Failure::Illegal)?;
+    Ok((Ply::Move(m), rest))
+}
+
+/// Where case says nothing, a leading `b` may be the file or the bishop.
+fn read_caseless<'a>(position: &Chess, word: &'a str) -> Option<(MoveList, &'a str)> {
+    let lower = word.to_ascii_lowercase();
+    let surely_bishop = word.starts_with('B') && word.contains(|c: char| c.is_ascii_lowercase());
+    let plain = Pattern::parse(&lower, CASELESS).filter(|_| !surely_bishop);
+    let bishop = (lower.strip_prefix('b'))
+        .and_then(|rest| Pattern::squares(Some(Role::Bishop), rest, CASELESS))
+        .filter(|(pattern, _)| pattern.file.is_some() || pattern.rank.is_none() || surely_bishop);
+    let rest = plain.or(bishop)?.1;
+    let moves = plain.iter().chain(&bishop).flat_map(|(pattern, _)| pattern.candidates(position));
+    Some((moves.collect(), &word[word.len() - rest.len()..]))
+}

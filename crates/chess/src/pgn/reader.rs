@@ -1,0 +1,252 @@
+//! Streams a file as the texts of its games, in bounded memory.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::{fmt, mem};
+
+use super::decode::{Decoder, Decoding, Encoding};
+use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
+use super::{Game, PgnError, parse, split};
+
+const MAX_GAME_BYTES: usize = 16 << 20;
+/// With this much text at hand, a game that has not ended is too long.
+const MAX_BUFFER: usize = MAX_GAME_BYTES + 2 * LOOKAHEAD;
+const NOT_PGN: &str = "this is not PGN: it has neither tags nor moves";
+const NOT_TEXT: &str = "this is not PGN but a binary file; export its games as PGN";
+const TOO_LONG: &str = "the game is longer than 16 MiB";
+const CUT_OFF: &str = "the game is cut off where the file becomes unreadable";
+
+/// The text of one game, with any text that stood between it and the game before.
+#[derive(Clone, Debug)]
+pub struct RawGame {
+    text: String,
+    /// The line on which `text` starts.
+    first_line: u64,
+    /// The game itself within `text`.
+    body: Range<usize>,
+    decoding: Decoding,
+    refusal: Option<&'static str>,
+}
+
+impl RawGame {
+    /// The line of the game's first tag or move, counted from 1.
+    pub fn line(&self) -> u64 {
+        self.line_at(self.body.start)
+    }
+
+    /// The game as it stood, without white space at either end. It is empty for a file that is not
+    /// PGN, and a game over the size limit is cut down to its first tags and a remark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Appends [`Self::text`] and a blank line, to pass the game through unchanged.
+    pub fn write(&self, out: &mut String) {
+        if !self.text.is_empty() {
+            out.push_str(&self.text);
+            out.push_str("\n\n");
+        }
+    }
+
+    /// Whether the encoding was guessed or bytes were lost, which a user should be told.
+    pub fn decoding(&self) -> Decoding {
+        self.decoding
+    }
+
+    /// Reads the game and checks every move, in variations too.
+    pub fn parse(&self) -> Result<Game, PgnError> {
+        if let Some(message) = self.refusal {
+            return Err(PgnError { line: self.line(), message: message.to_owned() });
+        }
+        let mut game = parse::game(&self.text[self.body.clone()]).map_err(|fault| PgnError {
+            line: self.line_at(self.body.start + fault.offset),
+            message: fault.message,
+        })?;
+        self.text[..self.body.start].clone_into(&mut game.text_before);
+        self.text[self.body.end..].clone_into(&mut game.text_after);
+        Ok(game)
+    }
+
+    fn line_at(&self, offset: usize) -> u64 {
+        self.first_line + count_lines(&self.text[..offset])
+    }
+}
+
+fn count_lines(text: &str) -> u64 {
+    line_starts(text.as_bytes()).count() as u64
+}
+
+/// Cuts a stream into games. After a read error it gives the games before it, then the error.
+pub struct Reader<R> {
+    decoder: Decoder<R>,
+    buffer: String,
+    /// How much of `buffer` has been handed out.
+    taken: usize,
+    /// The line that `taken` is on.
+    line: u64,
+    started: bool,
+    ended: bool,
+    error: Option<io::Error>,
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads UTF-8 and UTF-16, and guesses the code page of any line that is neither.
+    pub fn new(input: R) -> Self {
+        Self::with_encoding(input, None)
+    }
+
+    /// Like [`Self::new`], with `encoding`, if given, in place of the guess.
+    pub fn with_encoding(input: R, encoding: Option<Encoding>) -> Self {
+        Self {
+            decoder: Decoder::new(input, encoding),
+            buffer: String::new(),
+            taken: 0,
+            line: 1,
+            started: false,
+            ended: false,
+            error: None,
+        }
+    }
+
+    fn rest(&self) -> &str {
+        &self.buffer[self.taken..]
+    }
+
+    /// Doubles the text at hand, so that scanning a long game again and again stays linear.
+    fn fill(&mut self) {
+        self.buffer.drain(..mem::take(&mut self.taken));
+        let goal = (2 * self.buffer.len()).clamp(1, MAX_BUFFER);
+        while !self.ended && self.buffer.len() < goal {
+            match self.decoder.read(&mut self.buffer) {
+                Ok(more) => self.ended = !more,
+                Err(error) => (self.ended, self.error) = (true, Some(error)),
+            }
+        }
+    }
+
+    fn advance(&mut self, length: usize) -> Decoding {
+        self.line += count_lines(&self.rest()[..length]);
+        self.taken += length;
+        self.decoder.take_doubts(self.rest().len())
+    }
+
+    /// Skips white space, and says whether anything follows it.
+    fn skip_space(&mut self) -> bool {
+        loop {
+            let rest = self.rest();
+            let space = rest.len() - rest.trim_start_matches(is_space).len();
+            let found = space < rest.len();
+            // The LF of a CRLF may not have been read yet.
+            let length = space - usize::from(!found && rest.ends_with('\r'));
+            self.line += count_lines(&rest[..length]);
+            self.taken += length;
+            if found || self.ended {
+                return found;
+            }
+            self.fill();
+        }
+    }
+
+    fn next_game(&mut self) -> RawGame {
+        loop {
+            let (text, first_line) = (self.rest(), self.line);
+            let at_hand = self.ended || text.len() >= MAX_BUFFER;
+            let Some(start) = split::game_start(text) else {
+                match (self.ended, at_hand) {
+                    (true, _) => return self.refuse_file(NOT_PGN),
+                    (false, true) => return self.refuse_long(NOT_PGN, 0..0),
+                    (false, false) => self.fill(),
+                }
+                continue;
+            };
+            let (end, finished) = split::game_end(text, start);
+            let next = split::game_start(&text[end..]);
+            if !at_hand && next.is_none_or(|next| end + next + LOOKAHEAD > text.len()) {
+                self.fill();
+                continue;
+            }
+            if end > MAX_GAME_BYTES {
+                return self.refuse_long(TOO_LONG, start..end);
+            }
+            let is_last = self.ended && next.is_none();
+            let length = if is_last { text.trim_end_matches(is_space).len().max(end) } else { end };
+            let refusal = (is_last && !finished && self.error.is_some()).then_some(CUT_OFF);
+            let text = text[..length].to_owned();
+            let decoding = self.advance(length);
+            return RawGame { text, first_line, body: start..end, decoding, refusal };
+        }
+    }
+
+    fn refusal(&self, message: &'static str) -> RawGame {
+        let (text, first_line) = (String::new(), self.line);
+        RawGame { text, first_line, body: 0..0, decoding: Decoding::Exact, refusal: Some(message) }
+    }
+
+    fn refuse_file(&mut self, message: &'static str) -> RawGame {
+        (self.taken, self.ended) = (self.buffer.len(), true);
+        self.refusal(message)
+    }
+
+    /// Refuses text that is too long to hold, and skips to the next game.
+    fn refuse_long(&mut self, message: &'static str, body: Range<usize>) -> RawGame {
+        self.advance(body.start);
+        let mut refusal = self.refusal(message);
+        if !body.is_empty() {
+            refusal.text = remnant(self.rest());
+        }
+        if self.ended || body.len() + LOOKAHEAD < self.rest().len() && !body.is_empty() {
+            self.advance(body.len());
+            return refusal;
+        }
+        let mut skip = self.rest().floor_char_boundary(MAX_GAME_BYTES.saturating_sub(body.start));
+        loop {
+            let splits_crlf = self.rest()[..skip].ends_with('\r');
+            self.advance(skip - usize::from(splits_crlf));
+            self.fill();
+            let rest = self.rest();
+            if let Some(next) = split::resume(rest).or(self.ended.then_some(rest.len())) {
+                self.advance(next);
+                return refusal;
+            }
+            skip = rest.floor_char_boundary(rest.len().saturating_sub(LOOKAHEAD));
+        }
+    }
+}
+
+/// What stands for a game that is too long to copy. Read again, it is one rejected game too.
+fn remnant(game: &str) -> String {
+    let mut lexer = Lexer::new(&game[..game.floor_char_boundary(LOOKAHEAD)], 0);
+    let mut tags_end = 0;
+    while let Some(Token::Tag(_)) = lexer.next() {
+        tags_end = lexer.end;
+    }
+    let tags = if tags_end == 0 { "[Event \"?\"]" } else { &game[..tags_end] };
+    format!("{tags}\n\nLeft out: {TOO_LONG} *")
+}
+
+fn is_binary(start: &str) -> bool {
+    let start = &start[..start.floor_char_boundary(1024)];
+    let controls =
+        start.bytes().filter(|byte| byte.is_ascii_control() && !b"\t\n\r".contains(byte));
+    controls.count() >= 8 && !start.contains("\"]")
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = io::Result<RawGame>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if !self.skip_space() {
+            return self.error.take().map(Err);
+        }
+        if !mem::replace(&mut self.started, true) && is_binary(self.rest()) {
+            return Some(Ok(self.refuse_file(NOT_TEXT)));
+        }
+        Some(Ok(self.next_game()))
+    }
+}
+
+impl<R> fmt::Debug for Reader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("line", &self.line).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! Sums up one player's moves as accuracy, average centipawn loss and counts of errors.
+
+use plygrid_model::{Score, Side};
+
+use super::verdict::chances;
+use super::{MoveReview, PlayerReview, Verdict, to_one_decimal};
+use crate::{Mainline, Ply, side_to_move};
+
+/// Beyond this many centipawns a game counts as decided.
+const DECIDED: i32 = 1000;
+
+fn centipawns(score: Score) -> i32 {
+    match score {
+        Score::Cp(cp) => cp.clamp(-DECIDED, DECIDED),
+        Score::Mate(_) => DECIDED,
+        Score::Mated(_) => -DECIDED,
+    }
+}
+
+fn win_percent(score: Score) -> f64 {
+    50.0 + 50.0 * chances(centipawns(score))
+}
+
+/// The points of win percentage that a move gives away.
+pub(super) fn loss(before: Score, after: Score) -> f64 {
+    (win_percent(before) - win_percent(after)).max(0.0)
+}
+
+fn move_accuracy(loss: f64) -> f64 {
+    let fitted = 103.166_810_071_164_9 * (-0.043_544_153_867_539_51 * loss).exp();
+    (fitted - 3.166_924_740_191_411 + 1.0).clamp(0.0, 100.0)
+}
+
+/// How much the move from `wins[index]` counts: more where the game swings.
+fn weight(wins: &[f64], index: usize) -> f64 {
+    let size = ((wins.len() - 1) / 10).clamp(2, 8);
+    let window = &wins[(index + 2).saturating_sub(size)..][..size];
+    let mean = window.iter().sum::<f64>() / size as f64;
+    let variance = window.iter().map(|win| (win - mean).powi(2)).sum::<f64>() / size as f64;
+    variance.sqrt().clamp(0.5, 12.0)
+}
+
+pub(super) fn player(game: &Mainline, moves: &[MoveReview], side: Side) -> PlayerReview {
+    let start = moves.first().map(|first| first.before);
+    let evals = start.into_iter().chain(moves.iter().map_while(|m| m.eval));
+    let scores: Vec<_> = evals.map(|eval| eval.seen_by(side)).collect();
+    let wins: Vec<_> = scores.iter().map(|&score| win_percent(score)).collect();
+
+    let mut player = PlayerReview::default();
+    let (mut count, mut lost_cp) = (0.0, 0.0);
+    let (mut weighted, mut weights, mut reciprocals) = (0.0, 0.0, 0.0);
+    let first = usize::from(side_to_move(game.start()) != side);
+    for (index, pair) in scores.windows(2).enumerate().skip(first).step_by(2) {
+        if game.plies()[index] == Ply::Pass {
+            continue;
+        }
+        let (accuracy, weight) = (move_accuracy(loss(pair[0], pair[1])), weight(&wins, index));
+        count += 1.0;
+        lost_cp += f64::from((centipawns(pair[0]) - centipawns(pair[1])).max(0));
+        weighted += accuracy * weight;
+        weights += weight;
+        reciprocals += accuracy.max(1.0).recip();
+        match moves[index].verdict {
+            Some(Verdict::Inaccuracy) => player.inaccuracy += 1,
+            Some(Verdict::Mistake) => player.mistake += 1,
+            Some(Verdict::Blunder) => player.blunder += 1,
+            None => {}
+        }
+    }
+    if count > 0.0 {
+        player.accuracy = Some(to_one_decimal((weighted / weights + count / reciprocals) / 2.0));
+        player.acpl = Some((lost_cp / count).round() as u32);
+    }
+    player
+}

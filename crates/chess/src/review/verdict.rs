@@ -1,0 +1,42 @@
+//! Names the error that a drop in evaluation amounts to.
+
+use plygrid_model::Score::{self, Cp, Mate, Mated};
+
+use super::Verdict;
+
+/// Winning chances, from -1 to 1.
+pub(super) fn chances(cp: i32) -> f64 {
+    2.0 / (1.0 + (-0.003_682_08 * f64::from(cp)).exp()) - 1.0
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inaccuracy => "inaccuracy",
+            Self::Mistake => "mistake",
+            Self::Blunder => "blunder",
+        }
+    }
+
+    /// The verdict on a move that turns `before` into `after`, both from the mover's view.
+    pub(crate) fn between(before: Score, after: Score) -> Option<Self> {
+        // Allowing or missing a mate matters less, the more the game is decided anyway.
+        let by_margin = |margin| match margin {
+            1000.. => Self::Inaccuracy,
+            701.. => Self::Mistake,
+            _ => Self::Blunder,
+        };
+        match (before, after) {
+            (Cp(before), Cp(after)) => match chances(before) - chances(after) {
+                0.3.. => Some(Self::Blunder),
+                0.2.. => Some(Self::Mistake),
+                0.1.. => Some(Self::Inaccuracy),
+                _ => None,
+            },
+            (Cp(before), Mated(_)) => Some(by_margin(before.saturating_neg())),
+            (Mate(_), Cp(after)) => Some(by_margin(after)),
+            (Mate(_), Mated(_)) => Some(Self::Blunder),
+            (Mated(_), _) | (_, Mate(_)) => None,
+        }
+    }
+}
