@@ -44,7 +44,7 @@ pub enum Fault {
     Flood,
     #[error("sent {what}: {line:?}")]
     Garbage { what: &'static str, line: String },
-    #[error("gave a move but no score for it")]
+    #[error("ended its search with no score for any move")]
     NoScore,
     #[error("has changed from {was:?} to {now:?} since it was first started")]
     Changed { was: String, now: String },

@@ -19,6 +19,10 @@ use crate::{EngineError, Fault, Query};
 /// Castling, from squares that only Chess960 allows, is the one mate.
 const CASTLING_MATES: &str = "2rkr3/2p1p3/8/8/8/8/8/RK6 w Q - 0 1";
 
+/// The engines that `ucinewgame` is known to make as good as new. No short trial can tell: what
+/// Ethereal and Toga II keep changes only a search now and then.
+const FORGETFUL: [&str; 2] = ["Stockfish ", "Glaurung "];
+
 type Trial<'a> = &'a dyn Fn(&mut Session) -> Result<bool, Fault>;
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +32,7 @@ pub struct Abilities {
     /// The most lines that one search finds.
     pub max_lines: usize,
     pub chess960: bool,
-    /// Whether `ucinewgame` makes it as good as new. If not, only a restart does.
+    /// Whether `ucinewgame` clears it. If not, it is restarted.
     pub forgets: bool,
 }
 
@@ -36,22 +40,16 @@ pub struct Abilities {
 pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
     let mut session = Session::start(launch)?;
     let start = Root::new(Chess::default());
-    let when_new = match sample(&mut session, &start) {
-        Ok(evaluation) => evaluation,
-        Err(fault) => return Err(launch.failure(session.process, fault)),
-    };
-    let mut passed = [false; 5];
-    let trials: [Trial; 5] = [
+    // One that cannot score the starting position is of no use, whatever else it honours.
+    if let Err(fault) = search(&mut session, &Query::best(&start, Limit::depth(2))) {
+        return Err(launch.failure(session.process, fault));
+    }
+    let mut passed = [false; 4];
+    let trials: [Trial; 4] = [
         &|session| stops_at_node_limit(session, &start),
         &|session| keeps_to_searchmoves(session, &start),
         &|session| finds_two_lines(session, &start),
         &castles_in_chess960,
-        &|session| {
-            session.new_game()?;
-            let again = sample(session, &start)?;
-            session.new_game()?;
-            Ok(again == when_new)
-        },
     ];
     for (trial, passed) in trials.iter().zip(&mut passed) {
         match trial(&mut session) {
@@ -63,18 +61,17 @@ pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
             Err(fault) => return Err(launch.failure(session.process, fault)),
         }
     }
-    let [nodes, searchmoves, multipv, chess960, forgets] = passed;
+    if let Err(fault) = session.new_game() {
+        return Err(launch.failure(session.process, fault));
+    }
+    let [nodes, searchmoves, multipv, chess960] = passed;
+    let forgets = FORGETFUL.iter().any(|name| session.title.starts_with(name));
     let max_lines = if multipv { session.options.most(MULTIPV) } else { 1 };
     Ok((Abilities { nodes, searchmoves, max_lines, chess960, forgets }, session))
 }
 
 fn search(session: &mut Session, query: &Query) -> Result<Evaluation, Fault> {
     scored(session, query, &|| false, &mut |_| {})?.evaluation.ok_or(Fault::NoScore)
-}
-
-/// A search that is deep enough to show anything that the engine remembers.
-fn sample(session: &mut Session, start: &Root) -> Result<Evaluation, Fault> {
-    search(session, &Query::best(start, Limit::depth(6)))
 }
 
 fn stops_at_node_limit(session: &mut Session, start: &Root) -> Result<bool, Fault> {

@@ -76,18 +76,19 @@ pub fn go(
     }
 
     let nodes = Nodes(progress.nodes);
-    let evaluation = match best_move(&last_line, query) {
-        Some(best) => findings.conclude(best, nodes),
-        // An engine that is stopped at once may have no move yet.
-        None if watchdog.has_sent_stop() => None,
-        None => return Err(Fault::garbage("an illegal best move", &last_line)),
-    };
+    let evaluation = best_move(&last_line, query)?.and_then(|best| findings.conclude(best, nodes));
     Ok(Outcome { evaluation, nodes, halted })
 }
 
-fn best_move(line: &str, query: &Query) -> Option<Move> {
-    let best = legal(query.root.position(), line.split_ascii_whitespace().nth(1)?)?;
-    (query.only.is_empty() || query.only.contains(&best)).then_some(best)
+/// The move of a `bestmove` line. An engine that had hardly begun may have none.
+fn best_move(line: &str, query: &Query) -> Result<Option<Move>, Fault> {
+    match line.split_ascii_whitespace().nth(1) {
+        None | Some("(none)" | "0000" | "a1a1" | "NULL") => Ok(None),
+        Some(text) => legal(query.root.position(), text)
+            .filter(|best| query.only.is_empty() || query.only.contains(best))
+            .map(Some)
+            .ok_or_else(|| Fault::garbage("an illegal best move", line)),
+    }
 }
 
 fn commands(session: &mut Session, query: &Query) -> String {
