@@ -32,7 +32,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     for run in keys.chunks(16) {
         cache.store(run.iter().map(|key| (key.clone(), entry.clone())).collect()).await;
     }
-    println!("a store of 16: {:.0?}", start.elapsed() / (POSITIONS / 16) as u32);
+    println!("a store of 16: {:.2?}", start.elapsed() / (POSITIONS / 16) as u32);
 
     for (size, callers) in [(80, 1), (1, 1), (1, 32)] {
         let start = Instant::now();

@@ -30,8 +30,6 @@ impl Database {
         let checkpoint_pages = (log_bytes.cast_signed() / 2 / PAGE_BYTES).max(1);
         connection.pragma_update(None, "wal_autocheckpoint", checkpoint_pages)?;
         connection.pragma_update(None, "journal_size_limit", log_bytes * 3 / 4)?;
-        // Every write and look-up goes to a random page of the address index. Negative means KiB.
-        connection.pragma_update(None, "cache_size", -16_384)?;
         Ok(Self { connection, retention: Retention::new(max_bytes - log_bytes) })
     }
 
