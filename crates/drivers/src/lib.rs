@@ -23,7 +23,7 @@ pub use settings::{Settings, Timeouts};
 /// One running engine. After [`EngineError::Failed`], the next call starts a new process.
 pub trait Driver: Send {
     /// Forgets all earlier searches. From here on, single-threaded searches with a node or depth
-    /// limit give the same results on every driver of the same engine.
+    /// limit give the same results on every driver of the same engine, unless it plays at random.
     fn clear(&mut self) -> Result<(), EngineError>;
 
     /// Searches until the limit or the greatest depth is reached, or `stop` is set.

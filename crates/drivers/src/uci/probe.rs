@@ -20,7 +20,7 @@ use crate::{EngineError, Fault, Query};
 const CASTLING_MATES: &str = "2rkr3/2p1p3/8/8/8/8/8/RK6 w Q - 0 1";
 
 /// The engines that `ucinewgame` is known to make as good as new. No short trial can tell: what
-/// Ethereal and Toga II keep changes only a search now and then.
+/// Ethereal keeps changes only a search now and then.
 const FORGETFUL: [&str; 2] = ["Stockfish ", "Glaurung "];
 
 type Trial<'a> = &'a dyn Fn(&mut Session) -> Result<bool, Fault>;

@@ -68,7 +68,10 @@ fn results_after_clear_do_not_depend_on_what_the_process_did_before() {
         let queries = roots.iter().zip(limits.iter().cycle()).map(|(r, &l)| Query::best(r, l));
         queries.map(|query| search(driver, &query).unwrap()).collect::<Vec<_>>()
     };
-    for_each_engine(|engine, driver| {
+    // Two new processes of Toga II already differ, given the same commands.
+    for engine in ENGINES.iter().filter(|engine| engine.info().name != "toga2") {
+        println!("with {}", engine.info().name);
+        let driver = &mut *engine.driver();
         let first = run(driver);
         assert_eq!(run(driver), first, "used");
         let stop = AtomicBool::new(false);
@@ -76,7 +79,7 @@ fn results_after_clear_do_not_depend_on_what_the_process_did_before() {
         driver.search(&other, &stop, &mut |_| stop.store(true, Ordering::Relaxed)).unwrap();
         assert_eq!(run(driver), first, "stopped");
         assert_eq!(run(&mut *engine.driver()), first, "fresh");
-    });
+    }
 }
 
 #[test]
