@@ -1,0 +1,163 @@
+//! One thread's search: its state, and the steps that all kinds of node share.
+
+mod alpha_beta;
+mod budget;
+mod ordering;
+mod path;
+mod pruning;
+mod quiescence;
+mod root;
+
+use arrayvec::ArrayVec;
+
+use crate::board::{Board, Move};
+use crate::table::{Bound, Entry, Table};
+use crate::value::{DRAW, MATE, MAX_PLY, Value, is_mate, mated_at};
+pub use budget::Budget;
+pub use ordering::{History, Picker, Wanted};
+pub use path::Path;
+
+type Pv = ArrayVec<Move, MAX_PLY>;
+
+/// What the search knows at one ply of the current line.
+#[derive(Default)]
+struct Frame {
+    pv: Pv,
+    /// Quiet moves that refuted a sibling.
+    killers: [Option<Move>; 2],
+    /// The static evaluation, unless in check.
+    eval: Option<Value>,
+    /// The move that led here, unless it was a null move.
+    arrival: Option<Move>,
+}
+
+/// One thread's working memory, allocated once.
+pub struct Memory {
+    history: History,
+    frames: [Frame; MAX_PLY + 2],
+}
+
+impl Memory {
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            history: History::EMPTY,
+            frames: std::array::from_fn(|_| Frame::default()),
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.history = History::EMPTY;
+    }
+}
+
+/// The values between which a node's exact value is wanted.
+#[derive(Clone, Copy)]
+struct Window {
+    alpha: Value,
+    beta: Value,
+}
+
+impl Window {
+    /// Asks only whether the value is above `alpha`.
+    fn above(alpha: Value) -> Self {
+        Self { alpha, beta: alpha + 1 }
+    }
+
+    /// The same window for the opponent.
+    fn flip(self) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha }
+    }
+
+    /// Whether the node may be on the principal variation.
+    fn is_open(self) -> bool {
+        self.beta - self.alpha > 1
+    }
+
+    fn bound(self, value: Value) -> Bound {
+        match value {
+            _ if value >= self.beta => Bound::Lower,
+            _ if value <= self.alpha => Bound::Upper,
+            _ => Bound::Exact,
+        }
+    }
+}
+
+pub struct Searcher<'a> {
+    table: &'a Table,
+    memory: &'a mut Memory,
+    budget: Budget<'a>,
+    path: Path,
+    /// The depth of the running iteration.
+    iteration: i32,
+    /// No null move is tried before this ply.
+    first_null_ply: usize,
+}
+
+impl<'a> Searcher<'a> {
+    pub fn new(table: &'a Table, memory: &'a mut Memory, budget: Budget<'a>, path: Path) -> Self {
+        for frame in &mut memory.frames[..2] {
+            (frame.killers, frame.eval) = ([None; 2], None);
+        }
+        Self { table, memory, budget, path, iteration: 0, first_null_ply: 0 }
+    }
+
+    /// Turns `child`, a copy of the board at `ply`, into the position after `m` or a null move.
+    /// This is the one place where nodes are counted.
+    #[inline(always)]
+    fn enter(&mut self, child: &mut Board, m: Option<Move>, ply: usize) -> Option<()> {
+        self.budget.take_node().then_some(())?;
+        match m {
+            Some(m) => child.play(m),
+            None => child.pass(),
+        }
+        self.table.prefetch(child.table_key());
+        self.path.record(child, ply + 1);
+        self.memory.frames[ply + 1].arrival = m;
+        Some(())
+    }
+
+    /// The value that the rules give a position, or that is too far from the root to matter.
+    /// Checkmate is left to the move loop, except where it overrides the fifty-move rule.
+    #[inline(always)]
+    fn verdict(&self, board: &Board, window: Window, ply: usize) -> Option<Value> {
+        if board.halfmoves() >= 100 || ply >= MAX_PLY - 1 {
+            let mated = board.in_check() && !board.has_legal_move();
+            return Some(if mated { mated_at(ply) } else { DRAW });
+        }
+        if self.path.repeats(board, ply)
+            || board.is_insufficient_material()
+            || !board.in_check() && !board.has_legal_move()
+        {
+            return Some(DRAW);
+        }
+        // A shorter mate is already known than any that could be found here.
+        let (worst, best) = (mated_at(ply), -mated_at(ply + 1));
+        (worst >= window.beta).then_some(worst).or((best <= window.alpha).then_some(best))
+    }
+
+    /// Makes `m` and the line just found after it the principal variation at `ply`.
+    fn extend_pv(&mut self, m: Move, ply: usize) {
+        let (here, below) = self.memory.frames.split_at_mut(ply + 1);
+        let pv = &mut here[ply].pv;
+        pv.clear();
+        pv.push(m);
+        pv.extend(below[0].pv.iter().copied());
+    }
+}
+
+/// The value of `entry`, if it makes a search to `depth` needless. On the principal variation it
+/// never does, so that the line stays whole.
+#[inline(always)]
+fn hash_cutoff(
+    entry: Entry,
+    board: &Board,
+    window: Window,
+    depth: i32,
+    ply: usize,
+) -> Option<Value> {
+    // A mate stored with a lower clock may now come too late for the fifty-move rule.
+    let plies_to_mate = MATE - entry.value.abs() - ply as i32;
+    let too_late = is_mate(entry.value) && i32::from(board.halfmoves()) + plies_to_mate > 100;
+    let usable = !window.is_open() && entry.depth >= depth && entry.decides(window.beta);
+    (usable && !too_late).then_some(entry.value)
+}

@@ -1,0 +1,156 @@
+//! Hands out a position's moves, likeliest best first, generating each stage only when it is reached.
+
+use arrayvec::ArrayVec;
+use shakmaty::Color;
+
+use crate::board::{Board, Kind, MAX_MOVES, Move, Targets};
+
+/// How well each quiet move has done elsewhere in the tree.
+pub struct History([[i16; 4096]; 2]);
+
+impl History {
+    pub const EMPTY: Self = Self([[0; 4096]; 2]);
+    pub const MAX: i32 = 8192;
+
+    pub fn get(&self, side: Color, m: Move) -> i32 {
+        i32::from(self.0[side as usize][m.squares()])
+    }
+
+    /// Old results fade as new ones come, which also keeps the sum within [`Self::MAX`].
+    pub fn reward(&mut self, side: Color, m: Move, bonus: i32) {
+        let old = self.get(side, m);
+        self.0[side as usize][m.squares()] = (old + bonus - old * bonus.abs() / Self::MAX) as i16;
+    }
+}
+
+/// Which moves the search still wants. Each includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    SoundCaptures,
+    CapturesAndChecks,
+    All,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Hashed,
+    ListNoisy,
+    Noisy,
+    Killer(usize),
+    ListQuiet,
+    Quiet,
+    Unsound,
+}
+
+pub struct Picker {
+    pub wanted: Wanted,
+    stage: Stage,
+    hashed: Option<Move>,
+    killers: [Option<Move>; 2],
+    /// A rank in the high half and a move in the low half, so that the greatest is the best.
+    ranked: ArrayVec<i32, MAX_MOVES>,
+    unsound: ArrayVec<Move, MAX_MOVES>,
+}
+
+impl Picker {
+    #[inline(always)]
+    pub fn new(wanted: Wanted, hashed: Option<Move>, killers: [Option<Move>; 2]) -> Self {
+        let (ranked, unsound) = (ArrayVec::new(), ArrayVec::new());
+        Self { wanted, stage: Stage::Hashed, hashed, killers, ranked, unsound }
+    }
+
+    /// The next legal move.
+    pub fn next(&mut self, board: &Board, history: &History) -> Option<Move> {
+        loop {
+            let candidate = match self.stage {
+                Stage::Hashed => {
+                    self.stage = Stage::ListNoisy;
+                    self.hashed.filter(|&m| board.is_candidate(m))
+                }
+                Stage::ListNoisy => {
+                    self.stage = Stage::Noisy;
+                    board.noisy_moves(|m| self.push(m, noisy_rank(board, m)));
+                    None
+                }
+                Stage::Noisy => match self.pop_best() {
+                    Some(m) if Some(m) == self.hashed => None,
+                    Some(m) if m.is_underpromotion() || !board.wins_at_least(m, 0) => {
+                        self.unsound.push(m);
+                        None
+                    }
+                    None if self.wanted == Wanted::SoundCaptures => return None,
+                    None => {
+                        self.stage = Stage::Killer(0);
+                        self.unsound.reverse();
+                        None
+                    }
+                    sound => sound,
+                },
+                Stage::Killer(index) => {
+                    self.stage = if index == 0 { Stage::Killer(1) } else { Stage::ListQuiet };
+                    let killer = self.killers[index].filter(|&m| Some(m) != self.hashed);
+                    killer.filter(|&m| board.is_quiet(m) && board.is_candidate(m))
+                }
+                Stage::ListQuiet => {
+                    self.stage = Stage::Quiet;
+                    self.list_quiet(board, history);
+                    None
+                }
+                Stage::Quiet => match self.pop_best() {
+                    None => {
+                        self.stage = Stage::Unsound;
+                        None
+                    }
+                    m => m.filter(|_| m != self.hashed && !self.killers.contains(&m)),
+                },
+                Stage::Unsound => Some(self.unsound.pop()?),
+            };
+            if candidate.is_some_and(|m| board.is_safe(m)) {
+                return candidate;
+            }
+        }
+    }
+
+    /// Gives up the quiet moves that are left, except for direct checks.
+    pub fn skip_quiet(&mut self, board: &Board) {
+        if self.wanted == Wanted::All && matches!(self.stage, Stage::Quiet) {
+            let checks = board.checking_squares();
+            self.ranked.retain(|ranked| {
+                Move::from_bits(*ranked as u16)
+                    .is_some_and(|m| checks.of(board.mover(m)).contains(m.to()))
+            });
+        }
+        self.wanted = Wanted::CapturesAndChecks;
+    }
+
+    fn list_quiet(&mut self, board: &Board, history: &History) {
+        let checks = board.checking_squares();
+        let targets = if self.wanted == Wanted::All { &Targets::ALL } else { &checks };
+        board.quiet_moves(targets, |m| {
+            let gives_check = checks.of(board.mover(m)).contains(m.to());
+            self.push(m, history.get(board.turn(), m) + i32::from(gives_check) * History::MAX / 2);
+        });
+    }
+
+    #[inline(always)]
+    fn push(&mut self, m: Move, rank: i32) {
+        self.ranked.push(rank << 16 | i32::from(m.bits()));
+    }
+
+    /// Most nodes need one or two moves, so selecting beats sorting.
+    #[inline(always)]
+    fn pop_best(&mut self) -> Option<Move> {
+        let mut best = self.ranked.pop()?;
+        for other in &mut self.ranked {
+            (best, *other) = (best.max(*other), best.min(*other));
+        }
+        Move::from_bits(best as u16)
+    }
+}
+
+/// The most valuable victim first, taken by the least valuable piece.
+#[inline(always)]
+fn noisy_rank(board: &Board, m: Move) -> i32 {
+    let promotion = if let Kind::Promotion(role) = m.kind() { 150 * role as i32 } else { 0 };
+    board.booty(m) + promotion - board.mover(m) as i32
+}

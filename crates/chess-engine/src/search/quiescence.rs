@@ -1,0 +1,89 @@
+//! Plays out the captures at the end of a line, so that only quiet positions are evaluated.
+
+use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
+use crate::board::{Board, Move};
+use crate::eval::evaluate;
+use crate::table::{Bound, Entry};
+use crate::value::{DRAW, Value, is_loss, is_mate, mated_at};
+
+/// What a capture may gain in position, beyond its victim.
+const CAPTURE_MARGIN: Value = 160;
+/// After this many plies only the exchange under way is finished. A board full of queens would
+/// otherwise never get through its first iteration.
+const FREE_PLIES: i32 = 6;
+
+impl Searcher<'_> {
+    /// `plies` counts from where the main search ended.
+    pub(super) fn quiesce(
+        &mut self,
+        board: &Board,
+        window: Window,
+        plies: i32,
+        ply: usize,
+    ) -> Value {
+        self.memory.frames[ply].pv.clear();
+        if let Some(value) = self.verdict(board, window, ply) {
+            return value;
+        }
+        let entry = self.table.probe(board.table_key(), ply);
+        if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, 0, ply)) {
+            return value;
+        }
+
+        let in_check = board.in_check();
+        let eval = if in_check { DRAW } else { entry.map_or_else(|| evaluate(board), |e| e.eval) };
+        let mut best = if in_check { mated_at(ply) } else { eval };
+        let mut found = Entry { best: None, value: best, eval, depth: 0, bound: Bound::Lower };
+        if best >= window.beta {
+            if entry.is_none() {
+                self.table.store(board.table_key(), ply, found);
+            }
+            return best;
+        }
+
+        let hashed = entry.and_then(|entry| entry.best).filter(|&m| in_check || !board.is_quiet(m));
+        let wanted = if in_check { Wanted::All } else { Wanted::SoundCaptures };
+        let mut picker = Picker::new(wanted, hashed, [None; 2]);
+        let contested = self.memory.frames[ply].arrival.map(Move::to);
+        while let Some(m) = picker.next(board, &self.memory.history) {
+            let alpha = window.alpha.max(best);
+            if in_check {
+                if !is_loss(best) && board.is_quiet(m) {
+                    break;
+                }
+            } else if plies >= FREE_PLIES && Some(m.to()) != contested {
+                continue;
+            } else if m.is_normal() && !is_mate(alpha) {
+                let hope = eval + board.booty(m) + CAPTURE_MARGIN;
+                if hope <= alpha && !board.checks_directly(m) {
+                    best = best.max(hope);
+                    continue;
+                }
+            }
+
+            let mut child = board.clone();
+            if self.enter(&mut child, Some(m), ply).is_none() {
+                return DRAW;
+            }
+            let value =
+                -self.quiesce(&child, Window { alpha, ..window }.flip(), plies + 1, ply + 1);
+            if self.budget.is_spent() {
+                return DRAW;
+            }
+            best = best.max(value);
+            if value > alpha {
+                found.best = Some(m);
+                if value >= window.beta {
+                    break;
+                }
+                self.extend_pv(m, ply);
+            }
+        }
+        self.table.store(
+            board.table_key(),
+            ply,
+            Entry { value: best, bound: window.bound(best), ..found },
+        );
+        best
+    }
+}

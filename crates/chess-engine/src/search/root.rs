@@ -1,0 +1,174 @@
+//! Iterative deepening over the root's moves, for one line or several.
+
+use std::cmp::Reverse;
+
+use plygrid_model::{Evaluation, Line};
+
+use super::pruning::Node;
+use super::{Picker, Pv, Searcher, Wanted, Window};
+use crate::board::{Board, Move};
+use crate::value::{INFINITE, Value, is_loss, is_mate, to_score};
+
+/// Before this depth, values swing too much to guess a window from.
+const ASPIRATION_DEPTH: i32 = 4;
+const ASPIRATION_MARGIN: Value = 18;
+
+struct RootMove {
+    value: Value,
+    /// Starts with the move itself.
+    pv: Pv,
+}
+
+/// The position to search and its candidate moves, best first.
+pub struct Root {
+    board: Board,
+    moves: Vec<RootMove>,
+    lines: usize,
+}
+
+impl Searcher<'_> {
+    /// `None` if there is no legal move. Moves of `only` that are illegal are ignored, and if that
+    /// leaves none, all moves are searched.
+    pub fn root(&self, board: Board, only: &[Move], lines: usize) -> Option<Root> {
+        let hashed = self.table.probe(board.table_key(), 0).and_then(|entry| entry.best);
+        let mut picker = Picker::new(Wanted::All, hashed, [None; 2]);
+        let mut legal: Vec<_> =
+            std::iter::from_fn(|| picker.next(&board, &self.memory.history)).collect();
+        if legal.iter().any(|m| only.contains(m)) {
+            legal.retain(|m| only.contains(m));
+        }
+        let moves: Vec<_> =
+            legal.iter().map(|&m| RootMove { value: -INFINITE, pv: Pv::from_iter([m]) }).collect();
+        let lines = lines.max(1).min(moves.len());
+        (lines > 0).then_some(Root { board, moves, lines })
+    }
+
+    pub fn deepen(
+        &mut self,
+        root: &mut Root,
+        max_depth: u32,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Evaluation {
+        self.iterate(root, 1);
+        let mut whole = self.evaluation(root, 1);
+        report(&whole);
+        for depth in 2..=max_depth {
+            self.budget.enforce();
+            self.iterate(root, depth);
+            if self.budget.is_spent() {
+                // One line gains from whatever the unfinished iteration has learnt. Several would
+                // mix depths, and be sorted by values that cannot be compared.
+                return match root.lines {
+                    1 => self.evaluation(root, whole.depth),
+                    _ => Evaluation { nodes: self.budget.nodes(), ..whole },
+                };
+            }
+            whole = self.evaluation(root, depth);
+            report(&whole);
+        }
+        whole
+    }
+
+    fn iterate(&mut self, root: &mut Root, depth: u32) {
+        self.iteration = depth as i32;
+        for line in 0..root.lines {
+            self.aspire(&root.board, &mut root.moves[line..]);
+            if self.budget.is_spent() {
+                return;
+            }
+        }
+        root.moves[..root.lines].sort_by_key(|root_move| Reverse(root_move.value));
+    }
+
+    /// Finds the best of `moves` in a window around its last value, widened until it holds.
+    fn aspire(&mut self, board: &Board, moves: &mut [RootMove]) {
+        let mut window = Window { alpha: -INFINITE, beta: INFINITE };
+        let (guess, mut margin) = (moves[0].value, ASPIRATION_MARGIN);
+        if self.iteration >= ASPIRATION_DEPTH && !is_mate(guess) {
+            window = Window { alpha: guess - margin, beta: guess + margin };
+        }
+        while let Some(value) = self.search_root(board, moves, window) {
+            margin *= 2;
+            if value <= window.alpha {
+                window.alpha = (value - margin).max(-INFINITE);
+            } else if value >= window.beta {
+                window.beta = (value + margin).min(INFINITE);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Brings the best of `moves` to the front as soon as it is found, and returns its value unless
+    /// the budget runs out first.
+    fn search_root(
+        &mut self,
+        board: &Board,
+        moves: &mut [RootMove],
+        mut window: Window,
+    ) -> Option<Value> {
+        let node = Node { depth: self.iteration, ply: 0, eval: None, improving: true, on_pv: true };
+        let (before, mut best) = (moves[0].value, -INFINITE);
+        for tried in 0..moves.len() {
+            let m = moves[tried].pv[0];
+            let value = self.search_move(board, m, window, node, tried);
+            if self.budget.is_spent() {
+                // Being mated is a claim about every move, and some have not been tried.
+                if is_loss(moves[0].value) {
+                    moves[0].value = before;
+                }
+                return None;
+            }
+            best = best.max(value);
+            if value > window.alpha {
+                self.extend_pv(m, 0);
+                let pv = &self.memory.frames[0].pv;
+                // A search that fails high leaves only the start of a line.
+                if value < window.beta || !moves[tried].pv.starts_with(pv) {
+                    moves[tried].pv.clone_from(pv);
+                }
+                moves[tried].value = value;
+                moves[..=tried].rotate_right(1);
+                window.alpha = value;
+                if value >= window.beta {
+                    break;
+                }
+            }
+        }
+        moves[0].value = best;
+        Some(best)
+    }
+
+    fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
+        let line = |root_move: &RootMove| Line {
+            score: to_score(root_move.value),
+            pv: self
+                .completed(&root.board, &root_move.pv, depth)
+                .into_iter()
+                .map(Move::text)
+                .collect(),
+        };
+        let lines = root.moves[..root.lines].iter().map(line).collect();
+        Evaluation { depth, nodes: self.budget.nodes(), lines }
+    }
+
+    /// `pv`, continued from the hash table if it is shorter than `depth` and the game goes on.
+    fn completed(&self, root: &Board, pv: &Pv, depth: u32) -> Pv {
+        let (mut board, mut path, mut pv) = (root.clone(), self.path.clone(), pv.clone());
+        let mut ply = 0;
+        while let Some(&m) = pv.get(ply) {
+            board.play(m);
+            ply += 1;
+            path.record(&board, ply);
+            if ply == pv.len()
+                && ply < depth as usize
+                && board.halfmoves() < 100
+                && !path.repeats(&board, ply)
+            {
+                let hashed = self.table.probe(board.table_key(), ply).and_then(|entry| entry.best);
+                pv.extend(hashed.filter(|&m| board.is_candidate(m) && board.is_safe(m)));
+            }
+        }
+        pv
+    }
+}
