@@ -1,1 +1,23 @@
-fn main() {}
+//! Benchmarks of plygrid's parts, one subcommand each. They print figures and assert nothing.
+
+mod engine_speed;
+mod engine_tactics;
+mod epd;
+
+use clap::Parser;
+
+/// Benchmarks for plygrid's developers. Build them with --release.
+#[derive(Debug, Parser)]
+enum Command {
+    /// Count the positions of a suite that the built-in engine solves
+    Tactics(engine_tactics::Args),
+    /// Compare the built-in engine's nodes a second with other engines'
+    Speed(engine_speed::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Command::parse() {
+        Command::Tactics(args) => engine_tactics::run(&args),
+        Command::Speed(args) => engine_speed::run(&args),
+    }
+}

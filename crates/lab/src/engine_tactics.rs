@@ -1,0 +1,74 @@
+//! Counts the positions of a suite in which the built-in engine finds the right move.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Result, ensure};
+use plygrid_chess_engine::{Engine, Request};
+use plygrid_model::{Limit, MoveText};
+
+use crate::epd::{self, Record};
+
+const HASH_MB: usize = 16;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Positions with best moves (`bm`) or moves to avoid (`am`)
+    epd: PathBuf,
+    /// Nodes for each position
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    nodes: u64,
+}
+
+struct Problem {
+    record: Record,
+    best: Vec<MoveText>,
+    avoid: Vec<MoveText>,
+}
+
+impl Problem {
+    fn new(record: Record) -> Result<Self> {
+        let (best, avoid) = (record.moves("bm")?, record.moves("am")?);
+        ensure!(!best.is_empty() || !avoid.is_empty(), "{}: neither bm nor am", record.place);
+        Ok(Self { record, best, avoid })
+    }
+
+    /// The engine's move, if it is wrong.
+    fn miss(&self, engine: &mut Engine, limit: Limit) -> Option<MoveText> {
+        let anchor = &self.record.position;
+        let request = Request { anchor, moves: &[], limit, lines: 1, only: &[] };
+        engine.clear();
+        let played =
+            engine.search(&request, &AtomicBool::new(false), &mut |_| ())?.best().root_move();
+        let among_best = self.best.is_empty() || self.best.contains(&played);
+        (!among_best || self.avoid.contains(&played)).then_some(played)
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let problems =
+        epd::read(&args.epd)?.into_iter().map(Problem::new).collect::<Result<Vec<_>>>()?;
+    let (limit, next) = (Limit::nodes(args.nodes), AtomicUsize::new(0));
+    let work = || {
+        let mut engine = Engine::new(HASH_MB);
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices
+            .take_while(|&index| index < problems.len())
+            .filter_map(|index| Some((index, problems[index].miss(&mut engine, limit)?)))
+            .collect::<Vec<_>>()
+    };
+    let mut misses: Vec<_> = thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().flat_map(|thread| thread.join().expect("no search panics")).collect()
+    });
+    misses.sort();
+    for &(index, played) in &misses {
+        let record = &problems[index].record;
+        println!("missed {}: played {played}", record.operand("id").unwrap_or(&record.place));
+    }
+    println!("solved {} of {} at {limit}", problems.len() - misses.len(), problems.len());
+    Ok(())
+}
