@@ -54,6 +54,7 @@ impl<'a> Lexer<'a> {
         self.end = self.start + line_length(&self.text[self.start..]);
     }
 
+    #[inline]
     fn skip_space(&mut self) {
         let bytes = self.text.as_bytes();
         self.line_ends = 0;
@@ -146,8 +147,13 @@ pub(super) fn result(text: &str) -> Option<(&'static str, usize)> {
     (!goes_on).then_some((result, text.len() - rest.len()))
 }
 
+#[inline]
 fn number_or_word(text: &str) -> (Token<'_>, usize) {
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    // Nearly every number is followed by one dot and a move.
+    if let [b'.', b' ' | b'A'..=b'z', ..] = text.as_bytes()[digits..] {
+        return (Token::Number, digits + 1);
+    }
     if matches!(&text[..digits], "" | "0" | "1")
         && let Some((result, length)) = result(text)
     {

@@ -2,7 +2,7 @@
 
 use shakmaty::san::San;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingSide, Chess, File, Move, MoveList, Position, Rank, Role, Square};
+use shakmaty::{CastlingSide, Chess, File, Move, Position, Rank, Role, Square};
 
 use super::lexer::is_dash;
 use crate::Ply;
@@ -50,30 +50,34 @@ impl Language {
             return Some((ROLES[(first as usize - '♔' as usize) % 6], chars.as_str()));
         }
         let letters = ROLES.into_iter().zip(self.letters);
-        let mut candidates = letters.filter(|(_, letter)| letter.starts_with(first));
+        let mut candidates =
+            letters.filter(|(_, letter)| letter.bytes().next() == text.bytes().next());
         candidates.find_map(|(role, letter)| Some((role, text.strip_prefix(letter)?)))
     }
 
     /// Whether `word` is a move that only makes sense in this language, and not in English.
     pub fn shows_in(self, word: &str) -> bool {
-        if self == CASELESS {
-            // `bxc4` is a pawn's move in any case, and must not turn into a bishop's to fit.
-            let lower = word.to_ascii_lowercase();
-            let bishop = word.starts_with('b') && !word.contains('x') && word.len() > 2;
-            let is_move = Pattern::parse(&lower, self).is_some();
-            return is_move && (bishop || Pattern::parse(word, ENGLISH).is_none());
+        let unread = |word, language| Pattern::parse(word, language).map(|found| found.1.len());
+        let english = unread(word, ENGLISH).unwrap_or(usize::MAX);
+        if self != CASELESS {
+            return unread(word, self).is_some_and(|rest| rest < english);
         }
-        Pattern::parse(word, self).is_some() && Pattern::parse(word, ENGLISH).is_none()
+        // `bxc4` is a pawn's move in any case, and must not turn into a bishop's to fit.
+        let bishop = word.starts_with('b') && !word.contains('x') && word.len() > 2;
+        unread(&word.to_ascii_lowercase(), self).is_some_and(|rest| bishop || rest < english)
     }
 }
 
 /// Whether `word` has the form of a move in some language.
 pub(super) fn is_move(word: &str) -> bool {
-    let reads = |language| {
+    let reads = |word, language| {
         let rest = Pattern::parse(word, language).map(|found| found.1);
         rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
     };
-    reads(ENGLISH) || castling(word).is_some() || OTHER_LANGUAGES.into_iter().any(reads)
+    reads(word, ENGLISH)
+        || castling(word).is_some()
+        || OTHER_LANGUAGES.into_iter().any(|language| reads(word, language))
+        || reads(&word.to_ascii_lowercase(), CASELESS)
 }
 
 #[derive(Debug)]
@@ -126,24 +130,37 @@ impl Pattern {
         Some((Self { role, file, rank, to, promotion: promoted.map(|found| found.0) }, rest))
     }
 
+    /// Offers each legal move that fits. A list of moves is too large to pass around cheaply.
     #[inline]
-    fn candidates(self, position: &Chess) -> MoveList {
+    fn search(self, position: &Chess, found: &mut Result<Move, Failure>) {
         let from = self.file.zip(self.rank).map(|(file, rank)| Square::from_coords(file, rank));
         let standing = from.and_then(|from| position.board().role_at(from));
         let role = self.role.or(standing).unwrap_or(Role::Pawn);
         let file = self.file.or((role == Role::Pawn).then_some(self.to.file()));
-        let mut moves = position.san_candidates(role, self.to);
-        moves.retain(|m| {
-            m.from().is_some_and(|from| {
+        for &m in &position.san_candidates(role, self.to) {
+            let starts_right = m.from().is_some_and(|from| {
                 file.is_none_or(|file| file == from.file())
                     && self.rank.is_none_or(|rank| rank == from.rank())
-            }) && (self.promotion.is_none() || self.promotion == m.promotion())
-        });
-        if let (Role::King, Some(from), true) = (role, from, moves.is_empty()) {
-            let castling = UciMove::Normal { from, to: self.to, promotion: self.promotion };
-            moves.extend(castling.to_move(position).ok().filter(|m| m.is_castle()));
+            });
+            if starts_right && (self.promotion.is_none() || self.promotion == m.promotion()) {
+                offer(m, found);
+            }
         }
-        moves
+        if let (Role::King, Some(from)) = (role, from) {
+            let uci = UciMove::Normal { from, to: self.to, promotion: self.promotion };
+            if let Some(castling) = uci.to_move(position).ok().filter(|m| m.is_castle()) {
+                offer(castling, found);
+            }
+        }
+    }
+}
+
+#[inline]
+fn offer(m: Move, found: &mut Result<Move, Failure>) {
+    match found {
+        Ok(first) => *found = Err(Failure::Ambiguous(vec![*first, m])),
+        Err(Failure::Ambiguous(moves)) => moves.push(m),
+        Err(_) => *found = Ok(m),
     }
 }
 
@@ -179,7 +196,10 @@ fn castling(word: &str) -> Option<(CastlingSide, &str)> {
         text.strip_prefix(is_dash).unwrap_or(text).strip_prefix(RINGS)
     }
     let rest = another(word.strip_prefix(RINGS)?)?;
-    Some(another(rest).map_or((CastlingSide::KingSide, rest), |r| (CastlingSide::QueenSide, r)))
+    let long = another(rest);
+    let rest = long.unwrap_or(rest);
+    let side = CastlingSide::from_queen_side(long.is_some());
+    (!rest.starts_with(char::is_alphanumeric)).then_some((side, rest))
 }
 
 /// The ply that `word` starts with, and the rest of the word.
@@ -189,16 +209,14 @@ pub(super) fn read<'a>(
     word: &'a str,
     language: Language,
 ) -> Result<(Ply, &'a str), Failure> {
-    let found = match Pattern::parse(word, language) {
-        _ if language.name == CASELESS.name => read_caseless(position, word),
-        found => found.map(|(pattern, rest)| (pattern.candidates(position), rest)),
-    };
-    if let Some((moves, rest)) = &found {
-        return match moves[..] {
-            [] => Err(Failure::Illegal),
-            [m] => Ok((Ply::Move(m), rest)),
-            _ => Err(Failure::Ambiguous(moves.to_vec())),
-        };
+    let mut found = Err(Failure::Illegal);
+    if language.name == CASELESS.name {
+        if let Some(rest) = search_caseless(position, word, &mut found) {
+            return found.map(|m| (Ply::Move(m), rest));
+        }
+    } else if let Some((pattern, rest)) = Pattern::parse(word, language) {
+        pattern.search(position, &mut found);
+        return found.map(|m| (Ply::Move(m), rest));
     }
     let bare = word.trim_end_matches(['!', '?']);
     if matches!(bare, "--" | "Z0" | "0000" | "@@@@" | "null" | "pass" | "<>") {
@@ -212,7 +230,11 @@ pub(super) fn read<'a>(
 }
 
 /// Where case says nothing, a leading `b` may be the file or the bishop.
-fn read_caseless<'a>(position: &Chess, word: &'a str) -> Option<(MoveList, &'a str)> {
+fn search_caseless<'a>(
+    position: &Chess,
+    word: &'a str,
+    found: &mut Result<Move, Failure>,
+) -> Option<&'a str> {
     let lower = word.to_ascii_lowercase();
     let surely_bishop = word.starts_with('B') && word.contains(|c: char| c.is_ascii_lowercase());
     let plain = Pattern::parse(&lower, CASELESS).filter(|_| !surely_bishop);
@@ -220,6 +242,6 @@ fn read_caseless<'a>(position: &Chess, word: &'a str) -> Option<(MoveList, &'a s
         .and_then(|rest| Pattern::squares(Some(Role::Bishop), rest, CASELESS))
         .filter(|(pattern, _)| pattern.file.is_some() || pattern.rank.is_none() || surely_bishop);
     let rest = plain.or(bishop)?.1;
-    let moves = plain.iter().chain(&bishop).flat_map(|(pattern, _)| pattern.candidates(position));
-    Some((moves.collect(), &word[word.len() - rest.len()..]))
+    plain.iter().chain(&bishop).for_each(|(pattern, _)| pattern.search(position, found));
+    Some(&word[word.len() - rest.len()..])
 }

@@ -158,12 +158,11 @@ impl Builder {
             Token::Result(result) if self.result.is_none_or(|first| first == result) => {
                 self.result = Some(result);
             }
-            Token::Number if lexer.source() == "." => {}
+            Token::Number if self.result.is_none() || lexer.source() == "." => {}
             Token::Word(word) if self.result.is_none() => return self.word(word),
             _ if self.result.is_some() => {
                 return Err(format!("{} follows the result", quoted(lexer.source())));
             }
-            Token::Number => {}
             Token::Open => return self.open(lexer.start),
             Token::Close => return self.close(),
             Token::BrokenTag if self.current.line.nodes.is_empty() => {

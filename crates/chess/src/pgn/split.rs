@@ -56,6 +56,7 @@ pub(super) fn game_end(text: &str, start: usize) -> (usize, bool) {
     let mut lexer = Lexer::new(text, start);
     let mut names = Vec::with_capacity(16);
     let (mut end, mut depth) = (start, 0_usize);
+    let mut skimmed = start;
     let (mut in_moves, mut finished) = (false, false);
     while let Some(token) = lexer.next() {
         let after_blank_line = lexer.line_ends > 1;
@@ -92,9 +93,36 @@ pub(super) fn game_end(text: &str, start: usize) -> (usize, bool) {
             Token::UnclosedComment => return (lexer.end, finished),
             Token::Comment(_) | Token::LineComment(_) | Token::BrokenTag => {}
         }
+        if in_moves && !finished && lexer.end > skimmed {
+            skimmed = skim(text, &mut lexer);
+        }
         end = lexer.end;
     }
     (end, finished)
+}
+
+/// Passes over plain moves and numbers, which are most of a file and cannot end a game. Returns
+/// the first place that needs a closer look.
+fn skim(text: &str, lexer: &mut Lexer<'_>) -> usize {
+    const PLAIN: [bool; 256] = {
+        let (mut plain, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            plain[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'.' | b'+');
+            byte += 1;
+        }
+        plain
+    };
+    let rest = &text[lexer.end..];
+    let length = rest.bytes().take_while(|&byte| PLAIN[usize::from(byte)]).count();
+    let stop = lexer.end + length;
+    let mut plain = rest[..length].trim_ascii_end();
+    if !rest[length..].starts_with(['\n', '\r']) {
+        // The last word may be the start of a result.
+        plain = plain.rsplit_once(' ').map_or("", |(before, _)| before.trim_ascii_end());
+    }
+    lexer.end += plain.len();
+    stop
 }
 
 /// The first line of `text` that surely starts a game, when it is not known what `text` starts in.

@@ -1,0 +1,28 @@
+//! Tests on public games, on PGN dialects and on Lichess's own analysis.
+
+#![allow(clippy::unwrap_used)]
+
+mod dialects;
+mod games;
+#[path = "../pgn/invent.rs"]
+mod invent;
+mod lichess;
+
+use plygrid_chess::pgn::{Game, PgnError, Reader};
+use plygrid_testkit::corpus;
+
+fn read(name: &str) -> Vec<u8> {
+    std::fs::read(corpus(name)).unwrap()
+}
+
+fn json(name: &str) -> serde_json::Value {
+    serde_json::from_slice(&read(name)).unwrap()
+}
+
+fn parse(pgn: &[u8]) -> Vec<Result<Game, PgnError>> {
+    Reader::new(pgn).map(|raw| raw.unwrap().parse()).collect()
+}
+
+fn games(pgn: &[u8]) -> Vec<Game> {
+    parse(pgn).into_iter().map(Result::unwrap).collect()
+}

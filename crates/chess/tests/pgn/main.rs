@@ -1,0 +1,42 @@
+//! Tests of PGN through the crate's public interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod annotating;
+mod invent;
+mod properties;
+mod reading;
+mod streaming;
+
+use plygrid_chess::pgn::{Game, RawGame, Reader};
+
+fn split(input: impl AsRef<[u8]>) -> Vec<RawGame> {
+    Reader::new(input.as_ref()).map(Result::unwrap).collect()
+}
+
+#[track_caller]
+fn game(text: &str) -> Game {
+    let games = split(text);
+    assert_eq!(games.len(), 1, "{text}");
+    games[0].parse().unwrap_or_else(|error| panic!("{error} in {text}"))
+}
+
+fn written(game: &Game) -> String {
+    let mut out = String::new();
+    game.write(&mut out);
+    out
+}
+
+/// The written moves of `game` on one line.
+fn movetext(game: &Game) -> String {
+    written(game).trim_end().rsplit("\n\n").next().unwrap().replace('\n', " ")
+}
+
+/// Each game's number of plies, or its line and error.
+fn outcomes(input: impl AsRef<[u8]>) -> Vec<String> {
+    let outcome = |raw: &RawGame| match raw.parse() {
+        Ok(game) => game.mainline().plies().len().to_string(),
+        Err(error) => format!("{}: {error}", error.line),
+    };
+    split(input).iter().map(outcome).collect()
+}
