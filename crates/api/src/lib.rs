@@ -1,1 +1,36 @@
 //! The plygrid gRPC API and a client for it.
+//!
+//! [`Client`] speaks in domain types. The generated messages in [`v1`] are for those who want the
+//! wire format; [`convert`] validates them into domain types, once, at the edge of a service.
+
+mod backoff;
+mod batch;
+mod client;
+pub mod convert;
+mod transport;
+
+pub use backoff::Backoff;
+pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost};
+pub use client::{Client, ClientError};
+pub use transport::{Address, InProcessListener, InvalidAddress, root_cause};
+
+/// Code generated from `proto/plygrid/v1`.
+#[allow(clippy::too_many_lines, clippy::large_enum_variant)]
+pub mod v1 {
+    tonic::include_proto!("plygrid.v1");
+
+    /// The encoded descriptors, for server reflection.
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+}
+
+/// The version of the talk between coordinator and workers, which must match.
+pub const WORKER_PROTOCOL: u32 = 1;
+
+/// The largest message that either side accepts: room for the largest game and its analysis.
+pub const MAX_MESSAGE_BYTES: usize = 32 << 20;
+
+/// How long a connection may be silent before it is pinged.
+pub const KEEPALIVE_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);
+
+/// How long a ping may go unanswered before the peer counts as lost.
+pub const KEEPALIVE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(15);

@@ -1,0 +1,56 @@
+//! A client of one coordinator.
+
+use plygrid_chess::Mainline;
+use tokio::sync::mpsc;
+use tonic::transport::Channel;
+use tonic::{Code, Status};
+
+use crate::convert::InvalidField;
+use crate::v1::analysis_service_client::AnalysisServiceClient;
+use crate::{Address, Batch, BatchSettings, MAX_MESSAGE_BYTES, root_cause};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ClientError {
+    #[error("no connection to the coordinator at {address}: {cause}")]
+    Connection { address: String, cause: String },
+    /// The coordinator refused the request or gave up on it.
+    #[error("{message}")]
+    Refused { code: Code, message: String },
+    #[error("the coordinator's answer makes no sense: {0}")]
+    Protocol(#[from] InvalidField),
+}
+
+/// A cheap, cloneable handle on a coordinator. It connects on first use.
+#[derive(Clone, Debug)]
+pub struct Client {
+    address: Address,
+    pub(crate) analysis: AnalysisServiceClient<Channel>,
+}
+
+impl Client {
+    pub fn new(address: Address) -> Self {
+        let analysis = AnalysisServiceClient::new(address.channel())
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
+        Self { address, analysis }
+    }
+
+    /// Starts to analyse the games that arrive on `games`, which are numbered from 0. The batch
+    /// ends when that channel is closed and all have been answered.
+    pub async fn analyse_games(
+        &self,
+        settings: &BatchSettings,
+        games: mpsc::Receiver<Mainline>,
+    ) -> Result<Batch, ClientError> {
+        Batch::start(self.clone(), settings, games).await
+    }
+
+    pub(crate) fn error(&self, status: &Status) -> ClientError {
+        let from_transport = std::error::Error::source(status).is_some();
+        if from_transport || status.code() == Code::Unavailable {
+            ClientError::Connection { address: self.address.to_string(), cause: root_cause(status) }
+        } else {
+            ClientError::Refused { code: status.code(), message: status.message().to_owned() }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Conversions for what clients ask.
+
+use std::time::Duration;
+
+use plygrid_chess::{Mainline, MainlineError, parse_fen, to_fen};
+use plygrid_model::{Limit, Nodes};
+use shakmaty::{CastlingMode, Chess, Position};
+
+use super::InvalidField;
+use crate::{BatchSettings, Cost, v1};
+
+impl From<Limit> for v1::Limit {
+    fn from(limit: Limit) -> Self {
+        let millis = |time: Duration| u32::try_from(time.as_millis()).unwrap_or(u32::MAX).max(1);
+        Self {
+            nodes: limit.nodes.map(|nodes| nodes.0),
+            depth: limit.depth,
+            movetime_ms: limit.movetime.map(millis),
+        }
+    }
+}
+
+impl TryFrom<v1::Limit> for Limit {
+    type Error = InvalidField;
+
+    fn try_from(limit: v1::Limit) -> Result<Self, InvalidField> {
+        let movetime_ms = limit.movetime_ms.map(u64::from);
+        for (field, value, max) in [
+            ("limit.nodes", limit.nodes, Self::MAX_NODES),
+            ("limit.depth", limit.depth.map(u64::from), u64::from(Self::MAX_DEPTH)),
+            ("limit.movetime_ms", movetime_ms, Self::MAX_MOVETIME_MS),
+        ] {
+            if let Some(value) = value.filter(|value| !(1..=max).contains(value)) {
+                return Err(InvalidField::new(field, format_args!("{value} is not in 1 to {max}")));
+            }
+        }
+        Ok(Self {
+            nodes: limit.nodes.map(Nodes),
+            depth: limit.depth,
+            movetime: movetime_ms.map(Duration::from_millis),
+        })
+    }
+}
+
+impl From<&Mainline> for v1::Chess {
+    fn from(game: &Mainline) -> Self {
+        Self {
+            fen: to_fen(game.start()),
+            moves: game.plies().iter().map(|ply| ply.uci(game.mode()).to_string()).collect(),
+            chess960: game.mode().is_chess960(),
+        }
+    }
+}
+
+impl TryFrom<&v1::Chess> for Mainline {
+    type Error = InvalidField;
+
+    fn try_from(chess: &v1::Chess) -> Result<Self, InvalidField> {
+        let fen = if chess.fen.is_empty() { &to_fen(&Chess::default()) } else { &chess.fen };
+        let parse = |mode| parse_fen(fen, mode).map_err(|e| InvalidField::new("chess.fen", e));
+        let mut start = parse(CastlingMode::Chess960)?;
+        if !chess.chess960 {
+            let standard = parse(CastlingMode::Standard)?;
+            if standard.castles().castling_rights() == start.castles().castling_rights() {
+                start = standard;
+            }
+        }
+        Self::parse(start, &chess.moves).map_err(|error| match error {
+            MainlineError::Move { index, cause } => {
+                InvalidField::new(format!("chess.moves[{index}]"), cause)
+            }
+            MainlineError::TooLong => {
+                InvalidField::new("chess.moves", format_args!("over {} plies", Self::MAX_PLIES))
+            }
+        })
+    }
+}
+
+impl From<&BatchSettings> for v1::BatchSettings {
+    fn from(settings: &BatchSettings) -> Self {
+        Self {
+            engine: settings.engine.clone(),
+            limit: Some(settings.limit.into()),
+            no_cache: !settings.use_cache,
+        }
+    }
+}
+
+impl TryFrom<v1::BatchSettings> for BatchSettings {
+    type Error = InvalidField;
+
+    fn try_from(settings: v1::BatchSettings) -> Result<Self, InvalidField> {
+        let default = Self::default();
+        let limit = Limit::try_from(settings.limit.unwrap_or_default());
+        let limit = limit.map_err(|error| error.within("settings"))?;
+        Ok(Self {
+            engine: if settings.engine.is_empty() { default.engine } else { settings.engine },
+            limit: if limit.is_none() { default.limit } else { limit },
+            use_cache: !settings.no_cache,
+        })
+    }
+}
+
+impl From<Cost> for v1::Cost {
+    fn from(cost: Cost) -> Self {
+        Self { positions: cost.positions, cache_hits: cost.cache_hits, nodes: cost.nodes.0 }
+    }
+}
+
+impl From<v1::Cost> for Cost {
+    fn from(cost: v1::Cost) -> Self {
+        Self { positions: cost.positions, cache_hits: cost.cache_hits, nodes: Nodes(cost.nodes) }
+    }
+}

@@ -1,0 +1,78 @@
+//! Conversions between protobuf messages and domain types. Those from the wire validate.
+
+mod analysis;
+mod review;
+mod worker;
+
+use std::fmt::Display;
+
+use plygrid_model::{MoveText, Score};
+
+use crate::v1;
+use crate::v1::eval::Value;
+
+/// A message that cannot be accepted, and the field at fault.
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+#[error("{field}: {cause}")]
+pub struct InvalidField {
+    field: String,
+    cause: String,
+}
+
+impl InvalidField {
+    pub fn new(field: impl Into<String>, cause: impl Display) -> Self {
+        Self { field: field.into(), cause: cause.to_string() }
+    }
+
+    pub fn missing(field: &str) -> Self {
+        Self::new(field, "it is missing")
+    }
+
+    /// The same fault, seen from the message that holds this one as `parent`.
+    pub fn within(self, parent: &str) -> Self {
+        Self { field: format!("{parent}.{}", self.field), ..self }
+    }
+}
+
+impl From<InvalidField> for tonic::Status {
+    fn from(error: InvalidField) -> Self {
+        Self::invalid_argument(error.to_string())
+    }
+}
+
+impl From<Score> for v1::Eval {
+    fn from(score: Score) -> Self {
+        let value = match score {
+            Score::Cp(cp) => Value::Cp(cp),
+            Score::Mate(moves) => Value::Mate(i32::from(moves)),
+            Score::Mated(moves) => Value::Mate(-i32::from(moves)),
+        };
+        Self { value: Some(value) }
+    }
+}
+
+fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, InvalidField> {
+    match eval.and_then(|eval| eval.value).ok_or_else(|| InvalidField::missing(field))? {
+        Value::Cp(cp) => Ok(Score::Cp(cp)),
+        Value::Mate(signed) => match u16::try_from(signed.unsigned_abs()) {
+            Ok(moves) if signed > 0 => Ok(Score::Mate(moves)),
+            Ok(moves) if signed < 0 => Ok(Score::Mated(moves)),
+            _ => Err(InvalidField::new(field, format_args!("{signed} is no mate distance"))),
+        },
+    }
+}
+
+fn move_texts(
+    field: &str,
+    moves: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Vec<MoveText>, InvalidField> {
+    let moves = moves.into_iter().map(|text| text.as_ref().parse());
+    moves.collect::<Result<_, _>>().map_err(|cause| InvalidField::new(field, cause))
+}
+
+fn strings(moves: &[MoveText]) -> Vec<String> {
+    moves.iter().map(|text| text.as_str().to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+//! Conversions for the analysis of a game.
+
+use plygrid_chess::review::{MoveReview, PlayerReview, Review, Verdict};
+use plygrid_model::{Side, WhiteScore};
+
+use super::{InvalidField, move_texts, score, strings};
+use crate::v1;
+
+impl From<WhiteScore> for v1::Eval {
+    fn from(score: WhiteScore) -> Self {
+        score.seen_by(Side::White).into()
+    }
+}
+
+/// Leaves the index, the cost and the PGN for the caller to fill in.
+impl From<Review> for v1::AnalysedGame {
+    fn from(review: Review) -> Self {
+        Self {
+            moves: review.moves.into_iter().map(Into::into).collect(),
+            white: Some(review.white.into()),
+            black: Some(review.black.into()),
+            ..Self::default()
+        }
+    }
+}
+
+impl TryFrom<v1::AnalysedGame> for Review {
+    type Error = InvalidField;
+
+    fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
+        Ok(Self {
+            moves: game.moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            white: game.white.unwrap_or_default().into(),
+            black: game.black.unwrap_or_default().into(),
+        })
+    }
+}
+
+impl From<MoveReview> for v1::MoveReview {
+    fn from(review: MoveReview) -> Self {
+        let verdict = match review.verdict {
+            None => v1::Verdict::Unspecified,
+            Some(Verdict::Inaccuracy) => v1::Verdict::Inaccuracy,
+            Some(Verdict::Mistake) => v1::Verdict::Mistake,
+            Some(Verdict::Blunder) => v1::Verdict::Blunder,
+        };
+        Self {
+            san: review.san,
+            uci: review.uci.to_string(),
+            fen: review.fen,
+            before: Some(review.before.into()),
+            eval: review.eval.map(Into::into),
+            pv: strings(&review.pv),
+            loss: review.loss,
+            verdict: verdict.into(),
+            uncertain: review.uncertain,
+        }
+    }
+}
+
+impl TryFrom<v1::MoveReview> for MoveReview {
+    type Error = InvalidField;
+
+    fn try_from(review: v1::MoveReview) -> Result<Self, InvalidField> {
+        let verdict = match review.verdict() {
+            v1::Verdict::Unspecified => None,
+            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
+            v1::Verdict::Mistake => Some(Verdict::Mistake),
+            v1::Verdict::Blunder => Some(Verdict::Blunder),
+        };
+        let eval = review.eval.map(|eval| score("moves.eval", Some(eval))).transpose()?;
+        Ok(Self {
+            san: review.san,
+            uci: review.uci.parse().map_err(|cause| InvalidField::new("moves.uci", cause))?,
+            fen: review.fen,
+            before: score("moves.before", review.before)?.of(Side::White),
+            eval: eval.map(|eval| eval.of(Side::White)),
+            pv: move_texts("moves.pv", &review.pv)?,
+            loss: review.loss,
+            verdict,
+            uncertain: review.uncertain,
+        })
+    }
+}
+
+impl From<PlayerReview> for v1::PlayerReview {
+    fn from(PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder }: PlayerReview) -> Self {
+        Self { accuracy, acpl, inaccuracy, mistake, blunder }
+    }
+}
+
+impl From<v1::PlayerReview> for PlayerReview {
+    fn from(player: v1::PlayerReview) -> Self {
+        let v1::PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } = player;
+        Self { accuracy, acpl, inaccuracy, mistake, blunder }
+    }
+}

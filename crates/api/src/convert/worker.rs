@@ -1,0 +1,117 @@
+//! Conversions for what passes between coordinator and workers.
+
+use plygrid_model::{
+    ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes, Search, Work,
+};
+
+use super::{InvalidField, move_texts, score};
+use crate::v1;
+
+/// One string instead of one for each move: tasks and their results are most of all traffic.
+fn spaced(moves: &[MoveText]) -> String {
+    moves.iter().map(MoveText::as_str).collect::<Vec<_>>().join(" ")
+}
+
+impl From<&EngineInfo> for v1::Engine {
+    fn from(info: &EngineInfo) -> Self {
+        Self { name: info.name.clone(), title: info.title.clone(), identity: info.id.to_string() }
+    }
+}
+
+impl From<&EngineInfo> for v1::OfferedEngine {
+    fn from(info: &EngineInfo) -> Self {
+        let &EngineInfo { chess960, searchmoves, multipv, .. } = info;
+        Self { engine: Some(info.into()), chess960, searchmoves, multipv }
+    }
+}
+
+impl TryFrom<v1::OfferedEngine> for EngineInfo {
+    type Error = InvalidField;
+
+    fn try_from(offered: v1::OfferedEngine) -> Result<Self, InvalidField> {
+        let v1::OfferedEngine { engine, chess960, searchmoves, multipv } = offered;
+        let v1::Engine { name, title, identity } = engine.unwrap_or_default();
+        if name.is_empty() || identity.is_empty() {
+            return Err(InvalidField::new("engines", "an engine needs a name and an identity"));
+        }
+        Ok(Self { name, title, id: EngineId::new(identity), chess960, searchmoves, multipv })
+    }
+}
+
+impl From<&Evaluation> for v1::Evaluation {
+    fn from(evaluation: &Evaluation) -> Self {
+        let line = |l: &Line| v1::EngineLine { score: Some(l.score.into()), pv: spaced(&l.pv) };
+        let lines = evaluation.lines.iter().map(line).collect();
+        Self { depth: evaluation.depth, nodes: evaluation.nodes.0, lines }
+    }
+}
+
+impl TryFrom<v1::Evaluation> for Evaluation {
+    type Error = InvalidField;
+
+    fn try_from(evaluation: v1::Evaluation) -> Result<Self, InvalidField> {
+        let lines = evaluation.lines.into_iter().map(Line::try_from);
+        let lines = lines.collect::<Result<Vec<_>, _>>()?;
+        if lines.is_empty() {
+            return Err(InvalidField::missing("lines"));
+        }
+        Ok(Self { depth: evaluation.depth, nodes: Nodes(evaluation.nodes), lines })
+    }
+}
+
+impl TryFrom<v1::EngineLine> for Line {
+    type Error = InvalidField;
+
+    fn try_from(line: v1::EngineLine) -> Result<Self, InvalidField> {
+        let pv = move_texts("lines.pv", line.pv.split_ascii_whitespace())?;
+        if pv.is_empty() {
+            return Err(InvalidField::missing("lines.pv"));
+        }
+        Ok(Self { score: score("lines.score", line.score)?, pv })
+    }
+}
+
+impl From<&Search> for v1::Search {
+    fn from(search: &Search) -> Self {
+        Self {
+            fen: search.position.fen.clone(),
+            moves: spaced(&search.position.moves),
+            limit: Some(search.limit.into()),
+        }
+    }
+}
+
+impl TryFrom<v1::Search> for Search {
+    type Error = InvalidField;
+
+    fn try_from(search: v1::Search) -> Result<Self, InvalidField> {
+        let moves = move_texts("moves", search.moves.split_ascii_whitespace())?;
+        Ok(Self {
+            position: ChessPosition { fen: search.fen, moves },
+            limit: search.limit.unwrap_or_default().try_into()?,
+        })
+    }
+}
+
+impl From<&Work> for v1::assignment::Work {
+    fn from(work: &Work) -> Self {
+        match work {
+            Work::Run(searches) => {
+                Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
+            }
+        }
+    }
+}
+
+impl TryFrom<v1::assignment::Work> for Work {
+    type Error = InvalidField;
+
+    fn try_from(work: v1::assignment::Work) -> Result<Self, InvalidField> {
+        match work {
+            v1::assignment::Work::Run(run) => {
+                let searches = run.searches.into_iter().map(Search::try_from);
+                searches.collect::<Result<_, _>>().map(Self::Run)
+            }
+        }
+    }
+}
