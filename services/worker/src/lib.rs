@@ -1,1 +1,10 @@
 //! The plygrid worker: slots that run engines for a coordinator.
+//!
+//! A worker dials in, says what it offers, and does what it is told until the stream ends; then it
+//! dials again. Its engines keep running in between.
+
+mod session;
+mod slot;
+mod task;
+
+pub use session::{Worker, WorkerError};

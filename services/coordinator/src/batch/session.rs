@@ -1,0 +1,165 @@
+//! One `AnalyseGames` call: keeps as many games in flight as the fleet can use.
+
+use std::sync::Arc;
+
+use plygrid_api::v1::analyse_games_response::Event;
+use plygrid_api::{BatchSettings, Cost, v1};
+use plygrid_cache::Cache;
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+use tonic::Status;
+
+use super::game::{Analyser, GameError};
+use super::source::{GameSource, Rejection, Submitted};
+use crate::scheduler::Offer;
+use crate::server::shutting_down;
+use crate::{Coordinator, engines};
+
+/// After this many games in a row, the fault is the engine's and not the games'.
+const HOPELESS: u32 = 10;
+/// A client that restores the order holds finished games behind a slow one, so it needs room for
+/// several times the games that are being worked on.
+const CLIENT_WINDOW_FACTOR: usize = 4;
+
+type Responses = mpsc::Sender<Result<v1::AnalyseGamesResponse, Status>>;
+type Finished = (u64, Result<v1::AnalysedGame, GameError>);
+
+pub(crate) struct Session {
+    analyser: Arc<Analyser>,
+    responses: Responses,
+    offers: watch::Receiver<Vec<Offer>>,
+    slots: usize,
+    in_flight: JoinSet<Finished>,
+    received: u64,
+    rejected: u64,
+    cost: Cost,
+    failures_in_a_row: u32,
+}
+
+impl Session {
+    pub async fn open(
+        coordinator: &Coordinator,
+        settings: &BatchSettings,
+        responses: Responses,
+    ) -> Result<Self, Status> {
+        let scheduler = &coordinator.scheduler;
+        let engine = engines::choose(scheduler, &settings.engine).await?;
+        let request = scheduler.open(engine.id.clone()).await?;
+        let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
+        let mut session = Self {
+            analyser: Arc::new(Analyser { engine, limit: settings.limit, request, cache }),
+            responses,
+            offers: scheduler.offers(),
+            slots: 0,
+            in_flight: JoinSet::new(),
+            received: 0,
+            rejected: 0,
+            cost: Cost::default(),
+            failures_in_a_row: 0,
+        };
+        session.slots = session.slots_on_offer();
+        Ok(session)
+    }
+
+    pub async fn run(mut self, mut source: GameSource) -> Result<(), Status> {
+        self.send(Event::Started((&self.analyser.engine).into())).await?;
+        let mut more = true;
+        while more || !self.in_flight.is_empty() {
+            let room = more && self.in_flight.len() < self.capacity();
+            tokio::select! {
+                next = source.next(), if room => match next? {
+                    Some(game) => self.admit(game).await?,
+                    None => more = false,
+                },
+                Some(finished) = self.in_flight.join_next() => {
+                    self.answer(finished.map_err(|panic| Status::internal(panic.to_string()))?).await?;
+                }
+                Ok(()) = self.offers.changed() => self.follow_fleet().await?,
+            }
+        }
+        let (games, rejected) = (self.received - self.rejected, self.rejected);
+        let totals = v1::BatchTotals { games, rejected, cost: Some(self.cost.into()) };
+        tracing::info!(games, rejected, nodes = self.cost.nodes.0, "batch finished");
+        self.send(Event::Finished(totals)).await
+    }
+
+    /// Enough games that no slot waits even if each has one run left to do. More would only look
+    /// positions up before earlier games have cached them.
+    fn capacity(&self) -> usize {
+        2 * self.slots + 4
+    }
+
+    fn slots_on_offer(&mut self) -> usize {
+        let offers = self.offers.borrow_and_update();
+        let ours = offers.iter().find(|offer| offer.engine.id == self.analyser.engine.id);
+        ours.map_or(0, |offer| offer.slots)
+    }
+
+    async fn follow_fleet(&mut self) -> Result<(), Status> {
+        let before = self.slots;
+        self.slots = self.slots_on_offer();
+        let engine = &self.analyser.engine.id;
+        let notice = match (before, self.slots) {
+            (1.., 0) => format!("no worker offers {engine} any more; waiting for one"),
+            (0, 1..) => format!("a worker offers {engine} again"),
+            _ => return Ok(()),
+        };
+        self.send(Event::Notice(notice)).await
+    }
+
+    async fn admit(&mut self, game: Result<Submitted, Rejection>) -> Result<(), Status> {
+        let index = self.received;
+        self.received += 1;
+        match game {
+            Ok(game) => {
+                let analyser = Arc::clone(&self.analyser);
+                self.in_flight.spawn(async move { (index, analyse(&analyser, game).await) });
+                Ok(())
+            }
+            Err(rejection) => self.reject(index, rejection).await,
+        }
+    }
+
+    async fn answer(&mut self, (index, result): Finished) -> Result<(), Status> {
+        let message = match result {
+            Ok(game) => {
+                self.failures_in_a_row = 0;
+                self.cost += game.cost.unwrap_or_default().into();
+                return self.send(Event::Analysed(v1::AnalysedGame { index, ..game })).await;
+            }
+            Err(GameError::Stopped) => return Err(shutting_down()),
+            Err(GameError::Unsupported(message)) => message,
+            Err(GameError::Engine(message)) => {
+                self.failures_in_a_row += 1;
+                message
+            }
+        };
+        if self.failures_in_a_row == HOPELESS {
+            let message = format!("giving up after {HOPELESS} games in a row: {message}");
+            return Err(Status::aborted(message));
+        }
+        self.reject(index, Rejection { line: None, message }).await
+    }
+
+    async fn reject(&mut self, index: u64, rejection: Rejection) -> Result<(), Status> {
+        self.rejected += 1;
+        let (line, message) = (rejection.line.unwrap_or(0), rejection.message);
+        self.send(Event::Rejected(v1::RejectedGame { index, message, line })).await
+    }
+
+    async fn send(&self, event: Event) -> Result<(), Status> {
+        let window = u32::try_from(CLIENT_WINDOW_FACTOR * self.capacity()).unwrap_or(u32::MAX);
+        let response = v1::AnalyseGamesResponse { event: Some(event), window };
+        self.responses.send(Ok(response)).await.map_err(|_| Status::cancelled("the client left"))
+    }
+}
+
+async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGame, GameError> {
+    let (review, cost) = analyser.review(&game.mainline).await?;
+    let mut pgn = String::new();
+    if let Some(mut game) = game.pgn {
+        game.annotate(&review, &analyser.engine.title, &analyser.limit.to_string());
+        game.write(&mut pgn);
+    }
+    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, ..review.into() })
+}

@@ -1,0 +1,106 @@
+//! `WorkerService`: one stream for each worker, between it and the scheduler.
+
+use plygrid_api::convert::InvalidField;
+use plygrid_api::v1::work_request::Event;
+use plygrid_api::v1::work_response;
+use plygrid_api::v1::worker_service_server::WorkerService;
+use plygrid_api::{WORKER_PROTOCOL, root_cause, v1};
+use plygrid_model::{EngineInfo, Evaluation, TaskId};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::Coordinator;
+use crate::scheduler::{Order, WorkerLink, WorkerSpec};
+
+const MAX_SLOTS: u32 = 4096;
+
+type Responses = mpsc::Sender<Result<v1::WorkResponse, Status>>;
+
+#[derive(Debug)]
+pub(crate) struct Workers(pub Coordinator);
+
+#[tonic::async_trait]
+impl WorkerService for Workers {
+    type WorkStream = ReceiverStream<Result<v1::WorkResponse, Status>>;
+
+    async fn work(
+        &self,
+        request: Request<Streaming<v1::WorkRequest>>,
+    ) -> Result<Response<Self::WorkStream>, Status> {
+        let mut events = request.into_inner();
+        let Some(Event::Hello(hello)) = events.message().await?.and_then(|first| first.event)
+        else {
+            return Err(InvalidField::new("hello", "it must come first").into());
+        };
+        let (link, orders) = self.0.scheduler.join(spec(hello)?).await?;
+        let (responses, stream) = mpsc::channel(16);
+        self.0.spawn_stream(responses.clone(), async move {
+            tokio::select! {
+                result = pass_results(events, &link) => result,
+                status = pass_orders(orders, &responses) => Err(status),
+            }
+        });
+        Ok(Response::new(ReceiverStream::new(stream)))
+    }
+}
+
+fn spec(hello: v1::Hello) -> Result<WorkerSpec, Status> {
+    if hello.protocol != WORKER_PROTOCOL {
+        return Err(Status::failed_precondition(format!(
+            "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
+             run the same plygrid release on both",
+            hello.protocol
+        )));
+    }
+    if !(1..=MAX_SLOTS).contains(&hello.slots) {
+        let cause = format_args!("{} is not in 1 to {MAX_SLOTS}", hello.slots);
+        return Err(InvalidField::new("hello.slots", cause).into());
+    }
+    if hello.engines.is_empty() {
+        return Err(InvalidField::missing("hello.engines").into());
+    }
+    let engines = hello.engines.into_iter().map(EngineInfo::try_from).collect::<Result<_, _>>()?;
+    Ok(WorkerSpec { name: hello.name, slots: hello.slots, engines })
+}
+
+async fn pass_results(
+    mut events: Streaming<v1::WorkRequest>,
+    link: &WorkerLink,
+) -> Result<(), Status> {
+    let lost = |status: &Status| tracing::debug!("a worker's stream broke: {}", root_cause(status));
+    while let Some(request) = events.message().await.inspect_err(lost)? {
+        let (task, outcome) = match request.event {
+            Some(Event::Result(result)) => {
+                let evaluations = result.evaluations.into_iter().map(Evaluation::try_from);
+                let evaluations = evaluations.collect::<Result<_, _>>();
+                (result.task, evaluations.map_err(|error| format!("a malformed result: {error}")))
+            }
+            Some(Event::Failure(failure)) => (failure.task, Err(failure.cause)),
+            Some(Event::Hello(_)) => return Err(InvalidField::new("hello", "it came twice").into()),
+            None => continue,
+        };
+        link.report(TaskId(task), outcome).await?;
+    }
+    Ok(())
+}
+
+async fn pass_orders(mut orders: mpsc::Receiver<Order>, responses: &Responses) -> Status {
+    while let Some(order) = orders.recv().await {
+        let order = match order {
+            Order::Assign { task, slot, engine, work } => {
+                work_response::Order::Assignment(v1::Assignment {
+                    task: task.0,
+                    slot,
+                    engine_identity: engine.to_string(),
+                    work: Some(work.as_ref().into()),
+                })
+            }
+            Order::Cancel { slot } => work_response::Order::CancelSlot(slot),
+        };
+        if responses.send(Ok(v1::WorkResponse { order: Some(order) })).await.is_err() {
+            break;
+        }
+    }
+    Status::unavailable("the worker did not read its tasks")
+}

@@ -1,0 +1,128 @@
+//! Keeps a worker connected to its coordinator and passes orders to the slots.
+
+use std::io;
+
+use plygrid_api::v1::work_request::Event;
+use plygrid_api::v1::work_response::Order;
+use plygrid_api::v1::worker_service_client::WorkerServiceClient;
+use plygrid_api::{Address, Backoff, MAX_MESSAGE_BYTES, WORKER_PROTOCOL, root_cause, v1};
+use plygrid_drivers::Installed;
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::{Code, Status, Streaming};
+
+use crate::slot::Slot;
+use crate::task::Task;
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorkerError {
+    #[error("cannot start a slot's thread")]
+    Thread(#[from] io::Error),
+    #[error("{address} turned this worker away: {reason}")]
+    TurnedAway { address: String, reason: String },
+}
+
+/// A set of slots, each of which can run any of the engines.
+#[derive(Debug)]
+pub struct Worker {
+    hello: v1::Hello,
+    slots: Vec<Slot>,
+}
+
+impl Worker {
+    pub fn new(name: String, engines: &[Installed], slots: u32) -> Result<Self, WorkerError> {
+        let hello = v1::Hello {
+            protocol: WORKER_PROTOCOL,
+            name,
+            slots,
+            engines: engines.iter().map(|engine| engine.info().into()).collect(),
+        };
+        let slots = (0..slots).map(|index| Slot::spawn(index, engines.to_vec()));
+        Ok(Self { hello, slots: slots.collect::<Result<_, _>>()? })
+    }
+
+    /// Works for the coordinator at `address`, through any number of lost connections, until
+    /// `shutdown`. Then it stops its engines; the coordinator gives their tasks to others.
+    pub async fn run(
+        self,
+        address: Address,
+        shutdown: CancellationToken,
+    ) -> Result<(), WorkerError> {
+        let result = tokio::select! {
+            biased;
+            () = shutdown.cancelled() => Ok(()),
+            error = self.stay_connected(&address) => Err(error),
+        };
+        self.slots.iter().for_each(Slot::close);
+        let joined = tokio::task::spawn_blocking(|| self.slots.into_iter().for_each(Slot::join));
+        // Joining only tidies up: no engine outlives the process either way.
+        let _ = joined.await;
+        result
+    }
+
+    async fn stay_connected(&self, address: &Address) -> WorkerError {
+        let mut backoff = Backoff::default();
+        let mut warned = false;
+        loop {
+            let (events, outgoing) = mpsc::channel(self.slots.len());
+            let status = match self.connect(address, outgoing).await {
+                Ok(orders) => {
+                    tracing::info!(slots = self.slots.len(), "working for {address}");
+                    (backoff, warned) = (Backoff::default(), false);
+                    self.obey(orders, &events).await
+                }
+                Err(status) => status,
+            };
+            self.slots.iter().for_each(Slot::cancel);
+            let reason = root_cause(&status);
+            if let Code::FailedPrecondition | Code::InvalidArgument = status.code() {
+                return WorkerError::TurnedAway { address: address.to_string(), reason };
+            }
+            if !std::mem::replace(&mut warned, true) {
+                tracing::warn!("no connection to {address} ({reason}); trying until there is");
+            }
+            tokio::time::sleep(backoff.next_pause()).await;
+        }
+    }
+
+    async fn connect(
+        &self,
+        address: &Address,
+        outgoing: mpsc::Receiver<Event>,
+    ) -> Result<Streaming<v1::WorkResponse>, Status> {
+        let hello = tokio_stream::once(Event::Hello(self.hello.clone()));
+        let requests = hello.chain(ReceiverStream::new(outgoing));
+        // A new channel for each attempt looks the name up again, and so finds a new coordinator.
+        let mut client = WorkerServiceClient::new(address.channel())
+            .max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let call = client.work(requests.map(|event| v1::WorkRequest { event: Some(event) }));
+        Ok(call.await?.into_inner())
+    }
+
+    async fn obey(
+        &self,
+        mut orders: Streaming<v1::WorkResponse>,
+        events: &mpsc::Sender<Event>,
+    ) -> Status {
+        loop {
+            let order = match orders.message().await {
+                Ok(Some(response)) => response.order,
+                Ok(None) => return Status::unavailable("the coordinator ended the stream"),
+                Err(status) => return status,
+            };
+            let (index, task) = match order {
+                Some(Order::Assignment(task)) => (task.slot, Some(Task::new(task, events.clone()))),
+                Some(Order::CancelSlot(index)) => (index, None),
+                None => continue,
+            };
+            match self.slots.get(index as usize) {
+                Some(slot) => slot.assign(task),
+                None => {
+                    return Status::internal(format!("an order for slot {index}, which we lack"));
+                }
+            }
+        }
+    }
+}
