@@ -16,14 +16,17 @@ const LADDER: &str = "7k/8/8/8/8/8/R7/KR6 w - -";
 static NEVER: AtomicBool = AtomicBool::new(false);
 
 fn position(fen: &str) -> Chess {
-    fen.parse::<Fen>().unwrap().into_position(CastlingMode::Chess960).unwrap()
+    fen.parse::<Fen>()
+        .expect("a FEN")
+        .into_position(CastlingMode::Chess960)
+        .expect("a legal position")
 }
 
 /// Panics unless `moves` are legal one after another.
 fn play<'a>(start: &Chess, moves: impl IntoIterator<Item = &'a str>) -> (Vec<Move>, Chess) {
     let mut position = start.clone();
     let play = |text: &str| {
-        let m = text.parse::<UciMove>().unwrap().to_move(&position).unwrap();
+        let m = text.parse::<UciMove>().expect("UCI").to_move(&position).expect("a legal move");
         position.play_unchecked(m);
         m
     };
@@ -35,7 +38,7 @@ fn request(anchor: &Chess, limit: Limit) -> Request<'_> {
 }
 
 fn answer(engine: &mut Engine, request: Request) -> Evaluation {
-    engine.search(&request, &NEVER, &mut |_| ()).unwrap()
+    engine.search(&request, &NEVER, &mut |_| ()).expect("the game goes on")
 }
 
 fn search(fen: &str, limit: Limit) -> Evaluation {

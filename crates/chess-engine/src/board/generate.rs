@@ -3,7 +3,8 @@
 //! Whether a move exposes its king is asked only when the search gets to it: most never are.
 
 use shakmaty::attacks::{
-    attacks, between, bishop_attacks, king_attacks, knight_attacks, pawn_attacks, ray, rook_attacks,
+    between, bishop_attacks, king_attacks, knight_attacks, pawn_attacks, queen_attacks, ray,
+    rook_attacks,
 };
 use shakmaty::{Bitboard, CastlingSide, Rank, Role, Square};
 
@@ -118,7 +119,7 @@ impl Board {
                 let ranks = if m.is_normal() { !Bitboard::BACKRANKS } else { Bitboard::BACKRANKS };
                 (single | double | pawn_attacks(us, from) & self.side(!us)) & ranks
             }
-            (Kind::Normal, _) => attacks(from, role.of(us), self.occupied()) & !self.side(us),
+            (Kind::Normal, _) => self.reach(role, from) & !self.side(us),
             _ => return false,
         };
         reach.contains(to) && (role == Role::King || self.answers_to_check().contains(to))
@@ -156,8 +157,7 @@ impl Board {
 
     /// Whether the piece that makes the ordinary move `m` then attacks the king.
     pub fn checks_directly(&self, m: Move) -> bool {
-        attacks(m.to(), self.mover(m).of(self.turn), self.occupied())
-            .contains(self.king(!self.turn))
+        self.reach(self.mover(m), m.to()).contains(self.king(!self.turn))
     }
 
     #[inline(always)]
@@ -166,10 +166,23 @@ impl Board {
         for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::King] {
             let allowed = targets.of(role) & if role == Role::King { squares } else { answers };
             for from in self.pieces(us, role) {
-                for to in attacks(from, role.of(us), self.occupied()) & allowed {
+                for to in self.reach(role, from) & allowed {
                     emit(Move::new(from, to, Kind::Normal));
                 }
             }
+        }
+    }
+
+    /// What a piece of the side to move attacks. shakmaty's `attacks` is not inlined, which costs.
+    #[inline(always)]
+    fn reach(&self, role: Role, from: Square) -> Bitboard {
+        match role {
+            Role::Pawn => pawn_attacks(self.turn, from),
+            Role::Knight => knight_attacks(from),
+            Role::Bishop => bishop_attacks(from, self.occupied()),
+            Role::Rook => rook_attacks(from, self.occupied()),
+            Role::Queen => queen_attacks(from, self.occupied()),
+            Role::King => king_attacks(from),
         }
     }
 
