@@ -66,7 +66,9 @@ impl Visitor for Contents {
 
 fn contents(pgn: &[u8]) -> Contents {
     let mut contents = Contents::default();
-    pgn_reader::Reader::new(pgn).visit_all_games(&mut contents).unwrap();
+    // Otherwise a long comment arrives in pieces.
+    let reader = pgn_reader::Reader::build(pgn).set_supported_comment_length(1 << 16);
+    reader.finish().visit_all_games(&mut contents).unwrap();
     contents
 }
 
