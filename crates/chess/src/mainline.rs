@@ -1,6 +1,7 @@
 //! A game reduced to what analysis needs: a start position and legal moves.
 
 use plygrid_model::MoveText;
+use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
 use crate::{MoveError, Root, parse_move, uci_text};
@@ -19,6 +20,14 @@ impl Ply {
         match self {
             Self::Move(m) => uci_text(m, mode),
             Self::Pass => "0000".parse().expect("digits are move text"),
+        }
+    }
+
+    /// The ply in SAN, where a pass is `--`. It must be legal in `position`.
+    pub fn san(self, position: &Chess) -> String {
+        match self {
+            Self::Move(m) => SanPlus::from_move(position.clone(), m).to_string(),
+            Self::Pass => "--".to_owned(),
         }
     }
 

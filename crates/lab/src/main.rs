@@ -1,8 +1,10 @@
 //! Benchmarks of plygrid's parts, one subcommand each. They print figures and assert nothing.
 
+mod batch;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
+mod stopwatch;
 
 use clap::Parser;
 
@@ -13,11 +15,17 @@ enum Command {
     Tactics(engine_tactics::Args),
     /// Compare the built-in engine's nodes a second with other engines'
     Speed(engine_speed::Args),
+    /// Time `plygrid analyse` on one slot and on two, beside a peer
+    Overhead(batch::OverheadArgs),
+    /// Time a first and a second `plygrid analyse` with each cache store
+    Cache(batch::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Tactics(args) => engine_tactics::run(&args),
         Command::Speed(args) => engine_speed::run(&args),
+        Command::Overhead(args) => batch::overhead(&args),
+        Command::Cache(args) => batch::cache(&args),
     }
 }

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Neg, Not};
 
+use serde::{Serialize, Serializer};
+
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -111,6 +113,17 @@ impl fmt::Display for WhiteScore {
             Score::Mate(moves) => write!(f, "#{moves}"),
             Score::Mated(moves) => write!(f, "#-{moves}"),
         }
+    }
+}
+
+/// `{"cp": 31}` or `{"mate": -3}`.
+impl Serialize for WhiteScore {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([match self.0 {
+            Score::Cp(cp) => ("cp", cp),
+            Score::Mate(moves) => ("mate", i32::from(moves)),
+            Score::Mated(moves) => ("mate", -i32::from(moves)),
+        }])
     }
 }
 

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::ops::Range;
 
-use plygrid_model::{Score, Side, WhiteScore};
+use plygrid_model::{Score, Side};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess};
 
-use super::game::{Game, Line, Node, Note, commands, tidy};
+use super::game::{Game, Line, Node, Note, commands, parse_eval, tidy};
 use super::glyph::Glyph;
 use crate::review::Verdict;
 use crate::{Ply, side_to_move};
@@ -153,17 +153,6 @@ fn lichess_verdicts(before: Score, after: Score) -> [Option<Verdict>; 2] {
         _ => None,
     };
     [Verdict::between(before, after), older]
-}
-
-/// `0.31`, `#-3`, or either with a depth after a comma.
-fn parse_eval(argument: &str) -> Option<WhiteScore> {
-    let value = argument.split(',').next()?;
-    let score = match (value.strip_prefix("#-"), value.strip_prefix('#')) {
-        (Some(moves), _) => Score::Mated(moves.parse().ok()?),
-        (None, Some(moves)) => Score::Mate(moves.parse().ok()?),
-        (None, None) => Score::Cp((value.parse::<f64>().ok()? * 100.0).round() as i32),
-    };
-    Some(score.of(Side::White))
 }
 
 /// `(0.01 → 2.51) Blunder. Ne4 was best.` within a comment, which editors may have joined to others.

@@ -1,5 +1,6 @@
 //! A game with everything that its PGN had: tags, moves, glyphs, comments and variations.
 
+use plygrid_model::{Score, Side, WhiteScore};
 use shakmaty::Chess;
 
 use super::glyph::Glyph;
@@ -57,6 +58,11 @@ impl Game {
         self.main.nodes.iter().any(|node| node.command("eval").is_some())
     }
 
+    /// The `[%eval]` that each ply of the main line has.
+    pub fn evals(&self) -> impl Iterator<Item = Option<WhiteScore>> {
+        self.main.nodes.iter().map(|node| parse_eval(node.command("eval")?))
+    }
+
     pub(super) fn tag(&self, name: &str) -> Option<&str> {
         self.tags().find(|tag| tag.0 == name).map(|tag| tag.1)
     }
@@ -90,6 +96,17 @@ impl Node {
     pub fn command(&self, name: &str) -> Option<&str> {
         self.comments().find_map(|text| commands(text, name).next()).map(|found| found.1)
     }
+}
+
+/// `0.31`, `#-3`, or either with a depth after a comma.
+pub(super) fn parse_eval(argument: &str) -> Option<WhiteScore> {
+    let value = argument.split(',').next()?;
+    let score = match (value.strip_prefix("#-"), value.strip_prefix('#')) {
+        (Some(moves), _) => Score::Mated(moves.parse().ok()?),
+        (None, Some(moves)) => Score::Mate(moves.parse().ok()?),
+        (None, None) => Score::Cp((value.parse::<f64>().ok()? * 100.0).round() as i32),
+    };
+    Some(score.of(Side::White))
 }
 
 /// The place and argument of each `[%name argument]` in `comment`.

@@ -1,0 +1,96 @@
+//! Shows how far a run has come: a bar on a terminal, a line now and then elsewhere.
+
+use std::convert::Infallible;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use plygrid_batch::Totals;
+use tokio::sync::watch;
+
+use crate::terminal;
+
+const REDRAW_EVERY: Duration = Duration::from_millis(200);
+const LOG_EVERY: Duration = Duration::from_secs(10);
+const STEPS: u64 = 1000;
+
+/// What is known about where the run will end.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    pub bytes: Option<u64>,
+    pub games: Option<u64>,
+}
+
+impl Extent {
+    fn share_done(self, totals: &Totals) -> Option<f64> {
+        let share = |done: u64, all: Option<u64>| Some(done as f64 / all?.max(1) as f64);
+        let shares = [share(totals.input_bytes, self.bytes), share(totals.games(), self.games)];
+        shares.into_iter().flatten().reduce(f64::max).map(|share| share.min(1.0))
+    }
+}
+
+/// Runs until it is dropped, which clears the bar.
+pub async fn show(totals: watch::Receiver<Totals>, extent: Extent) -> Infallible {
+    let started = Instant::now();
+    let bar = terminal::is_live().then(|| bar(extent));
+    loop {
+        tokio::time::sleep(if bar.is_some() { REDRAW_EVERY } else { LOG_EVERY }).await;
+        let totals = *totals.borrow();
+        let share = extent.share_done(&totals);
+        let status = status(&totals, share, started.elapsed());
+        match (&bar, share) {
+            (Some(bar), _) => {
+                bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);
+                bar.set_message(status);
+            }
+            (None, Some(share)) => terminal::say(format_args!("{:.0}%: {status}", 100.0 * share)),
+            (None, None) => terminal::say(status),
+        }
+    }
+}
+
+fn bar(extent: Extent) -> ProgressBar {
+    let open_ended = extent.bytes.is_none() && extent.games.is_none();
+    let template =
+        if open_ended { "{wide_msg}" } else { "{bar:12.cyan/blue} {percent:>2}% {wide_msg}" };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    terminal::show(ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+fn status(totals: &Totals, share: Option<f64>, elapsed: Duration) -> String {
+    let cost = totals.cost;
+    let mut status = format!(
+        "{} games, {} positions/s, {}% cached",
+        HumanCount(totals.games()),
+        HumanCount((cost.positions as f64 / elapsed.as_secs_f64()) as u64),
+        100 * cost.cache_hits / cost.positions.max(1),
+    );
+    let left = share.map(|share| elapsed.as_secs_f64() * (1.0 - share) / share);
+    if let Some(left) = left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+        status += &format!(", {} left", HumanDuration(left));
+    }
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use plygrid_api::Cost;
+
+    use super::*;
+
+    #[test]
+    fn time_left_follows_whichever_end_is_nearer() {
+        let cost = Cost { positions: 12_000, cache_hits: 1_500, ..Cost::default() };
+        let totals = Totals { analysed: 100, input_bytes: 1_000, cost, ..Totals::default() };
+        let share = Extent { bytes: Some(1_000_000), games: Some(400) }.share_done(&totals);
+        assert_eq!(
+            status(&totals, share, Duration::from_secs(10)),
+            "100 games, 1,200 positions/s, 12% cached, 30 seconds left"
+        );
+    }
+
+    #[test]
+    fn no_time_is_promised_before_the_first_game() {
+        let status = status(&Totals::default(), Some(0.0), Duration::from_secs(1));
+        assert_eq!(status, "0 games, 0 positions/s, 0% cached");
+    }
+}

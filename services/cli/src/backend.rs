@@ -1,0 +1,111 @@
+//! The coordinator that a command is a client of: a remote one, or one in this process.
+
+use std::path::Path;
+
+use plygrid_api::{Address, Client};
+use plygrid_coordinator::Coordinator;
+use plygrid_drivers::Installed;
+use plygrid_worker::Worker;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::exit::usage;
+use crate::flags::{CacheFlags, SlotFlags};
+
+#[derive(Debug, clap::Args)]
+pub struct BackendFlags {
+    /// auto (Stockfish if it is installed, else builtin), builtin, or a UCI engine's name or path
+    #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto", value_name = "ENGINE")]
+    pub engine: String,
+    /// Use the coordinator at this address, not this machine's cores
+    #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
+    server: Option<Address>,
+    #[command(flatten)]
+    slots: SlotFlags,
+    #[command(flatten)]
+    pub cache: CacheFlags,
+}
+
+#[derive(Debug)]
+pub struct Backend {
+    pub client: Client,
+    /// The name under which to ask the coordinator for the chosen engine.
+    pub engine: String,
+    /// Where the work is done, for messages: `on 8 slots`.
+    pub place: String,
+    shutdown: CancellationToken,
+    services: JoinSet<anyhow::Result<()>>,
+}
+
+impl BackendFlags {
+    pub async fn connect(&self) -> anyhow::Result<Backend> {
+        match &self.server {
+            Some(address) => self.remote(address),
+            None => self.local().await,
+        }
+    }
+
+    fn remote(&self, address: &Address) -> anyhow::Result<Backend> {
+        if let Some(flag) = self.slots.given().or(self.cache.given()) {
+            return Err(usage(format_args!(
+                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
+            )));
+        }
+        if Path::new(&self.engine).components().count() > 1 {
+            return Err(usage(
+                "with --server, --engine names an engine on offer there, not a path",
+            ));
+        }
+        Ok(Backend {
+            client: Client::new(address.clone()),
+            engine: self.engine.clone(),
+            place: format!("at {address}"),
+            shutdown: CancellationToken::new(),
+            services: JoinSet::new(),
+        })
+    }
+
+    async fn local(&self) -> anyhow::Result<Backend> {
+        let slots = self.slots.slots();
+        if slots == 0 {
+            return Err(usage("--slots 0 leaves nobody to search"));
+        }
+        let location = self.cache.location()?;
+        let engine = self.slots.install(&self.engine).await?;
+        let shutdown = CancellationToken::new();
+        let coordinator = Coordinator::start(self.cache.open(&location).await, shutdown.clone());
+        let name = engine.info().name.clone();
+        let mut services = JoinSet::new();
+        let address = add_own_worker(&mut services, coordinator, &[engine], slots, &shutdown)?;
+        let place = if slots == 1 { "on 1 slot".to_owned() } else { format!("on {slots} slots") };
+        Ok(Backend { client: Client::new(address), engine: name, place, shutdown, services })
+    }
+}
+
+impl Backend {
+    /// Stops what runs in this process, engines included.
+    pub async fn close(mut self) -> anyhow::Result<()> {
+        drop(self.client);
+        self.shutdown.cancel();
+        while let Some(result) = self.services.join_next().await {
+            result??;
+        }
+        Ok(())
+    }
+}
+
+/// Gives `coordinator` a worker in this process, and returns the address that the worker dials.
+pub fn add_own_worker(
+    services: &mut JoinSet<anyhow::Result<()>>,
+    coordinator: Coordinator,
+    engines: &[Installed],
+    slots: u32,
+    shutdown: &CancellationToken,
+) -> anyhow::Result<Address> {
+    let (address, listener) = Address::in_process();
+    let working =
+        Worker::new("local".to_owned(), engines, slots)?.run(address.clone(), shutdown.clone());
+    services.spawn(async { Ok(coordinator.serve_in_process(listener).await?) });
+    services.spawn(async { Ok(working.await?) });
+    Ok(address)
+}

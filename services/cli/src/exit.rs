@@ -1,0 +1,47 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+use std::{fmt, io};
+
+use crate::terminal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    SomeRejected = 3,
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// Wrong usage that the argument parser cannot see.
+#[derive(Debug)]
+struct Usage(String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn usage(message: impl fmt::Display) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+/// Tells the user about `error`. A reader that has had enough, like `head`, is no error.
+pub fn report(error: &anyhow::Error) -> Exit {
+    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return Exit::Done;
+    }
+    terminal::say(format_args!("error: {error:#}"));
+    if error.is::<Usage>() { Exit::Usage } else { Exit::Failed }
+}

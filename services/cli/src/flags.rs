@@ -1,0 +1,160 @@
+//! Flags that several commands share.
+
+use std::num::NonZero;
+use std::thread;
+use std::time::Duration;
+
+use clap::value_parser;
+use plygrid_cache::{Cache, Location, RedisUrl};
+use plygrid_drivers::{Installed, Settings};
+use plygrid_model::{Limit, Nodes};
+
+use crate::exit::usage;
+
+#[derive(Debug, clap::Args)]
+pub struct LimitFlags {
+    /// Stop a search after this many nodes
+    #[arg(long, env = "PLYGRID_NODES", value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_NODES))]
+    nodes: Option<u64>,
+    /// Stop a search at this depth, in plies
+    #[arg(long, env = "PLYGRID_DEPTH", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(Limit::MAX_DEPTH)))]
+    depth: Option<u32>,
+    /// Stop a search after this many milliseconds
+    #[arg(long, env = "PLYGRID_MOVETIME", value_name = "MS")]
+    #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_MOVETIME_MS))]
+    movetime: Option<u64>,
+}
+
+impl LimitFlags {
+    pub fn limit(&self) -> Option<Limit> {
+        let movetime = self.movetime.map(Duration::from_millis);
+        let limit = Limit { nodes: self.nodes.map(Nodes), depth: self.depth, movetime };
+        (!limit.is_none()).then_some(limit)
+    }
+}
+
+/// How this process runs engines.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Engines in this process")]
+pub struct SlotFlags {
+    /// Engines to run at once [default: one for each core]
+    #[arg(long, env = "PLYGRID_SLOTS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(0..=4096))]
+    pub slots: Option<u32>,
+    /// Hash table of each slot [default: 16]
+    #[arg(long, env = "PLYGRID_HASH", value_name = "MB")]
+    #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
+    hash: Option<u32>,
+    /// A UCI option to set; may be repeated
+    #[arg(long, env = "PLYGRID_ENGINE_OPTION", value_name = "NAME=VALUE", value_parser = option)]
+    engine_option: Vec<(String, String)>,
+}
+
+fn option(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+impl SlotFlags {
+    pub fn slots(&self) -> u32 {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        self.slots.unwrap_or_else(|| u32::try_from(cores).unwrap_or(u32::MAX))
+    }
+
+    /// The first of these flags that the user gave.
+    pub fn given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--slots", self.slots.is_some()),
+            ("--hash", self.hash.is_some()),
+            ("--engine-option", !self.engine_option.is_empty()),
+        ];
+        flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
+    }
+
+    /// Finds and probes an engine.
+    pub async fn install(&self, choice: &str) -> anyhow::Result<Installed> {
+        self.find(choice, self.engine_option.clone()).await
+    }
+
+    /// Finds the engines that a worker offers. `auto` is the best installed and the built-in one.
+    pub async fn install_all(&self, choices: &[String]) -> anyhow::Result<Vec<Installed>> {
+        let mut engines: Vec<Installed> = Vec::new();
+        let builtin = choices.iter().any(|choice| choice == "auto").then_some("builtin");
+        for choice in choices.iter().map(String::as_str).chain(builtin) {
+            // Beside other engines, the options are meant for those.
+            let plain = choice == "builtin" && (choices.len() > 1 || builtin.is_some());
+            let options = if plain { Vec::new() } else { self.engine_option.clone() };
+            let engine = self.find(choice, options).await?;
+            if engines.iter().all(|other| other.info().id != engine.info().id) {
+                engines.push(engine);
+            }
+        }
+        Ok(engines)
+    }
+
+    async fn find(
+        &self,
+        choice: &str,
+        options: Vec<(String, String)>,
+    ) -> anyhow::Result<Installed> {
+        let default = Settings::default();
+        let settings =
+            Settings { hash_mb: self.hash.unwrap_or(default.hash_mb), options, ..default };
+        let choice = choice.to_owned();
+        Ok(tokio::task::spawn_blocking(move || Installed::find(&choice, &settings)).await??)
+    }
+}
+
+// URLs are parsed here and not by clap, which would repeat a password in its error.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Cache")]
+pub struct CacheFlags {
+    /// Where evaluated positions are kept: off, a file or redis://HOST:PORT
+    /// [default: the --redis server, else a file in your cache folder]
+    #[arg(long, env = "PLYGRID_CACHE", hide_env_values = true, value_name = "WHERE")]
+    cache: Option<String>,
+    /// The most that the cache may hold [default: 1024]
+    #[arg(long, env = "PLYGRID_CACHE_SIZE", value_name = "MB")]
+    #[arg(value_parser = value_parser!(u64).range(1..=1 << 30))]
+    cache_size: Option<u64>,
+    /// A Redis 7 or Valkey server: redis://HOST:PORT
+    #[arg(long, env = "PLYGRID_REDIS", hide_env_values = true, value_name = "URL")]
+    redis: Option<String>,
+}
+
+impl CacheFlags {
+    const DEFAULT_MB: u64 = 1024;
+
+    pub fn is_off(&self) -> bool {
+        self.cache.as_ref().is_some_and(|text| matches!(text.parse(), Ok(Location::Off)))
+    }
+
+    /// The first flag that the user gave about a cache of this process's own.
+    pub fn given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--cache, unless it is off,", self.cache.is_some() && !self.is_off()),
+            ("--cache-size", self.cache_size.is_some()),
+            ("--redis", self.redis.is_some()),
+        ];
+        flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
+    }
+
+    pub fn location(&self) -> anyhow::Result<Location> {
+        let redis = self.redis.as_deref().map(str::parse::<RedisUrl>).transpose();
+        let redis = redis.map_err(|cause| usage(format_args!("--redis: {cause}")))?;
+        if let Some(text) = &self.cache {
+            return text.parse().map_err(|cause| usage(format_args!("--cache: {cause}")));
+        }
+        let file = || Some(Location::File(dirs::cache_dir()?.join("plygrid/positions.sqlite")));
+        Ok(redis.map(Location::Redis).or_else(file).unwrap_or_else(|| {
+            tracing::warn!("there is no cache folder, so nothing is cached; give --cache FILE");
+            Location::Off
+        }))
+    }
+
+    pub async fn open(&self, location: &Location) -> Cache {
+        Cache::open(location, self.cache_size.unwrap_or(Self::DEFAULT_MB) << 20).await
+    }
+}
