@@ -1,0 +1,8 @@
+//! End-to-end tests on public game collections, which `PLYGRID_CORPUS` points to.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod games;
+#[path = "../harness/mod.rs"]
+mod harness;

@@ -1,0 +1,12 @@
+//! End-to-end tests: the real binary, real engines and real Redis, in separate processes.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod analyse;
+mod cache;
+mod cluster;
+mod files;
+mod grpc;
+#[path = "../harness/mod.rs"]
+mod harness;
