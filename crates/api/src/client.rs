@@ -21,7 +21,7 @@ pub enum ClientError {
     Protocol(#[from] InvalidField),
 }
 
-/// A cheap, cloneable handle on a coordinator. It connects on first use.
+/// A cheap, cloneable handle on a coordinator. A broken connection is made again on next use.
 #[derive(Clone, Debug)]
 pub struct Client {
     address: Address,
@@ -29,10 +29,15 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(address: Address) -> Self {
-        let analysis = AnalysisServiceClient::new(address.channel())
-            .max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Self { address, analysis }
+    /// Connects, waiting a few seconds for a coordinator that is still starting.
+    pub async fn connect(address: Address) -> Result<Self, ClientError> {
+        let channel = address.connect().await.map_err(|error| ClientError::Connection {
+            address: address.to_string(),
+            cause: root_cause(&Status::from_error(error.into())),
+        })?;
+        let analysis =
+            AnalysisServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        Ok(Self { address, analysis })
     }
 
     /// Starts to analyse the games that arrive on `games`, which are numbered from 0. The batch

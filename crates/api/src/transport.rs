@@ -4,7 +4,7 @@ use std::error::Error;
 use std::pin::Pin;
 use std::str::FromStr;
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use hyper_util::rt::TokioIo;
@@ -13,9 +13,10 @@ use tokio::sync::mpsc;
 use tokio_stream::Stream;
 use tonic::transport::{Channel, Endpoint, Uri};
 
-use crate::{KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT};
+use crate::{Backoff, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(3);
 const DEFAULT_PORT: u16 = 7460;
 const PIPE_BYTES: usize = 256 << 10;
 
@@ -44,11 +45,7 @@ impl Address {
     /// A connection of its own, made on first use and made again whenever it breaks.
     pub fn channel(&self) -> Channel {
         match &self.0 {
-            Kind::Network(uri) => Endpoint::from(uri.clone())
-                .connect_timeout(CONNECT_TIMEOUT)
-                .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
-                .keep_alive_timeout(KEEPALIVE_TIMEOUT)
-                .connect_lazy(),
+            Kind::Network(uri) => endpoint(uri).connect_lazy(),
             Kind::InProcess(listener) => {
                 let listener = listener.clone();
                 let connector = tower::service_fn(move |_| dial(listener.clone()));
@@ -56,6 +53,27 @@ impl Address {
             }
         }
     }
+
+    /// A channel that has connected, to a coordinator that may still be starting.
+    pub(crate) async fn connect(&self) -> Result<Channel, tonic::transport::Error> {
+        let Kind::Network(uri) = &self.0 else { return Ok(self.channel()) };
+        let (started, mut backoff) = (Instant::now(), Backoff::default());
+        loop {
+            match endpoint(uri).connect().await {
+                Err(_) if started.elapsed() < PATIENCE => {
+                    tokio::time::sleep(backoff.next_pause().min(PATIENCE / 6)).await;
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+fn endpoint(uri: &Uri) -> Endpoint {
+    Endpoint::from(uri.clone())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
+        .keep_alive_timeout(KEEPALIVE_TIMEOUT)
 }
 
 async fn dial(listener: mpsc::Sender<DuplexStream>) -> io::Result<TokioIo<DuplexStream>> {

@@ -17,7 +17,7 @@ pub struct Totals {
     pub kept: u64,
     pub rejected: u64,
     pub cost: Cost,
-    /// About how much of the input those games took up.
+    /// The length of those games' text. It stays 0 if the input is not PGN at all.
     pub input_bytes: u64,
 }
 
@@ -27,7 +27,7 @@ impl Totals {
     }
 
     fn count(&mut self, record: &Record, fate: &Fate) {
-        self.input_bytes += record.raw.text().len() as u64 + 2;
+        self.input_bytes += record.raw.text().len() as u64;
         match fate {
             Fate::Analysed { cost, .. } => {
                 self.analysed += 1;

@@ -82,6 +82,19 @@ impl Root {
         over.then(|| if self.position.is_check() { Score::Mated(0) } else { Score::DRAW })
     }
 
+    /// Whether this is the position's third occurrence, or fifty moves have passed. An engine sees
+    /// these draws inside its search, but plays on when one is its root.
+    fn is_claimable_draw(&self) -> bool {
+        let now = self.position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal);
+        self.position.halfmoves() >= 100
+            || self.earlier.iter().filter(|&&hash| hash == now).count() >= 2
+    }
+
+    /// The score of a game that ends here by the rules.
+    pub fn result_by_rule(&self) -> Option<Score> {
+        self.settled().or(self.is_claimable_draw().then_some(Score::DRAW))
+    }
+
     /// Text that is equal for two roots only if they have the same value: the first four fields
     /// of the FEN, followed by `|` and the history where that matters.
     pub fn cache_key(&self) -> String {

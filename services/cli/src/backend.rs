@@ -40,12 +40,12 @@ pub struct Backend {
 impl BackendFlags {
     pub async fn connect(&self) -> anyhow::Result<Backend> {
         match &self.server {
-            Some(address) => self.remote(address),
+            Some(address) => self.remote(address).await,
             None => self.local().await,
         }
     }
 
-    fn remote(&self, address: &Address) -> anyhow::Result<Backend> {
+    async fn remote(&self, address: &Address) -> anyhow::Result<Backend> {
         if let Some(flag) = self.slots.given().or(self.cache.given()) {
             return Err(usage(format_args!(
                 "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
@@ -57,7 +57,7 @@ impl BackendFlags {
             ));
         }
         Ok(Backend {
-            client: Client::new(address.clone()),
+            client: Client::connect(address.clone()).await?,
             engine: self.engine.clone(),
             place: format!("at {address}"),
             shutdown: CancellationToken::new(),
@@ -78,7 +78,13 @@ impl BackendFlags {
         let mut services = JoinSet::new();
         let address = add_own_worker(&mut services, coordinator, &[engine], slots, &shutdown)?;
         let place = if slots == 1 { "on 1 slot".to_owned() } else { format!("on {slots} slots") };
-        Ok(Backend { client: Client::new(address), engine: name, place, shutdown, services })
+        Ok(Backend {
+            client: Client::connect(address).await?,
+            engine: name,
+            place,
+            shutdown,
+            services,
+        })
     }
 }
 

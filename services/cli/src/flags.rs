@@ -1,8 +1,8 @@
 //! Flags that several commands share.
 
 use std::num::NonZero;
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use clap::value_parser;
 use plygrid_cache::{Cache, Location, RedisUrl};
@@ -10,6 +10,14 @@ use plygrid_drivers::{Installed, Settings};
 use plygrid_model::{Limit, Nodes};
 
 use crate::exit::usage;
+
+/// The first flag that has a value which is not the environment's. A variable may well be meant for
+/// other commands.
+fn first_typed<const N: usize>(flags: [(&'static str, bool); N]) -> Option<&'static str> {
+    let variable = |flag: &str| format!("PLYGRID{}", flag[1..].replace('-', "_").to_uppercase());
+    let typed = |&(flag, set): &(&str, bool)| set && env::var_os(variable(flag)).is_none();
+    flags.into_iter().find(typed).map(|(flag, _)| flag)
+}
 
 #[derive(Debug, clap::Args)]
 pub struct LimitFlags {
@@ -63,14 +71,13 @@ impl SlotFlags {
         self.slots.unwrap_or_else(|| u32::try_from(cores).unwrap_or(u32::MAX))
     }
 
-    /// The first of these flags that the user gave.
+    /// The first of these flags that the user typed.
     pub fn given(&self) -> Option<&'static str> {
-        let flags = [
+        first_typed([
             ("--slots", self.slots.is_some()),
             ("--hash", self.hash.is_some()),
             ("--engine-option", !self.engine_option.is_empty()),
-        ];
-        flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
+        ])
     }
 
     /// Finds and probes an engine.
@@ -131,14 +138,13 @@ impl CacheFlags {
         self.cache.as_ref().is_some_and(|text| matches!(text.parse(), Ok(Location::Off)))
     }
 
-    /// The first flag that the user gave about a cache of this process's own.
+    /// The first flag that the user typed about a cache of this process's own.
     pub fn given(&self) -> Option<&'static str> {
-        let flags = [
-            ("--cache, unless it is off,", self.cache.is_some() && !self.is_off()),
+        first_typed([
+            ("--cache", self.cache.is_some() && !self.is_off()),
             ("--cache-size", self.cache_size.is_some()),
             ("--redis", self.redis.is_some()),
-        ];
-        flags.into_iter().find_map(|(flag, given)| given.then_some(flag))
+        ])
     }
 
     pub fn location(&self) -> anyhow::Result<Location> {

@@ -4,7 +4,7 @@ use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-/// A token that Ctrl-C cancels, and SIGTERM where there is one.
+/// A token that Ctrl-C cancels, and on Unix SIGTERM or a closed terminal.
 pub fn shutdown_token() -> io::Result<CancellationToken> {
     let (token, signal) = (CancellationToken::new(), listen()?);
     let cancel = token.clone();
@@ -21,8 +21,12 @@ fn listen() -> io::Result<impl Future<Output = ()>> {
 
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    // Away from a terminal a hang-up may be ignored on purpose, as under `nohup`.
+    let on_terminal = io::IsTerminal::is_terminal(&io::stderr());
+    let mut hangup = on_terminal.then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
         tokio::select! {
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }

@@ -13,6 +13,8 @@ const MAX_GAME_BYTES: usize = 16 << 20;
 const MAX_BUFFER: usize = MAX_GAME_BYTES + 2 * LOOKAHEAD;
 const NOT_PGN: &str = "this is not PGN: it has neither tags nor moves";
 const NOT_TEXT: &str = "this is not PGN but a binary file; export its games as PGN";
+const BINARY_BETWEEN: &str =
+    "binary data stands between the games; was a compressed file joined in?";
 const TOO_LONG: &str = "the game is longer than 16 MiB";
 const CUT_OFF: &str = "the game is cut off where the file becomes unreadable";
 
@@ -159,6 +161,11 @@ impl<R: Read> Reader<R> {
                 }
                 continue;
             };
+            if has_binary(&text[..start]) {
+                let refusal = self.refusal(BINARY_BETWEEN);
+                self.advance(start);
+                return refusal;
+            }
             let (end, finished) = split::game_end(text, start);
             let next = split::game_start(&text[end..]);
             if !at_hand && next.is_none_or(|next| end + next + LOOKAHEAD > text.len()) {
@@ -168,7 +175,7 @@ impl<R: Read> Reader<R> {
             if end > MAX_GAME_BYTES {
                 return self.refuse_long(TOO_LONG, start..end);
             }
-            let is_last = self.ended && next.is_none();
+            let is_last = self.ended && next.is_none() && !has_binary(&text[end..]);
             let length = if is_last { text.trim_end_matches(is_space).len().max(end) } else { end };
             let refusal = (is_last && !finished && self.error.is_some()).then_some(CUT_OFF);
             let text = text[..length].to_owned();
@@ -222,6 +229,11 @@ fn remnant(game: &str) -> String {
     }
     let tags = if tags_end == 0 { "[Event \"?\"]" } else { &game[..tags_end] };
     format!("{tags}\n\nLeft out: {TOO_LONG} *")
+}
+
+/// A stray control character, such as the one that DOS ends a file with, is not enough.
+fn has_binary(text: &str) -> bool {
+    text.bytes().filter(|byte| (1..9).contains(byte)).nth(2).is_some()
 }
 
 fn is_binary(start: &str) -> bool {

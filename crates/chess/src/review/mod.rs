@@ -16,7 +16,7 @@ use crate::{Mainline, Ply, resolve, side_to_move, to_fen, uci_text};
 pub struct Assessment {
     /// For the side to move.
     pub score: Score,
-    /// The engine's best line, all legal. Empty after checkmate and stalemate.
+    /// The engine's best line, all legal. Empty where the game is over.
     pub pv: Vec<MoveText>,
 }
 

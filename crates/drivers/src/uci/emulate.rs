@@ -7,10 +7,9 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use plygrid_chess::{Ply, Root, move_text};
+use plygrid_chess::{Ply, move_text};
 use plygrid_model::{Evaluation, Limit, Line, Nodes, Score};
-use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Chess, EnPassantMode, Position};
+use shakmaty::Position;
 
 use super::probe::Abilities;
 use super::search::{Outcome, go};
@@ -119,7 +118,7 @@ fn each_move(
         let mut after = query.root.clone();
         after.play(Ply::Move(m));
         let mut pv = vec![move_text(m)];
-        let score = if let Some(score) = result_by_rule(&after) {
+        let score = if let Some(score) = after.result_by_rule() {
             score
         } else {
             let limit = Limit::depth((depth - 1).max(1));
@@ -137,18 +136,4 @@ fn each_move(
     lines.sort_by_key(|line| Reverse(line.score));
     lines.truncate(query.lines);
     Ok(Outcome { evaluation: Some(Evaluation { depth, nodes, lines }), nodes, halted: false })
-}
-
-/// The score of a position in which the game is over. An engine sees these draws inside its search,
-/// but plays on when one is its root.
-fn result_by_rule(root: &Root) -> Option<Score> {
-    let hash = |position: &Chess| position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal);
-    let now = hash(root.position());
-    let (mut position, mut earlier) = (root.anchor().clone(), 0);
-    for &m in root.moves() {
-        earlier += u32::from(hash(&position) == now);
-        position.play_unchecked(m);
-    }
-    let drawn = earlier >= 2 || position.halfmoves() >= 100;
-    root.settled().or(drawn.then_some(Score::DRAW))
 }

@@ -19,9 +19,9 @@ use crate::{EngineError, Fault, Query};
 /// Castling, from squares that only Chess960 allows, is the one mate.
 const CASTLING_MATES: &str = "2rkr3/2p1p3/8/8/8/8/8/RK6 w Q - 0 1";
 
-/// The engines that `ucinewgame` is known to make as good as new. No short trial can tell: what
-/// Ethereal keeps changes only a search now and then.
-const FORGETFUL: [&str; 2] = ["Stockfish ", "Glaurung "];
+/// The engines that `ucinewgame` is known not to make as good as new. No short trial can tell:
+/// what Ethereal keeps changes only a search now and then.
+const RETENTIVE: [&str; 1] = ["Ethereal "];
 
 type Trial<'a> = &'a dyn Fn(&mut Session) -> Result<bool, Fault>;
 
@@ -65,7 +65,7 @@ pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
         return Err(launch.failure(session.process, fault));
     }
     let [nodes, searchmoves, multipv, chess960] = passed;
-    let forgets = FORGETFUL.iter().any(|name| session.title.starts_with(name));
+    let forgets = !RETENTIVE.iter().any(|name| session.title.starts_with(name));
     let max_lines = if multipv { session.options.most(MULTIPV) } else { 1 };
     Ok((Abilities { nodes, searchmoves, max_lines, chess960, forgets }, session))
 }

@@ -1,8 +1,11 @@
 //! Sends one `go` and follows it to its `bestmove`.
 
-use plygrid_chess::{to_fen, uci_text};
+use std::num::NonZero;
+
+use plygrid_chess::{Root, uci_text};
 use plygrid_model::{Evaluation, Limit, Nodes};
-use shakmaty::Move;
+use shakmaty::fen::{Fen, LossyFenError};
+use shakmaty::{EnPassantMode, Move, Position};
 
 use super::findings::{Findings, legal};
 use super::info::{Progress, Scored};
@@ -91,6 +94,16 @@ fn best_move(line: &str, query: &Query) -> Result<Option<Move>, Fault> {
     }
 }
 
+/// The anchor, with counters that no engine overflows on. Past 100 the clock says nothing new, yet
+/// Stockfish goes on scaling its evaluation by it until the sign turns.
+fn anchor_fen(root: &Root) -> String {
+    const LAST_MOVE: NonZero<u32> = NonZero::new(999).unwrap();
+    let mut setup = root.anchor().to_setup(EnPassantMode::Legal);
+    setup.halfmoves = setup.halfmoves.min(100_u32.saturating_sub(root.moves().len() as u32));
+    setup.fullmoves = setup.fullmoves.min(LAST_MOVE);
+    Fen::try_from_setup(setup).unwrap_or_else(LossyFenError::ignore).to_string()
+}
+
 fn commands(session: &mut Session, query: &Query) -> String {
     let mode = query.root.castling_mode();
     let mut text = String::with_capacity(256);
@@ -105,7 +118,7 @@ fn commands(session: &mut Session, query: &Query) -> String {
         moves.iter().for_each(|&m| text.extend([" ", uci_text(m, mode).as_str()]));
     };
 
-    text.extend(["position fen ", &to_fen(query.root.anchor())]);
+    text.extend(["position fen ", &anchor_fen(query.root)]);
     push_moves(&mut text, " moves", query.root.moves());
     text.push_str("\ngo");
     // After `go infinite`, Glaurung waits at its greatest depth in a silence like that of a hang.

@@ -15,7 +15,7 @@ use crate::exit::usage;
 #[derive(Debug)]
 pub enum Destination {
     Stdout,
-    /// A device or a pipe, which must be written and not replaced.
+    /// A device, a pipe or a standard stream, which must be written and not replaced.
     Special(File),
     /// A file beside the target that takes its place on commit, and vanishes otherwise.
     Staged {
@@ -37,8 +37,8 @@ impl Destination {
         let existing = fs::metadata(path).ok();
         if let Some(metadata) = &existing {
             // A file that may not be written may not be replaced either.
-            let file = File::options().write(true).open(path)?;
-            if !metadata.is_file() {
+            let file = File::options().append(true).open(path)?;
+            if !metadata.is_file() || is_standard_stream(path) {
                 return Ok(Self::Special(file));
             }
         } else if path.to_string_lossy().ends_with(std::path::is_separator) {
@@ -57,6 +57,10 @@ impl Destination {
         Ok(Self::Staged { file, target })
     }
 
+    pub fn replaces_something(&self) -> bool {
+        matches!(self, Self::Staged { target, .. } if target.metadata().is_ok_and(|m| m.len() > 0))
+    }
+
     pub fn writer(&self) -> io::Result<Box<dyn Write + Send>> {
         Ok(match self {
             Self::Stdout => Box::new(io::stdout()),
@@ -73,6 +77,12 @@ impl Destination {
         };
         replace().map(drop).with_context(|| format!("cannot write {}", target.display()))
     }
+}
+
+/// Whether `path`, like `/dev/stdout`, leads to a file that the shell has opened for us.
+fn is_standard_stream(path: &Path) -> bool {
+    let streams = [Handle::stdout(), Handle::stderr()];
+    Handle::from_path(path).is_ok_and(|file| streams.iter().flatten().any(|stream| *stream == file))
 }
 
 /// `path` with its links followed, so that a link stays a link. The file need not exist.

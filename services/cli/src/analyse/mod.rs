@@ -7,6 +7,7 @@ mod summary;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use anyhow::bail;
 use clap::{ValueEnum, value_parser};
 use plygrid_api::BatchSettings;
 use plygrid_batch::{ExistingEvals, Format, Run, Source, Totals};
@@ -108,6 +109,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
 
+    if totals.input_bytes == 0 && output.replaces_something() {
+        bail!("the input holds no games, so the output is left as it was");
+    }
     output.commit()?;
     let summary = Summary::new(&totals, started.elapsed());
     if let Some(file) = summary_file {

@@ -50,8 +50,13 @@ impl Analyser {
             let message = format!("{} cannot play Chess960", self.engine.title);
             return Err(GameError::Unsupported(message));
         }
-        let settle = |root: &Root| root.settled().map(|score| Assessment { score, pv: Vec::new() });
-        let mut assessments: Vec<_> = roots.iter().map(settle).collect();
+        // Where the players went on past a draw that they could have claimed, so does the engine.
+        let settle = |(ply, root): (usize, &Root)| {
+            let score =
+                if ply == game.plies().len() { root.result_by_rule() } else { root.settled() };
+            score.map(|score| Assessment { score, pv: Vec::new() })
+        };
+        let mut assessments: Vec<_> = roots.iter().enumerate().map(settle).collect();
         let open: Vec<Open> = (roots.iter().enumerate())
             .filter(|&(ply, _)| assessments[ply].is_none())
             .map(|(ply, root)| Open {

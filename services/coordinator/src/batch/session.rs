@@ -16,7 +16,7 @@ use crate::server::shutting_down;
 use crate::{Coordinator, engines};
 
 /// After this many games in a row, the fault is the engine's and not the games'.
-const HOPELESS: u32 = 10;
+const HOPELESS: usize = 10;
 /// A client that restores the order holds finished games behind a slow one, so it needs room for
 /// several times the games that are being worked on.
 const CLIENT_WINDOW_FACTOR: usize = 4;
@@ -33,7 +33,8 @@ pub(crate) struct Session {
     received: u64,
     rejected: u64,
     cost: Cost,
-    failures_in_a_row: u32,
+    /// Why the engine failed on each game since the last that it analysed.
+    failures: Vec<String>,
 }
 
 impl Session {
@@ -55,7 +56,7 @@ impl Session {
             received: 0,
             rejected: 0,
             cost: Cost::default(),
-            failures_in_a_row: 0,
+            failures: Vec::new(),
         };
         session.slots = session.slots_on_offer();
         Ok(session)
@@ -78,6 +79,9 @@ impl Session {
             }
         }
         let (games, rejected) = (self.received - self.rejected, self.rejected);
+        if let Some(message) = self.failures.last().filter(|_| games == 0) {
+            return Err(Status::aborted(format!("no game could be analysed: {message}")));
+        }
         let totals = v1::BatchTotals { games, rejected, cost: Some(self.cost.into()) };
         tracing::info!(games, rejected, nodes = self.cost.nodes.0, "batch finished");
         self.send(Event::Finished(totals)).await
@@ -123,18 +127,18 @@ impl Session {
     async fn answer(&mut self, (index, result): Finished) -> Result<(), Status> {
         let message = match result {
             Ok(game) => {
-                self.failures_in_a_row = 0;
+                self.failures.clear();
                 self.cost += game.cost.unwrap_or_default().into();
                 return self.send(Event::Analysed(v1::AnalysedGame { index, ..game })).await;
             }
             Err(GameError::Stopped) => return Err(shutting_down()),
             Err(GameError::Unsupported(message)) => message,
             Err(GameError::Engine(message)) => {
-                self.failures_in_a_row += 1;
+                self.failures.push(message.clone());
                 message
             }
         };
-        if self.failures_in_a_row == HOPELESS {
+        if self.failures.len() == HOPELESS {
             let message = format!("giving up after {HOPELESS} games in a row: {message}");
             return Err(Status::aborted(message));
         }

@@ -72,7 +72,7 @@ pub(super) async fn run(mut inbox: mpsc::Receiver<Command>, offers: watch::Sende
                 None => return,
             },
             Some(Ok(gone)) = actor.tethers.join_next() => actor.forget(gone),
-            _ = ticks.tick() => actor.state.tick(Instant::now()),
+            _ = ticks.tick() => actor.tick(),
         }
         actor.dispatch();
     }
@@ -105,6 +105,15 @@ impl Actor {
                     self.replies.insert(ticket, reply);
                 }
             }
+        }
+    }
+
+    fn tick(&mut self) {
+        for (ticket, _) in self.replies.extract_if(|_, reply| reply.is_closed()) {
+            self.state.retire(ticket);
+        }
+        if self.state.tick(Instant::now()) {
+            self.offers.send_replace(self.state.offers());
         }
     }
 

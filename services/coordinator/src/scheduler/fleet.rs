@@ -141,10 +141,11 @@ impl Fleet {
         }
     }
 
-    /// Gives workers whose time aside is over another chance.
-    pub fn readmit(&mut self, now: Instant) {
+    /// Gives workers whose time aside is over another chance, and says whether there were any.
+    pub fn readmit(&mut self, now: Instant) -> bool {
         let due: Vec<_> = self.set_aside.extract_if(|_, until| *until <= now).collect();
-        due.into_iter().for_each(|(id, _)| self.enlist(id));
+        due.iter().for_each(|&(id, _)| self.enlist(id));
+        !due.is_empty()
     }
 
     fn enlist(&mut self, id: WorkerId) {

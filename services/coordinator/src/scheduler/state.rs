@@ -138,9 +138,9 @@ impl State {
         Some((task.ticket, outcome.map_err(gave_up)))
     }
 
-    /// Makes the decisions that depend on time alone.
-    pub fn tick(&mut self, now: Instant) {
-        self.fleet.readmit(now);
+    /// Makes the decisions that depend on time alone, and says whether the offers may have changed.
+    pub fn tick(&mut self, now: Instant) -> bool {
+        let readmitted = self.fleet.readmit(now);
         self.fill_free_slots(now);
         // A slot that is still free has nothing better to do than race a straggler.
         for task in self.overdue(now) {
@@ -151,6 +151,7 @@ impl State {
                 self.start(task.ticket, slot, now);
             }
         }
+        readmitted
     }
 
     /// Gives waiting work to free slots, and returns all that workers have to be told.
@@ -229,14 +230,18 @@ impl State {
     }
 
     /// Forgets a ticket and stops the attempts at it.
-    fn retire(&mut self, id: TicketId) {
+    pub fn retire(&mut self, id: TicketId) {
         let tasks = self.tickets.get(&id).map(|ticket| ticket.tasks.clone()).unwrap_or_default();
         for task in tasks {
             if let Some(Task { slot, .. }) = self.end(task) {
                 self.orders.push((slot.worker, Order::Cancel { slot: slot.index }));
             }
         }
-        self.tickets.remove(&id);
+        if let Some(ticket) = self.tickets.remove(&id)
+            && let Some(request) = self.requests.get_mut(&ticket.request)
+        {
+            request.waiting.remove(&id);
+        }
     }
 
     fn next_id(&mut self) -> u64 {

@@ -194,6 +194,16 @@ fn closing_a_request_frees_its_slots() {
 }
 
 #[test]
+fn a_ticket_that_nobody_waits_for_is_dropped() {
+    let mut sim = Sim::new();
+    let worker = sim.join("a", 1);
+    let (_, tickets) = sim.request("a", 3);
+    tickets[..2].iter().for_each(|&ticket| sim.state.retire(ticket));
+    sim.obey();
+    assert_eq!(sim.finish((worker, 0)), tickets[2]);
+}
+
+#[test]
 fn every_ticket_is_settled_exactly_once_whatever_happens_to_the_fleet() {
     for seed in 0..50 {
         let mut rng = fastrand::Rng::with_seed(seed);
