@@ -1,5 +1,6 @@
 //! What the operator decides about an engine.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -7,12 +8,14 @@ pub struct Settings {
     pub hash_mb: u32,
     /// UCI options by name. Unknown ones, and those that the driver manages, are an error.
     pub options: Vec<(String, String)>,
+    /// Folders of Syzygy endgame tables.
+    pub syzygy: Vec<PathBuf>,
     pub timeouts: Timeouts,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { hash_mb: 16, options: Vec::new(), timeouts: Timeouts::default() }
+        Self { hash_mb: 16, options: Vec::new(), syzygy: Vec::new(), timeouts: Timeouts::default() }
     }
 }
 

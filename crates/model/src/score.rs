@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::ops::{Neg, Not};
+use std::ops::{Neg, Not, Range};
 
 use serde::{Serialize, Serializer};
 
@@ -39,6 +39,22 @@ pub enum Score {
 
 impl Score {
     pub const DRAW: Self = Self::Cp(0);
+
+    /// The centipawns of a win that endgame tables prove, less one for each ply of its distance.
+    const TABLEBASE: Range<u32> = 19_000..20_000;
+
+    /// A win that endgame tables prove, `plies` before the capture, pawn move or mate that sets the
+    /// fifty-move clock to zero. It ranks below any mate and above any estimate; a loss is its
+    /// negation.
+    pub fn tablebase_win(plies: u32) -> Self {
+        let cp = Self::TABLEBASE.end.saturating_sub(plies.max(1)).max(Self::TABLEBASE.start);
+        Self::Cp(cp.cast_signed())
+    }
+
+    /// Whether this is a [`Self::tablebase_win`] for either side.
+    pub fn is_tablebase(self) -> bool {
+        matches!(self, Self::Cp(cp) if Self::TABLEBASE.contains(&cp.unsigned_abs()))
+    }
 
     /// The score of a move for its mover, given `self`, the score of the position it leads to.
     pub fn before_move(self) -> Self {
@@ -137,6 +153,17 @@ mod tests {
         let ascending = [Mated(0), Mated(9), Cp(-30_000), Cp(0), Cp(30_000), Mate(9), Mate(1)];
         assert!(ascending.is_sorted());
         assert!(ascending.map(Neg::neg).iter().rev().is_sorted());
+    }
+
+    #[test]
+    fn a_tablebase_win_lies_between_estimates_and_mates_and_falls_with_its_distance() {
+        let [far, near, next] = [u32::MAX, 100, 1].map(Score::tablebase_win);
+        let ascending = [Cp(10_000), far, near, next, Mate(500)];
+        assert!(ascending.is_sorted_by(|a, b| a < b));
+        for scores in [ascending, ascending.map(Neg::neg)] {
+            assert_eq!(scores.map(Score::is_tablebase), [false, true, true, true, false]);
+        }
+        assert_eq!(next, Cp(19_999));
     }
 
     #[test]
