@@ -1,0 +1,212 @@
+//! Finds the best move: a lead searches all moves as a plain engine would, and voters search
+//! overlapping groups of them, so that their searches diverge.
+
+use std::time::Duration;
+
+use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
+
+use super::ballot::{self, Ballot, is_proven, is_won};
+use super::{Question, SlotKey, Strategy};
+
+const MOST_VOTERS: usize = 15;
+/// A voter leaves out one in this many moves.
+const GROUPS: usize = 7;
+/// A voter more plies than this behind the lead has no vote.
+const MOST_LAG: u32 = 3;
+/// A voter is waited for if it starts within the first of this many parts of the lead's nodes.
+const TIMELY_PART: u64 = 4;
+const FIRST_ROUND: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Waiting,
+    Running { awaited: bool, last_round: bool },
+    Finished,
+}
+
+#[derive(Debug)]
+struct Seat {
+    among: Vec<MoveText>,
+    state: State,
+    /// The slot that runs it, or ran it last.
+    slot: Option<SlotKey>,
+    found: Option<Evaluation>,
+    /// The nodes of its last whole round.
+    round_nodes: Nodes,
+    rounds: u32,
+}
+
+impl Seat {
+    fn new(among: Vec<MoveText>) -> Self {
+        let (state, round_nodes) = (State::Waiting, Nodes(0));
+        Self { among, state, slot: None, found: None, round_nodes, rounds: 0 }
+    }
+
+    fn is_running(&self) -> bool {
+        matches!(self.state, State::Running { .. })
+    }
+
+    fn ballot(&self) -> Option<Ballot<'_>> {
+        let found = self.found.as_ref()?;
+        Some(Ballot { among: &self.among, line: found.best(), depth: found.depth })
+    }
+}
+
+#[derive(Debug)]
+pub struct Vote {
+    limit: Limit,
+    /// The lead, then the voters.
+    seats: Vec<Seat>,
+    /// How far the lead's present search has come.
+    lead_nodes: Nodes,
+    most_lead_nodes: Nodes,
+}
+
+impl Vote {
+    pub fn new(question: Question) -> Self {
+        let Question { moves, limit, searchmoves, .. } = question;
+        // Without `searchmoves`, a voter would have to score each of its moves exactly.
+        let voters = if searchmoves { groups(&moves) } else { Vec::new() };
+        let seats = [moves].into_iter().chain(voters).map(Seat::new).collect();
+        Self { limit, seats, lead_nodes: Nodes(0), most_lead_nodes: Nodes(0) }
+    }
+
+    fn lead(&self) -> &Seat {
+        &self.seats[0]
+    }
+
+    fn running(&self, slot: SlotKey) -> Option<usize> {
+        self.seats.iter().position(|seat| seat.is_running() && seat.slot == Some(slot))
+    }
+
+    /// Whether the lead ended on a depth or a proof, which says nothing of when the voters will.
+    fn lead_ended_early(&self) -> bool {
+        self.lead().found.as_ref().is_some_and(|found| {
+            let on_nodes = self.limit.nodes.is_some_and(|nodes| self.lead_nodes >= nodes);
+            let on_depth = found.depth >= self.limit.depth.unwrap_or(Limit::MAX_DEPTH);
+            self.limit.is_none() || on_depth || (is_proven(found.best().score) && !on_nodes)
+        })
+    }
+
+    /// A voter's limit and state. It ends with the lead, however late it starts.
+    fn voter_terms(&self, seat: &Seat, limit: Limit, elapsed: Duration) -> (Limit, State) {
+        let head_start = self.lead_nodes.0;
+        let awaited = limit.nodes.is_none_or(|nodes| head_start <= nodes.0 / TIMELY_PART);
+        let nodes = limit.nodes.map(|nodes| Nodes(nodes.0.saturating_sub(head_start).max(1)));
+        // Where nothing else ends it, it works in rounds, so that it can replace a lost lead.
+        let round = elapsed.max(FIRST_ROUND * 2_u32.saturating_pow(seat.rounds));
+        let last_round = limit.nodes.is_some()
+            || limit.depth.is_some()
+            || limit.movetime.is_some_and(|left| left / 2 <= round);
+        let movetime = if last_round { limit.movetime } else { Some(round) };
+        (Limit { nodes, movetime, ..limit }, State::Running { awaited, last_round })
+    }
+}
+
+impl Strategy for Vote {
+    fn waiting(&self) -> usize {
+        if self.lead().state == State::Finished {
+            return 0;
+        }
+        self.seats.iter().filter(|seat| seat.state == State::Waiting).count()
+    }
+
+    fn start(&mut self, slot: SlotKey, limit: Limit, elapsed: Duration) -> Option<Share> {
+        let waiting = self.seats.iter().enumerate().filter(|seat| seat.1.state == State::Waiting);
+        let (index, seat) = waiting.min_by_key(|&(i, seat)| (i > 0, seat.slot != Some(slot)))?;
+        let (limit, state) = match index {
+            0 => (limit, State::Running { awaited: true, last_round: true }),
+            _ => self.voter_terms(seat, limit, elapsed),
+        };
+        let seat = &mut self.seats[index];
+        (seat.state, seat.slot) = (state, Some(slot));
+        Some(Share { only: seat.among.clone(), lines: 1, limit, fresh: false })
+    }
+
+    fn progress(&mut self, slot: SlotKey, found: &Evaluation) {
+        let Some(index) = self.running(slot) else { return };
+        if index == 0 {
+            self.lead_nodes = found.nodes;
+            self.most_lead_nodes = self.most_lead_nodes.max(found.nodes);
+        }
+        let held = &mut self.seats[index].found;
+        if held.as_ref().is_none_or(|held| supersedes(found, held)) {
+            *held = Some(found.clone());
+        }
+    }
+
+    fn finish(&mut self, slot: SlotKey, found: &Evaluation) {
+        let Some(index) = self.running(slot) else { return };
+        let seat = &mut self.seats[index];
+        // Rounds grow, so one that searched no more than the last has come to an end by itself.
+        let goes_on = matches!(seat.state, State::Running { last_round: false, .. })
+            && found.nodes > seat.round_nodes
+            && found.depth < Limit::MAX_DEPTH
+            && !is_proven(found.best().score);
+        seat.state = if goes_on { State::Waiting } else { State::Finished };
+        (seat.round_nodes, seat.rounds) = (found.nodes, seat.rounds + 1);
+    }
+
+    fn abandon(&mut self, slot: SlotKey) {
+        let Some(index) = self.running(slot) else { return };
+        self.seats[index].state = State::Waiting;
+        if index == 0 {
+            self.lead_nodes = Nodes(0);
+        }
+    }
+
+    fn lines(&self, published: u32) -> Option<(u32, Vec<Line>)> {
+        let lead = self.lead().ballot()?;
+        let voters: Vec<_> = self.seats[1..].iter().filter_map(Seat::ballot).collect();
+        let least = match self.limit.depth {
+            Some(depth) if lead.depth >= depth => depth,
+            _ => lead.depth.saturating_sub(MOST_LAG).max(1).min(lead.depth),
+        };
+        let least = least.max(published);
+        let winner = ballot::count(lead, &voters, least);
+        let depth = if self.is_over() {
+            if is_proven(winner.line.score) { lead.depth } else { winner.depth.min(lead.depth) }
+        } else {
+            // Any voter may yet win, so the depth claimed is one that all of them have reached.
+            let seated = self.seats.iter().filter(|seat| seat.is_running() || seat.found.is_some());
+            seated.map(|seat| seat.ballot().map_or(0, |ballot| ballot.depth)).min().unwrap_or(0)
+        };
+        Some((depth.max(least), vec![winner.line.clone()]))
+    }
+
+    fn nodes_each(&self) -> Nodes {
+        self.most_lead_nodes
+    }
+
+    fn is_over(&self) -> bool {
+        let mates_at_once = |ballot: Ballot| ballot.line.score == Score::Mate(1);
+        let is_awaited = |seat: &Seat| matches!(seat.state, State::Running { awaited: true, .. });
+        self.seats.iter().filter_map(Seat::ballot).any(mates_at_once)
+            || (self.lead().state == State::Finished
+                && (self.lead_ended_early() || !self.seats.iter().any(is_awaited)))
+    }
+}
+
+/// A search that starts again must catch up before it counts, and cannot take back a proven win.
+fn supersedes(new: &Evaluation, held: &Evaluation) -> bool {
+    let (score, held_score) = (new.best().score, held.best().score);
+    if (is_won(score) || is_won(held_score)) && score != held_score {
+        return score > held_score;
+    }
+    new.depth >= held.depth
+}
+
+/// The voters' moves. The first voters together leave out each move once, and so do the next,
+/// in other company.
+fn groups(moves: &[MoveText]) -> Vec<Vec<MoveText>> {
+    let mut groups = Vec::new();
+    for voter in 0..MOST_VOTERS {
+        let (pass, part) = (voter / GROUPS, voter % GROUPS);
+        let kept = (0..moves.len()).filter(|i| (i + i / GROUPS * pass) % GROUPS != part);
+        let group: Vec<_> = kept.map(|i| moves[i]).collect();
+        if (1..moves.len()).contains(&group.len()) && !groups.contains(&group) {
+            groups.push(group);
+        }
+    }
+    groups
+}
