@@ -7,7 +7,7 @@ use tonic::{Code, Status};
 
 use crate::convert::InvalidField;
 use crate::v1::analysis_service_client::AnalysisServiceClient;
-use crate::{Address, Batch, BatchSettings, MAX_MESSAGE_BYTES, root_cause};
+use crate::{Address, Batch, BatchSettings, MAX_MESSAGE_BYTES, PositionQuery, Updates, root_cause};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -38,6 +38,11 @@ impl Client {
         let analysis =
             AnalysisServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
         Ok(Self { address, analysis })
+    }
+
+    /// Starts to analyse one position.
+    pub async fn analyse_position(&self, query: &PositionQuery) -> Result<Updates, ClientError> {
+        Updates::start(self.clone(), query).await
     }
 
     /// Starts to analyse the games that arrive on `games`, which are numbered from 0. The batch

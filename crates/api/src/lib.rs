@@ -7,11 +7,13 @@ mod backoff;
 mod batch;
 mod client;
 pub mod convert;
+mod position;
 mod transport;
 
 pub use backoff::Backoff;
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost};
 pub use client::{Client, ClientError};
+pub use position::{Ending, PositionQuery, ScoredLine, Update, Updates};
 pub use transport::{Address, InProcessListener, InvalidAddress, root_cause};
 
 /// Code generated from `proto/plygrid/v1`.

@@ -1,7 +1,7 @@
 //! Reads a FEN into a position that is safe to hand to any engine.
 
 use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, PositionError, PositionErrorKinds};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, PositionError, PositionErrorKinds};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum FenError {
@@ -43,6 +43,20 @@ pub fn parse_fen(fen: &str, mode: CastlingMode) -> Result<Chess, FenError> {
         })
 }
 
+/// Parses a FEN whose variant nobody has named. It is Chess960 if all its castling rights are
+/// possible there and some nowhere else; a careless `KQkq` on a castled king is not that.
+pub fn parse_any_fen(fen: &str) -> Result<Chess, FenError> {
+    let standard = parse_fen(fen, CastlingMode::Standard)?;
+    let chess960 = parse_fen(fen, CastlingMode::Chess960)?;
+    let rights = |position: &Chess| position.castles().castling_rights().count();
+    let claimed = fen.split_whitespace().nth(2).map_or(0, str::len);
+    Ok(if rights(&chess960) == claimed && rights(&standard) < claimed {
+        chess960
+    } else {
+        standard
+    })
+}
+
 /// The FEN of `position`, with an en passant square only if the capture is legal.
 pub fn to_fen(position: &Chess) -> String {
     let mut fen = String::with_capacity(80);
@@ -64,6 +78,14 @@ mod tests {
             normalised(" r3k3/8/8/8/8/8/8/5RK1  w KQkq d6 0 1").unwrap(),
             "r3k3/8/8/8/8/8/8/5RK1 w q - 0 1"
         );
+    }
+
+    #[test]
+    fn a_careless_castling_field_does_not_make_chess960() {
+        let mode = |fen| parse_any_fen(fen).unwrap().castles().mode();
+        assert_eq!(mode("r4rk1/8/8/8/8/8/8/R4RK1 w KQkq -"), CastlingMode::Standard);
+        assert_eq!(mode("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -"), CastlingMode::Standard);
+        assert_eq!(mode("1rk4r/8/8/8/8/8/8/1RK4R w KQkq -"), CastlingMode::Chess960);
     }
 
     #[test]

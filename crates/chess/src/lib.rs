@@ -11,7 +11,7 @@ pub mod pgn;
 pub mod review;
 mod root;
 
-pub use fen::{FenError, parse_fen, to_fen};
+pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};
 pub use mainline::{Mainline, MainlineError, Ply};
 pub use notation::{MoveError, move_text, parse_move, resolve, side_to_move, uci_text};
 pub use root::{Root, RootError};

@@ -104,6 +104,13 @@ impl Mainline {
         self.start.castles().mode()
     }
 
+    /// The position after the last ply, with its history.
+    pub fn end(&self) -> Root {
+        let mut root = Root::new(self.start.clone());
+        self.plies.iter().for_each(|&ply| root.play(ply));
+        root
+    }
+
     /// The start and the position after each ply.
     pub fn positions(&self) -> impl Iterator<Item = Chess> + '_ {
         self.walk(self.start.clone(), Ply::play)

@@ -15,4 +15,4 @@ pub use evaluation::{Evaluation, Line};
 pub use limit::{Effort, Limit, Nodes};
 pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
-pub use task::{ChessPosition, Search, TaskId, Work};
+pub use task::{ChessPosition, Search, Share, TaskId, Work};

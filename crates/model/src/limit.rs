@@ -47,6 +47,8 @@ impl Limit {
     pub const NONE: Self = Self { nodes: None, depth: None, movetime: None };
     /// The budget for each position of a game when the user names none.
     pub const BATCH_DEFAULT: Self = Self::nodes(100_000);
+    /// The budget for a single position when the user names none.
+    pub const POSITION_DEFAULT: Self = Self::movetime(Duration::from_secs(5));
 
     pub const MAX_NODES: u64 = 1_000_000_000_000;
     pub const MAX_DEPTH: u32 = 100;

@@ -28,10 +28,24 @@ pub struct Search {
     pub limit: Limit,
 }
 
+/// One slot's part in a deep search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Share {
+    /// The root moves to choose from. Never empty.
+    pub only: Vec<MoveText>,
+    /// How many of the best of them to score.
+    pub lines: usize,
+    pub limit: Limit,
+    /// Whether the hash is cleared first.
+    pub fresh: bool,
+}
+
 /// What a slot is asked to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Work {
     /// Clear the hash, then find the best line of each position in turn, on one thread. With a node
     /// or depth limit, the answer depends on nothing but the run and the engine's identity.
     Run(Vec<Search>),
+    /// Search one position on all of the slot's threads, and report on the way.
+    Share(ChessPosition, Share),
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use plygrid_api::{Address, Client};
 use plygrid_coordinator::Coordinator;
 use plygrid_drivers::Installed;
-use plygrid_worker::Worker;
+use plygrid_worker::{Capacity, Worker};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::exit::usage;
-use crate::flags::{CacheFlags, SlotFlags};
+use crate::flags::{CacheFlags, Layout, SlotFlags};
 
 #[derive(Debug, clap::Args)]
 pub struct BackendFlags {
@@ -38,10 +38,10 @@ pub struct Backend {
 }
 
 impl BackendFlags {
-    pub async fn connect(&self) -> anyhow::Result<Backend> {
+    pub async fn connect(&self, layout: Layout) -> anyhow::Result<Backend> {
         match &self.server {
             Some(address) => self.remote(address).await,
-            None => self.local().await,
+            None => self.local(layout).await,
         }
     }
 
@@ -65,9 +65,9 @@ impl BackendFlags {
         })
     }
 
-    async fn local(&self) -> anyhow::Result<Backend> {
-        let slots = self.slots.slots();
-        if slots == 0 {
+    async fn local(&self, layout: Layout) -> anyhow::Result<Backend> {
+        let capacity = self.slots.capacity(layout);
+        if capacity.slots == 0 {
             return Err(usage("--slots 0 leaves nobody to search"));
         }
         let location = self.cache.location()?;
@@ -76,8 +76,12 @@ impl BackendFlags {
         let coordinator = Coordinator::start(self.cache.open(&location).await, shutdown.clone());
         let name = engine.info().name.clone();
         let mut services = JoinSet::new();
-        let address = add_own_worker(&mut services, coordinator, &[engine], slots, &shutdown)?;
-        let place = if slots == 1 { "on 1 slot".to_owned() } else { format!("on {slots} slots") };
+        let address = add_own_worker(&mut services, coordinator, &[engine], capacity, &shutdown)?;
+        let place = match capacity {
+            Capacity { slots: 1, threads: 1 } => "on 1 slot".to_owned(),
+            Capacity { slots: 1, threads } => format!("on {threads} threads"),
+            Capacity { slots, .. } => format!("on {slots} slots"),
+        };
         Ok(Backend {
             client: Client::connect(address).await?,
             engine: name,
@@ -105,12 +109,12 @@ pub fn add_own_worker(
     services: &mut JoinSet<anyhow::Result<()>>,
     coordinator: Coordinator,
     engines: &[Installed],
-    slots: u32,
+    capacity: Capacity,
     shutdown: &CancellationToken,
 ) -> anyhow::Result<Address> {
     let (address, listener) = Address::in_process();
     let working =
-        Worker::new("local".to_owned(), engines, slots)?.run(address.clone(), shutdown.clone());
+        Worker::new("local".to_owned(), engines, capacity)?.run(address.clone(), shutdown.clone());
     services.spawn(async { Ok(coordinator.serve_in_process(listener).await?) });
     services.spawn(async { Ok(working.await?) });
     Ok(address)

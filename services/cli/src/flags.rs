@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -8,6 +9,7 @@ use clap::value_parser;
 use plygrid_cache::{Cache, Location, RedisUrl};
 use plygrid_drivers::{Installed, Settings};
 use plygrid_model::{Limit, Nodes};
+use plygrid_worker::Capacity;
 
 use crate::exit::usage;
 
@@ -43,14 +45,27 @@ impl LimitFlags {
     }
 }
 
+/// How the cores are best divided for a command, where the user has not said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// A single-threaded slot for each core.
+    ManySlots,
+    /// One slot with every core: for the best move, an engine's own threads beat any split.
+    OneSlot,
+}
+
 /// How this process runs engines.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Engines in this process")]
 pub struct SlotFlags {
-    /// Engines to run at once [default: one for each core]
+    /// Engines to run at once [default: as many as the cores allow]
     #[arg(long, env = "PLYGRID_SLOTS", value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(0..=4096))]
-    pub slots: Option<u32>,
+    slots: Option<u32>,
+    /// Threads of each slot when it searches a single position [default: 1]
+    #[arg(long, env = "PLYGRID_THREADS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=1024))]
+    threads: Option<u32>,
     /// Hash table of each slot [default: 16]
     #[arg(long, env = "PLYGRID_HASH", value_name = "MB")]
     #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
@@ -58,6 +73,9 @@ pub struct SlotFlags {
     /// A UCI option to set; may be repeated
     #[arg(long, env = "PLYGRID_ENGINE_OPTION", value_name = "NAME=VALUE", value_parser = option)]
     engine_option: Vec<(String, String)>,
+    /// A folder of Syzygy tablebases, for exact endgame results; may be repeated
+    #[arg(long, env = "PLYGRID_SYZYGY", value_name = "DIR")]
+    syzygy: Vec<PathBuf>,
 }
 
 fn option(text: &str) -> Result<(String, String), &'static str> {
@@ -66,15 +84,25 @@ fn option(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl SlotFlags {
-    pub fn slots(&self) -> u32 {
+    pub fn capacity(&self, layout: Layout) -> Capacity {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        self.slots.unwrap_or_else(|| u32::try_from(cores).unwrap_or(u32::MAX))
+        let cores = u32::try_from(cores).unwrap_or(u32::MAX);
+        match (self.slots, self.threads, layout) {
+            (Some(slots), threads, _) => Capacity { slots, threads: threads.unwrap_or(1) },
+            (None, threads, Layout::OneSlot) => {
+                Capacity { slots: 1, threads: threads.unwrap_or(cores) }
+            }
+            (None, Some(threads), _) => Capacity { slots: (cores / threads).max(1), threads },
+            (None, None, _) => Capacity { slots: cores, threads: 1 },
+        }
     }
 
     /// The first of these flags that the user typed.
     pub fn given(&self) -> Option<&'static str> {
         first_typed([
             ("--slots", self.slots.is_some()),
+            ("--threads", self.threads.is_some()),
+            ("--syzygy", !self.syzygy.is_empty()),
             ("--hash", self.hash.is_some()),
             ("--engine-option", !self.engine_option.is_empty()),
         ])
@@ -107,8 +135,8 @@ impl SlotFlags {
         options: Vec<(String, String)>,
     ) -> anyhow::Result<Installed> {
         let default = Settings::default();
-        let settings =
-            Settings { hash_mb: self.hash.unwrap_or(default.hash_mb), options, ..default };
+        let hash_mb = self.hash.unwrap_or(default.hash_mb);
+        let settings = Settings { hash_mb, options, syzygy: self.syzygy.clone(), ..default };
         let choice = choice.to_owned();
         Ok(tokio::task::spawn_blocking(move || Installed::find(&choice, &settings)).await??)
     }

@@ -4,6 +4,7 @@ mod analyse;
 mod backend;
 mod exit;
 mod flags;
+mod position;
 mod serve;
 mod signals;
 mod terminal;
@@ -32,6 +33,9 @@ enum Command {
     /// Evaluate every move of the games in PGN files, and mark the mistakes
     #[command(visible_alias = "analyze", after_help = EXIT_STATUS)]
     Analyse(analyse::Args),
+    /// Search one position deeply, and watch the best lines improve
+    #[command(after_help = EXIT_STATUS)]
+    Position(position::Args),
     /// Run a coordinator for clients and workers
     Serve(serve::Args),
     /// Lend this machine's cores to a coordinator
@@ -44,6 +48,7 @@ impl Command {
         terminal::start_logging(if is_service { LogStyle::Service } else { LogStyle::Command })?;
         match self {
             Self::Analyse(args) => analyse::run(args).await,
+            Self::Position(args) => position::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,
         }

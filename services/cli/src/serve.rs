@@ -7,7 +7,7 @@ use tokio::task::JoinSet;
 
 use crate::backend::add_own_worker;
 use crate::exit::Exit;
-use crate::flags::CacheFlags;
+use crate::flags::{CacheFlags, Layout};
 use crate::signals;
 use crate::worker::OfferFlags;
 
@@ -31,14 +31,14 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let location = args.cache.location()?;
     let listener = TcpListener::bind(&args.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
-    let slots = args.offer.slots.slots();
-    let engines = if slots == 0 { Vec::new() } else { args.offer.install().await? };
+    let capacity = args.offer.slots.capacity(Layout::ManySlots);
+    let engines = if capacity.slots == 0 { Vec::new() } else { args.offer.install().await? };
 
     let shutdown = signals::shutdown_token()?;
     let coordinator = Coordinator::start(args.cache.open(&location).await, shutdown.clone());
     let mut services = JoinSet::new();
-    if slots > 0 {
-        add_own_worker(&mut services, coordinator.clone(), &engines, slots, &shutdown)?;
+    if capacity.slots > 0 {
+        add_own_worker(&mut services, coordinator.clone(), &engines, capacity, &shutdown)?;
     }
     let address = listener.local_addr()?;
     tracing::info!(cache = %location, "listening on http://{address}");

@@ -5,7 +5,7 @@ use plygrid_drivers::Installed;
 use plygrid_worker::Worker;
 
 use crate::exit::{Exit, usage};
-use crate::flags::SlotFlags;
+use crate::flags::{Layout, SlotFlags};
 use crate::signals;
 
 #[derive(Debug, clap::Args)]
@@ -38,8 +38,8 @@ impl OfferFlags {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let slots = args.offer.slots.slots();
-    if slots == 0 {
+    let capacity = args.offer.slots.capacity(Layout::ManySlots);
+    if capacity.slots == 0 {
         return Err(usage("a worker needs at least one slot"));
     }
     let engines = args.offer.install().await?;
@@ -49,6 +49,6 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let name = args.name.unwrap_or_else(|| {
         format!("{}/{}", gethostname::gethostname().display(), std::process::id())
     });
-    Worker::new(name, &engines, slots)?.run(args.server, signals::shutdown_token()?).await?;
+    Worker::new(name, &engines, capacity)?.run(args.server, signals::shutdown_token()?).await?;
     Ok(Exit::Done)
 }

@@ -1,13 +1,17 @@
 //! `AnalysisService`: validates what clients send and hands it on.
 
+use std::time::Duration;
+
 use plygrid_api::v1::analysis_service_server::AnalysisService;
-use plygrid_api::{BatchSettings, v1};
+use plygrid_api::{BatchSettings, PositionQuery, v1};
 use tokio::sync::mpsc;
+use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::metadata::MetadataMap;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::Coordinator;
 use crate::batch::{GameSource, Session};
+use crate::{Coordinator, position};
 
 /// Finished games that may wait for a slow reader before the batch takes no new ones.
 const WAITING_ANSWERS: usize = 16;
@@ -17,6 +21,17 @@ pub(crate) struct Analysis(pub Coordinator);
 
 #[tonic::async_trait]
 impl AnalysisService for Analysis {
+    type AnalysePositionStream = position::Responses;
+
+    async fn analyse_position(
+        &self,
+        request: Request<v1::AnalysePositionRequest>,
+    ) -> Result<Response<Self::AnalysePositionStream>, Status> {
+        let deadline = deadline(request.metadata());
+        let query = PositionQuery::try_from(request.into_inner())?;
+        Ok(Response::new(position::analyse(&self.0, query, deadline).await?))
+    }
+
     type AnalyseGamesStream = ReceiverStream<Result<v1::AnalyseGamesResponse, Status>>;
 
     async fn analyse_games(
@@ -34,4 +49,20 @@ impl AnalysisService for Analysis {
         });
         Ok(Response::new(ReceiverStream::new(stream)))
     }
+}
+
+/// The client's deadline. tonic enforces it only until a stream has begun.
+fn deadline(metadata: &MetadataMap) -> Option<Instant> {
+    let timeout = metadata.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = timeout.split_at_checked(timeout.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    Instant::now().checked_add(unit.checked_mul(count.parse().ok()?)?)
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use plygrid_chess::Root;
 use plygrid_model::EngineInfo;
 use tonic::Status;
 
@@ -17,6 +18,13 @@ pub(crate) async fn choose(scheduler: &Scheduler, name: &str) -> Result<EngineIn
     // Without a worker the list stays empty, and `pick` says so.
     let _ = tokio::time::timeout(FIRST_WORKER, offers.wait_for(|list| !list.is_empty())).await;
     pick(&offers.borrow(), name).map_err(Status::failed_precondition)
+}
+
+pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), String> {
+    if !engine.chess960 && root.castling_mode().is_chess960() {
+        return Err(format!("{} cannot play Chess960", engine.title));
+    }
+    Ok(())
 }
 
 /// `auto` prefers Stockfish, then any other engine that an operator took the trouble to install.

@@ -7,6 +7,7 @@
 mod analysis_service;
 mod batch;
 mod engines;
+mod position;
 mod scheduler;
 mod server;
 mod worker_service;

@@ -18,6 +18,7 @@ use tonic::transport::Server;
 use tonic::transport::server::{Connected, TcpIncoming};
 
 use crate::analysis_service::Analysis;
+use crate::position::Searches;
 use crate::scheduler::Scheduler;
 use crate::worker_service::Workers;
 
@@ -37,13 +38,14 @@ pub enum ServeError {
 pub struct Coordinator {
     pub(crate) scheduler: Scheduler,
     pub(crate) cache: Cache,
+    pub(crate) searches: Searches,
     pub(crate) shutdown: CancellationToken,
 }
 
 impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
-        Self { scheduler: Scheduler::start(), cache, shutdown }
+        Self { scheduler: Scheduler::start(), cache, searches: Searches::default(), shutdown }
     }
 
     pub async fn serve_tcp(self, listener: TcpListener) -> Result<(), ServeError> {
@@ -87,8 +89,13 @@ impl Coordinator {
             self.shutdown.cancelled().await;
             tokio::time::sleep(DRAIN).await;
         };
+        let ended = async {
+            serving.await?;
+            self.searches.ended().await;
+            Ok(())
+        };
         tokio::select! {
-            result = serving => Ok(result?),
+            result = ended => result,
             () = drained => Ok(()),
         }
     }

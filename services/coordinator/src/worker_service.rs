@@ -77,6 +77,11 @@ async fn pass_results(
                 (result.task, evaluations.map_err(|error| format!("a malformed result: {error}")))
             }
             Some(Event::Failure(failure)) => (failure.task, Err(failure.cause)),
+            Some(Event::Progress(progress)) => {
+                let found = progress.evaluation.unwrap_or_default().try_into()?;
+                link.progress(TaskId(progress.task), found).await?;
+                continue;
+            }
             Some(Event::Hello(_)) => return Err(InvalidField::new("hello", "it came twice").into()),
             None => continue,
         };

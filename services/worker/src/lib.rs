@@ -7,4 +7,4 @@ mod session;
 mod slot;
 mod task;
 
-pub use session::{Worker, WorkerError};
+pub use session::{Capacity, Worker, WorkerError};

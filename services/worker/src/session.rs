@@ -24,6 +24,14 @@ pub enum WorkerError {
     TurnedAway { address: String, reason: String },
 }
 
+/// How a machine's cores are divided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    pub slots: u32,
+    /// For each slot, in a deep search. Batches use one, so that their results can be repeated.
+    pub threads: u32,
+}
+
 /// A set of slots, each of which can run any of the engines.
 #[derive(Debug)]
 pub struct Worker {
@@ -32,14 +40,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(name: String, engines: &[Installed], slots: u32) -> Result<Self, WorkerError> {
+    pub fn new(
+        name: String,
+        engines: &[Installed],
+        capacity: Capacity,
+    ) -> Result<Self, WorkerError> {
+        let Capacity { slots, threads } = capacity;
         let hello = v1::Hello {
             protocol: WORKER_PROTOCOL,
             name,
             slots,
             engines: engines.iter().map(|engine| engine.info().into()).collect(),
         };
-        let slots = (0..slots).map(|index| Slot::spawn(index, engines.to_vec()));
+        let slots = (0..slots).map(|index| Slot::spawn(index, engines.to_vec(), threads as usize));
         Ok(Self { hello, slots: slots.collect::<Result<_, _>>()? })
     }
 

@@ -34,12 +34,12 @@ struct Contents {
 }
 
 impl Slot {
-    pub fn spawn(index: u32, installed: Vec<Installed>) -> io::Result<Self> {
+    pub fn spawn(index: u32, installed: Vec<Installed>, threads: usize) -> io::Result<Self> {
         let mailbox = Arc::new(Mailbox::default());
         let theirs = Arc::clone(&mailbox);
         let builder = thread::Builder::new().name(format!("slot-{index}")).stack_size(STACK_BYTES);
         let thread = builder.spawn(move || {
-            let mut engines = Engines::new(installed);
+            let mut engines = Engines::new(installed, threads);
             while let Some(task) = theirs.take() {
                 task.run(&mut engines, &theirs.stop);
             }

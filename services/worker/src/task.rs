@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
 use plygrid_api::v1::work_request::Event;
-use plygrid_chess::Root;
+use plygrid_chess::{Root, resolve};
 use plygrid_drivers::{Driver, Installed, Query};
-use plygrid_model::{Evaluation, Search, Work};
+use plygrid_model::{ChessPosition, Evaluation, Search, Share, Work};
 use tokio::sync::mpsc;
 
 type Failure = Box<dyn Error>;
@@ -19,11 +19,13 @@ type Failure = Box<dyn Error>;
 pub(crate) struct Engines {
     installed: Vec<Installed>,
     running: HashMap<usize, Box<dyn Driver>>,
+    /// How many threads a deep search may use.
+    threads: usize,
 }
 
 impl Engines {
-    pub fn new(installed: Vec<Installed>) -> Self {
-        Self { installed, running: HashMap::new() }
+    pub fn new(installed: Vec<Installed>, threads: usize) -> Self {
+        Self { installed, running: HashMap::new(), threads }
     }
 
     fn driver(&mut self, identity: &str) -> Result<&mut dyn Driver, Failure> {
@@ -47,7 +49,12 @@ impl Task {
 
     pub fn run(self, engines: &mut Engines, stop: &AtomicBool) {
         let task = self.assignment.task;
-        let work = AssertUnwindSafe(|| execute(self.assignment, engines, stop));
+        // If the connection is gone, the coordinator has given the task to another slot.
+        let send = |event| _ = self.events.blocking_send(event);
+        let mut report = |found: &Evaluation| {
+            send(Event::Progress(v1::TaskProgress { task, evaluation: Some(found.into()) }));
+        };
+        let work = AssertUnwindSafe(|| execute(self.assignment, engines, stop, &mut report));
         let outcome = panic::catch_unwind(work).unwrap_or_else(|_| {
             engines.running.clear();
             Err("the engine panicked".into())
@@ -63,8 +70,7 @@ impl Task {
             }
             Err(cause) => Event::Failure(v1::TaskFailure { task, cause: cause.to_string() }),
         };
-        // If the connection is gone, the coordinator has given the task to another slot.
-        let _ = self.events.blocking_send(event);
+        send(event);
     }
 }
 
@@ -72,12 +78,35 @@ fn execute(
     assignment: v1::Assignment,
     engines: &mut Engines,
     stop: &AtomicBool,
+    report: &mut dyn FnMut(&Evaluation),
 ) -> Result<Vec<Evaluation>, Failure> {
+    let threads = engines.threads;
     let work = Work::try_from(assignment.work.ok_or_else(|| InvalidField::missing("work"))?)?;
     let driver = engines.driver(&assignment.engine_identity)?;
     match work {
         Work::Run(searches) => run(driver, &searches, stop),
+        Work::Share(position, share) => {
+            Ok(vec![search_share(driver, &position, &share, threads, stop, report)?])
+        }
     }
+}
+
+fn search_share(
+    driver: &mut dyn Driver,
+    position: &ChessPosition,
+    share: &Share,
+    threads: usize,
+    stop: &AtomicBool,
+    report: &mut dyn FnMut(&Evaluation),
+) -> Result<Evaluation, Failure> {
+    let root = Root::try_from(position)?;
+    let only = share.only.iter().map(|&text| resolve(root.position(), text));
+    let only = only.collect::<Result<Vec<_>, _>>()?;
+    if share.fresh {
+        driver.clear()?;
+    }
+    let query = Query { root: &root, limit: share.limit, lines: share.lines, only: &only, threads };
+    Ok(driver.search(&query, stop, report)?)
 }
 
 fn run(
@@ -88,8 +117,7 @@ fn run(
     driver.clear()?;
     let search = |search: &Search| {
         let root = Root::try_from(&search.position)?;
-        let query = Query { root: &root, limit: search.limit, lines: 1, only: &[], threads: 1 };
-        Ok(driver.search(&query, stop, &mut |_| {})?)
+        Ok(driver.search(&Query::best(&root, search.limit), stop, &mut |_| {})?)
     };
     searches.iter().take_while(|_| !stop.load(Ordering::Relaxed)).map(search).collect()
 }

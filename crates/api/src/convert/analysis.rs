@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use plygrid_chess::{Mainline, MainlineError, parse_fen, to_fen};
+use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
 use plygrid_model::{Limit, Nodes};
-use shakmaty::{CastlingMode, Chess, Position};
+use shakmaty::{CastlingMode, Chess};
 
 use super::InvalidField;
 use crate::{BatchSettings, Cost, v1};
@@ -57,14 +57,12 @@ impl TryFrom<&v1::Chess> for Mainline {
 
     fn try_from(chess: &v1::Chess) -> Result<Self, InvalidField> {
         let fen = if chess.fen.is_empty() { &to_fen(&Chess::default()) } else { &chess.fen };
-        let parse = |mode| parse_fen(fen, mode).map_err(|e| InvalidField::new("chess.fen", e));
-        let mut start = parse(CastlingMode::Chess960)?;
-        if !chess.chess960 {
-            let standard = parse(CastlingMode::Standard)?;
-            if standard.castles().castling_rights() == start.castles().castling_rights() {
-                start = standard;
-            }
-        }
+        let start = if chess.chess960 {
+            parse_fen(fen, CastlingMode::Chess960)
+        } else {
+            parse_any_fen(fen)
+        };
+        let start = start.map_err(|cause| InvalidField::new("chess.fen", cause))?;
         Self::parse(start, &chess.moves).map_err(|error| match error {
             MainlineError::Move { index, cause } => {
                 InvalidField::new(format!("chess.moves[{index}]"), cause)

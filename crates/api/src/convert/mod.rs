@@ -1,6 +1,7 @@
 //! Conversions between protobuf messages and domain types. Those from the wire validate.
 
 mod analysis;
+mod position;
 mod review;
 mod worker;
 

@@ -1,7 +1,7 @@
 //! Conversions for what passes between coordinator and workers.
 
 use plygrid_model::{
-    ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes, Search, Work,
+    ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes, Search, Share, Work,
 };
 
 use super::{InvalidField, move_texts, score};
@@ -99,6 +99,12 @@ impl From<&Work> for v1::assignment::Work {
             Work::Run(searches) => {
                 Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
             }
+            Work::Share(position, share) => Self::Share(v1::Share {
+                search: Some((&Search { position: position.clone(), limit: share.limit }).into()),
+                only: spaced(&share.only),
+                lines: u32::try_from(share.lines).unwrap_or(u32::MAX),
+                fresh: share.fresh,
+            }),
         }
     }
 }
@@ -111,6 +117,11 @@ impl TryFrom<v1::assignment::Work> for Work {
             v1::assignment::Work::Run(run) => {
                 let searches = run.searches.into_iter().map(Search::try_from);
                 searches.collect::<Result<_, _>>().map(Self::Run)
+            }
+            v1::assignment::Work::Share(v1::Share { search, only, lines, fresh }) => {
+                let Search { position, limit } = search.unwrap_or_default().try_into()?;
+                let only = move_texts("only", only.split_ascii_whitespace())?;
+                Ok(Self::Share(position, Share { only, lines: lines as usize, limit, fresh }))
             }
         }
     }

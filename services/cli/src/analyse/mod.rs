@@ -19,7 +19,7 @@ use self::progress::Extent;
 use self::summary::Summary;
 use crate::backend::BackendFlags;
 use crate::exit::{Exit, usage};
-use crate::flags::LimitFlags;
+use crate::flags::{Layout, LimitFlags};
 use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -79,7 +79,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let interrupted = signals::shutdown_token()?;
     let (output, summary_file) = args.destinations(&sources)?;
 
-    let Some(backend) = interrupted.run_until_cancelled(args.backend.connect()).await else {
+    let Some(backend) =
+        interrupted.run_until_cancelled(args.backend.connect(Layout::ManySlots)).await
+    else {
         return Ok(Exit::Interrupted);
     };
     let backend = backend?;

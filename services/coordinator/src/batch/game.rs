@@ -7,7 +7,8 @@ use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
 use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Search, Work};
 
-use crate::scheduler::{Request, Stopped};
+use crate::engines;
+use crate::scheduler::{BatchQueue, Stopped};
 
 #[derive(Debug)]
 pub(super) enum GameError {
@@ -29,7 +30,7 @@ impl From<Stopped> for GameError {
 pub(super) struct Analyser {
     pub engine: EngineInfo,
     pub limit: Limit,
-    pub request: Request,
+    pub queue: BatchQueue,
     pub cache: Cache,
 }
 
@@ -46,10 +47,7 @@ impl Analyser {
             return Ok(Default::default());
         }
         let roots: Vec<Root> = game.roots().collect();
-        if !self.engine.chess960 && roots[0].castling_mode().is_chess960() {
-            let message = format!("{} cannot play Chess960", self.engine.title);
-            return Err(GameError::Unsupported(message));
-        }
+        engines::check_can_play(&self.engine, &roots[0]).map_err(GameError::Unsupported)?;
         // Where the players went on past a draw that they could have claimed, so does the engine.
         let settle = |(ply, root): (usize, &Root)| {
             let score =
@@ -92,7 +90,7 @@ impl Analyser {
     async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {
         let search =
             |position: &&Open| Search { position: position.root.into(), limit: self.limit };
-        let outcome = self.request.run(Work::Run(run.iter().map(search).collect())).await?;
+        let outcome = self.queue.run(Work::Run(run.iter().map(search).collect())).await?;
         let evaluations = outcome.map_err(GameError::Engine)?;
         let found = || run.iter().zip(&evaluations);
         if evaluations.len() != run.len() || !found().all(|(p, found)| p.root.admits(found)) {

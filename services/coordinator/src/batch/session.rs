@@ -11,7 +11,7 @@ use tonic::Status;
 
 use super::game::{Analyser, GameError};
 use super::source::{GameSource, Rejection, Submitted};
-use crate::scheduler::Offer;
+use crate::scheduler::{Offer, slots_for};
 use crate::server::shutting_down;
 use crate::{Coordinator, engines};
 
@@ -45,10 +45,10 @@ impl Session {
     ) -> Result<Self, Status> {
         let scheduler = &coordinator.scheduler;
         let engine = engines::choose(scheduler, &settings.engine).await?;
-        let request = scheduler.open(engine.id.clone()).await?;
+        let queue = scheduler.open_batch(engine.id.clone()).await?;
         let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         let mut session = Self {
-            analyser: Arc::new(Analyser { engine, limit: settings.limit, request, cache }),
+            analyser: Arc::new(Analyser { engine, limit: settings.limit, queue, cache }),
             responses,
             offers: scheduler.offers(),
             slots: 0,
@@ -94,9 +94,7 @@ impl Session {
     }
 
     fn slots_on_offer(&mut self) -> usize {
-        let offers = self.offers.borrow_and_update();
-        let ours = offers.iter().find(|offer| offer.engine.id == self.analyser.engine.id);
-        ours.map_or(0, |offer| offer.slots)
+        slots_for(&self.offers.borrow_and_update(), &self.analyser.engine.id)
     }
 
     async fn follow_fleet(&mut self) -> Result<(), Status> {

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, TaskId, Work};
+use plygrid_model::{EngineId, Evaluation, TaskId, Work};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 
+use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
-use super::state::{RequestId, State, TicketId};
-use super::{Offer, Order, Outcome, WorkerSpec};
+use super::leases::SearchId;
+use super::state::State;
+use super::{LeaseEvent, LeaseId, Offer, Order, Outcome, Plan, WorkerSpec};
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -19,101 +21,100 @@ const TICK: Duration = Duration::from_millis(100);
 /// forgotten and needs no room in the inbox.
 pub(super) type Tether = oneshot::Sender<Infallible>;
 
+type Reply<Id> = oneshot::Sender<(Id, Tether)>;
+type Listener = mpsc::Sender<(LeaseId, LeaseEvent)>;
+
 #[derive(Debug)]
 pub(super) enum Command {
-    Join {
-        spec: WorkerSpec,
-        outbox: mpsc::Sender<Order>,
-        reply: oneshot::Sender<(WorkerId, Tether)>,
-    },
-    Report {
-        worker: WorkerId,
-        task: TaskId,
-        outcome: Outcome,
-    },
-    Open {
-        engine: EngineId,
-        reply: oneshot::Sender<(RequestId, Tether)>,
-    },
-    Submit {
-        request: RequestId,
-        work: Work,
-        reply: oneshot::Sender<Outcome>,
-    },
+    Join { spec: WorkerSpec, outbox: mpsc::Sender<Order>, reply: Reply<WorkerId> },
+    Progress { worker: WorkerId, task: TaskId, found: Evaluation },
+    Report { worker: WorkerId, task: TaskId, outcome: Outcome },
+    OpenBatch { engine: EngineId, reply: Reply<BatchId> },
+    Submit { batch: BatchId, work: Work, reply: oneshot::Sender<Outcome> },
+    OpenSearch { engine: EngineId, endless: bool, listener: Listener, reply: Reply<SearchId> },
+    Follow { search: SearchId, plan: Plan },
 }
 
 enum Gone {
     Worker(WorkerId),
-    Request(RequestId),
+    Batch(BatchId),
+    Search(SearchId),
 }
 
+#[derive(Default)]
 struct Actor {
     state: State,
     outboxes: HashMap<WorkerId, mpsc::Sender<Order>>,
     replies: HashMap<TicketId, oneshot::Sender<Outcome>>,
+    listeners: HashMap<SearchId, Listener>,
     tethers: JoinSet<Gone>,
     offers: watch::Sender<Vec<Offer>>,
 }
 
 pub(super) async fn run(mut inbox: mpsc::Receiver<Command>, offers: watch::Sender<Vec<Offer>>) {
-    let mut actor = Actor {
-        state: State::default(),
-        outboxes: HashMap::new(),
-        replies: HashMap::new(),
-        tethers: JoinSet::new(),
-        offers,
-    };
+    let mut actor = Actor { offers, ..Actor::default() };
     let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         tokio::select! {
             command = inbox.recv() => match command {
-                Some(command) => actor.obey(command),
+                Some(command) => actor.obey(command, Instant::now()),
                 None => return,
             },
-            Some(Ok(gone)) = actor.tethers.join_next() => actor.forget(gone),
-            _ = ticks.tick() => actor.tick(),
+            Some(Ok(gone)) = actor.tethers.join_next() => actor.forget(gone, Instant::now()),
+            _ = ticks.tick() => actor.tick(Instant::now()),
         }
-        actor.dispatch();
+        actor.dispatch(Instant::now());
     }
 }
 
 impl Actor {
     // A reply that cannot be sent means that its caller is gone, which its tether reports.
-    fn obey(&mut self, command: Command) {
+    fn obey(&mut self, command: Command, now: Instant) {
+        let State { fleet, batches, leases, .. } = &mut self.state;
         match command {
             Command::Join { spec, outbox, reply } => {
-                let id = self.state.join(spec);
+                let id = fleet.join(spec);
                 self.outboxes.insert(id, outbox);
-                self.offers.send_replace(self.state.offers());
+                self.offers.send_replace(fleet.offers());
                 let _ = reply.send((id, self.tether(Gone::Worker(id))));
             }
+            Command::Progress { worker, task, found } => {
+                if let Some(lease) = leases.running(worker, task) {
+                    leases.progress(lease, found);
+                }
+            }
             Command::Report { worker, task, outcome } => {
-                if let Some((ticket, outcome)) =
-                    self.state.report(worker, task, outcome, Instant::now())
+                if let Some((ticket, outcome)) = self.state.report(worker, task, outcome, now)
                     && let Some(reply) = self.replies.remove(&ticket)
                 {
                     let _ = reply.send(outcome);
                 }
             }
-            Command::Open { engine, reply } => {
-                let id = self.state.open(engine);
-                let _ = reply.send((id, self.tether(Gone::Request(id))));
+            Command::OpenBatch { engine, reply } => {
+                let id = batches.open(fleet, engine);
+                let _ = reply.send((id, self.tether(Gone::Batch(id))));
             }
-            Command::Submit { request, work, reply } => {
-                if let Some(ticket) = self.state.submit(request, work) {
+            Command::Submit { batch, work, reply } => {
+                if let Some(ticket) = batches.submit(fleet, batch, work) {
                     self.replies.insert(ticket, reply);
                 }
             }
+            Command::OpenSearch { engine, endless, listener, reply } => {
+                let id = leases.open(fleet, engine, endless, now);
+                self.listeners.insert(id, listener);
+                let _ = reply.send((id, self.tether(Gone::Search(id))));
+            }
+            Command::Follow { search, plan } => leases.follow(fleet, search, plan, now),
         }
     }
 
-    fn tick(&mut self) {
+    fn tick(&mut self, now: Instant) {
         for (ticket, _) in self.replies.extract_if(|_, reply| reply.is_closed()) {
-            self.state.retire(ticket);
+            self.state.batches.retire(&mut self.state.fleet, ticket);
         }
-        if self.state.tick(Instant::now()) {
-            self.offers.send_replace(self.state.offers());
+        if self.state.tick(now) {
+            self.offers.send_replace(self.state.fleet.offers());
         }
     }
 
@@ -126,34 +127,49 @@ impl Actor {
         tether
     }
 
-    fn forget(&mut self, gone: Gone) {
+    fn forget(&mut self, gone: Gone, now: Instant) {
+        let State { fleet, batches, leases, .. } = &mut self.state;
         match gone {
             Gone::Worker(worker) => {
                 self.outboxes.remove(&worker);
-                self.state.leave(worker);
-                self.offers.send_replace(self.state.offers());
+                self.state.leave(worker, now);
+                self.offers.send_replace(self.state.fleet.offers());
             }
-            Gone::Request(request) => {
-                for ticket in self.state.close(request) {
+            Gone::Batch(batch) => {
+                for ticket in batches.close(fleet, batch) {
                     self.replies.remove(&ticket);
                 }
+            }
+            Gone::Search(search) => {
+                self.listeners.remove(&search);
+                leases.close(fleet, search, now);
             }
         }
     }
 
-    fn dispatch(&mut self) {
+    /// The actor waits for nobody: whoever does not take what is sent is dropped.
+    fn dispatch(&mut self, now: Instant) {
         loop {
+            self.state.allot(now);
             let mut deaf = Vec::new();
-            for (worker, order) in self.state.dispatch(Instant::now()) {
-                if self.outboxes.get(&worker).is_some_and(|outbox| outbox.try_send(order).is_err())
-                {
-                    deaf.push(worker);
+            for (worker, order) in self.state.fleet.take_orders() {
+                if self.outboxes.get(&worker).is_some_and(|to| to.try_send(order).is_err()) {
+                    deaf.push(Gone::Worker(worker));
+                }
+            }
+            for (search, lease, event) in self.state.leases.take_events() {
+                let Some(to) = self.listeners.get(&search) else { continue };
+                // Later progress replaces earlier, so it must not crowd out what cannot be missed.
+                let crowded = to.capacity() < to.max_capacity() / 2;
+                let dispensable = crowded && matches!(event, LeaseEvent::Progress(_));
+                if !dispensable && to.try_send((lease, event)).is_err() {
+                    deaf.push(Gone::Search(search));
                 }
             }
             if deaf.is_empty() {
                 return;
             }
-            deaf.into_iter().for_each(|worker| self.forget(Gone::Worker(worker)));
+            deaf.into_iter().for_each(|gone| self.forget(gone, now));
         }
     }
 }

@@ -1,11 +1,12 @@
-//! The workers, their slots, and which of those are free for which engine.
+//! The workers, their slots, which of those are free for which engine, and what they are told.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, TaskId};
+use plygrid_model::{EngineId, TaskId, Work};
 
-use super::{Offer, WorkerSpec};
+use super::{Offer, Order, WorkerSpec};
 
 /// Failures in a row after which the worker is suspected rather than the positions.
 const FAILURES_TO_SET_ASIDE: u32 = 8;
@@ -24,7 +25,7 @@ pub(super) struct SlotId {
 #[derive(Debug)]
 struct Worker {
     spec: WorkerSpec,
-    tasks: Vec<Option<TaskId>>,
+    taken: Vec<bool>,
     failures_in_a_row: u32,
 }
 
@@ -42,78 +43,109 @@ pub(super) struct Fleet {
     pools: HashMap<EngineId, Pool>,
     /// Workers that are in no pool until the time given.
     set_aside: HashMap<WorkerId, Instant>,
-    joined: u64,
+    orders: Vec<(WorkerId, Order)>,
+    last_id: u64,
 }
 
 impl Fleet {
+    /// A number that nothing else in the scheduler has, and that is higher than all before it.
+    pub fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
     pub fn join(&mut self, spec: WorkerSpec) -> WorkerId {
-        self.joined += 1;
-        let id = WorkerId(self.joined);
+        let id = WorkerId(self.next_id());
         let engines: Vec<_> = spec.engines.iter().map(|engine| engine.id.as_str()).collect();
         tracing::info!(worker = spec.name, slots = spec.slots, ?engines, "worker joined");
-        let tasks = vec![None; spec.slots as usize];
-        self.workers.insert(id, Worker { spec, tasks, failures_in_a_row: 0 });
+        let taken = vec![false; spec.slots as usize];
+        self.workers.insert(id, Worker { spec, taken, failures_in_a_row: 0 });
         self.enlist(id);
         id
     }
 
-    /// Removes a worker and returns the tasks that it was running.
-    pub fn leave(&mut self, id: WorkerId) -> Vec<TaskId> {
+    pub fn leave(&mut self, id: WorkerId) {
         self.withdraw(id);
         self.set_aside.remove(&id);
-        let Some(worker) = self.workers.remove(&id) else { return Vec::new() };
-        let tasks: Vec<_> = worker.tasks.into_iter().flatten().collect();
-        tracing::info!(worker = worker.spec.name, unfinished = tasks.len(), "worker left");
-        tasks
+        if let Some(worker) = self.workers.remove(&id) {
+            let unfinished = worker.taken.iter().filter(|&&taken| taken).count();
+            tracing::info!(worker = worker.spec.name, unfinished, "worker left");
+        }
     }
 
     pub fn offers(&self) -> Vec<Offer> {
         let mut offers = BTreeMap::new();
         for engine in self.workers.values().flat_map(|worker| &worker.spec.engines) {
-            let slots = self.pools.get(&engine.id).map_or(0, |pool| pool.slots);
+            let slots = self.slots(&engine.id);
             let offer = || Offer { engine: engine.clone(), slots };
             offers.entry((&engine.name, &engine.id)).or_insert_with(offer);
         }
         offers.into_values().collect()
     }
 
-    pub fn name(&self, id: WorkerId) -> &str {
-        self.workers.get(&id).map_or("gone", |worker| &worker.spec.name)
+    /// How many slots in service can run `engine`.
+    pub fn slots(&self, engine: &EngineId) -> usize {
+        self.pools.get(engine).map_or(0, |pool| pool.slots)
     }
 
     pub fn has_free_slot(&self, engine: &EngineId) -> bool {
         self.pools.get(engine).is_some_and(|pool| !pool.free.is_empty())
     }
 
-    /// A free slot for `engine` that is as unlike those in `avoid` as the fleet allows: on another
-    /// worker if there is one, else another slot. It is worth waiting for such a slot.
-    pub fn free_slot(&self, engine: &EngineId, avoid: &[SlotId]) -> Option<SlotId> {
-        let pool = self.pools.get(engine)?;
+    /// Tells which slots can run `engine` and are as unlike those in `avoid` as the fleet allows:
+    /// on another worker if there is one, else another slot. It is worth waiting for those.
+    pub fn suits(&self, engine: &EngineId, avoid: &[SlotId]) -> impl Fn(SlotId) -> bool {
+        let pool = self.pools.get(engine);
         let untried = |worker: WorkerId| avoid.iter().all(|slot| slot.worker != worker);
-        let tried_slots: BTreeSet<_> =
-            avoid.iter().filter(|slot| pool.workers.contains(&slot.worker)).collect();
-        let mut free = pool.free.iter().copied();
-        if pool.workers.iter().any(|&worker| untried(worker)) {
-            free.find(|slot| untried(slot.worker))
-        } else if tried_slots.len() < pool.slots {
-            free.find(|slot| !avoid.contains(slot))
-        } else {
-            free.next()
+        let in_pool =
+            move |slot: SlotId| pool.is_some_and(|pool| pool.workers.contains(&slot.worker));
+        let other_worker = pool.is_some_and(|pool| pool.workers.iter().any(|&id| untried(id)));
+        let tried: BTreeSet<_> = avoid.iter().filter(|&&slot| in_pool(slot)).collect();
+        let other_slot = tried.len() < self.slots(engine);
+        move |slot| {
+            in_pool(slot)
+                && if other_worker {
+                    untried(slot.worker)
+                } else {
+                    !(other_slot && avoid.contains(&slot))
+                }
         }
     }
 
-    /// Records what a slot is running, or that it is free.
-    pub fn set_task(&mut self, slot: SlotId, task: Option<TaskId>) {
+    pub fn free_slot(&self, engine: &EngineId, avoid: &[SlotId]) -> Option<SlotId> {
+        let suits = self.suits(engine, avoid);
+        self.pools.get(engine)?.free.iter().copied().find(|&slot| suits(slot))
+    }
+
+    /// Marks a slot as taken or free.
+    pub fn set_taken(&mut self, slot: SlotId, taken: bool) {
         let Some(worker) = self.workers.get_mut(&slot.worker) else { return };
-        worker.tasks[slot.index as usize] = task;
+        worker.taken[slot.index as usize] = taken;
         for engine in &worker.spec.engines {
             let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
-            if task.is_none() && pool.workers.contains(&slot.worker) {
+            if !taken && pool.workers.contains(&slot.worker) {
                 pool.free.insert(slot);
             } else {
                 pool.free.remove(&slot);
             }
         }
+    }
+
+    /// Takes a slot and has it run `work`.
+    pub fn assign(&mut self, slot: SlotId, engine: EngineId, work: Arc<Work>) -> TaskId {
+        let task = TaskId(self.next_id());
+        self.set_taken(slot, true);
+        self.orders.push((slot.worker, Order::Assign { task, slot: slot.index, engine, work }));
+        task
+    }
+
+    /// Has a slot stop what it is running.
+    pub fn cancel(&mut self, slot: SlotId) {
+        self.orders.push((slot.worker, Order::Cancel { slot: slot.index }));
+    }
+
+    pub fn take_orders(&mut self) -> Vec<(WorkerId, Order)> {
+        std::mem::take(&mut self.orders)
     }
 
     pub fn note_success(&mut self, id: WorkerId) {
@@ -124,8 +156,9 @@ impl Fleet {
 
     /// Sets a worker aside if it fails everything and another can do its work. The only worker
     /// stays, so that requests fail with its error rather than wait for ever.
-    pub fn note_failure(&mut self, id: WorkerId, engine: &EngineId, now: Instant) {
+    pub fn note_failure(&mut self, id: WorkerId, engine: &EngineId, cause: &str, now: Instant) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
+        tracing::warn!("a task failed on worker {}: {cause}", worker.spec.name);
         worker.failures_in_a_row += 1;
         let replaceable = |pool: &Pool| pool.workers.contains(&id) && pool.workers.len() > 1;
         if worker.failures_in_a_row >= FAILURES_TO_SET_ASIDE
@@ -153,8 +186,8 @@ impl Fleet {
         for engine in &worker.spec.engines {
             let pool = self.pools.entry(engine.id.clone()).or_default();
             if pool.workers.insert(id) {
-                pool.slots += worker.tasks.len();
-                let free = (0..).zip(&worker.tasks).filter(|(_, task)| task.is_none());
+                pool.slots += worker.taken.len();
+                let free = (0..).zip(&worker.taken).filter(|(_, taken)| !**taken);
                 pool.free.extend(free.map(|(index, _)| SlotId { index, worker: id }));
             }
         }
@@ -165,7 +198,7 @@ impl Fleet {
         for engine in &worker.spec.engines {
             let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
             if pool.workers.remove(&id) {
-                pool.slots -= worker.tasks.len();
+                pool.slots -= worker.taken.len();
                 for index in 0..worker.spec.slots {
                     pool.free.remove(&SlotId { index, worker: id });
                 }

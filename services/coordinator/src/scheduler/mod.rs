@@ -4,7 +4,10 @@
 //! owns it and acts on its decisions; and the handles here talk to that task.
 
 mod actor;
+mod batches;
 mod fleet;
+mod leases;
+mod reserve;
 mod state;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -16,9 +19,18 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 
 use self::actor::{Command, Tether};
+use self::batches::BatchId;
 use self::fleet::WorkerId;
-use self::state::RequestId;
+pub(crate) use self::leases::LeaseId;
+use self::leases::SearchId;
 use crate::server::shutting_down;
+
+/// How often engines may crash or hang on one piece of work.
+pub(crate) const MAX_FAILURES: usize = 3;
+
+pub(crate) fn gave_up(last_cause: &str) -> String {
+    format!("the engine failed {MAX_FAILURES} times: {last_cause}")
+}
 
 /// What a worker announces.
 #[derive(Clone, Debug)]
@@ -35,6 +47,11 @@ pub(crate) struct Offer {
     pub slots: usize,
 }
 
+/// How many slots are on offer for `engine`.
+pub(crate) fn slots_for(offers: &[Offer], engine: &EngineId) -> usize {
+    offers.iter().find(|offer| offer.engine.id == *engine).map_or(0, |offer| offer.slots)
+}
+
 /// What a worker is told.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
@@ -44,6 +61,28 @@ pub(crate) enum Order {
 
 /// A task's evaluations, or why its engine gave none.
 pub(crate) type Outcome = Result<Vec<Evaluation>, String>;
+
+/// What a deep search hears about one of its leases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum LeaseEvent {
+    /// The slot is idle, and waits for a [`Plan`].
+    Granted,
+    Progress(Evaluation),
+    /// The slot is idle again.
+    Finished(Evaluation),
+    /// The engine crashed or hung, which ends the lease.
+    Failed(String),
+    /// The worker is gone, or the slot is due to somebody else.
+    Lost,
+}
+
+/// What a deep search does with its idle slots, and how many it could use in all.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub run: Vec<(LeaseId, Work)>,
+    pub release: Vec<LeaseId>,
+    pub wanted: usize,
+}
 
 /// The scheduler's task has ended, which happens only when the process does.
 #[derive(Debug)]
@@ -85,10 +124,18 @@ impl Scheduler {
         Ok((WorkerLink { id, scheduler: self.clone(), _tether }, orders))
     }
 
-    /// Opens a request, whose tasks all go to `engine`.
-    pub async fn open(&self, engine: EngineId) -> Result<Request, Stopped> {
-        let (id, _tether) = self.ask(|reply| Command::Open { engine, reply }).await?;
-        Ok(Request { id, scheduler: self.clone(), _tether })
+    /// Opens a queue of batch work for `engine`.
+    pub async fn open_batch(&self, engine: EngineId) -> Result<BatchQueue, Stopped> {
+        let (id, _tether) = self.ask(|reply| Command::OpenBatch { engine, reply }).await?;
+        Ok(BatchQueue { id, scheduler: self.clone(), _tether })
+    }
+
+    /// Opens a deep search's claim to slots. An `endless` one runs until it is cancelled.
+    pub async fn open_search(&self, engine: EngineId, endless: bool) -> Result<Claim, Stopped> {
+        let (listener, events) = mpsc::channel(4096);
+        let open = |reply| Command::OpenSearch { engine, endless, listener, reply };
+        let (id, _tether) = self.ask(open).await?;
+        Ok(Claim { id, events, scheduler: self.clone(), _tether })
     }
 
     async fn tell(&self, command: Command) -> Result<(), Stopped> {
@@ -114,22 +161,48 @@ pub(crate) struct WorkerLink {
 }
 
 impl WorkerLink {
+    pub async fn progress(&self, task: TaskId, found: Evaluation) -> Result<(), Stopped> {
+        self.scheduler.tell(Command::Progress { worker: self.id, task, found }).await
+    }
+
     pub async fn report(&self, task: TaskId, outcome: Outcome) -> Result<(), Stopped> {
         self.scheduler.tell(Command::Report { worker: self.id, task, outcome }).await
     }
 }
 
-/// A client's claim to a fair share of the slots. Dropping it cancels its tasks.
+/// A batch's way to the slots. Dropping it cancels its tasks.
 #[derive(Debug)]
-pub(crate) struct Request {
-    id: RequestId,
+pub(crate) struct BatchQueue {
+    id: BatchId,
     scheduler: Scheduler,
     _tether: Tether,
 }
 
-impl Request {
+impl BatchQueue {
     /// Has `work` done, on as many slots as that takes. It fails only if engines keep failing on it.
     pub async fn run(&self, work: Work) -> Result<Outcome, Stopped> {
-        self.scheduler.ask(|reply| Command::Submit { request: self.id, work, reply }).await
+        self.scheduler.ask(|reply| Command::Submit { batch: self.id, work, reply }).await
+    }
+}
+
+/// A deep search's claim to a fair share of the slots. Dropping it frees them.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    id: SearchId,
+    events: mpsc::Receiver<(LeaseId, LeaseEvent)>,
+    scheduler: Scheduler,
+    _tether: Tether,
+}
+
+impl Claim {
+    pub async fn follow(&self, plan: Plan) -> Result<(), Stopped> {
+        self.scheduler.tell(Command::Follow { search: self.id, plan }).await
+    }
+
+    /// Waits for events, and returns all that have come. It is safe to cancel.
+    pub async fn events(&mut self) -> Result<Vec<(LeaseId, LeaseEvent)>, Stopped> {
+        let mut events = Vec::new();
+        let count = self.events.recv_many(&mut events, self.events.max_capacity()).await;
+        if count == 0 { Err(Stopped) } else { Ok(events) }
     }
 }

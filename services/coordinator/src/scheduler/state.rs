@@ -1,110 +1,42 @@
-//! Which work runs on which slot: the scheduler's decisions, with no I/O and no clock.
+//! Who gets which slot: the scheduler's decisions, with no I/O and no clock.
 //!
-//! A request submits *tickets*. Each attempt at a ticket is a *task*, and there may be several:
-//! after a lost worker, after an engine's failure, or side by side when one is overdue.
+//! Batches get their reserve, deep searches share the rest evenly, and batches take what is left.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::Instant;
 
-use plygrid_model::{EngineId, TaskId, Work};
+use plygrid_model::{EngineId, TaskId};
 
+use super::Outcome;
+use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::{Offer, Order, Outcome, WorkerSpec};
-
-const MAX_FAILURES: usize = 3;
-/// A task is overdue after this many times what its request's tasks usually take, plus the margin.
-const OVERDUE_FACTOR: u32 = 3;
-const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct RequestId(u64);
-
-/// Rises in the order of submission, which is the order in which a request's tickets are served.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct TicketId(u64);
-
-#[derive(Debug)]
-struct Request {
-    engine: EngineId,
-    waiting: BTreeSet<TicketId>,
-    running: BTreeSet<TaskId>,
-    /// The last task that it was given. Among equals, the request served longest ago goes next.
-    last_served: Option<TaskId>,
-    /// A moving average of how long its tasks take.
-    usual_time: Option<Duration>,
-}
-
-#[derive(Debug)]
-struct Ticket {
-    request: RequestId,
-    work: Arc<Work>,
-    tasks: Vec<TaskId>,
-    failed_on: Vec<SlotId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Task {
-    ticket: TicketId,
-    slot: SlotId,
-    started: Instant,
-}
+use super::leases::{Leases, SearchId};
+use super::reserve::Reserve;
 
 #[derive(Debug, Default)]
 pub(super) struct State {
-    fleet: Fleet,
-    requests: BTreeMap<RequestId, Request>,
-    tickets: HashMap<TicketId, Ticket>,
-    tasks: HashMap<TaskId, Task>,
-    orders: Vec<(WorkerId, Order)>,
-    last_id: u64,
+    pub fleet: Fleet,
+    pub batches: Batches,
+    pub leases: Leases,
+    reserves: BTreeMap<EngineId, Reserve>,
+    last_tick: Option<Instant>,
+}
+
+/// Where a slot for a deep search can come from.
+enum Source {
+    Free,
+    Batch(TaskId),
+    Search(SearchId, super::LeaseId),
 }
 
 impl State {
-    pub fn join(&mut self, spec: WorkerSpec) -> WorkerId {
-        self.fleet.join(spec)
+    pub fn leave(&mut self, worker: WorkerId, now: Instant) {
+        self.fleet.leave(worker);
+        self.batches.lose(&mut self.fleet, worker);
+        self.leases.lose(&mut self.fleet, worker, now);
     }
 
-    /// Losing a worker is no failure of its tasks: they wait for another, however often it happens.
-    pub fn leave(&mut self, worker: WorkerId) {
-        for task in self.fleet.leave(worker) {
-            if let Some(task) = self.end(task) {
-                self.requeue(task.ticket);
-            }
-        }
-    }
-
-    pub fn offers(&self) -> Vec<Offer> {
-        self.fleet.offers()
-    }
-
-    pub fn open(&mut self, engine: EngineId) -> RequestId {
-        let id = RequestId(self.next_id());
-        let (waiting, running) = Default::default();
-        let request = Request { engine, waiting, running, last_served: None, usual_time: None };
-        self.requests.insert(id, request);
-        id
-    }
-
-    /// Cancels a request and returns its unfinished tickets.
-    pub fn close(&mut self, id: RequestId) -> BTreeSet<TicketId> {
-        let Some(request) = self.requests.remove(&id) else { return BTreeSet::new() };
-        let mut tickets = request.waiting;
-        tickets.extend(request.running.iter().map(|task| self.tasks[task].ticket));
-        tickets.iter().for_each(|&ticket| self.retire(ticket));
-        tickets
-    }
-
-    /// Queues work, unless its request has been closed.
-    pub fn submit(&mut self, request: RequestId, work: Work) -> Option<TicketId> {
-        let id = TicketId(self.next_id());
-        self.requests.get_mut(&request)?.waiting.insert(id);
-        let work = Arc::new(work);
-        self.tickets.insert(id, Ticket { request, work, tasks: Vec::new(), failed_on: Vec::new() });
-        Some(id)
-    }
-
-    /// Takes a worker's word on a task. Returns the ticket and its outcome if that settles it.
+    /// Takes a worker's word on a task. Returns a ticket and its outcome if that settles one.
     pub fn report(
         &mut self,
         worker: WorkerId,
@@ -112,140 +44,107 @@ impl State {
         outcome: Outcome,
         now: Instant,
     ) -> Option<(TicketId, Outcome)> {
-        self.tasks.get(&task).filter(|task| task.slot.worker == worker)?;
-        let task = self.end(task)?;
-        let ticket = self.tickets.get_mut(&task.ticket)?;
-        let request = self.requests.get_mut(&ticket.request)?;
-        match &outcome {
-            Ok(_) => {
-                let took = now - task.started;
-                let usual = request.usual_time.unwrap_or(took);
-                request.usual_time = Some((usual * 7 + took) / 8);
-                self.fleet.note_success(worker);
-            }
-            Err(cause) => {
-                tracing::warn!("a task failed on worker {}: {cause}", self.fleet.name(worker));
-                self.fleet.note_failure(worker, &request.engine, now);
-                ticket.failed_on.push(task.slot);
-                if ticket.failed_on.len() < MAX_FAILURES {
-                    self.requeue(task.ticket);
-                    return None;
-                }
-            }
+        if let Some(lease) = self.leases.running(worker, task) {
+            self.leases.report(&mut self.fleet, lease, outcome, now);
+            return None;
         }
-        self.retire(task.ticket);
-        let gave_up = |cause| format!("the engine failed {MAX_FAILURES} times: {cause}");
-        Some((task.ticket, outcome.map_err(gave_up)))
+        if let Some(reserve) = self.batches.engine_of(task).and_then(|id| self.reserves.get_mut(id))
+        {
+            reserve.run_ended();
+        }
+        self.batches.report(&mut self.fleet, (worker, task), outcome, now)
     }
 
     /// Makes the decisions that depend on time alone, and says whether the offers may have changed.
     pub fn tick(&mut self, now: Instant) -> bool {
-        let readmitted = self.fleet.readmit(now);
-        self.fill_free_slots(now);
-        // A slot that is still free has nothing better to do than race a straggler.
-        for task in self.overdue(now) {
-            let ticket = &self.tickets[&task.ticket];
-            let avoid = [ticket.failed_on.as_slice(), &[task.slot]].concat();
-            let engine = &self.requests[&ticket.request].engine;
-            if let Some(slot) = self.fleet.free_slot(engine, &avoid) {
-                self.start(task.ticket, slot, now);
-            }
+        let time = now - self.last_tick.replace(now).unwrap_or(now);
+        let (loads, contested) = (self.batches.loads(), !self.leases.is_empty());
+        self.reserves.retain(|engine, _| loads.contains_key(engine));
+        for (engine, load) in loads {
+            let slots = self.fleet.slots(&engine);
+            self.reserves.entry(engine).or_default().book(time, slots, load, contested);
         }
+        let readmitted = self.fleet.readmit(now);
+        self.allot(now);
+        self.batches.race_stragglers(&mut self.fleet, now);
         readmitted
     }
 
-    /// Gives waiting work to free slots, and returns all that workers have to be told.
-    pub fn dispatch(&mut self, now: Instant) -> Vec<(WorkerId, Order)> {
-        self.fill_free_slots(now);
-        std::mem::take(&mut self.orders)
-    }
-
-    fn fill_free_slots(&mut self, now: Instant) {
-        while let Some((ticket, slot)) = self.next_placement() {
-            self.start(ticket, slot, now);
+    /// Gives every slot that it can to whom it is due.
+    pub fn allot(&mut self, now: Instant) {
+        if !self.leases.is_empty() {
+            self.fill_reserves(now);
+            self.serve_searches(now);
         }
+        while self.batches.start_next(&mut self.fleet, None, now) {}
     }
 
-    /// The oldest ticket that can run now, of the request that holds the fewest slots.
-    fn next_placement(&self) -> Option<(TicketId, SlotId)> {
-        let placement = |request: &Request| {
-            request.waiting.iter().find_map(|&id| {
-                Some((id, self.fleet.free_slot(&request.engine, &self.tickets[&id].failed_on)?))
-            })
-        };
-        self.requests
-            .values()
-            .filter(|r| !r.waiting.is_empty() && self.fleet.has_free_slot(&r.engine))
-            .filter_map(|r| Some(((r.running.len(), r.last_served), placement(r)?)))
-            .min()
-            .map(|(_, placement)| placement)
+    fn quota(&self, engine: &EngineId) -> usize {
+        self.reserves.get(engine).copied().unwrap_or_default().quota(self.fleet.slots(engine))
     }
 
-    fn overdue(&self, now: Instant) -> Vec<Task> {
-        let mut overdue = Vec::new();
-        for request in self.requests.values().filter(|r| self.fleet.has_free_slot(&r.engine)) {
-            let Some(usual) = request.usual_time else { continue };
-            let tasks = request.running.iter().map(|task| self.tasks[task]);
-            overdue.extend(tasks.filter(|task| {
-                now - task.started > usual * OVERDUE_FACTOR + OVERDUE_MARGIN
-                    && self.tickets[&task.ticket].tasks.len() == 1
-            }));
-        }
-        overdue
-    }
-
-    fn start(&mut self, id: TicketId, slot: SlotId, now: Instant) {
-        let task = TaskId(self.next_id());
-        let ticket = self.tickets.get_mut(&id).expect("only live tickets are started");
-        let request = self.requests.get_mut(&ticket.request).expect("tickets end with requests");
-        request.waiting.remove(&id);
-        request.running.insert(task);
-        request.last_served = Some(task);
-        ticket.tasks.push(task);
-        self.tasks.insert(task, Task { ticket: id, slot, started: now });
-        self.fleet.set_task(slot, Some(task));
-        let (engine, work) = (request.engine.clone(), Arc::clone(&ticket.work));
-        self.orders.push((slot.worker, Order::Assign { task, slot: slot.index, engine, work }));
-    }
-
-    /// Forgets a task and frees its slot.
-    fn end(&mut self, id: TaskId) -> Option<Task> {
-        let task = self.tasks.remove(&id)?;
-        self.fleet.set_task(task.slot, None);
-        let ticket = self.tickets.get_mut(&task.ticket)?;
-        ticket.tasks.retain(|&other| other != id);
-        if let Some(request) = self.requests.get_mut(&ticket.request) {
-            request.running.remove(&id);
-        }
-        Some(task)
-    }
-
-    /// Lets a ticket wait again, unless another attempt at it is still running.
-    fn requeue(&mut self, id: TicketId) {
-        if let Some(ticket) = self.tickets.get(&id).filter(|ticket| ticket.tasks.is_empty())
-            && let Some(request) = self.requests.get_mut(&ticket.request)
-        {
-            request.waiting.insert(id);
-        }
-    }
-
-    /// Forgets a ticket and stops the attempts at it.
-    pub fn retire(&mut self, id: TicketId) {
-        let tasks = self.tickets.get(&id).map(|ticket| ticket.tasks.clone()).unwrap_or_default();
-        for task in tasks {
-            if let Some(Task { slot, .. }) = self.end(task) {
-                self.orders.push((slot.worker, Order::Cancel { slot: slot.index }));
+    fn fill_reserves(&mut self, now: Instant) {
+        for (engine, load) in self.batches.loads() {
+            for _ in 0..self.quota(&engine).saturating_sub(load.running).min(load.waiting) {
+                if self.batches.start_next(&mut self.fleet, Some(&engine), now) {
+                    continue;
+                }
+                let avoid = self.batches.least_avoided(&engine).unwrap_or_default();
+                let spare = self.leases.spare(0, self.fleet.suits(&engine, avoid), now);
+                let Some((search, lease, _)) = spare else { break };
+                self.leases.revoke(&mut self.fleet, search, lease, now);
+                self.batches.start_next(&mut self.fleet, Some(&engine), now);
             }
         }
-        if let Some(ticket) = self.tickets.remove(&id)
-            && let Some(request) = self.requests.get_mut(&ticket.request)
-        {
-            request.waiting.remove(&id);
+    }
+
+    fn serve_searches(&mut self, now: Instant) {
+        // What the neediest search of an engine cannot get, the others of that engine cannot either.
+        let (mut exhausted, mut passed_over) = (BTreeSet::new(), HashSet::new());
+        while let Some((id, search)) = self.leases.neediest(|id, search| {
+            !exhausted.contains(&search.engine) && !passed_over.contains(&id)
+        }) {
+            let Some((slot, source)) =
+                self.find_slot(&search.engine, &search.failed_on, search.held(), now)
+            else {
+                if search.failed_on.is_empty() {
+                    exhausted.insert(search.engine.clone());
+                } else {
+                    passed_over.insert(id);
+                }
+                continue;
+            };
+            match source {
+                Source::Free => {}
+                Source::Batch(task) => self.batches.interrupt(&mut self.fleet, task),
+                Source::Search(other, lease) => {
+                    self.leases.revoke(&mut self.fleet, other, lease, now)
+                }
+            }
+            self.leases.grant(&mut self.fleet, id, slot, now);
         }
     }
 
-    fn next_id(&mut self) -> u64 {
-        self.last_id += 1;
-        self.last_id
+    fn find_slot(
+        &self,
+        engine: &EngineId,
+        avoid: &[SlotId],
+        held: usize,
+        now: Instant,
+    ) -> Option<(SlotId, Source)> {
+        if let Some(slot) = self.fleet.free_slot(engine, avoid) {
+            return Some((slot, Source::Free));
+        }
+        let suits = self.fleet.suits(engine, avoid);
+        let mut loads = self.batches.loads();
+        loads.retain(|engine, load| load.running > self.quota(engine));
+        if !loads.is_empty()
+            && let Some((task, slot)) =
+                self.batches.youngest(|engine, slot| loads.contains_key(engine) && suits(slot))
+        {
+            return Some((slot, Source::Batch(task)));
+        }
+        let (search, lease, slot) = self.leases.spare(held, suits, now)?;
+        Some((slot, Source::Search(search, lease)))
     }
 }

@@ -1,97 +1,13 @@
-use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+//! Batches among themselves.
 
-use plygrid_model::{EngineId, EngineInfo, TaskId, Work};
+use plygrid_model::Work;
 
-use super::fleet::WorkerId;
-use super::state::{RequestId, State, TicketId};
-use super::{Order, Outcome, WorkerSpec};
-
-pub(crate) fn engine(name: &str) -> EngineInfo {
-    EngineInfo {
-        name: name.to_owned(),
-        title: name.to_owned(),
-        id: EngineId::new(name),
-        chess960: true,
-        searchmoves: true,
-        multipv: true,
-    }
-}
-
-/// The state, a clock, and what obedient workers would be running.
-struct Sim {
-    state: State,
-    now: Instant,
-    running: BTreeMap<(WorkerId, u32), TaskId>,
-}
-
-impl Sim {
-    fn new() -> Self {
-        Self { state: State::default(), now: Instant::now(), running: BTreeMap::new() }
-    }
-
-    fn join(&mut self, name: &str, slots: u32) -> WorkerId {
-        let spec = WorkerSpec { name: "w".to_owned(), slots, engines: vec![engine(name)] };
-        let id = self.state.join(spec);
-        self.obey();
-        id
-    }
-
-    fn leave(&mut self, worker: WorkerId) {
-        self.running.retain(|slot, _| slot.0 != worker);
-        self.state.leave(worker);
-        self.obey();
-    }
-
-    fn request(&mut self, engine: &str, tickets: usize) -> (RequestId, Vec<TicketId>) {
-        let id = self.state.open(EngineId::new(engine));
-        let submit = |_| self.state.submit(id, Work::Run(Vec::new())).unwrap();
-        let tickets = (0..tickets).map(submit).collect();
-        self.obey();
-        (id, tickets)
-    }
-
-    fn obey(&mut self) {
-        for (worker, order) in self.state.dispatch(self.now) {
-            match order {
-                Order::Assign { task, slot, .. } => self.running.insert((worker, slot), task),
-                Order::Cancel { slot } => self.running.remove(&(worker, slot)),
-            };
-        }
-    }
-
-    fn report(&mut self, slot: (WorkerId, u32), outcome: Outcome) -> Option<(TicketId, Outcome)> {
-        let task = self.running.remove(&slot).expect("the slot is busy");
-        let settled = self.state.report(slot.0, task, outcome, self.now);
-        self.obey();
-        settled
-    }
-
-    fn finish(&mut self, slot: (WorkerId, u32)) -> TicketId {
-        self.report(slot, Ok(Vec::new())).expect("a success settles its ticket").0
-    }
-
-    fn fail(&mut self, slot: (WorkerId, u32)) -> Option<(TicketId, Outcome)> {
-        self.report(slot, Err("it crashed".to_owned()))
-    }
-
-    fn wait(&mut self, seconds: u64) {
-        for _ in 0..seconds * 10 {
-            self.now += Duration::from_millis(100);
-            self.state.tick(self.now);
-            self.obey();
-        }
-    }
-
-    fn busy(&self) -> Vec<(WorkerId, u32)> {
-        self.running.keys().copied().collect()
-    }
-}
+use super::Sim;
 
 #[test]
 fn work_waits_for_a_worker_with_its_engine() {
     let mut sim = Sim::new();
-    sim.request("a", 2);
+    sim.batch("a", 2);
     sim.join("b", 2);
     assert_eq!(sim.busy(), []);
     let worker = sim.join("a", 2);
@@ -101,10 +17,10 @@ fn work_waits_for_a_worker_with_its_engine() {
 #[test]
 fn a_lost_workers_task_goes_first_to_another_and_its_late_answer_is_dropped() {
     let mut sim = Sim::new();
-    let (_, tickets) = sim.request("a", 3);
+    let (_, tickets) = sim.batch("a", 3);
     for _ in 0..5 {
         let lost = sim.join("a", 1);
-        let task = sim.running[&(lost, 0)];
+        let task = sim.running[&(lost, 0)].0;
         sim.leave(lost);
         assert_eq!(sim.state.report(lost, task, Ok(Vec::new()), sim.now), None);
     }
@@ -116,8 +32,8 @@ fn a_lost_workers_task_goes_first_to_another_and_its_late_answer_is_dropped() {
 fn a_worker_cannot_answer_anothers_task() {
     let mut sim = Sim::new();
     let (owner, other) = (sim.join("a", 1), sim.join("b", 1));
-    sim.request("a", 1);
-    let task = sim.running[&(owner, 0)];
+    sim.batch("a", 1);
+    let task = sim.running[&(owner, 0)].0;
     assert_eq!(sim.state.report(other, task, Ok(Vec::new()), sim.now), None);
 }
 
@@ -125,7 +41,7 @@ fn a_worker_cannot_answer_anothers_task() {
 fn requests_take_turns() {
     let mut sim = Sim::new();
     let worker = sim.join("a", 1);
-    let ((_, first), (_, second)) = (sim.request("a", 9), sim.request("a", 9));
+    let ((_, first), (_, second)) = (sim.batch("a", 9), sim.batch("a", 9));
     let order = [(); 4].map(|()| sim.finish((worker, 0)));
     assert_eq!(order, [first[0], second[0], first[1], second[1]]);
 }
@@ -134,7 +50,7 @@ fn requests_take_turns() {
 fn a_ticket_fails_after_three_failures_on_different_slots() {
     let mut sim = Sim::new();
     let (one, two) = (sim.join("a", 2), sim.join("a", 1));
-    let (_, tickets) = sim.request("a", 1);
+    let (_, tickets) = sim.batch("a", 1);
     assert_eq!(sim.fail((one, 0)), None);
     assert_eq!(sim.fail((two, 0)), None);
     let cause = "the engine failed 3 times: it crashed".to_owned();
@@ -146,7 +62,7 @@ fn a_ticket_fails_after_three_failures_on_different_slots() {
 fn the_only_slot_retries_its_own_failures() {
     let mut sim = Sim::new();
     let worker = sim.join("a", 1);
-    let (_, tickets) = sim.request("a", 1);
+    let (_, tickets) = sim.batch("a", 1);
     sim.fail((worker, 0));
     assert_eq!(sim.finish((worker, 0)), tickets[0]);
 }
@@ -155,7 +71,7 @@ fn the_only_slot_retries_its_own_failures() {
 fn a_worker_that_fails_everything_is_set_aside_and_costs_no_ticket() {
     let mut sim = Sim::new();
     let (broken, sound) = (sim.join("a", 1), sim.join("a", 1));
-    sim.request("a", 50);
+    sim.batch("a", 50);
     let mut failures = 0;
     while sim.busy().contains(&(broken, 0)) {
         assert_eq!(sim.fail((broken, 0)), None);
@@ -172,7 +88,7 @@ fn a_worker_that_fails_everything_is_set_aside_and_costs_no_ticket() {
 fn an_overdue_task_is_raced_and_the_loser_is_stopped() {
     let mut sim = Sim::new();
     let (slow, fast) = (sim.join("a", 1), sim.join("a", 1));
-    let (_, tickets) = sim.request("a", 2);
+    let (_, tickets) = sim.batch("a", 2);
     sim.wait(1);
     sim.finish((fast, 0));
     sim.wait(2);
@@ -186,19 +102,22 @@ fn an_overdue_task_is_raced_and_the_loser_is_stopped() {
 fn closing_a_request_frees_its_slots() {
     let mut sim = Sim::new();
     sim.join("a", 2);
-    let (request, tickets) = sim.request("a", 5);
-    assert_eq!(Vec::from_iter(sim.state.close(request)), tickets);
+    let (request, tickets) = sim.batch("a", 5);
+    assert_eq!(Vec::from_iter(sim.state.batches.close(&mut sim.state.fleet, request)), tickets);
     sim.obey();
     assert_eq!(sim.busy(), []);
-    assert_eq!(sim.state.submit(request, Work::Run(Vec::new())), None);
+    assert_eq!(
+        sim.state.batches.submit(&mut sim.state.fleet, request, Work::Run(Vec::new())),
+        None
+    );
 }
 
 #[test]
 fn a_ticket_that_nobody_waits_for_is_dropped() {
     let mut sim = Sim::new();
     let worker = sim.join("a", 1);
-    let (_, tickets) = sim.request("a", 3);
-    tickets[..2].iter().for_each(|&ticket| sim.state.retire(ticket));
+    let (_, tickets) = sim.batch("a", 3);
+    tickets[..2].iter().for_each(|&ticket| sim.state.batches.retire(&mut sim.state.fleet, ticket));
     sim.obey();
     assert_eq!(sim.finish((worker, 0)), tickets[2]);
 }
@@ -208,7 +127,7 @@ fn every_ticket_is_settled_exactly_once_whatever_happens_to_the_fleet() {
     for seed in 0..50 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut sim = Sim::new();
-        let mut open: Vec<_> = (0..3).flat_map(|_| sim.request("a", 30).1).collect();
+        let mut open: Vec<_> = (0..3).flat_map(|_| sim.batch("a", 30).1).collect();
         while !open.is_empty() {
             match (rng.u8(..20), rng.choice(sim.busy())) {
                 (0, _) | (_, None) => _ = sim.join("a", rng.u32(1..4)),

@@ -1,0 +1,56 @@
+//! A search's updates as JSON Lines.
+
+use std::io::{self, Write};
+
+use plygrid_api::{Ending, Update};
+use plygrid_model::{MoveText, Score, Side, WhiteScore};
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct UpdateJson<'a> {
+    r#final: bool,
+    cached: bool,
+    depth: u32,
+    nodes: u64,
+    slots: u32,
+    engine: Option<&'a str>,
+    /// The position's own evaluation, and so the one before any of the moves.
+    eval: Option<WhiteScore>,
+    lines: Vec<LineJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ending: Option<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
+}
+
+#[derive(Serialize)]
+struct LineJson<'a> {
+    r#move: MoveText,
+    eval: WhiteScore,
+    pv: &'a [MoveText],
+}
+
+/// `last` makes the update final even if the search was cut short.
+pub fn write(update: &Update, last: bool, mut output: impl Write) -> io::Result<()> {
+    let (ending, eval) = match update.ending {
+        Some(Ending::Checkmate) => (Some("checkmate"), None),
+        Some(Ending::Stalemate) => (Some("stalemate"), Some(Score::DRAW.of(Side::White))),
+        None => (None, update.lines.first().map(|line| line.eval)),
+    };
+    let lines = update.lines.iter();
+    let json = UpdateJson {
+        r#final: last,
+        cached: update.cached,
+        depth: update.depth,
+        nodes: update.nodes.0,
+        slots: update.slots,
+        engine: update.engine.as_deref(),
+        eval,
+        lines: lines
+            .map(|line| LineJson { r#move: line.pv[0], eval: line.eval, pv: &line.pv })
+            .collect(),
+        ending,
+        interrupted: last && !update.is_final,
+    };
+    writeln!(output, "{}", serde_json::to_string(&json)?)
+}

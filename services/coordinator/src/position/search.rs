@@ -1,0 +1,120 @@
+//! The life of one deep search: leases in, updates out, and the result into the cache.
+
+use std::time::Duration;
+
+use plygrid_model::{EngineId, Evaluation};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+use tonic::Status;
+
+use super::conduct::Conductor;
+use super::searches::Entry;
+use super::stream::{News, Snapshot};
+use super::subject::Subject;
+use crate::Coordinator;
+use crate::scheduler::{Offer, slots_for};
+use crate::server::shutting_down;
+
+/// Between two updates of the same depth.
+const UPDATE_GAP: Duration = Duration::from_millis(100);
+/// How long after its time a search waits for slots that are late.
+const OVERTIME: Duration = Duration::from_millis(100);
+/// How long a search waits for a worker after the last one has left.
+const DESERTED: Duration = Duration::from_secs(10);
+
+pub(super) async fn run(coordinator: &Coordinator, subject: &Subject, entry: &Entry) {
+    let mut offers = coordinator.scheduler.offers();
+    let slots = slots_for(&offers.borrow(), &subject.engine.id);
+    let mut conductor = Conductor::new(subject, slots);
+    let result = tokio::select! {
+        result = search(coordinator, subject, &mut conductor, &entry.publish) => result,
+        status = deserted(&mut offers, &subject.engine.id) => Err(status),
+        () = entry.abandoned() => Err(Status::cancelled("nobody listens")),
+        () = coordinator.shutdown.cancelled() => Err(shutting_down()),
+    };
+    // Storing comes first, so that whoever has seen the final update finds it in the cache.
+    if let Some(found) = conductor.split.answer() {
+        let found = Evaluation { nodes: conductor.split.nodes_each(), ..found };
+        subject.store(&coordinator.cache, found, result.is_ok()).await;
+    }
+    let slots = conductor.most_slots;
+    let snapshot = |evaluation| Snapshot { evaluation, is_final: true, cached: false, slots };
+    entry.publish.send_replace(Some(result.map(snapshot)));
+}
+
+async fn search(
+    coordinator: &Coordinator,
+    subject: &Subject,
+    conductor: &mut Conductor<'_>,
+    publish: &watch::Sender<News>,
+) -> Result<Evaluation, Status> {
+    let limit = subject.terms.limit;
+    let scheduler = &coordinator.scheduler;
+    let mut claim = scheduler.open_search(subject.engine.id.clone(), limit.is_none()).await?;
+    let mut publisher = Publisher { publish, last: None, due: None };
+    // The clock starts with the first slot: time spent waiting for one is not search time.
+    let mut started: Option<Instant> = None;
+    loop {
+        if let Some(plan) = conductor.plan(started.map_or(Duration::ZERO, |at| at.elapsed())) {
+            claim.follow(plan).await?;
+        }
+        let answer = conductor.split.answer();
+        let out_of_time = started.zip(limit.movetime).map(|(at, time)| at + time + OVERTIME);
+        let out_of_time = out_of_time.filter(|_| answer.is_some());
+        if let Some(evaluation) = answer {
+            if conductor.split.is_done() || out_of_time.is_some_and(|at| at <= Instant::now()) {
+                return Ok(evaluation);
+            }
+            publisher.offer(evaluation, conductor.slots());
+        }
+        if let Some(message) = conductor.failure() {
+            return Err(Status::aborted(message));
+        }
+        let wake = out_of_time.into_iter().chain(publisher.due).min();
+        tokio::select! {
+            events = claim.events() => {
+                started.get_or_insert_with(Instant::now);
+                events?.into_iter().for_each(|(lease, event)| conductor.hear(lease, event));
+            }
+            () = sleep_until(wake.unwrap_or_else(Instant::now)), if wake.is_some() => {}
+        }
+    }
+}
+
+async fn deserted(offers: &mut watch::Receiver<Vec<Offer>>, engine: &EngineId) -> Status {
+    loop {
+        if offers.wait_for(|offers| slots_for(offers, engine) == 0).await.is_err() {
+            return shutting_down();
+        }
+        let back = offers.wait_for(|offers| slots_for(offers, engine) > 0);
+        if tokio::time::timeout(DESERTED, back).await.is_err() {
+            return Status::failed_precondition(format!("no worker offers {engine} any more"));
+        }
+    }
+}
+
+/// Publishes a greater depth at once, and other changes at a pace that people can read.
+struct Publisher<'a> {
+    publish: &'a watch::Sender<News>,
+    last: Option<(Instant, Evaluation, usize)>,
+    /// When a change that has been held back may go out.
+    due: Option<Instant>,
+}
+
+impl Publisher<'_> {
+    fn offer(&mut self, evaluation: Evaluation, slots: usize) {
+        self.due = None;
+        if let Some((at, last, last_slots)) = &self.last {
+            if evaluation.depth < last.depth || (evaluation == *last && slots == *last_slots) {
+                return;
+            }
+            if evaluation.depth == last.depth && at.elapsed() < UPDATE_GAP {
+                self.due = Some(*at + UPDATE_GAP);
+                return;
+            }
+        }
+        self.last = Some((Instant::now(), evaluation.clone(), slots));
+        let snapshot = Snapshot { evaluation, is_final: false, cached: false, slots };
+        self.publish.send_replace(Some(Ok(snapshot)));
+    }
+}

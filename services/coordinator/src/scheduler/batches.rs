@@ -1,0 +1,260 @@
+//! Batch work: a queue for each request, retries, and races against stragglers.
+//!
+//! A request submits *tickets*. Each attempt at a ticket is a *task*, and there may be several:
+//! after a lost slot, after an engine's failure, or side by side when one is overdue.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use plygrid_model::{EngineId, TaskId, Work};
+
+use super::fleet::{Fleet, SlotId, WorkerId};
+use super::{MAX_FAILURES, Outcome, gave_up};
+
+/// A task is overdue after this many times what its request's tasks usually take, plus the margin.
+const OVERDUE_FACTOR: u32 = 3;
+const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct BatchId(u64);
+
+/// Rises in the order of submission, which is the order in which a request's tickets are served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct TicketId(u64);
+
+#[derive(Debug)]
+struct Batch {
+    engine: EngineId,
+    waiting: BTreeSet<TicketId>,
+    running: BTreeSet<TaskId>,
+    /// The last task that it was given. Among equals, the request served longest ago goes next.
+    last_served: Option<TaskId>,
+    /// A moving average of how long its tasks take.
+    usual_time: Option<Duration>,
+}
+
+#[derive(Debug)]
+struct Ticket {
+    batch: BatchId,
+    work: Arc<Work>,
+    tasks: Vec<TaskId>,
+    failed_on: Vec<SlotId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Task {
+    ticket: TicketId,
+    slot: SlotId,
+    started: Instant,
+}
+
+/// How much batch work there is for one engine.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Load {
+    pub running: usize,
+    pub waiting: usize,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Batches {
+    batches: BTreeMap<BatchId, Batch>,
+    tickets: HashMap<TicketId, Ticket>,
+    tasks: HashMap<TaskId, Task>,
+}
+
+impl Batches {
+    pub fn open(&mut self, fleet: &mut Fleet, engine: EngineId) -> BatchId {
+        let id = BatchId(fleet.next_id());
+        let (waiting, running) = Default::default();
+        self.batches
+            .insert(id, Batch { engine, waiting, running, last_served: None, usual_time: None });
+        id
+    }
+
+    /// Cancels a batch and returns its unfinished tickets.
+    pub fn close(&mut self, fleet: &mut Fleet, id: BatchId) -> BTreeSet<TicketId> {
+        let Some(batch) = self.batches.remove(&id) else { return BTreeSet::new() };
+        let mut tickets = batch.waiting;
+        tickets.extend(batch.running.iter().map(|task| self.tasks[task].ticket));
+        tickets.iter().for_each(|&ticket| self.retire(fleet, ticket));
+        tickets
+    }
+
+    /// Queues work, unless its batch has been closed.
+    pub fn submit(&mut self, fleet: &mut Fleet, batch: BatchId, work: Work) -> Option<TicketId> {
+        let id = TicketId(fleet.next_id());
+        self.batches.get_mut(&batch)?.waiting.insert(id);
+        let work = Arc::new(work);
+        self.tickets.insert(id, Ticket { batch, work, tasks: Vec::new(), failed_on: Vec::new() });
+        Some(id)
+    }
+
+    /// Losing a worker is no failure of its tasks: they wait for another, however often it happens.
+    pub fn lose(&mut self, fleet: &mut Fleet, worker: WorkerId) {
+        let lost = self.tasks.iter().filter(|(_, task)| task.slot.worker == worker);
+        for id in lost.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.interrupt(fleet, id);
+        }
+    }
+
+    /// Takes a worker's word on a task. Returns the ticket and its outcome if that settles it.
+    pub fn report(
+        &mut self,
+        fleet: &mut Fleet,
+        (worker, id): (WorkerId, TaskId),
+        outcome: Outcome,
+        now: Instant,
+    ) -> Option<(TicketId, Outcome)> {
+        self.tasks.get(&id).filter(|task| task.slot.worker == worker)?;
+        let task = self.end(fleet, id)?;
+        let ticket = self.tickets.get_mut(&task.ticket)?;
+        let batch = self.batches.get_mut(&ticket.batch)?;
+        match &outcome {
+            Ok(_) => {
+                let took = now - task.started;
+                batch.usual_time = Some((batch.usual_time.unwrap_or(took) * 7 + took) / 8);
+                fleet.note_success(worker);
+            }
+            Err(cause) => {
+                fleet.note_failure(worker, &batch.engine, cause, now);
+                ticket.failed_on.push(task.slot);
+                if ticket.failed_on.len() < MAX_FAILURES {
+                    self.requeue(task.ticket);
+                    return None;
+                }
+            }
+        }
+        self.retire(fleet, task.ticket);
+        Some((task.ticket, outcome.map_err(|cause| gave_up(&cause))))
+    }
+
+    pub fn engine_of(&self, task: TaskId) -> Option<&EngineId> {
+        let ticket = &self.tickets[&self.tasks.get(&task)?.ticket];
+        Some(&self.batches[&ticket.batch].engine)
+    }
+
+    pub fn loads(&self) -> BTreeMap<EngineId, Load> {
+        let mut loads = BTreeMap::<_, Load>::new();
+        for batch in self.batches.values() {
+            let load = loads.entry(batch.engine.clone()).or_default();
+            load.running += batch.running.len();
+            load.waiting += batch.waiting.len();
+        }
+        loads
+    }
+
+    /// Starts the oldest ticket that has a free slot, of the batch that holds the fewest. With
+    /// `engine`, only that engine's batches count. Says whether there was one.
+    pub fn start_next(
+        &mut self,
+        fleet: &mut Fleet,
+        engine: Option<&EngineId>,
+        now: Instant,
+    ) -> bool {
+        let placement = |batch: &Batch| {
+            let slot = |id| fleet.free_slot(&batch.engine, &self.tickets[id].failed_on);
+            batch.waiting.iter().find_map(|id| Some((*id, slot(id)?)))
+        };
+        let next = (self.batches.values())
+            .filter(|batch| engine.is_none_or(|engine| *engine == batch.engine))
+            .filter(|batch| !batch.waiting.is_empty() && fleet.has_free_slot(&batch.engine))
+            .filter_map(|batch| Some(((batch.running.len(), batch.last_served), placement(batch)?)))
+            .min();
+        next.map(|(_, (ticket, slot))| self.start(fleet, ticket, slot, now)).is_some()
+    }
+
+    /// The slots to avoid for the ticket of `engine` that has failed least.
+    pub fn least_avoided(&self, engine: &EngineId) -> Option<&[SlotId]> {
+        let batches = self.batches.values().filter(|batch| batch.engine == *engine);
+        let tickets = batches.filter_map(|batch| batch.waiting.last());
+        tickets.map(|id| self.tickets[id].failed_on.as_slice()).min_by_key(|slots| slots.len())
+    }
+
+    /// Of the tasks that may be stopped, the one that has done least.
+    pub fn youngest(
+        &self,
+        may_stop: impl Fn(&EngineId, SlotId) -> bool,
+    ) -> Option<(TaskId, SlotId)> {
+        let youngest_of = |batch: &Batch| {
+            let mut tasks = batch.running.iter().rev().map(|id| (*id, self.tasks[id].slot));
+            tasks.find(|&(_, slot)| may_stop(&batch.engine, slot))
+        };
+        self.batches.values().filter_map(youngest_of).max()
+    }
+
+    /// Stops a task and frees its slot. Its run starts again later, and nothing is lost but time.
+    pub fn interrupt(&mut self, fleet: &mut Fleet, id: TaskId) {
+        if let Some(task) = self.end(fleet, id) {
+            fleet.cancel(task.slot);
+            self.requeue(task.ticket);
+        }
+    }
+
+    /// Runs overdue tasks a second time, on slots that have nothing better to do.
+    pub fn race_stragglers(&mut self, fleet: &mut Fleet, now: Instant) {
+        let mut overdue = Vec::new();
+        for batch in self.batches.values().filter(|batch| fleet.has_free_slot(&batch.engine)) {
+            let Some(usual) = batch.usual_time else { continue };
+            let tasks = batch.running.iter().map(|task| self.tasks[task]);
+            overdue.extend(tasks.filter(|task| {
+                now - task.started > usual * OVERDUE_FACTOR + OVERDUE_MARGIN
+                    && self.tickets[&task.ticket].tasks.len() == 1
+            }));
+        }
+        for task in overdue {
+            let ticket = &self.tickets[&task.ticket];
+            let avoid = [ticket.failed_on.as_slice(), &[task.slot]].concat();
+            if let Some(slot) = fleet.free_slot(&self.batches[&ticket.batch].engine, &avoid) {
+                self.start(fleet, task.ticket, slot, now);
+            }
+        }
+    }
+
+    fn start(&mut self, fleet: &mut Fleet, id: TicketId, slot: SlotId, now: Instant) {
+        let ticket = self.tickets.get_mut(&id).expect("only live tickets are started");
+        let batch = self.batches.get_mut(&ticket.batch).expect("tickets end with their batch");
+        let task = fleet.assign(slot, batch.engine.clone(), Arc::clone(&ticket.work));
+        batch.waiting.remove(&id);
+        batch.running.insert(task);
+        batch.last_served = Some(task);
+        ticket.tasks.push(task);
+        self.tasks.insert(task, Task { ticket: id, slot, started: now });
+    }
+
+    /// Forgets a task and frees its slot.
+    fn end(&mut self, fleet: &mut Fleet, id: TaskId) -> Option<Task> {
+        let task = self.tasks.remove(&id)?;
+        fleet.set_taken(task.slot, false);
+        let ticket = self.tickets.get_mut(&task.ticket)?;
+        ticket.tasks.retain(|&other| other != id);
+        if let Some(batch) = self.batches.get_mut(&ticket.batch) {
+            batch.running.remove(&id);
+        }
+        Some(task)
+    }
+
+    /// Lets a ticket wait again, unless another attempt at it is still running.
+    fn requeue(&mut self, id: TicketId) {
+        if let Some(ticket) = self.tickets.get(&id).filter(|ticket| ticket.tasks.is_empty())
+            && let Some(batch) = self.batches.get_mut(&ticket.batch)
+        {
+            batch.waiting.insert(id);
+        }
+    }
+
+    /// Forgets a ticket and stops the attempts at it.
+    pub fn retire(&mut self, fleet: &mut Fleet, id: TicketId) {
+        let tasks = self.tickets.get(&id).map(|ticket| ticket.tasks.clone()).unwrap_or_default();
+        for task in tasks {
+            if let Some(task) = self.end(fleet, task) {
+                fleet.cancel(task.slot);
+            }
+        }
+        if let Some(ticket) = self.tickets.remove(&id)
+            && let Some(batch) = self.batches.get_mut(&ticket.batch)
+        {
+            batch.waiting.remove(&id);
+        }
+    }
+}

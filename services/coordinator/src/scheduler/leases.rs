@@ -1,0 +1,218 @@
+//! Slots lent to deep searches.
+//!
+//! A deep search does not queue tasks. It says how many slots it could use, and runs one task after
+//! another on those that it is lent, so that each keeps its hash.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use plygrid_model::{EngineId, Evaluation, TaskId};
+
+use super::fleet::{Fleet, SlotId, WorkerId};
+use super::{LeaseEvent, Outcome, Plan};
+
+/// How long a search keeps its last slot against one that has none.
+const FIRST_TURN: Duration = Duration::from_secs(1);
+/// Turns grow, so that a search that has to start again gets further each time. One that has no
+/// end to reach must not make others wait ever longer.
+const LONGEST_ENDLESS_TURN: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct SearchId(u64);
+
+/// One loan of one slot. It rises with time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct LeaseId(pub u64);
+
+#[derive(Debug)]
+pub(super) struct Search {
+    pub engine: EngineId,
+    pub failed_on: Vec<SlotId>,
+    wanted: usize,
+    endless: bool,
+    leases: BTreeMap<LeaseId, Lease>,
+    turn: Duration,
+    /// When it got its first slot, or since when it has had none.
+    since: Instant,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lease {
+    slot: SlotId,
+    task: Option<TaskId>,
+}
+
+impl Search {
+    pub fn held(&self) -> usize {
+        self.leases.len()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Leases {
+    searches: BTreeMap<SearchId, Search>,
+    tasks: HashMap<TaskId, (SearchId, LeaseId)>,
+    events: Vec<(SearchId, LeaseId, LeaseEvent)>,
+}
+
+impl Leases {
+    pub fn open(
+        &mut self,
+        fleet: &mut Fleet,
+        engine: EngineId,
+        endless: bool,
+        now: Instant,
+    ) -> SearchId {
+        let (id, (failed_on, leases)) = (SearchId(fleet.next_id()), Default::default());
+        let search =
+            Search { engine, failed_on, wanted: 0, endless, leases, turn: FIRST_TURN, since: now };
+        self.searches.insert(id, search);
+        id
+    }
+
+    pub fn close(&mut self, fleet: &mut Fleet, id: SearchId, now: Instant) {
+        while let Some((&lease, _)) = self.searches.get(&id).and_then(|s| s.leases.last_key_value())
+        {
+            self.end(fleet, id, lease, now);
+        }
+        self.searches.remove(&id);
+    }
+
+    /// Does what a search has decided. What it says of leases that have ended since is void.
+    pub fn follow(&mut self, fleet: &mut Fleet, id: SearchId, plan: Plan, now: Instant) {
+        for lease in plan.release {
+            self.end(fleet, id, lease, now);
+        }
+        let Some(search) = self.searches.get_mut(&id) else { return };
+        search.wanted = plan.wanted;
+        for (lease_id, work) in plan.run {
+            if let Some(lease) =
+                search.leases.get_mut(&lease_id).filter(|lease| lease.task.is_none())
+            {
+                let task = fleet.assign(lease.slot, search.engine.clone(), Arc::new(work));
+                lease.task = Some(task);
+                self.tasks.insert(task, (id, lease_id));
+            }
+        }
+    }
+
+    pub fn lose(&mut self, fleet: &mut Fleet, worker: WorkerId, now: Instant) {
+        let all = self.searches.iter().flat_map(|(&id, s)| s.leases.iter().map(move |l| (id, l)));
+        let lost = all.filter(|(_, (_, lease))| lease.slot.worker == worker);
+        for (id, lease) in lost.map(|(id, (&lease, _))| (id, lease)).collect::<Vec<_>>() {
+            self.end(fleet, id, lease, now);
+            self.events.push((id, lease, LeaseEvent::Lost));
+        }
+    }
+
+    /// The lease on which `worker` is running `task`, if there is one.
+    pub fn running(&self, worker: WorkerId, task: TaskId) -> Option<(SearchId, LeaseId)> {
+        let theirs = |(id, lease): &&_| self.searches[id].leases[lease].slot.worker == worker;
+        self.tasks.get(&task).filter(theirs).copied()
+    }
+
+    pub fn progress(&mut self, (id, lease): (SearchId, LeaseId), found: Evaluation) {
+        self.events.push((id, lease, LeaseEvent::Progress(found)));
+    }
+
+    pub fn report(
+        &mut self,
+        fleet: &mut Fleet,
+        (id, lease_id): (SearchId, LeaseId),
+        outcome: Outcome,
+        now: Instant,
+    ) {
+        let Some(search) = self.searches.get_mut(&id) else { return };
+        let Some(lease) = search.leases.get_mut(&lease_id) else { return };
+        lease.task.take().and_then(|task| self.tasks.remove(&task));
+        let slot = lease.slot;
+        let event = match outcome.and_then(|mut all| all.pop().ok_or_else(|| "no result".into())) {
+            Ok(found) => {
+                fleet.note_success(slot.worker);
+                LeaseEvent::Finished(found)
+            }
+            Err(cause) => {
+                fleet.note_failure(slot.worker, &search.engine, &cause, now);
+                search.failed_on.push(slot);
+                // The search decides whether to try again, when it has heard of this.
+                search.wanted = search.wanted.min(search.leases.len() - 1);
+                self.end(fleet, id, lease_id, now);
+                LeaseEvent::Failed(cause)
+            }
+        };
+        self.events.push((id, lease_id, event));
+    }
+
+    pub fn take_events(&mut self) -> Vec<(SearchId, LeaseId, LeaseEvent)> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.searches.is_empty()
+    }
+
+    /// Of the searches that could use another slot, the one with the fewest; then the one that has
+    /// waited longest.
+    pub fn neediest(
+        &self,
+        eligible: impl Fn(SearchId, &Search) -> bool,
+    ) -> Option<(SearchId, &Search)> {
+        let all = self.searches.iter().map(|(&id, search)| (id, search));
+        all.filter(|&(id, search)| search.held() < search.wanted && eligible(id, search))
+            .min_by_key(|(_, search)| (search.held(), search.since))
+    }
+
+    pub fn grant(&mut self, fleet: &mut Fleet, id: SearchId, slot: SlotId, now: Instant) {
+        let Some(search) = self.searches.get_mut(&id) else { return };
+        if search.leases.is_empty() {
+            search.since = now;
+        }
+        let lease = LeaseId(fleet.next_id());
+        fleet.set_taken(slot, true);
+        search.leases.insert(lease, Lease { slot, task: None });
+        self.events.push((id, lease, LeaseEvent::Granted));
+    }
+
+    /// A lease that is due to somebody who has `held` slots: the newest of the search that has
+    /// most, if that leaves it no worse off than them, or a last one whose turn is over.
+    pub fn spare(
+        &self,
+        held: usize,
+        suits: impl Fn(SlotId) -> bool,
+        now: Instant,
+    ) -> Option<(SearchId, LeaseId, SlotId)> {
+        let can_spare = |search: &Search| {
+            search.held() >= held + 2 || (held == 0 && now - search.since >= search.turn)
+        };
+        let offers = self.searches.iter().filter(|(_, search)| can_spare(search));
+        let offers = offers.filter_map(|(&id, search)| {
+            let (&lease, &Lease { slot, .. }) =
+                search.leases.iter().rfind(|(_, l)| suits(l.slot))?;
+            Some(((search.held(), now - search.since), (id, lease, slot)))
+        });
+        offers.max().map(|(_, offer)| offer)
+    }
+
+    /// Takes a slot back from a search that still wants it.
+    pub fn revoke(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
+        if let Some(search) = self.searches.get_mut(&id).filter(|search| search.held() == 1) {
+            let longest = if search.endless { LONGEST_ENDLESS_TURN } else { Duration::MAX };
+            search.turn = (2 * (now - search.since)).min(longest);
+        }
+        self.end(fleet, id, lease, now);
+        self.events.push((id, lease, LeaseEvent::Lost));
+    }
+
+    fn end(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
+        let Some(search) = self.searches.get_mut(&id) else { return };
+        let Some(Lease { slot, task }) = search.leases.remove(&lease) else { return };
+        if search.leases.is_empty() {
+            search.since = now;
+        }
+        if task.and_then(|task| self.tasks.remove(&task)).is_some() {
+            fleet.cancel(slot);
+        }
+        fleet.set_taken(slot, false);
+    }
+}
