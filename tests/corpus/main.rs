@@ -6,3 +6,4 @@
 mod games;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod positions;

@@ -103,7 +103,7 @@ fn an_engine_that_is_not_on_offer_is_answered_with_those_that_are() {
 }
 
 /// Stockfish, but one that quits when it is given a position that matches `pattern`.
-fn allergic_engine(sandbox: &Sandbox, pattern: &str) {
+pub fn allergic_engine(sandbox: &Sandbox, pattern: &str) {
     let script = format!(
         "#!/bin/sh\nwhile read -r line; do\n\
          case $line in {pattern}) echo quit; exit;; esac; echo \"$line\"\n\

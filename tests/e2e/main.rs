@@ -6,7 +6,9 @@
 mod analyse;
 mod cache;
 mod cluster;
+mod deep_search;
 mod files;
 mod grpc;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod position;
