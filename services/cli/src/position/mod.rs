@@ -108,8 +108,9 @@ impl View {
 /// A live display can be redrawn only if it neither wraps nor scrolls.
 fn fit_to_screen(text: &str) -> String {
     let (rows, columns) = console::Term::stderr().size();
-    let lines = text.lines().take(usize::from(rows).saturating_sub(2));
+    let lines = text.lines().take(usize::from(rows).saturating_sub(3));
     let lines: Vec<_> =
         lines.map(|line| console::truncate_str(line, columns.into(), "…")).collect();
-    lines.join("\n")
+    // The terminal's echo of Ctrl-C pushes the display down, and its first line is never erased.
+    format!(" \n{}", lines.join("\n"))
 }
