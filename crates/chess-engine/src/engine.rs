@@ -1,14 +1,18 @@
 //! The engine as its callers see it: a request in, an evaluation out.
 
-use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::{fmt, thread};
 
 use plygrid_model::{Evaluation, Limit};
+use plygrid_tablebase::Tables;
 use shakmaty::Chess;
 
 use crate::board::{Board, Move};
-use crate::search::{Budget, History, Memory, Path, Picker, Searcher, Wanted};
+use crate::search::{Budget, Funds, History, Memory, Path, Picker, Searcher, Wanted};
 use crate::table::Table;
+
+const MAX_THREADS: usize = 256;
 
 /// What to search, and for how long.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +31,23 @@ pub struct Request<'a> {
 pub struct Engine {
     table: Table,
     memory: Box<Memory>,
+    tables: Option<Arc<Tables>>,
+    threads: usize,
 }
 
 impl Engine {
     pub fn new(hash_mb: usize) -> Self {
-        Self { table: Table::new(hash_mb), memory: Memory::new() }
+        Self { table: Table::new(hash_mb), memory: Memory::new(), tables: None, threads: 1 }
+    }
+
+    /// Probes `tables` inside its searches.
+    pub fn with_tables(self, tables: Option<Arc<Tables>>) -> Self {
+        Self { tables, ..self }
+    }
+
+    /// Sets the threads of later searches. With more than one, results vary from run to run.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = threads.clamp(1, MAX_THREADS);
     }
 
     /// Makes the engine behave exactly like a new one, in a time that does not grow with its hash.
@@ -40,15 +56,16 @@ impl Engine {
         self.memory.clear();
     }
 
-    /// Searches until the limit is reached or `stop` is set, but always finishes depth 1. Each whole
-    /// iteration goes to `report`. Returns `None` only if there is no legal move.
+    /// Searches until the limit is reached, `stop` is set or every line is a proven short mate, but
+    /// always finishes depth 1. Each whole iteration goes to `report`. Returns `None` only if there
+    /// is no legal move.
     pub fn search(
         &mut self,
         request: &Request,
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Option<Evaluation> {
-        let budget = Budget::new(request.limit, stop);
+        let funds = Funds::new(request.limit, stop);
         let mut board = Board::new(request.anchor);
         let mut path = Path::new(&board);
         for m in request.moves.iter().copied().filter_map(Move::from_shakmaty) {
@@ -59,9 +76,16 @@ impl Engine {
         let max_depth = request.limit.depth.unwrap_or(u32::MAX).min(Limit::MAX_DEPTH);
 
         self.table.begin_search();
-        let mut searcher = Searcher::new(&self.table, &mut self.memory, budget, path);
-        let mut root = searcher.root(board, &only, request.lines)?;
-        Some(searcher.deepen(&mut root, max_depth, report))
+        let found = thread::scope(|scope| {
+            let (tables, budget) = (self.tables.as_deref(), Budget::leader(&funds));
+            let mut searcher = Searcher::new(&self.table, tables, &mut self.memory, budget, path);
+            let mut root = searcher.root(board, &only, request.lines)?;
+            let first = searcher.begin(&mut root);
+            report(&first);
+            searcher.start_followers(scope, &root, self.threads - 1, max_depth);
+            Some(searcher.deepen(&mut root, first, max_depth, report))
+        })?;
+        Some(Evaluation { nodes: funds.nodes(), ..found })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The transposition table, which threads can share without locks.
 //!
-//! A slot is two atomic words, the data and its label xor the data, so that a slot torn by two
+//! A slot is two atomic words, the data and a label sealed with it, so that a slot torn by two
 //! writers matches no position. The label carries the number of the search that wrote it, which
 //! lets the table forget everything by moving a threshold.
 
@@ -34,7 +34,7 @@ impl Entry {
         self.bound != if self.value >= threshold { Bound::Upper } else { Bound::Lower }
     }
 
-    /// Mates are stored by their distance from the position, which may recur at any other ply.
+    /// Proven results are stored by their distance from the position, which may recur at any other ply.
     fn pack(self, ply: usize) -> u64 {
         u64::from(self.best.map_or(0, Move::bits))
             | u64::from(seen_from(self.value, ply as i32) as u16) << 16
@@ -68,9 +68,14 @@ impl Slot {
     /// The key's low 48 bits (its high ones chose the bucket), the search's number, and the data.
     fn read(&self) -> (u64, u16, u64) {
         let data = self.data.load(Relaxed);
-        let label = self.sealed_label.load(Relaxed) ^ data;
+        let label = self.sealed_label.load(Relaxed) ^ seal(data);
         (label >> 16, label as u16, data)
     }
+}
+
+/// Leaves the search's number alone, or a torn slot could outlive a clear and change later results.
+fn seal(data: u64) -> u64 {
+    data.wrapping_mul(0x9e37_79b9_7f4a_7c15) & !u64::from(u16::MAX)
 }
 
 /// One cache line.
@@ -160,7 +165,7 @@ impl Table {
             }
         }
         let data = entry.pack(ply);
-        target.sealed_label.store((key << 16 | u64::from(self.search)) ^ data, Relaxed);
+        target.sealed_label.store((key << 16 | u64::from(self.search)) ^ seal(data), Relaxed);
         target.data.store(data, Relaxed);
     }
 }
@@ -194,6 +199,16 @@ mod tests {
                 assert_eq!(table.probe(key, 0), None);
             }
         }
+    }
+
+    #[test]
+    fn a_torn_slot_is_forgotten_like_any_other() {
+        let mut table = Table::new(0);
+        table.begin_search();
+        table.store(5, 0, ENTRY);
+        let slot = &table.buckets[0].0[0];
+        slot.data.fetch_xor(0x8123, Relaxed);
+        assert_eq!((table.probe(5, 0), slot.read().1), (None, table.search));
     }
 
     #[test]

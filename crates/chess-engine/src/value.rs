@@ -11,6 +11,8 @@ pub const MAX_PLY: usize = 128;
 pub const DRAW: Value = 0;
 pub const MATE: Value = 32_000;
 pub const INFINITE: Value = MATE + 1;
+/// Makes such values the centipawns of [`Score::tablebase_win`].
+const TABLEBASE_WIN: Value = 20_000;
 
 /// The value of being checkmated `ply` plies from the root.
 pub fn mated_at(ply: usize) -> Value {
@@ -22,13 +24,28 @@ pub fn is_mate(value: Value) -> bool {
     value.abs() > MATE - 2_000
 }
 
-pub fn is_loss(value: Value) -> bool {
-    value < 0 && is_mate(value)
+/// The value of reaching a position that the endgame tables call won, `ply` plies from the root.
+pub fn tablebase_win_at(ply: usize) -> Value {
+    TABLEBASE_WIN - ply as Value
 }
 
-/// Counts a mate's distance from a position `plies` later (or, if negative, earlier) in the line.
+/// Whether `value` is a mate or comes from the endgame tables, rather than an estimate.
+pub fn is_proven(value: Value) -> bool {
+    value.abs() >= TABLEBASE_WIN - 1_000
+}
+
+/// How many plies from the root a proven result is reached.
+pub fn distance(value: Value) -> i32 {
+    (if is_mate(value) { MATE } else { TABLEBASE_WIN }) - value.abs()
+}
+
+pub fn is_loss(value: Value) -> bool {
+    value < 0 && is_proven(value)
+}
+
+/// Counts a result's distance from a position `plies` later (or, if negative, earlier) in the line.
 pub fn seen_from(value: Value, plies: i32) -> Value {
-    if is_mate(value) { value + value.signum() * plies } else { value }
+    if is_proven(value) { value + value.signum() * plies } else { value }
 }
 
 pub fn to_score(value: Value) -> Score {

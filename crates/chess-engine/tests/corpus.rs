@@ -1,7 +1,7 @@
 //! The engine against public test suites.
 
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use plygrid_chess_engine::{Engine, Request, perft};
 use plygrid_model::{Limit, Score};
@@ -49,7 +49,7 @@ fn chess960_perft_counts_match() {
 }
 
 #[test]
-fn short_mates_are_found_with_their_distance() {
+fn every_mate_in_three_is_the_final_result_of_ten_million_nodes_on_one_thread_or_two() {
     let mut checked = 0;
     for (position, rest) in suite("mates2000.epd", "bm #") {
         let expected = match rest.split(';').next().unwrap().parse::<i16>().unwrap() {
@@ -59,12 +59,14 @@ fn short_mates_are_found_with_their_distance() {
         };
         let limit = Limit::nodes(10_000_000);
         let request = Request { anchor: &position, moves: &[], limit, lines: 1, only: &[] };
-        let found = AtomicBool::new(false);
-        let evaluation = Engine::new(16).search(&request, &found, &mut |update| {
-            found.store(update.best().score == expected, Ordering::Relaxed);
-        });
-        assert_eq!(evaluation.unwrap().best().score, expected, "{position:?}");
+        for threads in [1, 2] {
+            let mut engine = Engine::new(16);
+            engine.set_threads(threads);
+            let found = engine.search(&request, &AtomicBool::new(false), &mut |_| ()).unwrap();
+            assert_eq!(found.best().score, expected, "{position:?}");
+            assert!(found.nodes.0 < 9_000_000, "the search did not end early: {position:?}");
+        }
         checked += 1;
     }
-    assert!(checked > 10, "{checked}");
+    assert_eq!(checked, 50);
 }

@@ -54,7 +54,7 @@ fn best(fen: &str) -> (String, Score) {
 fn a_changed_search_has_a_new_revision() {
     let nodes: Nodes =
         [START, KIWIPETE].map(|fen| search(fen, Limit::depth(11)).nodes).into_iter().sum();
-    assert_eq!((REVISION, nodes), (1, Nodes(155_702)), "bump REVISION, then pin the new count");
+    assert_eq!((REVISION, nodes), (2, Nodes(155_702)), "bump REVISION, then pin the new count");
 }
 
 #[test]
@@ -232,4 +232,42 @@ fn a_longer_search_allocates_nothing_but_its_reports() {
     });
     assert!(to - from > 20_000);
     assert_eq!(allocations(from), allocations(to - 1));
+}
+
+#[test]
+fn threads_share_the_node_limit_and_leave_no_trace_after_a_clear() {
+    let (position, mut engine) = (position(KIWIPETE), Engine::new(1));
+    let request = request(&position, Limit::nodes(100_000));
+    let alone = answer(&mut engine, request);
+    for threads in [2, 5] {
+        engine.set_threads(threads);
+        let nodes = answer(&mut engine, request).nodes.0;
+        assert!((97_000..=100_000).contains(&nodes), "{nodes}");
+        engine.set_threads(1);
+        engine.clear();
+        assert_eq!(answer(&mut engine, request), alone);
+    }
+}
+
+#[test]
+fn a_search_without_a_limit_ends_once_every_line_is_a_proven_mate() {
+    for (fen, threads, expected) in [
+        (LADDER, 1, &[Mate(2), Mate(2)][..]),
+        (LADDER, 3, &[Mate(2)]),
+        ("4k3/8/8/4K3/8/8/8/7R w - -", 1, &[Mate(3)]),
+        ("7k/R7/8/8/8/8/8/KR6 b - -", 2, &[Mated(1)]),
+    ] {
+        let (position, mut engine) = (position(fen), Engine::new(1));
+        engine.set_threads(threads);
+        let request = Request { lines: expected.len(), ..request(&position, Limit::NONE) };
+        let found = answer(&mut engine, request);
+        assert_eq!(Vec::from_iter(found.lines.iter().map(|line| line.score)), expected, "{fen}");
+        assert!(found.depth < 20, "{fen}");
+    }
+}
+
+#[test]
+fn no_estimate_passes_for_a_tablebase_win() {
+    let evaluation = search("6bk/6pp/8/8/8/QQQQ4/QQQQQ3/KRRBBNN1 b - -", Limit::depth(1));
+    assert!(!evaluation.best().score.is_tablebase(), "{evaluation:?}");
 }

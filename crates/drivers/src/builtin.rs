@@ -1,9 +1,11 @@
 //! Drives the built-in engine, on the caller's thread.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use plygrid_chess_engine::{Engine, REVISION, Request, TITLE};
 use plygrid_model::{EngineId, EngineInfo, Evaluation};
+use plygrid_tablebase::Tables;
 
 use crate::{Driver, EngineError, Query, Settings};
 
@@ -31,13 +33,14 @@ pub fn info(settings: &Settings) -> Result<EngineInfo, EngineError> {
 
 pub struct BuiltinDriver {
     hash_mb: u32,
+    tables: Option<Arc<Tables>>,
     /// Made on first use, so that an idle slot holds no hash table.
     engine: Option<Engine>,
 }
 
 impl BuiltinDriver {
-    pub fn new(hash_mb: u32) -> Self {
-        Self { hash_mb, engine: None }
+    pub fn new(hash_mb: u32, tables: Option<Arc<Tables>>) -> Self {
+        Self { hash_mb, tables, engine: None }
     }
 }
 
@@ -55,15 +58,17 @@ impl Driver for BuiltinDriver {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Result<Evaluation, EngineError> {
-        let candidates = query.candidates()?;
         let request = Request {
             anchor: query.root.anchor(),
             moves: query.root.moves(),
             limit: query.limit,
-            lines: query.lines.clamp(1, candidates.len()),
-            only: if query.only.is_empty() { &[] } else { &candidates },
+            lines: query.lines,
+            only: query.only,
         };
-        let engine = self.engine.get_or_insert_with(|| Engine::new(self.hash_mb as usize));
+        let engine = self.engine.get_or_insert_with(|| {
+            Engine::new(self.hash_mb as usize).with_tables(self.tables.clone())
+        });
+        engine.set_threads(query.threads);
         engine.search(&request, stop, report).ok_or(EngineError::Stopped)
     }
 }

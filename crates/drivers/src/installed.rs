@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use plygrid_model::EngineInfo;
+use plygrid_model::{EngineId, EngineInfo};
+use plygrid_tablebase::Tables;
 
 use crate::builtin::{self, BuiltinDriver};
+use crate::exact::ExactDriver;
 use crate::uci::{UciDriver, UciEngine};
 use crate::{Driver, EngineError, Settings};
 
@@ -15,11 +17,15 @@ const FOLDERS: [&str; 5] =
 
 /// An engine that has been found and probed.
 #[derive(Clone, Debug)]
-pub struct Installed(Kind);
+pub struct Installed {
+    kind: Kind,
+    info: EngineInfo,
+    tables: Option<Arc<Tables>>,
+}
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Builtin { info: EngineInfo, hash_mb: u32 },
+    Builtin { hash_mb: u32 },
     Uci(Arc<UciEngine>),
 }
 
@@ -32,25 +38,41 @@ impl Installed {
             builtin::NAME => None,
             _ => Some(locate(choice)?),
         };
-        Ok(Self(match program {
-            Some(program) => Kind::Uci(Arc::new(UciEngine::probe(program, settings)?)),
-            None => Kind::Builtin { info: builtin::info(settings)?, hash_mb: settings.hash_mb },
-        }))
+        let tables = (!settings.syzygy.is_empty()).then(|| Tables::open(&settings.syzygy));
+        let tables = tables.transpose().map_err(|error| EngineError::Setting {
+            engine: choice.to_owned(),
+            problem: error.to_string(),
+        })?;
+        // A UCI engine would crash on a damaged table, or believe it.
+        let withheld = program.is_some() && tables.as_ref().is_some_and(|t| !t.is_intact());
+        let (mut info, kind) = match program {
+            Some(program) => {
+                let syzygy = if withheld { Vec::new() } else { settings.syzygy.clone() };
+                let engine = UciEngine::probe(program, &Settings { syzygy, ..settings.clone() })?;
+                (engine.info().clone(), Kind::Uci(Arc::new(engine)))
+            }
+            None => (builtin::info(settings)?, Kind::Builtin { hash_mb: settings.hash_mb }),
+        };
+        if let Some(tables) = &tables {
+            let reach = if withheld { " at the root only" } else { "" };
+            info.id = EngineId::new(format!("{}; {tables}{reach}", info.id));
+        }
+        Ok(Self { kind, info, tables: tables.map(Arc::new) })
     }
 
     pub fn info(&self) -> &EngineInfo {
-        match &self.0 {
-            Kind::Builtin { info, .. } => info,
-            Kind::Uci(engine) => engine.info(),
-        }
+        &self.info
     }
 
     /// A driver of its own for one slot. It starts its engine on first use.
     pub fn driver(&self) -> Box<dyn Driver> {
-        match &self.0 {
-            Kind::Builtin { hash_mb, .. } => Box::new(BuiltinDriver::new(*hash_mb)),
+        let engine: Box<dyn Driver> = match &self.kind {
+            Kind::Builtin { hash_mb } => {
+                Box::new(BuiltinDriver::new(*hash_mb, self.tables.clone()))
+            }
             Kind::Uci(engine) => Box::new(UciDriver::new(Arc::clone(engine))),
-        }
+        };
+        Box::new(ExactDriver { engine, tables: self.tables.clone() })
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! [`Installed::find`] locates an engine and probes it once. Each slot's thread then owns a
 //! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
-//! watched, restarted after a failure and never left behind. Everything here blocks.
+//! watched, restarted after a failure and never left behind. What the rules or the endgame
+//! tables know for certain overrules any engine. Everything here blocks.
 
 mod builtin;
 mod error;
+mod exact;
 mod installed;
 mod query;
 mod settings;
@@ -26,7 +28,8 @@ pub trait Driver: Send {
     /// limit give the same results on every driver of the same engine, unless it plays at random.
     fn clear(&mut self) -> Result<(), EngineError>;
 
-    /// Searches until the limit or the greatest depth is reached, or `stop` is set.
+    /// Searches until the limit or the greatest depth is reached, or `stop` is set. It may end
+    /// sooner once every line is a mate that more depth would not change.
     ///
     /// `report` sees results on the way, though not every depth of a fast search. A stopped search
     /// returns its best so far, or [`EngineError::Stopped`] if it has nothing.

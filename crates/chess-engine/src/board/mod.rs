@@ -11,7 +11,7 @@ mod zobrist;
 use shakmaty::attacks::{
     between, bishop_attacks, king_attacks, knight_attacks, pawn_attacks, rook_attacks,
 };
-use shakmaty::{Bitboard, CastlingSide, Chess, Color, Position, Role, Square};
+use shakmaty::{Bitboard, CastlingMode, CastlingSide, Chess, Color, Position, Role, Setup, Square};
 
 use crate::eval::{Pair, placement};
 pub use generate::{MAX_MOVES, Targets};
@@ -62,6 +62,22 @@ impl Board {
         }
         board.find_checks_and_pins();
         board
+    }
+
+    /// The same position without its clock, unless no game could reach it.
+    pub fn to_position(&self) -> Option<Chess> {
+        let piece = |square| {
+            let color = Color::from_white(self.side(Color::White).contains(square));
+            Some((square, self.role_at(square)?.of(color)))
+        };
+        let setup = Setup {
+            board: self.occupied().into_iter().filter_map(piece).collect(),
+            turn: self.turn,
+            castling_rights: self.castling,
+            ep_square: self.en_passant,
+            ..Setup::empty()
+        };
+        setup.position(CastlingMode::Chess960).ok()
     }
 
     pub fn turn(&self) -> Color {

@@ -1,15 +1,16 @@
 //! Principal variation search of the nodes between the root and quiescence.
 
 use arrayvec::ArrayVec;
+use plygrid_tablebase::Outcome;
 
 use super::pruning::Node;
 use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
 use crate::board::{Board, Move};
 use crate::eval::evaluate;
 use crate::table::Entry;
-use crate::value::{DRAW, INFINITE, Value, is_mate, mated_at};
+use crate::value::{DRAW, INFINITE, Value, is_proven, mated_at, tablebase_win_at};
 
-impl Searcher<'_> {
+impl Searcher<'_, '_> {
     /// The value of `board`, or a bound on it if that lies outside `window`.
     pub(super) fn alpha_beta(
         &mut self,
@@ -28,6 +29,19 @@ impl Searcher<'_> {
         let entry = self.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, depth, ply)) {
             return value;
+        }
+
+        // The tables' win is only the least that the winner gets: a mate is still worth finding.
+        let (floor, ceiling) = match self.outcome(board) {
+            None => (-INFINITE, INFINITE),
+            Some(Outcome::Draw) => return DRAW,
+            Some(Outcome::Win) => (tablebase_win_at(ply), INFINITE),
+            Some(Outcome::Loss) => (-INFINITE, -tablebase_win_at(ply)),
+        };
+        if floor >= window.beta {
+            return floor;
+        } else if ceiling <= window.alpha {
+            return ceiling;
         }
 
         let eval = (!board.in_check()).then(|| entry.map_or_else(|| evaluate(board), |e| e.eval));
@@ -49,6 +63,7 @@ impl Searcher<'_> {
         let hashed = entry.and_then(|entry| entry.best);
         node.depth -= i32::from(hashed.is_none() && depth >= 5);
         let (value, best) = self.search_moves(board, window, node, hashed);
+        let value = value.clamp(floor, ceiling);
         if !self.budget.is_spent() {
             let (eval, bound) = (eval.unwrap_or(DRAW), window.bound(value));
             self.table.store(
@@ -58,6 +73,14 @@ impl Searcher<'_> {
             );
         }
         value
+    }
+
+    /// What the endgame tables say, which they can only straight after a capture or pawn move.
+    #[inline(always)]
+    fn outcome(&self, board: &Board) -> Option<Outcome> {
+        let tables = self.tables.filter(|_| board.halfmoves() == 0)?;
+        (board.occupied().count() <= tables.max_pieces()).then_some(())?;
+        tables.after_zeroing(&board.to_position()?)
     }
 
     /// The node's value, and its best move if one rose above alpha.
@@ -76,7 +99,7 @@ impl Searcher<'_> {
         while let Some(m) = picker.next(board, &self.memory.history) {
             let quiet = board.is_quiet(m);
             // Until one move escapes mate, a skipped move could be the only defence.
-            if !is_mate(best) && !is_mate(window.alpha) {
+            if !is_proven(best) && !is_proven(window.alpha) {
                 if node.is_past_quiet_moves(tried, window.alpha) {
                     picker.skip_quiet(board);
                     if quiet && !board.checks_directly(m) {

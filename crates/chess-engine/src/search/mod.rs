@@ -4,16 +4,19 @@ mod alpha_beta;
 mod budget;
 mod ordering;
 mod path;
+mod proof;
 mod pruning;
 mod quiescence;
 mod root;
+mod threads;
 
 use arrayvec::ArrayVec;
+use plygrid_tablebase::Tables;
 
 use crate::board::{Board, Move};
 use crate::table::{Bound, Entry, Table};
-use crate::value::{DRAW, MATE, MAX_PLY, Value, is_mate, mated_at};
-pub use budget::Budget;
+use crate::value::{DRAW, MAX_PLY, Value, distance, is_proven, mated_at};
+pub use budget::{Budget, Funds};
 pub use ordering::{History, Picker, Wanted};
 pub use path::Path;
 
@@ -82,9 +85,10 @@ impl Window {
     }
 }
 
-pub struct Searcher<'a> {
+pub struct Searcher<'a, 'm> {
     table: &'a Table,
-    memory: &'a mut Memory,
+    tables: Option<&'a Tables>,
+    memory: &'m mut Memory,
     budget: Budget<'a>,
     path: Path,
     /// The depth of the running iteration.
@@ -93,12 +97,18 @@ pub struct Searcher<'a> {
     first_null_ply: usize,
 }
 
-impl<'a> Searcher<'a> {
-    pub fn new(table: &'a Table, memory: &'a mut Memory, budget: Budget<'a>, path: Path) -> Self {
+impl<'a, 'm> Searcher<'a, 'm> {
+    pub fn new(
+        table: &'a Table,
+        tables: Option<&'a Tables>,
+        memory: &'m mut Memory,
+        budget: Budget<'a>,
+        path: Path,
+    ) -> Self {
         for frame in &mut memory.frames[..2] {
             (frame.killers, frame.eval) = ([None; 2], None);
         }
-        Self { table, memory, budget, path, iteration: 0, first_null_ply: 0 }
+        Self { table, tables, memory, budget, path, iteration: 0, first_null_ply: 0 }
     }
 
     /// Turns `child`, a copy of the board at `ply`, into the position after `m` or a null move.
@@ -155,9 +165,9 @@ fn hash_cutoff(
     depth: i32,
     ply: usize,
 ) -> Option<Value> {
-    // A mate stored with a lower clock may now come too late for the fifty-move rule.
-    let plies_to_mate = MATE - entry.value.abs() - ply as i32;
-    let too_late = is_mate(entry.value) && i32::from(board.halfmoves()) + plies_to_mate > 100;
+    // A win stored with a lower clock may now come too late for the fifty-move rule.
+    let plies_left = distance(entry.value) - ply as i32;
+    let too_late = is_proven(entry.value) && i32::from(board.halfmoves()) + plies_left > 100;
     let usable = !window.is_open() && entry.depth >= depth && entry.decides(window.beta);
     (usable && !too_late).then_some(entry.value)
 }

@@ -1,12 +1,12 @@
 //! The guesses by which the search skips or shortens work.
 //!
-//! None is made against a mate score, so once any mate is known the search for a shorter one
+//! None is made against a proven result, so once any mate is known the search for a shorter one
 //! leaves out no move.
 
 use super::ordering::History;
 use super::{Searcher, Window};
 use crate::board::{Board, Move};
-use crate::value::{Value, is_mate};
+use crate::value::{Value, is_proven};
 
 /// From this depth a null move's result is checked by a real search, which reveals zugzwang.
 const VERIFIED_DEPTH: i32 = 8;
@@ -59,7 +59,7 @@ static LOG2: [u8; 64] = {
     table
 };
 
-impl Searcher<'_> {
+impl Searcher<'_, '_> {
     /// A value of at least `beta`, if the side to move stands so well that its moves need no search.
     /// `estimate` is the static evaluation, corrected by the hash table.
     pub(super) fn stands_above(
@@ -70,7 +70,7 @@ impl Searcher<'_> {
         beta: Value,
     ) -> Option<Value> {
         let Node { depth, ply, .. } = node;
-        if estimate < beta || is_mate(beta) || is_mate(estimate) {
+        if estimate < beta || is_proven(beta) || is_proven(estimate) {
             return None;
         }
         if depth <= 6 && estimate - 80 * depth + 50 * i32::from(node.improving) >= beta {
@@ -102,6 +102,6 @@ impl Searcher<'_> {
             verified.then_some(())?;
         }
         // A mate that follows a pass proves nothing.
-        Some(if is_mate(value) { beta } else { value })
+        Some(if is_proven(value) { beta } else { value })
     }
 }

@@ -4,7 +4,7 @@ use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
 use crate::board::{Board, Move};
 use crate::eval::evaluate;
 use crate::table::{Bound, Entry};
-use crate::value::{DRAW, Value, is_loss, is_mate, mated_at};
+use crate::value::{DRAW, Value, is_loss, is_proven, mated_at};
 
 /// What a capture may gain in position, beyond its victim.
 const CAPTURE_MARGIN: Value = 160;
@@ -12,7 +12,7 @@ const CAPTURE_MARGIN: Value = 160;
 /// otherwise never get through its first iteration.
 const FREE_PLIES: i32 = 6;
 
-impl Searcher<'_> {
+impl Searcher<'_, '_> {
     /// `plies` counts from where the main search ended.
     pub(super) fn quiesce(
         &mut self,
@@ -53,7 +53,7 @@ impl Searcher<'_> {
                 }
             } else if plies >= FREE_PLIES && Some(m.to()) != contested {
                 continue;
-            } else if m.is_normal() && !is_mate(alpha) {
+            } else if m.is_normal() && !is_proven(alpha) {
                 let hope = eval + board.booty(m) + CAPTURE_MARGIN;
                 if hope <= alpha && !board.checks_directly(m) {
                     best = best.max(hope);

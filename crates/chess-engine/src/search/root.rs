@@ -7,12 +7,13 @@ use plygrid_model::{Evaluation, Line};
 use super::pruning::Node;
 use super::{Picker, Pv, Searcher, Wanted, Window};
 use crate::board::{Board, Move};
-use crate::value::{INFINITE, Value, is_loss, is_mate, to_score};
+use crate::value::{INFINITE, Value, is_loss, is_proven, to_score};
 
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
 const ASPIRATION_MARGIN: Value = 18;
 
+#[derive(Clone)]
 struct RootMove {
     value: Value,
     /// Starts with the move itself.
@@ -20,13 +21,14 @@ struct RootMove {
 }
 
 /// The position to search and its candidate moves, best first.
+#[derive(Clone)]
 pub struct Root {
     board: Board,
     moves: Vec<RootMove>,
     lines: usize,
 }
 
-impl Searcher<'_> {
+impl Searcher<'_, '_> {
     /// `None` if there is no legal move. Moves of `only` that are illegal are ignored, and if that
     /// leaves none, all moves are searched.
     pub fn root(&self, board: Board, only: &[Move], lines: usize) -> Option<Root> {
@@ -43,24 +45,33 @@ impl Searcher<'_> {
         (lines > 0).then_some(Root { board, moves, lines })
     }
 
+    /// Searches to depth 1, whatever the limit.
+    pub fn begin(&mut self, root: &mut Root) -> Evaluation {
+        self.iterate(root, 1);
+        self.budget.enforce();
+        self.evaluation(root, 1)
+    }
+
+    /// Goes on from `whole`, the first iteration, until a limit is reached or nothing can change.
     pub fn deepen(
         &mut self,
         root: &mut Root,
+        mut whole: Evaluation,
         max_depth: u32,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Evaluation {
-        self.iterate(root, 1);
-        let mut whole = self.evaluation(root, 1);
-        report(&whole);
         for depth in 2..=max_depth {
             self.budget.enforce();
+            if self.is_solved(root) || self.budget.is_spent() {
+                break;
+            }
             self.iterate(root, depth);
             if self.budget.is_spent() {
                 // One line gains from whatever the unfinished iteration has learnt. Several would
                 // mix depths, and be sorted by values that cannot be compared.
                 return match root.lines {
                     1 => self.evaluation(root, whole.depth),
-                    _ => Evaluation { nodes: self.budget.nodes(), ..whole },
+                    _ => whole,
                 };
             }
             whole = self.evaluation(root, depth);
@@ -69,7 +80,18 @@ impl Searcher<'_> {
         whole
     }
 
-    fn iterate(&mut self, root: &mut Root, depth: u32) {
+    /// Whether every line is a short mate of exactly its distance, and no other move is better.
+    fn is_solved(&mut self, root: &Root) -> bool {
+        let (lines, others) = root.moves.split_at(root.lines);
+        let last = lines[root.lines - 1].value;
+        // If the last line loses, the search has already shown that the others last no longer.
+        let rivals = others.iter().filter(|_| last > 0).map(|rival| (rival.pv[0], last));
+        let mut claims = lines.iter().map(|line| (line.pv[0], line.value)).chain(rivals);
+        lines.iter().all(|line| self.is_short_mate(line.value))
+            && claims.all(|(m, value)| self.has_no_faster_mate(&root.board, m, value))
+    }
+
+    pub(super) fn iterate(&mut self, root: &mut Root, depth: u32) {
         self.iteration = depth as i32;
         for line in 0..root.lines {
             self.aspire(&root.board, &mut root.moves[line..]);
@@ -84,7 +106,7 @@ impl Searcher<'_> {
     fn aspire(&mut self, board: &Board, moves: &mut [RootMove]) {
         let mut window = Window { alpha: -INFINITE, beta: INFINITE };
         let (guess, mut margin) = (moves[0].value, ASPIRATION_MARGIN);
-        if self.iteration >= ASPIRATION_DEPTH && !is_mate(guess) {
+        if self.iteration >= ASPIRATION_DEPTH && !is_proven(guess) {
             window = Window { alpha: guess - margin, beta: guess + margin };
         }
         while let Some(value) = self.search_root(board, moves, window) {

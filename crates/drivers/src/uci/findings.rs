@@ -7,10 +7,7 @@ use plygrid_model::{Evaluation, Line, Nodes, Score};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
-use super::info::{Bound, Scored};
-
-/// Stands for a mate whose distance is only a bound.
-const DECISIVE: Score = Score::Cp(10_000);
+use super::info::{Bound, DECISIVE, Scored};
 
 pub struct Findings<'a> {
     position: &'a Chess,

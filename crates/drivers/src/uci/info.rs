@@ -4,6 +4,9 @@ use plygrid_model::Score;
 
 use crate::Fault;
 
+/// The greatest estimate. It also stands for a mate whose distance is only a bound.
+pub const DECISIVE: Score = Score::Cp(10_000);
+
 /// How far a search has come, by all that it has said.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
@@ -48,7 +51,7 @@ impl Scored {
                 "nodes" => progress.nodes = progress.nodes.max(fit(number()).unwrap_or(0)),
                 "currmove" => names_a_move = true,
                 "currmovenumber" => progress.move_number = fit(number()).unwrap_or(0),
-                "cp" => score = Some(Score::Cp(fit(number()).ok_or_else(unreadable)?)),
+                "cp" => score = Some(estimate(fit(number()).ok_or_else(unreadable)?)),
                 "mate" => score = mate(fit(number()).ok_or_else(unreadable)?),
                 "lowerbound" => bound = Bound::Lower,
                 "upperbound" => bound = Bound::Upper,
@@ -69,6 +72,11 @@ impl Scored {
 
 fn fit<T: TryFrom<i64>>(number: Option<i64>) -> Option<T> {
     number?.try_into().ok()
+}
+
+/// Engines have their own large numbers for won positions, which must not pass for the tables'.
+fn estimate(cp: i32) -> Score {
+    Score::Cp(cp).clamp(-DECISIVE, DECISIVE)
 }
 
 /// `mate 0` has no sign, and cannot be true of a position with a legal move.

@@ -69,6 +69,7 @@ impl UciEngine {
     }
 }
 
+/// Takes only queries whose `only` lists every candidate.
 pub struct UciDriver {
     engine: Arc<UciEngine>,
     session: Option<Session>,
@@ -109,13 +110,11 @@ impl Driver for UciDriver {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Result<Evaluation, EngineError> {
-        let candidates = query.candidates()?;
         let abilities = self.engine.abilities;
         if query.root.castling_mode().is_chess960() && !abilities.chess960 {
             return Err(EngineError::NoChess960 { engine: self.engine.info.name.clone() });
         }
-        let query = Query { only: &candidates, ..*query };
-        self.with_session(|session| emulate::answer(session, abilities, &query, stop, report))?
+        self.with_session(|session| emulate::answer(session, abilities, query, stop, report))?
             .ok_or(EngineError::Stopped)
     }
 }

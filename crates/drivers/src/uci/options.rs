@@ -1,6 +1,7 @@
 //! The options that an engine declares, what they are set to, and the identity that follows.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::ops::RangeInclusive;
 
 use crate::Settings;
@@ -9,6 +10,7 @@ pub const MULTIPV: &[&str] = &["multipv"];
 pub const CHESS960: &[&str] = &["uci_chess960"];
 pub const THREADS: &[&str] = &["threads", "number of threads", "cores", "max cpus"];
 const HASH: &[&str] = &["hash"];
+const SYZYGY: &str = "syzygypath";
 const SWITCHED_OFF: &[&str] = &["ownbook", "ponder"];
 
 /// The options that the driver sets, and what to tell an operator who tries to.
@@ -148,6 +150,15 @@ impl Options {
             }
             let option = self.0.get(&key).ok_or_else(|| self.unknown(name))?;
             chosen.insert(key, option.validate(value.trim())?);
+        }
+        if let Some(option) = self.0.get_mut(SYZYGY).filter(|_| !settings.syzygy.is_empty()) {
+            if chosen.contains_key(SYZYGY) {
+                return Err(format!("--syzygy sets the option {}; give only one", option.name));
+            }
+            // Engines separate folders as PATH does. The identity has the tables, not their place.
+            let path = env::join_paths(&settings.syzygy)
+                .map_err(|error| format!("cannot give it the Syzygy folders: {error}"))?;
+            option.set(&option.validate(&path.to_string_lossy())?, commands);
         }
         for (key, option) in &mut self.0 {
             if chosen.get(key).is_some_and(|value| option.set(value, commands)) {

@@ -11,7 +11,7 @@ use super::tether::Tether;
 use crate::Fault;
 
 /// How long `info` lines, and a request to stop, wait to be noticed.
-const TICK: Duration = Duration::from_millis(10);
+const TICK: Duration = Duration::from_millis(2);
 /// How long a process that has closed its pipes is given to exit by itself.
 const LAST_BREATH: Duration = Duration::from_secs(1);
 const MAX_LINE_BYTES: usize = 32 * 1024;

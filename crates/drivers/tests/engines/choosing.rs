@@ -73,3 +73,17 @@ fn a_missing_engine_is_reported_with_the_reason() {
         assert!(refusal.contains(choice) && refusal.contains(reason), "{refusal}");
     }
 }
+
+#[test]
+fn a_syzygy_folder_that_is_missing_or_has_no_sound_table_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let refusal =
+        |path| refusal("builtin", &Settings { syzygy: vec![path], ..Settings::default() });
+    let missing = refusal(folder.path().join("nowhere"));
+    assert!(missing.contains("cannot read the Syzygy folder") && missing.contains("nowhere"));
+    assert!(refusal(folder.path().into()).contains("has no usable .rtbw"));
+    for length in [0, 5, 16, 80, 1040] {
+        std::fs::write(folder.path().join("KQvK.rtbw"), vec![7; length]).unwrap();
+        assert!(refusal(folder.path().into()).contains("has no usable .rtbw"));
+    }
+}

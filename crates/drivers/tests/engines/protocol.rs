@@ -157,3 +157,24 @@ fn positions_are_normalised_searchmoves_come_last_and_options_are_sent_when_they
         format!("setoption name Threads value 4\nsetoption name MultiPV value 1\n{go}{go}");
     assert_eq!(fs::read_to_string(&log).unwrap(), expected);
 }
+
+#[test]
+fn a_huge_estimate_does_not_pass_for_a_tablebase_win() {
+    let found = answer(1, &["info score cp -19990 pv g1f3", "bestmove g1f3"]);
+    assert_eq!(found.best().score, Score::Cp(-10_000));
+}
+
+#[test]
+fn a_stalemate_taken_for_a_win_gives_way_to_the_best_other_move() {
+    let blind = print(&["info score cp 900 pv c1c7", "bestmove c1c7"]);
+    let other = print(&["info score cp 800 pv c1c2", "bestmove c1c2"]);
+    let on_go = format!(r#"if [ "$asked" ]; then {other} else {blind} fi; asked=yes"#);
+    let mut driver = fake(&[("OnGo", &on_go)], Timeouts::default());
+    let root = root("k7/8/8/8/8/8/8/2Q1K3 w - -", "");
+    let mut scores = Vec::new();
+    let mut report = |found: &Evaluation| scores.push(found.best().score);
+    let query = Query::best(&root, Limit::depth(4));
+    let found = driver.search(&query, &AtomicBool::new(false), &mut report).unwrap();
+    assert_eq!((root_moves(&found), found.best().score), (vec!["c1c2".into()], Score::Cp(800)));
+    assert!(scores.iter().all(|&score| score == Score::DRAW), "{scores:?}");
+}

@@ -156,11 +156,11 @@ fn mates_keep_their_sign_and_distance() {
 }
 
 #[test]
-fn without_searchmoves_a_move_that_ends_the_game_is_scored_by_the_rules() {
+fn a_move_that_ends_the_game_is_scored_by_the_rules() {
     let cornered = root("k7/8/1K6/8/8/8/8/2Q5 w - -", "");
     let repeating = root("k7/8/8/8/8/8/8/1R2K3 w - -", "Kd1 Ka7 Ke1 Ka8 Kd1 Ka7 Ke1");
     let fiftieth = root("k7/8/8/8/8/8/8/1R2K3 w - - 99 90", "");
-    for engine in ENGINES.iter().filter(|engine| !engine.info().searchmoves) {
+    for engine in &*ENGINES {
         let driver = &mut *engine.driver();
         for (root, m, score) in [
             (&cornered, "Qc8#", Score::Mate(1)),
@@ -168,8 +168,9 @@ fn without_searchmoves_a_move_that_ends_the_game_is_scored_by_the_rules() {
             (&repeating, "Ka8", Score::DRAW),
             (&fiftieth, "Kd1", Score::DRAW),
         ] {
-            let query = Query { only: &moves(root, m), ..Query::best(root, Limit::depth(12)) };
-            assert_eq!(search(driver, &query).unwrap().best().score, score, "{m}");
+            let query = Query { only: &moves(root, m), ..Query::best(root, Limit::depth(4)) };
+            let found = search(driver, &query).unwrap();
+            assert_eq!((found.best().score, found.best().pv.len()), (score, 1), "{m}");
         }
     }
 }

@@ -1,0 +1,46 @@
+//! Proves that a mate's distance is right, by a search that neither guesses nor trusts the table.
+
+use super::{Picker, Searcher, Wanted, Window};
+use crate::board::{Board, Move};
+use crate::value::{Value, distance, is_mate, mated_at};
+
+/// A mate in four. Each further move makes the proof about thirty times dearer.
+const MAX_PLIES: i32 = 8;
+
+impl Searcher<'_, '_> {
+    /// Whether `value` is a mate that is short enough to prove, and that the iteration has reached.
+    pub(super) fn is_short_mate(&self, value: Value) -> bool {
+        is_mate(value) && distance(value) <= MAX_PLIES.min(self.iteration)
+    }
+
+    /// Whether, after the root move `m`, the winner cannot mate sooner than `value` says.
+    pub(super) fn has_no_faster_mate(&mut self, root: &Board, m: Move, value: Value) -> bool {
+        let window = Window::above(if value > 0 { value } else { value - 1 });
+        let found = self.exhaust_move(root, m, window, 0);
+        found.is_some_and(|found| if value > 0 { found <= value } else { found >= value })
+    }
+
+    /// `None` if the budget runs out. Only the mate distance in `window` ends the lines.
+    fn exhaust_move(
+        &mut self,
+        board: &Board,
+        m: Move,
+        window: Window,
+        ply: usize,
+    ) -> Option<Value> {
+        let mut child = board.clone();
+        self.enter(&mut child, Some(m), ply)?;
+        let (window, ply) = (window.flip(), ply + 1);
+        if let Some(value) = self.verdict(&child, window, ply) {
+            return Some(-value);
+        }
+        let mut picker = Picker::new(Wanted::All, None, [None; 2]);
+        let mut best = mated_at(ply);
+        while best < window.beta
+            && let Some(reply) = picker.next(&child, &self.memory.history)
+        {
+            best = best.max(self.exhaust_move(&child, reply, window, ply)?);
+        }
+        Some(-best)
+    }
+}

@@ -1,0 +1,47 @@
+//! Overrules any engine where the result is certain: by the `rules`, or in an `endgame` that the
+//! tables have.
+
+mod endgame;
+mod rules;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use plygrid_model::{Evaluation, Line};
+use plygrid_tablebase::Tables;
+
+use self::endgame::Endgame;
+use crate::{Driver, EngineError, Query};
+
+pub struct ExactDriver {
+    pub engine: Box<dyn Driver>,
+    pub tables: Option<Arc<Tables>>,
+}
+
+impl Driver for ExactDriver {
+    fn clear(&mut self) -> Result<(), EngineError> {
+        self.engine.clear()
+    }
+
+    fn search(
+        &mut self,
+        query: &Query,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Result<Evaluation, EngineError> {
+        let candidates = query.candidates()?;
+        let query =
+            Query { lines: query.lines.clamp(1, candidates.len()), only: &candidates, ..*query };
+        match self.tables.as_deref().and_then(|tables| Endgame::new(tables, query)) {
+            Some(endgame) => endgame.search(&mut *self.engine, stop, report),
+            None => rules::search(&mut *self.engine, &query, stop, report),
+        }
+    }
+}
+
+/// Keeps the best `count` of `lines`. Equals stay in their order.
+fn keep_best(lines: &mut Vec<Line>, count: usize) {
+    lines.sort_by_key(|line| Reverse(line.score));
+    lines.truncate(count);
+}
