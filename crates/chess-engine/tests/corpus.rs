@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicBool;
 use plygrid_chess_engine::{Engine, Request, perft};
 use plygrid_model::{Limit, Score};
 use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, PositionError};
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Position, PositionError};
 
 /// Each line's position, and what follows `separator`.
 fn suite(name: &str, separator: &str) -> Vec<(Chess, String)> {
@@ -54,7 +55,7 @@ fn every_mate_in_three_is_the_final_result_of_ten_million_nodes_on_one_thread_or
     for (position, rest) in suite("mates2000.epd", "bm #") {
         let expected = match rest.split(';').next().unwrap().parse::<i16>().unwrap() {
             moves @ 1..=3 => Score::Mate(moves.unsigned_abs()),
-            moves @ -3..0 => Score::Mated(moves.unsigned_abs()),
+            moves @ -3..=-1 => Score::Mated(moves.unsigned_abs()),
             _ => continue,
         };
         let limit = Limit::nodes(10_000_000);
@@ -64,6 +65,12 @@ fn every_mate_in_three_is_the_final_result_of_ten_million_nodes_on_one_thread_or
             engine.set_threads(threads);
             let found = engine.search(&request, &AtomicBool::new(false), &mut |_| ()).unwrap();
             assert_eq!(found.best().score, expected, "{position:?}");
+            let mut end = position.clone();
+            for m in &found.best().pv {
+                let m = m.as_str().parse::<UciMove>().unwrap().to_move(&end).unwrap();
+                end.play_unchecked(m);
+            }
+            assert!(end.is_checkmate(), "{found:?}");
             assert!(found.nodes.0 < 9_000_000, "the search did not end early: {position:?}");
         }
         checked += 1;

@@ -72,7 +72,7 @@ fn positions_of_up_to_four_pieces_get_their_exact_result_with_or_without_dtz() {
                 }
                 let score = root.settled().unwrap_or_else(|| best(&mut *driver, fields[0]));
                 assert_eq!(wdl(score), Some(expected / 2 * 2), "{record}: {score:?}");
-                if let (Score::Cp(cp @ (..0 | 1..)), true) = (score, has_dtz) {
+                if let (Score::Cp(cp), true) = (score, has_dtz && score.is_tablebase()) {
                     assert!((20_000 - cp.abs()).abs_diff(dtz.abs()) <= 1, "{record}: {cp}");
                 }
                 checked += 1;

@@ -1,11 +1,14 @@
-//! Proves that a mate's distance is right, by a search that neither guesses nor trusts the table.
+//! Finds short mates and proves their distances, by a search that neither guesses nor trusts the table.
 
 use super::{Picker, Searcher, Wanted, Window};
 use crate::board::{Board, Move};
-use crate::value::{Value, distance, is_mate, mated_at};
+use crate::table::Bound;
+use crate::value::{INFINITE, Value, distance, is_mate, mated_at};
 
 /// A mate in four. Each further move makes the proof about thirty times dearer.
 const MAX_PLIES: i32 = 8;
+/// A mate in three, which takes some 100,000 nodes to rule out.
+const SOUGHT_PLIES: usize = 6;
 
 impl Searcher<'_, '_> {
     /// Whether `value` is a mate that is short enough to prove, and that the iteration has reached.
@@ -20,6 +23,24 @@ impl Searcher<'_, '_> {
         found.is_some_and(|found| if value > 0 { found <= value } else { found >= value })
     }
 
+    /// The value of the root move `m` if it mates within three moves, with its line in frame 0.
+    pub(super) fn short_win(&mut self, root: &Board, m: Move) -> Option<Value> {
+        let window = Window { alpha: -mated_at(SOUGHT_PLIES), beta: INFINITE };
+        self.exact_value(root, m, window)
+    }
+
+    /// The same if `m` is mated within three moves.
+    pub(super) fn short_loss(&mut self, root: &Board, m: Move) -> Option<Value> {
+        let window = Window { alpha: -INFINITE, beta: mated_at(SOUGHT_PLIES + 1) };
+        self.exact_value(root, m, window)
+    }
+
+    fn exact_value(&mut self, root: &Board, m: Move, window: Window) -> Option<Value> {
+        let value = self.exhaust_move(root, m, window, 0)?;
+        self.extend_pv(m, 0);
+        (window.bound(value) == Bound::Exact).then_some(value)
+    }
+
     /// `None` if the budget runs out. Only the mate distance in `window` ends the lines.
     fn exhaust_move(
         &mut self,
@@ -30,7 +51,8 @@ impl Searcher<'_, '_> {
     ) -> Option<Value> {
         let mut child = board.clone();
         self.enter(&mut child, Some(m), ply)?;
-        let (window, ply) = (window.flip(), ply + 1);
+        let (mut window, ply) = (window.flip(), ply + 1);
+        self.memory.frames[ply].pv.clear();
         if let Some(value) = self.verdict(&child, window, ply) {
             return Some(-value);
         }
@@ -40,6 +62,10 @@ impl Searcher<'_, '_> {
             && let Some(reply) = picker.next(&child, &self.memory.history)
         {
             best = best.max(self.exhaust_move(&child, reply, window, ply)?);
+            if best > window.alpha {
+                window.alpha = best;
+                self.extend_pv(reply, ply);
+            }
         }
         Some(-best)
     }

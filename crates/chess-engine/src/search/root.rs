@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use plygrid_model::{Evaluation, Line};
+use plygrid_model::{Evaluation, Line, Nodes};
 
 use super::pruning::Node;
 use super::{Picker, Pv, Searcher, Wanted, Window};
@@ -12,6 +12,8 @@ use crate::value::{INFINITE, Value, is_loss, is_proven, to_score};
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
 const ASPIRATION_MARGIN: Value = 18;
+/// From here on, one exhaustive look for short mates is a small part of the search.
+const SWEEP_AFTER: Nodes = Nodes(1_000_000);
 
 #[derive(Clone)]
 struct RootMove {
@@ -60,9 +62,19 @@ impl Searcher<'_, '_> {
         max_depth: u32,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Evaluation {
+        let mut swept = false;
         for depth in 2..=max_depth {
             self.budget.enforce();
-            if self.is_solved(root) || self.budget.is_spent() {
+            if self.is_solved(root) {
+                break;
+            }
+            if !swept && self.budget.nodes() >= SWEEP_AFTER {
+                swept = true;
+                if let Some(mates) = self.sweep(root) {
+                    return self.evaluation(&mates, whole.depth);
+                }
+            }
+            if self.budget.is_spent() {
                 break;
             }
             self.iterate(root, depth);
@@ -89,6 +101,27 @@ impl Searcher<'_, '_> {
         let mut claims = lines.iter().map(|line| (line.pv[0], line.value)).chain(rivals);
         lines.iter().all(|line| self.is_short_mate(line.value))
             && claims.all(|(m, value)| self.has_no_faster_mate(&root.board, m, value))
+    }
+
+    /// The root's lines, if all are mates within three moves. Pruning can hide even those for
+    /// millions of nodes, behind a zugzwang or a longer mate.
+    fn sweep(&mut self, root: &Root) -> Option<Root> {
+        let (mut mates, mut others) = (Vec::new(), Vec::new());
+        for m in root.moves.iter().map(|root_move| root_move.pv[0]) {
+            match self.short_win(&root.board, m) {
+                Some(value) => mates.push(RootMove { value, pv: self.memory.frames[0].pv.clone() }),
+                None => others.push(m),
+            }
+        }
+        if mates.len() < root.lines {
+            for m in others {
+                let value = self.short_loss(&root.board, m)?;
+                mates.push(RootMove { value, pv: self.memory.frames[0].pv.clone() });
+            }
+        }
+        mates.sort_by_key(|mate| Reverse(mate.value));
+        let solved = Root { board: root.board.clone(), moves: mates, lines: root.lines };
+        (!self.budget.is_spent()).then_some(solved)
     }
 
     pub(super) fn iterate(&mut self, root: &mut Root, depth: u32) {
