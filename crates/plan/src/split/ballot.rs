@@ -2,8 +2,9 @@
 
 use plygrid_model::{Line, MoveText, Score};
 
-/// The weight of the vote with the lowest score, in centipawns.
-const BASE_WEIGHT: i64 = 14;
+/// A move is worth the mean of its backers' scores, and this many centipawns more for each doubling
+/// of their number. Scores for other moves play no part, however wild they are.
+const AGREEMENT: f64 = 14.0;
 
 /// One slot's choice among some of the moves.
 #[derive(Clone, Copy, Debug)]
@@ -31,17 +32,19 @@ pub fn count<'a>(lead: Ballot<'a>, voters: &[Ballot<'a>], depth: u32) -> Ballot<
     let votes: Vec<_> = all()
         .filter(|ballot| ballot.depth >= depth && !is_refuted(&ballot.line.root_move()))
         .filter_map(|ballot| match ballot.line.score {
-            Score::Cp(cp) => Some((ballot, i64::from(cp))),
+            Score::Cp(cp) => Some((ballot, f64::from(cp))),
             _ => None,
         })
         .collect();
-    let lowest = votes.iter().map(|vote| vote.1).min().unwrap_or(0);
-    let weight = |m: MoveText| -> i64 {
+    let merit = |m: MoveText| {
         let backers = votes.iter().filter(|vote| vote.0.line.root_move() == m);
-        backers.map(|vote| vote.1 - lowest + BASE_WEIGHT).sum()
+        let (count, sum) =
+            backers.fold((0.0, 0.0), |(count, sum), vote| (count + 1.0, sum + vote.1));
+        sum / count + AGREEMENT * f64::log2(count)
     };
-    let ballots = votes.iter().map(|vote| vote.0);
-    ballots.max_by_key(|ballot| (weight(ballot.line.root_move()), ballot.depth)).unwrap_or(lead)
+    let ranks = votes.iter().map(|vote| (merit(vote.0.line.root_move()), vote.0));
+    let winner = ranks.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.depth.cmp(&b.1.depth)));
+    winner.map_or(lead, |winner| winner.1)
 }
 
 /// Whether a score is a fact, which no depth changes into an estimate.

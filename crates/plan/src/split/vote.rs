@@ -60,6 +60,8 @@ pub struct Vote {
     /// How far the lead's present search has come.
     lead_nodes: Nodes,
     most_lead_nodes: Nodes,
+    /// Whether a search has used up the limit, so that another voter would only follow it.
+    is_closed: bool,
 }
 
 impl Vote {
@@ -68,7 +70,7 @@ impl Vote {
         // Without `searchmoves`, a voter would have to score each of its moves exactly.
         let voters = if searchmoves { groups(&moves) } else { Vec::new() };
         let seats = [moves].into_iter().chain(voters).map(Seat::new).collect();
-        Self { limit, seats, lead_nodes: Nodes(0), most_lead_nodes: Nodes(0) }
+        Self { limit, seats, lead_nodes: Nodes(0), most_lead_nodes: Nodes(0), is_closed: false }
     }
 
     fn lead(&self) -> &Seat {
@@ -105,10 +107,8 @@ impl Vote {
 
 impl Strategy for Vote {
     fn waiting(&self) -> usize {
-        if self.lead().state == State::Finished {
-            return 0;
-        }
-        self.seats.iter().filter(|seat| seat.state == State::Waiting).count()
+        let open = if self.is_closed { &self.seats[..1] } else { &self.seats };
+        open.iter().filter(|seat| seat.state == State::Waiting).count()
     }
 
     fn start(&mut self, slot: SlotKey, limit: Limit, elapsed: Duration) -> Option<Share> {
@@ -138,8 +138,10 @@ impl Strategy for Vote {
     fn finish(&mut self, slot: SlotKey, found: &Evaluation) {
         let Some(index) = self.running(slot) else { return };
         let seat = &mut self.seats[index];
+        let was_last = matches!(seat.state, State::Running { last_round: true, .. });
+        self.is_closed |= was_last;
         // Rounds grow, so one that searched no more than the last has come to an end by itself.
-        let goes_on = matches!(seat.state, State::Running { last_round: false, .. })
+        let goes_on = !was_last
             && found.nodes > seat.round_nodes
             && found.depth < Limit::MAX_DEPTH
             && !is_proven(found.best().score);
