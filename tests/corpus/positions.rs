@@ -56,3 +56,13 @@ fn four_piece_endings_get_their_exact_result() {
         assert_eq!(sign * for_white, row[1].parse::<i64>().unwrap() / 2, "{}", row[0]);
     }
 }
+
+#[test]
+fn a_table_win_is_not_served_from_the_cache_when_too_few_moves_are_left() {
+    let sandbox = Sandbox::new();
+    let flags = format!("--depth 2 --engine builtin --syzygy '{}'", corpus("syzygy").display());
+    let at =
+        |clock| evaluate(&sandbox, &format!("8/8/8/3k4/8/8/8/KBN5 w - - {clock} 90"), &flags).0;
+    assert!(at(0)["cp"].as_i64().unwrap() > 15_000);
+    assert_eq!(at(55), json!({"cp": 0}));
+}

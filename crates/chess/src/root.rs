@@ -9,6 +9,7 @@ use crate::{FenError, MoveError, Ply, move_text, parse_fen, resolve, to_fen};
 
 /// From this half-move clock on, a search can reach the fifty-move draw.
 const CLOCK_IN_SIGHT: u32 = 60;
+const MAX_TABLE_MEN: usize = 7;
 /// Older moves no longer matter: the fifty-move rule has drawn the game by then.
 const MAX_HISTORY: usize = 100;
 
@@ -96,13 +97,15 @@ impl Root {
     }
 
     /// Text that is equal for two roots only if they have the same value: the first four fields
-    /// of the FEN, followed by `|` and the history where that matters.
-    pub fn cache_key(&self) -> String {
+    /// of the FEN, followed by `|` and the history where that matters. To an engine with
+    /// `tablebases` the clock always matters in an ending: a win can be too long for what is left.
+    pub fn cache_key(&self, tablebases: bool) -> String {
         let epd = |position| Epd::from_position(position, EnPassantMode::Legal);
         let mut key = String::with_capacity(80);
         epd(&self.position).append_to_string(&mut key);
         let clock = self.position.halfmoves();
-        if self.repeated || clock >= CLOCK_IN_SIGHT {
+        let in_tables = tablebases && self.position.board().occupied().count() <= MAX_TABLE_MEN;
+        if self.repeated || in_tables || clock >= CLOCK_IN_SIGHT {
             key.push_str(&format!("|{clock}"));
         }
         if self.repeated {
@@ -169,7 +172,7 @@ mod tests {
     }
 
     fn key(fen: &str, moves: &str) -> String {
-        root(fen, moves).cache_key()
+        root(fen, moves).cache_key(false)
     }
 
     #[test]
@@ -199,6 +202,13 @@ mod tests {
     }
 
     #[test]
+    fn with_tablebases_any_clock_is_in_an_endings_key() {
+        let at = |clock| root(&format!("k7/8/8/8/8/8/8/KBN5 w - - {clock} 90"), "").cache_key(true);
+        assert_ne!(at(0), at(50));
+        assert_eq!(root(START, "Nf3").cache_key(true), key(START, "Nf3"));
+    }
+
+    #[test]
     fn finished_positions_are_settled_without_an_engine() {
         assert_eq!(root(START, "f3 e5 g4 Qh4#").settled(), Some(Score::Mated(0)));
         assert_eq!(root("k7/2Q5/8/8/8/8/8/K7 b - -", "").settled(), Some(Score::DRAW));
@@ -211,7 +221,10 @@ mod tests {
             let sent = root(START, &format!("e4 e5 {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(shuffles)));
             let in_transit = ChessPosition::from(&sent);
             assert!(in_transit.moves.len() <= MAX_HISTORY);
-            assert_eq!(Root::try_from(&in_transit).unwrap().cache_key(), sent.cache_key());
+            assert_eq!(
+                Root::try_from(&in_transit).unwrap().cache_key(false),
+                sent.cache_key(false)
+            );
         }
     }
 

@@ -28,6 +28,7 @@ pub fn info(settings: &Settings) -> Result<EngineInfo, EngineError> {
         chess960: true,
         searchmoves: true,
         multipv: true,
+        tablebases: false,
     })
 }
 

@@ -56,6 +56,7 @@ impl Installed {
         if let Some(tables) = &tables {
             let reach = if withheld { " at the root only" } else { "" };
             info.id = EngineId::new(format!("{}; {tables}{reach}", info.id));
+            info.tablebases = true;
         }
         Ok(Self { kind, info, tables: tables.map(Arc::new) })
     }

@@ -60,7 +60,7 @@ impl Analyser {
             .map(|(ply, root)| Open {
                 ply,
                 root,
-                key: Key::chess(&self.engine.id, &root.cache_key()),
+                key: Key::chess(&self.engine.id, &root.cache_key(self.engine.tablebases)),
             })
             .collect();
 

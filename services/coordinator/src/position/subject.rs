@@ -35,7 +35,7 @@ impl Subject {
         let candidates = legal.iter().filter(|m| query.only.is_empty() || query.only.contains(m));
         let moves: Vec<_> = candidates.map(|&m| move_text(m)).collect();
         let terms = Terms {
-            key: Key::chess(&engine.id, &root.cache_key()),
+            key: Key::chess(&engine.id, &root.cache_key(engine.tablebases)),
             lines: query.lines.min(moves.len()),
             limit: query.limit,
             width: query.width,

@@ -22,6 +22,7 @@ pub(crate) fn engine(name: &str) -> EngineInfo {
         chess960: true,
         searchmoves: true,
         multipv: true,
+        tablebases: false,
     }
 }
 
