@@ -2,8 +2,9 @@
 //!
 //! The rules come from shakmaty. A [`Mainline`] is a validated game, and a [`Root`] is one of its
 //! positions together with the history that can still change its value.
-//! [`pgn`] reads and writes games, and [`review`] judges their moves.
+//! [`pgn`] reads and writes games, and [`review`] judges their moves. A [`Book`] holds openings.
 
+mod book;
 mod fen;
 mod mainline;
 mod notation;
@@ -11,6 +12,7 @@ pub mod pgn;
 pub mod review;
 mod root;
 
+pub use book::{Book, BookError};
 pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};
 pub use mainline::{Mainline, MainlineError, Ply};
 pub use notation::{MoveError, move_text, parse_move, resolve, side_to_move, uci_text};

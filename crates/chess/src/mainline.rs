@@ -4,7 +4,7 @@ use plygrid_model::MoveText;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::{MoveError, Root, parse_move, uci_text};
+use crate::{MoveError, Root, parse_move, resolve, uci_text};
 
 /// One turn of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +67,10 @@ pub struct Mainline {
 impl Mainline {
     pub const MAX_PLIES: usize = 20_000;
 
+    pub fn new(start: Chess) -> Self {
+        Self::from_legal(start, Vec::new())
+    }
+
     /// The caller has checked that every ply is legal in its turn.
     pub(crate) fn from_legal(start: Chess, plies: Vec<Ply>) -> Self {
         Self { start, plies }
@@ -89,6 +93,17 @@ impl Mainline {
             plies.push(ply);
         }
         Ok(Self::from_legal(start, plies))
+    }
+
+    /// Adds a move at the end. To check it, the whole game is replayed.
+    pub fn push(&mut self, text: MoveText) -> Result<(), MainlineError> {
+        let index = self.plies.len();
+        if index == Self::MAX_PLIES {
+            return Err(MainlineError::TooLong);
+        }
+        let m = resolve(self.end().position(), text);
+        self.plies.push(Ply::Move(m.map_err(|cause| MainlineError::Move { index, cause })?));
+        Ok(())
     }
 
     pub fn start(&self) -> &Chess {

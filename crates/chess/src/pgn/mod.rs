@@ -13,6 +13,7 @@ mod lexer;
 mod moves;
 mod parse;
 mod reader;
+mod record;
 mod split;
 mod tags;
 mod write;
