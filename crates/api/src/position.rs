@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use plygrid_chess::Mainline;
-use plygrid_model::{Limit, MoveText, Nodes, WhiteScore};
+use plygrid_model::{Limit, Line, MoveText, Nodes, Side, WhiteScore};
 use shakmaty::Move;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -76,6 +76,15 @@ pub struct Update {
     pub ending: Option<Ending>,
     /// The engine's title, unless none was needed.
     pub engine: Option<String>,
+}
+
+impl Update {
+    /// The lines as an engine gives them, if `player` is the side to move.
+    pub fn lines_seen_by(&self, player: Side) -> Vec<Line> {
+        let line =
+            |line: &ScoredLine| Line { score: line.eval.seen_by(player), pv: line.pv.clone() };
+        self.lines.iter().map(line).collect()
+    }
 }
 
 /// A running search. Dropping it cancels the work.

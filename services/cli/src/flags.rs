@@ -15,7 +15,7 @@ use crate::exit::usage;
 
 /// The first flag that has a value which is not the environment's. A variable may well be meant for
 /// other commands.
-fn first_typed<const N: usize>(flags: [(&'static str, bool); N]) -> Option<&'static str> {
+pub fn first_typed<const N: usize>(flags: [(&'static str, bool); N]) -> Option<&'static str> {
     let variable = |flag: &str| format!("PLYGRID{}", flag[1..].replace('-', "_").to_uppercase());
     let typed = |&(flag, set): &(&str, bool)| set && env::var_os(variable(flag)).is_none();
     flags.into_iter().find(typed).map(|(flag, _)| flag)

@@ -3,11 +3,14 @@
 mod analyse;
 mod backend;
 mod exit;
+mod explain;
 mod flags;
+mod play;
 mod position;
 mod serve;
 mod signals;
 mod terminal;
+mod uci;
 mod worker;
 
 use std::process::ExitCode;
@@ -36,6 +39,12 @@ enum Command {
     /// Search one position deeply, and watch the best lines improve
     #[command(after_help = EXIT_STATUS)]
     Position(position::Args),
+    /// Show the built-in engine's evaluation of a position, term by term
+    Explain(explain::Args),
+    /// Play a game between two styles, and print it as PGN
+    Play(play::Args),
+    /// Be an engine for a chess GUI: the built-in one, or a whole cluster
+    Uci(uci::Args),
     /// Run a coordinator for clients and workers
     Serve(serve::Args),
     /// Lend this machine's cores to a coordinator
@@ -49,6 +58,9 @@ impl Command {
         match self {
             Self::Analyse(args) => analyse::run(args).await,
             Self::Position(args) => position::run(args).await,
+            Self::Explain(args) => explain::run(&args),
+            Self::Play(args) => play::run(args).await,
+            Self::Uci(args) => uci::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,
         }

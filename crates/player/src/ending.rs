@@ -1,0 +1,77 @@
+//! Says when and why a game is over.
+
+use plygrid_chess::{Root, side_to_move};
+use plygrid_model::Side;
+use shakmaty::Position;
+
+/// How the rules end a game between players who claim every draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Checkmate { winner: Side },
+    Stalemate,
+    InsufficientMaterial,
+    FiftyMoves,
+    Repetition,
+}
+
+impl Ending {
+    pub fn of(root: &Root) -> Option<Self> {
+        let position = root.position();
+        if position.is_checkmate() {
+            Some(Self::Checkmate { winner: !side_to_move(position) })
+        } else if position.is_stalemate() {
+            Some(Self::Stalemate)
+        } else if position.is_insufficient_material() {
+            Some(Self::InsufficientMaterial)
+        } else if position.halfmoves() >= 100 {
+            Some(Self::FiftyMoves)
+        } else {
+            root.result_by_rule().map(|_| Self::Repetition)
+        }
+    }
+
+    /// The result as PGN writes it.
+    pub fn result(self) -> &'static str {
+        match self {
+            Self::Checkmate { winner: Side::White } => "1-0",
+            Self::Checkmate { winner: Side::Black } => "0-1",
+            _ => "1/2-1/2",
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Checkmate { .. } => "checkmate",
+            Self::Stalemate => "stalemate",
+            Self::InsufficientMaterial => "insufficient material",
+            Self::FiftyMoves => "fifty-move rule",
+            Self::Repetition => "threefold repetition",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plygrid_chess::{Mainline, parse_any_fen};
+
+    use super::*;
+
+    fn ending(fen: &str, moves: &str) -> Option<Ending> {
+        let moves: Vec<_> = moves.split_whitespace().collect();
+        Ending::of(&Mainline::parse(parse_any_fen(fen).unwrap(), &moves).unwrap().end())
+    }
+
+    #[test]
+    fn a_mate_on_the_fiftieth_move_is_no_draw() {
+        let fen = "k7/8/1K6/8/8/8/8/7R w - - 99 80";
+        assert_eq!(ending(fen, "Rh8"), Some(Ending::Checkmate { winner: Side::White }));
+        assert_eq!(ending(fen, "Rh7"), Some(Ending::FiftyMoves));
+    }
+
+    #[test]
+    fn only_the_third_occurrence_is_a_repetition() {
+        let (fen, there_and_back) = ("k7/8/8/8/8/8/8/K6R w - -", "Rh2 Kb8 Rh1 Ka8 ");
+        assert_eq!(ending(fen, there_and_back), None);
+        assert_eq!(ending(fen, &there_and_back.repeat(2)), Some(Ending::Repetition));
+    }
+}

@@ -1,0 +1,15 @@
+//! What a player decides and an engine does not, with no I/O.
+//!
+//! A [`Style`] or a [`Skill`] says what to ask an engine and which of its lines to play, a
+//! [`Clock`] how long to think, and [`Ending`] when the game is over. All chance comes from the
+//! caller's generator.
+
+mod clock;
+mod ending;
+mod skill;
+mod style;
+
+pub use clock::{Allotment, Clock};
+pub use ending::Ending;
+pub use skill::Skill;
+pub use style::{Style, from_book};
