@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod books;
 mod games;
 #[path = "../harness/mod.rs"]
 mod harness;

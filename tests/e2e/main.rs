@@ -11,4 +11,6 @@ mod files;
 mod grpc;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod play;
 mod position;
+mod uci;
