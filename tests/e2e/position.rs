@@ -122,6 +122,10 @@ fn the_cache_answers_what_it_can_and_starts_off_the_rest() {
     assert_eq!((&deeper[0]["cached"], &deeper[0]["final"]), (&json!(true), &json!(false)));
     assert!(deeper[1..].iter().all(|update| update["cached"] == false));
     assert!(deeper.iter().map(|update| update["depth"].as_u64()).is_sorted());
+    let brief = run("--movetime 1 --multipv 2").pop().unwrap();
+    assert_eq!((&brief["final"], &brief["depth"]), (&json!(true), &json!(15)));
+    run("--moves e4 --movetime 100 --multipv all");
+    assert_eq!(run("--moves e4 --movetime 100")[0]["final"], false);
     assert!(run("--depth 7 --multipv 3").iter().all(|update| update["cached"] == false));
 }
 

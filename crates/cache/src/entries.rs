@@ -5,6 +5,9 @@ use plygrid_model::{Effort, Evaluation, Limit, Nodes};
 /// The most entries that one position keeps.
 const MAX_ENTRIES: usize = 8;
 
+/// Time that was spread over more than this many times the lines is worth too little to each.
+const MAX_DILUTION: usize = 4;
+
 /// What one search of all root moves found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -55,7 +58,9 @@ impl Entry {
         fn no_sooner<T: Ord>(asked: Option<T>, needed: Option<T>) -> bool {
             asked.is_none_or(|asked| needed.is_some_and(|needed| asked >= needed))
         }
+        let diluted = self.asked.movetime.is_some() && self.lines() > MAX_DILUTION * need.lines;
         !self.asked.is_none()
+            && !diluted
             && (self.effort == Effort::Even || need.effort == Effort::Adaptive)
             && no_sooner(self.asked.nodes, need.limit.nodes)
             && no_sooner(self.asked.depth, need.limit.depth)

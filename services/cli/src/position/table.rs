@@ -17,7 +17,10 @@ pub struct Table {
 
 impl Table {
     pub fn new(query: &PositionQuery) -> Self {
-        Self { root: query.game.end(), ranking: query.lines >= PositionQuery::ALL_LINES }
+        Self {
+            root: query.game.end(),
+            ranking: query.lines >= PositionQuery::ALL_LINES && query.only.is_empty(),
+        }
     }
 
     pub fn board(&self) -> String {

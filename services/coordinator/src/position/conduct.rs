@@ -7,7 +7,7 @@ use plygrid_model::{Evaluation, MoveText, Share, Work};
 use plygrid_plan::{Question, SlotKey, Split};
 
 use super::subject::Subject;
-use crate::scheduler::{LeaseEvent, LeaseId, MAX_FAILURES, Plan, gave_up};
+use crate::scheduler::{LeaseEvent, LeaseId, MAX_FAILURES, Plan, WRONG_MOVES, gave_up};
 
 enum Slot {
     /// `fresh` until it has had a task: its hash is somebody else's, with their draws in it.
@@ -26,6 +26,8 @@ pub(super) struct Conductor<'a> {
     /// What the scheduler was last told, unless it has had reason to change that.
     wanted: Option<usize>,
     pub most_slots: usize,
+    /// Whether it has ever lost its last slot, and with it some of its time.
+    pub was_stalled: bool,
 }
 
 impl<'a> Conductor<'a> {
@@ -42,7 +44,16 @@ impl<'a> Conductor<'a> {
             multipv: subject.engine.multipv,
         });
         let (slots, disgraced, failures) = Default::default();
-        Self { subject, split, slots, disgraced, failures, wanted: None, most_slots: 0 }
+        Self {
+            subject,
+            split,
+            slots,
+            disgraced,
+            failures,
+            wanted: None,
+            most_slots: 0,
+            was_stalled: false,
+        }
     }
 
     pub fn slots(&self) -> usize {
@@ -64,7 +75,7 @@ impl<'a> Conductor<'a> {
             LeaseEvent::Progress(_) => {}
             LeaseEvent::Finished(_) => {
                 self.disgraced.push(lease);
-                self.hear(lease, LeaseEvent::Failed("it answered with the wrong moves".to_owned()));
+                self.hear(lease, LeaseEvent::Failed(WRONG_MOVES.to_owned()));
             }
             LeaseEvent::Failed(cause) => {
                 self.failures.push(cause);
@@ -74,6 +85,7 @@ impl<'a> Conductor<'a> {
             LeaseEvent::Lost => {
                 self.slots.remove(&lease);
                 self.split.lose(key);
+                self.was_stalled |= self.slots.is_empty();
             }
         }
     }
@@ -88,7 +100,7 @@ impl<'a> Conductor<'a> {
 
     /// Finds work for idle slots, and gives up the others. `None` means that nothing has changed.
     pub fn plan(&mut self, elapsed: Duration) -> Option<Plan> {
-        let mut plan = Plan { release: std::mem::take(&mut self.disgraced), ..Plan::default() };
+        let mut plan = Plan { distrust: std::mem::take(&mut self.disgraced), ..Plan::default() };
         self.slots.retain(|&lease, slot| {
             let Slot::Idle { fresh } = *slot else { return true };
             let Some(share) = self.split.next_task(SlotKey(lease.0), elapsed) else {

@@ -35,7 +35,9 @@ pub(super) async fn run(coordinator: &Coordinator, subject: &Subject, entry: &En
     // Storing comes first, so that whoever has seen the final update finds it in the cache.
     if let Some(found) = conductor.split.answer() {
         let found = Evaluation { nodes: conductor.split.nodes_each(), ..found };
-        subject.store(&coordinator.cache, found, result.is_ok()).await;
+        let short_of_time = conductor.was_stalled && subject.terms.limit.movetime.is_some();
+        let whole = result.is_ok() && !short_of_time;
+        subject.store(&coordinator.cache, found, whole).await;
     }
     let slots = conductor.most_slots;
     let snapshot = |evaluation| Snapshot { evaluation, is_final: true, cached: false, slots };
@@ -50,7 +52,7 @@ async fn search(
 ) -> Result<Evaluation, Status> {
     let limit = subject.terms.limit;
     let scheduler = &coordinator.scheduler;
-    let mut claim = scheduler.open_search(subject.engine.id.clone(), limit.is_none()).await?;
+    let mut claim = scheduler.open_search(subject.engine.id.clone()).await?;
     let mut publisher = Publisher { publish, last: None, due: None };
     // The clock starts with the first slot: time spent waiting for one is not search time.
     let mut started: Option<Instant> = None;

@@ -29,6 +29,13 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
+    /// Whether this is better to show than `cached`. A search ends early on a mate that it proves.
+    fn surpasses(&self, cached: &Self) -> bool {
+        let (ours, theirs) = (&self.evaluation, &cached.evaluation);
+        ours.depth > theirs.depth
+            || (self.is_final && (ours.depth == theirs.depth || ours.best().score.is_mate()))
+    }
+
     pub fn to_response(
         &self,
         subject: &Subject,
@@ -69,13 +76,12 @@ pub(super) fn follow(
     news: watch::Receiver<News>,
     deadline: Option<Instant>,
 ) -> Responses {
-    let known_depth = cached.as_ref().map_or(0, |cached| cached.evaluation.depth + 1);
-    let first = cached.map(|cached| Ok(cached.to_response(&subject, mode)));
+    let first = cached.as_ref().map(|cached| Ok(cached.to_response(&subject, mode)));
     let (responses, stream) = mpsc::channel(1);
     // A task of its own sees the deadline even while the client does not read.
     tokio::spawn(async move {
         let render = |snapshot: &Snapshot| snapshot.to_response(&subject, mode);
-        let passing = pass_on(news, known_depth, render, &responses);
+        let passing = pass_on(news, cached, render, &responses);
         let result = match deadline {
             Some(deadline) => tokio::time::timeout_at(deadline, passing).await,
             None => Ok(passing.await),
@@ -92,7 +98,7 @@ pub(super) fn follow(
 
 async fn pass_on(
     mut news: watch::Receiver<News>,
-    least_depth: u32,
+    cached: Option<Snapshot>,
     render: impl Fn(&Snapshot) -> v1::AnalysePositionResponse,
     responses: &mpsc::Sender<Response>,
 ) -> Result<(), Status> {
@@ -105,8 +111,12 @@ async fn pass_on(
         // The news is read only once there is room for it, so a slow client gets the newest.
         let Ok(room) = responses.reserve().await else { return Ok(()) };
         let Some(snapshot) = news.borrow_and_update().clone().transpose()? else { continue };
-        if snapshot.is_final || snapshot.evaluation.depth >= least_depth {
-            room.send(Ok(render(&snapshot)));
+        match cached.as_ref().filter(|cached| !snapshot.surpasses(cached)) {
+            None => room.send(Ok(render(&snapshot))),
+            Some(cached) if snapshot.is_final => {
+                room.send(Ok(render(&Snapshot { is_final: true, ..cached.clone() })));
+            }
+            Some(_) => {}
         }
         if snapshot.is_final {
             return Ok(());

@@ -31,7 +31,7 @@ pub(super) enum Command {
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
     OpenBatch { engine: EngineId, reply: Reply<BatchId> },
     Submit { batch: BatchId, work: Work, reply: oneshot::Sender<Outcome> },
-    OpenSearch { engine: EngineId, endless: bool, listener: Listener, reply: Reply<SearchId> },
+    OpenSearch { engine: EngineId, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
 }
 
@@ -100,8 +100,8 @@ impl Actor {
                     self.replies.insert(ticket, reply);
                 }
             }
-            Command::OpenSearch { engine, endless, listener, reply } => {
-                let id = leases.open(fleet, engine, endless, now);
+            Command::OpenSearch { engine, listener, reply } => {
+                let id = leases.open(fleet, engine, now);
                 self.listeners.insert(id, listener);
                 let _ = reply.send((id, self.tether(Gone::Search(id))));
             }

@@ -49,7 +49,7 @@ struct Task {
     started: Instant,
 }
 
-/// How much batch work there is for one engine.
+/// How much batch work there is.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Load {
     pub running: usize,
@@ -129,56 +129,45 @@ impl Batches {
         Some((task.ticket, outcome.map_err(|cause| gave_up(&cause))))
     }
 
-    pub fn engine_of(&self, task: TaskId) -> Option<&EngineId> {
-        let ticket = &self.tickets[&self.tasks.get(&task)?.ticket];
-        Some(&self.batches[&ticket.batch].engine)
+    /// How long a task has been running, if it is one of a batch.
+    pub fn age(&self, task: TaskId, now: Instant) -> Option<Duration> {
+        Some(now - self.tasks.get(&task)?.started)
     }
 
-    pub fn loads(&self) -> BTreeMap<EngineId, Load> {
-        let mut loads = BTreeMap::<_, Load>::new();
-        for batch in self.batches.values() {
-            let load = loads.entry(batch.engine.clone()).or_default();
-            load.running += batch.running.len();
-            load.waiting += batch.waiting.len();
-        }
-        loads
+    pub fn load(&self) -> Load {
+        let waiting = self.batches.values().map(|batch| batch.waiting.len()).sum();
+        Load { running: self.tasks.len(), waiting }
     }
 
-    /// Starts the oldest ticket that has a free slot, of the batch that holds the fewest. With
-    /// `engine`, only that engine's batches count. Says whether there was one.
-    pub fn start_next(
-        &mut self,
-        fleet: &mut Fleet,
-        engine: Option<&EngineId>,
-        now: Instant,
-    ) -> bool {
+    pub fn engines(&self) -> BTreeSet<&EngineId> {
+        self.batches.values().map(|batch| &batch.engine).collect()
+    }
+
+    /// Starts the oldest ticket that has a free slot, of the batch that holds the fewest.
+    /// Says whether there was one.
+    pub fn start_next(&mut self, fleet: &mut Fleet, now: Instant) -> bool {
         let placement = |batch: &Batch| {
             let slot = |id| fleet.free_slot(&batch.engine, &self.tickets[id].failed_on);
             batch.waiting.iter().find_map(|id| Some((*id, slot(id)?)))
         };
         let next = (self.batches.values())
-            .filter(|batch| engine.is_none_or(|engine| *engine == batch.engine))
             .filter(|batch| !batch.waiting.is_empty() && fleet.has_free_slot(&batch.engine))
             .filter_map(|batch| Some(((batch.running.len(), batch.last_served), placement(batch)?)))
             .min();
         next.map(|(_, (ticket, slot))| self.start(fleet, ticket, slot, now)).is_some()
     }
 
-    /// The slots to avoid for the ticket of `engine` that has failed least.
-    pub fn least_avoided(&self, engine: &EngineId) -> Option<&[SlotId]> {
-        let batches = self.batches.values().filter(|batch| batch.engine == *engine);
-        let tickets = batches.filter_map(|batch| batch.waiting.last());
-        tickets.map(|id| self.tickets[id].failed_on.as_slice()).min_by_key(|slots| slots.len())
+    /// For each batch that has tickets waiting, its engine and the slots that one of them avoids.
+    pub fn wishes(&self) -> impl Iterator<Item = (&EngineId, &[SlotId])> {
+        let newest = self.batches.values().filter_map(|batch| Some((batch, batch.waiting.last()?)));
+        newest.map(|(batch, id)| (&batch.engine, self.tickets[id].failed_on.as_slice()))
     }
 
     /// Of the tasks that may be stopped, the one that has done least.
-    pub fn youngest(
-        &self,
-        may_stop: impl Fn(&EngineId, SlotId) -> bool,
-    ) -> Option<(TaskId, SlotId)> {
+    pub fn youngest(&self, may_stop: impl Fn(SlotId) -> bool) -> Option<(TaskId, SlotId)> {
         let youngest_of = |batch: &Batch| {
             let mut tasks = batch.running.iter().rev().map(|id| (*id, self.tasks[id].slot));
-            tasks.find(|&(_, slot)| may_stop(&batch.engine, slot))
+            tasks.find(|&(_, slot)| may_stop(slot))
         };
         self.batches.values().filter_map(youngest_of).max()
     }

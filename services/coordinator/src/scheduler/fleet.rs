@@ -88,6 +88,16 @@ impl Fleet {
         self.pools.get(engine).map_or(0, |pool| pool.slots)
     }
 
+    /// How many slots in service can run any of `engines`.
+    pub fn slots_for_any(&self, engines: &BTreeSet<&EngineId>) -> usize {
+        if engines.len() <= 1 {
+            return engines.first().map_or(0, |engine| self.slots(engine));
+        }
+        let pools = engines.iter().filter_map(|&engine| self.pools.get(engine));
+        let workers: BTreeSet<_> = pools.flat_map(|pool| &pool.workers).collect();
+        workers.into_iter().map(|id| self.workers[id].taken.len()).sum()
+    }
+
     pub fn has_free_slot(&self, engine: &EngineId) -> bool {
         self.pools.get(engine).is_some_and(|pool| !pool.free.is_empty())
     }

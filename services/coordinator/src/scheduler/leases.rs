@@ -10,13 +10,11 @@ use std::time::{Duration, Instant};
 use plygrid_model::{EngineId, Evaluation, TaskId};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::{LeaseEvent, Outcome, Plan};
+use super::{LeaseEvent, Outcome, Plan, WRONG_MOVES};
 
-/// How long a search keeps its last slot against one that has none.
+/// When slots are too few, searches take turns. A turn doubles each time that it runs out, so that
+/// a search that has to start again gets further.
 const FIRST_TURN: Duration = Duration::from_secs(1);
-/// Turns grow, so that a search that has to start again gets further each time. One that has no
-/// end to reach must not make others wait ever longer.
-const LONGEST_ENDLESS_TURN: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SearchId(u64);
@@ -30,9 +28,10 @@ pub(super) struct Search {
     pub engine: EngineId,
     pub failed_on: Vec<SlotId>,
     wanted: usize,
-    endless: bool,
+    /// Whether it has yet to get its first slot.
+    pub is_new: bool,
     leases: BTreeMap<LeaseId, Lease>,
-    turn: Duration,
+    pub turn: Duration,
     /// When it got its first slot, or since when it has had none.
     since: Instant,
 }
@@ -57,16 +56,17 @@ pub(super) struct Leases {
 }
 
 impl Leases {
-    pub fn open(
-        &mut self,
-        fleet: &mut Fleet,
-        engine: EngineId,
-        endless: bool,
-        now: Instant,
-    ) -> SearchId {
+    pub fn open(&mut self, fleet: &mut Fleet, engine: EngineId, now: Instant) -> SearchId {
         let (id, (failed_on, leases)) = (SearchId(fleet.next_id()), Default::default());
-        let search =
-            Search { engine, failed_on, wanted: 0, endless, leases, turn: FIRST_TURN, since: now };
+        let search = Search {
+            engine,
+            failed_on,
+            wanted: 0,
+            is_new: true,
+            leases,
+            turn: FIRST_TURN,
+            since: now,
+        };
         self.searches.insert(id, search);
         id
     }
@@ -81,6 +81,15 @@ impl Leases {
 
     /// Does what a search has decided. What it says of leases that have ended since is void.
     pub fn follow(&mut self, fleet: &mut Fleet, id: SearchId, plan: Plan, now: Instant) {
+        for lease in plan.distrust {
+            if let Some(search) = self.searches.get_mut(&id)
+                && let Some(&Lease { slot, .. }) = search.leases.get(&lease)
+            {
+                fleet.note_failure(slot.worker, &search.engine, WRONG_MOVES, now);
+                search.failed_on.push(slot);
+                self.end(fleet, id, lease, now);
+            }
+        }
         for lease in plan.release {
             self.end(fleet, id, lease, now);
         }
@@ -166,7 +175,7 @@ impl Leases {
     pub fn grant(&mut self, fleet: &mut Fleet, id: SearchId, slot: SlotId, now: Instant) {
         let Some(search) = self.searches.get_mut(&id) else { return };
         if search.leases.is_empty() {
-            search.since = now;
+            (search.since, search.is_new) = (now, false);
         }
         let lease = LeaseId(fleet.next_id());
         fleet.set_taken(slot, true);
@@ -175,15 +184,17 @@ impl Leases {
     }
 
     /// A lease that is due to somebody who has `held` slots: the newest of the search that has
-    /// most, if that leaves it no worse off than them, or a last one whose turn is over.
+    /// most, if that leaves it no worse off than them, or a last one that has been held for a
+    /// turn. The shorter of the two turns counts, so that nobody waits out an old search's.
     pub fn spare(
         &self,
-        held: usize,
+        (held, patience): (usize, Duration),
         suits: impl Fn(SlotId) -> bool,
         now: Instant,
     ) -> Option<(SearchId, LeaseId, SlotId)> {
         let can_spare = |search: &Search| {
-            search.held() >= held + 2 || (held == 0 && now - search.since >= search.turn)
+            search.held() >= held + 2
+                || (held == 0 && now - search.since >= search.turn.min(patience))
         };
         let offers = self.searches.iter().filter(|(_, search)| can_spare(search));
         let offers = offers.filter_map(|(&id, search)| {
@@ -196,9 +207,10 @@ impl Leases {
 
     /// Takes a slot back from a search that still wants it.
     pub fn revoke(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
-        if let Some(search) = self.searches.get_mut(&id).filter(|search| search.held() == 1) {
-            let longest = if search.endless { LONGEST_ENDLESS_TURN } else { Duration::MAX };
-            search.turn = (2 * (now - search.since)).min(longest);
+        if let Some(search) = self.searches.get_mut(&id).filter(|search| search.held() == 1)
+            && now - search.since >= search.turn
+        {
+            search.turn *= 2;
         }
         self.end(fleet, id, lease, now);
         self.events.push((id, lease, LeaseEvent::Lost));

@@ -28,6 +28,8 @@ use crate::server::shutting_down;
 /// How often engines may crash or hang on one piece of work.
 pub(crate) const MAX_FAILURES: usize = 3;
 
+pub(crate) const WRONG_MOVES: &str = "it answered with the wrong moves";
+
 pub(crate) fn gave_up(last_cause: &str) -> String {
     format!("the engine failed {MAX_FAILURES} times: {last_cause}")
 }
@@ -81,6 +83,8 @@ pub(crate) enum LeaseEvent {
 pub(crate) struct Plan {
     pub run: Vec<(LeaseId, Work)>,
     pub release: Vec<LeaseId>,
+    /// Leases to end as failures, because their answers made no sense.
+    pub distrust: Vec<LeaseId>,
     pub wanted: usize,
 }
 
@@ -130,10 +134,10 @@ impl Scheduler {
         Ok(BatchQueue { id, scheduler: self.clone(), _tether })
     }
 
-    /// Opens a deep search's claim to slots. An `endless` one runs until it is cancelled.
-    pub async fn open_search(&self, engine: EngineId, endless: bool) -> Result<Claim, Stopped> {
+    /// Opens a deep search's claim to slots.
+    pub async fn open_search(&self, engine: EngineId) -> Result<Claim, Stopped> {
         let (listener, events) = mpsc::channel(4096);
-        let open = |reply| Command::OpenSearch { engine, endless, listener, reply };
+        let open = |reply| Command::OpenSearch { engine, listener, reply };
         let (id, _tether) = self.ask(open).await?;
         Ok(Claim { id, events, scheduler: self.clone(), _tether })
     }

@@ -10,8 +10,10 @@ use super::batches::Load;
 const SHARE: f64 = 0.25;
 /// In slot-seconds. A short search never runs up this much, and so has every slot.
 const DEBT_DUE: f64 = 1.0;
+/// Up to this debt, a new search may have even the slot that is repaying it.
+const DEBT_OVERDUE: f64 = 30.0;
 
-/// The account of one engine's batches.
+/// The account of all batches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Reserve {
     /// In slot-seconds; negative when a long run has overpaid.
@@ -24,6 +26,16 @@ impl Reserve {
     pub fn quota(self, slots: usize) -> usize {
         let share = SHARE * slots as f64;
         (if self.repaying { share.ceil() } else { share.floor() }) as usize
+    }
+
+    /// How many they may hold against a new search that can get a slot nowhere else.
+    pub fn least_quota(self, slots: usize) -> usize {
+        Self { repaying: self.repaying && self.debt >= DEBT_OVERDUE, ..self }.quota(slots)
+    }
+
+    /// Takes back the payment of a run that was interrupted after `time`.
+    pub fn refund(&mut self, time: Duration) {
+        self.debt += time.as_secs_f64();
     }
 
     /// Books a stretch of time. `contested` says whether there were deep searches in it.

@@ -2,23 +2,26 @@
 //!
 //! Batches get their reserve, deep searches share the rest evenly, and batches take what is left.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::time::Instant;
+use std::collections::{BTreeSet, HashSet};
+use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, TaskId};
+use plygrid_model::TaskId;
 
 use super::Outcome;
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::leases::{Leases, SearchId};
+use super::leases::{Leases, Search, SearchId};
 use super::reserve::Reserve;
+
+/// The longest turn of a search on its last slot while the reserve needs that.
+const BATCH_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
 pub(super) struct State {
     pub fleet: Fleet,
     pub batches: Batches,
     pub leases: Leases,
-    reserves: BTreeMap<EngineId, Reserve>,
+    reserve: Reserve,
     last_tick: Option<Instant>,
 }
 
@@ -26,6 +29,8 @@ pub(super) struct State {
 enum Source {
     Free,
     Batch(TaskId),
+    /// A task that was repaying the reserve.
+    Reserve(TaskId),
     Search(SearchId, super::LeaseId),
 }
 
@@ -48,9 +53,8 @@ impl State {
             self.leases.report(&mut self.fleet, lease, outcome, now);
             return None;
         }
-        if let Some(reserve) = self.batches.engine_of(task).and_then(|id| self.reserves.get_mut(id))
-        {
-            reserve.run_ended();
+        if self.batches.age(task, now).is_some() {
+            self.reserve.run_ended();
         }
         self.batches.report(&mut self.fleet, (worker, task), outcome, now)
     }
@@ -58,12 +62,7 @@ impl State {
     /// Makes the decisions that depend on time alone, and says whether the offers may have changed.
     pub fn tick(&mut self, now: Instant) -> bool {
         let time = now - self.last_tick.replace(now).unwrap_or(now);
-        let (loads, contested) = (self.batches.loads(), !self.leases.is_empty());
-        self.reserves.retain(|engine, _| loads.contains_key(engine));
-        for (engine, load) in loads {
-            let slots = self.fleet.slots(&engine);
-            self.reserves.entry(engine).or_default().book(time, slots, load, contested);
-        }
+        self.reserve.book(time, self.batch_slots(), self.batches.load(), !self.leases.is_empty());
         let readmitted = self.fleet.readmit(now);
         self.allot(now);
         self.batches.race_stragglers(&mut self.fleet, now);
@@ -73,41 +72,41 @@ impl State {
     /// Gives every slot that it can to whom it is due.
     pub fn allot(&mut self, now: Instant) {
         if !self.leases.is_empty() {
-            self.fill_reserves(now);
+            self.fill_reserve(now);
             self.serve_searches(now);
         }
-        while self.batches.start_next(&mut self.fleet, None, now) {}
+        while self.batches.start_next(&mut self.fleet, now) {}
     }
 
-    fn quota(&self, engine: &EngineId) -> usize {
-        self.reserves.get(engine).copied().unwrap_or_default().quota(self.fleet.slots(engine))
+    /// The slots of which batches keep a quarter. Engines share them, and so share the quarter.
+    fn batch_slots(&self) -> usize {
+        self.fleet.slots_for_any(&self.batches.engines())
     }
 
-    fn fill_reserves(&mut self, now: Instant) {
-        for (engine, load) in self.batches.loads() {
-            for _ in 0..self.quota(&engine).saturating_sub(load.running).min(load.waiting) {
-                if self.batches.start_next(&mut self.fleet, Some(&engine), now) {
-                    continue;
-                }
-                let avoid = self.batches.least_avoided(&engine).unwrap_or_default();
-                let spare = self.leases.spare(0, self.fleet.suits(&engine, avoid), now);
-                let Some((search, lease, _)) = spare else { break };
-                self.leases.revoke(&mut self.fleet, search, lease, now);
-                self.batches.start_next(&mut self.fleet, Some(&engine), now);
+    fn fill_reserve(&mut self, now: Instant) {
+        let (quota, load) = (self.reserve.quota(self.batch_slots()), self.batches.load());
+        for _ in 0..quota.saturating_sub(load.running).min(load.waiting) {
+            if self.batches.start_next(&mut self.fleet, now) {
+                continue;
             }
+            let spare = |(engine, avoid)| {
+                self.leases.spare((0, BATCH_PATIENCE), self.fleet.suits(engine, avoid), now)
+            };
+            let Some((search, lease, _)) = self.batches.wishes().find_map(spare) else { break };
+            self.leases.revoke(&mut self.fleet, search, lease, now);
+            self.batches.start_next(&mut self.fleet, now);
         }
     }
 
     fn serve_searches(&mut self, now: Instant) {
-        // What the neediest search of an engine cannot get, the others of that engine cannot either.
+        // What the neediest search of an engine cannot get, the others of that engine cannot either,
+        // unless it avoids some slots or is waiting for its turn.
         let (mut exhausted, mut passed_over) = (BTreeSet::new(), HashSet::new());
         while let Some((id, search)) = self.leases.neediest(|id, search| {
             !exhausted.contains(&search.engine) && !passed_over.contains(&id)
         }) {
-            let Some((slot, source)) =
-                self.find_slot(&search.engine, &search.failed_on, search.held(), now)
-            else {
-                if search.failed_on.is_empty() {
+            let Some((slot, source)) = self.find_slot(search, now) else {
+                if search.failed_on.is_empty() && (search.is_new || search.held() > 0) {
                     exhausted.insert(search.engine.clone());
                 } else {
                     passed_over.insert(id);
@@ -117,6 +116,10 @@ impl State {
             match source {
                 Source::Free => {}
                 Source::Batch(task) => self.batches.interrupt(&mut self.fleet, task),
+                Source::Reserve(task) => {
+                    self.reserve.refund(self.batches.age(task, now).unwrap_or_default());
+                    self.batches.interrupt(&mut self.fleet, task);
+                }
                 Source::Search(other, lease) => {
                     self.leases.revoke(&mut self.fleet, other, lease, now)
                 }
@@ -125,26 +128,22 @@ impl State {
         }
     }
 
-    fn find_slot(
-        &self,
-        engine: &EngineId,
-        avoid: &[SlotId],
-        held: usize,
-        now: Instant,
-    ) -> Option<(SlotId, Source)> {
-        if let Some(slot) = self.fleet.free_slot(engine, avoid) {
+    fn find_slot(&self, search: &Search, now: Instant) -> Option<(SlotId, Source)> {
+        if let Some(slot) = self.fleet.free_slot(&search.engine, &search.failed_on) {
             return Some((slot, Source::Free));
         }
-        let suits = self.fleet.suits(engine, avoid);
-        let mut loads = self.batches.loads();
-        loads.retain(|engine, load| load.running > self.quota(engine));
-        if !loads.is_empty()
-            && let Some((task, slot)) =
-                self.batches.youngest(|engine, slot| loads.contains_key(engine) && suits(slot))
-        {
+        let suits = self.fleet.suits(&search.engine, &search.failed_on);
+        let (slots, running) = (self.batch_slots(), self.batches.load().running);
+        let beyond = |quota| (running > quota).then(|| self.batches.youngest(&suits)).flatten();
+        if let Some((task, slot)) = beyond(self.reserve.quota(slots)) {
             return Some((slot, Source::Batch(task)));
         }
-        let (search, lease, slot) = self.leases.spare(held, suits, now)?;
-        Some((slot, Source::Search(search, lease)))
+        if let Some((other, lease, slot)) =
+            self.leases.spare((search.held(), search.turn), &suits, now)
+        {
+            return Some((slot, Source::Search(other, lease)));
+        }
+        let (task, slot) = beyond(self.reserve.least_quota(slots)).filter(|_| search.is_new)?;
+        Some((slot, Source::Reserve(task)))
     }
 }

@@ -45,7 +45,8 @@ impl Sim {
     }
 
     fn join(&mut self, name: &str, slots: u32) -> WorkerId {
-        let spec = WorkerSpec { name: "w".to_owned(), slots, engines: vec![engine(name)] };
+        let engines = name.split(' ').map(engine).collect();
+        let spec = WorkerSpec { name: "w".to_owned(), slots, engines };
         let id = self.state.fleet.join(spec);
         self.obey();
         id
@@ -66,9 +67,9 @@ impl Sim {
         (id, tickets)
     }
 
-    fn search(&mut self, wanted: usize, endless: bool) -> SearchId {
+    fn search(&mut self, wanted: usize) -> SearchId {
         let State { fleet, leases, .. } = &mut self.state;
-        let id = leases.open(fleet, EngineId::new("a"), endless, self.now);
+        let id = leases.open(fleet, EngineId::new("a"), self.now);
         leases.follow(fleet, id, Plan { wanted, ..Plan::default() }, self.now);
         self.wanted.insert(id, wanted);
         self.held.insert(id, 0);
@@ -91,7 +92,7 @@ impl Sim {
                 let position = ChessPosition { fen: String::new(), moves: Vec::new() };
                 let share = Share { only: Vec::new(), lines: 1, limit: Limit::NONE, fresh: true };
                 let run = vec![(lease, Work::Share(position, share))];
-                let plan = Plan { run, release: Vec::new(), wanted: self.wanted[&search] };
+                let plan = Plan { run, wanted: self.wanted[&search], ..Plan::default() };
                 leases.follow(fleet, search, plan, self.now);
             } else {
                 *held -= 1;
