@@ -4,6 +4,10 @@ mod batch;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
+mod service;
+mod split;
+mod split_fleet;
+mod split_memo;
 mod stopwatch;
 
 use clap::Parser;
@@ -19,6 +23,14 @@ enum Command {
     Overhead(batch::OverheadArgs),
     /// Time a first and a second `plygrid analyse` with each cache store
     Cache(batch::Args),
+    /// Score the best move that fleets of simulated slots find
+    SplitBest(split::BestArgs),
+    /// Compare fleets of simulated slots with one engine at finding several lines, or all
+    SplitLines(split::LinesArgs),
+    /// Time position requests against a busy coordinator, and count cached ones a second
+    Latency(service::Args),
+    /// Time a ranking of all moves on two slots against one engine with MultiPV
+    Ranking(service::RankingArgs),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,5 +39,9 @@ fn main() -> anyhow::Result<()> {
         Command::Speed(args) => engine_speed::run(&args),
         Command::Overhead(args) => batch::overhead(&args),
         Command::Cache(args) => batch::cache(&args),
+        Command::SplitBest(args) => split::best(&args),
+        Command::SplitLines(args) => split::lines(&args),
+        Command::Latency(args) => service::latency(&args),
+        Command::Ranking(args) => service::ranking(&args),
     }
 }
