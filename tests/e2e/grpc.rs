@@ -114,6 +114,24 @@ async fn a_client_that_sends_faster_than_the_fleet_works_is_held_back() {
 }
 
 #[tokio::test]
+async fn a_long_queue_of_short_games_does_not_break_the_connection() {
+    let sandbox = Sandbox::new();
+    let (_server, channel) = server(&sandbox);
+    // Each game goes out as a frame of its own.
+    let (sender, requests) = tokio::sync::mpsc::channel(1);
+    sender.send(settings(99)).await.unwrap();
+    let requests = tokio_stream::wrappers::ReceiverStream::new(requests);
+    let call = AnalysisServiceClient::new(channel).analyse_games(requests).await;
+    let mut responses = call.unwrap().into_inner();
+    for _ in 0..10_000 {
+        sender.send(moves(&["e4"])).await.unwrap();
+        tokio::task::yield_now().await;
+    }
+    responses.message().await.unwrap();
+    assert!(tokio::time::timeout(Duration::from_millis(300), responses.message()).await.is_err());
+}
+
+#[tokio::test]
 async fn health_and_reflection_are_served() {
     let sandbox = Sandbox::new();
     let (_server, channel) = server(&sandbox);

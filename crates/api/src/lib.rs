@@ -25,6 +25,13 @@ pub mod v1 {
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
+/// How much a peer may send ahead on one stream.
+pub const STREAM_WINDOW_BYTES: u32 = 512 << 10;
+
+/// The same for a whole connection. h2 counts 256 bytes against half of it for every unread
+/// message, and would hang up on a peer that fills its stream's window with short games.
+pub const CONNECTION_WINDOW_BYTES: u32 = 64 * STREAM_WINDOW_BYTES;
+
 /// The version of the talk between coordinator and workers, which must match.
 pub const WORKER_PROTOCOL: u32 = 1;
 

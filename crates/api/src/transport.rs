@@ -13,7 +13,9 @@ use tokio::sync::mpsc;
 use tokio_stream::Stream;
 use tonic::transport::{Channel, Endpoint, Uri};
 
-use crate::{Backoff, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT};
+use crate::{
+    Backoff, CONNECTION_WINDOW_BYTES, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, STREAM_WINDOW_BYTES,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -49,7 +51,8 @@ impl Address {
             Kind::InProcess(listener) => {
                 let listener = listener.clone();
                 let connector = tower::service_fn(move |_| dial(listener.clone()));
-                Endpoint::from_static("http://in-process").connect_with_connector_lazy(connector)
+                with_windows(Endpoint::from_static("http://in-process"))
+                    .connect_with_connector_lazy(connector)
             }
         }
     }
@@ -69,8 +72,14 @@ impl Address {
     }
 }
 
+fn with_windows(endpoint: Endpoint) -> Endpoint {
+    endpoint
+        .initial_stream_window_size(STREAM_WINDOW_BYTES)
+        .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+}
+
 fn endpoint(uri: &Uri) -> Endpoint {
-    Endpoint::from(uri.clone())
+    with_windows(Endpoint::from(uri.clone()))
         .connect_timeout(CONNECT_TIMEOUT)
         .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
         .keep_alive_timeout(KEEPALIVE_TIMEOUT)

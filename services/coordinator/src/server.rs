@@ -6,7 +6,8 @@ use std::time::Duration;
 use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{
-    InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, MAX_MESSAGE_BYTES, v1,
+    CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
+    MAX_MESSAGE_BYTES, STREAM_WINDOW_BYTES, v1,
 };
 use plygrid_cache::Cache;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -62,7 +63,7 @@ impl Coordinator {
 
     async fn serve<Io>(
         self,
-        mut server: Server,
+        server: Server,
         incoming: impl Stream<Item = io::Result<Io>>,
     ) -> Result<(), ServeError>
     where
@@ -79,6 +80,8 @@ impl Coordinator {
         let analysis = AnalysisServiceServer::new(Analysis(self.clone()));
         let workers = WorkerServiceServer::new(Workers(self.clone()));
         let serving = server
+            .initial_stream_window_size(STREAM_WINDOW_BYTES)
+            .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .add_service(health_service)
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
