@@ -56,6 +56,16 @@ fn identical_requests_share_a_search_and_others_share_the_slots() {
 }
 
 #[test]
+fn an_endless_search_gives_up_its_slots_once_it_has_a_proof() {
+    let sandbox = Sandbox::new();
+    let (_server, url) = sandbox.serve("--slots 4 --engine builtin --cache off");
+    let mate_in_one = format!("position --moves 'f3 e5 g4' --infinite --json --server {url}");
+    let mut search = sandbox.spawn(&mate_in_one);
+    await_slots(&search, 0);
+    assert!(search.is_running());
+}
+
+#[test]
 fn a_batch_is_pre_empted_and_loses_nothing() {
     let sandbox = Sandbox::new();
     let (_server, url) = sandbox.serve("--slots 2 --engine stockfish --cache off");

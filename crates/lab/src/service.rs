@@ -80,21 +80,21 @@ impl Drop for Server {
 
 fn queries(args: &Args, limit: Limit, lines: usize) -> Result<Vec<PositionQuery>> {
     let query = |record: epd::Record| {
-        let mut query = PositionQuery::new(Mainline::parse(record.position, &[""; 0])?);
+        let mut query = PositionQuery::new(Mainline::new(record.position));
         (query.limit, query.lines) = (limit, lines);
-        Ok(query)
+        query
     };
-    epd::read(&args.epd)?.into_iter().map(query).collect()
+    Ok(epd::read(&args.epd)?.into_iter().map(query).collect())
 }
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn latency(args: &Args) -> Result<()> {
     println!("| Wait | Median | 99th percentile | Longest |\n| --- | --- | --- | --- |");
-    let server = Server::start(args, "off")?;
-    let client = server.client().await?;
     for (name, lines) in
         [("the best move", 1), ("3 lines", 3), ("all moves", PositionQuery::ALL_LINES)]
     {
+        let server = Server::start(args, "off")?;
+        let client = server.client().await?;
         let _busy = endless_batch(&server, Limit::nodes(1_000_000)).await?;
         let mut waits = Vec::new();
         for query in queries(args, Limit::NONE, lines)?.iter().cycle().take(SAMPLES) {
@@ -107,12 +107,19 @@ pub async fn latency(args: &Args) -> Result<()> {
     }
 
     // With games this cheap, the batch's next answer shows that a slot is working for it again.
+    let server = Server::start(args, "off")?;
+    let client = server.client().await?;
     let mut batch = endless_batch(&server, Limit::nodes(100)).await?;
     let mut waits = Vec::new();
-    for query in queries(args, Limit::NONE, 1)?.iter().cycle().take(SAMPLES) {
-        let mut updates = client.analyse_position(query).await?;
+    // The start position, because a search that proves a mate gives up its slots by itself.
+    let mut query = PositionQuery::new(Mainline::new(Chess::default()));
+    query.limit = Limit::NONE;
+    for _ in 0..SAMPLES {
+        let mut updates = client.analyse_position(&query).await?;
         updates.next().await?;
-        while timeout(Duration::from_millis(40), batch.next()).await.is_ok() {}
+        while let Ok(answer) = timeout(Duration::from_millis(40), batch.next()).await {
+            answer?;
+        }
         let cancelled = Instant::now();
         drop(updates);
         batch.next().await?;

@@ -102,7 +102,12 @@ impl<'a> Conductor<'a> {
     pub fn plan(&mut self, elapsed: Duration) -> Option<Plan> {
         let mut plan = Plan { distrust: std::mem::take(&mut self.disgraced), ..Plan::default() };
         self.slots.retain(|&lease, slot| {
-            let Slot::Idle { fresh } = *slot else { return true };
+            let fresh = match *slot {
+                Slot::Idle { fresh } => fresh,
+                // An endless search that has its proof keeps its answer, but needs no slot.
+                Slot::Busy { .. } if self.split.wanted() == 0 => false,
+                Slot::Busy { .. } => return true,
+            };
             let Some(share) = self.split.next_task(SlotKey(lease.0), elapsed) else {
                 self.split.lose(SlotKey(lease.0));
                 plan.release.push(lease);
