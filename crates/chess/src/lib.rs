@@ -8,7 +8,9 @@ mod book;
 mod fen;
 mod mainline;
 mod notation;
+mod openings;
 pub mod pgn;
+mod phase;
 pub mod review;
 mod root;
 
@@ -16,4 +18,6 @@ pub use book::{Book, BookError};
 pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};
 pub use mainline::{Mainline, MainlineError, Ply};
 pub use notation::{MoveError, move_text, parse_move, resolve, side_to_move, uci_text};
+pub use openings::{Opening, Openings, OpeningsError};
+pub use phase::Phase;
 pub use root::{Root, RootError};

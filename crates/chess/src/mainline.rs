@@ -1,5 +1,7 @@
 //! A game reduced to what analysis needs: a start position and legal moves.
 
+use std::ops::Range;
+
 use plygrid_model::MoveText;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
@@ -117,6 +119,15 @@ impl Mainline {
     /// Whether users expect this game's castling as `e1g1` or as king takes rook.
     pub fn mode(&self) -> CastlingMode {
         self.start.castles().mode()
+    }
+
+    /// The game from the position after `plies.start` plies, for as many of `plies` as it has.
+    pub fn slice(&self, plies: Range<usize>) -> Self {
+        let end = plies.end.min(self.plies.len());
+        let (before, within) = self.plies[..end].split_at(plies.start.min(end));
+        let mut start = self.start.clone();
+        before.iter().for_each(|ply| ply.play(&mut start));
+        Self::from_legal(start, within.to_vec())
     }
 
     /// The position after the last ply, with its history.

@@ -92,3 +92,10 @@ pub enum Effort {
     /// The limit is a mean, and a position may get less or more.
     Adaptive,
 }
+
+impl Effort {
+    /// `2000 nodes, adaptive`, as outputs name it.
+    pub fn describe(self, limit: Limit) -> String {
+        format!("{limit}, {}", if self == Self::Even { "even" } else { "adaptive" })
+    }
+}

@@ -18,9 +18,14 @@ impl Game {
     pub fn annotate(&mut self, review: &Review, engine: &str, effort: &str) {
         earlier::remove(self);
         let mut position = self.start.clone();
-        for (node, reviewed) in self.main.nodes.iter_mut().zip(&review.moves) {
+        self.main.plies().take(review.skipped).for_each(|ply| ply.play(&mut position));
+        for (node, reviewed) in self.main.nodes.iter_mut().skip(review.skipped).zip(&review.moves) {
             annotate_move(node, &position, reviewed, &mut self.variations);
             node.ply.play(&mut position);
+        }
+        if let Some(position) = review.position.as_ref().filter(|_| self.tag("FEN").is_some()) {
+            earlier::remove_evals(&mut self.main.intro);
+            self.main.intro.splice(..0, position.eval.map(|eval| format!("[%eval {eval}]")));
         }
         let percent = |accuracy: f64| format!("{accuracy:.1}");
         let tags = [

@@ -89,6 +89,14 @@ pub(super) fn remove(game: &mut Game) {
     }
 }
 
+/// Removes every `[%eval]` from comments that belong to no move.
+pub(super) fn remove_evals(comments: &mut Vec<String>) {
+    let mut node = Node::new(Ply::Pass);
+    node.notes.extend(comments.drain(..).map(Note::Comment));
+    cut(&mut node, |text| commands(text, "eval").map(|found| found.0).collect());
+    comments.extend(node.comments().map(str::to_owned));
+}
+
 fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
     remove_glyph(node, |verdict| receipt.glyph.and_then(Glyph::verdict) == Some(verdict));
     let is_ours = |note: &Note| bare_line(note, lines).is_some_and(|l| checksum(l) == receipt.line);

@@ -53,6 +53,10 @@ impl Game {
         Mainline::from_legal(self.start.clone(), self.main.plies().collect())
     }
 
+    pub fn ply_count(&self) -> usize {
+        self.main.nodes.len()
+    }
+
     /// Whether a move of the main line has an `[%eval]`.
     pub fn has_evals(&self) -> bool {
         self.main.nodes.iter().any(|node| node.command("eval").is_some())
@@ -63,7 +67,23 @@ impl Game {
         self.main.nodes.iter().map(|node| parse_eval(node.command("eval")?))
     }
 
-    pub(super) fn tag(&self, name: &str) -> Option<&str> {
+    /// The `[%clk]` that each ply of the main line has, in seconds.
+    pub fn clocks(&self) -> impl Iterator<Item = Option<f64>> {
+        let add = |sum: f64, field: &str| Some(60.0 * sum + field.parse::<f64>().ok()?);
+        let seconds = move |node: &Node| node.command("clk")?.split(':').try_fold(0.0, add);
+        self.main.nodes.iter().map(move |node| seconds(node).filter(|seconds| seconds.is_finite()))
+    }
+
+    /// Gives the tag `name` a value, unless it has a real one.
+    pub fn fill_tag(&mut self, name: &str, value: &str) {
+        match self.tags.iter_mut().find(|tag| tag.name == name) {
+            Some(tag) if matches!(tag.value.trim(), "" | "?") => value.clone_into(&mut tag.value),
+            Some(_) => {}
+            None => self.tags.push(Tag { name: name.to_owned(), value: value.to_owned() }),
+        }
+    }
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
         self.tags().find(|tag| tag.0 == name).map(|tag| tag.1)
     }
 }

@@ -12,6 +12,8 @@ mod glyph;
 mod lexer;
 mod moves;
 mod parse;
+mod plain;
+mod positions;
 mod reader;
 mod record;
 mod split;

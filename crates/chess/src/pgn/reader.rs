@@ -6,7 +6,7 @@ use std::{fmt, mem};
 
 use super::decode::{Decoder, Decoding, Encoding};
 use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
-use super::{Game, PgnError, parse, split};
+use super::{Game, PgnError, parse, positions, split};
 
 const MAX_GAME_BYTES: usize = 16 << 20;
 /// With this much text at hand, a game that has not ended is too long.
@@ -87,6 +87,8 @@ pub struct Reader<R> {
     /// The line that `taken` is on.
     line: u64,
     started: bool,
+    /// Whether the text is a list of positions, not PGN.
+    is_list: bool,
     ended: bool,
     error: Option<io::Error>,
 }
@@ -105,6 +107,7 @@ impl<R: Read> Reader<R> {
             taken: 0,
             line: 1,
             started: false,
+            is_list: false,
             ended: false,
             error: None,
         }
@@ -184,6 +187,26 @@ impl<R: Read> Reader<R> {
         }
     }
 
+    /// The next line of a list of positions, or `None` if it holds none.
+    fn next_position(&mut self) -> Option<RawGame> {
+        let line_end = |reader: &Self| reader.rest().find(['\n', '\r']);
+        while line_end(self).is_none() && !self.ended && self.rest().len() < MAX_GAME_BYTES {
+            self.fill();
+        }
+        let line = &self.rest()[..line_end(self).unwrap_or(self.rest().len())];
+        let cut_off = line.len() == self.rest().len() && self.error.is_some();
+        let refusal =
+            if line.len() >= MAX_GAME_BYTES { Some(TOO_LONG) } else { cut_off.then_some(CUT_OFF) };
+        let text = match refusal {
+            None if positions::is_remark(line) => None,
+            None => Some(positions::to_pgn(line)),
+            Some(_) => Some(String::new()),
+        };
+        let first_line = self.line;
+        let decoding = self.advance(line.len());
+        text.map(|text| RawGame { body: 0..text.len(), text, first_line, decoding, refusal })
+    }
+
     fn refusal(&self, message: &'static str) -> RawGame {
         let (text, first_line) = (String::new(), self.line);
         RawGame { text, first_line, body: 0..0, decoding: Decoding::Exact, refusal: Some(message) }
@@ -247,13 +270,20 @@ impl<R: Read> Iterator for Reader<R> {
     type Item = io::Result<RawGame>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if !self.skip_space() {
-            return self.error.take().map(Err);
+        while self.skip_space() {
+            if !mem::replace(&mut self.started, true) {
+                if is_binary(self.rest()) {
+                    return Some(Ok(self.refuse_file(NOT_TEXT)));
+                }
+                self.is_list = positions::is_list(self.rest());
+            }
+            if let Some(game) =
+                if self.is_list { self.next_position() } else { Some(self.next_game()) }
+            {
+                return Some(Ok(game));
+            }
         }
-        if !mem::replace(&mut self.started, true) && is_binary(self.rest()) {
-            return Some(Ok(self.refuse_file(NOT_TEXT)));
-        }
-        Some(Ok(self.next_game()))
+        self.error.take().map(Err)
     }
 }
 

@@ -58,10 +58,23 @@ pub struct PlayerReview {
     pub blunder: u32,
 }
 
+/// The analysis of a position on its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PositionReview {
+    pub fen: String,
+    /// `None` for a checkmate.
+    pub eval: Option<WhiteScore>,
+    pub pv: Vec<MoveText>,
+}
+
 /// The analysis of a game's main line.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Review {
+    /// How many plies at the start of the game come before `moves`.
+    pub skipped: usize,
     pub moves: Vec<MoveReview>,
+    /// Of a game without moves, its start.
+    pub position: Option<PositionReview>,
     pub white: PlayerReview,
     pub black: PlayerReview,
 }
@@ -78,7 +91,12 @@ impl Review {
         let moves: Vec<_> =
             steps.map(|(&ply, pair)| review_ply(&mut position, ply, &pair[0], &pair[1])).collect();
         let player = |side| accuracy::player(game, &moves, side);
-        Self { white: player(Side::White), black: player(Side::Black), moves }
+        let position = moves.is_empty().then(|| {
+            let Assessment { score, pv } = &assessments[0];
+            let eval = (*score != Score::Mated(0)).then(|| score.of(side_to_move(&position)));
+            PositionReview { fen: to_fen(&position), eval, pv: line_for_users(&position, pv) }
+        });
+        Self { skipped: 0, position, white: player(Side::White), black: player(Side::Black), moves }
     }
 }
 
@@ -96,13 +114,12 @@ fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment
     };
     let mates = san.ends_with('#');
     let (before, after) = (from.score, -to.score);
-    let (loss, verdict) = match ply {
-        Ply::Move(m) if !mates => (
-            accuracy::loss(before, after),
-            Verdict::between(before, after).filter(|_| best.is_some_and(|best| best != m)),
-        ),
-        _ => (0.0, None),
+    let played = match ply {
+        Ply::Move(m) if !mates => Some(m),
+        _ => None,
     };
+    let loss = played.map_or(0.0, |_| accuracy::loss(before, after));
+    let is_judged = played.zip(best).is_some_and(|(played, best)| played != best);
     MoveReview {
         san,
         uci: ply.uci(mode),
@@ -111,8 +128,8 @@ fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment
         eval: (!mates).then(|| after.of(mover)),
         pv,
         loss: to_one_decimal(loss),
-        verdict,
-        uncertain: false,
+        verdict: Verdict::between(before, after).filter(|_| is_judged),
+        uncertain: is_judged && verdict::is_close_call(before, after),
     }
 }
 

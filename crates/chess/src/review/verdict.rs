@@ -9,7 +9,26 @@ pub(super) fn chances(cp: i32) -> f64 {
     2.0 / (1.0 + (-0.003_682_08 * f64::from(cp)).exp()) - 1.0
 }
 
+/// How far a drop in chances commonly moves when the searches differ a little.
+const NOISE: f64 = 0.03;
+
+/// Whether the drop from `before` to `after` lies within the noise of a verdict's threshold.
+pub(super) fn is_close_call(before: Score, after: Score) -> bool {
+    let (Cp(before), Cp(after)) = (before, after) else { return false };
+    let drop = chances(before) - chances(after);
+    Verdict::for_drop(drop - NOISE) != Verdict::for_drop(drop + NOISE)
+}
+
 impl Verdict {
+    fn for_drop(drop: f64) -> Option<Self> {
+        match drop {
+            0.3.. => Some(Self::Blunder),
+            0.2.. => Some(Self::Mistake),
+            0.1.. => Some(Self::Inaccuracy),
+            _ => None,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Inaccuracy => "inaccuracy",
@@ -27,12 +46,7 @@ impl Verdict {
             _ => Self::Blunder,
         };
         match (before, after) {
-            (Cp(before), Cp(after)) => match chances(before) - chances(after) {
-                0.3.. => Some(Self::Blunder),
-                0.2.. => Some(Self::Mistake),
-                0.1.. => Some(Self::Inaccuracy),
-                _ => None,
-            },
+            (Cp(before), Cp(after)) => Self::for_drop(chances(before) - chances(after)),
             (Cp(before), Mated(_)) => Some(by_margin(before.saturating_neg())),
             (Mate(_), Cp(after)) => Some(by_margin(after)),
             (Mate(_), Mated(_)) => Some(Self::Blunder),

@@ -1,7 +1,7 @@
 //! Fed Lichess's evaluations, a review gives Lichess's verdicts and figures.
 
-use plygrid_chess::Mainline;
 use plygrid_chess::review::{Assessment, Review, Verdict};
+use plygrid_chess::{Mainline, Phase};
 use plygrid_model::Score;
 use serde_json::Value;
 use shakmaty::Chess;
@@ -59,4 +59,17 @@ fn the_example_gets_lichess_accuracy() {
         assert_eq!(game[side]["accuracy"], player.accuracy.unwrap().round() as u32);
     }
     assert_eq!(review.black.accuracy, Some(90.1));
+}
+
+#[test]
+fn the_example_gets_lichess_phases() {
+    let game = json("lichess/accuracy-example.json");
+    let moves: Vec<_> = game["moves"].as_str().unwrap().split(' ').collect();
+    let phases = Phase::of_positions(&Mainline::parse(Chess::default(), &moves).unwrap());
+    for (name, phase) in [("middle", Phase::Middlegame), ("end", Phase::Endgame)] {
+        assert_eq!(
+            game["division"][name],
+            phases.iter().position(|&other| other == phase).unwrap()
+        );
+    }
 }
