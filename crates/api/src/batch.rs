@@ -1,18 +1,15 @@
 //! The client's end of `AnalyseGames`.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 
 use plygrid_chess::Mainline;
 use plygrid_chess::review::Review;
-use plygrid_model::{Limit, Nodes};
+use plygrid_model::{Effort, EngineId, Limit, Nodes};
 use tokio::sync::mpsc;
-use tokio_stream::StreamExt;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::Streaming;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::convert::InvalidField;
-use crate::v1::analyse_games_request::Games;
-use crate::v1::analyse_games_response::Event;
+use crate::relay::{Call, Relay};
 use crate::{Client, ClientError, v1};
 
 /// What holds for every game of a batch.
@@ -23,12 +20,24 @@ pub struct BatchSettings {
     pub engine: String,
     /// For each position.
     pub limit: Limit,
+    pub effort: Effort,
     pub use_cache: bool,
+    /// Accept only the engine with this identity.
+    pub identity: Option<EngineId>,
+    /// The plies to analyse, counted from 0.
+    pub plies: Range<usize>,
 }
 
 impl Default for BatchSettings {
     fn default() -> Self {
-        Self { engine: "auto".to_owned(), limit: Limit::BATCH_DEFAULT, use_cache: true }
+        Self {
+            engine: "auto".to_owned(),
+            limit: Limit::BATCH_DEFAULT,
+            effort: Effort::Adaptive,
+            use_cache: true,
+            identity: None,
+            plies: 0..Mainline::MAX_PLIES,
+        }
     }
 }
 
@@ -68,35 +77,30 @@ pub enum BatchEvent {
     Notice(String),
 }
 
-/// A running batch. Dropping it cancels the work.
+/// A running batch, which outlasts a restart of its coordinator. Dropping it cancels the work.
 #[derive(Debug)]
 pub struct Batch {
-    client: Client,
-    responses: Streaming<v1::AnalyseGamesResponse>,
     engine: v1::Engine,
+    /// Each event comes with the window at the time.
+    events: mpsc::Receiver<(BatchEvent, usize)>,
     window: usize,
-    finished: bool,
+    relay: Option<AbortOnDropHandle<Result<(), ClientError>>>,
 }
 
 impl Batch {
     pub(crate) async fn start(
-        mut client: Client,
+        client: Client,
         settings: &BatchSettings,
         games: mpsc::Receiver<Mainline>,
     ) -> Result<Self, ClientError> {
-        let first = v1::AnalyseGamesRequest { settings: Some(settings.into()), games: None };
-        let games = ReceiverStream::new(games).map(|game| v1::AnalyseGamesRequest {
-            settings: None,
-            games: Some(Games::Chess((&game).into())),
-        });
-        let call = client.analysis.analyse_games(tokio_stream::once(first).chain(games)).await;
-        let responses = call.map_err(|status| client.error(&status))?.into_inner();
-        let mut batch =
-            Self { client, responses, engine: v1::Engine::default(), window: 1, finished: false };
-        let Event::Started(engine) = batch.receive().await? else {
-            return Err(InvalidField::new("started", "it must come first").into());
-        };
-        Ok(Self { engine, ..batch })
+        let (call, engine) = Call::open(&client, settings).await?;
+        let identity = Some(EngineId::new(engine.identity.as_str()));
+        let (sender, events) = mpsc::channel(4);
+        let relay =
+            Relay::new(client, BatchSettings { identity, ..settings.clone() }, games, sender);
+        let window = call.window;
+        let relay = Some(AbortOnDropHandle::new(tokio::spawn(relay.run(call))));
+        Ok(Self { engine, events, window, relay })
     }
 
     /// The engine that analyses every game of this batch.
@@ -111,35 +115,13 @@ impl Batch {
 
     /// The next event, or `None` once every game is answered. It is safe to cancel.
     pub async fn next(&mut self) -> Result<Option<BatchEvent>, ClientError> {
-        if self.finished {
-            return Ok(None);
+        if let Some((event, window)) = self.events.recv().await {
+            self.window = window;
+            return Ok(Some(event));
         }
-        Ok(Some(match self.receive().await? {
-            Event::Analysed(game) => {
-                let (index, cost) = (game.index, game.cost.unwrap_or_default().into());
-                BatchEvent::Answered { index, answer: Answer::Analysed(game.try_into()?, cost) }
-            }
-            Event::Rejected(game) => {
-                BatchEvent::Answered { index: game.index, answer: Answer::Rejected(game.message) }
-            }
-            Event::Notice(text) => BatchEvent::Notice(text),
-            Event::Finished(_) => {
-                self.finished = true;
-                return Ok(None);
-            }
-            Event::Started(_) => return Err(InvalidField::new("started", "it came twice").into()),
-        }))
-    }
-
-    async fn receive(&mut self) -> Result<Event, ClientError> {
-        loop {
-            let response = self.responses.message().await.map_err(|e| self.client.error(&e))?;
-            let response = response.ok_or_else(|| InvalidField::missing("finished"))?;
-            self.window = (response.window as usize).max(1);
-            // A newer coordinator may send events that this client does not know.
-            if let Some(event) = response.event {
-                return Ok(event);
-            }
-        }
+        let Some(relay) = &mut self.relay else { return Ok(None) };
+        let ended = relay.await;
+        self.relay = None;
+        ended.unwrap_or_else(|_| Err(InvalidField::missing("finished").into())).map(|()| None)
     }
 }

@@ -7,6 +7,7 @@ use tonic::{Code, Status};
 
 use crate::convert::InvalidField;
 use crate::v1::analysis_service_client::AnalysisServiceClient;
+use crate::v1::job_service_client::JobServiceClient;
 use crate::{Address, Batch, BatchSettings, MAX_MESSAGE_BYTES, PositionQuery, Updates, root_cause};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +27,7 @@ pub enum ClientError {
 pub struct Client {
     address: Address,
     pub(crate) analysis: AnalysisServiceClient<Channel>,
+    pub(crate) jobs: JobServiceClient<Channel>,
 }
 
 impl Client {
@@ -35,9 +37,11 @@ impl Client {
             address: address.to_string(),
             cause: root_cause(&Status::from_error(error.into())),
         })?;
+        let jobs =
+            JobServiceClient::new(channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         let analysis =
             AnalysisServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { address, analysis })
+        Ok(Self { address, analysis, jobs })
     }
 
     /// Starts to analyse one position.

@@ -7,7 +7,9 @@ mod backoff;
 mod batch;
 mod client;
 pub mod convert;
+mod jobs;
 mod position;
+mod relay;
 mod transport;
 
 pub use backoff::Backoff;
@@ -37,6 +39,9 @@ pub const WORKER_PROTOCOL: u32 = 1;
 
 /// The largest message that either side accepts: room for the largest game and its analysis.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 20;
+
+/// The most input that one [`v1::Chunk`] of a job may hold.
+pub const MAX_CHUNK_BYTES: usize = 4 << 20;
 
 /// How long a connection may be silent before it is pinged.
 pub const KEEPALIVE_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);

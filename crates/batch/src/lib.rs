@@ -1,21 +1,33 @@
 //! Reads games, has them analysed and writes them in order.
 //!
-//! One thread reads and parses, [`analyse`] keeps a bounded window of games at the coordinator, and
-//! another thread renders each game as soon as all before it are written.
+//! One thread reads and parses the [`Input`], an [`Analysis`] keeps a bounded window of games at
+//! the coordinator, and another thread hands each game to a [`Sink`] as soon as all before it are
+//! there. The sink is a [`Renderer`], or a [`Checkpoint`] that is rendered once it is whole.
 
+mod check;
+mod checkpoint;
+mod filter;
 mod format;
 mod input;
+pub mod part;
 mod pipeline;
+mod players;
 mod record;
+mod sink;
 mod window;
-mod writer;
 
 use std::io;
+use std::path::PathBuf;
 
-pub use format::Format;
-pub use input::Source;
-pub use pipeline::{ExistingEvals, Run, analyse};
-pub use writer::Totals;
+pub use check::{Checked, check};
+pub use checkpoint::Checkpoint;
+pub use filter::{Date, Filter, InvalidDate};
+pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table};
+pub use input::{Input, Selection, Source, Stream};
+pub use pipeline::{Analysis, ExistingEvals, Run};
+pub use players::{PlayerFigures, Players};
+pub use record::{Fate, Mark, Record};
+pub use sink::{Sink, Tally, Totals};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BatchError {
@@ -23,6 +35,11 @@ pub enum BatchError {
     Read { file: String, source: io::Error },
     #[error("cannot write the output")]
     Write(#[source] io::Error),
+    #[error("cannot use the checkpoint {}", folder.display())]
+    Checkpoint { folder: PathBuf, source: io::Error },
+    /// A checkpoint is there, but going on from it would give a wrong or mixed result.
+    #[error("cannot go on from the checkpoint: {0}")]
+    Stale(String),
     #[error("cannot start a thread")]
     Thread(#[source] io::Error),
     #[error("the reader or the writer crashed")]

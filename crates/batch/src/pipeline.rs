@@ -1,6 +1,5 @@
 //! Connects the reader, the coordinator and the writer.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::thread;
 
@@ -8,10 +7,8 @@ use plygrid_api::{Batch, BatchEvent, BatchSettings, Client};
 use plygrid_chess::Mainline;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::format::Credit;
-use crate::record::{Fate, Record};
 use crate::window::{Parsed, Window, nonsense};
-use crate::{BatchError, Format, Source, Totals, input, writer};
+use crate::{BatchError, Credit, Fate, Input, Record, Sink, Totals, sink};
 
 /// Games that may wait between two stages.
 const QUEUE: usize = 4;
@@ -26,59 +23,77 @@ pub enum ExistingEvals {
 /// What to analyse, and how.
 #[derive(Clone, Debug)]
 pub struct Run {
-    pub sources: Vec<Source>,
-    /// Stop after this many games of the input.
-    pub max_games: Option<u64>,
+    pub input: Input,
     pub settings: BatchSettings,
     pub existing_evals: ExistingEvals,
-    pub format: Format,
 }
 
-/// Analyses `run`'s games into `output`. `on_start` learns the engine's title, and `progress`
-/// follows what has been written.
-pub async fn analyse(
-    client: &Client,
-    run: &Run,
-    output: impl Write + Send + 'static,
-    on_start: impl FnOnce(&str),
-    progress: watch::Sender<Totals>,
-) -> Result<Totals, BatchError> {
-    let (to_coordinator, games) = mpsc::channel(QUEUE);
-    let batch = client.analyse_games(&run.settings, games).await?;
-    on_start(&batch.engine().title);
+/// A run that a coordinator has accepted, and whose engine is therefore known.
+#[derive(Debug)]
+pub struct Analysis {
+    run: Run,
+    batch: Batch,
+    to_coordinator: mpsc::Sender<Mainline>,
+}
 
-    let (parsed, from_reader) = mpsc::channel(QUEUE);
-    let (sources, last) = (run.sources.clone(), run.max_games);
-    let reading = spawn("reader", move || {
-        input::read(&sources, |record| {
-            let enough = Some(record.index + 1) == last;
-            let game = record.raw.parse();
-            let abandoned = parsed.blocking_send((record, game)).is_err();
-            if enough || abandoned { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })
-    })?;
+impl Analysis {
+    pub async fn start(client: &Client, run: Run) -> Result<Self, BatchError> {
+        let (to_coordinator, games) = mpsc::channel(QUEUE);
+        let batch = client.analyse_games(&run.settings, games).await?;
+        Ok(Self { run, batch, to_coordinator })
+    }
 
-    let (to_writer, finished) = mpsc::channel(QUEUE);
-    let (format, effort) = (run.format, run.settings.limit.to_string());
-    let credit = Credit { engine: batch.engine().title.clone(), effort };
-    let writing =
-        spawn("writer", move || writer::write(finished, format, &credit, output, &progress))?;
+    pub fn engine_identity(&self) -> &str {
+        &self.batch.engine().identity
+    }
 
-    let window = Window::new(run.existing_evals);
-    let exchanging = exchange(window, batch, from_reader, to_coordinator, to_writer);
-    let (_, totals) = tokio::try_join!(exchanging, writing)?;
-    reading.await?;
-    Ok(totals)
+    pub fn credit(&self) -> Credit {
+        Credit::new(self.batch.engine(), &self.run.settings)
+    }
+
+    /// Analyses the games that `sink` lacks. `progress` follows what it has been given, and closes
+    /// only after an abandoned sink has been dropped.
+    pub async fn feed<S: Sink>(
+        self,
+        mut sink: S,
+        progress: watch::Sender<Totals>,
+    ) -> Result<(S, Totals), BatchError> {
+        let (Self { run, batch, to_coordinator }, skip) = (self, sink.resume_after());
+        let (parsed, from_reader) = mpsc::channel(QUEUE);
+        let reading = spawn("reader", (), move || {
+            run.input.read(skip, |record, game| match parsed.blocking_send((record, game)) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            })
+        })?;
+        let (to_writer, finished) = mpsc::channel(QUEUE);
+        let writing = spawn("writer", progress.clone(), move || {
+            sink::drain(finished, &mut sink, &progress).map(|totals| (sink, totals))
+        })?;
+
+        let window = Window::new(run.existing_evals);
+        let exchanging = exchange(window, batch, from_reader, to_coordinator, to_writer);
+        let ((), written) = tokio::try_join!(exchanging, writing)?;
+        reading.await?;
+        Ok(written)
+    }
 }
 
 /// Runs `work` on a thread that nothing has to wait for: a read from a terminal may never return.
+/// `witness` is dropped last, after a result that nobody wants any more.
 fn spawn<T: Send + 'static>(
     name: &str,
+    witness: impl Send + 'static,
     work: impl FnOnce() -> Result<T, BatchError> + Send + 'static,
 ) -> Result<impl Future<Output = Result<T, BatchError>>, BatchError> {
     let (sender, result) = oneshot::channel();
     let thread = thread::Builder::new().name(name.to_owned());
-    thread.spawn(move || _ = sender.send(work())).map_err(BatchError::Thread)?;
+    thread
+        .spawn(move || {
+            _ = sender.send(work());
+            drop(witness);
+        })
+        .map_err(BatchError::Thread)?;
     Ok(async { result.await.unwrap_or(Err(BatchError::Crashed)) })
 }
 

@@ -4,23 +4,36 @@ use std::fmt;
 use std::sync::Arc;
 
 use plygrid_api::Cost;
-use plygrid_chess::pgn::{Game, RawGame};
+use plygrid_chess::pgn::Game;
 use plygrid_chess::review::Review;
+
+/// A game's place in the whole input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// Counts the games of all files, from 0.
+    pub index: u64,
+    /// A checksum of this game and all before it, which shows whether they are the same next time.
+    pub digest: u32,
+}
 
 /// A game's text and where it came from.
 #[derive(Debug)]
-pub(crate) struct Record {
-    /// Counts the games of all files, from 0.
-    pub index: u64,
+pub struct Record {
+    pub mark: Mark,
     pub file: Arc<str>,
     /// Counts the games of this file, from 1.
     pub number: u64,
-    pub raw: RawGame,
+    /// Where the game starts.
+    pub line: u64,
+    /// The game as it stood; empty for what is no game at all.
+    pub text: String,
+    /// About how many bytes of the input files come up to the game's end.
+    pub offset: u64,
 }
 
 /// What became of a game.
 #[derive(Debug)]
-pub(crate) enum Fate {
+pub enum Fate {
     Analysed {
         game: Game,
         review: Review,

@@ -48,12 +48,12 @@ impl Window {
             }
             Ok(game) => {
                 mainline = Some(game.mainline());
-                self.awaited.insert(self.sent, (record.index, game));
+                self.awaited.insert(self.sent, (record.mark.index, game));
                 self.sent += 1;
                 None
             }
         };
-        self.bytes += record.raw.text().len();
+        self.bytes += record.text.len();
         self.places.push_back((record, fate));
         mainline
     }
@@ -61,21 +61,23 @@ impl Window {
     pub fn answer(&mut self, number: u64, answer: Answer) -> Result<(), BatchError> {
         let awaited = self.awaited.remove(&number);
         let (index, game) = awaited.ok_or_else(|| nonsense("index", "no such game is open"))?;
-        let place = self.places.partition_point(|(record, _)| record.index < index);
+        let place = self.places.partition_point(|(record, _)| record.mark.index < index);
         let (record, fate) = &mut self.places[place];
         *fate = Some(match answer {
-            Answer::Analysed(review, _) if review.moves.len() != game.mainline().plies().len() => {
+            Answer::Analysed(review, _)
+                if review.skipped + review.moves.len() > game.ply_count() =>
+            {
                 return Err(nonsense("moves", "they are not the game's"));
             }
             Answer::Analysed(review, cost) => Fate::Analysed { game, review, cost },
-            Answer::Rejected(message) => Fate::Rejected { line: record.raw.line(), message },
+            Answer::Rejected(message) => Fate::Rejected { line: record.line, message },
         });
         Ok(())
     }
 
     pub fn pop_finished(&mut self) -> Option<(Record, Fate)> {
         let (record, fate) = self.places.pop_front_if(|(_, fate)| fate.is_some())?;
-        self.bytes -= record.raw.text().len();
+        self.bytes -= record.text.len();
         Some((record, fate?))
     }
 }

@@ -24,16 +24,24 @@ pub(crate) struct RedisStore {
     retention: Retention,
 }
 
-impl RedisStore {
-    pub async fn connect(url: &RedisUrl, max_bytes: u64) -> Result<Self, Error> {
+impl RedisUrl {
+    /// A connection whose every call has a short time-out.
+    pub async fn connect(&self) -> redis::RedisResult<MultiplexedConnection> {
         // This fails only if a provider was chosen before, and any will do.
         #[allow(deprecated, reason = "the other provider needs more than a C compiler to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let config = AsyncConnectionConfig::new()
             .set_connection_timeout(Some(PATIENCE))
             .set_response_timeout(Some(PATIENCE));
-        let client = Client::open(url.connection_info())?;
-        let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
+        Client::open(self.connection_info())?
+            .get_multiplexed_async_connection_with_config(&config)
+            .await
+    }
+}
+
+impl RedisStore {
+    pub async fn connect(url: &RedisUrl, max_bytes: u64) -> Result<Self, Error> {
+        let mut connection = url.connect().await?;
         let info: InfoDict = redis::cmd("INFO").query_async(&mut connection).await?;
         check_version(&info)?;
         let retention = Retention::new(max_bytes.min(room(&info)));

@@ -1,10 +1,14 @@
 //! Decisions about how to split work, with no I/O.
 //!
-//! [`runs`] cuts a game into tasks for a batch. A [`Split`] shares one deep search among slots and
-//! merges what they find.
+//! For a batch, [`budgets`] spreads a game's nodes, [`runs`] cuts it into tasks and [`hindsight`]
+//! improves what they find. A [`Split`] shares one deep search among slots and merges what they find.
 
+mod budget;
+mod hindsight;
 mod runs;
 mod split;
 
+pub use budget::{Outline, budgets};
+pub use hindsight::hindsight;
 pub use runs::runs;
 pub use split::{Question, SlotKey, Split};

@@ -2,6 +2,7 @@
 //! get it; nothing is skipped.
 
 mod redis;
+mod s3;
 
 use std::env;
 use std::net::TcpListener;
@@ -10,6 +11,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub use redis::RedisServer;
+pub use s3::S3Server;
 
 /// Finds an installed program on `PATH` or where Debian keeps games.
 pub fn program(name: &str) -> PathBuf {

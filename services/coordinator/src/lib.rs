@@ -7,9 +7,11 @@
 mod analysis_service;
 mod batch;
 mod engines;
+mod jobs;
 mod position;
 mod scheduler;
 mod server;
 mod worker_service;
 
+pub use jobs::JobSettings;
 pub use server::{Coordinator, ServeError};

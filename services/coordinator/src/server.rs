@@ -1,9 +1,11 @@
 //! Puts the services on one listener, and takes them down again.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
+use plygrid_api::v1::job_service_server::JobServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{
     CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
@@ -19,6 +21,7 @@ use tonic::transport::Server;
 use tonic::transport::server::{Connected, TcpIncoming};
 
 use crate::analysis_service::Analysis;
+use crate::jobs::{JobApi, JobSettings, Jobs};
 use crate::position::Searches;
 use crate::scheduler::Scheduler;
 use crate::worker_service::Workers;
@@ -40,13 +43,27 @@ pub struct Coordinator {
     pub(crate) scheduler: Scheduler,
     pub(crate) cache: Cache,
     pub(crate) searches: Searches,
+    pub(crate) jobs: Option<Arc<Jobs>>,
     pub(crate) shutdown: CancellationToken,
 }
 
 impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
-        Self { scheduler: Scheduler::start(), cache, searches: Searches::default(), shutdown }
+        Self {
+            scheduler: Scheduler::start(),
+            cache,
+            searches: Searches::default(),
+            jobs: None,
+            shutdown,
+        }
+    }
+
+    /// Also runs jobs, starting with those that are in the storage.
+    pub fn with_jobs(mut self, settings: JobSettings) -> Self {
+        let jobs = Arc::clone(self.jobs.insert(Arc::new(Jobs::new(settings))));
+        tokio::spawn(self.shutdown.clone().run_until_cancelled_owned(jobs.take_up(self.clone())));
+        self
     }
 
     pub async fn serve_tcp(self, listener: TcpListener) -> Result<(), ServeError> {
@@ -71,6 +88,7 @@ impl Coordinator {
     {
         let (health, health_service) = tonic_health::server::health_reporter();
         health.set_serving::<AnalysisServiceServer<Analysis>>().await;
+        health.set_serving::<JobServiceServer<JobApi>>().await;
         health.set_serving::<WorkerServiceServer<Workers>>().await;
         let reflection = || {
             tonic_reflection::server::Builder::configure()
@@ -86,6 +104,10 @@ impl Coordinator {
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)
             .add_service(analysis.max_decoding_message_size(MAX_MESSAGE_BYTES))
+            .add_service(
+                JobServiceServer::new(JobApi(self.clone()))
+                    .max_decoding_message_size(MAX_MESSAGE_BYTES),
+            )
             .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES))
             .serve_with_incoming_shutdown(incoming, self.shutdown.cancelled());
         let drained = async {

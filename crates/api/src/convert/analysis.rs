@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
-use plygrid_model::{Limit, Nodes};
+use plygrid_model::{Effort, EngineId, Limit, Nodes};
 use shakmaty::{CastlingMode, Chess};
 
 use super::InvalidField;
@@ -79,7 +79,15 @@ impl From<&BatchSettings> for v1::BatchSettings {
         Self {
             engine: settings.engine.clone(),
             limit: Some(settings.limit.into()),
+            even_effort: settings.effort == Effort::Even,
             no_cache: !settings.use_cache,
+            first_ply: settings.plies.start.min(Mainline::MAX_PLIES) as u32 + 1,
+            last_ply: settings.plies.end.min(Mainline::MAX_PLIES) as u32,
+            engine_identity: settings
+                .identity
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
         }
     }
 }
@@ -91,10 +99,19 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
         let default = Self::default();
         let limit = Limit::try_from(settings.limit.unwrap_or_default());
         let limit = limit.map_err(|error| error.within("settings"))?;
+        let end =
+            if settings.last_ply == 0 { default.plies.end } else { settings.last_ply as usize };
+        let plies = settings.first_ply.saturating_sub(1) as usize..end;
+        if plies.is_empty() {
+            return Err(InvalidField::new("settings.first_ply", "it comes after last_ply"));
+        }
         Ok(Self {
             engine: if settings.engine.is_empty() { default.engine } else { settings.engine },
             limit: if limit.is_none() { default.limit } else { limit },
+            effort: if settings.even_effort { Effort::Even } else { Effort::Adaptive },
             use_cache: !settings.no_cache,
+            plies,
+            identity: Some(settings.engine_identity).filter(|id| !id.is_empty()).map(EngineId::new),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Conversions for the analysis of a game.
 
-use plygrid_chess::review::{MoveReview, PlayerReview, Review, Verdict};
+use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review, Verdict};
 use plygrid_model::{Side, WhiteScore};
 
 use super::{InvalidField, move_texts, score, strings};
@@ -17,6 +17,8 @@ impl From<Review> for v1::AnalysedGame {
     fn from(review: Review) -> Self {
         Self {
             moves: review.moves.into_iter().map(Into::into).collect(),
+            skipped: u32::try_from(review.skipped).unwrap_or(u32::MAX),
+            position: review.position.map(Into::into),
             white: Some(review.white.into()),
             black: Some(review.black.into()),
             ..Self::default()
@@ -30,6 +32,8 @@ impl TryFrom<v1::AnalysedGame> for Review {
     fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
         Ok(Self {
             moves: game.moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            skipped: game.skipped as usize,
+            position: game.position.map(TryInto::try_into).transpose()?,
             white: game.white.unwrap_or_default().into(),
             black: game.black.unwrap_or_default().into(),
         })
@@ -80,6 +84,22 @@ impl TryFrom<v1::MoveReview> for MoveReview {
             verdict,
             uncertain: review.uncertain,
         })
+    }
+}
+
+impl From<PositionReview> for v1::PositionReview {
+    fn from(PositionReview { fen, eval, pv }: PositionReview) -> Self {
+        Self { fen, eval: eval.map(Into::into), pv: strings(&pv) }
+    }
+}
+
+impl TryFrom<v1::PositionReview> for PositionReview {
+    type Error = InvalidField;
+
+    fn try_from(position: v1::PositionReview) -> Result<Self, InvalidField> {
+        let eval = position.eval.map(|eval| score("position.eval", Some(eval))).transpose()?;
+        let pv = move_texts("position.pv", &position.pv)?;
+        Ok(Self { fen: position.fen, eval: eval.map(|eval| eval.of(Side::White)), pv })
     }
 }
 

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use plygrid_chess::pgn::Game;
-use plygrid_chess::review::{MoveReview, PlayerReview, Verdict};
-use plygrid_chess::to_fen;
+use plygrid_chess::review::{PlayerReview, PositionReview};
 use plygrid_model::{MoveText, WhiteScore};
 use serde::{Serialize, Serializer};
 
 use super::Credit;
+use super::plies::{PlyView, plies};
 use crate::record::{Fate, Record};
 
 #[derive(Serialize)]
@@ -19,23 +19,19 @@ struct GameJson<'a> {
     /// `None` for a game that keeps its evaluations, whose engine is not known.
     engine: Option<&'a str>,
     effort: Option<&'a str>,
-    moves: Vec<MoveJson<'a>>,
+    #[serde(flatten)]
+    position: Option<PositionJson<'a>>,
+    moves: Vec<PlyView<'a>>,
     white: Option<PlayerJson>,
     black: Option<PlayerJson>,
 }
 
 #[derive(Serialize)]
-struct MoveJson<'a> {
-    ply: usize,
-    san: String,
-    uci: MoveText,
-    fen: String,
+struct PositionJson<'a> {
+    fen: &'a str,
     eval: Option<WhiteScore>,
     best: Option<MoveText>,
     pv: &'a [MoveText],
-    loss: Option<f64>,
-    uncertain: bool,
-    verdict: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -66,7 +62,7 @@ pub(super) fn write(
     credit: &Credit,
     mut output: impl Write,
 ) -> io::Result<()> {
-    let index = record.index;
+    let index = record.mark.index;
     match fate {
         Fate::Analysed { game, review, .. } => {
             let json = GameJson {
@@ -74,16 +70,27 @@ pub(super) fn write(
                 tags: game,
                 engine: Some(&credit.engine),
                 effort: Some(&credit.effort),
-                moves: (1..).zip(&review.moves).map(analysed_move).collect(),
+                position: review.position.as_ref().map(|PositionReview { fen, eval, pv }| {
+                    PositionJson { fen, eval: *eval, best: pv.first().copied(), pv }
+                }),
+                moves: plies(game, Some(review)),
                 white: Some(review.white.into()),
                 black: Some(review.black.into()),
             };
             serde_json::to_writer(&mut output, &json)
         }
         Fate::Kept(game) => {
-            let (moves, engine, effort) = (kept_moves(game), None, None);
-            let json =
-                GameJson { index, tags: game, engine, effort, moves, white: None, black: None };
+            let (moves, engine, effort) = (plies(game, None), None, None);
+            let json = GameJson {
+                index,
+                tags: game,
+                engine,
+                effort,
+                position: None,
+                moves,
+                white: None,
+                black: None,
+            };
             serde_json::to_writer(&mut output, &json)
         }
         Fate::Rejected { line, message } => {
@@ -96,40 +103,6 @@ pub(super) fn write(
 
 fn tags<S: Serializer>(game: &&Game, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(game.tags())
-}
-
-fn analysed_move((ply, review): (usize, &MoveReview)) -> MoveJson<'_> {
-    MoveJson {
-        ply,
-        san: review.san.clone(),
-        uci: review.uci,
-        fen: review.fen.clone(),
-        eval: review.eval,
-        best: review.pv.first().copied(),
-        pv: &review.pv,
-        loss: Some(review.loss),
-        uncertain: review.uncertain,
-        verdict: review.verdict.map(Verdict::name),
-    }
-}
-
-fn kept_moves(game: &Game) -> Vec<MoveJson<'static>> {
-    let mainline = game.mainline();
-    let positions: Vec<_> = mainline.positions().collect();
-    let moves = (1..).zip(mainline.plies()).zip(game.evals());
-    let json = moves.map(|((ply, played), eval)| MoveJson {
-        ply,
-        san: played.san(&positions[ply - 1]),
-        uci: played.uci(mainline.mode()),
-        fen: to_fen(&positions[ply]),
-        eval,
-        best: None,
-        pv: &[],
-        loss: None,
-        uncertain: false,
-        verdict: None,
-    });
-    json.collect()
 }
 
 impl From<PlayerReview> for PlayerJson {

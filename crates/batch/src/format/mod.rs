@@ -1,47 +1,179 @@
 //! The formats in which analysed games are written.
 
+mod in_memory;
 mod jsonl;
+mod parts;
+mod plies;
+mod table;
 
-use std::io::{self, Write};
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 
-use crate::record::{Fate, Record};
+use plygrid_api::{BatchSettings, v1};
+use plygrid_chess::Openings;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub use self::in_memory::render;
+pub use self::parts::PartsRenderer;
+pub use self::table::Table;
+use self::table::Tables;
+use crate::{BatchError, Fate, Record, Sink};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     Pgn,
     Jsonl,
+    Csv,
+    Parquet,
+}
+
+impl Format {
+    pub const ALL: [Self; 4] = [Self::Pgn, Self::Jsonl, Self::Csv, Self::Parquet];
+
+    /// Also the extension of its files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pgn => "pgn",
+            Self::Jsonl => "jsonl",
+            Self::Csv => "csv",
+            Self::Parquet => "parquet",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| name.eq_ignore_ascii_case(format.name()))
+    }
+
+    pub fn tables(self) -> &'static [Table] {
+        match self {
+            Self::Pgn | Self::Jsonl => &[Table::Moves],
+            Self::Csv | Self::Parquet => &[Table::Moves, Table::Games, Table::Rejects],
+        }
+    }
+
+    /// Where a numbered part lies within an output folder, with `/` between names.
+    pub fn part_path(self, table: Table, number: u64) -> String {
+        let file = format!("part-{number:06}.{}", self.name());
+        if self.tables().len() == 1 { file } else { format!("{}/{file}", table.name()) }
+    }
 }
 
 /// Who analysed the games, and how hard.
 #[derive(Clone, Debug)]
-pub(crate) struct Credit {
+pub struct Credit {
     pub engine: String,
     pub effort: String,
 }
 
-impl Format {
-    pub(crate) fn write(
-        self,
-        record: &Record,
-        fate: Fate,
-        credit: &Credit,
-        output: &mut impl Write,
-    ) -> io::Result<()> {
-        match self {
-            Self::Pgn => output.write_all(pgn(record, fate, credit).as_bytes()),
-            Self::Jsonl => jsonl::write(record, &fate, credit, output),
-        }
+impl Credit {
+    pub fn new(engine: &v1::Engine, settings: &BatchSettings) -> Self {
+        Self { engine: engine.title.clone(), effort: settings.effort.describe(settings.limit) }
     }
 }
 
-fn pgn(record: &Record, fate: Fate, credit: &Credit) -> String {
-    let mut text = String::new();
+/// How games are written.
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub format: Format,
+    /// In PGN, leave out the verdicts' glyphs, comments and lines.
+    pub evals_only: bool,
+    /// Fills in the tags `ECO` and `Opening` where a game lacks them.
+    pub openings: Option<Arc<Openings>>,
+}
+
+impl From<Format> for Style {
+    fn from(format: Format) -> Self {
+        Self { format, evals_only: false, openings: None }
+    }
+}
+
+/// Writes games in a format.
+pub struct Renderer {
+    style: Style,
+    credit: Credit,
+    output: Output,
+}
+
+enum Output {
+    Text(BufWriter<Box<dyn Write + Send>>),
+    Tables(Tables),
+}
+
+impl Renderer {
+    /// `open` is asked for each of the format's [`Format::tables`].
+    pub fn new(
+        style: Style,
+        credit: Credit,
+        mut open: impl FnMut(Table) -> io::Result<Box<dyn Write + Send>>,
+    ) -> Result<Self, BatchError> {
+        let output = match style.format {
+            Format::Pgn | Format::Jsonl => open(Table::Moves)
+                .map(|output| Output::Text(BufWriter::with_capacity(64 << 10, output))),
+            Format::Csv | Format::Parquet => Tables::new(style.format, open).map(Output::Tables),
+        };
+        Ok(Self { style, credit, output: output.map_err(BatchError::Write)? })
+    }
+
+    /// Writes what is left, after the last game.
+    pub fn finish(self) -> Result<(), BatchError> {
+        match self.output {
+            Output::Text(mut output) => output.flush(),
+            Output::Tables(tables) => tables.finish(),
+        }
+        .map_err(BatchError::Write)
+    }
+}
+
+impl Sink for Renderer {
+    fn put(&mut self, record: &Record, mut fate: Fate) -> Result<(), BatchError> {
+        if let (Some(openings), Fate::Analysed { game, .. } | Fate::Kept(game)) =
+            (&self.style.openings, &mut fate)
+            && let Some(opening) = openings.find(&game.mainline())
+        {
+            game.fill_tag("ECO", &opening.eco);
+            game.fill_tag("Opening", &opening.name);
+        }
+        match (&mut self.output, self.style.format) {
+            (Output::Tables(tables), _) => tables.write(record, &fate, &self.credit),
+            (Output::Text(output), Format::Jsonl) => {
+                jsonl::write(record, &fate, &self.credit, output)
+            }
+            (Output::Text(output), _) => {
+                output.write_all(pgn(record, fate, &self.credit, &self.style).as_bytes())
+            }
+        }
+        .map_err(BatchError::Write)
+    }
+
+    fn flush(&mut self) -> Result<(), BatchError> {
+        match &mut self.output {
+            Output::Text(output) => output.flush(),
+            Output::Tables(tables) => tables.flush(),
+        }
+        .map_err(BatchError::Write)
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer").field("format", &self.style.format).finish_non_exhaustive()
+    }
+}
+
+fn pgn(record: &Record, fate: Fate, credit: &Credit, style: &Style) -> String {
     match fate {
-        Fate::Analysed { mut game, review, .. } => {
+        Fate::Analysed { mut game, mut review, .. } => {
+            if style.evals_only {
+                review.moves.iter_mut().for_each(|reviewed| reviewed.verdict = None);
+            }
+            let mut text = String::new();
             game.annotate(&review, &credit.engine, &credit.effort);
             game.write(&mut text);
+            text
         }
-        Fate::Kept(_) | Fate::Rejected { .. } => record.raw.write(&mut text),
+        _ if record.text.is_empty() => String::new(),
+        Fate::Kept(_) | Fate::Rejected { .. } => format!("{}\n\n", record.text),
     }
-    text
 }

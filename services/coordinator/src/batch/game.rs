@@ -1,17 +1,21 @@
 //! Evaluates every position of one game, from the cache or by runs on the fleet.
 
+use std::ops::Range;
+
 use futures_util::future::try_join_all;
-use plygrid_api::Cost;
+use plygrid_api::{BatchSettings, Cost};
 use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
 use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Search, Work};
+use tonic::Status;
 
-use crate::engines;
+use super::adaptive;
 use crate::scheduler::{BatchQueue, Stopped};
+use crate::{Coordinator, engines};
 
 #[derive(Debug)]
-pub(super) enum GameError {
+pub(crate) enum GameError {
     /// The engine cannot play this kind of game.
     Unsupported(String),
     /// The engine kept failing on it.
@@ -27,9 +31,11 @@ impl From<Stopped> for GameError {
 
 /// What the games of one batch share.
 #[derive(Debug)]
-pub(super) struct Analyser {
+pub(crate) struct Analyser {
     pub engine: EngineInfo,
     pub limit: Limit,
+    pub effort: Effort,
+    pub plies: Range<usize>,
     pub queue: BatchQueue,
     pub cache: Cache,
 }
@@ -39,29 +45,57 @@ struct Open<'a> {
     ply: usize,
     root: &'a Root,
     key: Key,
+    limit: Limit,
 }
 
 impl Analyser {
+    /// Chooses the engine, and opens a queue for it.
+    pub async fn open(coordinator: &Coordinator, settings: &BatchSettings) -> Result<Self, Status> {
+        let scheduler = &coordinator.scheduler;
+        let engine =
+            engines::choose(scheduler, &settings.engine, settings.identity.as_ref()).await?;
+        let queue = scheduler.open_batch(engine.id.clone()).await?;
+        let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
+        Ok(Self {
+            engine,
+            limit: settings.limit,
+            effort: settings.effort,
+            plies: settings.plies.clone(),
+            queue,
+            cache,
+        })
+    }
+
     pub async fn review(&self, game: &Mainline) -> Result<(Review, Cost), GameError> {
-        if game.plies().is_empty() {
+        let (length, skipped) = (game.plies().len(), self.plies.start);
+        let span = game.slice(self.plies.clone());
+        if span.plies().is_empty() && (length, skipped) != (0, 0) {
             return Ok(Default::default());
         }
-        let roots: Vec<Root> = game.roots().collect();
+        let roots: Vec<Root> = game.roots().skip(skipped).take(span.plies().len() + 1).collect();
         engines::check_can_play(&self.engine, &roots[0]).map_err(GameError::Unsupported)?;
         // Where the players went on past a draw that they could have claimed, so does the engine.
         let settle = |(ply, root): (usize, &Root)| {
             let score =
-                if ply == game.plies().len() { root.result_by_rule() } else { root.settled() };
+                if skipped + ply == length { root.result_by_rule() } else { root.settled() };
             score.map(|score| Assessment { score, pv: Vec::new() })
         };
         let mut assessments: Vec<_> = roots.iter().enumerate().map(settle).collect();
-        let open: Vec<Open> = (roots.iter().enumerate())
-            .filter(|&(ply, _)| assessments[ply].is_none())
-            .map(|(ply, root)| Open {
-                ply,
-                root,
-                key: Key::chess(&self.engine.id, &root.cache_key(self.engine.tablebases)),
-            })
+        let is_adaptive = self.effort == Effort::Adaptive;
+        let is_open = |&ply: &usize| {
+            assessments[ply].is_none()
+                && !(is_adaptive && adaptive::is_forced(&roots[ply], span.plies().get(ply)))
+        };
+        let open: Vec<usize> = (0..roots.len()).filter(is_open).collect();
+        let limits = if is_adaptive {
+            adaptive::limits(&roots, &open, self.limit)
+        } else {
+            vec![self.limit; open.len()]
+        };
+        let key =
+            |root: &Root| Key::chess(&self.engine.id, &root.cache_key(self.engine.tablebases));
+        let open: Vec<Open> = (open.into_iter().zip(limits))
+            .map(|(ply, limit)| Open { ply, root: &roots[ply], key: key(&roots[ply]), limit })
             .collect();
 
         let keys: Vec<_> = open.iter().map(|position| position.key.clone()).collect();
@@ -83,13 +117,16 @@ impl Analyser {
                 assessments[position.ply] = Some(assessment);
             }
         }
+        if is_adaptive {
+            adaptive::look_back(&mut assessments, span.plies());
+        }
         let assessments: Vec<_> = assessments.into_iter().flatten().collect();
-        Ok((Review::new(game, &assessments), cost))
+        Ok((Review { skipped, ..Review::new(&span, &assessments) }, cost))
     }
 
     async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {
         let search =
-            |position: &&Open| Search { position: position.root.into(), limit: self.limit };
+            |position: &&Open| Search { position: position.root.into(), limit: position.limit };
         let outcome = self.queue.run(Work::Run(run.iter().map(search).collect())).await?;
         let evaluations = outcome.map_err(GameError::Engine)?;
         let found = || run.iter().zip(&evaluations);
@@ -98,7 +135,7 @@ impl Analyser {
         }
         let entry = |evaluation: &Evaluation| Entry {
             asked: self.limit,
-            effort: Effort::Even,
+            effort: self.effort,
             evaluation: evaluation.clone(),
         };
         let held =
@@ -111,7 +148,7 @@ impl Analyser {
     }
 
     fn answer<'a>(&self, root: &Root, held: &'a Entries) -> Option<&'a Evaluation> {
-        let need = Need { limit: self.limit, effort: Effort::Even, lines: 1 };
+        let need = Need { limit: self.limit, effort: self.effort, lines: 1 };
         held.answering(&need).map(|entry| &entry.evaluation).filter(|found| root.admits(found))
     }
 }

@@ -1,8 +1,19 @@
 //! Analyses a client's stream of games.
 
+mod adaptive;
 mod game;
 mod session;
 mod source;
 
+pub(crate) use game::{Analyser, GameError};
 pub(crate) use session::Session;
 pub(crate) use source::GameSource;
+
+/// After this many games in a row, the fault is the engine's and not the games'.
+pub(crate) const HOPELESS: usize = 10;
+
+/// Enough games that no slot waits even if each has one run left to do. More would only look
+/// positions up before earlier games have cached them.
+pub(crate) fn games_in_flight(slots: usize) -> usize {
+    2 * slots + 4
+}

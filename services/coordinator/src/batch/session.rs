@@ -4,19 +4,17 @@ use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
 use plygrid_api::{BatchSettings, Cost, v1};
-use plygrid_cache::Cache;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::game::{Analyser, GameError};
 use super::source::{GameSource, Rejection, Submitted};
+use super::{HOPELESS, games_in_flight};
+use crate::Coordinator;
 use crate::scheduler::{Offer, slots_for};
 use crate::server::shutting_down;
-use crate::{Coordinator, engines};
 
-/// After this many games in a row, the fault is the engine's and not the games'.
-const HOPELESS: usize = 10;
 /// A client that restores the order holds finished games behind a slow one, so it needs room for
 /// several times the games that are being worked on.
 const CLIENT_WINDOW_FACTOR: usize = 4;
@@ -43,14 +41,10 @@ impl Session {
         settings: &BatchSettings,
         responses: Responses,
     ) -> Result<Self, Status> {
-        let scheduler = &coordinator.scheduler;
-        let engine = engines::choose(scheduler, &settings.engine).await?;
-        let queue = scheduler.open_batch(engine.id.clone()).await?;
-        let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         let mut session = Self {
-            analyser: Arc::new(Analyser { engine, limit: settings.limit, queue, cache }),
+            analyser: Arc::new(Analyser::open(coordinator, settings).await?),
             responses,
-            offers: scheduler.offers(),
+            offers: coordinator.scheduler.offers(),
             slots: 0,
             in_flight: JoinSet::new(),
             received: 0,
@@ -66,7 +60,7 @@ impl Session {
         self.send(Event::Started((&self.analyser.engine).into())).await?;
         let mut more = true;
         while more || !self.in_flight.is_empty() {
-            let room = more && self.in_flight.len() < self.capacity();
+            let room = more && self.in_flight.len() < games_in_flight(self.slots);
             tokio::select! {
                 next = source.next(), if room => match next? {
                     Some(game) => self.admit(game).await?,
@@ -85,12 +79,6 @@ impl Session {
         let totals = v1::BatchTotals { games, rejected, cost: Some(self.cost.into()) };
         tracing::info!(games, rejected, nodes = self.cost.nodes.0, "batch finished");
         self.send(Event::Finished(totals)).await
-    }
-
-    /// Enough games that no slot waits even if each has one run left to do. More would only look
-    /// positions up before earlier games have cached them.
-    fn capacity(&self) -> usize {
-        2 * self.slots + 4
     }
 
     fn slots_on_offer(&mut self) -> usize {
@@ -150,7 +138,8 @@ impl Session {
     }
 
     async fn send(&self, event: Event) -> Result<(), Status> {
-        let window = u32::try_from(CLIENT_WINDOW_FACTOR * self.capacity()).unwrap_or(u32::MAX);
+        let window =
+            u32::try_from(CLIENT_WINDOW_FACTOR * games_in_flight(self.slots)).unwrap_or(u32::MAX);
         let response = v1::AnalyseGamesResponse { event: Some(event), window };
         self.responses.send(Ok(response)).await.map_err(|_| Status::cancelled("the client left"))
     }
@@ -160,7 +149,7 @@ async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGam
     let (review, cost) = analyser.review(&game.mainline).await?;
     let mut pgn = String::new();
     if let Some(mut game) = game.pgn {
-        game.annotate(&review, &analyser.engine.title, &analyser.limit.to_string());
+        game.annotate(&review, &analyser.engine.title, &analyser.effort.describe(analyser.limit));
         game.write(&mut pgn);
     }
     Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, ..review.into() })

@@ -33,7 +33,7 @@ pub(crate) async fn analyse(
             ..Default::default()
         }));
     }
-    let engine = engines::choose(&coordinator.scheduler, &query.engine).await?;
+    let engine = engines::choose(&coordinator.scheduler, &query.engine, None).await?;
     engines::check_can_play(&engine, &root).map_err(Status::failed_precondition)?;
     let subject = Subject::new(root, engine, &query);
     let mode = query.game.mode();

@@ -1,0 +1,61 @@
+//! What a checkpoint's games were analysed with, and from.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BatchError, Run, Selection, Source};
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    format: u32,
+    /// All that changes results, by the name that a user knows it under.
+    #[serde(default)]
+    settings: BTreeMap<String, String>,
+    #[serde(default)]
+    inputs: Vec<String>,
+}
+
+impl Manifest {
+    pub fn new(run: &Run, engine_identity: &str) -> Result<Self, BatchError> {
+        fn shown(value: Option<impl ToString>) -> String {
+            value.map_or_else(|| "unset".to_owned(), |value| value.to_string())
+        }
+        let Selection { encoding, max_games, filter } = &run.input.selection;
+        let plies = &run.settings.plies;
+        let settings = [
+            ("the engine", engine_identity.to_owned()),
+            ("the limit", run.settings.limit.to_string()),
+            ("--effort", format!("{:?}", run.settings.effort).to_lowercase()),
+            ("the cache", if run.settings.use_cache { "on" } else { "off" }.to_owned()),
+            ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),
+            ("--plies", format!("{}-{}", plies.start + 1, plies.end)),
+            ("--encoding", shown(*encoding)),
+            ("--games", shown(*max_games)),
+            ("--player", filter.players.join(" or ")),
+            ("--min-rating", shown(filter.min_rating)),
+            ("--max-rating", shown(filter.max_rating)),
+            ("--since", shown(filter.since)),
+            ("--until", shown(filter.until)),
+        ];
+        Ok(Self {
+            format: FORMAT,
+            settings: settings.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            inputs: run.input.sources.iter().map(Source::fingerprint).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Why a run with the manifest `now` cannot go on from this one.
+    pub fn conflict(&self, now: &Self) -> Option<String> {
+        if self.format != FORMAT {
+            return Some(format!("it has format {}, and this plygrid knows {FORMAT}", self.format));
+        }
+        let changed = now.settings.iter().find_map(|(name, now)| {
+            let was = self.settings.get(name).filter(|&was| was != now)?;
+            Some(format!("{name} was {was:?} and is now {now:?}"))
+        });
+        changed.or_else(|| (self.inputs != now.inputs).then(|| "the input has changed".to_owned()))
+    }
+}

@@ -1,0 +1,252 @@
+//! A run's finished games on disk, so that it can go on after any interruption.
+//!
+//! The folder holds `manifest.json` and numbered parts, to the last of which games are appended.
+
+mod manifest;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use self::manifest::Manifest;
+use crate::part::{GAMES_IN_A_PART, PartReader, PartWriter, Stored, damaged};
+use crate::{BatchError, Fate, Mark, Record, Run, Sink};
+
+pub(crate) const SUFFIX: &str = ".checkpoint";
+const MANIFEST: &str = "manifest.json";
+const LOCK: &str = "lock";
+const STAGED: &str = "staging";
+/// A coordinator gives up on an engine before it has failed on more games in a row.
+const MOST_HELD_BACK: usize = 10;
+/// A game is safe from a crash once it is put, and from a power cut after about this long.
+const SYNC_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Debug)]
+pub struct Checkpoint {
+    folder: PathBuf,
+    /// Held for as long as the run lives, so that a second one cannot write here too.
+    lock: Option<File>,
+    games: u64,
+    last: Option<Mark>,
+    part: Option<File>,
+    /// The latest games, if all were rejected. Should that be the fault of a broken engine, which
+    /// ends the run, they must not stay rejected once it is mended.
+    held_back: Vec<Stored>,
+    synced: Instant,
+    /// Whether the folder is known to hold no game, and so can go when the run does.
+    empty: bool,
+}
+
+impl Checkpoint {
+    /// Takes the checkpoint that belongs to `output`, making its folder if there is none.
+    pub fn open(output: &Path) -> Result<Self, BatchError> {
+        let mut folder = output.as_os_str().to_owned();
+        folder.push(SUFFIX);
+        let folder = PathBuf::from(folder);
+        let lock = lock(&folder)
+            .map_err(|source| BatchError::Checkpoint { folder: folder.clone(), source })?;
+        let empty = !part_path(&folder, 0).exists();
+        let (lock, synced) = (Some(lock), Instant::now());
+        Ok(Self {
+            folder,
+            lock,
+            games: 0,
+            last: None,
+            part: None,
+            held_back: Vec::new(),
+            synced,
+            empty,
+        })
+    }
+
+    /// Finds the games that an earlier run left, and returns how many there are. Unless `afresh`,
+    /// that run must have had the same input and settings.
+    pub fn begin(
+        &mut self,
+        run: &Run,
+        engine_identity: &str,
+        afresh: bool,
+    ) -> Result<u64, BatchError> {
+        let now = Manifest::new(run, engine_identity)?;
+        if afresh || self.empty {
+            self.start_afresh(&now).map_err(|cause| self.error(cause))?;
+            return Ok(0);
+        }
+        let was = fs::read(self.folder.join(MANIFEST)).ok();
+        let was = was.and_then(|json| serde_json::from_slice::<Manifest>(&json).ok());
+        if let Some(conflict) =
+            was.map_or(Some("its manifest is damaged".into()), |was| was.conflict(&now))
+        {
+            return Err(BatchError::Stale(conflict));
+        }
+        self.recover().map_err(|cause| self.error(cause))?;
+        Ok(self.games)
+    }
+
+    fn start_afresh(&mut self, manifest: &Manifest) -> io::Result<()> {
+        self.remove_parts_from(0)?;
+        self.empty = true;
+        let mut file = File::create(self.folder.join(MANIFEST))?;
+        file.write_all(&serde_json::to_vec_pretty(manifest)?)?;
+        file.sync_all()
+    }
+
+    /// Keeps the games up to the first that is torn or damaged; the rest are analysed again.
+    fn recover(&mut self) -> io::Result<()> {
+        for number in 0.. {
+            let path = part_path(&self.folder, number);
+            let Some(file) = path.exists().then(|| File::open(&path)).transpose()? else { break };
+            let mut games = PartReader::new(BufReader::new(file));
+            for stored in games.by_ref() {
+                match stored {
+                    Ok(stored) => (self.games, self.last) = (self.games + 1, Some(stored.mark())),
+                    Err(cause) if cause.kind() == io::ErrorKind::InvalidData => break,
+                    Err(cause) => return Err(cause),
+                }
+            }
+            if self.games < (number + 1) * GAMES_IN_A_PART {
+                File::options().write(true).open(&path)?.set_len(games.whole_bytes())?;
+                break;
+            }
+        }
+        self.remove_parts_from(self.games.div_ceil(GAMES_IN_A_PART))
+    }
+
+    fn remove_parts_from(&self, first: u64) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if name.strip_prefix("part-").and_then(|n| n.parse::<u64>().ok()) >= Some(first) {
+                fs::remove_file(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, stored: Stored) -> io::Result<()> {
+        let mut part = match self.part.take() {
+            Some(part) => part,
+            None => {
+                let path = part_path(&self.folder, self.games / GAMES_IN_A_PART);
+                File::options().create(true).append(true).open(path)?
+            }
+        };
+        let mut frame = PartWriter::default();
+        frame.push(stored)?;
+        part.write_all(&frame.finish()?)?;
+        (self.games, self.empty) = (self.games + 1, false);
+        let is_full = self.games.is_multiple_of(GAMES_IN_A_PART);
+        if is_full || self.synced.elapsed() >= SYNC_EVERY {
+            part.sync_data()?;
+            self.synced = Instant::now();
+        }
+        self.part = (!is_full).then_some(part);
+        Ok(())
+    }
+
+    fn release(&mut self) -> Result<(), BatchError> {
+        let held_back = std::mem::take(&mut self.held_back);
+        held_back
+            .into_iter()
+            .try_for_each(|stored| self.append(stored))
+            .map_err(|cause| self.error(cause))
+    }
+
+    /// Hands all games to `put`, those of earlier runs too.
+    pub fn replay(
+        &mut self,
+        mut put: impl FnMut(&Record, Fate) -> Result<(), BatchError>,
+    ) -> Result<(), BatchError> {
+        self.release()?;
+        let mut games = 0;
+        for number in 0..self.games.div_ceil(GAMES_IN_A_PART) {
+            let part = File::open(part_path(&self.folder, number)).map(BufReader::new);
+            for stored in PartReader::new(part.map_err(|cause| self.error(cause))?) {
+                let (record, fate) =
+                    stored.and_then(Stored::restore).map_err(|cause| self.error(cause))?;
+                put(&record, fate)?;
+                games += 1;
+            }
+        }
+        if games != self.games {
+            return Err(self.error(damaged("a part is damaged; run again to mend it")));
+        }
+        Ok(())
+    }
+
+    /// Where the output can be built before it takes its place.
+    pub fn staging_folder(&self) -> PathBuf {
+        self.folder.join(STAGED)
+    }
+
+    /// Gives up the games, which the output now holds.
+    pub fn discard(mut self) -> Result<(), BatchError> {
+        self.part = None;
+        self.remove_parts_from(0).map_err(|cause| self.error(cause))?;
+        self.empty = true;
+        Ok(())
+    }
+
+    fn error(&self, source: io::Error) -> BatchError {
+        BatchError::Checkpoint { folder: self.folder.clone(), source }
+    }
+}
+
+impl Sink for Checkpoint {
+    fn resume_after(&self) -> Option<Mark> {
+        self.last
+    }
+
+    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
+        let is_rejected = matches!(fate, Fate::Rejected { .. });
+        self.held_back.push(Stored::new(record, fate));
+        if !is_rejected {
+            return self.release();
+        }
+        if self.held_back.len() > MOST_HELD_BACK {
+            let oldest = self.held_back.remove(0);
+            self.append(oldest).map_err(|cause| self.error(cause))?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), BatchError> {
+        Ok(())
+    }
+}
+
+impl Drop for Checkpoint {
+    /// Removes only what is ours, so a folder with anything else in it stays.
+    fn drop(&mut self) {
+        if self.empty {
+            self.lock = None;
+            let _ = fs::remove_dir_all(self.staging_folder());
+            let ours = [MANIFEST, LOCK].map(|name| self.folder.join(name));
+            for file in ours.into_iter().chain([part_path(&self.folder, 0)]) {
+                let _ = fs::remove_file(file);
+            }
+            let _ = fs::remove_dir(&self.folder);
+        }
+    }
+}
+
+fn part_path(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("part-{number:06}"))
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    if !folder.is_dir() {
+        fs::create_dir(folder)?;
+    }
+    let file = File::create(folder.join(LOCK))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(io::Error::other("another run is writing this output"))
+        }
+        // Some network file systems have no locks, which is no reason to refuse the work.
+        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
+    }
+}

@@ -1,0 +1,94 @@
+use std::fs;
+use std::path::Path;
+
+use plygrid_api::BatchSettings;
+use plygrid_model::Limit;
+use tempfile::TempDir;
+
+use super::{Checkpoint, part_path};
+use crate::part::PartReader;
+use crate::{ExistingEvals, Fate, Input, Mark, Record, Run, Sink, Source};
+
+fn run() -> Run {
+    let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
+    Run { input, settings: BatchSettings::default(), existing_evals: ExistingEvals::Replace }
+}
+
+/// Goes on from whatever is there up to `games` games, and returns how many were there.
+fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
+    let mut checkpoint = Checkpoint::open(output).unwrap();
+    let found = checkpoint.begin(&run(), "engine", false).unwrap();
+    assert_eq!(checkpoint.resume_after().map_or(0, |mark| mark.index + 1), found);
+    for index in found..games {
+        let (mark, text) = (Mark { index, digest: 0 }, format!("game {index}"));
+        let record = Record { mark, file: "f".into(), number: 1, line: 1, text, offset: 0 };
+        checkpoint.put(&record, Fate::Rejected { line: 1, message: "bad".into() }).unwrap();
+    }
+    checkpoint.release().unwrap();
+    (checkpoint, found)
+}
+
+#[test]
+fn whatever_is_torn_or_damaged_is_done_again_and_nothing_twice() {
+    let (folder, mut rng) = (TempDir::new().unwrap(), fastrand::Rng::with_seed(1));
+    let output = folder.path().join("out");
+    drop(fill(&output, 2100));
+    for round in 0..12 {
+        let part = part_path(&folder.path().join("out.checkpoint"), rng.u64(..3));
+        let mut bytes = fs::read(&part).unwrap();
+        let at = rng.usize(..bytes.len());
+        match round % 3 {
+            0 => bytes.truncate(at),
+            1 => bytes[at..].fill(0),
+            _ => bytes[at] ^= 0x55,
+        }
+        fs::write(&part, bytes).unwrap();
+        let ((mut checkpoint, found), mut indices) = (fill(&output, 2100), Vec::new());
+        checkpoint
+            .replay(|record, _| {
+                indices.push(record.mark.index);
+                Ok(())
+            })
+            .unwrap();
+        assert!(found < 2100 && indices.into_iter().eq(0..2100), "round {round}");
+    }
+}
+
+#[test]
+fn other_settings_are_refused_by_name_unless_the_run_starts_afresh() {
+    let folder = TempDir::new().unwrap();
+    let output = folder.path().join("out");
+    drop(fill(&output, 3));
+    let mut other = run();
+    other.settings.limit = Limit::depth(5);
+    let mut checkpoint = Checkpoint::open(&output).unwrap();
+    let refusal = checkpoint.begin(&other, "engine", false).unwrap_err().to_string();
+    assert!(
+        refusal.ends_with("the limit was \"100000 nodes\" and is now \"depth 5\""),
+        "{refusal}"
+    );
+    assert_eq!(checkpoint.begin(&other, "engine", true).unwrap(), 0);
+    drop(checkpoint);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_second_run_for_the_same_output_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let _first = fill(&folder.path().join("out"), 1);
+    assert!(Checkpoint::open(&folder.path().join("out")).is_err());
+}
+
+#[test]
+fn format_1_stays_readable() {
+    let message = b"\x0a\x2f\x08\x07\x15\x01\x02\x03\x04\x1a\x01f\x20\x02\x28\x09\x32\x071. e4 *\
+                    \x3a\x16\x12\x14\x0a\x02e4\x12\x04e2e4\x22\x02\x08\x1e\x2a\x02\x08\x3c\x1a\x00";
+    let packed = zstd::bulk::compress(message, 1).unwrap();
+    let part = [&(packed.len() as u32).to_le_bytes(), packed.as_slice()].concat();
+    let (record, fate) =
+        PartReader::new(part.as_slice()).next().unwrap().unwrap().restore().unwrap();
+    assert_eq!(record.mark, Mark { index: 7, digest: 0x0403_0201 });
+    assert_eq!(record.place(record.line).to_string(), "f:9: game 2");
+    let Fate::Analysed { review, .. } = fate else { panic!("{fate:?}") };
+    assert_eq!(review.moves[0].eval.unwrap().to_string(), "0.30");
+}

@@ -1,0 +1,161 @@
+//! Chooses games by their tags.
+
+use std::fmt;
+use std::str::FromStr;
+
+use plygrid_chess::pgn::Game;
+
+/// A game must meet every condition. One that lacks a tag fails the conditions on it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    /// Either player's name contains one of these, in any case.
+    pub players: Vec<String>,
+    /// For both players.
+    pub min_rating: Option<u32>,
+    pub max_rating: Option<u32>,
+    pub since: Option<Date>,
+    pub until: Option<Date>,
+}
+
+impl Filter {
+    pub(crate) fn accepts(&self, game: &Game) -> bool {
+        let plays = |wanted: &String| {
+            let wanted = wanted.to_lowercase();
+            ["White", "Black"]
+                .iter()
+                .filter_map(|tag| game.tag(tag))
+                .any(|name| name.to_lowercase().contains(&wanted))
+        };
+        let ratings = |fits: &dyn Fn(u32) -> bool| {
+            ["WhiteElo", "BlackElo"].iter().all(|tag| rating(game, tag).is_some_and(fits))
+        };
+        let date = || date(game);
+        (self.players.is_empty() || self.players.iter().any(plays))
+            && self.min_rating.is_none_or(|min| ratings(&|rating| rating >= min))
+            && self.max_rating.is_none_or(|max| ratings(&|rating| rating <= max))
+            && self
+                .since
+                .is_none_or(|since| date().is_some_and(|date| date.last_day() >= since.first_day()))
+            && self
+                .until
+                .is_none_or(|until| date().is_some_and(|date| date.first_day() <= until.last_day()))
+    }
+}
+
+/// Files write an unknown rating as `?`, `-`, nothing or 0.
+pub(crate) fn rating(game: &Game, tag: &str) -> Option<u32> {
+    game.tag(tag)?.trim().parse().ok().filter(|&rating| rating > 0)
+}
+
+pub(crate) fn date(game: &Game) -> Option<Date> {
+    ["Date", "UTCDate"].iter().find_map(|tag| game.tag(tag)?.parse().ok())
+}
+
+/// A year, a month or a day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Date {
+    year: u16,
+    month: Option<u8>,
+    day: Option<u8>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("expected a date with the year first: 2021, 2021-06 or 2021-06-18")]
+pub struct InvalidDate;
+
+impl Date {
+    pub(crate) fn year(self) -> u16 {
+        self.year
+    }
+
+    /// Whether it is one day, and one that the calendar has.
+    pub(crate) fn is_a_day(self) -> bool {
+        let is_leap = self.year.is_multiple_of(if self.year.is_multiple_of(100) { 400 } else { 4 });
+        let days = match self.month {
+            Some(2) => 28 + u8::from(is_leap),
+            Some(4 | 6 | 9 | 11) => 30,
+            _ => 31,
+        };
+        self.year > 0 && self.day.is_some_and(|day| day <= days)
+    }
+
+    fn first_day(self) -> (u16, u8, u8) {
+        (self.year, self.month.unwrap_or(1), self.day.unwrap_or(1))
+    }
+
+    fn last_day(self) -> (u16, u8, u8) {
+        (self.year, self.month.unwrap_or(12), self.day.unwrap_or(31))
+    }
+}
+
+/// Also reads PGN's `2021.06.??`.
+impl FromStr for Date {
+    type Err = InvalidDate;
+
+    fn from_str(text: &str) -> Result<Self, InvalidDate> {
+        let mut fields = text.trim().split(['.', '-', '/']);
+        let year = fields.next().filter(|year| year.len() == 4).and_then(|year| year.parse().ok());
+        let mut up_to = |max: u8| match fields.next() {
+            None | Some("??" | "00") => Ok(None),
+            Some(field) => {
+                field.parse().ok().filter(|n| (1..=max).contains(n)).map(Some).ok_or(InvalidDate)
+            }
+        };
+        let (month, day) = (up_to(12)?, up_to(31)?);
+        let year = year.filter(|_| fields.next().is_none()).ok_or(InvalidDate)?;
+        Ok(Self { year, month, day: month.and(day) })
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04}", self.year)?;
+        [self.month, self.day].into_iter().flatten().try_for_each(|field| write!(f, "-{field:02}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plygrid_chess::pgn::Reader;
+
+    use super::*;
+
+    fn accepts(filter: &Filter, tags: &str) -> bool {
+        let text = format!("{tags}\n\n1. e4 *");
+        filter.accepts(&Reader::new(text.as_bytes()).next().unwrap().unwrap().parse().unwrap())
+    }
+
+    #[test]
+    fn a_date_that_may_lie_in_the_range_counts() {
+        let filter = Filter {
+            since: "2021-06-18".parse().ok(),
+            until: "2021-07".parse().ok(),
+            ..Filter::default()
+        };
+        let dates =
+            ["2021.06.17", "2021.06.18", "2021.07.31", "2021.08.01", "2021.??.??", "????.??.??"];
+        let accepted = dates.map(|date| accepts(&filter, &format!("[Date \"{date}\"]")));
+        assert_eq!(accepted, [false, true, true, false, true, false]);
+        assert!("18.06.2021".parse::<Date>().is_err() && "2021-13".parse::<Date>().is_err());
+    }
+
+    #[test]
+    fn a_day_is_whole_and_in_the_calendar() {
+        let dates = ["2000.02.29", "1900.02.29", "2021.04.31", "2021.06.??", "0000.01.01"];
+        let is_a_day = dates.map(|date| date.parse::<Date>().unwrap().is_a_day());
+        assert_eq!(is_a_day, [true, false, false, false, false]);
+    }
+
+    #[test]
+    fn either_name_may_match_and_both_ratings_must() {
+        let filter =
+            Filter { players: vec!["ŁOŚ".into()], min_rating: Some(2000), ..Filter::default() };
+        let game =
+            |elo| format!("[White \"A\"][Black \"Łoś, Z\"][WhiteElo \"2000\"][BlackElo \"{elo}\"]");
+        assert_eq!(
+            ["2100", "1999", "?"].map(|elo| accepts(&filter, &game(elo))),
+            [true, false, false]
+        );
+        assert!(!accepts(&filter, &game("2100").replace('Ł', "L")));
+    }
+}

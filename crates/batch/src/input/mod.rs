@@ -1,0 +1,219 @@
+//! Streams the games of the user's files.
+
+mod source;
+mod unpack;
+mod zip;
+
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::mem;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use plygrid_chess::pgn::{Decoding, Encoding, Game, PgnError, RawGame, Reader};
+
+pub use self::source::Source;
+use self::unpack::{Content, Flow};
+use crate::{BatchError, Filter, Mark, Record};
+
+/// Which games of a stream to take, and how to read them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// Of whatever is not Unicode. Without it, that is guessed.
+    pub encoding: Option<Encoding>,
+    /// Stop after this many games of the input.
+    pub max_games: Option<u64>,
+    pub filter: Filter,
+}
+
+/// A file's name and its bytes.
+pub type Stream<'a> = (String, Box<dyn Read + 'a>);
+
+impl Selection {
+    /// Hands every chosen game after `skip` to `take`, until that has had enough. A game that
+    /// cannot be read is always chosen: nobody can tell whether it would have been.
+    pub fn read<'a>(
+        &self,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, BatchError>>,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>,
+    ) -> Result<(), BatchError> {
+        let (consumed, place) = (&Cell::new(0), Place::default());
+        let mut reading = Reading { selection: self, take, skip, consumed, place };
+        for stream in streams {
+            if reading.stream(stream?)?.is_break() {
+                break;
+            }
+        }
+        match reading.skip {
+            Some(_) => Err(BatchError::Stale("the input's games are not the same".to_owned())),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The games to read from the user's files.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub sources: Vec<Source>,
+    pub selection: Selection,
+}
+
+impl Input {
+    pub(crate) fn read(
+        &self,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>,
+    ) -> Result<(), BatchError> {
+        let streams = self.sources.iter().map(|source| Ok((source.to_string(), source.open()?)));
+        self.selection.read(streams, skip, take)
+    }
+}
+
+/// How far reading has come.
+#[derive(Default)]
+struct Place {
+    file: Arc<str>,
+    /// Games so far, in this file and in all.
+    number: u64,
+    games: u64,
+    line: u64,
+    digest: flate2::Crc,
+    offset: u64,
+    /// Whether the user has been told of this file's guessed encoding, and of its lost bytes.
+    told: (bool, bool),
+}
+
+struct Reading<'a, F> {
+    selection: &'a Selection,
+    take: F,
+    /// The last game to pass over, until it has been found.
+    skip: Option<Mark>,
+    consumed: &'a Cell<u64>,
+    place: Place,
+}
+
+impl<F: FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>> Reading<'_, F> {
+    fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, BatchError> {
+        let before = self.place.games;
+        self.enter(&name);
+        let failed = &Cell::new(false);
+        let mut bytes = Counted { input, count: self.consumed, failed };
+        match unpack::unpack(&name, &mut bytes, 0, &mut |name, content| {
+            self.file(name, content, failed)
+        }) {
+            Err(source) if failed.get() => Err(BatchError::Read { file: name, source }),
+            // The system has read the file, so this is an unpacker's word on it.
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                Ok(self.refuse("the archive is cut off here; the games before the cut are kept"))
+            }
+            Err(cause) => {
+                Ok(self.refuse(&format!("the archive cannot be read from here on: {cause}")))
+            }
+            Ok(flow) => {
+                if self.place.games == before {
+                    tracing::warn!("{name} holds no games");
+                }
+                Ok(flow)
+            }
+        }
+    }
+
+    fn enter(&mut self, name: &str) {
+        let place = &mut self.place;
+        (place.file, place.number, place.line, place.told) = (name.into(), 0, 1, (false, false));
+    }
+
+    fn file(&mut self, name: &str, content: Content<'_>, failed: &Cell<bool>) -> Flow {
+        self.enter(name);
+        let text = match content {
+            Content::Text(text) => text,
+            Content::Unusable(advice) if failed.get() => return Err(io::Error::other(advice)),
+            Content::Unusable(advice) => return Ok(self.refuse(&advice)),
+        };
+        for raw in Reader::with_encoding(text, self.selection.encoding) {
+            let raw = raw?;
+            // The game at a fault of the system is not cut off: it will be whole next time.
+            if failed.get() {
+                continue;
+            }
+            self.place.line = raw.line();
+            self.voice_doubts(&raw);
+            if self.pass_on(raw.text(), || raw.parse()).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Reports a fault of a whole file in the place of a game, so that every output shows it.
+    fn refuse(&mut self, message: &str) -> ControlFlow<()> {
+        let line = self.place.line;
+        self.pass_on("", || Err(PgnError { line, message: message.to_owned() }))
+    }
+
+    fn pass_on(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce() -> Result<Game, PgnError>,
+    ) -> ControlFlow<()> {
+        let place = &mut self.place;
+        place.digest.update(text.as_bytes());
+        let mark = Mark { index: place.games, digest: place.digest.sum() };
+        place.games += 1;
+        place.number += 1;
+        // Files are read ahead in blocks, and a compressed one is shorter than its games.
+        place.offset = (place.offset + text.len() as u64).min(self.consumed.get());
+        match self.skip {
+            Some(last) if last == mark => self.skip = None,
+            Some(last) if last.index == mark.index => return ControlFlow::Break(()),
+            Some(_) => {}
+            None => {
+                let (game, Place { number, line, offset, .. }) = (parse(), &*place);
+                if game.as_ref().ok().is_none_or(|game| self.selection.filter.accepts(game)) {
+                    let (file, text) = (Arc::clone(&place.file), text.to_owned());
+                    let record =
+                        Record { mark, file, number: *number, line: *line, text, offset: *offset };
+                    (self.take)(record, game)?;
+                }
+            }
+        }
+        if Some(place.games) == self.selection.max_games {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn voice_doubts(&mut self, raw: &RawGame) {
+        let Place { file, line, told: (guessed, lossy), .. } = &mut self.place;
+        match raw.decoding() {
+            Decoding::Guessed(encoding) if !mem::replace(guessed, true) => {
+                tracing::warn!(
+                    "{file}:{line}: not UTF-8; reading it as {encoding} (--encoding overrides that)"
+                );
+            }
+            Decoding::Lossy if !mem::replace(lossy, true) => {
+                tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Counted<'a> {
+    input: Box<dyn Read + 'a>,
+    count: &'a Cell<u64>,
+    failed: &'a Cell<bool>,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let failed =
+            |error: &io::Error| self.failed.set(error.kind() != io::ErrorKind::Interrupted);
+        self.input
+            .read(buffer)
+            .inspect_err(failed)
+            .inspect(|&count| self.count.update(|sum| sum + count as u64))
+    }
+}

@@ -1,0 +1,114 @@
+//! Knows compressed files and archives by their content, and streams the texts inside them.
+
+use std::io::{self, BufReader, Cursor, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::source::has_game_extension;
+use super::zip;
+
+/// Enough for a compressed file in a zip in a zip. An archive can also be made to hold itself.
+const MAX_DEPTH: u32 = 4;
+/// Up to the mark of a tar file.
+const HEAD_BYTES: u64 = 262;
+const CHESSBASE: [&str; 6] = ["cbh", "cbv", "cbg", "cbf", "cbz", "2cbh"];
+
+/// What a file turns out to be.
+pub(super) enum Content<'a> {
+    Text(&'a mut dyn Read),
+    /// Not for us, with advice on what to do.
+    Unusable(String),
+}
+
+pub(super) type Flow = io::Result<ControlFlow<()>>;
+
+/// Calls `visit` with the name and content of each text in `input`.
+pub(super) fn unpack(
+    name: &str,
+    input: &mut dyn Read,
+    depth: u32,
+    visit: &mut dyn FnMut(&str, Content<'_>) -> Flow,
+) -> Flow {
+    let mut head = Vec::new();
+    // What was read before a fault is still worth having, and the fault comes again after it.
+    let fault = input.take(HEAD_BYTES).read_to_end(&mut head).err();
+    if let Some(advice) = advice(name, &head, depth) {
+        return visit(name, Content::Unusable(advice));
+    }
+    let mut whole = Cursor::new(&head).chain(Resumed { fault, input });
+    let mut within = |input: &mut dyn Read| unpack(name, input, depth + 1, visit);
+    match head[..] {
+        [0x1f, 0x8b, ..] => within(&mut flate2::read::MultiGzDecoder::new(whole)),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => within(&mut bzip2::read::MultiBzDecoder::new(whole)),
+        // The second is a frame to skip, with which pzstd starts, and so Lichess's files do.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            let mut decoder = zstd::Decoder::new(whole)?;
+            decoder.window_log_max(if usize::BITS > 32 { 31 } else { 30 })?;
+            within(&mut decoder)
+        }
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, ..] => {
+            zip::each_member(&mut BufReader::new(whole), &mut |member, content| {
+                unpack_member(name, member, content, depth, visit)
+            })
+        }
+        _ => visit(name, Content::Text(&mut whole)),
+    }
+}
+
+fn unpack_member(
+    archive: &str,
+    member: &str,
+    content: io::Result<&mut dyn Read>,
+    depth: u32,
+    visit: &mut dyn FnMut(&str, Content<'_>) -> Flow,
+) -> Flow {
+    let name = format!("{archive}/{member}");
+    // macOS adds a file of attributes for each of the user's.
+    if member.ends_with('/') || member.split('/').any(|name| name.starts_with("._")) {
+        Ok(ControlFlow::Continue(()))
+    } else if has_game_extension(Path::new(member)) || member == "-" {
+        // `zip` calls what it has read from a pipe "-".
+        match content {
+            Ok(content) => unpack(&name, content, depth + 1, visit),
+            Err(cause) => {
+                visit(&name, Content::Unusable(format!("this file is not whole: {cause}")))
+            }
+        }
+    } else {
+        tracing::warn!("leaving out {name} by its extension");
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+fn advice(name: &str, head: &[u8], depth: u32) -> Option<String> {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    let is_binary = head.contains(&0) && !matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    if is_binary && CHESSBASE.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        return Some(
+            "this is a ChessBase file; open it in ChessBase and export its games as PGN".into(),
+        );
+    }
+    let kind = match head {
+        _ if depth > MAX_DEPTH => "an archive nested too deeply",
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => "an xz file",
+        [b'7', b'z', 0xbc, 0xaf, ..] => "a 7z archive",
+        [b'R', b'a', b'r', b'!', 0x1a, ..] => "a RAR archive",
+        _ if is_binary && head.get(257..) == Some(b"ustar") => "a tar archive",
+        _ => return None,
+    };
+    Some(format!(
+        "this is {kind}; unpack it first (gzip, zstd, bzip2 and zip are read as they are)"
+    ))
+}
+
+/// `input`, or the fault that it has already had.
+struct Resumed<'a> {
+    fault: Option<io::Error>,
+    input: &'a mut dyn Read,
+}
+
+impl Read for Resumed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fault.take().map_or_else(|| self.input.read(buffer), Err)
+    }
+}

@@ -1,0 +1,102 @@
+//! Where finished games go, and the count of them.
+
+use plygrid_api::Cost;
+use tokio::sync::{mpsc, watch};
+
+use crate::{BatchError, Fate, Mark, Players, Record};
+
+/// Takes finished games in the order of the input.
+pub trait Sink: Send + 'static {
+    /// The last game that it has from an earlier run.
+    fn resume_after(&self) -> Option<Mark> {
+        None
+    }
+
+    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError>;
+
+    /// No game is ready, so this is the time to pass on what has been held back.
+    fn flush(&mut self) -> Result<(), BatchError>;
+}
+
+/// What a sink has been given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub analysed: u64,
+    /// Games passed through with the evaluations that they had.
+    pub kept: u64,
+    pub rejected: u64,
+    pub cost: Cost,
+    /// Whether there was the text of any game, good or bad.
+    pub any_text: bool,
+    /// The [`Record::offset`] of the first game and of the last.
+    pub offsets: (u64, u64),
+}
+
+impl Totals {
+    pub fn games(&self) -> u64 {
+        self.analysed + self.kept + self.rejected
+    }
+
+    pub fn count(&mut self, record: &Record, fate: &Fate) {
+        self.offsets =
+            (if self.games() == 0 { record.offset } else { self.offsets.0 }, record.offset);
+        self.any_text |= !record.text.is_empty();
+        match fate {
+            Fate::Analysed { cost, .. } => {
+                self.analysed += 1;
+                self.cost += *cost;
+            }
+            Fate::Kept(_) => self.kept += 1,
+            Fate::Rejected { .. } => self.rejected += 1,
+        }
+    }
+}
+
+/// Counts games and their players on the way to another sink.
+#[derive(Debug)]
+pub struct Tally<S> {
+    pub sink: S,
+    pub totals: Totals,
+    pub players: Players,
+}
+
+impl<S> Tally<S> {
+    pub fn new(sink: S) -> Self {
+        Self { sink, totals: Totals::default(), players: Players::default() }
+    }
+}
+
+impl<S: Sink> Sink for Tally<S> {
+    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
+        self.totals.count(record, &fate);
+        if let Fate::Analysed { game, review, .. } = &fate {
+            self.players.count(game, review);
+        }
+        self.sink.put(record, fate)
+    }
+
+    fn flush(&mut self) -> Result<(), BatchError> {
+        self.sink.flush()
+    }
+}
+
+/// Moves games into `sink` until there are no more.
+pub(crate) fn drain(
+    mut finished: mpsc::Receiver<(Record, Fate)>,
+    sink: &mut impl Sink,
+    progress: &watch::Sender<Totals>,
+) -> Result<Totals, BatchError> {
+    let mut totals = Totals::default();
+    while let Some((record, fate)) = finished.blocking_recv() {
+        if let Fate::Rejected { line, message } = &fate {
+            tracing::warn!("{}: {message}", record.place(*line));
+        }
+        totals.count(&record, &fate);
+        sink.put(&record, fate)?;
+        if finished.is_empty() {
+            sink.flush()?;
+        }
+        progress.send_replace(totals);
+    }
+    Ok(totals)
+}

@@ -1,0 +1,189 @@
+//! Which of a job's parts wait, who holds which, and how far the job has come.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use plygrid_cache::RedisUrl;
+use redis::aio::MultiplexedConnection;
+use redis::{AsyncCommands, FromRedisValue, RedisResult, Script, ToRedisArgs};
+use tokio::sync::Mutex;
+
+use crate::FORMAT;
+
+static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("queue.lua")));
+/// Lua takes only so many arguments at once.
+const PARTS_AT_ONCE: usize = 1000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("Redis at {url} failed: {cause}")]
+pub struct QueueError {
+    url: String,
+    cause: redis::RedisError,
+}
+
+/// Sums over a job's finished parts, by name. `parts` is their number.
+pub type Progress = HashMap<String, u64>;
+
+/// The right to work on a part, for as long as it is renewed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lease {
+    pub part: u64,
+    holder: String,
+    entry: String,
+}
+
+/// A cheap, cloneable handle on the queues in one Redis server.
+#[derive(Clone, Debug)]
+pub struct Queues {
+    url: RedisUrl,
+    connection: Arc<Mutex<Option<MultiplexedConnection>>>,
+}
+
+impl Queues {
+    pub fn new(url: RedisUrl) -> Self {
+        Self { url, connection: Arc::default() }
+    }
+
+    pub fn of(&self, job: &str) -> Queue {
+        let keys = ["stream", "queued", "done", "totals"]
+            .map(|key| format!("plygrid:jobs:{FORMAT}:{job}:{key}"));
+        Queue { queues: self.clone(), keys }
+    }
+
+    /// After any failure, a time-out too, the next call connects anew.
+    async fn with<T, F>(
+        &self,
+        call: impl FnOnce(MultiplexedConnection) -> F,
+    ) -> Result<T, QueueError>
+    where
+        F: Future<Output = RedisResult<T>>,
+    {
+        let attempt = async {
+            let known = self.connection.lock().await.clone();
+            let connection = match known {
+                Some(connection) => connection,
+                None => {
+                    let connection = self.url.connect().await?;
+                    self.connection.lock().await.insert(connection).clone()
+                }
+            };
+            call(connection).await
+        };
+        let result = attempt.await;
+        if result.is_err() {
+            *self.connection.lock().await = None;
+        }
+        result.map_err(|cause| QueueError { url: self.url.to_string(), cause })
+    }
+}
+
+/// One job's queue. No key has a TTL, so `volatile-lru` cannot evict it.
+#[derive(Clone, Debug)]
+pub struct Queue {
+    queues: Queues,
+    keys: [String; 4],
+}
+
+impl Queue {
+    async fn step<T: FromRedisValue>(
+        &self,
+        name: &str,
+        args: impl ToRedisArgs,
+    ) -> Result<T, QueueError> {
+        let mut call = SCRIPT.prepare_invoke();
+        call.key(&self.keys[..]).arg(name).arg(args);
+        self.queues
+            .with(|mut connection| async move { call.invoke_async(&mut connection).await })
+            .await
+    }
+
+    /// Queues those of `parts` that are not queued.
+    pub async fn add(&self, parts: &[u64]) -> Result<(), QueueError> {
+        for parts in parts.chunks(PARTS_AT_ONCE) {
+            self.step::<()>("add", parts).await?;
+        }
+        Ok(())
+    }
+
+    /// The part that `holder` already has, else one whose lease has not been renewed for `lapse`,
+    /// else a new one.
+    pub async fn claim(&self, holder: &str, lapse: Duration) -> Result<Option<Lease>, QueueError> {
+        let claimed: Option<(String, u64)> =
+            self.step("claim", (holder, lapse.as_millis() as u64)).await?;
+        Ok(claimed.map(|(entry, part)| Lease { part, holder: holder.to_owned(), entry }))
+    }
+
+    /// Says whether the lease is still its holder's.
+    pub async fn renew(&self, lease: &Lease) -> Result<bool, QueueError> {
+        self.step("renew", (&lease.holder, &lease.entry)).await
+    }
+
+    /// Takes a finished part off the queue, if the lease is still its holder's.
+    pub async fn release(&self, lease: &Lease) -> Result<bool, QueueError> {
+        self.step("release", (&lease.holder, &lease.entry, lease.part)).await
+    }
+
+    /// Adds a finished part's figures to the progress, unless that has been done.
+    pub async fn count(&self, part: u64, figures: &[(&str, u64)]) -> Result<(), QueueError> {
+        self.step("count", (part, figures)).await
+    }
+
+    pub async fn counted(&self) -> Result<BTreeSet<u64>, QueueError> {
+        self.queues
+            .with(|mut connection| async move { connection.smembers(&self.keys[2]).await })
+            .await
+    }
+
+    pub async fn progress(&self) -> Result<Progress, QueueError> {
+        self.queues
+            .with(|mut connection| async move { connection.hgetall(&self.keys[3]).await })
+            .await
+    }
+
+    pub async fn delete(&self) -> Result<(), QueueError> {
+        self.queues.with(|mut connection| async move { connection.del(&self.keys[..]).await }).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plygrid_testkit::RedisServer;
+
+    use super::*;
+
+    const LONG: Duration = Duration::from_secs(600);
+
+    #[tokio::test]
+    async fn a_part_has_one_holder_and_a_former_one_is_fenced_off() {
+        let redis = RedisServer::start();
+        let queue = Queues::new(redis.url().parse().unwrap()).of("job");
+        assert_eq!(queue.claim("old", LONG).await.unwrap(), None);
+        queue.add(&[7, 7]).await.unwrap();
+        let old = queue.claim("old", LONG).await.unwrap().unwrap();
+        queue.add(&[7]).await.unwrap();
+        assert_eq!(queue.claim("new", LONG).await.unwrap(), None);
+        assert_eq!(queue.claim("old", LONG).await.unwrap().as_ref(), Some(&old));
+
+        let new = queue.claim("new", Duration::ZERO).await.unwrap().unwrap();
+        assert!(!queue.renew(&old).await.unwrap() && !queue.release(&old).await.unwrap());
+        assert!(
+            new.part == 7 && queue.renew(&new).await.unwrap() && queue.release(&new).await.unwrap()
+        );
+        assert_eq!(queue.claim("old", Duration::ZERO).await.unwrap(), None);
+    }
+
+    #[tokio::test]
+    async fn a_part_counts_once_and_an_emptied_redis_is_just_empty() {
+        let mut redis = RedisServer::start();
+        let queue = Queues::new(redis.url().parse().unwrap()).of("job");
+        for part in [1, 2, 1] {
+            queue.count(part, &[("games", 10)]).await.unwrap();
+        }
+        let progress = queue.progress().await.unwrap();
+        assert_eq!((progress["parts"], progress["games"]), (2, 20));
+        redis.restart();
+        assert!(queue.counted().await.is_err());
+        assert!(queue.counted().await.unwrap().is_empty());
+    }
+}

@@ -1,0 +1,191 @@
+//! Files in a folder or on S3, which are written once and never changed.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, fs, io};
+
+use futures_util::{StreamExt, TryStreamExt};
+use object_store::aws::AmazonS3Builder;
+use object_store::local::LocalFileSystem;
+use object_store::path::{Path, PathPart};
+use object_store::{Error, ObjectStore, PutMode, RetryConfig};
+
+#[derive(Debug, thiserror::Error)]
+#[error("the storage failed: {0}")]
+pub struct StorageError(String);
+
+impl StorageError {
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+impl From<Error> for StorageError {
+    fn from(error: Error) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<io::Error> for StorageError {
+    fn from(error: io::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+/// What is directly in a folder.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Each with when it was written, in seconds since 1970.
+    pub files: BTreeMap<String, i64>,
+    pub folders: Vec<String>,
+}
+
+/// A cheap, cloneable handle on a folder of the storage. Names within it may have `/` in them.
+#[derive(Clone, Debug)]
+pub struct Storage {
+    store: Arc<dyn ObjectStore>,
+    /// The same store, if it is on a disk.
+    local: Option<Arc<LocalFileSystem>>,
+    folder: Path,
+    location: String,
+}
+
+impl Storage {
+    /// `location` is a folder, which is made, or `s3://BUCKET/PREFIX`, which the `AWS_*` variables
+    /// configure.
+    pub fn open(location: &str) -> Result<Self, StorageError> {
+        if let Some(rest) = location.strip_prefix("s3://") {
+            let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
+            // Jobs retry for ever, and their status should say so soon.
+            let retry = RetryConfig {
+                max_retries: 2,
+                retry_timeout: Duration::from_secs(10),
+                ..Default::default()
+            };
+            let store =
+                AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+            let location = location.trim_end_matches('/').to_owned();
+            return Ok(Self {
+                store: Arc::new(store),
+                local: None,
+                folder: prefix.into(),
+                location,
+            });
+        }
+        if location.contains("://") {
+            return Err(StorageError::new("expected a folder or s3://BUCKET/PREFIX"));
+        }
+        fs::create_dir_all(location)?;
+        let local =
+            Arc::new(LocalFileSystem::new_with_prefix(location)?.with_automatic_cleanup(true));
+        let location = std::path::absolute(location)?.display().to_string();
+        Ok(Self { store: local.clone(), local: Some(local), folder: Path::default(), location })
+    }
+
+    pub fn within(&self, name: &str) -> Self {
+        Self {
+            folder: self.path(name),
+            location: format!("{}/{name}", self.location),
+            ..self.clone()
+        }
+    }
+
+    /// A piece of `name` that is no plain name is escaped, so that none can lead out of the folder.
+    fn path(&self, name: &str) -> Path {
+        let pieces = name.split('/').filter(|piece| !piece.is_empty());
+        pieces.fold(self.folder.clone(), |path, piece| {
+            path.child(PathPart::parse(piece).unwrap_or_else(|_| piece.into()))
+        })
+    }
+
+    /// Writes a file durably, unless it exists. Says whether it did: the first writer wins.
+    pub async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool, StorageError> {
+        let path = self.path(name);
+        if let Some(local) = &self.local {
+            let file = local.path_to_filesystem(&path)?;
+            let written = tokio::task::spawn_blocking(move || create_on_disk(&file, &bytes)).await;
+            return Ok(written.map_err(StorageError::new)??);
+        }
+        match self.store.put_opts(&path, bytes.into(), PutMode::Create.into()).await {
+            Err(Error::AlreadyExists { .. }) => Ok(false),
+            written => Ok(written.map(|_| true)?),
+        }
+    }
+
+    pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, StorageError> {
+        let Some(file) = found(self.store.get(&self.path(name)).await)? else { return Ok(None) };
+        Ok(Some(file.bytes().await?.into()))
+    }
+
+    pub async fn read_range(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>, StorageError> {
+        Ok(self.store.get_range(&self.path(name), range).await?.into())
+    }
+
+    pub async fn size(&self, name: &str) -> Result<Option<u64>, StorageError> {
+        Ok(found(self.store.head(&self.path(name)).await)?.map(|meta| meta.size))
+    }
+
+    pub async fn list(&self, folder: &str) -> Result<Listing, StorageError> {
+        let listed = self.store.list_with_delimiter(Some(&self.path(folder))).await?;
+        let name = |path: &Path| path.filename().unwrap_or_default().to_owned();
+        let files = listed
+            .objects
+            .iter()
+            .map(|file| (name(&file.location), file.last_modified.timestamp()));
+        Ok(Listing {
+            files: files.collect(),
+            folders: listed.common_prefixes.iter().map(name).collect(),
+        })
+    }
+
+    pub async fn delete(&self, name: &str) -> Result<(), StorageError> {
+        found(self.store.delete(&self.path(name)).await).map(drop)
+    }
+
+    /// Deletes every file in and below `folder`.
+    pub async fn clear(&self, folder: &str) -> Result<(), StorageError> {
+        let files = self.store.list(Some(&self.path(folder))).map_ok(|file| file.location);
+        let files: Vec<_> = files.collect().await;
+        let mut deleted = self.store.delete_stream(futures_util::stream::iter(files).boxed());
+        while let Some(result) = deleted.next().await {
+            found(result)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.location)
+    }
+}
+
+/// `object_store` gives a file its name without waiting for the disk, so that a power cut can leave
+/// an empty one. Its listings pass over names that end in `#` and digits, as the draft's does.
+fn create_on_disk(file: &std::path::Path, bytes: &[u8]) -> io::Result<bool> {
+    let (folder, mut draft) = (file.with_file_name(""), file.as_os_str().to_owned());
+    draft.push(format!("#{}", fastrand::u64(..)));
+    fs::create_dir_all(&folder)?;
+    let linked = fs::File::create_new(&draft).and_then(|mut new| {
+        new.write_all(bytes)?;
+        new.sync_all()?;
+        fs::hard_link(&draft, file)
+    });
+    let _ = fs::remove_file(&draft);
+    match linked {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
+        linked => linked?,
+    }
+    // Not every system can open a folder, and those that cannot have no need to.
+    fs::File::open(folder).map_or(Ok(()), |folder| folder.sync_all()).map(|()| true)
+}
+
+fn found<T>(result: Result<T, Error>) -> Result<Option<T>, StorageError> {
+    match result {
+        Err(Error::NotFound { .. }) => Ok(None),
+        other => Ok(Some(other?)),
+    }
+}

@@ -1,0 +1,194 @@
+//! One job, and its status as the storage and Redis give it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use plygrid_api::v1;
+use plygrid_api::v1::JobState;
+use plygrid_jobs::Queue;
+use plygrid_model::EngineId;
+use prost::Message;
+use tokio::sync::watch;
+
+use super::files::{self, Files};
+use super::spec::Spec;
+use super::{Jobs, Trouble};
+use crate::{Coordinator, engines};
+
+/// A task of a job that can run into trouble on its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hand {
+    Ingest,
+    Lane(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Job {
+    pub id: String,
+    pub spec: Spec,
+    pub files: Files,
+    pub queue: Queue,
+    pub jobs: Arc<Jobs>,
+    pub coordinator: Coordinator,
+    /// Wakes the job's tasks when its files have changed, before their next look.
+    pub changed: watch::Sender<()>,
+    memory: Mutex<Memory>,
+}
+
+/// What only makes the status more telling, and may be lost.
+#[derive(Debug, Default)]
+pub(super) struct Memory {
+    last_status: v1::Job,
+    pub troubles: BTreeMap<Hand, String>,
+    /// Games finished in each part that is being worked on.
+    pub under_way: BTreeMap<Hand, u64>,
+}
+
+impl Job {
+    pub fn new(
+        id: &str,
+        spec: Spec,
+        files: Files,
+        jobs: Arc<Jobs>,
+        coordinator: Coordinator,
+    ) -> Self {
+        let last_status = v1::Job {
+            id: id.to_owned(),
+            spec: Some(spec.message.clone()),
+            output: files.storage.within(files::OUTPUT).to_string(),
+            ..Default::default()
+        };
+        let memory = Mutex::new(Memory { last_status, ..Memory::default() });
+        let (queue, changed) = (jobs.queues.of(id), watch::Sender::new(()));
+        Self { id: id.to_owned(), spec, files, queue, jobs, coordinator, changed, memory }
+    }
+
+    pub fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What the files alone say: whether the job has ended or a user has paused it.
+    pub async fn stored_status(&self) -> Result<v1::Job, Trouble> {
+        let present = self.files.storage.list("").await?.files;
+        let created = *present.get(files::SPEC).ok_or_else(|| self.files.gone(files::SPEC))?;
+        if let Some(ended) = present.get(files::ENDED) {
+            let expires = ended.saturating_add_unsigned(self.jobs.settings.keep.as_secs());
+            return Ok(v1::Job {
+                expires: Some(expires),
+                ..self.files.expect(files::ENDED).await?
+            });
+        }
+        let mut status = v1::Job { created, next_chunk: None, ..self.memory().last_status.clone() };
+        if status.engine.is_none() && present.contains_key(files::ENGINE) {
+            status.engine = Some(self.files.expect(files::ENGINE).await?);
+        }
+        if status.size.is_none() && present.contains_key(files::SIZE) {
+            status.size = Some(self.files.expect(files::SIZE).await?);
+        }
+        if self.spec.message.stored_files.is_empty() && !present.contains_key(files::UPLOADED) {
+            // The last chunk counts only with the mark that follows it, so it is asked for again.
+            status.next_chunk =
+                Some(self.files.numbers(files::CHUNKS).await?.last().copied().unwrap_or(0));
+        }
+        let paused = present.contains_key(files::PAUSED);
+        status.set_state(if paused { JobState::Paused } else { JobState::Running });
+        status.reason = if paused { "a user has paused it".to_owned() } else { String::new() };
+        self.memory().last_status = status.clone();
+        Ok(status)
+    }
+
+    /// The status for users. Whatever cannot be read is as it was last time, and is the reason.
+    pub async fn status(&self) -> v1::Job {
+        let (mut status, mut trouble) = match self.stored_status().await {
+            Ok(status) if status.expires.is_some() => return status,
+            Ok(status) => (status, None),
+            Err(trouble) => (self.memory().last_status.clone(), Some(trouble.to_string())),
+        };
+        if let Err(cause) = self.add_progress(&mut status).await {
+            trouble.get_or_insert(cause.to_string());
+        }
+        let mut memory = self.memory();
+        memory.last_status = status.clone();
+        status.games_done += memory.under_way.values().sum::<u64>();
+        let trouble = trouble
+            .or_else(|| self.missing_engine(&status))
+            .or_else(|| memory.troubles.values().next().cloned());
+        if let Some(reason) = trouble.filter(|_| status.state() != JobState::Paused) {
+            status.set_state(JobState::Paused);
+            status.reason = reason;
+        }
+        status
+    }
+
+    async fn add_progress(&self, status: &mut v1::Job) -> Result<(), Trouble> {
+        let progress = self.queue.progress().await?;
+        let sum = |name| progress.get(name).copied().unwrap_or(0);
+        let cost = v1::Cost {
+            positions: sum("positions"),
+            cache_hits: sum("cache_hits"),
+            nodes: sum("nodes"),
+        };
+        status.totals = Some(v1::BatchTotals {
+            games: sum("games"),
+            rejected: sum("rejected"),
+            cost: Some(cost),
+        });
+        (status.parts_done, status.games_done) = (sum("parts"), sum("games") + sum("rejected"));
+        Ok(())
+    }
+
+    /// Adds a finished part to the progress in Redis.
+    pub async fn count(&self, part: u64) -> Result<(), Trouble> {
+        let v1::BatchTotals { games, rejected, cost } =
+            self.files.expect(&files::numbered(files::DONE, part)).await?;
+        let v1::Cost { positions, cache_hits, nodes } = cost.unwrap_or_default();
+        let figures = [
+            ("games", games),
+            ("rejected", rejected),
+            ("positions", positions),
+            ("cache_hits", cache_hits),
+            ("nodes", nodes),
+        ];
+        Ok(self.queue.count(part, &figures).await?)
+    }
+
+    fn missing_engine(&self, status: &v1::Job) -> Option<String> {
+        let identity = status.engine.as_ref().map(|engine| EngineId::new(engine.identity.as_str()));
+        let offers = self.coordinator.scheduler.offers();
+        engines::pick(&offers.borrow(), &self.spec.settings.engine, identity.as_ref()).err()
+    }
+
+    /// Ends the job, unless it has ended. The files, not Redis, give its last figures.
+    pub async fn end(&self, state: JobState, reason: &str) -> Result<(), Trouble> {
+        let mut status = self.stored_status().await?;
+        if status.expires.is_some() {
+            return Ok(());
+        }
+        let (done, mut totals) =
+            (self.files.numbers(files::DONE).await?, v1::BatchTotals::default());
+        let mut cost = plygrid_api::Cost::default();
+        for &part in &done {
+            let part: v1::BatchTotals =
+                self.files.expect(&files::numbered(files::DONE, part)).await?;
+            (totals.games, totals.rejected) =
+                (totals.games + part.games, totals.rejected + part.rejected);
+            cost += part.cost.unwrap_or_default().into();
+        }
+        status.set_state(state);
+        (status.parts_done, status.games_done) =
+            (done.len() as u64, totals.games + totals.rejected);
+        (status.reason, status.next_chunk) = (reason.to_owned(), None);
+        status.totals = Some(v1::BatchTotals { cost: Some(cost.into()), ..totals });
+        if self.files.create(files::ENDED, status.encode_to_vec()).await? {
+            tracing::info!(job = self.id, games = status.games_done, "job ended as {state:?}");
+        }
+        self.changed.send_replace(());
+        Ok(())
+    }
+}
+
+/// In seconds since 1970.
+pub(super) fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+}

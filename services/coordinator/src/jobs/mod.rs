@@ -1,0 +1,160 @@
+//! Detached jobs: batches that go on without their client.
+//!
+//! Each job has a task that [`supervise`]s it: [`ingest`] cuts its input into parts, and [`lanes`]
+//! lease those and analyse them. All that they know is in the job's [`files`], so any coordinator
+//! can take over at any moment.
+
+mod files;
+mod ingest;
+mod job;
+mod lanes;
+mod service;
+mod spec;
+mod supervise;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use plygrid_api::v1;
+use plygrid_cache::RedisUrl;
+use plygrid_jobs::{FORMAT, QueueError, Queues, Storage, StorageError};
+use tonic::Status;
+
+use self::files::Files;
+use self::job::Job;
+pub(crate) use self::service::JobApi;
+use self::spec::Spec;
+use crate::Coordinator;
+
+/// How often the storage is searched for jobs that another coordinator has accepted.
+const SEARCH_EVERY: Duration = Duration::from_secs(10);
+const MAX_JOBS: usize = 10_000;
+
+/// Where and how a coordinator keeps jobs.
+#[derive(Clone, Debug)]
+pub struct JobSettings {
+    pub storage: Storage,
+    pub redis: RedisUrl,
+    /// How long a silent coordinator keeps its parts.
+    pub lease: Duration,
+    /// How long a job stays after it has ended, or waits for the rest of its input.
+    pub keep: Duration,
+}
+
+/// Why a job cannot go on for now.
+#[derive(Debug, thiserror::Error)]
+enum Trouble {
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+    #[error(transparent)]
+    Queue(#[from] QueueError),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl Trouble {
+    fn other(cause: impl ToString) -> Self {
+        Self::Other(cause.to_string())
+    }
+}
+
+impl From<Trouble> for Status {
+    fn from(trouble: Trouble) -> Self {
+        Self::internal(trouble.to_string())
+    }
+}
+
+/// The jobs that this coordinator knows.
+#[derive(Debug)]
+pub(crate) struct Jobs {
+    settings: JobSettings,
+    root: Storage,
+    queues: Queues,
+    /// Tells this coordinator's leases from those of others, its predecessors included.
+    instance: u64,
+    known: Mutex<BTreeMap<String, Arc<Job>>>,
+}
+
+impl Jobs {
+    pub fn new(settings: JobSettings) -> Self {
+        let (root, queues) = (
+            settings.storage.within(&format!("jobs/v{FORMAT}")),
+            Queues::new(settings.redis.clone()),
+        );
+        Self { settings, root, queues, instance: fastrand::u64(..), known: Mutex::default() }
+    }
+
+    /// Takes up every job in the storage, now and as they appear.
+    pub async fn take_up(self: Arc<Self>, coordinator: Coordinator) {
+        let mut warned = false;
+        loop {
+            match self.all(&coordinator).await {
+                Err(trouble) if !std::mem::replace(&mut warned, true) => {
+                    tracing::warn!("cannot look for jobs: {trouble}")
+                }
+                Err(_) => {}
+                Ok(_) => warned = false,
+            }
+            tokio::time::sleep(SEARCH_EVERY).await;
+        }
+    }
+
+    async fn all(self: &Arc<Self>, coordinator: &Coordinator) -> Result<Vec<Arc<Job>>, Trouble> {
+        let mut first_trouble = Ok(());
+        for id in self.root.list("").await?.folders {
+            // One damaged job must not hide the others.
+            first_trouble = first_trouble.and(self.find(coordinator, &id).await.map(drop));
+        }
+        first_trouble.map(|()| self.known())
+    }
+
+    fn known(&self) -> Vec<Arc<Job>> {
+        self.lock().values().cloned().collect()
+    }
+
+    async fn find(
+        self: &Arc<Self>,
+        coordinator: &Coordinator,
+        id: &str,
+    ) -> Result<Option<Arc<Job>>, Trouble> {
+        if let Some(job) = self.lock().get(id) {
+            return Ok(Some(Arc::clone(job)));
+        }
+        let files = Files::new(self.root.within(id));
+        let Some(message) = files.read::<v1::JobSpec>(files::SPEC).await? else { return Ok(None) };
+        let spec = Spec::try_from(message)
+            .map_err(|cause| Trouble::other(format!("job {id}: {cause}")))?;
+        let mut known = self.lock();
+        let job = known.entry(id.to_owned()).or_insert_with(|| {
+            let job = Arc::new(Job::new(id, spec, files, Arc::clone(self), coordinator.clone()));
+            tokio::spawn(
+                coordinator
+                    .shutdown
+                    .clone()
+                    .run_until_cancelled_owned(supervise::run(Arc::clone(&job))),
+            );
+            job
+        });
+        Ok(Some(Arc::clone(job)))
+    }
+
+    /// Stores a job under `id`, unless there is one.
+    async fn store(&self, id: &str, spec: &Spec) -> Result<(), Status> {
+        if self.lock().len() >= MAX_JOBS {
+            return Err(Status::resource_exhausted(format!("there are {MAX_JOBS} jobs")));
+        }
+        for file in &spec.message.stored_files {
+            if self.settings.storage.size(file).await.map_err(Trouble::from)?.is_none() {
+                return Err(Status::invalid_argument(format!(
+                    "spec.stored_files: {file} is not in the storage"
+                )));
+            }
+        }
+        Ok(Files::new(self.root.within(id)).begin(&spec.message).await?)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Job>>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

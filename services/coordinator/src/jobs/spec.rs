@@ -1,0 +1,66 @@
+//! What a job was asked to do, validated.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use plygrid_api::convert::InvalidField;
+use plygrid_api::{BatchSettings, v1};
+use plygrid_batch::part::GAMES_IN_A_PART;
+use plygrid_batch::{Filter, Format, Selection};
+
+#[derive(Debug)]
+pub(super) struct Spec {
+    pub message: v1::JobSpec,
+    pub settings: BatchSettings,
+    pub format: Format,
+    pub selection: Selection,
+    pub games_in_a_part: u64,
+}
+
+impl TryFrom<v1::JobSpec> for Spec {
+    type Error = InvalidField;
+
+    fn try_from(message: v1::JobSpec) -> Result<Self, InvalidField> {
+        let settings = BatchSettings::try_from(message.settings.clone().unwrap_or_default());
+        let games_in_a_part = match u64::from(message.games_in_a_part) {
+            0 => GAMES_IN_A_PART,
+            games @ ..=GAMES_IN_A_PART => games,
+            _ => {
+                return Err(InvalidField::new(
+                    "spec.games_in_a_part",
+                    format_args!("over {GAMES_IN_A_PART}"),
+                ));
+            }
+        };
+        // Jobs read the storage for their users, but not each other's files.
+        let is_ours =
+            |file: &&String| file.split('/').find(|part| !part.is_empty()) == Some("jobs");
+        if let Some(file) = message.stored_files.iter().find(is_ours) {
+            return Err(InvalidField::new(
+                "spec.stored_files",
+                format_args!("{file} is inside jobs/"),
+            ));
+        }
+        let v1::Selection { encoding, max_games, players, min_rating, max_rating, since, until } =
+            message.selection.clone().unwrap_or_default();
+        let (since, until) = (optional("since", &since)?, optional("until", &until)?);
+        let filter = Filter { players, min_rating, max_rating, since, until };
+        Ok(Self {
+            settings: settings.map_err(|error| error.within("spec"))?,
+            format: format("spec.format", &message.format)?.unwrap_or(Format::Parquet),
+            selection: Selection { encoding: optional("encoding", &encoding)?, max_games, filter },
+            games_in_a_part,
+            message,
+        })
+    }
+}
+
+pub(super) fn format(field: &str, name: &str) -> Result<Option<Format>, InvalidField> {
+    let unknown = || InvalidField::new(field, "expected pgn, jsonl, csv or parquet");
+    (!name.is_empty()).then(|| Format::from_name(name).ok_or_else(unknown)).transpose()
+}
+
+fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<T>, InvalidField> {
+    let parsed = (!text.is_empty()).then(|| text.parse()).transpose();
+    parsed.map_err(|cause| InvalidField::new(field, cause).within("spec.selection"))
+}
