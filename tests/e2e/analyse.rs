@@ -13,7 +13,8 @@ const FOOLS_MATE: &str = "[White \"Fool\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n";
 #[test]
 fn every_move_but_a_mate_is_evaluated_and_the_engine_is_named() {
     let sandbox = Sandbox::new();
-    let run = sandbox.run("analyse famous.pgn --nodes 1000 -o out.pgn --summary summary.json");
+    let run = sandbox
+        .run("analyse famous.pgn --nodes 1000 --effort even -o out.pgn --summary summary.json");
     run.exits(0).says("Analysing with Stockfish").says("Analysed 4 games");
     let output = sandbox.read("out.pgn");
     assert_eq!(output.matches("[%eval").count(), 45 + 33 + 82 + 37 - 3);
@@ -92,6 +93,30 @@ fn binary_data_between_games_is_reported() {
     sandbox.write("in.pgn", [game, &binary, b"\n", game, &binary].concat());
     let run = sandbox.run(&format!("analyse in.pgn {QUICK}")).exits(3);
     run.says("binary data").says("Analysed 8 games").says("2 rejected");
+}
+
+#[test]
+fn adaptive_effort_skips_forced_moves_and_sees_a_mate_by_hindsight() {
+    let sandbox = Sandbox::new();
+    let run = |effort| {
+        let args = format!(
+            "analyse famous.pgn --engine builtin --nodes 100 --cache off --format jsonl --summary s.json --effort {effort}"
+        );
+        (sandbox.run(&args).exits(0).json_lines(), sandbox.json("s.json"))
+    };
+    let ((even, all), (adaptive, fewer)) = (run("even"), run("adaptive"));
+    assert!(fewer["positions"].as_u64() < all["positions"].as_u64());
+    // 20... Na6 allows the mate in 3 that Anderssen went on to give.
+    assert_eq!(adaptive[0]["moves"][39]["eval"], json!({"mate": 3}));
+    assert!(even[0]["moves"][39]["eval"]["cp"].is_i64());
+    for reviewed in adaptive.iter().flat_map(|game| game["moves"].as_array().unwrap()) {
+        let loss = reviewed["loss"].as_f64().unwrap();
+        let near = [5.0, 10.0, 15.0].iter().any(|threshold| (loss - threshold).abs() < 1.4);
+        let judged = reviewed["best"] != reviewed["uci"]
+            && reviewed["eval"]["cp"].as_i64().is_some_and(|cp| cp.abs() < 500);
+        assert!(!(near && judged) || reviewed["uncertain"] == true, "{reviewed}");
+        assert!(loss > 3.0 || reviewed["uncertain"] == false, "{reviewed}");
+    }
 }
 
 #[test]

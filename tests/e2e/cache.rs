@@ -19,7 +19,8 @@ fn a_second_run_searches_nothing_with_any_store() {
         let (sandbox, flags) = (Sandbox::new(), format!("--nodes 1000 {store}"));
         assert!(nodes(&sandbox, &flags) > 0);
         assert_eq!(nodes(&sandbox, &flags), 0, "{store}");
-        assert_eq!(sandbox.json("summary.json")["cache_hits"], 198);
+        let summary = sandbox.json("summary.json");
+        assert_eq!(summary["cache_hits"], summary["positions"]);
     }
 }
 
@@ -28,7 +29,12 @@ fn only_the_same_engine_at_no_more_effort_is_answered() {
     let sandbox = Sandbox::new();
     nodes(&sandbox, "--engine builtin --nodes 1000");
     assert_eq!(nodes(&sandbox, "--engine builtin --nodes 500"), 0);
-    for other in ["builtin --nodes 2000", "builtin --hash 8 --nodes 500", "stockfish --nodes 500"] {
+    for other in [
+        "builtin --nodes 1000 --effort even",
+        "builtin --nodes 2000",
+        "builtin --hash 8 --nodes 500",
+        "stockfish --nodes 500",
+    ] {
         assert!(nodes(&sandbox, &format!("--engine {other}")) > 0, "{other}");
     }
 }

@@ -7,10 +7,15 @@ mod analyse;
 mod cache;
 mod cluster;
 mod deep_search;
+mod faults;
 mod files;
 mod grpc;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod inputs;
+mod jobs;
 mod play;
 mod position;
+mod resume;
+mod tables;
 mod uci;

@@ -54,6 +54,7 @@ impl Sandbox {
             command.env_remove(name);
         }
         command.args(shlex::split(args).unwrap()).current_dir(self.dir.path()).stdin(Stdio::null());
+        command.env("XDG_DATA_HOME", self.path("home/.data"));
         command.env("HOME", self.path("home")).env("XDG_CACHE_HOME", self.path("home/.cache"));
         command
     }

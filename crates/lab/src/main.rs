@@ -4,6 +4,7 @@ mod batch;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
+mod large;
 mod service;
 mod split;
 mod split_fleet;
@@ -23,6 +24,10 @@ enum Command {
     Overhead(batch::OverheadArgs),
     /// Time a first and a second `plygrid analyse` with each cache store
     Cache(batch::Args),
+    /// Time `plygrid check` against pgn-extract
+    Reading(large::Args),
+    /// Follow time and memory from 4,000 games to 40,000
+    Memory(large::Args),
     /// Score the best move that fleets of simulated slots find
     SplitBest(split::BestArgs),
     /// Compare fleets of simulated slots with one engine at finding several lines, or all
@@ -39,6 +44,8 @@ fn main() -> anyhow::Result<()> {
         Command::Speed(args) => engine_speed::run(&args),
         Command::Overhead(args) => batch::overhead(&args),
         Command::Cache(args) => batch::cache(&args),
+        Command::Reading(args) => large::reading(&args),
+        Command::Memory(args) => large::memory(&args),
         Command::SplitBest(args) => split::best(&args),
         Command::SplitLines(args) => split::lines(&args),
         Command::Latency(args) => service::latency(&args),

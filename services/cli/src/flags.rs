@@ -154,7 +154,7 @@ pub struct CacheFlags {
     #[arg(long, env = "PLYGRID_CACHE_SIZE", value_name = "MB")]
     #[arg(value_parser = value_parser!(u64).range(1..=1 << 30))]
     cache_size: Option<u64>,
-    /// A Redis 7 or Valkey server: redis://HOST:PORT
+    /// A Redis 7 or Valkey server, which jobs need: redis://HOST:PORT
     #[arg(long, env = "PLYGRID_REDIS", hide_env_values = true, value_name = "URL")]
     redis: Option<String>,
 }
@@ -175,9 +175,13 @@ impl CacheFlags {
         ])
     }
 
+    pub fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
+        let redis = self.redis.as_deref().map(str::parse).transpose();
+        redis.map_err(|cause| usage(format_args!("--redis: {cause}")))
+    }
+
     pub fn location(&self) -> anyhow::Result<Location> {
-        let redis = self.redis.as_deref().map(str::parse::<RedisUrl>).transpose();
-        let redis = redis.map_err(|cause| usage(format_args!("--redis: {cause}")))?;
+        let redis = self.redis()?;
         if let Some(text) = &self.cache {
             return text.parse().map_err(|cause| usage(format_args!("--cache: {cause}")));
         }

@@ -2,9 +2,13 @@
 
 mod analyse;
 mod backend;
+mod check;
 mod exit;
 mod explain;
 mod flags;
+mod games;
+mod job;
+mod output;
 mod play;
 mod position;
 mod serve;
@@ -36,6 +40,11 @@ enum Command {
     /// Evaluate every move of the games in PGN files, and mark the mistakes
     #[command(visible_alias = "analyze", after_help = EXIT_STATUS)]
     Analyse(analyse::Args),
+    /// Read and validate games without analysing them
+    #[command(after_help = EXIT_STATUS)]
+    Check(games::InputFlags),
+    /// Submit, watch and fetch analyses that go on without this machine
+    Job(job::Args),
     /// Search one position deeply, and watch the best lines improve
     #[command(after_help = EXIT_STATUS)]
     Position(position::Args),
@@ -57,6 +66,8 @@ impl Command {
         terminal::start_logging(if is_service { LogStyle::Service } else { LogStyle::Command })?;
         match self {
             Self::Analyse(args) => analyse::run(args).await,
+            Self::Check(flags) => check::run(flags).await,
+            Self::Job(args) => job::run(args).await,
             Self::Position(args) => position::run(args).await,
             Self::Explain(args) => explain::run(&args),
             Self::Play(args) => play::run(args).await,

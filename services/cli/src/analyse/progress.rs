@@ -18,13 +18,21 @@ const STEPS: u64 = 1000;
 pub struct Extent {
     pub bytes: Option<u64>,
     pub games: Option<u64>,
+    /// Those that an earlier run has finished.
+    pub games_before: u64,
 }
 
 impl Extent {
-    fn share_done(self, totals: &Totals) -> Option<f64> {
-        let share = |done: u64, all: Option<u64>| Some(done as f64 / all?.max(1) as f64);
-        let shares = [share(totals.input_bytes, self.bytes), share(totals.games(), self.games)];
-        shares.into_iter().flatten().reduce(f64::max).map(|share| share.min(1.0))
+    /// The share that was done when this run began, and the share that is done now.
+    fn shares(self, totals: &Totals) -> Option<(f64, f64)> {
+        let shares = |(from, to): (u64, u64), all: Option<u64>| {
+            let all = all?.max(1) as f64;
+            Some((from as f64 / all, (to as f64 / all).min(1.0)))
+        };
+        let bytes = if self.games_before == 0 { (0, totals.offsets.1) } else { totals.offsets };
+        let games = (self.games_before, self.games_before + totals.games());
+        let known = [shares(bytes, self.bytes), shares(games, self.games)].into_iter().flatten();
+        known.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }
 
@@ -35,8 +43,8 @@ pub async fn show(totals: watch::Receiver<Totals>, extent: Extent) -> Infallible
     loop {
         tokio::time::sleep(if bar.is_some() { REDRAW_EVERY } else { LOG_EVERY }).await;
         let totals = *totals.borrow();
-        let share = extent.share_done(&totals);
-        let status = status(&totals, share, started.elapsed());
+        let share = extent.shares(&totals).map(|(_, now)| now);
+        let status = status(&totals, extent, started.elapsed());
         match (&bar, share) {
             (Some(bar), _) => {
                 bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);
@@ -56,15 +64,16 @@ fn bar(extent: Extent) -> ProgressBar {
     terminal::show(ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
-fn status(totals: &Totals, share: Option<f64>, elapsed: Duration) -> String {
+fn status(totals: &Totals, extent: Extent, elapsed: Duration) -> String {
     let cost = totals.cost;
     let mut status = format!(
         "{} games, {} positions/s, {}% cached",
-        HumanCount(totals.games()),
+        HumanCount(extent.games_before + totals.games()),
         HumanCount((cost.positions as f64 / elapsed.as_secs_f64()) as u64),
         100 * cost.cache_hits / cost.positions.max(1),
     );
-    let left = share.map(|share| elapsed.as_secs_f64() * (1.0 - share) / share);
+    let left =
+        extent.shares(totals).map(|(from, now)| elapsed.as_secs_f64() * (1.0 - now) / (now - from));
     if let Some(left) = left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
         status += &format!(", {} left", HumanDuration(left));
     }
@@ -80,17 +89,18 @@ mod tests {
     #[test]
     fn time_left_follows_whichever_end_is_nearer() {
         let cost = Cost { positions: 12_000, cache_hits: 1_500, ..Cost::default() };
-        let totals = Totals { analysed: 100, input_bytes: 1_000, cost, ..Totals::default() };
-        let share = Extent { bytes: Some(1_000_000), games: Some(400) }.share_done(&totals);
+        let totals = Totals { analysed: 100, offsets: (10, 1_000), cost, ..Totals::default() };
+        let extent = Extent { bytes: Some(1_000_000), games: Some(1400), games_before: 1000 };
         assert_eq!(
-            status(&totals, share, Duration::from_secs(10)),
-            "100 games, 1,200 positions/s, 12% cached, 30 seconds left"
+            status(&totals, extent, Duration::from_secs(10)),
+            "1,100 games, 1,200 positions/s, 12% cached, 30 seconds left"
         );
     }
 
     #[test]
     fn no_time_is_promised_before_the_first_game() {
-        let status = status(&Totals::default(), Some(0.0), Duration::from_secs(1));
+        let extent = Extent { bytes: Some(9), games: None, games_before: 0 };
+        let status = status(&Totals::default(), extent, Duration::from_secs(1));
         assert_eq!(status, "0 games, 0 positions/s, 0% cached");
     }
 }

@@ -1,12 +1,15 @@
 //! A run's totals, for people and for scripts.
 
 use std::fmt;
-use std::io::{self, Write};
 use std::time::Duration;
 
+use console::Alignment;
 use indicatif::{FormattedDuration, HumanCount};
-use plygrid_batch::Totals;
+use plygrid_batch::{Players, Totals};
 use serde::Serialize;
+
+const PLAYERS_SHOWN: usize = 10;
+const NAME_WIDTH: usize = 22;
 
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -30,10 +33,6 @@ impl Summary {
             nodes: totals.cost.nodes.0,
             seconds: elapsed.as_millis() as f64 / 1000.0,
         }
-    }
-
-    pub fn write(&self, mut file: impl Write) -> io::Result<()> {
-        writeln!(file, "{}", serde_json::to_string(self)?)
     }
 }
 
@@ -60,4 +59,34 @@ impl fmt::Display for Summary {
         }
         Ok(())
     }
+}
+
+/// The most frequent players, with their inaccuracies, mistakes and blunders in each phase.
+pub fn players_table(players: &Players) -> String {
+    let (top, exact) = players.most_frequent(PLAYERS_SHOWN);
+    if top.is_empty() {
+        return String::new();
+    }
+    let row = |name: &str, [games, accuracy, acpl, opening, middlegame, endgame]: [&str; 6]| {
+        let name = name.replace(char::is_control, " ");
+        let name = console::pad_str(&name, NAME_WIDTH, Alignment::Left, Some("…"));
+        format!(
+            "{name} {games:>6} {accuracy:>8} {acpl:>4} {opening:>11} {middlegame:>11} {endgame:>11}\n"
+        )
+    };
+    let mut table =
+        row("Player", ["Games", "Accuracy", "ACPL", "Opening", "Middlegame", "Endgame"]);
+    for (name, figures) in top {
+        let [opening, middlegame, endgame] =
+            figures.errors.map(|[slight, bad, worst]| format!("{slight}/{bad}/{worst}"));
+        let (accuracy, acpl) =
+            (format!("{:.1}", figures.mean_accuracy()), format!("{:.0}", figures.mean_acpl()));
+        table += &row(
+            name,
+            [&figures.games.to_string(), &accuracy, &acpl, &opening, &middlegame, &endgame],
+        );
+    }
+    let doubt =
+        if exact { "" } else { " Among so many players, some early games are not counted." };
+    table + &format!("Errors are inaccuracies/mistakes/blunders.{doubt}\n")
 }

@@ -1,0 +1,122 @@
+//! Gets a run's games to their destination: at once to a stream, and to disk by way of a checkpoint.
+
+use std::io::Write;
+
+use anyhow::anyhow;
+use indicatif::HumanCount;
+use plygrid_batch::{
+    Analysis, BatchError, Checkpoint, Credit, Players, Run, Sink, Source, Style, Totals,
+};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::progress::{self, Extent};
+use crate::backend::Backend;
+use crate::output::{Destination, NoGames, Target, to_stream};
+use crate::terminal;
+
+pub struct Delivery {
+    way: Way,
+    style: Style,
+}
+
+enum Way {
+    Stream(Box<dyn Write + Send>),
+    Disk { target: Target, checkpoint: Checkpoint, afresh: bool },
+}
+
+impl Delivery {
+    pub fn prepare(destination: Destination, style: Style, afresh: bool) -> anyhow::Result<Self> {
+        let way = match destination {
+            Destination::Stream(stream) => Way::Stream(stream.writer()),
+            Destination::Target(target) => {
+                Way::Disk { checkpoint: Checkpoint::open(target.path())?, target, afresh }
+            }
+        };
+        Ok(Self { way, style })
+    }
+
+    /// The figures of the whole output, with the cost of this run alone; `None` if interrupted.
+    pub async fn run(
+        self,
+        backend: &Backend,
+        run: Run,
+        interrupted: &CancellationToken,
+    ) -> anyhow::Result<Option<(Totals, Players)>> {
+        let resumable = matches!(self.way, Way::Disk { .. });
+        let (publish, mut progress) = watch::channel(Totals::default());
+        let result = interrupted.run_until_cancelled(self.analyse(backend, run, publish)).await;
+        // The writer lets go of the checkpoint, and tidies up an empty one, before it falls silent.
+        while resumable && progress.changed().await.is_ok() {}
+        if result.is_none() {
+            terminal::say("Interrupted");
+        }
+        if resumable && !matches!(result, Some(Ok(_))) && progress.borrow().analysed > 0 {
+            terminal::say("The finished games are safe: the same command goes on from there");
+        }
+        result.transpose().map_err(|error| match error.downcast_ref() {
+            Some(BatchError::Stale(_)) => anyhow!("{error}; --restart starts afresh"),
+            _ => error,
+        })
+    }
+
+    async fn analyse(
+        self,
+        backend: &Backend,
+        run: Run,
+        publish: watch::Sender<Totals>,
+    ) -> anyhow::Result<(Totals, Players)> {
+        let bytes = run.input.sources.iter().map(Source::size).sum();
+        let mut extent = Extent { bytes, games: run.input.selection.max_games, games_before: 0 };
+        let analysis = Analysis::start(&backend.client, run.clone()).await?;
+        let credit = analysis.credit();
+        let Credit { engine, effort } = &credit;
+        terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));
+        match self.way {
+            Way::Stream(stream) => {
+                let (tally, totals) =
+                    feed(analysis, to_stream(stream, self.style, credit)?, publish, extent).await?;
+                tally.sink.finish()?;
+                Ok((totals, tally.players))
+            }
+            Way::Disk { target, mut checkpoint, afresh } => {
+                extent.games_before = checkpoint.begin(&run, analysis.engine_identity(), afresh)?;
+                if extent.games_before > 0 {
+                    let games = HumanCount(extent.games_before);
+                    terminal::say(format_args!("Resuming from the checkpoint, after game {games}"));
+                }
+                let (checkpoint, fed) = feed(analysis, checkpoint, publish, extent).await?;
+                let render = move || render(checkpoint, &target, self.style, credit);
+                let (totals, players) = tokio::task::spawn_blocking(render).await??;
+                Ok((Totals { cost: fed.cost, ..totals }, players))
+            }
+        }
+    }
+}
+
+async fn feed<S: Sink>(
+    analysis: Analysis,
+    sink: S,
+    publish: watch::Sender<Totals>,
+    extent: Extent,
+) -> Result<(S, Totals), BatchError> {
+    let shown = progress::show(publish.subscribe(), extent);
+    tokio::select! {
+        result = analysis.feed(sink, publish) => result,
+        never = shown => match never {},
+    }
+}
+
+fn render(
+    mut checkpoint: Checkpoint,
+    target: &Target,
+    style: Style,
+    credit: Credit,
+) -> anyhow::Result<(Totals, Players)> {
+    let published = target
+        .publish(&checkpoint.staging_folder(), style, credit, |put| Ok(checkpoint.replay(put)?));
+    if published.as_ref().err().is_none_or(anyhow::Error::is::<NoGames>) {
+        checkpoint.discard()?;
+    }
+    published
+}

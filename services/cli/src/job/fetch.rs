@@ -1,0 +1,138 @@
+//! `plygrid job fetch`: writes a job's parts as `analyse` would have written its games.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use plygrid_api::v1::JobState;
+use plygrid_api::{BatchSettings, Client, v1};
+use plygrid_batch::part::{PartReader, Stored};
+use plygrid_batch::{Credit, Fate, Players, Sink, Style, Totals};
+use tokio::sync::mpsc;
+
+use super::status;
+use crate::exit::Exit;
+use crate::output::{Destination, Output, OutputFlags, Put, to_stream};
+use crate::terminal;
+
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    id: String,
+    /// Wait until the job is done
+    #[arg(long)]
+    wait: bool,
+    /// Take the parts that are finished, from the first up to the first gap
+    #[arg(long, conflicts_with = "wait")]
+    partial: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
+    let started = Instant::now();
+    let Output { destination, style, closing } = args.output.open(&[], None)?;
+    let job = if args.wait { wait(client, &args.id).await? } else { client.job(&args.id).await? };
+    let whole = job.size.filter(|_| job.state() == JobState::Done);
+    if whole.is_none() && !args.partial {
+        let wait =
+            if job.state() == JobState::Cancelled { "" } else { "--wait waits for it, and " };
+        bail!(
+            "job {} is {}; {wait}--partial takes what is finished",
+            job.id,
+            status::progress(&job)
+        );
+    }
+    let settings =
+        BatchSettings::try_from(job.spec.and_then(|spec| spec.settings).unwrap_or_default())?;
+    let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
+
+    let (sender, parts) = mpsc::channel(2);
+    let games = whole.map(|size| size.games);
+    let writing =
+        tokio::task::spawn_blocking(move || write(parts, games, destination, style, credit));
+    let downloaded = download(client, &job.id, whole.map(|size| size.parts), sender).await;
+    let written = writing.await?;
+    downloaded?;
+    let (totals, players) = written?;
+    let cost = job.totals.and_then(|totals| totals.cost).unwrap_or_default().into();
+    closing.say(&Totals { cost, ..totals }, &players, started.elapsed())
+}
+
+async fn wait(client: &Client, id: &str) -> anyhow::Result<v1::Job> {
+    let (mut logged, mut reason) = (Instant::now(), String::new());
+    loop {
+        let job = client.job(id).await?;
+        if let JobState::Done | JobState::Cancelled = job.state() {
+            return Ok(job);
+        }
+        if logged.elapsed() >= LOG_EVERY || job.reason != reason {
+            terminal::say(status::progress(&job));
+            (logged, reason) = (Instant::now(), job.reason);
+        }
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+/// Sends each part, and then `None` to say that nothing is missing.
+async fn download(
+    client: &Client,
+    id: &str,
+    whole: Option<u64>,
+    parts: mpsc::Sender<Option<Vec<u8>>>,
+) -> anyhow::Result<()> {
+    for number in 0.. {
+        let request = v1::FetchPartRequest { id: id.to_owned(), number, ..Default::default() };
+        let part = if whole == Some(number) { None } else { client.fetch_part(request).await? };
+        let ended = part.is_none();
+        ensure!(
+            !ended || whole.is_none_or(|parts| parts == number),
+            "the storage has lost part {number}"
+        );
+        ensure!(!ended || whole.is_some() || number > 0, "the job's first part is not finished");
+        // If the writer has failed, it says why.
+        if parts.send(part).await.is_err() || ended {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn write(
+    mut parts: mpsc::Receiver<Option<Vec<u8>>>,
+    expected_games: Option<u64>,
+    destination: Destination,
+    style: Style,
+    credit: Credit,
+) -> anyhow::Result<(Totals, Players)> {
+    let mut games = |put: Put<'_>| {
+        let mut count = 0;
+        while let Some(part) = parts.blocking_recv().context("the download was broken off")? {
+            for stored in PartReader::new(part.as_slice()) {
+                let (record, fate) = stored.and_then(Stored::restore)?;
+                if let Fate::Rejected { line, message } = &fate {
+                    tracing::warn!("{}: {message}", record.place(*line));
+                }
+                put(&record, fate)?;
+                count += 1;
+            }
+        }
+        if let Some(expected) = expected_games.filter(|&expected| expected != count) {
+            bail!("the storage is damaged: it has {count} of the job's {expected} games");
+        }
+        anyhow::Ok(())
+    };
+    match destination {
+        Destination::Target(target) => {
+            let staging = format!("partial-{:08x}", fastrand::u32(..));
+            target.publish(&target.path().with_added_extension(staging), style, credit, games)
+        }
+        Destination::Stream(stream) => {
+            let mut tally = to_stream(stream.writer(), style, credit)?;
+            games(&mut |record, fate| tally.put(record, fate))?;
+            tally.sink.finish()?;
+            Ok((tally.totals, tally.players))
+        }
+    }
+}

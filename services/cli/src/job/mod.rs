@@ -1,0 +1,83 @@
+//! `plygrid job`: batches that go on without this machine.
+
+mod fetch;
+mod status;
+mod submit;
+
+use std::io::{self, Write};
+
+use plygrid_api::{Address, Client};
+
+use crate::exit::Exit;
+use crate::signals;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The coordinator's address
+    #[arg(
+        long,
+        global = true,
+        env = "PLYGRID_SERVER",
+        value_name = "URL",
+        default_value = "http://127.0.0.1:7460"
+    )]
+    server: Address,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Upload games for analysis, and print the job's id
+    Submit(Box<submit::Args>),
+    /// Show how far a job has come
+    Status(One),
+    /// Show all jobs
+    List {
+        /// Print a line of JSON for each job
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a job's analysed games
+    Fetch(fetch::Args),
+    /// Stop working on a job until it is resumed
+    Pause(One),
+    /// Go on with a paused job
+    Resume(One),
+    /// End a job for good; its finished parts can still be fetched
+    Cancel(One),
+}
+
+#[derive(Debug, clap::Args)]
+struct One {
+    id: String,
+    /// Print the job's status as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let interrupted = signals::shutdown_token()?;
+    interrupted.run_until_cancelled(dispatch(args)).await.unwrap_or(Ok(Exit::Interrupted))
+}
+
+async fn dispatch(args: Args) -> anyhow::Result<Exit> {
+    let client = Client::connect(args.server).await?;
+    let (jobs, json) = match args.command {
+        Command::Submit(args) => return submit::run(&client, &args).await,
+        Command::Fetch(args) => return fetch::run(&client, &args).await,
+        Command::List { json } => (client.jobs().await?, json),
+        Command::Status(One { id, json }) => (vec![client.job(&id).await?], json),
+        Command::Pause(One { id, json }) => (vec![client.pause_job(&id).await?], json),
+        Command::Resume(One { id, json }) => (vec![client.resume_job(&id).await?], json),
+        Command::Cancel(One { id, json }) => (vec![client.cancel_job(&id).await?], json),
+    };
+    for job in &jobs {
+        writeln!(
+            io::stdout(),
+            "{}",
+            if json { status::json(job).to_string() } else { status::line(job) }
+        )?;
+    }
+    Ok(Exit::Done)
+}

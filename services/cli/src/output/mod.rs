@@ -1,0 +1,130 @@
+//! Where and how analysed games are written.
+
+mod destination;
+mod publish;
+mod summary;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plygrid_batch::{Format, Players, Source, Style, Totals};
+use plygrid_chess::Openings;
+
+pub use self::destination::Destination;
+pub use self::publish::{NoGames, Put, Target, to_stream};
+use self::summary::Summary;
+use crate::exit::{Exit, usage};
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+pub struct OutputFlags {
+    /// Write to this file, or in numbered parts to this FOLDER/. It appears only when it is whole
+    #[arg(short, long, env = "PLYGRID_OUTPUT", value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// [default: by OUT's extension; parquet for a folder, else pgn]
+    #[arg(long, env = "PLYGRID_FORMAT", value_parser = format_parser())]
+    format: Option<Format>,
+    /// In PGN, write evaluations without the verdicts' glyphs, comments and lines
+    #[arg(long, env = "PLYGRID_EVALS_ONLY")]
+    evals_only: bool,
+    /// Name openings from this table (eco, name, pgn; tab-separated), or folder of .tsv tables
+    #[arg(long, env = "PLYGRID_OPENINGS", value_name = "PATH")]
+    openings: Option<PathBuf>,
+    /// Write the totals to this file as JSON
+    #[arg(long, env = "PLYGRID_SUMMARY", value_name = "FILE")]
+    summary: Option<PathBuf>,
+}
+
+pub fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.map(Format::name))
+        .try_map(|name| Format::from_name(&name).ok_or("unknown"))
+}
+
+/// The flags, checked.
+#[derive(Debug)]
+pub struct Output {
+    pub destination: Destination,
+    pub style: Style,
+    pub closing: Closing,
+}
+
+impl OutputFlags {
+    /// Makes sure, before any work, that no file plays two parts and that all can be written.
+    pub fn open(&self, sources: &[Source], cache: Option<&Path>) -> anyhow::Result<Output> {
+        let path = self.output.as_deref().unwrap_or(Path::new("-"));
+        let destination = Destination::open(path)?;
+        let format = self.format.map_or_else(|| format_for(path, &destination), Ok)?;
+        let tables = match &destination {
+            Destination::Target(target) => target.files(format),
+            _ => vec![path.to_owned()],
+        };
+        let mut written: Vec<_> =
+            tables.iter().map(|path| ("the output", path.as_path())).collect();
+        written.extend(self.summary.as_deref().map(|path| ("the summary", path)));
+        written.extend(cache.map(|path| ("the cache", path)));
+        destination::check_distinct(sources, &written)?;
+        let openings = self.openings.as_deref().map(read_openings).transpose()?;
+        Ok(Output {
+            destination,
+            style: Style { format, evals_only: self.evals_only, openings: openings.map(Arc::new) },
+            closing: Closing(self.summary.as_deref().map(Destination::open).transpose()?),
+        })
+    }
+}
+
+fn format_for(path: &Path, destination: &Destination) -> anyhow::Result<Format> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match (destination, extension.as_str()) {
+        (Destination::Target(Target::Folder(_)), name) => {
+            Ok(Format::from_name(name).unwrap_or(Format::Parquet))
+        }
+        (_, "" | "txt") => Ok(Format::Pgn),
+        (_, "ndjson") => Ok(Format::Jsonl),
+        (_, name) => Format::from_name(name).ok_or_else(|| {
+            usage(format_args!("no format is known by the extension .{name}; give --format"))
+        }),
+    }
+}
+
+fn read_openings(path: &Path) -> anyhow::Result<Openings> {
+    let cannot = |path: &Path| format!("cannot read {}", path.display());
+    let mut files = vec![path.to_owned()];
+    if path.is_dir() {
+        let entries =
+            fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        files = entries.with_context(|| cannot(path))?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "tsv"));
+        files.sort();
+        anyhow::ensure!(!files.is_empty(), "{} holds no .tsv file", path.display());
+    }
+    let mut openings = Openings::default();
+    for file in &files {
+        let table = fs::read_to_string(file).with_context(|| cannot(file))?;
+        openings.add(&table).map_err(|error| anyhow!("{}:{error}", file.display()))?;
+    }
+    Ok(openings)
+}
+
+/// The last words of a run, with the file for its summary if there is one.
+#[derive(Debug)]
+pub struct Closing(Option<Destination>);
+
+impl Closing {
+    pub fn say(
+        self,
+        totals: &Totals,
+        players: &Players,
+        elapsed: Duration,
+    ) -> anyhow::Result<Exit> {
+        let summary = Summary::new(totals, elapsed);
+        if let Some(file) = self.0 {
+            file.write(&format!("{}\n", serde_json::to_string(&summary)?))?;
+        }
+        terminal::say(format_args!("{}{summary}", summary::players_table(players)));
+        Ok(if totals.rejected > 0 { Exit::SomeRejected } else { Exit::Done })
+    }
+}
