@@ -1,8 +1,9 @@
 //! An S3 server of a test's own.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -76,6 +77,7 @@ impl Drop for S3Server {
 /// The status line of the reply to an HTTP request.
 fn ask(port: u16, request: &str) -> Option<String> {
     let (mut server, mut reply) = (TcpStream::connect(("127.0.0.1", port)).ok()?, String::new());
-    server.write_all(request.as_bytes()).and_then(|()| server.read_to_string(&mut reply)).ok()?;
-    reply.lines().next().map(str::to_owned)
+    server.set_read_timeout(Some(Duration::from_secs(2))).ok()?;
+    server.write_all(request.as_bytes()).ok()?;
+    BufReader::new(server).read_line(&mut reply).ok().map(|_| reply)
 }
