@@ -1,43 +1,85 @@
 //! Spreads a game's nodes over its positions, by what a node is likely to change in each.
+//!
+//! A first glance at every position costs little and shows which are sharp. The weights are in
+//! proportion to how much the error fell with each doubling of nodes, on half of the games of
+//! docs/benchmarks.md.
 
-use plygrid_model::{Limit, Nodes};
+use plygrid_model::{Limit, Nodes, Score};
 
-/// What is known of a position before any search.
+/// The share of the nodes that a first glance takes, as a divisor.
+const GLANCE: u64 = 25;
+/// With fewer nodes than this, a glance says too little to pay for its task.
+const SHORTEST_GLANCE: u64 = 100;
+
+/// Weights in percent, as points of a curve. Dead level and decided positions stay what they are.
+const BY_CENTIPAWNS: &[(u64, u64)] =
+    &[(0, 65), (40, 150), (100, 130), (250, 115), (450, 105), (700, 60), (1000, 20)];
+/// By how far the score jumps to a neighbour's, in tenths of a point of win percentage.
+const BY_SWING: &[(u64, u64)] = &[(0, 50), (20, 58), (60, 100), (160, 155)];
+const BY_MEN: &[(u64, u64)] = &[(6, 80), (10, 100), (22, 100), (32, 42)];
+
+/// What is known of a position before its search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
-    /// The number of the move that is to be played.
-    pub move_number: u32,
-    /// Either side's lead in material, in pawns, that is still there after the next two plies.
-    pub lasting_lead: u32,
+    /// Pieces and pawns on the board.
+    pub men: u32,
+    /// What a glance, the cache or the rules say, for the side to move.
+    pub score: Option<Score>,
+    /// Whether it shares in the nodes. One that does not still tells of its neighbours.
+    pub is_open: bool,
 }
 
-impl Outline {
-    /// In percent. Openings are well judged by a shallow search, and a large lead stays a win.
-    fn weight(self) -> u64 {
-        match (self.move_number, self.lasting_lead) {
-            (_, 8..) => 40,
-            (..=4, 0) => 25,
-            (..=9, 0) => 55,
-            (_, 0) => 100,
-            (_, _) => 125,
-        }
+/// The limit for a first glance at each position, if one is worth taking.
+pub fn glance(mean: Limit) -> Option<Limit> {
+    let nodes = mean.nodes?.0 / GLANCE;
+    (nodes >= SHORTEST_GLANCE).then_some(Limit { nodes: Some(Nodes(nodes)), ..mean })
+}
+
+/// A limit for each open position of `game`. With the glances, their nodes have `mean`'s as their
+/// mean. Depth and time are no budgets to share, and stay as they are.
+pub fn budgets(game: &[Outline], mean: Limit) -> Vec<Limit> {
+    let open = (0..game.len()).filter(|&ply| game[ply].is_open);
+    let weights: Vec<u64> = open.map(|ply| weight(game, ply)).collect();
+    let total = u128::from(weights.iter().sum::<u64>());
+    let spent = glance(mean).and_then(|glance| glance.nodes).unwrap_or_default();
+    let share = |weight: u64, nodes: Nodes| {
+        let all = u128::from(nodes.0 - spent.0) * weights.len() as u128;
+        Nodes((all * u128::from(weight) / total).clamp(1, Limit::MAX_NODES.into()) as u64)
+    };
+    let limit = |&weight| Limit { nodes: mean.nodes.map(|nodes| share(weight, nodes)), ..mean };
+    weights.iter().map(limit).collect()
+}
+
+/// All in integers, so that every machine comes to the same budgets.
+fn weight(game: &[Outline], ply: usize) -> u64 {
+    let by_men = along(BY_MEN, game[ply].men.into());
+    let Some(own) = game[ply].score.map(centipawns) else { return by_men * 100 * 70 };
+    let neighbours = [ply.wrapping_sub(1), ply + 1].map(|other| game.get(other)?.score);
+    let swing = |other| chances(own).abs_diff(-chances(centipawns(other)));
+    let swing = neighbours.into_iter().flatten().map(swing).max().unwrap_or(0);
+    by_men * along(BY_CENTIPAWNS, own.unsigned_abs()) * along(BY_SWING, swing)
+}
+
+fn centipawns(score: Score) -> i64 {
+    match score {
+        Score::Cp(cp) => i64::from(cp).clamp(-1000, 1000),
+        Score::Mate(_) => 1000,
+        Score::Mated(_) => -1000,
     }
 }
 
-/// A limit for each of `positions`, whose nodes have `mean`'s as their mean. Depth and time are no
-/// budgets to share, and stay as they are.
-pub fn budgets(positions: &[Outline], mean: Limit) -> Vec<Limit> {
-    let total: u64 = positions.iter().map(|position| position.weight()).sum();
-    let share = |weight: u64, nodes: Nodes| {
-        let share =
-            u128::from(nodes.0) * positions.len() as u128 * u128::from(weight) / u128::from(total);
-        Nodes(share.clamp(1, Limit::MAX_NODES.into()) as u64)
-    };
-    let limit = |position: &Outline| Limit {
-        nodes: mean.nodes.map(|nodes| share(position.weight(), nodes)),
-        ..mean
-    };
-    positions.iter().map(limit).collect()
+/// Roughly the win percentage above 50, in tenths of a point.
+fn chances(cp: i64) -> i64 {
+    const CURVE: &[(u64, u64)] = &[(0, 0), (100, 135), (200, 250), (400, 400), (700, 475)];
+    cp.signum() * along(CURVE, cp.unsigned_abs()).cast_signed()
+}
+
+/// The height of `curve` at `x`; beyond its ends it is flat.
+fn along(curve: &[(u64, u64)], x: u64) -> u64 {
+    let x = x.clamp(curve[0].0, curve[curve.len() - 1].0);
+    let next = curve.partition_point(|point| point.0 < x).max(1);
+    let ((x0, y0), (x1, y1)) = (curve[next - 1], curve[next]);
+    (y0 * (x1 - x) + y1 * (x - x0)) / (x1 - x0)
 }
 
 #[cfg(test)]
@@ -45,13 +87,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_mean_is_kept_and_the_unbalanced_middlegame_gets_most() {
-        let game = [(1, 0), (20, 0), (20, 2), (50, 12)]
-            .map(|(move_number, lasting_lead)| Outline { move_number, lasting_lead });
-        let nodes: Vec<_> =
-            budgets(&game, Limit::nodes(1000)).iter().map(|limit| limit.nodes.unwrap().0).collect();
-        assert!((3996..=4000).contains(&nodes.iter().sum::<u64>()));
-        assert!(nodes[0] < nodes[1] && nodes[1] < nodes[2] && nodes[3] < nodes[1]);
-        assert_eq!(budgets(&game, Limit::depth(5)), [Limit::depth(5); 4]);
+    fn the_mean_is_kept_and_sharp_positions_get_most() {
+        let game = [(32, 10), (32, -10), (20, 10), (20, 300), (20, -320), (9, 1200), (9, -1300)]
+            .map(|(men, cp)| Outline { men, score: Some(Score::Cp(cp)), is_open: cp != -320 });
+        let budgets = budgets(&game, Limit::nodes(10_000));
+        let nodes: Vec<_> = budgets.iter().map(|limit| limit.nodes.unwrap().0).collect();
+        let [opening, _, _, sharp, _, decided] = nodes[..] else { panic!("{nodes:?}") };
+        assert!((59_994..=60_000).contains(&(nodes.iter().sum::<u64>() + 6 * 400)));
+        assert!(4 * opening < sharp && 4 * decided < sharp, "{nodes:?}");
+    }
+
+    #[test]
+    fn only_nodes_are_shared() {
+        let game = [Outline { men: 32, score: None, is_open: true }; 2];
+        assert_eq!(glance(Limit::depth(5)), None);
+        assert_eq!(budgets(&game, Limit::depth(5)), [Limit::depth(5); 2]);
+        assert_eq!(budgets(&game, Limit::nodes(100)), [Limit::nodes(100); 2]);
     }
 }

@@ -1,33 +1,59 @@
-//! Corrects a position's score by what the search of the next position found.
+//! Corrects a position's score by what the searches of its neighbours found.
 //!
-//! That search looks one ply further down the line that was played, so where the move played was
-//! the engine's own choice, or turned out better, it is a second and better opinion on this one.
+//! The next position's search looks one ply further down the line that was played, so where the
+//! move played was the engine's own choice, or turned out about as good or better, it is a second
+//! opinion on this one. After the engine's own choice, so is the search of the position before.
 
 use plygrid_model::Score;
 
-/// In percent, how far a score moves towards the next position's.
+/// In percent, how far a score moves towards a neighbour's.
 const AFTER_THE_BEST_MOVE: i32 = 40;
-const AFTER_A_BETTER_MOVE: i32 = 60;
+const AFTER_A_BETTER_MOVE: i32 = 70;
+const AFTER_A_BEST_MOVE_THAT_WAS_BETTER_YET: i32 = 50;
+const AFTER_A_SMALL_LOSS: i32 = 10;
+const AS_FORESEEN: i32 = 60;
+const SMALL_LOSS: i32 = 90;
 /// The most that hindsight moves a score towards one that is not in centipawns.
 const DECIDED: i32 = 1000;
+
+/// `own` is the engine's score for a position that its first choice led to, and `foreseen` its
+/// score for that choice, for the same side.
+pub fn foresight(own: Score, foreseen: Score) -> Score {
+    match (estimate(own), estimate(foreseen)) {
+        (Some(own), Some(foreseen)) => towards(own, foreseen, AS_FORESEEN),
+        _ => own,
+    }
+}
 
 /// `own` is the engine's score for a position, and `played` that of the move played from it, for the
 /// same side and with its own hindsight.
 pub fn hindsight(own: Score, played: Score, was_first_choice: bool) -> Score {
-    let weight = match (played > own, was_first_choice) {
-        _ if own.is_tablebase() => return own,
-        // A proof is not an opinion: the position is worth at least what the move played is.
-        (true, _) if played.is_mate() || played.is_tablebase() => return played,
-        (true, _) => AFTER_A_BETTER_MOVE,
+    // A proof is not an opinion: the position is worth at least what the move played is.
+    if played > own && estimate(played).is_none() && !own.is_tablebase() {
+        return played;
+    }
+    let Some(cp) = estimate(own) else { return own };
+    let played = estimate(played).unwrap_or(cp.min(-DECIDED));
+    let weight = match (played > cp, was_first_choice) {
+        (true, true) => AFTER_A_BEST_MOVE_THAT_WAS_BETTER_YET,
+        (true, false) => AFTER_A_BETTER_MOVE,
         (false, true) => AFTER_THE_BEST_MOVE,
-        (false, false) => return own,
+        (false, false) if cp.saturating_sub(played) < SMALL_LOSS => AFTER_A_SMALL_LOSS,
+        (false, false) => 0,
     };
-    let Score::Cp(own) = own else { return own };
-    let played = match played {
-        Score::Cp(cp) if !played.is_tablebase() => cp,
-        _ => own.min(-DECIDED),
-    };
-    Score::Cp(own.saturating_add(played.saturating_sub(own).saturating_mul(weight) / 100))
+    towards(cp, played, weight)
+}
+
+/// The centipawns of a score that is no proof.
+fn estimate(score: Score) -> Option<i32> {
+    match score {
+        Score::Cp(cp) if !score.is_tablebase() => Some(cp),
+        _ => None,
+    }
+}
+
+fn towards(own: i32, other: i32, percent: i32) -> Score {
+    Score::Cp(own.saturating_add(other.saturating_sub(own).saturating_mul(percent) / 100))
 }
 
 #[cfg(test)]
@@ -45,6 +71,7 @@ mod tests {
 
     #[test]
     fn proofs_are_taken_whole_and_never_diluted() {
+        assert_eq!([foresight(Mate(2), Cp(0)), foresight(Cp(5), Mate(2))], [Mate(2), Cp(5)]);
         assert_eq!(hindsight(Cp(0), Mate(4), false), Mate(4));
         assert_eq!(hindsight(Mate(3), Cp(500), true), Mate(3));
         assert_eq!(hindsight(Mated(3), Mated(5), true), Mated(5));

@@ -8,7 +8,7 @@ mod hindsight;
 mod runs;
 mod split;
 
-pub use budget::{Outline, budgets};
-pub use hindsight::hindsight;
+pub use budget::{Outline, budgets, glance};
+pub use hindsight::{foresight, hindsight};
 pub use runs::runs;
 pub use split::{Question, SlotKey, Split};

@@ -7,12 +7,14 @@ use plygrid_api::{BatchSettings, Cost};
 use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
-use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Search, Work};
+use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Score, Search, Work};
 use tonic::Status;
 
 use super::adaptive;
 use crate::scheduler::{BatchQueue, Stopped};
 use crate::{Coordinator, engines};
+
+const GLANCES_IN_A_RUN: usize = 256;
 
 #[derive(Debug)]
 pub(crate) enum GameError {
@@ -87,29 +89,33 @@ impl Analyser {
                 && !(is_adaptive && adaptive::is_forced(&roots[ply], span.plies().get(ply)))
         };
         let open: Vec<usize> = (0..roots.len()).filter(is_open).collect();
-        let limits = if is_adaptive {
-            adaptive::limits(&roots, &open, self.limit)
-        } else {
-            vec![self.limit; open.len()]
+        let key = |&ply: &usize| {
+            Key::chess(&self.engine.id, &roots[ply].cache_key(self.engine.tablebases))
         };
-        let key =
-            |root: &Root| Key::chess(&self.engine.id, &root.cache_key(self.engine.tablebases));
-        let open: Vec<Open> = (open.into_iter().zip(limits))
-            .map(|(ply, limit)| Open { ply, root: &roots[ply], key: key(&roots[ply]), limit })
-            .collect();
-
-        let keys: Vec<_> = open.iter().map(|position| position.key.clone()).collect();
-        for (position, held) in open.iter().zip(self.cache.lookup(&keys).await) {
-            assessments[position.ply] = self.answer(position.root, &held).map(assess);
+        let keys: Vec<_> = open.iter().map(key).collect();
+        let mut missing = Vec::new();
+        for ((&ply, held), key) in open.iter().zip(self.cache.lookup(&keys).await).zip(keys) {
+            assessments[ply] = self.answer(&roots[ply], &held).map(assess);
+            if assessments[ply].is_none() {
+                missing.push(Open { ply, root: &roots[ply], key, limit: self.limit });
+            }
         }
-        let missing: Vec<_> = open.iter().filter(|p| assessments[p.ply].is_none()).collect();
         let mut cost = Cost {
             positions: open.len() as u64,
             cache_hits: (open.len() - missing.len()) as u64,
             nodes: Nodes(0),
         };
+        if is_adaptive && open.len() > 1 && !missing.is_empty() {
+            let mut scores: Vec<_> =
+                assessments.iter().map(|known| Some(known.as_ref()?.score)).collect();
+            cost.nodes += self.glance(&missing, &mut scores).await?;
+            let limits = adaptive::limits(&roots, &scores, &open, self.limit);
+            for position in &mut missing {
+                position.limit = limits[open.partition_point(|&ply| ply < position.ply)];
+            }
+        }
 
-        let runs = plygrid_plan::runs(&missing);
+        let runs = plygrid_plan::runs(&Vec::from_iter(&missing));
         let results = try_join_all(runs.iter().map(|run| self.search(run))).await?;
         for (run, (found, nodes)) in runs.iter().zip(results) {
             cost.nodes += nodes;
@@ -124,15 +130,46 @@ impl Analyser {
         Ok((Review { skipped, ..Review::new(&span, &assessments) }, cost))
     }
 
-    async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {
-        let search =
-            |position: &&Open| Search { position: position.root.into(), limit: position.limit };
+    /// Fills in `scores` by a short search of `positions`, if that pays, and returns its nodes.
+    async fn glance(
+        &self,
+        positions: &[Open<'_>],
+        scores: &mut [Option<Score>],
+    ) -> Result<Nodes, GameError> {
+        let limit = plygrid_plan::glance(self.limit);
+        let Some(limit) = limit else { return Ok(Nodes(0)) };
+        let backwards: Vec<_> = positions.iter().rev().collect();
+        let runs = backwards.chunks(GLANCES_IN_A_RUN).map(|run| self.run(run, Some(limit)));
+        let mut nodes = Nodes(0);
+        for (position, found) in backwards.iter().zip(try_join_all(runs).await?.iter().flatten()) {
+            scores[position.ply] = Some(found.best().score);
+            nodes += found.nodes;
+        }
+        Ok(nodes)
+    }
+
+    /// A legal evaluation of each position, at its own limit or at `limit`.
+    async fn run(
+        &self,
+        run: &[&Open<'_>],
+        limit: Option<Limit>,
+    ) -> Result<Vec<Evaluation>, GameError> {
+        let search = |position: &&Open| Search {
+            position: position.root.into(),
+            limit: limit.unwrap_or(position.limit),
+        };
         let outcome = self.queue.run(Work::Run(run.iter().map(search).collect())).await?;
         let evaluations = outcome.map_err(GameError::Engine)?;
-        let found = || run.iter().zip(&evaluations);
-        if evaluations.len() != run.len() || !found().all(|(p, found)| p.root.admits(found)) {
+        let mut found = run.iter().zip(&evaluations);
+        if evaluations.len() != run.len() || !found.all(|(p, found)| p.root.admits(found)) {
             return Err(GameError::Engine("a worker answered with illegal moves".to_owned()));
         }
+        Ok(evaluations)
+    }
+
+    async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {
+        let evaluations = self.run(run, None).await?;
+        let found = || run.iter().zip(&evaluations);
         let entry = |evaluation: &Evaluation| Entry {
             asked: self.limit,
             effort: self.effort,
