@@ -83,9 +83,14 @@ impl Game {
     }
 }
 
+/// A few of these would make the output pass for a binary file, or for UTF-16.
+fn is_unprintable(c: char) -> bool {
+    c.is_ascii_control() && !c.is_ascii_whitespace()
+}
+
 /// Text between games becomes `%` lines, the one form that every reader passes over.
 fn write_outside_text(text: &str, out: &mut String) {
-    let text = text.replace("\r\n", "\n");
+    let text = text.replace("\r\n", "\n").replace(is_unprintable, " ");
     let mut in_paragraph = false;
     for line in text.split(['\n', '\r']).chain([""]).map(|line| line.trim_matches(is_space)) {
         if !line.is_empty() {
@@ -144,7 +149,8 @@ impl Wrapper<'_> {
     fn comment(&mut self, comment: &str) {
         self.item("{");
         let mut after_command_name = false;
-        for word in comment.split(' ').filter(|word| !word.is_empty()) {
+        for word in comment.split(|c| c == ' ' || is_unprintable(c)).filter(|word| !word.is_empty())
+        {
             // At the start of a line these pass for a tag, an escape, a comment or a game's end.
             let first = word.chars().find(|&c| !is_space(c));
             if after_command_name || matches!(first, None | Some('[' | '%' | ';')) {

@@ -113,3 +113,10 @@ fn a_shuffled_start_is_chess960_without_a_variant_tag() {
     let text = "[FEN \"rk5r/pppppppp/8/8/8/8/PPPPPPPP/RK5R w KQkq - 0 1\"] 1. O-O O-O-O";
     assert!(game(text).mainline().mode().is_chess960());
 }
+
+#[test]
+fn control_characters_are_not_written() {
+    let padding = "long ".repeat(400);
+    let text = written(&game(&format!("1. e4 {{ {padding} a\0b }} *\n\n% c\x07\0d\n")));
+    assert!(text.ends_with("a b } *\n\n% c  d\n\n"), "{text:?}");
+}
