@@ -93,7 +93,7 @@ impl Batch {
         settings: &BatchSettings,
         games: mpsc::Receiver<Mainline>,
     ) -> Result<Self, ClientError> {
-        let (call, engine) = Call::open(&client, settings).await?;
+        let (call, engine) = Call::open_first(&client, settings).await?;
         let identity = Some(EngineId::new(engine.identity.as_str()));
         let (sender, events) = mpsc::channel(4);
         let relay =

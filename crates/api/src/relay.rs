@@ -16,6 +16,8 @@ use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, v1}
 
 /// How long a coordinator, and a worker with the batch's engine, may take to come back.
 const PATIENCE: Duration = Duration::from_secs(600);
+/// The same before any work is at stake, when the address may just be wrong.
+const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 
 /// One `AnalyseGames` call.
 pub(crate) struct Call {
@@ -31,7 +33,25 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub async fn open(
+    /// A batch's first call, to a coordinator that may have died since the client reached it.
+    pub async fn open_first(
+        client: &Client,
+        settings: &BatchSettings,
+    ) -> Result<(Self, v1::Engine), ClientError> {
+        let (mut lost_at, mut backoff) = (None, Backoff::default());
+        loop {
+            match Self::open(client, settings).await {
+                Err(ClientError::Connection { .. })
+                    if lost_at.get_or_insert_with(Instant::now).elapsed() < FIRST_PATIENCE =>
+                {
+                    tokio::time::sleep(backoff.next_pause()).await;
+                }
+                opened => return opened,
+            }
+        }
+    }
+
+    async fn open(
         client: &Client,
         settings: &BatchSettings,
     ) -> Result<(Self, v1::Engine), ClientError> {
