@@ -4,7 +4,7 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use plygrid_testkit::wait_until;
@@ -133,8 +133,8 @@ impl Process {
     #[track_caller]
     pub fn wait(mut self) -> Ended {
         wait_until("the process ends", || !self.is_running());
-        let code = self.child.wait().unwrap().code();
-        Ended { code, stdout: self.stdout(), stderr: self.stderr() }
+        let status = self.child.wait().unwrap();
+        Ended { status, stdout: self.stdout(), stderr: self.stderr() }
     }
 }
 
@@ -146,7 +146,7 @@ impl Drop for Process {
 }
 
 pub struct Ended {
-    code: Option<i32>,
+    status: ExitStatus,
     pub stdout: String,
     pub stderr: String,
 }
@@ -154,7 +154,7 @@ pub struct Ended {
 impl Ended {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        assert_eq!(self.status.code(), Some(code), "{}: {}", self.status, self.stderr);
         self
     }
 
