@@ -10,7 +10,8 @@ const PROTO_ROOT: &str = "../../proto";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PROTO_ROOT}");
-    let files = ["plygrid/v1/analysis.proto", "plygrid/v1/jobs.proto", "plygrid/v1/worker.proto"];
+    let files =
+        ["analysis", "cluster", "jobs", "worker"].map(|name| format!("plygrid/v1/{name}.proto"));
     let descriptors = protox::compile(files, [PROTO_ROOT])?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;

@@ -107,7 +107,8 @@ async fn call(
     url: &str,
     request: Request<v1::AnalysePositionRequest>,
 ) -> (Vec<v1::AnalysePositionResponse>, Option<Status>) {
-    let mut client = AnalysisServiceClient::new(url.parse::<Address>().unwrap().channel());
+    let mut client =
+        AnalysisServiceClient::new(url.parse::<Address>().unwrap().connection().unwrap());
     let mut updates = Vec::new();
     let read = async {
         let mut stream = client.analyse_position(request).await?.into_inner();

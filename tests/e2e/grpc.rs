@@ -8,9 +8,8 @@ use plygrid_api::v1::analyse_games_request::Games;
 use plygrid_api::v1::analyse_games_response::Event;
 use plygrid_api::v1::analysis_service_client::AnalysisServiceClient;
 use plygrid_api::v1::worker_service_client::WorkerServiceClient;
-use plygrid_api::{Address, v1};
+use plygrid_api::{Address, Connection, v1};
 use tokio_stream::StreamExt;
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
@@ -20,9 +19,9 @@ use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
 use crate::harness::{FAMOUS, Process, Sandbox};
 
-pub fn server(sandbox: &Sandbox) -> (Process, Channel) {
+pub fn server(sandbox: &Sandbox) -> (Process, Connection) {
     let (server, url) = sandbox.serve("--slots 1 --engine builtin --cache off");
-    (server, url.parse::<Address>().unwrap().channel())
+    (server, url.parse::<Address>().unwrap().connection().unwrap())
 }
 
 fn settings(depth: u32) -> v1::AnalyseGamesRequest {
@@ -41,7 +40,7 @@ fn moves(moves: &[&str]) -> v1::AnalyseGamesRequest {
 }
 
 async fn batch(
-    channel: Channel,
+    channel: Connection,
     requests: Vec<v1::AnalyseGamesRequest>,
 ) -> Result<Vec<Event>, Status> {
     let call =

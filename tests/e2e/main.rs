@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod access;
 mod analyse;
 mod cache;
 mod cluster;
@@ -14,8 +15,12 @@ mod grpc;
 mod harness;
 mod inputs;
 mod jobs;
+mod network;
 mod play;
+mod pools;
 mod position;
 mod resume;
 mod tables;
+mod tls;
 mod uci;
+mod watching;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use plygrid_testkit::wait_until;
+use plygrid_testkit::{program, wait_until};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -49,7 +49,17 @@ impl Sandbox {
 
     /// `plygrid` with `args`, which are split as a shell would, away from the user's settings.
     pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_plygrid"));
+        self.prepare(Command::new(env!("CARGO_BIN_EXE_plygrid")), args)
+    }
+
+    /// The same, started by `wrapper`, such as `ip netns exec NAME`.
+    pub fn command_under(&self, wrapper: &[&str], args: &str) -> Command {
+        let mut command = Command::new(program(wrapper[0]));
+        command.args(&wrapper[1..]).arg(env!("CARGO_BIN_EXE_plygrid"));
+        self.prepare(command, args)
+    }
+
+    fn prepare(&self, mut command: Command, args: &str) -> Command {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PLYGRID_")) {
             command.env_remove(name);
         }
@@ -79,7 +89,7 @@ impl Sandbox {
     pub fn serve(&self, args: &str) -> (Process, String) {
         let server = self.spawn(&format!("serve --listen 127.0.0.1:0 {args}"));
         let log = server.await_stderr("listening on ", 1);
-        let url = log.split("listening on ").nth(1).unwrap().split_whitespace().next().unwrap();
+        let url = log.split("listening on ").nth(1).unwrap().split([' ', '"']).next().unwrap();
         (server, url.to_owned())
     }
 
@@ -89,6 +99,23 @@ impl Sandbox {
         worker.await_stderr("working for", 1);
         worker
     }
+}
+
+/// The status and the body of the answer to a GET, by curl, which takes further `args`.
+pub fn get(url: &str, args: &str) -> (u16, String) {
+    let mut curl = Command::new(program("curl"));
+    curl.args(["--silent", "--noproxy", "*", "--write-out", "%{http_code}", url]);
+    let text =
+        String::from_utf8(curl.args(shlex::split(args).unwrap()).output().unwrap().stdout).unwrap();
+    let (body, status) = text.split_at(text.len() - 3);
+    (status.parse().unwrap(), body.to_owned())
+}
+
+/// The value of one series of a coordinator's metrics.
+pub fn metric(url: &str, series: &str) -> Option<f64> {
+    let text = get(&format!("{url}/metrics"), "").1;
+    text.lines()
+        .find_map(|line| line.strip_prefix("plygrid_")?.strip_prefix(series)?.trim().parse().ok())
 }
 
 /// A running process, killed on drop.

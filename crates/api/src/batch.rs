@@ -7,6 +7,7 @@ use plygrid_chess::review::Review;
 use plygrid_model::{Effort, EngineId, Limit, Nodes};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use crate::convert::InvalidField;
 use crate::relay::{Call, Relay};
@@ -99,7 +100,7 @@ impl Batch {
         let relay =
             Relay::new(client, BatchSettings { identity, ..settings.clone() }, games, sender);
         let window = call.window;
-        let relay = Some(AbortOnDropHandle::new(tokio::spawn(relay.run(call))));
+        let relay = Some(AbortOnDropHandle::new(tokio::spawn(relay.run(call).in_current_span())));
         Ok(Self { engine, events, window, relay })
     }
 

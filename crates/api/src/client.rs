@@ -2,13 +2,16 @@
 
 use plygrid_chess::Mainline;
 use tokio::sync::mpsc;
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 
 use crate::convert::InvalidField;
 use crate::v1::analysis_service_client::AnalysisServiceClient;
+use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
-use crate::{Address, Batch, BatchSettings, MAX_MESSAGE_BYTES, PositionQuery, Updates, root_cause};
+use crate::{
+    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, PositionQuery, Updates,
+    root_cause, v1,
+};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -26,22 +29,31 @@ pub enum ClientError {
 #[derive(Clone, Debug)]
 pub struct Client {
     address: Address,
-    pub(crate) analysis: AnalysisServiceClient<Channel>,
-    pub(crate) jobs: JobServiceClient<Channel>,
+    pub(crate) analysis: AnalysisServiceClient<Connection>,
+    pub(crate) jobs: JobServiceClient<Connection>,
+    cluster: ClusterServiceClient<Connection>,
 }
 
 impl Client {
     /// Connects, waiting a few seconds for a coordinator that is still starting.
     pub async fn connect(address: Address) -> Result<Self, ClientError> {
-        let channel = address.connect().await.map_err(|error| ClientError::Connection {
+        let channel = address.connect().await.map_err(|status| ClientError::Connection {
             address: address.to_string(),
-            cause: root_cause(&Status::from_error(error.into())),
+            cause: root_cause(&status),
         })?;
         let jobs =
             JobServiceClient::new(channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let cluster =
+            ClusterServiceClient::new(channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         let analysis =
             AnalysisServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { address, analysis, jobs })
+        Ok(Self { address, analysis, jobs, cluster })
+    }
+
+    /// The workers, engines, load and jobs.
+    pub async fn status(&self) -> Result<v1::GetStatusResponse, ClientError> {
+        let called = self.cluster.clone().get_status(v1::GetStatusRequest {}).await;
+        Ok(called.map_err(|status| self.error(&status))?.into_inner())
     }
 
     /// Starts to analyse one position.

@@ -2,14 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 
 use crate::convert::InvalidField;
 use crate::v1::job_service_client::JobServiceClient;
-use crate::{Backoff, Client, ClientError, v1};
+use crate::{Backoff, Client, ClientError, Connection, RETRY_AFTER, v1};
 
-/// How long a call is repeated while the coordinator is away.
+/// How long a call is repeated while the coordinator is away, or asks the client to slow down.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 impl Client {
@@ -79,7 +78,7 @@ impl Client {
         &self,
         request: v1::FetchPartRequest,
     ) -> Result<Option<Vec<u8>>, ClientError> {
-        let fetch = |mut jobs: JobServiceClient<Channel>, request: v1::FetchPartRequest| async move {
+        let fetch = |mut jobs: JobServiceClient<Connection>, request: v1::FetchPartRequest| async move {
             let (mut pieces, mut bytes) =
                 (jobs.fetch_part(request).await?.into_inner(), Vec::new());
             while let Some(piece) = pieces.message().await? {
@@ -96,24 +95,30 @@ impl Client {
     async fn repeat<R: Clone, T, F>(
         &self,
         request: R,
-        call: impl Fn(JobServiceClient<Channel>, R) -> F,
+        call: impl Fn(JobServiceClient<Connection>, R) -> F,
     ) -> Result<T, ClientError>
     where
         F: Future<Output = Result<tonic::Response<T>, Status>>,
     {
         let (started, mut backoff) = (Instant::now(), Backoff::default());
         loop {
-            match call(self.jobs.clone(), request.clone())
-                .await
-                .map_err(|status| self.error(&status))
-            {
-                Err(ClientError::Connection { .. }) if started.elapsed() < PATIENCE => {
-                    tokio::time::sleep(backoff.next_pause()).await;
-                }
-                answered => return answered.map(tonic::Response::into_inner),
-            }
+            let status = match call(self.jobs.clone(), request.clone()).await {
+                Ok(response) => return Ok(response.into_inner()),
+                Err(status) => status,
+            };
+            let pause = match (self.error(&status), retry_after(&status)) {
+                (error, _) if started.elapsed() >= PATIENCE => return Err(error),
+                (ClientError::Connection { .. }, _) => backoff.next_pause(),
+                (_, Some(pause)) => pause.min(PATIENCE),
+                (error, None) => return Err(error),
+            };
+            tokio::time::sleep(pause).await;
         }
     }
+}
+
+fn retry_after(status: &Status) -> Option<Duration> {
+    Some(Duration::from_secs(status.metadata().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?))
 }
 
 fn job(job: Option<v1::Job>) -> Result<v1::Job, ClientError> {

@@ -7,6 +7,7 @@ mod backoff;
 mod batch;
 mod client;
 pub mod convert;
+mod credentials;
 mod jobs;
 mod position;
 mod relay;
@@ -15,8 +16,9 @@ mod transport;
 pub use backoff::Backoff;
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost};
 pub use client::{Client, ClientError};
+pub use credentials::{Credentials, InvalidToken, Token};
 pub use position::{Ending, PositionQuery, ScoredLine, Update, Updates};
-pub use transport::{Address, InProcessListener, InvalidAddress, root_cause};
+pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
 
 /// Code generated from `proto/plygrid/v1`.
 #[allow(clippy::too_many_lines, clippy::large_enum_variant)]
@@ -42,6 +44,9 @@ pub const MAX_MESSAGE_BYTES: usize = 32 << 20;
 
 /// The most input that one [`v1::Chunk`] of a job may hold.
 pub const MAX_CHUNK_BYTES: usize = 4 << 20;
+
+/// The header of a refusal that says after how many seconds the call may be tried again.
+pub const RETRY_AFTER: &str = "retry-after";
 
 /// How long a connection may be silent before it is pinged.
 pub const KEEPALIVE_INTERVAL: std::time::Duration = std::time::Duration::from_secs(5);

@@ -1,6 +1,7 @@
 //! The client's end of `AnalysePosition`.
 
 use std::num::NonZero;
+use std::time::{Duration, Instant};
 
 use plygrid_chess::Mainline;
 use plygrid_model::{Limit, Line, MoveText, Nodes, Side, WhiteScore};
@@ -8,9 +9,13 @@ use shakmaty::Move;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Streaming;
+use tracing::Instrument;
 
 use crate::convert::InvalidField;
-use crate::{Client, ClientError, v1};
+use crate::{Backoff, Client, ClientError, v1};
+
+/// How long a coordinator may take to come back in the middle of a search.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// What to find out about the position at the end of a game.
 #[derive(Clone, Debug)]
@@ -87,7 +92,7 @@ impl Update {
     }
 }
 
-/// A running search. Dropping it cancels the work.
+/// A running search, which outlasts a restart of its coordinator. Dropping it cancels the work.
 #[derive(Debug)]
 pub struct Updates {
     newest: watch::Receiver<Option<Update>>,
@@ -96,15 +101,12 @@ pub struct Updates {
 }
 
 impl Updates {
-    pub(crate) async fn start(
-        mut client: Client,
-        query: &PositionQuery,
-    ) -> Result<Self, ClientError> {
-        let call = client.analysis.analyse_position(v1::AnalysePositionRequest::from(query)).await;
-        let responses = call.map_err(|status| client.error(&status))?.into_inner();
+    pub(crate) async fn start(client: Client, query: &PositionQuery) -> Result<Self, ClientError> {
+        let request = v1::AnalysePositionRequest::from(query);
+        let responses = call(&client, &request).await?;
         let (publish, newest) = watch::channel(None);
-        let reader = AbortOnDropHandle::new(tokio::spawn(read(client, responses, publish)));
-        Ok(Self { newest, reader: Some(reader) })
+        let reading = follow(client, request, responses, publish).in_current_span();
+        Ok(Self { newest, reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))) })
     }
 
     /// The newest update not yet seen, or `None` after the final one. It is safe to cancel.
@@ -129,16 +131,58 @@ impl Updates {
     }
 }
 
-async fn read(
+type Responses = Streaming<v1::AnalysePositionResponse>;
+
+async fn call(
+    client: &Client,
+    request: &v1::AnalysePositionRequest,
+) -> Result<Responses, ClientError> {
+    let called = client.analysis.clone().analyse_position(request.clone()).await;
+    Ok(called.map_err(|status| client.error(&status))?.into_inner())
+}
+
+/// Reads the updates, asking again whenever the connection is lost.
+async fn follow(
     client: Client,
-    mut responses: Streaming<v1::AnalysePositionResponse>,
+    request: v1::AnalysePositionRequest,
+    mut responses: Responses,
     publish: watch::Sender<Option<Update>>,
 ) -> Result<(), ClientError> {
-    let mut is_final = false;
-    // Reading on to the end of the stream closes it without a reset.
-    while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
-        is_final = response.r#final;
-        publish.send_replace(Some(response.try_into()?));
+    loop {
+        match read(&client, responses, &publish).await {
+            Err(lost @ ClientError::Connection { .. }) => {
+                tracing::warn!("{lost}; trying for {PATIENCE:?}")
+            }
+            ended => return ended,
+        }
+        let (lost_at, mut backoff) = (Instant::now(), Backoff::default());
+        responses = loop {
+            tokio::time::sleep(backoff.next_pause()).await;
+            match call(&client, &request).await {
+                Err(ClientError::Connection { .. }) if lost_at.elapsed() < PATIENCE => {}
+                called => break called?,
+            }
+        };
     }
-    if is_final { Ok(()) } else { Err(InvalidField::missing("final").into()) }
+}
+
+async fn read(
+    client: &Client,
+    mut responses: Responses,
+    publish: &watch::Sender<Option<Update>>,
+) -> Result<(), ClientError> {
+    // A search that starts again has nothing to say until it is as deep as before.
+    let known = publish.borrow().as_ref().map_or(0, |update| update.depth);
+    while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
+        let is_final = response.r#final;
+        if is_final || response.depth >= known {
+            publish.send_replace(Some(response.try_into()?));
+        }
+        if is_final {
+            // Reading on to the end of the stream closes it without a reset.
+            let _ = responses.message().await;
+            return Ok(());
+        }
+    }
+    Err(InvalidField::missing("final").into())
 }

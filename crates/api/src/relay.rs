@@ -201,7 +201,10 @@ impl Relay {
                 }
                 Err(
                     error @ (ClientError::Connection { .. }
-                    | ClientError::Refused { code: Code::FailedPrecondition, .. }),
+                    | ClientError::Refused {
+                        code: Code::FailedPrecondition | Code::ResourceExhausted,
+                        ..
+                    }),
                 ) => error,
                 Err(error) => return Err(error),
             };

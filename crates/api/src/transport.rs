@@ -11,10 +11,13 @@ use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
 use tokio::sync::mpsc;
 use tokio_stream::Stream;
-use tonic::transport::{Channel, Endpoint, Uri};
+use tonic::Status;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 
 use crate::{
-    Backoff, CONNECTION_WINDOW_BYTES, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, STREAM_WINDOW_BYTES,
+    Backoff, CONNECTION_WINDOW_BYTES, Credentials, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
+    STREAM_WINDOW_BYTES, Token,
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -22,18 +25,25 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const DEFAULT_PORT: u16 = 7460;
 const PIPE_BYTES: usize = 256 << 10;
 
-/// A coordinator to connect to: a URL such as `http://host:7460`, or one in this process.
+/// A channel whose calls carry the address's token, for the generated clients in [`crate::v1`].
+pub type Connection = InterceptedService<Channel, Credentials>;
+
+/// A coordinator to connect to: a URL such as `https://host:7460`, or one in this process.
 #[derive(Clone, Debug)]
-pub struct Address(Kind);
+pub struct Address {
+    kind: Kind,
+    token: Option<Token>,
+}
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Network(Uri),
+    /// With the certificates to trust in place of the system's.
+    Network(Uri, Option<Certificate>),
     InProcess(mpsc::Sender<DuplexStream>),
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("expected an address like http://HOST:{DEFAULT_PORT}")]
+#[error("expected an address like http://HOST:{DEFAULT_PORT} or https://HOST:{DEFAULT_PORT}")]
 pub struct InvalidAddress;
 
 impl Address {
@@ -41,34 +51,80 @@ impl Address {
     /// the same gRPC as the network does, but open no port.
     pub fn in_process() -> (Self, InProcessListener) {
         let (sender, receiver) = mpsc::channel(4);
-        (Self(Kind::InProcess(sender)), InProcessListener(receiver))
+        (Self { kind: Kind::InProcess(sender), token: None }, InProcessListener(receiver))
     }
 
-    /// A connection of its own, made on first use and made again whenever it breaks.
-    pub fn channel(&self) -> Channel {
-        match &self.0 {
-            Kind::Network(uri) => endpoint(uri).connect_lazy(),
+    /// Presents `token` with every call.
+    pub fn with_token(self, token: Token) -> Self {
+        Self { token: Some(token), ..self }
+    }
+
+    /// Trusts the certificates in `pem`, and not the system's, to vouch for an `https` address.
+    pub fn with_authority(mut self, pem: &[u8]) -> Self {
+        if let Kind::Network(_, authority) = &mut self.kind {
+            *authority = Some(Certificate::from_pem(pem));
+        }
+        self
+    }
+
+    pub fn is_tls(&self) -> bool {
+        matches!(&self.kind, Kind::Network(uri, _) if uri.scheme_str() == Some("https"))
+    }
+
+    /// A connection of its own, made on first use and made again whenever it breaks. It fails
+    /// only if TLS has no certificates to trust.
+    pub fn connection(&self) -> Result<Connection, Status> {
+        let endpoint = self.endpoint()?;
+        Ok(self.present(match &self.kind {
+            Kind::Network(..) => endpoint.connect_lazy(),
             Kind::InProcess(listener) => {
                 let listener = listener.clone();
                 let connector = tower::service_fn(move |_| dial(listener.clone()));
-                with_windows(Endpoint::from_static("http://in-process"))
-                    .connect_with_connector_lazy(connector)
+                endpoint.connect_with_connector_lazy(connector)
+            }
+        }))
+    }
+
+    /// A connection that has been made, to a coordinator that may still be starting.
+    pub(crate) async fn connect(&self) -> Result<Connection, Status> {
+        if let Kind::InProcess(_) = self.kind {
+            return self.connection();
+        }
+        let (endpoint, started, mut backoff) =
+            (self.endpoint()?, Instant::now(), Backoff::default());
+        loop {
+            match endpoint.connect().await {
+                Ok(channel) => return Ok(self.present(channel)),
+                Err(_) if started.elapsed() < PATIENCE => {
+                    tokio::time::sleep(backoff.next_pause().min(PATIENCE / 6)).await;
+                }
+                Err(error) => return Err(Status::from_error(error.into())),
             }
         }
     }
 
-    /// A channel that has connected, to a coordinator that may still be starting.
-    pub(crate) async fn connect(&self) -> Result<Channel, tonic::transport::Error> {
-        let Kind::Network(uri) = &self.0 else { return Ok(self.channel()) };
-        let (started, mut backoff) = (Instant::now(), Backoff::default());
-        loop {
-            match endpoint(uri).connect().await {
-                Err(_) if started.elapsed() < PATIENCE => {
-                    tokio::time::sleep(backoff.next_pause().min(PATIENCE / 6)).await;
-                }
-                result => return result,
-            }
+    fn present(&self, channel: Channel) -> Connection {
+        InterceptedService::new(channel, Credentials(self.token.clone()))
+    }
+
+    fn endpoint(&self) -> Result<Endpoint, Status> {
+        let Kind::Network(uri, authority) = &self.kind else {
+            return Ok(with_windows(Endpoint::from_static("http://in-process")));
+        };
+        let endpoint = with_windows(Endpoint::from(uri.clone()))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
+            .keep_alive_timeout(KEEPALIVE_TIMEOUT);
+        if !self.is_tls() {
+            return Ok(endpoint);
         }
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
+        let tls = match authority {
+            Some(authority) => tls.ca_certificate(authority.clone()),
+            None => tls.with_native_roots(),
+        };
+        endpoint.tls_config(tls).map_err(|error| Status::from_error(error.into()))
     }
 }
 
@@ -76,13 +132,6 @@ fn with_windows(endpoint: Endpoint) -> Endpoint {
     endpoint
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-}
-
-fn endpoint(uri: &Uri) -> Endpoint {
-    with_windows(Endpoint::from(uri.clone()))
-        .connect_timeout(CONNECT_TIMEOUT)
-        .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
-        .keep_alive_timeout(KEEPALIVE_TIMEOUT)
 }
 
 async fn dial(listener: mpsc::Sender<DuplexStream>) -> io::Result<TokioIo<DuplexStream>> {
@@ -96,26 +145,24 @@ impl FromStr for Address {
     type Err = InvalidAddress;
 
     fn from_str(text: &str) -> Result<Self, InvalidAddress> {
-        let place = text.strip_prefix("http://").unwrap_or(text).trim_end_matches('/');
-        if place.is_empty() || place.contains(['/', '@', '?', '#']) {
+        let (scheme, place) = text.split_once("://").unwrap_or(("http", text));
+        let place = place.trim_end_matches('/');
+        if !matches!(scheme, "http" | "https") || place.contains(['/', '@', '?', '#']) {
             return Err(InvalidAddress);
         }
         let uri: Uri = format!("http://{place}").parse().map_err(|_| InvalidAddress)?;
         let host = uri.host().filter(|host| !host.is_empty()).ok_or(InvalidAddress)?;
         let port =
             if host == place { DEFAULT_PORT } else { uri.port_u16().ok_or(InvalidAddress)? };
-        format!("http://{host}:{port}")
-            .parse()
-            .map(Kind::Network)
-            .map(Self)
-            .map_err(|_| InvalidAddress)
+        let uri = format!("{scheme}://{host}:{port}").parse().map_err(|_| InvalidAddress)?;
+        Ok(Self { kind: Kind::Network(uri, None), token: None })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Kind::Network(uri) => f.write_str(uri.to_string().trim_end_matches('/')),
+        match &self.kind {
+            Kind::Network(uri, _) => f.write_str(uri.to_string().trim_end_matches('/')),
             Kind::InProcess(_) => f.write_str("this process"),
         }
     }
@@ -134,7 +181,7 @@ impl Stream for InProcessListener {
 }
 
 /// What a failed call comes down to. tonic's own message for a network fault is "transport error".
-pub fn root_cause(status: &tonic::Status) -> String {
+pub fn root_cause(status: &Status) -> String {
     let causes = std::iter::successors(status.source(), |&error| error.source());
     causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
 }
@@ -148,6 +195,7 @@ mod tests {
         for (text, address) in [
             ("localhost", "http://localhost:7460"),
             ("localhost:80", "http://localhost:80"),
+            ("https://example.org", "https://example.org:7460"),
             ("http://[::1]/", "http://[::1]:7460"),
         ] {
             assert_eq!(text.parse::<Address>().unwrap().to_string(), address);

@@ -32,6 +32,11 @@ impl Cache {
         Self(None)
     }
 
+    /// Whether the store is in order, unless the cache is off.
+    pub fn is_up(&self) -> Option<bool> {
+        self.0.as_ref().map(|link| link.store().is_some())
+    }
+
     /// What each key holds, in one round trip.
     pub async fn lookup(&self, keys: &[Key]) -> Vec<Entries> {
         let mut found = Vec::new();

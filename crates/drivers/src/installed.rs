@@ -20,12 +20,13 @@ const FOLDERS: [&str; 5] =
 pub struct Installed {
     kind: Kind,
     info: EngineInfo,
+    hash_mb: u32,
     tables: Option<Arc<Tables>>,
 }
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Builtin { hash_mb: u32 },
+    Builtin,
     Uci(Arc<UciEngine>),
 }
 
@@ -51,14 +52,23 @@ impl Installed {
                 let engine = UciEngine::probe(program, &Settings { syzygy, ..settings.clone() })?;
                 (engine.info().clone(), Kind::Uci(Arc::new(engine)))
             }
-            None => (builtin::info(settings)?, Kind::Builtin { hash_mb: settings.hash_mb }),
+            None => (builtin::info(settings)?, Kind::Builtin),
         };
         if let Some(tables) = &tables {
             let reach = if withheld { " at the root only" } else { "" };
             info.id = EngineId::new(format!("{}; {tables}{reach}", info.id));
             info.tablebases = true;
         }
-        Ok(Self { kind, info, tables: tables.map(Arc::new) })
+        Ok(Self { kind, info, hash_mb: settings.hash_mb, tables: tables.map(Arc::new) })
+    }
+
+    /// Roughly what one slot needs to run it, in megabytes: its hash and the program itself.
+    pub fn memory_mb(&self) -> u64 {
+        let program = match self.kind {
+            Kind::Builtin => 16,
+            Kind::Uci(_) => 200,
+        };
+        u64::from(self.hash_mb) + program
     }
 
     pub fn info(&self) -> &EngineInfo {
@@ -68,9 +78,7 @@ impl Installed {
     /// A driver of its own for one slot. It starts its engine on first use.
     pub fn driver(&self) -> Box<dyn Driver> {
         let engine: Box<dyn Driver> = match &self.kind {
-            Kind::Builtin { hash_mb } => {
-                Box::new(BuiltinDriver::new(*hash_mb, self.tables.clone()))
-            }
+            Kind::Builtin => Box::new(BuiltinDriver::new(self.hash_mb, self.tables.clone())),
             Kind::Uci(engine) => Box::new(UciDriver::new(Arc::clone(engine))),
         };
         Box::new(ExactDriver { engine, tables: self.tables.clone() })

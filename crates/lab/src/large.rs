@@ -1,6 +1,5 @@
 //! How `plygrid` copes with a large database: the speed of reading, and memory over a long run.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread::sleep;
@@ -9,6 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use plygrid_testkit::program;
 use tempfile::TempDir;
+
+use crate::stopwatch::peak_memory;
 
 const ROUNDS: usize = 5;
 
@@ -54,25 +55,22 @@ pub fn memory(args: &Args) -> Result<()> {
         command.args(["--engine", "builtin", "--hash", "1", "--cache", "off", "-o"]);
         let (seconds, peak) =
             watch(command.arg(folder.path().join("out.pgn")), Duration::from_millis(20))?;
-        println!("| {games} | {seconds:.1} | {:.1} MB |", peak as f64 / 1024.0);
+        println!("| {games} | {seconds:.1} | {peak:.1} MB |");
     }
     Ok(())
 }
 
-/// Runs a command, and returns its seconds and its peak memory in kilobytes by Linux's /proc.
-fn watch(command: &mut Command, every: Duration) -> Result<(f64, u64)> {
+/// Runs a command, and returns its seconds and its peak memory in megabytes.
+fn watch(command: &mut Command, every: Duration) -> Result<(f64, f64)> {
     let started = Instant::now();
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    let (mut child, mut peak) = (child.with_context(|| format!("cannot run {command:?}"))?, 0);
+    let (mut child, mut peak) = (child.with_context(|| format!("cannot run {command:?}"))?, 0.0);
     loop {
         if let Some(status) = child.try_wait()? {
             ensure!(matches!(status.code(), Some(0 | 3)), "{command:?}: {status}");
             return Ok((started.elapsed().as_secs_f64(), peak));
         }
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id()))?;
-        let high_water =
-            |line: &str| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok();
-        peak = status.lines().find_map(high_water).unwrap_or(peak);
+        peak = peak_memory(child.id()).unwrap_or(peak);
         sleep(every);
     }
 }

@@ -5,6 +5,9 @@ mod engine_speed;
 mod engine_tactics;
 mod epd;
 mod large;
+mod load;
+mod load_fleet;
+mod server;
 mod service;
 mod split;
 mod split_fleet;
@@ -36,6 +39,8 @@ enum Command {
     Latency(service::Args),
     /// Time a ranking of all moves on two slots against one engine with MultiPV
     Ranking(service::RankingArgs),
+    /// Put one coordinator core under the load of a thousand simulated workers
+    Load(load::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -50,5 +55,6 @@ fn main() -> anyhow::Result<()> {
         Command::SplitLines(args) => split::lines(&args),
         Command::Latency(args) => service::latency(&args),
         Command::Ranking(args) => service::ranking(&args),
+        Command::Load(args) => load::run(&args),
     }
 }

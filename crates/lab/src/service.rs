@@ -1,14 +1,13 @@
 //! How quickly a real coordinator answers position requests.
 
-use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use plygrid_api::{Address, Batch, BatchSettings, Client, PositionQuery};
+use anyhow::{Result, ensure};
+use plygrid_api::{Batch, BatchSettings, PositionQuery};
 use plygrid_chess::Mainline;
 use plygrid_drivers::{Installed, Query, Settings};
 use plygrid_model::Limit;
@@ -19,6 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::epd;
+use crate::server::Server;
 
 const SAMPLES: usize = 200;
 const CALLERS: usize = 64;
@@ -42,40 +42,12 @@ pub struct RankingArgs {
     depth: u32,
 }
 
-/// `plygrid serve` with two slots, killed on drop.
-struct Server {
-    child: Child,
-    address: Address,
-}
-
-impl Server {
-    fn start(args: &Args, cache: &str) -> Result<Self> {
-        let mut child = Command::new(&args.plygrid)
-            .args(["serve", "--listen", "127.0.0.1:0", "--slots", "2"])
-            .args(["--engine", &args.engine, "--cache", cache])
-            .stderr(Stdio::piped())
-            .spawn()
-            .with_context(|| format!("cannot run {}", args.plygrid.display()))?;
-        let mut log =
-            BufReader::new(child.stderr.take().context("no log")?).lines().map_while(Result::ok);
-        let url = log.find_map(|line| {
-            Some(line.split_once("listening on ")?.1.split(' ').next()?.to_owned())
-        });
-        std::thread::spawn(move || log.for_each(drop));
-        Ok(Self { address: url.context("the server did not start")?.parse()?, child })
-    }
-
-    async fn client(&self) -> Result<Client> {
-        Ok(Client::connect(self.address.clone()).await?)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // Either call fails only if the server is already gone.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
+/// `plygrid serve` with two slots.
+fn serve(args: &Args, cache: &str) -> Result<Server> {
+    Server::start(
+        Command::new(&args.plygrid),
+        &["--slots", "2", "--engine", &args.engine, "--cache", cache],
+    )
 }
 
 fn queries(args: &Args, limit: Limit, lines: usize) -> Result<Vec<PositionQuery>> {
@@ -93,7 +65,7 @@ pub async fn latency(args: &Args) -> Result<()> {
     for (name, lines) in
         [("the best move", 1), ("3 lines", 3), ("all moves", PositionQuery::ALL_LINES)]
     {
-        let server = Server::start(args, "off")?;
+        let server = serve(args, "off")?;
         let client = server.client().await?;
         let _busy = endless_batch(&server, Limit::nodes(1_000_000)).await?;
         let mut waits = Vec::new();
@@ -107,7 +79,7 @@ pub async fn latency(args: &Args) -> Result<()> {
     }
 
     // With games this cheap, the batch's next answer shows that a slot is working for it again.
-    let server = Server::start(args, "off")?;
+    let server = serve(args, "off")?;
     let client = server.client().await?;
     let mut batch = endless_batch(&server, Limit::nodes(100)).await?;
     let mut waits = Vec::new();
@@ -154,7 +126,7 @@ fn print_row(name: &str, mut waits: Vec<Duration>) {
 
 async fn cached_requests(args: &Args) -> Result<()> {
     let redis = RedisServer::start();
-    let server = Server::start(args, &redis.url())?;
+    let server = serve(args, &redis.url())?;
     let (client, queries) = (server.client().await?, Arc::new(queries(args, Limit::depth(10), 1)?));
     for query in queries.iter() {
         client.analyse_position(query).await?.finish().await?;
@@ -180,7 +152,7 @@ async fn cached_requests(args: &Args) -> Result<()> {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn ranking(args: &RankingArgs) -> Result<()> {
-    let server = Server::start(&args.service, "off")?;
+    let server = serve(&args.service, "off")?;
     let client = server.client().await?;
     let mut engine = Installed::find(&args.service.engine, &Settings::default())?.driver();
     let (mut alone, mut split) = (Duration::ZERO, Duration::ZERO);

@@ -59,6 +59,19 @@ pub fn time(command: &mut Command, engine_name: &str) -> anyhow::Result<Timing> 
     Ok(Timing { wall: wall.as_secs_f64(), engine: seconds(true), own: seconds(false) })
 }
 
+/// The processor time of a running process so far, in seconds.
+pub fn processor_time(pid: u32) -> anyhow::Result<f64> {
+    let process = parse(&fs::read_to_string(format!("/proc/{pid}/stat"))?);
+    Ok(process.context("/proc has an unknown format")?.ticks as f64 / TICKS_PER_SECOND)
+}
+
+/// The most memory that a running process has had, in megabytes.
+pub fn peak_memory(pid: u32) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(kilobytes.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
 fn processes() -> anyhow::Result<impl Iterator<Item = Process>> {
     let entries = fs::read_dir("/proc").context("this benchmark needs Linux's /proc")?;
     Ok(entries

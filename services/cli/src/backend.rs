@@ -1,6 +1,8 @@
 //! The coordinator that a command is a client of: a remote one, or one in this process.
 
 use std::path::Path;
+use std::pin::pin;
+use std::time::Duration;
 
 use plygrid_api::{Address, Client};
 use plygrid_coordinator::Coordinator;
@@ -11,6 +13,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::exit::usage;
 use crate::flags::{CacheFlags, Layout, SlotFlags};
+use crate::remote::ClientFlags;
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub struct BackendFlags {
@@ -20,6 +24,8 @@ pub struct BackendFlags {
     /// Use the coordinator at this address, not this machine's cores
     #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
     server: Option<Address>,
+    #[command(flatten)]
+    client: ClientFlags,
     #[command(flatten)]
     slots: SlotFlags,
     #[command(flatten)]
@@ -57,7 +63,7 @@ impl BackendFlags {
             ));
         }
         Ok(Backend {
-            client: Client::connect(address.clone()).await?,
+            client: self.client.connect(address).await?,
             engine: self.engine.clone(),
             place: format!("at {address}"),
             shutdown: CancellationToken::new(),
@@ -66,12 +72,13 @@ impl BackendFlags {
     }
 
     async fn local(&self, layout: Layout) -> anyhow::Result<Backend> {
-        let capacity = self.slots.capacity(layout);
-        if capacity.slots == 0 {
+        self.client.refuse()?;
+        if self.slots.is_zero() {
             return Err(usage("--slots 0 leaves nobody to search"));
         }
         let location = self.cache.location()?;
         let engine = self.slots.install(&self.engine).await?;
+        let capacity = self.slots.capacity(layout, std::slice::from_ref(&engine));
         let shutdown = CancellationToken::new();
         let coordinator = Coordinator::start(self.cache.open(&location).await, shutdown.clone());
         let name = engine.info().name.clone();
@@ -102,6 +109,16 @@ impl Backend {
         }
         Ok(())
     }
+}
+
+/// Awaits the start of a request, and tells the user if it takes a while.
+pub async fn accepted<T>(request: impl Future<Output = T>) -> T {
+    let mut request = pin!(request);
+    if let Ok(accepted) = tokio::time::timeout(Duration::from_secs(2), &mut request).await {
+        return accepted;
+    }
+    terminal::say("Waiting for a worker");
+    request.await
 }
 
 /// Gives `coordinator` a worker in this process, and returns the address that the worker dials.

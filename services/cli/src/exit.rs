@@ -37,11 +37,15 @@ pub fn usage(message: impl fmt::Display) -> anyhow::Error {
 }
 
 /// Tells the user about `error`. A reader that has had enough, like `head`, is no error.
-pub fn report(error: &anyhow::Error) -> Exit {
+pub fn report(error: &anyhow::Error, as_log: bool) -> Exit {
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return Exit::Done;
     }
-    terminal::say(format_args!("error: {error:#}"));
+    if as_log {
+        tracing::error!("{error:#}");
+    } else {
+        terminal::say(format_args!("error: {error:#}"));
+    }
     if error.is::<Usage>() { Exit::Usage } else { Exit::Failed }
 }

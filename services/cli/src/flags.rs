@@ -11,7 +11,11 @@ use plygrid_drivers::{Installed, Settings};
 use plygrid_model::{Limit, Nodes};
 use plygrid_worker::Capacity;
 
+use crate::container;
 use crate::exit::usage;
+
+/// What the process needs beside its engines.
+const OWN_MEMORY_MB: u64 = 48;
 
 /// The first flag that has a value which is not the environment's. A variable may well be meant for
 /// other commands.
@@ -58,7 +62,7 @@ pub enum Layout {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Engines in this process")]
 pub struct SlotFlags {
-    /// Engines to run at once [default: as many as the cores allow]
+    /// Engines to run at once [default: as many as cores and memory allow]
     #[arg(long, env = "PLYGRID_SLOTS", value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(0..=4096))]
     slots: Option<u32>,
@@ -84,7 +88,29 @@ fn option(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl SlotFlags {
-    pub fn capacity(&self, layout: Layout) -> Capacity {
+    pub fn is_zero(&self) -> bool {
+        self.slots == Some(0)
+    }
+
+    /// What the flags say, or else what the cores and the memory allow for `engines`.
+    pub fn capacity(&self, layout: Layout, engines: &[Installed]) -> Capacity {
+        let by_cores = self.by_cores(layout);
+        let Some(limit) = container::memory_limit_mb() else { return by_cores };
+        let each: u64 = engines.iter().map(Installed::memory_mb).sum();
+        let fit =
+            u32::try_from(limit.saturating_sub(OWN_MEMORY_MB) / each.max(1)).unwrap_or(u32::MAX);
+        let slots = self.slots.unwrap_or(by_cores.slots.min(fit.max(1)));
+        if slots > fit {
+            tracing::warn!(
+                "a slot needs about {each} MB, and the limit of {limit} MB has room for {fit}"
+            );
+        } else if slots < by_cores.slots {
+            tracing::info!("the limit of {limit} MB has room for {slots} slots of about {each} MB");
+        }
+        Capacity { slots, ..by_cores }
+    }
+
+    fn by_cores(&self, layout: Layout) -> Capacity {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let cores = u32::try_from(cores).unwrap_or(u32::MAX);
         match (self.slots, self.threads, layout) {

@@ -3,16 +3,20 @@
 mod analyse;
 mod backend;
 mod check;
+mod container;
 mod exit;
 mod explain;
 mod flags;
 mod games;
 mod job;
+mod logging;
 mod output;
 mod play;
 mod position;
+mod remote;
 mod serve;
 mod signals;
+mod status;
 mod terminal;
 mod uci;
 mod worker;
@@ -20,9 +24,12 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use plygrid_telemetry::Trace;
+use tracing::field::Empty;
+use tracing::{Instrument, Span};
 
 use crate::exit::Exit;
-use crate::terminal::LogStyle;
+use crate::logging::{LogFlags, Role};
 
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed; 2 wrong usage; \
     3 done, but some games were rejected; 130 interrupted.";
@@ -33,6 +40,8 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed; 2 wrong usage; \
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    logs: LogFlags,
 }
 
 #[derive(Debug, Subcommand)]
@@ -58,12 +67,20 @@ enum Command {
     Serve(serve::Args),
     /// Lend this machine's cores to a coordinator
     Worker(worker::Args),
+    /// Show a coordinator's workers, engines, load and jobs
+    Status(status::Args),
 }
 
 impl Command {
+    fn role(&self) -> Role {
+        match self {
+            Self::Serve(_) => Role::Coordinator,
+            Self::Worker(_) => Role::Worker,
+            _ => Role::Client,
+        }
+    }
+
     async fn run(self) -> anyhow::Result<Exit> {
-        let is_service = matches!(self, Self::Serve(_) | Self::Worker(_));
-        terminal::start_logging(if is_service { LogStyle::Service } else { LogStyle::Command })?;
         match self {
             Self::Analyse(args) => analyse::run(args).await,
             Self::Check(flags) => check::run(flags).await,
@@ -74,19 +91,30 @@ impl Command {
             Self::Uci(args) => uci::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,
+            Self::Status(args) => status::run(args).await,
         }
     }
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command, logs } = Cli::parse();
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let result = runtime.block_on(command.run());
+        let role = command.role();
+        let tracing = runtime.block_on(async { logs.start(role) })?;
+        let span = match role {
+            Role::Client => {
+                Trace::default().adopt(tracing::info_span!("command", trace_id = Empty))
+            }
+            _ => Span::none(),
+        };
+        let result = runtime.block_on(command.run().instrument(span));
+        let exit = result.unwrap_or_else(|error| exit::report(&error, logs.is_json()));
+        drop(tracing);
         // Whatever still blocks, such as a probe of a hung engine, is no longer wanted.
         runtime.shutdown_background();
-        result
+        Ok(exit)
     });
-    result.unwrap_or_else(|error| exit::report(&error)).into()
+    result.unwrap_or_else(|error| exit::report(&error, false)).into()
 }
 
 #[cfg(test)]

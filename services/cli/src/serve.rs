@@ -1,10 +1,12 @@
 //! `plygrid serve`: a coordinator on the network.
 
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
 use plygrid_cache::RedisUrl;
-use plygrid_coordinator::{Coordinator, JobSettings};
+use plygrid_coordinator::{Access, Coordinator, JobSettings, Pool, Tls};
 use plygrid_jobs::Storage;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -12,8 +14,11 @@ use tokio::task::JoinSet;
 use crate::backend::add_own_worker;
 use crate::exit::{Exit, usage};
 use crate::flags::{CacheFlags, Layout};
+use crate::remote::token;
 use crate::signals;
 use crate::worker::OfferFlags;
+
+const MAX_OPEN_FILES: u64 = 65_536;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -25,12 +30,83 @@ pub struct Args {
         value_name = "HOST:PORT"
     )]
     listen: String,
+    /// A pool of workers that an autoscaler can start, for which requests wait; may be repeated.
+    /// Pools with one engine are filled in this order
+    #[arg(
+        long = "pool",
+        env = "PLYGRID_POOLS",
+        value_delimiter = ',',
+        value_name = "NAME=ENGINE[:MAX_SLOTS]"
+    )]
+    pools: Vec<Pool>,
     #[command(flatten)]
     offer: OfferFlags,
     #[command(flatten)]
     cache: CacheFlags,
     #[command(flatten)]
     jobs: JobFlags,
+    #[command(flatten)]
+    access: AccessFlags,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Access")]
+struct AccessFlags {
+    /// A token with which clients may do everything
+    #[arg(long, env = "PLYGRID_TOKEN", hide_env_values = true, allow_hyphen_values = true)]
+    token: Option<String>,
+    /// A token for workers
+    #[arg(
+        long,
+        env = "PLYGRID_WORKER_TOKEN",
+        hide_env_values = true,
+        allow_hyphen_values = true,
+        value_name = "TOKEN"
+    )]
+    worker_token: Option<String>,
+    /// A TOML file of further tokens, with scopes and caps; changes take effect at once
+    #[arg(long, env = "PLYGRID_TOKENS", value_name = "FILE")]
+    tokens: Option<PathBuf>,
+    /// Listen beyond loopback although there are no tokens
+    #[arg(long, env = "PLYGRID_INSECURE", value_parser = clap::builder::BoolishValueParser::new())]
+    insecure: bool,
+    /// Serve TLS with this certificate chain, in PEM; changes take effect at once
+    #[arg(long, env = "PLYGRID_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's private key, in PEM
+    #[arg(long, env = "PLYGRID_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+}
+
+impl AccessFlags {
+    fn access(&self, address: SocketAddr) -> anyhow::Result<Access> {
+        let client = token("--token", self.token.as_deref())?;
+        let worker = token("--worker-token", self.worker_token.as_deref())?;
+        let access = Access::by_tokens(client, worker, self.tokens.clone()).map_err(usage)?;
+        if access.is_open() && !address.ip().to_canonical().is_loopback() {
+            let risk = format!(
+                "whoever reaches {address} can use this coordinator and write to its cache"
+            );
+            if !self.insecure {
+                return Err(usage(format_args!(
+                    "{risk}; give --token and --worker-token, or --insecure"
+                )));
+            }
+            tracing::warn!("{risk}");
+        }
+        if !access.admits_workers() {
+            tracing::warn!("no worker can join without --worker-token");
+        }
+        if !access.admits_clients() {
+            tracing::warn!("no client can call without --token or --tokens");
+        }
+        Ok(access)
+    }
+
+    fn tls(&self) -> anyhow::Result<Option<Tls>> {
+        let files = self.tls_cert.clone().zip(self.tls_key.clone());
+        files.map(|(chain, key)| Tls::from_pem_files(chain, key)).transpose().map_err(usage)
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -70,15 +146,28 @@ impl JobFlags {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let location = args.cache.location()?;
-    let jobs = args.jobs.settings(args.cache.redis()?)?;
+    let named_twice = |(index, pool): &(usize, &Pool)| {
+        args.pools[..*index].iter().any(|other| other.name == pool.name)
+    };
+    if let Some((_, pool)) = args.pools.iter().enumerate().find(named_twice) {
+        return Err(usage(format_args!("--pool: {} is named twice", pool.name)));
+    }
+    let (location, shutdown) = (args.cache.location()?, signals::shutdown_token()?);
+    // Every worker takes a file descriptor, and the usual soft limit is 1,024.
+    if let Err(cause) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
+        tracing::warn!("cannot raise the limit on open files: {cause}");
+    }
     let listener = TcpListener::bind(&args.listen).await;
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
-    let capacity = args.offer.slots.capacity(Layout::ManySlots);
-    let engines = if capacity.slots == 0 { Vec::new() } else { args.offer.install().await? };
+    let address = listener.local_addr()?;
+    let (access, tls) = (args.access.access(address)?, args.access.tls()?);
+    let jobs = args.jobs.settings(args.cache.redis()?)?;
+    let engines =
+        if args.offer.slots.is_zero() { Vec::new() } else { args.offer.install().await? };
+    let capacity = args.offer.slots.capacity(Layout::ManySlots, &engines);
 
-    let shutdown = signals::shutdown_token()?;
-    let mut coordinator = Coordinator::start(args.cache.open(&location).await, shutdown.clone());
+    let cache = args.cache.open(&location).await;
+    let mut coordinator = Coordinator::start(cache, shutdown.clone()).with_pools(args.pools);
     if let Some(jobs) = jobs {
         coordinator = coordinator.with_jobs(jobs);
     }
@@ -86,12 +175,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if capacity.slots > 0 {
         add_own_worker(&mut services, coordinator.clone(), &engines, capacity, &shutdown)?;
     }
-    let address = listener.local_addr()?;
-    tracing::info!(cache = %location, "listening on http://{address}");
-    if !address.ip().is_loopback() {
-        tracing::warn!("whoever reaches {address} can use this coordinator and write to its cache");
-    }
-    services.spawn(async { Ok(coordinator.serve_tcp(listener).await?) });
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    tracing::info!(cache = %location, "listening on {scheme}://{address}");
+    services.spawn(async { Ok(coordinator.serve_tcp(listener, access, tls).await?) });
     while let Some(result) = services.join_next().await {
         result??;
     }

@@ -1,11 +1,14 @@
 //! `plygrid worker`: slots for a coordinator elsewhere.
 
+use anyhow::Context;
 use plygrid_api::Address;
 use plygrid_drivers::Installed;
 use plygrid_worker::Worker;
+use tokio::net::TcpListener;
 
 use crate::exit::{Exit, usage};
 use crate::flags::{Layout, SlotFlags};
+use crate::remote::{TrustFlags, token};
 use crate::signals;
 
 #[derive(Debug, clap::Args)]
@@ -16,6 +19,24 @@ pub struct Args {
     /// What the coordinator's log calls this worker [default: HOST/PID]
     #[arg(long, env = "PLYGRID_NAME")]
     name: Option<String>,
+    /// The pool that this worker is scaled with, as `plygrid serve --pool` names it
+    #[arg(long, env = "PLYGRID_POOL", value_name = "NAME")]
+    pool: Option<String>,
+    /// The token to present to the coordinator
+    #[arg(
+        long,
+        alias = "token",
+        env = "PLYGRID_WORKER_TOKEN",
+        hide_env_values = true,
+        allow_hyphen_values = true,
+        value_name = "TOKEN"
+    )]
+    worker_token: Option<String>,
+    #[command(flatten)]
+    trust: TrustFlags,
+    /// Answer gRPC health checks here; the service `ready` serves while there is a coordinator
+    #[arg(long, env = "PLYGRID_HEALTH", value_name = "HOST:PORT")]
+    health: Option<String>,
     #[command(flatten)]
     offer: OfferFlags,
 }
@@ -38,17 +59,28 @@ impl OfferFlags {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let capacity = args.offer.slots.capacity(Layout::ManySlots);
-    if capacity.slots == 0 {
+    if args.offer.slots.is_zero() {
         return Err(usage("a worker needs at least one slot"));
     }
-    let engines = args.offer.install().await?;
+    let address =
+        args.trust.apply(&args.server, token("--worker-token", args.worker_token.as_deref())?)?;
+    let shutdown = signals::shutdown_token()?;
+    let Some(engines) = shutdown.run_until_cancelled(args.offer.install()).await.transpose()?
+    else {
+        return Ok(Exit::Done);
+    };
+    let capacity = args.offer.slots.capacity(Layout::ManySlots, &engines);
     for engine in &engines {
         tracing::info!("offering {} as {}", engine.info().id, engine.info().name);
     }
     let name = args.name.unwrap_or_else(|| {
         format!("{}/{}", gethostname::gethostname().display(), std::process::id())
     });
-    Worker::new(name, &engines, capacity)?.run(args.server, signals::shutdown_token()?).await?;
+    let worker = Worker::new(name, &engines, capacity)?.in_pool(args.pool.unwrap_or_default());
+    if let Some(place) = &args.health {
+        let listener = TcpListener::bind(place).await;
+        tokio::spawn(worker.health(listener.with_context(|| format!("cannot listen on {place}"))?));
+    }
+    worker.run(address, shutdown).await?;
     Ok(Exit::Done)
 }

@@ -10,7 +10,8 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::metadata::MetadataMap;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::batch::{GameSource, Session};
+use crate::access::Caller;
+use crate::batch::{Analyser, GameSource, Session};
 use crate::{Coordinator, position};
 
 /// Finished games that may wait for a slow reader before the batch takes no new ones.
@@ -27,9 +28,11 @@ impl AnalysisService for Analysis {
         &self,
         request: Request<v1::AnalysePositionRequest>,
     ) -> Result<Response<Self::AnalysePositionStream>, Status> {
-        let deadline = deadline(request.metadata());
-        let query = PositionQuery::try_from(request.into_inner())?;
-        Ok(Response::new(position::analyse(&self.0, query, deadline).await?))
+        let (caller, deadline) = (Caller::of(&request)?, deadline(request.metadata()));
+        let mut query = PositionQuery::try_from(request.into_inner())?;
+        caller.check_effort(query.limit)?;
+        query.width = caller.width(query.width);
+        Ok(Response::new(position::analyse(&self.0, &caller.name, query, deadline).await?))
     }
 
     type AnalyseGamesStream = ReceiverStream<Result<v1::AnalyseGamesResponse, Status>>;
@@ -38,13 +41,16 @@ impl AnalysisService for Analysis {
         &self,
         request: Request<Streaming<v1::AnalyseGamesRequest>>,
     ) -> Result<Response<Self::AnalyseGamesStream>, Status> {
+        let (caller, deadline) = (Caller::of(&request)?, deadline(request.metadata()));
         let mut requests = request.into_inner();
         let (responses, stream) = mpsc::channel(WAITING_ANSWERS);
         let coordinator = self.0.clone();
         self.0.spawn_stream(responses.clone(), async move {
             let first = requests.message().await?.unwrap_or_default();
             let settings = BatchSettings::try_from(first.settings.unwrap_or_default())?;
-            let session = Session::open(&coordinator, &settings, responses).await?;
+            caller.check_effort(settings.limit)?;
+            let analyser = Analyser::open(&coordinator, &caller.name, &settings, deadline).await?;
+            let session = Session::new(&coordinator, analyser, responses);
             session.run(GameSource::new(first.games, requests)).await
         });
         Ok(Response::new(ReceiverStream::new(stream)))

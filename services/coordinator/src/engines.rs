@@ -3,25 +3,80 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use plygrid_chess::Root;
 use plygrid_model::{EngineId, EngineInfo};
+use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
-use crate::scheduler::{Offer, Scheduler};
+use crate::Coordinator;
+use crate::pools::Wanted;
+use crate::scheduler::Offer;
+use crate::server::shutting_down;
 
 /// How long a request waits for the first worker, which may have been started at the same moment.
 const FIRST_WORKER: Duration = Duration::from_secs(5);
+/// How long it waits for a pool to come up, which may need a new machine.
+pub(crate) const POOL_START: Duration = Duration::from_secs(600);
+/// Just before a call's deadline, its client can still be told why it passed.
+const LAST_WORD: Duration = Duration::from_millis(50);
 
 /// The engine to pin a request to, or a status that says what is on offer instead.
 pub(crate) async fn choose(
-    scheduler: &Scheduler,
+    coordinator: &Coordinator,
     name: &str,
     identity: Option<&EngineId>,
+    deadline: Option<Instant>,
 ) -> Result<EngineInfo, Status> {
-    let mut offers = scheduler.offers();
-    // Without a worker the list stays empty, and `pick` says so.
-    let _ = tokio::time::timeout(FIRST_WORKER, offers.wait_for(|list| !list.is_empty())).await;
-    pick(&offers.borrow(), name, identity).map_err(Status::failed_precondition)
+    let (mut offers, started, mut _demand) = (coordinator.scheduler.offers(), Instant::now(), None);
+    loop {
+        let is_deserted = offers.borrow_and_update().is_empty();
+        let Absence { wanted, message, is_expected } = match find(coordinator, name, identity) {
+            Ok(engine) => return Ok(engine),
+            Err(absence) => absence,
+        };
+        let patience = match (is_expected, is_deserted) {
+            (true, _) => POOL_START,
+            (false, true) => FIRST_WORKER,
+            (false, false) => Duration::ZERO,
+        };
+        _demand = Some(coordinator.pools.waiting(wanted));
+        let deadline = deadline.and_then(|deadline| deadline.checked_sub(LAST_WORD));
+        tokio::select! {
+            Ok(()) = offers.changed() => {}
+            () = sleep_until(started + patience) => return Err(Status::failed_precondition(message)),
+            Some(()) = OptionFuture::from(deadline.map(sleep_until)) => {
+                return Err(Status::deadline_exceeded(format!("the deadline passed: {message}")));
+            }
+            () = coordinator.shutdown.cancelled() => return Err(shutting_down()),
+        }
+    }
+}
+
+/// Why there is no engine for a request.
+#[derive(Debug)]
+pub(crate) struct Absence {
+    wanted: Wanted,
+    pub message: String,
+    /// Whether a pool may bring it.
+    pub is_expected: bool,
+}
+
+pub(crate) fn find(
+    coordinator: &Coordinator,
+    name: &str,
+    identity: Option<&EngineId>,
+) -> Result<EngineInfo, Absence> {
+    let offers = coordinator.scheduler.offers();
+    let offers = offers.borrow();
+    let wanted = coordinator.pools.resolve(name, identity, &offers);
+    pick(&offers, &wanted.name, identity).map_err(|message| {
+        let hope = coordinator.pools.hope(&wanted);
+        let is_expected = hope.is_some();
+        let message =
+            hope.map_or(message, |pool| format!("no worker of the pool {pool} has come yet"));
+        Absence { wanted, message, is_expected }
+    })
 }
 
 pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), String> {
@@ -32,20 +87,20 @@ pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), Str
 }
 
 /// `auto` prefers Stockfish, then any other engine that an operator took the trouble to install.
+pub(crate) fn preference(name: &str) -> impl Ord + use<> {
+    (!name.starts_with("stockfish"), name == "builtin")
+}
+
 /// Among versions of one engine, the one with the most slots wins.
-pub(crate) fn pick(
-    offers: &[Offer],
-    name: &str,
-    identity: Option<&EngineId>,
-) -> Result<EngineInfo, String> {
+fn pick(offers: &[Offer], name: &str, identity: Option<&EngineId>) -> Result<EngineInfo, String> {
     let wanted = |offer: &&Offer| match identity {
         Some(identity) => offer.engine.id == *identity,
         None => name == "auto" || offer.engine.name.eq_ignore_ascii_case(name),
     };
-    let chosen = offers.iter().filter(wanted).min_by_key(|offer| {
-        let name = &offer.engine.name;
-        (!name.starts_with("stockfish"), name == "builtin", Reverse(offer.slots))
-    });
+    let chosen = offers
+        .iter()
+        .filter(wanted)
+        .min_by_key(|offer| (preference(&offer.engine.name), Reverse(offer.slots)));
     if let Some(offer) = chosen {
         return Ok(offer.engine.clone());
     }
@@ -53,7 +108,13 @@ pub(crate) fn pick(
         return Err("no worker is connected; start one with `plygrid worker --server URL`".into());
     }
     let name = identity.map_or(name, EngineId::as_str);
-    let describe = |offer: &Offer| format!("{} ({})", offer.engine.name, offer.engine.title);
+    let describe = |Offer { engine, .. }: &Offer| {
+        format!(
+            "{} ({})",
+            engine.name,
+            identity.map_or(engine.title.as_str(), |_| engine.id.as_str())
+        )
+    };
     let on_offer: Vec<_> = offers.iter().map(describe).collect();
     Err(format!("no worker offers the engine {name:?}; on offer: {}", on_offer.join(", ")))
 }

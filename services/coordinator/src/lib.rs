@@ -4,14 +4,25 @@
 //! dialled in, and results pass through the cache on their way back. Nothing that matters is kept
 //! in memory alone, so a coordinator can be replaced at any time.
 
+mod access;
 mod analysis_service;
 mod batch;
 mod engines;
+mod http;
 mod jobs;
+mod listener;
+mod metrics;
+mod pools;
 mod position;
+mod reload;
 mod scheduler;
 mod server;
+mod survey;
 mod worker_service;
 
+pub use access::Access;
 pub use jobs::JobSettings;
+pub use listener::Tls;
+pub use pools::Pool;
+pub use reload::SettingError;
 pub use server::{Coordinator, ServeError};

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
+use plygrid_api::v1::cluster_service_server::ClusterServiceServer;
 use plygrid_api::v1::job_service_server::JobServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{
     CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
-    MAX_MESSAGE_BYTES, STREAM_WINDOW_BYTES, v1,
+    MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, STREAM_WINDOW_BYTES, v1,
 };
 use plygrid_cache::Cache;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -17,17 +18,27 @@ use tokio::net::TcpListener;
 use tokio_stream::Stream;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
+use tonic::service::Routes;
 use tonic::transport::Server;
-use tonic::transport::server::{Connected, TcpIncoming};
+use tonic::transport::server::Connected;
+use tracing::Instrument;
 
+use crate::access::{ANALYSE_POSITION, Access, Gate, Limits};
 use crate::analysis_service::Analysis;
+use crate::http;
 use crate::jobs::{JobApi, JobSettings, Jobs};
+use crate::listener::{Tls, accept, greet_plainly};
+use crate::metrics::Metrics;
+use crate::pools::{Pool, Pools};
 use crate::position::Searches;
 use crate::scheduler::Scheduler;
+use crate::survey::Cluster;
 use crate::worker_service::Workers;
 
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
+/// For calls that can come by the thousand. The longest game fits.
+const SMALL_MESSAGE_BYTES: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -44,6 +55,9 @@ pub struct Coordinator {
     pub(crate) cache: Cache,
     pub(crate) searches: Searches,
     pub(crate) jobs: Option<Arc<Jobs>>,
+    pub(crate) pools: Pools,
+    pub(crate) limits: Limits,
+    pub(crate) metrics: Metrics,
     pub(crate) shutdown: CancellationToken,
 }
 
@@ -55,6 +69,9 @@ impl Coordinator {
             cache,
             searches: Searches::default(),
             jobs: None,
+            pools: Pools::default(),
+            limits: Limits::default(),
+            metrics: Metrics::default(),
             shutdown,
         }
     }
@@ -66,28 +83,40 @@ impl Coordinator {
         self
     }
 
-    pub async fn serve_tcp(self, listener: TcpListener) -> Result<(), ServeError> {
+    /// Lets requests wait for these pools, and works out the demand on each.
+    pub fn with_pools(self, pools: Vec<Pool>) -> Self {
+        self.pools.expect(pools);
+        self
+    }
+
+    pub async fn serve_tcp(
+        self,
+        listener: TcpListener,
+        access: Access,
+        tls: Option<Tls>,
+    ) -> Result<(), ServeError> {
         let server = Server::builder()
+            .accept_http1(true)
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
-        self.serve(server, TcpIncoming::from(listener).with_nodelay(Some(true))).await
+        match tls {
+            Some(tls) => {
+                self.serve(server, access, accept(listener, move |plain| tls.clone().greet(plain)))
+                    .await
+            }
+            None => self.serve(server, access, accept(listener, greet_plainly)).await,
+        }
     }
 
-    /// Serves without keepalives, which would only trip when a laptop wakes from sleep.
+    /// Serves without tokens, and without keepalives, which would only trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
-        self.serve(Server::builder(), listener).await
+        self.serve(Server::builder(), Access::default(), listener).await
     }
 
-    async fn serve<Io>(
-        self,
-        server: Server,
-        incoming: impl Stream<Item = io::Result<Io>>,
-    ) -> Result<(), ServeError>
-    where
-        Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
-    {
+    async fn routes(&self, access: Access) -> Result<Routes, ServeError> {
         let (health, health_service) = tonic_health::server::health_reporter();
         health.set_serving::<AnalysisServiceServer<Analysis>>().await;
+        health.set_serving::<ClusterServiceServer<Cluster>>().await;
         health.set_serving::<JobServiceServer<JobApi>>().await;
         health.set_serving::<WorkerServiceServer<Workers>>().await;
         let reflection = || {
@@ -95,20 +124,44 @@ impl Coordinator {
                 .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
-        let analysis = AnalysisServiceServer::new(Analysis(self.clone()));
-        let workers = WorkerServiceServer::new(Workers(self.clone()));
+        let analysis = |bytes| {
+            AnalysisServiceServer::new(Analysis(self.clone())).max_decoding_message_size(bytes)
+        };
+        let (jobs, workers) = (JobApi(self.clone()), Workers(self.clone()));
+        let grpc = Routes::new(health_service.max_decoding_message_size(SMALL_MESSAGE_BYTES))
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?)
+            .add_service(analysis(MAX_MESSAGE_BYTES))
+            .add_service(ClusterServiceServer::new(Cluster(self.clone())))
+            .add_service(
+                JobServiceServer::new(jobs)
+                    .max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_MESSAGE_BYTES),
+            )
+            .add_service(
+                WorkerServiceServer::new(workers).max_decoding_message_size(MAX_MESSAGE_BYTES),
+            );
+        let gate = Gate { coordinator: self.clone(), access };
+        let router = (grpc.into_axum_router())
+            .route_service(ANALYSE_POSITION, analysis(SMALL_MESSAGE_BYTES))
+            .merge(http::routes(self.clone()))
+            .fallback(http::unknown)
+            .layer(axum::middleware::from_fn_with_state(gate, Gate::guard));
+        Ok(router.into())
+    }
+
+    async fn serve<Io>(
+        self,
+        server: Server,
+        access: Access,
+        incoming: impl Stream<Item = io::Result<Io>>,
+    ) -> Result<(), ServeError>
+    where
+        Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
+    {
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .add_service(analysis.max_decoding_message_size(MAX_MESSAGE_BYTES))
-            .add_service(
-                JobServiceServer::new(JobApi(self.clone()))
-                    .max_decoding_message_size(MAX_MESSAGE_BYTES),
-            )
-            .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES))
+            .add_routes(self.routes(access).await?)
             .serve_with_incoming_shutdown(incoming, self.shutdown.cancelled());
         let drained = async {
             self.shutdown.cancelled().await;
@@ -133,17 +186,20 @@ impl Coordinator {
         body: impl Future<Output = Result<(), Status>> + Send + 'static,
     ) {
         let shutdown = self.shutdown.clone();
-        tokio::spawn(async move {
-            let result = tokio::select! {
-                result = body => result,
-                () = responses.closed() => Ok(()),
-                () = shutdown.cancelled() => Err(shutting_down()),
-            };
-            if let Err(status) = result {
-                // If the reader has gone there is nobody left to tell.
-                let _ = responses.send(Err(status)).await;
+        tokio::spawn(
+            async move {
+                let result = tokio::select! {
+                    result = body => result,
+                    () = responses.closed() => Ok(()),
+                    () = shutdown.cancelled() => Err(shutting_down()),
+                };
+                if let Err(status) = result {
+                    // If the reader has gone there is nobody left to tell.
+                    let _ = responses.send(Err(status)).await;
+                }
             }
-        });
+            .in_current_span(),
+        );
     }
 }
 

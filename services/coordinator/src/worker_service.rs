@@ -33,9 +33,14 @@ impl WorkerService for Workers {
         else {
             return Err(InvalidField::new("hello", "it must come first").into());
         };
-        let (link, orders) = self.0.scheduler.join(spec(hello)?).await?;
+        let name = hello.name.clone();
+        let spec = spec(hello)
+            .inspect_err(|why| tracing::warn!(worker = name, "turned away: {}", why.message()))?;
+        let in_pool = self.0.pools.worker(&spec);
+        let (link, orders) = self.0.scheduler.join(spec).await?;
         let (responses, stream) = mpsc::channel(16);
         self.0.spawn_stream(responses.clone(), async move {
+            let _in_pool = in_pool;
             tokio::select! {
                 result = pass_results(events, &link) => result,
                 status = pass_orders(orders, &responses) => Err(status),
@@ -61,7 +66,7 @@ fn spec(hello: v1::Hello) -> Result<WorkerSpec, Status> {
         return Err(InvalidField::missing("hello.engines").into());
     }
     let engines = hello.engines.into_iter().map(EngineInfo::try_from).collect::<Result<_, _>>()?;
-    Ok(WorkerSpec { name: hello.name, slots: hello.slots, engines })
+    Ok(WorkerSpec { name: hello.name, pool: hello.pool, slots: hello.slots, engines })
 }
 
 async fn pass_results(
@@ -93,11 +98,12 @@ async fn pass_results(
 async fn pass_orders(mut orders: mpsc::Receiver<Order>, responses: &Responses) -> Status {
     while let Some(order) = orders.recv().await {
         let order = match order {
-            Order::Assign { task, slot, engine, work } => {
+            Order::Assign { task, slot, origin, work } => {
                 work_response::Order::Assignment(v1::Assignment {
                     task: task.0,
                     slot,
-                    engine_identity: engine.to_string(),
+                    engine_identity: origin.engine.to_string(),
+                    traceparent: origin.trace.as_str().to_owned(),
                     work: Some(work.as_ref().into()),
                 })
             }

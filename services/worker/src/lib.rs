@@ -3,6 +3,7 @@
 //! A worker dials in, says what it offers, and does what it is told until the stream ends; then it
 //! dials again. Its engines keep running in between.
 
+mod health;
 mod session;
 mod slot;
 mod task;

@@ -7,12 +7,14 @@ use plygrid_api::v1::work_response::Order;
 use plygrid_api::v1::worker_service_client::WorkerServiceClient;
 use plygrid_api::{Address, Backoff, MAX_MESSAGE_BYTES, WORKER_PROTOCOL, root_cause, v1};
 use plygrid_drivers::Installed;
-use tokio::sync::mpsc;
+use tokio::net::TcpListener;
+use tokio::sync::{mpsc, watch};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming};
 
+use crate::health;
 use crate::slot::Slot;
 use crate::task::Task;
 
@@ -37,6 +39,7 @@ pub struct Capacity {
 pub struct Worker {
     hello: v1::Hello,
     slots: Vec<Slot>,
+    connected: watch::Sender<bool>,
 }
 
 impl Worker {
@@ -51,9 +54,29 @@ impl Worker {
             name,
             slots,
             engines: engines.iter().map(|engine| engine.info().into()).collect(),
+            pool: String::new(),
         };
         let slots = (0..slots).map(|index| Slot::spawn(index, engines.to_vec(), threads as usize));
-        Ok(Self { hello, slots: slots.collect::<Result<_, _>>()? })
+        Ok(Self {
+            hello,
+            slots: slots.collect::<Result<_, _>>()?,
+            connected: watch::Sender::new(false),
+        })
+    }
+
+    /// Names the group of like workers that is scaled as one.
+    pub fn in_pool(mut self, pool: String) -> Self {
+        self.hello.pool = pool;
+        self
+    }
+
+    /// Answers gRPC health checks on `listener`: the service `""` for as long as the worker lives,
+    /// and `ready` while it has a coordinator.
+    pub fn health(
+        &self,
+        listener: TcpListener,
+    ) -> impl Future<Output = Result<(), tonic::transport::Error>> + use<> {
+        health::serve(listener, self.connected.subscribe())
     }
 
     /// Works for the coordinator at `address`, through any number of lost connections, until
@@ -84,13 +107,19 @@ impl Worker {
                 Ok(orders) => {
                     tracing::info!(slots = self.slots.len(), "working for {address}");
                     (backoff, warned) = (Backoff::default(), false);
+                    self.connected.send_replace(true);
                     self.obey(orders, &events).await
                 }
                 Err(status) => status,
             };
+            self.connected.send_replace(false);
             self.slots.iter().for_each(Slot::cancel);
             let reason = root_cause(&status);
-            if let Code::FailedPrecondition | Code::InvalidArgument = status.code() {
+            if let Code::FailedPrecondition
+            | Code::InvalidArgument
+            | Code::Unauthenticated
+            | Code::PermissionDenied = status.code()
+            {
                 return WorkerError::TurnedAway { address: address.to_string(), reason };
             }
             if !std::mem::replace(&mut warned, true) {
@@ -108,7 +137,7 @@ impl Worker {
         let hello = tokio_stream::once(Event::Hello(self.hello.clone()));
         let requests = hello.chain(ReceiverStream::new(outgoing));
         // A new channel for each attempt looks the name up again, and so finds a new coordinator.
-        let mut client = WorkerServiceClient::new(address.channel())
+        let mut client = WorkerServiceClient::new(address.connection()?)
             .max_decoding_message_size(MAX_MESSAGE_BYTES);
         let call = client.work(requests.map(|event| v1::WorkRequest { event: Some(event) }));
         Ok(call.await?.into_inner())

@@ -11,7 +11,9 @@ use plygrid_api::v1::work_request::Event;
 use plygrid_chess::{Root, resolve};
 use plygrid_drivers::{Driver, Installed, Query};
 use plygrid_model::{ChessPosition, Evaluation, Search, Share, Work};
+use plygrid_telemetry::Trace;
 use tokio::sync::mpsc;
+use tracing::field::Empty;
 
 type Failure = Box<dyn Error>;
 
@@ -48,7 +50,10 @@ impl Task {
     }
 
     pub fn run(self, engines: &mut Engines, stop: &AtomicBool) {
-        let task = self.assignment.task;
+        let v1::Assignment { task, slot, traceparent, engine_identity: engine, .. } =
+            &self.assignment;
+        let span = tracing::info_span!("task", task, slot, engine, trace_id = Empty);
+        let (task, _in_span) = (*task, Trace::new(traceparent).adopt(span).entered());
         // If the connection is gone, the coordinator has given the task to another slot.
         let send = |event| _ = self.events.blocking_send(event);
         let mut report = |found: &Evaluation| {
@@ -65,10 +70,14 @@ impl Task {
         }
         let event = match outcome {
             Ok(found) => {
+                tracing::debug!(searches = found.len(), "task finished");
                 let evaluations = found.iter().map(Into::into).collect();
                 Event::Result(v1::TaskResult { task, evaluations })
             }
-            Err(cause) => Event::Failure(v1::TaskFailure { task, cause: cause.to_string() }),
+            Err(cause) => {
+                tracing::info!("task failed: {cause}");
+                Event::Failure(v1::TaskFailure { task, cause: cause.to_string() })
+            }
         };
         send(event);
     }

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::progress::{self, Extent};
-use crate::backend::Backend;
+use crate::backend::{Backend, accepted};
 use crate::output::{Destination, NoGames, Target, to_stream};
 use crate::terminal;
 
@@ -68,7 +68,7 @@ impl Delivery {
     ) -> anyhow::Result<(Totals, Players)> {
         let bytes = run.input.sources.iter().map(Source::size).sum();
         let mut extent = Extent { bytes, games: run.input.selection.max_games, games_before: 0 };
-        let analysis = Analysis::start(&backend.client, run.clone()).await?;
+        let analysis = accepted(Analysis::start(&backend.client, run.clone())).await?;
         let credit = analysis.credit();
         let Credit { engine, effort } = &credit;
         terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));

@@ -1,27 +1,19 @@
 //! `plygrid job`: batches that go on without this machine.
 
 mod fetch;
-mod status;
+pub mod status;
 mod submit;
 
 use std::io::{self, Write};
 
-use plygrid_api::{Address, Client};
-
 use crate::exit::Exit;
+use crate::remote::ServerFlags;
 use crate::signals;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The coordinator's address
-    #[arg(
-        long,
-        global = true,
-        env = "PLYGRID_SERVER",
-        value_name = "URL",
-        default_value = "http://127.0.0.1:7460"
-    )]
-    server: Address,
+    #[command(flatten)]
+    server: ServerFlags,
     #[command(subcommand)]
     command: Command,
 }
@@ -62,7 +54,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 async fn dispatch(args: Args) -> anyhow::Result<Exit> {
-    let client = Client::connect(args.server).await?;
+    let client = args.server.connect().await?;
     let (jobs, json) = match args.command {
         Command::Submit(args) => return submit::run(&client, &args).await,
         Command::Fetch(args) => return fetch::run(&client, &args).await,

@@ -35,6 +35,7 @@ pub fn json(job: &Job) -> Value {
     json!({
         "id": job.id,
         "name": name(job),
+        "owner": job.spec.as_ref().map(|spec| &spec.owner).filter(|owner| !owner.is_empty()),
         "state": state(job),
         "reason": Some(&job.reason).filter(|reason| !reason.is_empty()),
         "engine": job.engine.as_ref().map(|engine| &engine.identity),

@@ -100,7 +100,7 @@ impl Args {
             }),
             keep_existing_evals: self.work.existing_evals() == ExistingEvals::Keep,
             games_in_a_part: self.part_games,
-            input_digest: String::new(),
+            ..Default::default()
         }
     }
 }

@@ -11,7 +11,7 @@ use plygrid_api::{Client, PositionQuery, Update};
 
 use self::query::QueryFlags;
 use self::table::Table;
-use crate::backend::BackendFlags;
+use crate::backend::{BackendFlags, accepted};
 use crate::exit::Exit;
 use crate::flags::Layout;
 use crate::{signals, terminal};
@@ -49,7 +49,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 async fn follow(client: &Client, query: &PositionQuery, view: &mut View) -> anyhow::Result<()> {
-    let mut updates = client.analyse_position(query).await?;
+    let mut updates = accepted(client.analyse_position(query)).await?;
     view.begin()?;
     while let Some(update) = updates.next().await? {
         view.show(update)?;

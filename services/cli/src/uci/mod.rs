@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use clap::value_parser;
-use plygrid_api::{Address, Client};
+use plygrid_api::Address;
 use tokio::sync::mpsc;
 
 use self::engines::Cluster;
@@ -25,6 +25,7 @@ use self::searcher::Searcher;
 use self::session::Session;
 use crate::exit::{Exit, usage};
 use crate::flags::first_typed;
+use crate::remote::ClientFlags;
 
 /// How many commands, and how many searches, may wait their turn.
 const BACKLOG: usize = 64;
@@ -34,6 +35,8 @@ pub struct Args {
     /// Play with the cluster of this coordinator, not with the built-in engine
     #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
     server: Option<Address>,
+    #[command(flatten)]
+    client: ClientFlags,
     /// With --server, an engine on offer there
     #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto", value_name = "NAME")]
     engine: String,
@@ -78,6 +81,7 @@ impl Args {
             return Err(usage("--cache can only be off here; a cache belongs to `plygrid serve`"));
         }
         let Some(address) = self.server.clone() else {
+            self.client.refuse()?;
             let other_engine = !matches!(self.engine.as_str(), "auto" | "builtin");
             let flags = [("--engine", other_engine), ("--width", self.width.is_some())];
             return first_typed(flags).map_or(Ok(None), |flag| {
@@ -86,7 +90,7 @@ impl Args {
                 )))
             });
         };
-        let (client, engine) = (Client::connect(address).await?, self.engine.clone());
+        let (client, engine) = (self.client.connect(&address).await?, self.engine.clone());
         Ok(Some(Cluster { client, engine, width: self.width, use_cache: !is_off }))
     }
 }

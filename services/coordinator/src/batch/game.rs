@@ -8,10 +8,12 @@ use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
 use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Score, Search, Work};
+use tokio::time::Instant;
 use tonic::Status;
 
 use super::adaptive;
-use crate::scheduler::{BatchQueue, Stopped};
+use crate::metrics::Metrics;
+use crate::scheduler::{BatchQueue, Origin, Owner, Stopped};
 use crate::{Coordinator, engines};
 
 const GLANCES_IN_A_RUN: usize = 256;
@@ -40,6 +42,7 @@ pub(crate) struct Analyser {
     pub plies: Range<usize>,
     pub queue: BatchQueue,
     pub cache: Cache,
+    metrics: Metrics,
 }
 
 /// A position of the game that needs an evaluation.
@@ -52,11 +55,16 @@ struct Open<'a> {
 
 impl Analyser {
     /// Chooses the engine, and opens a queue for it.
-    pub async fn open(coordinator: &Coordinator, settings: &BatchSettings) -> Result<Self, Status> {
-        let scheduler = &coordinator.scheduler;
+    pub async fn open(
+        coordinator: &Coordinator,
+        owner: &Owner,
+        settings: &BatchSettings,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Status> {
         let engine =
-            engines::choose(scheduler, &settings.engine, settings.identity.as_ref()).await?;
-        let queue = scheduler.open_batch(engine.id.clone()).await?;
+            engines::choose(coordinator, &settings.engine, settings.identity.as_ref(), deadline)
+                .await?;
+        let queue = coordinator.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
         let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         Ok(Self {
             engine,
@@ -65,6 +73,7 @@ impl Analyser {
             plies: settings.plies.clone(),
             queue,
             cache,
+            metrics: coordinator.metrics.clone(),
         })
     }
 
@@ -127,6 +136,7 @@ impl Analyser {
             adaptive::look_back(&mut assessments, span.plies());
         }
         let assessments: Vec<_> = assessments.into_iter().flatten().collect();
+        self.metrics.analysed_game(cost, self.cache.is_up().is_some());
         Ok((Review { skipped, ..Review::new(&span, &assessments) }, cost))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
-use plygrid_api::{BatchSettings, Cost, v1};
+use plygrid_api::{Cost, v1};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tonic::Status;
@@ -36,13 +36,9 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub async fn open(
-        coordinator: &Coordinator,
-        settings: &BatchSettings,
-        responses: Responses,
-    ) -> Result<Self, Status> {
+    pub fn new(coordinator: &Coordinator, analyser: Analyser, responses: Responses) -> Self {
         let mut session = Self {
-            analyser: Arc::new(Analyser::open(coordinator, settings).await?),
+            analyser: Arc::new(analyser),
             responses,
             offers: coordinator.scheduler.offers(),
             slots: 0,
@@ -53,7 +49,7 @@ impl Session {
             failures: Vec::new(),
         };
         session.slots = session.slots_on_offer();
-        Ok(session)
+        session
     }
 
     pub async fn run(mut self, mut source: GameSource) -> Result<(), Status> {

@@ -39,8 +39,10 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<(), Trouble> {
                 job.files.create(&files::numbered(files::INPUT, number), part).await?;
                 job.changed.send_replace(());
             }
-            job.memory().troubles.remove(&Hand::Ingest);
             number += 1;
+            let mut memory = job.memory();
+            memory.troubles.remove(&Hand::Ingest);
+            memory.parts_cut = number;
         }
         Ok(number)
     };

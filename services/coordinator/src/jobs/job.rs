@@ -1,20 +1,29 @@
 //! One job, and its status as the storage and Redis give it.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_jobs::Queue;
 use plygrid_model::EngineId;
+use plygrid_telemetry::Trace;
 use prost::Message;
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use super::files::{self, Files};
 use super::spec::Spec;
 use super::{Jobs, Trouble};
+use crate::batch::Analyser;
+use crate::pools::Wish;
 use crate::{Coordinator, engines};
+
+/// A game of the usual 80 plies is this many runs.
+const TASKS_IN_A_GAME: u64 = 5;
+/// A scrape or an autoscaler must get its answer even while the storage hangs.
+const SURVEY_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A task of a job that can run into trouble on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +42,10 @@ pub(super) struct Job {
     pub coordinator: Coordinator,
     /// Wakes the job's tasks when its files have changed, before their next look.
     pub changed: watch::Sender<()>,
+    /// Of the call that made the job, if that came to this coordinator.
+    pub trace: Trace,
+    /// The lanes share one for as long as any works, and so queue as one batch.
+    pub analyser: tokio::sync::Mutex<Weak<Analyser>>,
     memory: Mutex<Memory>,
 }
 
@@ -41,8 +54,17 @@ pub(super) struct Job {
 pub(super) struct Memory {
     last_status: v1::Job,
     pub troubles: BTreeMap<Hand, String>,
-    /// Games finished in each part that is being worked on.
-    pub under_way: BTreeMap<Hand, u64>,
+    pub under_way: BTreeMap<Hand, UnderWay>,
+    /// How many parts of the input have been cut.
+    pub parts_cut: u64,
+    pub has_ended: bool,
+}
+
+/// The games of a part that is being worked on.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct UnderWay {
+    pub begun: u64,
+    pub finished: u64,
 }
 
 impl Job {
@@ -61,7 +83,19 @@ impl Job {
         };
         let memory = Mutex::new(Memory { last_status, ..Memory::default() });
         let (queue, changed) = (jobs.queues.of(id), watch::Sender::new(()));
-        Self { id: id.to_owned(), spec, files, queue, jobs, coordinator, changed, memory }
+        let (trace, analyser) = (Trace::current(), Default::default());
+        Self {
+            id: id.to_owned(),
+            spec,
+            files,
+            queue,
+            jobs,
+            coordinator,
+            changed,
+            trace,
+            analyser,
+            memory,
+        }
     }
 
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -73,6 +107,7 @@ impl Job {
         let present = self.files.storage.list("").await?.files;
         let created = *present.get(files::SPEC).ok_or_else(|| self.files.gone(files::SPEC))?;
         if let Some(ended) = present.get(files::ENDED) {
+            self.memory().has_ended = true;
             let expires = ended.saturating_add_unsigned(self.jobs.settings.keep.as_secs());
             return Ok(v1::Job {
                 expires: Some(expires),
@@ -100,8 +135,27 @@ impl Job {
 
     /// The status for users. Whatever cannot be read is as it was last time, and is the reason.
     pub async fn status(&self) -> v1::Job {
+        self.status_and_wish().await.0
+    }
+
+    /// The status, and the slots that the games which have not been begun could use.
+    pub async fn survey(&self) -> (v1::Job, Option<Wish>) {
+        timeout(SURVEY_PATIENCE, self.status_and_wish()).await.unwrap_or_else(|_| {
+            let reason = "the storage or Redis does not answer".to_owned();
+            (
+                v1::Job {
+                    state: JobState::Paused.into(),
+                    reason,
+                    ..self.memory().last_status.clone()
+                },
+                None,
+            )
+        })
+    }
+
+    async fn status_and_wish(&self) -> (v1::Job, Option<Wish>) {
         let (mut status, mut trouble) = match self.stored_status().await {
-            Ok(status) if status.expires.is_some() => return status,
+            Ok(status) if status.expires.is_some() => return (status, None),
             Ok(status) => (status, None),
             Err(trouble) => (self.memory().last_status.clone(), Some(trouble.to_string())),
         };
@@ -110,15 +164,34 @@ impl Job {
         }
         let mut memory = self.memory();
         memory.last_status = status.clone();
-        status.games_done += memory.under_way.values().sum::<u64>();
+        let (engine, coordinator) = (&self.spec.settings.engine, &self.coordinator);
+        let pinned = status
+            .engine
+            .as_ref()
+            .map(|engine| (&engine.name, EngineId::new(engine.identity.as_str())));
+        let (name, identity) = pinned
+            .map_or((engine, self.spec.settings.identity.clone()), |(name, id)| (name, Some(id)));
+        let wish = (trouble.is_none() && status.state() == JobState::Running).then(|| {
+            let known =
+                status.size.map_or(memory.parts_cut * self.spec.games_in_a_part, |size| size.games);
+            let begun = memory.under_way.values().map(|part| part.begun).sum::<u64>();
+            let wanted = coordinator.pools.resolve(
+                name,
+                identity.as_ref(),
+                &coordinator.scheduler.offers().borrow(),
+            );
+            (wanted, known.saturating_sub(status.games_done + begun) * TASKS_IN_A_GAME)
+        });
+        let absence = engines::find(coordinator, name, identity.as_ref()).err();
+        status.games_done += memory.under_way.values().map(|part| part.finished).sum::<u64>();
         let trouble = trouble
-            .or_else(|| self.missing_engine(&status))
+            .or(absence.map(|absence| absence.message))
             .or_else(|| memory.troubles.values().next().cloned());
         if let Some(reason) = trouble.filter(|_| status.state() != JobState::Paused) {
             status.set_state(JobState::Paused);
             status.reason = reason;
         }
-        status
+        (status, wish)
     }
 
     async fn add_progress(&self, status: &mut v1::Job) -> Result<(), Trouble> {
@@ -151,12 +224,6 @@ impl Job {
             ("nodes", nodes),
         ];
         Ok(self.queue.count(part, &figures).await?)
-    }
-
-    fn missing_engine(&self, status: &v1::Job) -> Option<String> {
-        let identity = status.engine.as_ref().map(|engine| EngineId::new(engine.identity.as_str()));
-        let offers = self.coordinator.scheduler.offers();
-        engines::pick(&offers.borrow(), &self.spec.settings.engine, identity.as_ref()).err()
     }
 
     /// Ends the job, unless it has ended. The files, not Redis, give its last figures.

@@ -1,29 +1,35 @@
 //! Leases a job's parts one after another, analyses them and stores the results.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
 use plygrid_api::v1::JobState;
 use plygrid_api::{Backoff, BatchSettings, v1};
-use plygrid_batch::part::{PartReader, PartWriter, Stored, render};
-use plygrid_batch::{Credit, Fate, Record, Totals};
+use plygrid_batch::Credit;
+use plygrid_batch::part::render;
 use plygrid_jobs::Lease;
 use plygrid_model::EngineId;
 use prost::Message;
 use tokio::time::{sleep, timeout};
+use tracing::Instrument;
+use tracing::field::Empty;
 
-use super::Trouble;
 use super::files::{self, numbered};
 use super::job::{Hand, Job};
-use crate::batch::{Analyser, GameError, HOPELESS, games_in_flight};
+use super::{Trouble, part};
+use crate::batch::{Analyser, games_in_flight};
 use crate::engines;
-use crate::scheduler::slots_for;
+use crate::scheduler::Offer;
+
+/// How many parts of one job may be under way. Lanes beyond the second wait for a large fleet.
+pub(super) const MOST: usize = 32;
 
 pub(super) async fn run(job: &Job, lane: usize) -> Result<(), Trouble> {
     let (hand, holder) = (Hand::Lane(lane), format!("{:016x}-{lane}", job.jobs.instance));
     let (lapse, mut changed, mut idle) =
         (job.jobs.settings.lease, job.changed.subscribe(), Backoff::default());
     loop {
+        needed(job, lane).await?;
         let mut lease = job.queue.claim(&holder, lapse).await?;
         if lease.is_none() {
             if reconcile(job).await? {
@@ -37,8 +43,9 @@ pub(super) async fn run(job: &Job, lane: usize) -> Result<(), Trouble> {
             continue;
         };
         idle = Backoff::default();
+        let span = tracing::info_span!(parent: None, "part", job = job.id, part = lease.part, trace_id = Empty);
         let finished = tokio::select! {
-            finished = finish_part(job, hand, lease.part) => finished.map(|()| true),
+            finished = finish_part(job, hand, lease.part).instrument(job.trace.adopt(span)) => finished.map(|()| true),
             () = hold(job, &lease, lapse) => Ok(false),
         };
         job.memory().under_way.remove(&hand);
@@ -47,6 +54,21 @@ pub(super) async fn run(job: &Job, lane: usize) -> Result<(), Trouble> {
             job.queue.release(&lease).await?;
         }
     }
+}
+
+/// Waits until the lanes before this one cannot fill the fleet. One more than can is kept open, so
+/// that a part fills it while another's last games finish.
+async fn needed(job: &Job, lane: usize) -> Result<(), Trouble> {
+    let before = lane.saturating_sub(1) * job.spec.games_in_a_part as usize;
+    let is_needed = |offers: &Vec<Offer>| {
+        let slots = offers.iter().map(|offer| offer.slots).max().unwrap_or(0);
+        before == 0 || (slots > 0 && games_in_flight(slots) > before)
+    };
+    let mut offers = job.coordinator.scheduler.offers();
+    if !is_needed(&offers.borrow()) {
+        job.memory().troubles.remove(&Hand::Lane(lane));
+    }
+    offers.wait_for(is_needed).await.map(drop).map_err(Trouble::other)
 }
 
 /// Makes the queue agree with the storage, whatever Redis has lost. Says whether all is done.
@@ -80,7 +102,8 @@ async fn finish_part(job: &Job, hand: Hand, part: u64) -> Result<(), Trouble> {
     let engine = pinned_engine(job).await?;
     let (name, mut cost) = (numbered(files::RESULTS, part), plygrid_api::Cost::default());
     if job.files.storage.size(&name).await?.is_none() {
-        let (result, totals) = analyse(job, hand, part, &engine).await?;
+        let (result, totals) =
+            part::analyse(job, hand, part, &*analyser(job, &engine).await?).await?;
         job.files.create(&name, result).await?;
         cost = totals.cost;
     }
@@ -102,75 +125,24 @@ async fn finish_part(job: &Job, hand: Hand, part: u64) -> Result<(), Trouble> {
 async fn pinned_engine(job: &Job) -> Result<v1::Engine, Trouble> {
     if job.files.storage.size(files::ENGINE).await?.is_none() {
         let BatchSettings { engine, identity, .. } = &job.spec.settings;
-        let chosen = engines::choose(&job.coordinator.scheduler, engine, identity.as_ref()).await;
+        let chosen = engines::choose(&job.coordinator, engine, identity.as_ref(), None).await;
         let chosen = chosen.map_err(|status| Trouble::other(status.message()))?;
         job.files.create(files::ENGINE, v1::Engine::from(&chosen).encode_to_vec()).await?;
     }
     job.files.expect(files::ENGINE).await
 }
 
-async fn analyse(
-    job: &Job,
-    hand: Hand,
-    part: u64,
-    engine: &v1::Engine,
-) -> Result<(Vec<u8>, Totals), Trouble> {
+async fn analyser(job: &Job, engine: &v1::Engine) -> Result<Arc<Analyser>, Trouble> {
+    let mut shared = job.analyser.lock().await;
+    if let Some(analyser) = shared.upgrade() {
+        return Ok(analyser);
+    }
     let mut settings = job.spec.settings.clone();
+    settings.engine.clone_from(&engine.name);
     settings.identity = Some(EngineId::new(engine.identity.as_str()));
-    let analyser = Analyser::open(&job.coordinator, &settings).await;
-    let analyser = analyser.map_err(|status| Trouble::other(status.message()))?;
-    let name = numbered(files::INPUT, part);
-    let input = job.files.storage.read(&name).await?.ok_or_else(|| job.files.gone(&name))?;
-    let slots = slots_for(&job.coordinator.scheduler.offers().borrow(), &analyser.engine.id);
-    let games = PartReader::new(input.as_slice()).map(|stored| async {
-        let stored = stored.and_then(|stored| Ok((stored.is_waiting(), stored.restore()?)));
-        let (waiting, (record, fate)) = stored.map_err(|cause| job.files.damaged(&name, cause))?;
-        settle(&analyser, waiting, record, fate).await
-    });
-    let mut games = stream::iter(games).buffered(games_in_flight(slots));
-
-    let (mut result, mut totals, mut failures) =
-        (PartWriter::default(), Totals::default(), Vec::new());
-    while let Some(game) = games.next().await {
-        let (record, fate, engine_failed) = game?;
-        match &fate {
-            Fate::Rejected { message, .. } if engine_failed => failures.push(message.clone()),
-            Fate::Analysed { .. } => {
-                failures.clear();
-                job.memory().troubles.remove(&hand);
-            }
-            _ => {}
-        }
-        // An engine that fails on everything will be mended, and the games should wait for that.
-        if failures.len() == HOPELESS {
-            return Err(Trouble::other(format!("{HOPELESS} games in a row: {}", failures[0])));
-        }
-        totals.count(&record, &fate);
-        job.memory().under_way.insert(hand, totals.games());
-        result.push(Stored::new(&record, fate)).map_err(Trouble::other)?;
-    }
-    if totals.analysed == 0 && failures.len() > 1 {
-        return Err(Trouble::other(format!("every game of a part: {}", failures[0])));
-    }
-    Ok((result.finish().map_err(Trouble::other)?, totals))
-}
-
-/// A game's fate, and whether it is the engine's fault.
-async fn settle(
-    analyser: &Analyser,
-    waiting: bool,
-    record: Record,
-    fate: Fate,
-) -> Result<(Record, Fate, bool), Trouble> {
-    let game = match fate {
-        Fate::Kept(game) if waiting => game,
-        settled => return Ok((record, settled, false)),
-    };
-    let line = record.line;
-    Ok(match analyser.review(&game.mainline()).await {
-        Ok((review, cost)) => (record, Fate::Analysed { game, review, cost }, false),
-        Err(GameError::Unsupported(message)) => (record, Fate::Rejected { line, message }, false),
-        Err(GameError::Engine(message)) => (record, Fate::Rejected { line, message }, true),
-        Err(GameError::Stopped) => return Err(Trouble::other("the coordinator is shutting down")),
-    })
+    let owner = job.spec.message.owner.as_str().into();
+    let opened = Analyser::open(&job.coordinator, &owner, &settings, None).await;
+    let analyser = Arc::new(opened.map_err(|status| Trouble::other(status.message()))?);
+    *shared = Arc::downgrade(&analyser);
+    Ok(analyser)
 }

@@ -8,6 +8,7 @@ mod files;
 mod ingest;
 mod job;
 mod lanes;
+mod part;
 mod service;
 mod spec;
 mod supervise;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use plygrid_api::v1;
 use plygrid_cache::RedisUrl;
 use plygrid_jobs::{FORMAT, QueueError, Queues, Storage, StorageError};
@@ -26,6 +28,8 @@ use self::job::Job;
 pub(crate) use self::service::JobApi;
 use self::spec::Spec;
 use crate::Coordinator;
+use crate::access::Caller;
+use crate::pools::Wish;
 
 /// How often the storage is searched for jobs that another coordinator has accepted.
 const SEARCH_EVERY: Duration = Duration::from_secs(10);
@@ -74,6 +78,7 @@ pub(crate) struct Jobs {
     /// Tells this coordinator's leases from those of others, its predecessors included.
     instance: u64,
     known: Mutex<BTreeMap<String, Arc<Job>>>,
+    accepting: tokio::sync::Mutex<()>,
 }
 
 impl Jobs {
@@ -82,7 +87,8 @@ impl Jobs {
             settings.storage.within(&format!("jobs/v{FORMAT}")),
             Queues::new(settings.redis.clone()),
         );
-        Self { settings, root, queues, instance: fastrand::u64(..), known: Mutex::default() }
+        let (known, accepting) = Default::default();
+        Self { settings, root, queues, instance: fastrand::u64(..), known, accepting }
     }
 
     /// Takes up every job in the storage, now and as they appear.
@@ -98,6 +104,16 @@ impl Jobs {
             }
             tokio::time::sleep(SEARCH_EVERY).await;
         }
+    }
+
+    /// The jobs that have not ended, and the slots that their unread games could use.
+    pub async fn survey(&self) -> (Vec<v1::Job>, Vec<Wish>) {
+        let open = self.known().into_iter().filter(|job| !job.memory().has_ended);
+        let (mut jobs, wishes): (Vec<_>, Vec<_>) =
+            join_all(open.map(async |job| job.survey().await)).await.into_iter().unzip();
+        jobs.retain(|job| job.expires.is_none());
+        jobs.sort_by_key(|job| job.created);
+        (jobs, wishes.into_iter().flatten().collect())
     }
 
     async fn all(self: &Arc<Self>, coordinator: &Coordinator) -> Result<Vec<Arc<Job>>, Trouble> {
@@ -140,8 +156,18 @@ impl Jobs {
     }
 
     /// Stores a job under `id`, unless there is one.
-    async fn store(&self, id: &str, spec: &Spec) -> Result<(), Status> {
-        if self.lock().len() >= MAX_JOBS {
+    async fn store(&self, id: &str, spec: &Spec, caller: &Caller) -> Result<(), Status> {
+        let others: Vec<_> = self.known().into_iter().filter(|job| job.id != id).collect();
+        let is_open_and_theirs =
+            |job: &&Arc<Job>| job.spec.message.owner == *caller.name && !job.memory().has_ended;
+        let open = others.iter().filter(is_open_and_theirs).count();
+        if let Some(most) = caller.caps.jobs.filter(|most| open >= most.get() as usize) {
+            return Err(Status::resource_exhausted(format!(
+                "the token {} may have {most} unfinished jobs",
+                caller.name
+            )));
+        }
+        if others.len() >= MAX_JOBS {
             return Err(Status::resource_exhausted(format!("there are {MAX_JOBS} jobs")));
         }
         for file in &spec.message.stored_files {

@@ -18,6 +18,7 @@ use super::job::Job;
 use super::spec::{self, Spec};
 use super::{Jobs, Trouble, ingest};
 use crate::Coordinator;
+use crate::access::Caller;
 
 const ID_BYTES: usize = 8;
 const PIECE_BYTES: usize = 1 << 20;
@@ -33,18 +34,19 @@ impl JobApi {
         self.0.jobs.as_ref().ok_or_else(|| Status::failed_precondition(advice))
     }
 
-    async fn job(&self, id: &str) -> Result<Arc<Job>, Status> {
+    async fn job(&self, caller: &Caller, id: &str) -> Result<Arc<Job>, Status> {
         let jobs = self.jobs()?;
         let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let job = if is_id { jobs.find(&self.0, id).await? } else { None };
-        job.ok_or_else(|| {
+        // Others' jobs look like none, so that their ids cannot be tried out.
+        job.filter(|job| caller.sees_job_of(&job.spec.message.owner)).ok_or_else(|| {
             Status::not_found(format!("there is no job {id:.40}; it may have expired"))
         })
     }
 
     /// A job that has not ended.
-    async fn open_job(&self, id: &str) -> Result<Arc<Job>, Status> {
-        let job = self.job(id).await?;
+    async fn open_job(&self, caller: &Caller, id: &str) -> Result<Arc<Job>, Status> {
+        let job = self.job(caller, id).await?;
         match job.files.storage.size(files::ENDED).await.map_err(Trouble::from)? {
             Some(_) => Err(Status::failed_precondition(format!("job {id} has ended"))),
             None => Ok(job),
@@ -52,9 +54,9 @@ impl JobApi {
     }
 }
 
-fn id_for(key: &str) -> String {
+fn id_for(owner: &str, key: &str) -> String {
     let key = if key.is_empty() { &fastrand::u128(..).to_string() } else { key };
-    digest(&SHA256, key.as_bytes()).as_ref()[..ID_BYTES]
+    digest(&SHA256, format!("{}:{owner}{key}", owner.len()).as_bytes()).as_ref()[..ID_BYTES]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
@@ -68,10 +70,21 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::CreateJobRequest>,
     ) -> Reply<v1::CreateJobResponse> {
+        let caller = Caller::of(&request)?;
         let v1::CreateJobRequest { key, spec } = request.into_inner();
-        let (id, spec) = (id_for(&key), Spec::try_from(spec.unwrap_or_default())?);
-        self.jobs()?.store(&id, &spec).await?;
-        let job = self.job(&id).await?;
+        let spec = v1::JobSpec { owner: caller.name.to_string(), ..spec.unwrap_or_default() };
+        let (id, spec) = (id_for(&caller.name, &key), Spec::try_from(spec)?);
+        caller.check_effort(spec.settings.limit)?;
+        if !spec.message.stored_files.is_empty() && !caller.sees_all() {
+            return Err(Status::permission_denied(
+                "spec.stored_files: they need a token with the scope all",
+            ));
+        }
+        // One at a time, or several at once could pass the cap on jobs together.
+        let accepting = self.jobs()?.accepting.lock().await;
+        self.jobs()?.store(&id, &spec, &caller).await?;
+        let job = self.job(&caller, &id).await?;
+        drop(accepting);
         if job.spec.message != spec.message {
             return Err(Status::already_exists(format!(
                 "job {id} has this key, but another input or other settings"
@@ -88,9 +101,10 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::UploadChunkRequest>,
     ) -> Reply<v1::UploadChunkResponse> {
+        let caller = Caller::of(&request)?;
         let v1::UploadChunkRequest { id, number, chunk } = request.into_inner();
         let (job, chunk) =
-            (self.job(&id).await?, chunk.ok_or_else(|| InvalidField::missing("chunk"))?);
+            (self.job(&caller, &id).await?, chunk.ok_or_else(|| InvalidField::missing("chunk"))?);
         let has = async |name: &str| {
             job.files.storage.size(name).await.map(|size| size.is_some()).map_err(Trouble::from)
         };
@@ -140,17 +154,21 @@ impl JobService for JobApi {
     }
 
     async fn get_job(&self, request: Request<v1::GetJobRequest>) -> Reply<v1::GetJobResponse> {
-        let job = self.job(&request.get_ref().id).await?;
+        let job = self.job(&Caller::of(&request)?, &request.get_ref().id).await?;
         Ok(Response::new(v1::GetJobResponse { job: Some(job.status().await) }))
     }
 
-    async fn list_jobs(&self, _: Request<v1::ListJobsRequest>) -> Reply<v1::ListJobsResponse> {
-        let jobs = self.jobs()?;
+    async fn list_jobs(
+        &self,
+        request: Request<v1::ListJobsRequest>,
+    ) -> Reply<v1::ListJobsResponse> {
+        let (caller, jobs) = (Caller::of(&request)?, self.jobs()?);
         // Without the storage, the known jobs still say what is wrong.
-        let all = jobs
+        let mut all = jobs
             .all(&self.0)
             .await
             .or_else(|trouble| Some(jobs.known()).filter(|all| !all.is_empty()).ok_or(trouble))?;
+        all.retain(|job| caller.sees_job_of(&job.spec.message.owner));
         let statuses = stream::iter(all).map(|job| async move { job.status().await });
         let mut jobs: Vec<_> = statuses.buffered(16).collect().await;
         jobs.sort_by_key(|job| job.created);
@@ -161,7 +179,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::CancelJobRequest>,
     ) -> Reply<v1::CancelJobResponse> {
-        let job = self.job(&request.get_ref().id).await?;
+        let job = self.job(&Caller::of(&request)?, &request.get_ref().id).await?;
         job.end(JobState::Cancelled, "a user has cancelled it").await?;
         Ok(Response::new(v1::CancelJobResponse { job: Some(job.status().await) }))
     }
@@ -170,7 +188,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::PauseJobRequest>,
     ) -> Reply<v1::PauseJobResponse> {
-        let job = self.open_job(&request.get_ref().id).await?;
+        let job = self.open_job(&Caller::of(&request)?, &request.get_ref().id).await?;
         job.files.create(files::PAUSED, Vec::new()).await?;
         job.changed.send_replace(());
         Ok(Response::new(v1::PauseJobResponse { job: Some(job.status().await) }))
@@ -180,7 +198,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::ResumeJobRequest>,
     ) -> Reply<v1::ResumeJobResponse> {
-        let job = self.open_job(&request.get_ref().id).await?;
+        let job = self.open_job(&Caller::of(&request)?, &request.get_ref().id).await?;
         job.files.storage.delete(files::PAUSED).await.map_err(Trouble::from)?;
         job.changed.send_replace(());
         Ok(Response::new(v1::ResumeJobResponse { job: Some(job.status().await) }))
@@ -190,8 +208,9 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::FetchPartRequest>,
     ) -> Reply<Self::FetchPartStream> {
+        let caller = Caller::of(&request)?;
         let v1::FetchPartRequest { id, number, format, table } = request.into_inner();
-        let (job, name) = (self.job(&id).await?, numbered(files::RESULTS, number));
+        let (job, name) = (self.job(&caller, &id).await?, numbered(files::RESULTS, number));
         let stored = job.files.storage.read(&name).await.map_err(Trouble::from)?;
         let mut bytes = stored.ok_or_else(|| {
             Status::not_found(format!("part {number} of job {id} is not finished"))

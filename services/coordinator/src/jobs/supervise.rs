@@ -14,8 +14,6 @@ use super::{Trouble, files, ingest, lanes};
 
 /// How often the files are read for what another coordinator may have changed.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
-/// With two, one part fills the fleet while the other's last games finish.
-const LANES: usize = 2;
 
 pub(super) async fn run(job: Arc<Job>) {
     let expires = loop {
@@ -57,7 +55,7 @@ async fn watch(job: &Job, wanted: impl Fn(JobState) -> bool) -> Option<i64> {
 
 async fn work(job: &Arc<Job>) -> Infallible {
     let lanes =
-        (0..LANES).map(|lane| persist(job, Hand::Lane(lane), move || lanes::run(job, lane)));
+        (0..lanes::MOST).map(|lane| persist(job, Hand::Lane(lane), move || lanes::run(job, lane)));
     tokio::join!(persist(job, Hand::Ingest, || ingest::run(job)), join_all(lanes));
     std::future::pending().await
 }

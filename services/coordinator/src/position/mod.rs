@@ -16,10 +16,12 @@ pub(crate) use self::searches::Searches;
 pub(crate) use self::stream::Responses;
 use self::stream::Snapshot;
 use self::subject::Subject;
+use crate::scheduler::{Origin, Owner};
 use crate::{Coordinator, engines};
 
 pub(crate) async fn analyse(
     coordinator: &Coordinator,
+    owner: &Owner,
     query: PositionQuery,
     deadline: Option<Instant>,
 ) -> Result<Responses, Status> {
@@ -33,7 +35,7 @@ pub(crate) async fn analyse(
             ..Default::default()
         }));
     }
-    let engine = engines::choose(&coordinator.scheduler, &query.engine, None).await?;
+    let engine = engines::choose(coordinator, &query.engine, None, deadline).await?;
     engines::check_can_play(&engine, &root).map_err(Status::failed_precondition)?;
     let subject = Subject::new(root, engine, &query);
     let mode = query.game.mode();
@@ -45,9 +47,14 @@ pub(crate) async fn analyse(
         cached: true,
         slots: 0,
     });
-    if let Some(answer) = first.as_ref().filter(|first| first.is_final) {
+    let answer = first.as_ref().filter(|first| first.is_final);
+    if subject.terms.cacheable && coordinator.cache.is_up().is_some() {
+        coordinator.metrics.looked_up(answer.is_some().into(), answer.is_none().into());
+    }
+    if let Some(answer) = answer {
         return Ok(stream::once(answer.to_response(&subject, mode)));
     }
-    let news = coordinator.searches.join(coordinator, &subject)?;
+    let news =
+        coordinator.searches.join(coordinator, &subject, Origin::new(&subject.engine.id, owner))?;
     Ok(stream::follow(subject, mode, first, news, deadline))
 }

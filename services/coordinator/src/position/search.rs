@@ -2,38 +2,43 @@
 
 use std::time::Duration;
 
-use plygrid_model::{EngineId, Evaluation};
+use plygrid_model::{EngineInfo, Evaluation};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 use tonic::Status;
 
 use super::conduct::Conductor;
 use super::searches::Entry;
 use super::stream::{News, Snapshot};
 use super::subject::Subject;
-use crate::Coordinator;
-use crate::scheduler::{Offer, slots_for};
+use crate::scheduler::{Origin, slots_for};
 use crate::server::shutting_down;
+use crate::{Coordinator, engines};
 
 /// Between two updates of the same depth.
 const UPDATE_GAP: Duration = Duration::from_millis(100);
 /// How long after its time a search waits for slots that are late.
 const OVERTIME: Duration = Duration::from_millis(100);
-/// How long a search waits for a worker after the last one has left.
+/// How long a search waits for a worker after the last one has left, unless a pool may bring one.
 const DESERTED: Duration = Duration::from_secs(10);
 
-pub(super) async fn run(coordinator: &Coordinator, subject: &Subject, entry: &Entry) {
-    let mut offers = coordinator.scheduler.offers();
-    let slots = slots_for(&offers.borrow(), &subject.engine.id);
+pub(super) async fn run(
+    coordinator: &Coordinator,
+    subject: &Subject,
+    origin: Origin,
+    entry: &Entry,
+) {
+    let slots = slots_for(&coordinator.scheduler.offers().borrow(), &subject.engine.id);
     let mut conductor = Conductor::new(subject, slots);
     let result = tokio::select! {
-        result = search(coordinator, subject, &mut conductor, &entry.publish) => result,
-        status = deserted(&mut offers, &subject.engine.id) => Err(status),
+        result = search(coordinator, subject, origin, &mut conductor, &entry.publish) => result,
+        status = deserted(coordinator, &subject.engine) => Err(status),
         () = entry.abandoned() => Err(Status::cancelled("nobody listens")),
         () = coordinator.shutdown.cancelled() => Err(shutting_down()),
     };
     // Storing comes first, so that whoever has seen the final update finds it in the cache.
     if let Some(found) = conductor.split.answer() {
+        coordinator.metrics.searched(found.nodes);
         let found = Evaluation { nodes: conductor.split.nodes_each(), ..found };
         let short_of_time = conductor.was_stalled && subject.terms.limit.movetime.is_some();
         let whole = result.is_ok() && !short_of_time;
@@ -47,12 +52,13 @@ pub(super) async fn run(coordinator: &Coordinator, subject: &Subject, entry: &En
 async fn search(
     coordinator: &Coordinator,
     subject: &Subject,
+    origin: Origin,
     conductor: &mut Conductor<'_>,
     publish: &watch::Sender<News>,
 ) -> Result<Evaluation, Status> {
     let limit = subject.terms.limit;
     let scheduler = &coordinator.scheduler;
-    let mut claim = scheduler.open_search(subject.engine.id.clone()).await?;
+    let mut claim = scheduler.open_search(origin).await?;
     let mut publisher = Publisher { publish, last: None, due: None };
     // The clock starts with the first slot: time spent waiting for one is not search time.
     let mut started: Option<Instant> = None;
@@ -83,14 +89,21 @@ async fn search(
     }
 }
 
-async fn deserted(offers: &mut watch::Receiver<Vec<Offer>>, engine: &EngineId) -> Status {
+async fn deserted(coordinator: &Coordinator, engine: &EngineInfo) -> Status {
+    let (mut offers, id) = (coordinator.scheduler.offers(), &engine.id);
     loop {
-        if offers.wait_for(|offers| slots_for(offers, engine) == 0).await.is_err() {
+        if offers.wait_for(|offers| slots_for(offers, id) == 0).await.is_err() {
             return shutting_down();
         }
-        let back = offers.wait_for(|offers| slots_for(offers, engine) > 0);
-        if tokio::time::timeout(DESERTED, back).await.is_err() {
-            return Status::failed_precondition(format!("no worker offers {engine} any more"));
+        let since = Instant::now();
+        while timeout(DESERTED, offers.wait_for(|offers| slots_for(offers, id) > 0)).await.is_err()
+        {
+            let found = engines::find(coordinator, &engine.name, Some(id));
+            if since.elapsed() >= engines::POOL_START
+                || !found.is_err_and(|absence| absence.is_expected)
+            {
+                return Status::failed_precondition(format!("no worker offers {id} any more"));
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ use super::search;
 use super::stream::News;
 use super::subject::{Subject, Terms};
 use crate::Coordinator;
+use crate::scheduler::Origin;
 
 const MAX_SEARCHES: usize = 4096;
 
@@ -27,6 +28,7 @@ impl Searches {
         &self,
         coordinator: &Coordinator,
         subject: &Subject,
+        origin: Origin,
     ) -> Result<watch::Receiver<News>, Status> {
         let mut running = self.lock();
         // A search that has lost its last listener is already ending.
@@ -40,7 +42,7 @@ impl Searches {
         running.insert(subject.terms.clone(), publish.clone());
         let entry = Entry { searches: self.clone(), terms: subject.terms.clone(), publish };
         let (coordinator, subject) = (coordinator.clone(), subject.clone());
-        self.tasks.spawn(async move { search::run(&coordinator, &subject, &entry).await });
+        self.tasks.spawn(async move { search::run(&coordinator, &subject, origin, &entry).await });
         Ok(news)
     }
 

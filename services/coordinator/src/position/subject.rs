@@ -19,7 +19,7 @@ pub(super) struct Terms {
     pub limit: Limit,
     pub width: Option<NonZero<u32>>,
     /// The cache holds only what was found about all moves.
-    cacheable: bool,
+    pub cacheable: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, Evaluation, TaskId, Work};
+use plygrid_model::{Evaluation, TaskId, Work};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
@@ -13,7 +13,7 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{LeaseEvent, LeaseId, Offer, Order, Outcome, Plan, WorkerSpec};
+use super::{Census, LeaseEvent, LeaseId, Offer, Order, Origin, Outcome, Plan, WorkerSpec};
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -29,10 +29,11 @@ pub(super) enum Command {
     Join { spec: WorkerSpec, outbox: mpsc::Sender<Order>, reply: Reply<WorkerId> },
     Progress { worker: WorkerId, task: TaskId, found: Evaluation },
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
-    OpenBatch { engine: EngineId, reply: Reply<BatchId> },
+    OpenBatch { origin: Origin, reply: Reply<BatchId> },
     Submit { batch: BatchId, work: Work, reply: oneshot::Sender<Outcome> },
-    OpenSearch { engine: EngineId, listener: Listener, reply: Reply<SearchId> },
+    OpenSearch { origin: Origin, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
+    Census(oneshot::Sender<Census>),
 }
 
 enum Gone {
@@ -91,8 +92,8 @@ impl Actor {
                     let _ = reply.send(outcome);
                 }
             }
-            Command::OpenBatch { engine, reply } => {
-                let id = batches.open(fleet, engine);
+            Command::OpenBatch { origin, reply } => {
+                let id = batches.open(fleet, origin);
                 let _ = reply.send((id, self.tether(Gone::Batch(id))));
             }
             Command::Submit { batch, work, reply } => {
@@ -100,12 +101,13 @@ impl Actor {
                     self.replies.insert(ticket, reply);
                 }
             }
-            Command::OpenSearch { engine, listener, reply } => {
-                let id = leases.open(fleet, engine, now);
+            Command::OpenSearch { origin, listener, reply } => {
+                let id = leases.open(fleet, origin, now);
                 self.listeners.insert(id, listener);
                 let _ = reply.send((id, self.tether(Gone::Search(id))));
             }
             Command::Follow { search, plan } => leases.follow(fleet, search, plan, now),
+            Command::Census(reply) => _ = reply.send(self.state.census()),
         }
     }
 

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use plygrid_model::{EngineId, TaskId, Work};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::{MAX_FAILURES, Outcome, gave_up};
+use super::owners::Owners;
+use super::{EngineLoad, MAX_FAILURES, Origin, Outcome, gave_up};
 
 /// A task is overdue after this many times what its request's tasks usually take, plus the margin.
 const OVERDUE_FACTOR: u32 = 3;
@@ -25,7 +26,7 @@ pub(super) struct TicketId(u64);
 
 #[derive(Debug)]
 struct Batch {
-    engine: EngineId,
+    origin: Origin,
     waiting: BTreeSet<TicketId>,
     running: BTreeSet<TaskId>,
     /// The last task that it was given. Among equals, the request served longest ago goes next.
@@ -61,23 +62,25 @@ pub(super) struct Batches {
     batches: BTreeMap<BatchId, Batch>,
     tickets: HashMap<TicketId, Ticket>,
     tasks: HashMap<TaskId, Task>,
+    owners: Owners,
 }
 
 impl Batches {
-    pub fn open(&mut self, fleet: &mut Fleet, engine: EngineId) -> BatchId {
+    pub fn open(&mut self, fleet: &mut Fleet, origin: Origin) -> BatchId {
         let id = BatchId(fleet.next_id());
         let (waiting, running) = Default::default();
         self.batches
-            .insert(id, Batch { engine, waiting, running, last_served: None, usual_time: None });
+            .insert(id, Batch { origin, waiting, running, last_served: None, usual_time: None });
         id
     }
 
     /// Cancels a batch and returns its unfinished tickets.
     pub fn close(&mut self, fleet: &mut Fleet, id: BatchId) -> BTreeSet<TicketId> {
-        let Some(batch) = self.batches.remove(&id) else { return BTreeSet::new() };
-        let mut tickets = batch.waiting;
+        let Some(batch) = self.batches.get(&id) else { return BTreeSet::new() };
+        let mut tickets = batch.waiting.clone();
         tickets.extend(batch.running.iter().map(|task| self.tasks[task].ticket));
         tickets.iter().for_each(|&ticket| self.retire(fleet, ticket));
+        self.batches.remove(&id);
         tickets
     }
 
@@ -117,7 +120,7 @@ impl Batches {
                 fleet.note_success(worker);
             }
             Err(cause) => {
-                fleet.note_failure(worker, &batch.engine, cause, now);
+                fleet.note_failure(worker, &batch.origin.engine, cause, now);
                 ticket.failed_on.push(task.slot);
                 if ticket.failed_on.len() < MAX_FAILURES {
                     self.requeue(task.ticket);
@@ -139,20 +142,29 @@ impl Batches {
         Load { running: self.tasks.len(), waiting }
     }
 
-    pub fn engines(&self) -> BTreeSet<&EngineId> {
-        self.batches.values().map(|batch| &batch.engine).collect()
+    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, EngineLoad)> {
+        self.batches.values().map(|Batch { origin, running, waiting, .. }| {
+            (&origin.engine, EngineLoad { running: running.len(), waiting: waiting.len() })
+        })
     }
 
-    /// Starts the oldest ticket that has a free slot, of the batch that holds the fewest.
-    /// Says whether there was one.
+    pub fn engines(&self) -> BTreeSet<&EngineId> {
+        self.batches.values().map(|batch| &batch.origin.engine).collect()
+    }
+
+    /// Starts the oldest ticket that has a free slot, for the owner that holds the fewest and
+    /// its batch that does. Says whether there was one.
     pub fn start_next(&mut self, fleet: &mut Fleet, now: Instant) -> bool {
         let placement = |batch: &Batch| {
-            let slot = |id| fleet.free_slot(&batch.engine, &self.tickets[id].failed_on);
+            let slot = |id| fleet.free_slot(&batch.origin.engine, &self.tickets[id].failed_on);
             batch.waiting.iter().find_map(|id| Some((*id, slot(id)?)))
         };
+        let rank = |batch: &Batch| {
+            (self.owners.standing(&batch.origin.owner), batch.running.len(), batch.last_served)
+        };
         let next = (self.batches.values())
-            .filter(|batch| !batch.waiting.is_empty() && fleet.has_free_slot(&batch.engine))
-            .filter_map(|batch| Some(((batch.running.len(), batch.last_served), placement(batch)?)))
+            .filter(|batch| !batch.waiting.is_empty() && fleet.has_free_slot(&batch.origin.engine))
+            .filter_map(|batch| Some((rank(batch), placement(batch)?)))
             .min();
         next.map(|(_, (ticket, slot))| self.start(fleet, ticket, slot, now)).is_some()
     }
@@ -160,7 +172,7 @@ impl Batches {
     /// For each batch that has tickets waiting, its engine and the slots that one of them avoids.
     pub fn wishes(&self) -> impl Iterator<Item = (&EngineId, &[SlotId])> {
         let newest = self.batches.values().filter_map(|batch| Some((batch, batch.waiting.last()?)));
-        newest.map(|(batch, id)| (&batch.engine, self.tickets[id].failed_on.as_slice()))
+        newest.map(|(batch, id)| (&batch.origin.engine, self.tickets[id].failed_on.as_slice()))
     }
 
     /// Of the tasks that may be stopped, the one that has done least.
@@ -183,7 +195,8 @@ impl Batches {
     /// Runs overdue tasks a second time, on slots that have nothing better to do.
     pub fn race_stragglers(&mut self, fleet: &mut Fleet, now: Instant) {
         let mut overdue = Vec::new();
-        for batch in self.batches.values().filter(|batch| fleet.has_free_slot(&batch.engine)) {
+        for batch in self.batches.values().filter(|batch| fleet.has_free_slot(&batch.origin.engine))
+        {
             let Some(usual) = batch.usual_time else { continue };
             let tasks = batch.running.iter().map(|task| self.tasks[task]);
             overdue.extend(tasks.filter(|task| {
@@ -194,7 +207,9 @@ impl Batches {
         for task in overdue {
             let ticket = &self.tickets[&task.ticket];
             let avoid = [ticket.failed_on.as_slice(), &[task.slot]].concat();
-            if let Some(slot) = fleet.free_slot(&self.batches[&ticket.batch].engine, &avoid) {
+            if let Some(slot) = fleet.free_slot(&self.batches[&ticket.batch].origin.engine, &avoid)
+            {
+                fleet.tally.overdue += 1;
                 self.start(fleet, task.ticket, slot, now);
             }
         }
@@ -203,9 +218,10 @@ impl Batches {
     fn start(&mut self, fleet: &mut Fleet, id: TicketId, slot: SlotId, now: Instant) {
         let ticket = self.tickets.get_mut(&id).expect("only live tickets are started");
         let batch = self.batches.get_mut(&ticket.batch).expect("tickets end with their batch");
-        let task = fleet.assign(slot, batch.engine.clone(), Arc::clone(&ticket.work));
+        let task = fleet.assign(slot, batch.origin.clone(), Arc::clone(&ticket.work));
         batch.waiting.remove(&id);
         batch.running.insert(task);
+        self.owners.take_slot(&batch.origin.owner);
         batch.last_served = Some(task);
         ticket.tasks.push(task);
         self.tasks.insert(task, Task { ticket: id, slot, started: now });
@@ -219,6 +235,7 @@ impl Batches {
         ticket.tasks.retain(|&other| other != id);
         if let Some(batch) = self.batches.get_mut(&ticket.batch) {
             batch.running.remove(&id);
+            self.owners.give_back_slot(&batch.origin.owner);
         }
         Some(task)
     }

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use plygrid_api::v1;
 use plygrid_model::{EngineId, TaskId, Work};
 
-use super::{Offer, Order, WorkerSpec};
+use super::{Offer, Order, Origin, Tally, WorkerSpec};
 
 /// Failures in a row after which the worker is suspected rather than the positions.
 const FAILURES_TO_SET_ASIDE: u32 = 8;
@@ -29,6 +30,12 @@ struct Worker {
     failures_in_a_row: u32,
 }
 
+impl Worker {
+    fn busy_slots(&self) -> u32 {
+        self.taken.iter().map(|&taken| u32::from(taken)).sum()
+    }
+}
+
 /// The workers in service that offer one engine.
 #[derive(Debug, Default)]
 struct Pool {
@@ -45,6 +52,7 @@ pub(super) struct Fleet {
     set_aside: HashMap<WorkerId, Instant>,
     orders: Vec<(WorkerId, Order)>,
     last_id: u64,
+    pub tally: Tally,
 }
 
 impl Fleet {
@@ -68,7 +76,8 @@ impl Fleet {
         self.withdraw(id);
         self.set_aside.remove(&id);
         if let Some(worker) = self.workers.remove(&id) {
-            let unfinished = worker.taken.iter().filter(|&&taken| taken).count();
+            let unfinished = worker.busy_slots();
+            self.tally.lost += u64::from(unfinished);
             tracing::info!(worker = worker.spec.name, unfinished, "worker left");
         }
     }
@@ -81,6 +90,18 @@ impl Fleet {
             offers.entry((&engine.name, &engine.id)).or_insert_with(offer);
         }
         offers.into_values().collect()
+    }
+
+    pub fn describe(&self) -> Vec<v1::WorkerStatus> {
+        let describe = |(id, worker): (&WorkerId, &Worker)| v1::WorkerStatus {
+            name: worker.spec.name.clone(),
+            pool: worker.spec.pool.clone(),
+            slots: worker.spec.slots,
+            busy_slots: worker.busy_slots(),
+            engines: worker.spec.engines.iter().map(Into::into).collect(),
+            set_aside: self.set_aside.contains_key(id),
+        };
+        self.workers.iter().map(describe).collect()
     }
 
     /// How many slots in service can run `engine`.
@@ -142,10 +163,10 @@ impl Fleet {
     }
 
     /// Takes a slot and has it run `work`.
-    pub fn assign(&mut self, slot: SlotId, engine: EngineId, work: Arc<Work>) -> TaskId {
+    pub fn assign(&mut self, slot: SlotId, origin: Origin, work: Arc<Work>) -> TaskId {
         let task = TaskId(self.next_id());
         self.set_taken(slot, true);
-        self.orders.push((slot.worker, Order::Assign { task, slot: slot.index, engine, work }));
+        self.orders.push((slot.worker, Order::Assign { task, slot: slot.index, origin, work }));
         task
     }
 
@@ -159,6 +180,7 @@ impl Fleet {
     }
 
     pub fn note_success(&mut self, id: WorkerId) {
+        self.tally.finished += 1;
         if let Some(worker) = self.workers.get_mut(&id) {
             worker.failures_in_a_row = 0;
         }
@@ -169,6 +191,7 @@ impl Fleet {
     pub fn note_failure(&mut self, id: WorkerId, engine: &EngineId, cause: &str, now: Instant) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
         tracing::warn!("a task failed on worker {}: {cause}", worker.spec.name);
+        self.tally.failed += 1;
         worker.failures_in_a_row += 1;
         let replaceable = |pool: &Pool| pool.workers.contains(&id) && pool.workers.len() > 1;
         if worker.failures_in_a_row >= FAILURES_TO_SET_ASIDE

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use plygrid_model::{EngineId, Evaluation, TaskId};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::{LeaseEvent, Outcome, Plan, WRONG_MOVES};
+use super::owners::Owners;
+use super::{EngineLoad, LeaseEvent, Origin, Outcome, Owner, Plan, WRONG_MOVES};
 
 /// When slots are too few, searches take turns. A turn doubles each time that it runs out, so that
 /// a search that has to start again gets further.
@@ -25,7 +26,7 @@ pub(crate) struct LeaseId(pub u64);
 
 #[derive(Debug)]
 pub(super) struct Search {
-    pub engine: EngineId,
+    pub origin: Origin,
     pub failed_on: Vec<SlotId>,
     wanted: usize,
     /// Whether it has yet to get its first slot.
@@ -48,18 +49,28 @@ impl Search {
     }
 }
 
+/// Whoever wants a slot that a search holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Claimant<'a> {
+    /// `None` for the batches' reserve.
+    pub owner: Option<&'a Owner>,
+    pub held: usize,
+    pub patience: Duration,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Leases {
     searches: BTreeMap<SearchId, Search>,
     tasks: HashMap<TaskId, (SearchId, LeaseId)>,
     events: Vec<(SearchId, LeaseId, LeaseEvent)>,
+    owners: Owners,
 }
 
 impl Leases {
-    pub fn open(&mut self, fleet: &mut Fleet, engine: EngineId, now: Instant) -> SearchId {
+    pub fn open(&mut self, fleet: &mut Fleet, origin: Origin, now: Instant) -> SearchId {
         let (id, (failed_on, leases)) = (SearchId(fleet.next_id()), Default::default());
         let search = Search {
-            engine,
+            origin,
             failed_on,
             wanted: 0,
             is_new: true,
@@ -85,7 +96,7 @@ impl Leases {
             if let Some(search) = self.searches.get_mut(&id)
                 && let Some(&Lease { slot, .. }) = search.leases.get(&lease)
             {
-                fleet.note_failure(slot.worker, &search.engine, WRONG_MOVES, now);
+                fleet.note_failure(slot.worker, &search.origin.engine, WRONG_MOVES, now);
                 search.failed_on.push(slot);
                 self.end(fleet, id, lease, now);
             }
@@ -99,7 +110,7 @@ impl Leases {
             if let Some(lease) =
                 search.leases.get_mut(&lease_id).filter(|lease| lease.task.is_none())
             {
-                let task = fleet.assign(lease.slot, search.engine.clone(), Arc::new(work));
+                let task = fleet.assign(lease.slot, search.origin.clone(), Arc::new(work));
                 lease.task = Some(task);
                 self.tasks.insert(task, (id, lease_id));
             }
@@ -142,7 +153,7 @@ impl Leases {
                 LeaseEvent::Finished(found)
             }
             Err(cause) => {
-                fleet.note_failure(slot.worker, &search.engine, &cause, now);
+                fleet.note_failure(slot.worker, &search.origin.engine, &cause, now);
                 search.failed_on.push(slot);
                 // The search decides whether to try again, when it has heard of this.
                 search.wanted = search.wanted.min(search.leases.len() - 1);
@@ -161,15 +172,24 @@ impl Leases {
         self.searches.is_empty()
     }
 
-    /// Of the searches that could use another slot, the one with the fewest; then the one that has
-    /// waited longest.
+    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, EngineLoad)> {
+        self.searches.values().map(|search| {
+            let (running, waiting) = (search.held(), search.wanted.saturating_sub(search.held()));
+            (&search.origin.engine, EngineLoad { running, waiting })
+        })
+    }
+
+    /// Of the searches that could use another slot: those of the owner with the fewest, of those
+    /// the one with the fewest, and then the one that has waited longest.
     pub fn neediest(
         &self,
         eligible: impl Fn(SearchId, &Search) -> bool,
     ) -> Option<(SearchId, &Search)> {
         let all = self.searches.iter().map(|(&id, search)| (id, search));
         all.filter(|&(id, search)| search.held() < search.wanted && eligible(id, search))
-            .min_by_key(|(_, search)| (search.held(), search.since))
+            .min_by_key(|(_, search)| {
+                (self.owners.standing(&search.origin.owner), search.held(), search.since)
+            })
     }
 
     pub fn grant(&mut self, fleet: &mut Fleet, id: SearchId, slot: SlotId, now: Instant) {
@@ -179,28 +199,43 @@ impl Leases {
         }
         let lease = LeaseId(fleet.next_id());
         fleet.set_taken(slot, true);
+        self.owners.take_slot(&search.origin.owner);
         search.leases.insert(lease, Lease { slot, task: None });
         self.events.push((id, lease, LeaseEvent::Granted));
     }
 
-    /// A lease that is due to somebody who has `held` slots: the newest of the search that has
-    /// most, if that leaves it no worse off than them, or a last one that has been held for a
-    /// turn. The shorter of the two turns counts, so that nobody waits out an old search's.
+    /// A lease that is due to `claimant`: the newest of whoever has most, if that leaves them no
+    /// worse off than the claimant, or one that has been held for a turn by those who have more.
+    /// The shorter of the two turns counts, so that nobody waits out an old search's.
     pub fn spare(
         &self,
-        (held, patience): (usize, Duration),
+        claimant: Claimant<'_>,
         suits: impl Fn(SlotId) -> bool,
         now: Instant,
     ) -> Option<(SearchId, LeaseId, SlotId)> {
+        let held_by = |owner| self.owners.standing(owner).held;
         let can_spare = |search: &Search| {
-            search.held() >= held + 2
-                || (held == 0 && now - search.since >= search.turn.min(patience))
+            let (theirs, ours) = match claimant.owner {
+                Some(owner) if *owner != search.origin.owner => {
+                    (self.owners.standing(&search.origin.owner).held, held_by(owner))
+                }
+                _ => (search.held(), claimant.held),
+            };
+            let turn_is_over = now - search.since >= search.turn.min(claimant.patience);
+            theirs >= ours + 2 || (claimant.held == 0 && theirs > ours && turn_is_over)
         };
         let offers = self.searches.iter().filter(|(_, search)| can_spare(search));
         let offers = offers.filter_map(|(&id, search)| {
             let (&lease, &Lease { slot, .. }) =
                 search.leases.iter().rfind(|(_, l)| suits(l.slot))?;
-            Some(((search.held(), now - search.since), (id, lease, slot)))
+            Some((
+                (
+                    self.owners.standing(&search.origin.owner).held,
+                    search.held(),
+                    now - search.since,
+                ),
+                (id, lease, slot),
+            ))
         });
         offers.max().map(|(_, offer)| offer)
     }
@@ -212,6 +247,7 @@ impl Leases {
         {
             search.turn *= 2;
         }
+        fleet.tally.preempted += 1;
         self.end(fleet, id, lease, now);
         self.events.push((id, lease, LeaseEvent::Lost));
     }
@@ -219,6 +255,7 @@ impl Leases {
     fn end(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
         let Some(search) = self.searches.get_mut(&id) else { return };
         let Some(Lease { slot, task }) = search.leases.remove(&lease) else { return };
+        self.owners.give_back_slot(&search.origin.owner);
         if search.leases.is_empty() {
             search.since = now;
         }

@@ -5,8 +5,10 @@
 
 mod actor;
 mod batches;
+mod census;
 mod fleet;
 mod leases;
+mod owners;
 mod reserve;
 mod state;
 #[cfg(test)]
@@ -15,11 +17,13 @@ pub(crate) mod tests;
 use std::sync::Arc;
 
 use plygrid_model::{EngineId, EngineInfo, Evaluation, TaskId, Work};
+use plygrid_telemetry::Trace;
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 
 use self::actor::{Command, Tether};
 use self::batches::BatchId;
+pub(crate) use self::census::{Census, EngineLoad, Tally};
 use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
@@ -38,8 +42,27 @@ pub(crate) fn gave_up(last_cause: &str) -> String {
 #[derive(Clone, Debug)]
 pub(crate) struct WorkerSpec {
     pub name: String,
+    pub pool: String,
     pub slots: u32,
     pub engines: Vec<EngineInfo>,
+}
+
+/// The name of a token. Slots are shared by owner first, and then by request.
+pub(crate) type Owner = Arc<str>;
+
+/// Whose request it is, and on which engine it runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub engine: EngineId,
+    pub owner: Owner,
+    pub trace: Trace,
+}
+
+impl Origin {
+    /// For a request that is made in the current span.
+    pub fn new(engine: &EngineId, owner: &Owner) -> Self {
+        Self { engine: engine.clone(), owner: Arc::clone(owner), trace: Trace::current() }
+    }
 }
 
 /// An engine, and how many slots can run it.
@@ -57,7 +80,7 @@ pub(crate) fn slots_for(offers: &[Offer], engine: &EngineId) -> usize {
 /// What a worker is told.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
-    Assign { task: TaskId, slot: u32, engine: EngineId, work: Arc<Work> },
+    Assign { task: TaskId, slot: u32, origin: Origin, work: Arc<Work> },
     Cancel { slot: u32 },
 }
 
@@ -128,16 +151,21 @@ impl Scheduler {
         Ok((WorkerLink { id, scheduler: self.clone(), _tether }, orders))
     }
 
-    /// Opens a queue of batch work for `engine`.
-    pub async fn open_batch(&self, engine: EngineId) -> Result<BatchQueue, Stopped> {
-        let (id, _tether) = self.ask(|reply| Command::OpenBatch { engine, reply }).await?;
+    /// The workers and the load at this moment.
+    pub async fn census(&self) -> Result<Census, Stopped> {
+        self.ask(Command::Census).await
+    }
+
+    /// Opens a queue of batch work.
+    pub async fn open_batch(&self, origin: Origin) -> Result<BatchQueue, Stopped> {
+        let (id, _tether) = self.ask(|reply| Command::OpenBatch { origin, reply }).await?;
         Ok(BatchQueue { id, scheduler: self.clone(), _tether })
     }
 
     /// Opens a deep search's claim to slots.
-    pub async fn open_search(&self, engine: EngineId) -> Result<Claim, Stopped> {
+    pub async fn open_search(&self, origin: Origin) -> Result<Claim, Stopped> {
         let (listener, events) = mpsc::channel(4096);
-        let open = |reply| Command::OpenSearch { engine, listener, reply };
+        let open = |reply| Command::OpenSearch { origin, listener, reply };
         let (id, _tether) = self.ask(open).await?;
         Ok(Claim { id, events, scheduler: self.clone(), _tether })
     }

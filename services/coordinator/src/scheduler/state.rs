@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use plygrid_model::TaskId;
 
-use super::Outcome;
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::leases::{Leases, Search, SearchId};
+use super::leases::{Claimant, Leases, Search, SearchId};
 use super::reserve::Reserve;
+use super::{Census, Outcome};
 
 /// The longest turn of a search on its last slot while the reserve needs that.
 const BATCH_PATIENCE: Duration = Duration::from_secs(30);
@@ -78,6 +78,17 @@ impl State {
         while self.batches.start_next(&mut self.fleet, now) {}
     }
 
+    pub fn census(&self) -> Census {
+        let mut census =
+            Census { workers: self.fleet.describe(), tally: self.fleet.tally, ..Census::default() };
+        for (engine, load) in self.batches.loads().chain(self.leases.loads()) {
+            let sum = census.loads.entry(engine.clone()).or_default();
+            sum.running += load.running;
+            sum.waiting += load.waiting;
+        }
+        census
+    }
+
     /// The slots of which batches keep a quarter. Engines share them, and so share the quarter.
     fn batch_slots(&self) -> usize {
         self.fleet.slots_for_any(&self.batches.engines())
@@ -90,7 +101,8 @@ impl State {
                 continue;
             }
             let spare = |(engine, avoid)| {
-                self.leases.spare((0, BATCH_PATIENCE), self.fleet.suits(engine, avoid), now)
+                let claimant = Claimant { owner: None, held: 0, patience: BATCH_PATIENCE };
+                self.leases.spare(claimant, self.fleet.suits(engine, avoid), now)
             };
             let Some((search, lease, _)) = self.batches.wishes().find_map(spare) else { break };
             self.leases.revoke(&mut self.fleet, search, lease, now);
@@ -99,20 +111,24 @@ impl State {
     }
 
     fn serve_searches(&mut self, now: Instant) {
-        // What the neediest search of an engine cannot get, the others of that engine cannot either,
+        // What the neediest search of an engine cannot get, its owner's others cannot either,
         // unless it avoids some slots or is waiting for its turn.
         let (mut exhausted, mut passed_over) = (BTreeSet::new(), HashSet::new());
-        while let Some((id, search)) = self.leases.neediest(|id, search| {
-            !exhausted.contains(&search.engine) && !passed_over.contains(&id)
-        }) {
+        let kind = |search: &Search| (search.origin.engine.clone(), search.origin.owner.clone());
+        while let Some((id, search)) = self
+            .leases
+            .neediest(|id, search| !exhausted.contains(&kind(search)) && !passed_over.contains(&id))
+        {
             let Some((slot, source)) = self.find_slot(search, now) else {
                 if search.failed_on.is_empty() && (search.is_new || search.held() > 0) {
-                    exhausted.insert(search.engine.clone());
+                    exhausted.insert(kind(search));
                 } else {
                     passed_over.insert(id);
                 }
                 continue;
             };
+            self.fleet.tally.preempted +=
+                u64::from(matches!(source, Source::Batch(_) | Source::Reserve(_)));
             match source {
                 Source::Free => {}
                 Source::Batch(task) => self.batches.interrupt(&mut self.fleet, task),
@@ -129,18 +145,21 @@ impl State {
     }
 
     fn find_slot(&self, search: &Search, now: Instant) -> Option<(SlotId, Source)> {
-        if let Some(slot) = self.fleet.free_slot(&search.engine, &search.failed_on) {
+        if let Some(slot) = self.fleet.free_slot(&search.origin.engine, &search.failed_on) {
             return Some((slot, Source::Free));
         }
-        let suits = self.fleet.suits(&search.engine, &search.failed_on);
+        let suits = self.fleet.suits(&search.origin.engine, &search.failed_on);
         let (slots, running) = (self.batch_slots(), self.batches.load().running);
         let beyond = |quota| (running > quota).then(|| self.batches.youngest(&suits)).flatten();
         if let Some((task, slot)) = beyond(self.reserve.quota(slots)) {
             return Some((slot, Source::Batch(task)));
         }
-        if let Some((other, lease, slot)) =
-            self.leases.spare((search.held(), search.turn), &suits, now)
-        {
+        let claimant = Claimant {
+            owner: Some(&search.origin.owner),
+            held: search.held(),
+            patience: search.turn,
+        };
+        if let Some((other, lease, slot)) = self.leases.spare(claimant, &suits, now) {
             return Some((slot, Source::Search(other, lease)));
         }
         let (task, slot) = beyond(self.reserve.least_quota(slots)).filter(|_| search.is_new)?;

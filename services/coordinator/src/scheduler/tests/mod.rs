@@ -1,6 +1,7 @@
 //! The scheduler's decisions, on a simulated clock and fleet.
 
 mod batches;
+mod owners;
 mod searches;
 
 use std::collections::{BTreeMap, HashMap};
@@ -12,7 +13,7 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{LeaseEvent, Order, Outcome, Plan, WorkerSpec};
+use super::{LeaseEvent, Order, Origin, Outcome, Plan, WorkerSpec};
 
 pub(crate) fn engine(name: &str) -> EngineInfo {
     EngineInfo {
@@ -36,17 +37,19 @@ struct Sim {
     running: BTreeMap<Slot, (TaskId, Instant, bool)>,
     wanted: HashMap<SearchId, usize>,
     held: HashMap<SearchId, usize>,
+    /// Whose the next requests are.
+    owner: &'static str,
 }
 
 impl Sim {
     fn new() -> Self {
         let (state, running, wanted, held) = Default::default();
-        Self { state, now: Instant::now(), running, wanted, held }
+        Self { state, now: Instant::now(), running, wanted, held, owner: "" }
     }
 
     fn join(&mut self, name: &str, slots: u32) -> WorkerId {
         let engines = name.split(' ').map(engine).collect();
-        let spec = WorkerSpec { name: "w".to_owned(), slots, engines };
+        let spec = WorkerSpec { name: "w".to_owned(), pool: String::new(), slots, engines };
         let id = self.state.fleet.join(spec);
         self.obey();
         id
@@ -60,7 +63,7 @@ impl Sim {
 
     fn batch(&mut self, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
         let State { fleet, batches, .. } = &mut self.state;
-        let id = batches.open(fleet, EngineId::new(engine));
+        let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()));
         let submit = |_| batches.submit(fleet, id, Work::Run(Vec::new())).unwrap();
         let tickets = (0..tickets).map(submit).collect();
         self.obey();
@@ -69,7 +72,7 @@ impl Sim {
 
     fn search(&mut self, wanted: usize) -> SearchId {
         let State { fleet, leases, .. } = &mut self.state;
-        let id = leases.open(fleet, EngineId::new("a"), self.now);
+        let id = leases.open(fleet, Origin::new(&EngineId::new("a"), &self.owner.into()), self.now);
         leases.follow(fleet, id, Plan { wanted, ..Plan::default() }, self.now);
         self.wanted.insert(id, wanted);
         self.held.insert(id, 0);

@@ -1,0 +1,138 @@
+//! `plygrid status`: a coordinator's workers, engines, load and jobs.
+
+use std::io::{self, Write};
+
+use plygrid_api::v1::{Engine, GetStatusResponse};
+use serde_json::{Value, json};
+
+use crate::exit::Exit;
+use crate::job;
+use crate::remote::ServerFlags;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long, env = "PLYGRID_JSON")]
+    json: bool,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let status = args.server.connect().await?.status().await?;
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{}", to_json(&status))?;
+    } else {
+        let (slots, busy) = load(&status);
+        writeln!(
+            out,
+            "plygrid {} at {}: {busy} of {slots} slots busy",
+            status.version, args.server.server
+        )?;
+        write_tables(&mut out, &status)?;
+    }
+    Ok(Exit::Done)
+}
+
+/// All slots, and the busy ones.
+fn load(status: &GetStatusResponse) -> (u32, u32) {
+    status
+        .workers
+        .iter()
+        .fold((0, 0), |(slots, busy), worker| (slots + worker.slots, busy + worker.busy_slots))
+}
+
+fn names(engines: &[Engine]) -> Vec<&str> {
+    engines.iter().map(|engine| engine.name.as_str()).collect()
+}
+
+fn to_json(status: &GetStatusResponse) -> Value {
+    let workers = status.workers.iter().map(|worker| {
+        json!({
+            "name": worker.name,
+            "pool": Some(&worker.pool).filter(|pool| !pool.is_empty()),
+            "slots": worker.slots,
+            "busy_slots": worker.busy_slots,
+            "engines": names(&worker.engines),
+            "set_aside": worker.set_aside,
+        })
+    });
+    let engines = status.engines.iter().map(|load| {
+        let Engine { name, identity, .. } = load.engine.clone().unwrap_or_default();
+        json!({
+            "name": name,
+            "identity": identity,
+            "slots": load.slots,
+            "running_tasks": load.running_tasks,
+            "waiting_tasks": load.waiting_tasks,
+        })
+    });
+    let pools = status.pools.iter().map(|pool| {
+        json!({ "name": pool.name, "engine": pool.engine, "slots": pool.slots, "demand_slots": pool.demand_slots })
+    });
+    let (slots, busy_slots) = load(status);
+    json!({
+        "version": status.version,
+        "slots": slots,
+        "busy_slots": busy_slots,
+        "workers": Value::from_iter(workers),
+        "engines": Value::from_iter(engines),
+        "pools": Value::from_iter(pools),
+        "jobs": Value::from_iter(status.jobs.iter().map(job::status::json)),
+    })
+}
+
+fn write_tables(out: &mut impl Write, status: &GetStatusResponse) -> io::Result<()> {
+    let engines = status.engines.iter().map(|load| {
+        let Engine { name, identity, .. } = load.engine.clone().unwrap_or_default();
+        [
+            name,
+            load.slots.to_string(),
+            load.running_tasks.to_string(),
+            load.waiting_tasks.to_string(),
+            identity,
+        ]
+    });
+    table(out, ["Engine", "Slots", "Running", "Waiting", "Identity"], engines)?;
+    let pools = status.pools.iter().map(|pool| {
+        [
+            pool.name.clone(),
+            pool.engine.clone(),
+            pool.slots.to_string(),
+            pool.demand_slots.to_string(),
+        ]
+    });
+    table(out, ["Pool", "Engine", "Slots", "Demand"], pools)?;
+    let workers = status.workers.iter().map(|worker| {
+        let busy = if worker.set_aside {
+            "set aside".to_owned()
+        } else {
+            format!("{}/{}", worker.busy_slots, worker.slots)
+        };
+        [worker.name.clone(), worker.pool.clone(), busy, names(&worker.engines).join(", ")]
+    });
+    table(out, ["Worker", "Pool", "Busy", "Engines"], workers)?;
+    table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(job)]))
+}
+
+/// Writes nothing without rows.
+fn table<const N: usize>(
+    out: &mut impl Write,
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let rows: Vec<_> = std::iter::once(head.map(str::to_owned)).chain(rows).collect();
+    if rows.len() == 1 {
+        return Ok(());
+    }
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    writeln!(out)?;
+    rows.iter().try_for_each(|row| {
+        let cells: String =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        writeln!(out, "{}", cells.trim_end())
+    })
+}

@@ -1,0 +1,124 @@
+//! The holder of a token, and what they may ask for.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::Duration;
+
+use plygrid_model::{Limit, Nodes};
+use tonic::{Request, Status};
+
+use crate::scheduler::Owner;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Positions,
+    /// Positions, batches and the token's own jobs.
+    Jobs,
+    /// All that a client can do.
+    All,
+    /// Metrics, demand and status.
+    Metrics,
+    Worker,
+}
+
+impl Scope {
+    pub const ALL: [Self; 5] =
+        [Self::Positions, Self::Jobs, Self::All, Self::Metrics, Self::Worker];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Positions => "positions",
+            Self::Jobs => "jobs",
+            Self::All => "all",
+            Self::Metrics => "metrics",
+            Self::Worker => "worker",
+        }
+    }
+}
+
+/// `None` is no cap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Caps {
+    pub nodes: Option<NonZero<u64>>,
+    pub depth: Option<NonZero<u32>>,
+    pub movetime_ms: Option<NonZero<u64>>,
+    pub width: Option<NonZero<u32>>,
+    pub jobs: Option<NonZero<u32>>,
+    pub requests_per_minute: Option<NonZero<u32>>,
+    pub concurrent_requests: Option<NonZero<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Caller {
+    pub name: Owner,
+    pub scope: Scope,
+    pub caps: Caps,
+}
+
+impl Caller {
+    pub fn uncapped(name: &str, scope: Scope) -> Self {
+        Self { name: Arc::from(name), scope, caps: Caps::default() }
+    }
+
+    /// Whom the gate let through with this request.
+    pub fn of<T>(request: &Request<T>) -> Result<Self, Status> {
+        request
+            .extensions()
+            .get()
+            .cloned()
+            .ok_or_else(|| Status::internal("the call bypassed the gate"))
+    }
+
+    /// Whether this caller may see everybody's jobs and the files in the storage.
+    pub fn sees_all(&self) -> bool {
+        self.scope == Scope::All
+    }
+
+    pub fn sees_job_of(&self, owner: &str) -> bool {
+        self.sees_all() || *self.name == *owner
+    }
+
+    /// A search ends at its first bound, so one bound within a cap is enough.
+    pub fn check_effort(&self, asked: Limit) -> Result<(), Status> {
+        let cap = Limit {
+            nodes: self.caps.nodes.map(|nodes| Nodes(nodes.get())),
+            depth: self.caps.depth.map(NonZero::get),
+            movetime: self.caps.movetime_ms.map(|ms| Duration::from_millis(ms.get())),
+        };
+        fn within<T: Ord>(asked: Option<T>, cap: Option<T>) -> bool {
+            asked.zip(cap).is_some_and(|(asked, cap)| asked <= cap)
+        }
+        if cap.is_none()
+            || within(asked.nodes, cap.nodes)
+            || within(asked.depth, cap.depth)
+            || within(asked.movetime, cap.movetime)
+        {
+            return Ok(());
+        }
+        Err(Status::permission_denied(format!(
+            "limit: the token {} may ask for up to {cap}, and this is {asked}",
+            self.name
+        )))
+    }
+
+    pub fn width(&self, asked: Option<NonZero<u32>>) -> Option<NonZero<u32>> {
+        asked.into_iter().chain(self.caps.width).min()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_needs_one_bound_within_a_cap() {
+        let caps = Caps { nodes: NonZero::new(1000), depth: NonZero::new(5), ..Caps::default() };
+        let caller = Caller { caps, ..Caller::uncapped("a", Scope::All) };
+        for allowed in [Limit::nodes(1000), Limit { depth: Some(5), ..Limit::nodes(9999) }] {
+            assert!(caller.check_effort(allowed).is_ok());
+        }
+        for refused in [Limit::nodes(1001), Limit::NONE, Limit::POSITION_DEFAULT] {
+            assert!(caller.check_effort(refused).is_err(), "{refused}");
+        }
+    }
+}

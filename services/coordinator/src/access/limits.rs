@@ -1,0 +1,136 @@
+//! How many calls may be open and how often they may come, for one token and for all.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use plygrid_api::RETRY_AFTER;
+use tonic::Status;
+
+use super::caller::Caller;
+use super::routes::Need;
+
+const MAX_CLIENT_CALLS: u32 = 8192;
+const MAX_BATCHES: u32 = 256;
+const MAX_WORKERS: u32 = 16_384;
+/// Probes and scrapes have room of their own: they matter most under overload.
+const MAX_WATCHERS: u32 = 1024;
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, Default)]
+struct OpenCalls(Arc<AtomicU32>);
+
+/// A place among the open calls, given up on drop.
+#[derive(Debug)]
+pub(super) struct Place(OpenCalls);
+
+impl OpenCalls {
+    fn enter(&self, most: u32) -> Option<Place> {
+        let (before, place) = (self.0.fetch_add(1, Ordering::Relaxed), Place(self.clone()));
+        (before < most).then_some(place)
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// The calls that a coordinator has open.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Limits {
+    clients: OpenCalls,
+    batches: OpenCalls,
+    workers: OpenCalls,
+    watchers: OpenCalls,
+    probes: OpenCalls,
+}
+
+impl Limits {
+    pub(super) fn enter(&self, need: Need) -> Result<Place, Status> {
+        let (open, most, what) = match need {
+            Need::Working => (&self.workers, MAX_WORKERS, "workers"),
+            Need::Batches => (&self.batches, MAX_BATCHES, "batches"),
+            Need::Watching => (&self.watchers, MAX_WATCHERS, "watchers"),
+            Need::Nothing => (&self.probes, MAX_WATCHERS, "calls without a token"),
+            Need::AnyClient | Need::Positions | Need::Jobs => {
+                (&self.clients, MAX_CLIENT_CALLS, "open calls")
+            }
+        };
+        open.enter(most)
+            .ok_or_else(|| exhausted(format!("the coordinator has {most} {what}"), Duration::ZERO))
+    }
+}
+
+/// What one token is using.
+#[derive(Debug, Default)]
+pub(super) struct Usage {
+    open: OpenCalls,
+    /// When the calls so far would have ended at the allowed pace. It may be a minute ahead.
+    paid_until: Mutex<Option<Instant>>,
+}
+
+impl Usage {
+    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<Place, Status> {
+        let Caller { name, caps, .. } = caller;
+        let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
+        let place = self.open.enter(most).ok_or_else(|| {
+            exhausted(
+                format!("the token {name} may have {most} requests open at once"),
+                Duration::ZERO,
+            )
+        })?;
+        if let Some(rate) = caps.requests_per_minute {
+            let mut paid_until = self.paid_until.lock().unwrap_or_else(PoisonError::into_inner);
+            let after = paid_until.map_or(now, |until| until.max(now)) + MINUTE / rate.get();
+            if after > now + MINUTE {
+                return Err(exhausted(
+                    format!("the token {name} may make {rate} requests a minute"),
+                    after - (now + MINUTE),
+                ));
+            }
+            *paid_until = Some(after);
+        }
+        Ok(place)
+    }
+}
+
+fn exhausted(message: String, wait: Duration) -> Status {
+    let mut status = Status::resource_exhausted(message);
+    status.metadata_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use std::num::NonZero;
+
+    use super::super::caller::Scope;
+    use super::*;
+
+    #[test]
+    fn a_minutes_requests_may_come_at_once_and_then_at_the_pace() {
+        let (usage, mut caller, start) =
+            (Usage::default(), Caller::uncapped("a", Scope::All), Instant::now());
+        caller.caps.requests_per_minute = NonZero::new(6);
+        let admitted = |seconds| {
+            (0..20)
+                .filter(|_| usage.enter(&caller, start + Duration::from_secs(seconds)).is_ok())
+                .count()
+        };
+        assert_eq!([0, 9, 10, 35, 1000].map(admitted), [6, 0, 1, 2, 6]);
+    }
+
+    #[test]
+    fn full_batches_leave_room_for_positions_and_a_place_comes_free_with_its_call() {
+        let limits = Limits::default();
+        let mut places: Vec<_> =
+            (0..1000).filter_map(|_| limits.enter(Need::Batches).ok()).collect();
+        assert_eq!(places.len(), 256);
+        assert!(limits.enter(Need::Positions).is_ok());
+        places.pop();
+        assert!(limits.enter(Need::Batches).is_ok());
+    }
+}

@@ -1,0 +1,17 @@
+//! Who may do what.
+//!
+//! The [`keyring`] turns a token into a [`Caller`], [`routes`] says what each call needs, and the
+//! [`gate`] puts both in front of every service.
+
+mod caller;
+mod gate;
+mod keyring;
+mod limits;
+mod routes;
+mod tokens_file;
+
+pub(crate) use self::caller::Caller;
+pub(crate) use self::gate::Gate;
+pub use self::keyring::Access;
+pub(crate) use self::limits::Limits;
+pub(crate) use self::routes::ANALYSE_POSITION;

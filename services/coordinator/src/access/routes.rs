@@ -1,0 +1,53 @@
+//! What each RPC and HTTP route asks of its caller.
+
+use super::caller::Scope;
+
+pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    Nothing,
+    /// Any token but a worker's.
+    AnyClient,
+    Positions,
+    Batches,
+    Jobs,
+    Watching,
+    Working,
+}
+
+impl Need {
+    pub fn is_met_by(self, scope: Scope) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::AnyClient => scope != Scope::Worker,
+            Self::Positions => matches!(scope, Scope::Positions | Scope::Jobs | Scope::All),
+            Self::Batches | Self::Jobs => matches!(scope, Scope::Jobs | Scope::All),
+            Self::Watching => matches!(scope, Scope::Metrics | Scope::All),
+            Self::Working => scope == Scope::Worker,
+        }
+    }
+}
+
+/// A path, or with a slash at its end all paths below it.
+const ROUTES: &[(&str, Need)] = &[
+    (ANALYSE_POSITION, Need::Positions),
+    ("/plygrid.v1.AnalysisService/AnalyseGames", Need::Batches),
+    ("/plygrid.v1.JobService/", Need::Jobs),
+    ("/plygrid.v1.ClusterService/", Need::Watching),
+    ("/plygrid.v1.WorkerService/", Need::Working),
+    ("/grpc.reflection.v1.ServerReflection/", Need::AnyClient),
+    ("/grpc.reflection.v1alpha.ServerReflection/", Need::AnyClient),
+    ("/grpc.health.v1.Health/", Need::Nothing),
+    ("/healthz", Need::Nothing),
+    ("/metrics", Need::Watching),
+    ("/api/demand/", Need::Watching),
+];
+
+/// A name for metrics, of which there are only so many, and the need. A route that somebody forgot
+/// to list needs a token.
+pub(super) fn find(path: &str) -> (&'static str, Need) {
+    let covers = |route: &str| path == route || (route.ends_with('/') && path.starts_with(route));
+    let found = ROUTES.iter().find(|(route, _)| covers(route));
+    found.map_or(("other", Need::AnyClient), |&(route, need)| (route.trim_matches('/'), need))
+}

@@ -1,0 +1,190 @@
+//! What Prometheus scrapes: counts kept here, and gauges read off a [`Survey`].
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use plygrid_api::Cost;
+use plygrid_api::v1::{JobState, WorkerStatus};
+use plygrid_model::Nodes;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use tonic::Code;
+
+use crate::scheduler::Tally;
+use crate::survey::Survey;
+
+type Labelled<M> = Family<[(&'static str, &'static str); 1], M>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Metrics {
+    nodes: Counter,
+    games: Counter,
+    lookups: Labelled<Counter>,
+    requests: Family<[(&'static str, String); 2], Counter>,
+    first_answer: Labelled<Histogram>,
+    duration: Labelled<Histogram>,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        let seconds = || {
+            Labelled::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 12)))
+        };
+        let (nodes, games, lookups, requests) = Default::default();
+        Self { nodes, games, lookups, requests, first_answer: seconds(), duration: seconds() }
+    }
+}
+
+impl Metrics {
+    pub fn call(&self, route: &'static str) -> Call {
+        Call {
+            metrics: self.clone(),
+            route,
+            started: Instant::now(),
+            is_answered: false,
+            code: Code::Cancelled,
+        }
+    }
+
+    pub fn searched(&self, nodes: Nodes) {
+        self.nodes.inc_by(nodes.0);
+    }
+
+    pub fn looked_up(&self, hits: u64, misses: u64) {
+        for (result, count) in [("hit", hits), ("miss", misses)] {
+            self.lookups.get_or_create(&[("result", result)]).inc_by(count);
+        }
+    }
+
+    pub fn analysed_game(&self, cost: Cost, used_cache: bool) {
+        self.games.inc();
+        self.searched(cost.nodes);
+        if used_cache {
+            self.looked_up(cost.cache_hits, cost.positions - cost.cache_hits);
+        }
+    }
+
+    pub fn render(&self, survey: &Survey) -> String {
+        let mut registry = Registry::with_prefix("plygrid");
+        registry.register(
+            "nodes",
+            "Nodes searched for finished games and searches",
+            self.nodes.clone(),
+        );
+        registry.register("games", "Games analysed", self.games.clone());
+        registry.register("cache_lookups", "Positions looked up", self.lookups.clone());
+        registry.register("requests", "Calls that have ended", self.requests.clone());
+        registry.register(
+            "first_answer_seconds",
+            "From a call to its first message",
+            self.first_answer.clone(),
+        );
+        registry.register(
+            "request_duration_seconds",
+            "From a call to its end",
+            self.duration.clone(),
+        );
+        register_tally(&mut registry, survey.census.tally);
+        register_gauges(&mut registry, survey);
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry)
+            .expect("a string takes any text");
+        text
+    }
+}
+
+fn register_tally(registry: &mut Registry, tally: Tally) {
+    let (finished, retries) = (Counter::<u64>::default(), Labelled::<Counter>::default());
+    finished.inc_by(tally.finished);
+    let Tally { failed, lost, preempted, overdue, .. } = tally;
+    for (reason, count) in
+        [("failed", failed), ("lost", lost), ("preempted", preempted), ("overdue", overdue)]
+    {
+        retries.get_or_create(&[("reason", reason)]).inc_by(count);
+    }
+    registry.register("tasks", "Tasks finished", finished);
+    registry.register("task_retries", "Tasks that had to be started again", retries);
+}
+
+fn register_gauges(registry: &mut Registry, survey: &Survey) {
+    if let Some(is_up) = survey.cache_is_up {
+        let gauge = Gauge::<i64>::default();
+        gauge.set(is_up.into());
+        registry.register("cache_up", "Whether the cache can be reached", gauge);
+    }
+    let mut gauge = |name, help, label: &'static str, values: Vec<(&str, u64)>| {
+        let family = Family::<[(&str, String); 1], Gauge>::default();
+        for (value, count) in values {
+            // Peers choose these names, and the encoder escapes nothing.
+            let value = value.replace(['"', '\\', '\n'], "_");
+            family.get_or_create(&[(label, value)]).inc_by(count.cast_signed());
+        }
+        registry.register(name, help, family);
+    };
+    let by_pool = |count: fn(&WorkerStatus) -> u32| {
+        let mut sums: BTreeMap<_, _> =
+            survey.pools.iter().map(|pool| (pool.name.as_str(), 0)).collect();
+        for worker in &survey.census.workers {
+            *sums.entry(&worker.pool).or_default() += u64::from(count(worker));
+        }
+        if sums.is_empty() { vec![("", 0)] } else { Vec::from_iter(sums) }
+    };
+    gauge("workers", "Workers connected", "pool", by_pool(|_| 1));
+    gauge("slots", "Slots of those workers", "pool", by_pool(|worker| worker.slots));
+    gauge("slots_busy", "Slots at work", "pool", by_pool(|worker| worker.busy_slots));
+    let demand = survey.pools.iter().map(|pool| (pool.name.as_str(), pool.demand_slots));
+    gauge(
+        "pool_demand_slots",
+        "Slots that waiting and running work could use",
+        "pool",
+        demand.collect(),
+    );
+    let queue = survey
+        .engines
+        .iter()
+        .filter_map(|status| Some((status.engine.as_ref()?.name.as_str(), status.waiting_tasks)));
+    gauge("tasks_waiting", "Tasks that wait for a slot", "engine", queue.collect());
+    let jobs = |state| survey.jobs.iter().filter(|job| job.state() == state).count() as u64;
+    gauge(
+        "jobs",
+        "Jobs that have not ended",
+        "state",
+        vec![("running", jobs(JobState::Running)), ("paused", jobs(JobState::Paused))],
+    );
+}
+
+/// One call, which is counted when this is dropped.
+#[derive(Debug)]
+pub(crate) struct Call {
+    metrics: Metrics,
+    route: &'static str,
+    started: Instant,
+    is_answered: bool,
+    /// `Cancelled` until it is known.
+    pub code: Code,
+}
+
+impl Call {
+    pub fn answered(&mut self) {
+        if !std::mem::replace(&mut self.is_answered, true) {
+            self.observe(&self.metrics.first_answer);
+        }
+    }
+
+    fn observe(&self, seconds: &Labelled<Histogram>) {
+        seconds
+            .get_or_create(&[("route", self.route)])
+            .observe(self.started.elapsed().as_secs_f64());
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        self.observe(&self.metrics.duration);
+        let labels = [("route", self.route.to_owned()), ("code", format!("{:?}", self.code))];
+        self.metrics.requests.get_or_create(&labels).inc();
+    }
+}
