@@ -4,6 +4,8 @@ use plygrid_api::{Address, v1};
 use plygrid_testkit::{RedisServer, wait_until};
 use prost::Message;
 use tonic::{Code, Request};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
 
 use crate::harness::{Process, Sandbox, get};
 
@@ -170,20 +172,29 @@ fn listening_beyond_loopback_needs_tokens() {
 #[test]
 fn tokens_follow_their_file_and_a_revoked_one_loses_its_streams() {
     let sandbox = Sandbox::new();
-    let (server, url) = serve(&sandbox, &[entry("old", "all", ""), entry("kept", "all", "")], "");
+    let (server, url) =
+        serve(&sandbox, &[entry("old", "all", ""), entry("kept", "all", "")], "--pool a=lc0");
     let position = |name: &str, limit: &str| {
         sandbox.spawn(&format!("position --json {limit} --server {url} --token secret-{name}"))
     };
-    let (revoked, mut kept) = (position("old", "--infinite"), position("kept", "--infinite"));
+    let (revoked, mut kept) = (
+        position("old", "--engine builtin --infinite"),
+        position("kept", "--engine builtin --infinite"),
+    );
     revoked.await_stdout("depth", 1);
     kept.await_stdout("depth", 1);
+    let waiting = position("old", "--engine lc0");
+    waiting.await_stderr("Waiting for a worker", 1);
 
+    sandbox.write("tokens.toml", "");
+    server.await_stderr("it is empty", 1);
     sandbox.write("tokens.toml", "[new]\ntoken = secret-new\n");
     server.await_stderr("tokens.toml:2: ", 1);
-    position("old", "--depth 1").wait().exits(0);
+    position("old", "--engine builtin --depth 1").wait().exits(0);
     sandbox.write("tokens.new", entry("new", "all", "") + &entry("kept", "all", "max_depth = 5"));
     std::fs::rename(sandbox.path("tokens.new"), sandbox.path("tokens.toml")).unwrap();
     revoked.wait().exits(1).says("the token has been revoked");
+    waiting.wait().exits(1).says("the token has been revoked");
     wait_until("the new token counts", || {
         get(&format!("{url}/metrics"), "--oauth2-bearer secret-new").0 == 200
     });
@@ -209,13 +220,13 @@ fn caps_bound_effort_width_rate_and_open_requests() {
     assert_eq!(updates.last().unwrap()["slots"], 1);
 
     run("slow", "position --depth 1").wait().exits(0);
-    run("slow", "position --depth 1").wait().exits(1).says("may make 1 requests a minute");
+    run("slow", "position --depth 1").wait().exits(1).says("cap on requests a minute, 1");
     let (status, text) = get(&format!("{url}/metrics"), "--include --oauth2-bearer secret-slow");
     assert!(status == 429 && text.contains("retry-after: "), "{text}");
 
     let first = run("single", "position --infinite --json");
     first.await_stdout("depth", 1);
-    run("single", "position --depth 1").wait().exits(1).says("may have 1 requests open");
+    run("single", "position --depth 1").wait().exits(1).says("cap on open requests, 1");
     drop(first);
     wait_until("its place is free", || {
         !run("single", "position --depth 1 --json").wait().stdout.is_empty()
@@ -248,7 +259,22 @@ fn a_token_has_its_own_jobs_and_keys() {
     job("b", "submit famous.pgn --depth 91").exits(1).says("up to depth 90");
     job("b", "submit --stored x.pgn --depth 1").exits(1).says("the scope all");
     assert_eq!(job("a", submit).output().trim(), of_a);
-    job("a", "submit famous.pgn").exits(1).says("may have 1 unfinished jobs");
+    job("a", "submit famous.pgn").exits(1).says("cap on unfinished jobs, 1");
     job("boss", &format!("cancel {of_a}")).exits(0);
     job("a", "submit famous.pgn").exits(0);
+}
+
+#[tokio::test]
+async fn strangers_cannot_crowd_out_the_probes() {
+    let sandbox = Sandbox::new();
+    let (_server, url) = serve(&sandbox, &[], "");
+    let mut health = HealthClient::new(url.parse::<Address>().unwrap().connection().unwrap());
+    let mut streams = Vec::new();
+    for _ in 0..1024 {
+        streams.push(health.watch(HealthCheckRequest::default()).await.unwrap());
+    }
+    let refused = health.watch(HealthCheckRequest::default()).await.unwrap_err();
+    assert_eq!(refused.code(), Code::ResourceExhausted);
+    health.check(HealthCheckRequest::default()).await.unwrap();
+    assert_eq!(get(&format!("{url}/healthz"), "").0, 200);
 }

@@ -1,5 +1,7 @@
 //! A client of one coordinator.
 
+use std::time::Duration;
+
 use plygrid_chess::Mainline;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
@@ -12,6 +14,8 @@ use crate::{
     Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, PositionQuery, Updates,
     root_cause, v1,
 };
+
+const STATUS_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -52,7 +56,9 @@ impl Client {
 
     /// The workers, engines, load and jobs.
     pub async fn status(&self) -> Result<v1::GetStatusResponse, ClientError> {
-        let called = self.cluster.clone().get_status(v1::GetStatusRequest {}).await;
+        let mut request = tonic::Request::new(v1::GetStatusRequest {});
+        request.set_timeout(STATUS_PATIENCE);
+        let called = self.cluster.clone().get_status(request).await;
         Ok(called.map_err(|status| self.error(&status))?.into_inner())
     }
 

@@ -8,7 +8,7 @@ use plygrid_model::{Limit, Line, MoveText, Nodes, Side, WhiteScore};
 use shakmaty::Move;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::Streaming;
+use tonic::{Code, Streaming};
 use tracing::Instrument;
 
 use crate::convert::InvalidField;
@@ -159,7 +159,11 @@ async fn follow(
         responses = loop {
             tokio::time::sleep(backoff.next_pause()).await;
             match call(&client, &request).await {
-                Err(ClientError::Connection { .. }) if lost_at.elapsed() < PATIENCE => {}
+                // The lost call may still hold its place among the token's.
+                Err(
+                    ClientError::Connection { .. }
+                    | ClientError::Refused { code: Code::ResourceExhausted, .. },
+                ) if lost_at.elapsed() < PATIENCE => {}
                 called => break called?,
             }
         };

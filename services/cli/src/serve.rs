@@ -65,7 +65,7 @@ struct AccessFlags {
     )]
     worker_token: Option<String>,
     /// A TOML file of further tokens, with scopes and caps; changes take effect at once
-    #[arg(long, env = "PLYGRID_TOKENS", value_name = "FILE")]
+    #[arg(long, env = "PLYGRID_TOKENS", hide_env_values = true, value_name = "FILE")]
     tokens: Option<PathBuf>,
     /// Listen beyond loopback although there are no tokens
     #[arg(long, env = "PLYGRID_INSECURE", value_parser = clap::builder::BoolishValueParser::new())]
@@ -113,7 +113,7 @@ impl AccessFlags {
 #[command(next_help_heading = "Jobs")]
 struct JobFlags {
     /// Where jobs keep their files: a folder or s3://BUCKET/PREFIX [default: your data folder]
-    #[arg(long, env = "PLYGRID_STORAGE", value_name = "WHERE")]
+    #[arg(long, env = "PLYGRID_STORAGE", hide_env_values = true, value_name = "WHERE")]
     storage: Option<String>,
     /// How long a job stays after it has ended
     #[arg(long, env = "PLYGRID_KEEP_JOBS", value_name = "TIME", default_value = "7d", value_parser = time)]

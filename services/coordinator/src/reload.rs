@@ -7,7 +7,7 @@ use std::{fs, io};
 use tokio::sync::watch;
 
 /// Kubernetes swaps a Secret's files by a link, which only reading them again notices for sure.
-const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingError {
@@ -26,15 +26,17 @@ pub(crate) fn follow<T: Send + Sync + 'static>(
 ) -> Result<watch::Receiver<T>, SettingError> {
     let contents = read(&paths)?;
     let (publish, value) = watch::channel(parse(&contents, None)?);
-    let mut seen = Some(contents);
+    let (mut seen, mut last_look) = (Some(contents), None);
     let follow = move || {
         while !publish.is_closed() {
             std::thread::sleep(LOOK_EVERY);
             let contents = read(&paths);
-            if contents.as_ref().ok() == seen.as_ref() {
+            let before = std::mem::replace(&mut last_look, contents.as_ref().ok().cloned());
+            // What differs from one look to the next may be half written.
+            if last_look != before || last_look == seen {
                 continue;
             }
-            seen = contents.as_ref().ok().cloned();
+            seen = before;
             let parsed = contents.and_then(|contents| parse(&contents, Some(&publish.borrow())));
             match parsed {
                 Ok(value) => {

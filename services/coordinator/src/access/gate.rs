@@ -2,15 +2,17 @@
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
+use futures_util::future::OptionFuture;
 use http_body::{Frame, SizeHint};
 use plygrid_telemetry::Trace;
+use tokio::time::sleep;
 use tokio_util::sync::WaitForCancellationFutureOwned;
 use tonic::{Code, Status};
 use tracing::field::Empty;
@@ -22,6 +24,9 @@ use super::limits::Place;
 use super::routes::{self, Need};
 use crate::metrics::Call;
 use crate::{Coordinator, http};
+
+/// How long a caller without a token may take over its request.
+const STRANGERS_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Gate {
@@ -40,27 +45,38 @@ impl Gate {
         let (route, need) = routes::find(request.uri().path());
         let is_grpc = http::is_grpc(request.headers());
         let mut call = gate.coordinator.metrics.call(route);
-        let (caller, pass) = match gate.admit(request.headers(), need) {
-            Ok(admitted) => admitted,
+        let answered = async {
+            let (caller, mut pass) = gate.admit(request.headers(), need).await?;
+            let span = span(&request, need, &caller);
+            request.extensions_mut().insert(caller);
+            tokio::select! {
+                response = next.run(request).instrument(span.clone()) => Ok((response, pass, span)),
+                Some(()) = OptionFuture::from(pass.revoked.as_mut()) => Err(revoked()),
+                () = sleep(STRANGERS_TIME), if need.is_open() => Err(Status::deadline_exceeded("the request never came")),
+            }
+        };
+        let answered: Result<_, Status> = answered.await;
+        let (response, pass, span) = match answered {
+            Ok(answered) => answered,
             Err(status) => {
                 tracing::debug!(route, "refused: {}", status.message());
                 call.code = status.code();
                 return if is_grpc { status.into_http() } else { http::refusal(&status) };
             }
         };
-        let span = span(&request, need, &caller);
-        request.extensions_mut().insert(caller);
-        let response = next.run(request).instrument(span.clone()).await;
         let known =
             if is_grpc { code(response.headers()) } else { Some(http::code(response.status())) };
         call.code = known.unwrap_or(call.code);
         response.map(|body| Body::new(Watched { body, pass, call, _span: span }))
     }
 
-    fn admit(&self, headers: &HeaderMap, need: Need) -> Result<(Caller, Pass), Status> {
-        let key = (need != Need::Nothing && !self.access.is_open())
+    async fn admit(&self, headers: &HeaderMap, need: Need) -> Result<(Caller, Pass), Status> {
+        let key = (!need.is_open() && !self.access.is_open())
             .then(|| self.key(headers, need))
             .transpose()?;
+        if let Some(key) = &key {
+            key.usage.let_cancels_arrive(&key.caller).await;
+        }
         let own =
             key.as_ref().map(|key| key.usage.enter(&key.caller, Instant::now())).transpose()?;
         let _places = [own, Some(self.coordinator.limits.enter(need)?)];
@@ -96,13 +112,17 @@ impl Gate {
     }
 }
 
+fn revoked() -> Status {
+    Status::unauthenticated("the token has been revoked")
+}
+
 fn code(headers: &HeaderMap) -> Option<Code> {
     headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
 }
 
 /// Probes, scrapes and workers' lives would only clutter the traces.
 fn span(request: &Request, need: Need, caller: &Caller) -> Span {
-    if matches!(need, Need::Nothing | Need::Watching | Need::Working) {
+    if need.is_open() || matches!(need, Need::Watching | Need::Working) {
         return Span::none();
     }
     let parent =
@@ -137,8 +157,7 @@ impl http_body::Body for Watched {
         {
             self.body = Body::empty();
             let mut trailers = HeaderMap::new();
-            let written =
-                Status::unauthenticated("the token has been revoked").add_header(&mut trailers);
+            let written = revoked().add_header(&mut trailers);
             Some(written.map(|()| Frame::trailers(trailers)).map_err(axum::Error::new))
         } else {
             ready!(Pin::new(&mut self.body).poll_frame(cx))

@@ -36,21 +36,34 @@ impl Access {
         worker: Option<Token>,
         file: Option<PathBuf>,
     ) -> Result<Self, SettingError> {
-        let client = client.map(|token| (token, Caller::uncapped("--token", Scope::All)));
-        let worker = worker.map(|token| (token, Caller::uncapped("--worker-token", Scope::Worker)));
+        let client = client.map(|token| (token, Caller::uncapped("default", Scope::All)));
+        let worker = worker.map(|token| (token, Caller::uncapped("workers", Scope::Worker)));
         let fixed: Vec<_> = client.into_iter().chain(worker).collect();
         let Some(path) = file else {
             let keyring = (!fixed.is_empty()).then(|| keyring(fixed, None)).transpose()?;
             return Ok(Self(keyring.map(|keyring| watch::channel(keyring).1)));
         };
         let followed = reload::follow(vec![path.clone()], move |contents, before| {
-            let entries = tokens_file::parse(&String::from_utf8_lossy(&contents[0]));
+            let invalid = |cause| SettingError::Invalid(format!("{}: {cause}", path.display()));
+            let text = str::from_utf8(&contents[0]).ok().filter(|text| !text.contains('\0'));
+            let text = text.ok_or_else(|| invalid("expected text in UTF-8"))?;
+            // A shell empties a file long before the program that fills it has run.
+            if text.is_empty() && before.is_some() {
+                return Err(invalid("it is empty; to revoke every token, leave a comment in it"));
+            }
+            let entries = tokens_file::parse(text);
             let entries = entries.map_err(|(line, cause)| {
                 SettingError::Invalid(format!("{}:{line}: {cause}", path.display()))
             })?;
             keyring([fixed.clone(), entries].concat(), before)
         });
-        followed.map(Some).map(Self)
+        followed.map(Some).map(Self).map_err(|error| match error {
+            // What names no file may be a token in the wrong flag.
+            SettingError::Read { cause, .. } => {
+                SettingError::Invalid(format!("cannot read the file of --tokens: {cause}"))
+            }
+            invalid => invalid,
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -90,13 +103,14 @@ fn keyring(
         };
         if let Some(other) = keyring.insert(digest, key) {
             return Err(SettingError::Invalid(format!(
-                "{} and {name} have the same secret; each needs its own",
+                "the tokens {} and {name} have the same secret; each needs its own",
                 other.caller.name
             )));
         }
     }
     for (digest, old) in before.into_iter().flatten() {
         if !keyring.get(digest).is_some_and(|new| is_same(&old.caller, &new.caller)) {
+            tracing::info!("the token {} is revoked", old.caller.name);
             old.revoked.cancel();
         }
     }

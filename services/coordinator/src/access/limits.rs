@@ -13,9 +13,10 @@ use super::routes::Need;
 const MAX_CLIENT_CALLS: u32 = 8192;
 const MAX_BATCHES: u32 = 256;
 const MAX_WORKERS: u32 = 16_384;
-/// Probes and scrapes have room of their own: they matter most under overload.
+/// Scrapes have room of their own: they matter most under overload.
 const MAX_WATCHERS: u32 = 1024;
 
+const CANCEL_TIME: Duration = Duration::from_millis(50);
 const MINUTE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +47,7 @@ pub(crate) struct Limits {
     workers: OpenCalls,
     watchers: OpenCalls,
     probes: OpenCalls,
+    strangers: OpenCalls,
 }
 
 impl Limits {
@@ -54,7 +56,8 @@ impl Limits {
             Need::Working => (&self.workers, MAX_WORKERS, "workers"),
             Need::Batches => (&self.batches, MAX_BATCHES, "batches"),
             Need::Watching => (&self.watchers, MAX_WATCHERS, "watchers"),
-            Need::Nothing => (&self.probes, MAX_WATCHERS, "calls without a token"),
+            Need::Nothing => (&self.probes, u32::MAX, "probes"),
+            Need::Room => (&self.strangers, MAX_WATCHERS, "health streams"),
             Need::AnyClient | Need::Positions | Need::Jobs => {
                 (&self.clients, MAX_CLIENT_CALLS, "open calls")
             }
@@ -73,12 +76,20 @@ pub(super) struct Usage {
 }
 
 impl Usage {
+    /// A client that cancels one call and makes the next may be heard in the other order.
+    pub async fn let_cancels_arrive(&self, caller: &Caller) {
+        let most = caller.caps.concurrent_requests.map_or(u32::MAX, u32::from);
+        if self.open.0.load(Ordering::Relaxed) >= most {
+            tokio::time::sleep(CANCEL_TIME).await;
+        }
+    }
+
     pub fn enter(&self, caller: &Caller, now: Instant) -> Result<Place, Status> {
         let Caller { name, caps, .. } = caller;
         let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
         let place = self.open.enter(most).ok_or_else(|| {
             exhausted(
-                format!("the token {name} may have {most} requests open at once"),
+                format!("the token {name} is at its cap on open requests, {most}"),
                 Duration::ZERO,
             )
         })?;
@@ -87,7 +98,7 @@ impl Usage {
             let after = paid_until.map_or(now, |until| until.max(now)) + MINUTE / rate.get();
             if after > now + MINUTE {
                 return Err(exhausted(
-                    format!("the token {name} may make {rate} requests a minute"),
+                    format!("the token {name} is at its cap on requests a minute, {rate}"),
                     after - (now + MINUTE),
                 ));
             }

@@ -6,7 +6,10 @@ pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePo
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Need {
+    /// A probe, which is never refused.
     Nothing,
+    /// A stream of health, which needs no token either.
+    Room,
     /// Any token but a worker's.
     AnyClient,
     Positions,
@@ -17,9 +20,13 @@ pub(super) enum Need {
 }
 
 impl Need {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Nothing | Self::Room)
+    }
+
     pub fn is_met_by(self, scope: Scope) -> bool {
         match self {
-            Self::Nothing => true,
+            Self::Nothing | Self::Room => true,
             Self::AnyClient => scope != Scope::Worker,
             Self::Positions => matches!(scope, Scope::Positions | Scope::Jobs | Scope::All),
             Self::Batches | Self::Jobs => matches!(scope, Scope::Jobs | Scope::All),
@@ -38,7 +45,8 @@ const ROUTES: &[(&str, Need)] = &[
     ("/plygrid.v1.WorkerService/", Need::Working),
     ("/grpc.reflection.v1.ServerReflection/", Need::AnyClient),
     ("/grpc.reflection.v1alpha.ServerReflection/", Need::AnyClient),
-    ("/grpc.health.v1.Health/", Need::Nothing),
+    ("/grpc.health.v1.Health/Check", Need::Nothing),
+    ("/grpc.health.v1.Health/Watch", Need::Room),
     ("/healthz", Need::Nothing),
     ("/metrics", Need::Watching),
     ("/api/demand/", Need::Watching),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
@@ -24,6 +24,8 @@ use crate::{Coordinator, engines};
 const TASKS_IN_A_GAME: u64 = 5;
 /// A scrape or an autoscaler must get its answer even while the storage hangs.
 const SURVEY_PATIENCE: Duration = Duration::from_secs(2);
+/// However many ask, the storage is read no more often than this.
+const SURVEY_LIFE: Duration = Duration::from_secs(1);
 
 /// A task of a job that can run into trouble on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +55,7 @@ pub(super) struct Job {
 #[derive(Debug, Default)]
 pub(super) struct Memory {
     last_status: v1::Job,
+    last_survey: Option<(Instant, v1::Job, Option<Wish>)>,
     pub troubles: BTreeMap<Hand, String>,
     pub under_way: BTreeMap<Hand, UnderWay>,
     /// How many parts of the input have been cut.
@@ -140,17 +143,23 @@ impl Job {
 
     /// The status, and the slots that the games which have not been begun could use.
     pub async fn survey(&self) -> (v1::Job, Option<Wish>) {
-        timeout(SURVEY_PATIENCE, self.status_and_wish()).await.unwrap_or_else(|_| {
-            let reason = "the storage or Redis does not answer".to_owned();
-            (
-                v1::Job {
+        let last = self.memory().last_survey.clone();
+        if let Some((_, status, wish)) = last.clone().filter(|last| last.0.elapsed() < SURVEY_LIFE)
+        {
+            return (status, wish);
+        }
+        let (status, wish) =
+            timeout(SURVEY_PATIENCE, self.status_and_wish()).await.unwrap_or_else(|_| {
+                let reason = "the storage or Redis is slow to answer".to_owned();
+                let status = v1::Job {
                     state: JobState::Paused.into(),
                     reason,
                     ..self.memory().last_status.clone()
-                },
-                None,
-            )
-        })
+                };
+                (status, last.and_then(|(_, _, wish)| wish))
+            });
+        self.memory().last_survey = Some((Instant::now(), status.clone(), wish.clone()));
+        (status, wish)
     }
 
     async fn status_and_wish(&self) -> (v1::Job, Option<Wish>) {

@@ -34,6 +34,8 @@ use crate::pools::Wish;
 /// How often the storage is searched for jobs that another coordinator has accepted.
 const SEARCH_EVERY: Duration = Duration::from_secs(10);
 const MAX_JOBS: usize = 10_000;
+/// Ended jobs count too, and one token must not use up the room of all.
+const MAX_JOBS_OF_ONE: usize = 1000;
 
 /// Where and how a coordinator keeps jobs.
 #[derive(Clone, Debug)]
@@ -163,7 +165,16 @@ impl Jobs {
         let open = others.iter().filter(is_open_and_theirs).count();
         if let Some(most) = caller.caps.jobs.filter(|most| open >= most.get() as usize) {
             return Err(Status::resource_exhausted(format!(
-                "the token {} may have {most} unfinished jobs",
+                "the token {} is at its cap on unfinished jobs, {most}",
+                caller.name
+            )));
+        }
+        if !caller.sees_all()
+            && others.iter().filter(|job| job.spec.message.owner == *caller.name).count()
+                >= MAX_JOBS_OF_ONE
+        {
+            return Err(Status::resource_exhausted(format!(
+                "the token {} has {MAX_JOBS_OF_ONE} jobs that have not expired",
                 caller.name
             )));
         }

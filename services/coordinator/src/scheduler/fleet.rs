@@ -65,7 +65,12 @@ impl Fleet {
     pub fn join(&mut self, spec: WorkerSpec) -> WorkerId {
         let id = WorkerId(self.next_id());
         let engines: Vec<_> = spec.engines.iter().map(|engine| engine.id.as_str()).collect();
-        tracing::info!(worker = spec.name, slots = spec.slots, ?engines, "worker joined");
+        tracing::info!(
+            worker = spec.name,
+            slots = spec.slots,
+            engines = engines.join(", "),
+            "worker joined"
+        );
         let taken = vec![false; spec.slots as usize];
         self.workers.insert(id, Worker { spec, taken, failures_in_a_row: 0 });
         self.enlist(id);
