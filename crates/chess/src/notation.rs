@@ -3,7 +3,7 @@
 use plygrid_model::{MoveText, Side};
 use shakmaty::san::{SanError, SanPlus};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position};
+use shakmaty::{CastlingMode, Chess, Move, Position, Square};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum MoveError {
@@ -22,12 +22,18 @@ pub fn move_text(m: Move) -> MoveText {
 
 /// `m` in UCI as users and engines expect it in `mode`.
 pub fn uci_text(m: Move, mode: CastlingMode) -> MoveText {
-    m.to_uci(mode).to_string().parse().expect("a chess move is four or five letters and digits")
+    let UciMove::Normal { from, to, promotion } = m.to_uci(mode) else {
+        unreachable!("chess has no drops, and a move is no pass")
+    };
+    let name = |square: Square| [square.file().char() as u8, square.rank().char() as u8];
+    let ([a, b], [c, d]) = (name(from), name(to));
+    let text = [a, b, c, d, promotion.map_or(0, |role| role.char() as u8)];
+    MoveText::from_ascii(&text[..4 + promotion.iter().len()]).expect("these are letters and digits")
 }
 
 /// The legal move that the UCI `text` names. Both ways to write castling are understood.
 pub fn resolve(position: &Chess, text: MoveText) -> Result<Move, MoveError> {
-    let uci = UciMove::from_ascii(text.as_str().as_bytes());
+    let uci = UciMove::from_ascii(text.as_bytes());
     let uci = uci.map_err(|_| MoveError::Unreadable(text.to_string()))?;
     uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_string()))
 }

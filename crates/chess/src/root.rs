@@ -121,18 +121,22 @@ impl Root {
 
     /// The longest start of `line` that can be played from here.
     pub fn legal_prefix(&self, line: &[MoveText]) -> Vec<Move> {
+        self.replay(line).collect()
+    }
+
+    fn replay(&self, line: &[MoveText]) -> impl Iterator<Item = Move> {
         let mut position = self.position.clone();
-        let play = |&text| {
+        let play = move |&text| {
             let m = resolve(&position, text).ok()?;
             position.play_unchecked(m);
             Some(m)
         };
-        line.iter().map_while(play).collect()
+        line.iter().map_while(play)
     }
 
     /// Whether `evaluation` could be about this position: it has lines, and all are legal.
     pub fn admits(&self, evaluation: &Evaluation) -> bool {
-        let legal = |pv: &[MoveText]| !pv.is_empty() && self.legal_prefix(pv).len() == pv.len();
+        let legal = |pv: &[MoveText]| !pv.is_empty() && self.replay(pv).count() == pv.len();
         !evaluation.lines.is_empty() && evaluation.lines.iter().all(|line| legal(&line.pv))
     }
 }

@@ -49,11 +49,8 @@ pub struct Args {
     #[arg(long, default_value_t = 50_000)]
     nodes: u64,
     /// How long each scenario is measured
-    #[arg(long, default_value_t = 60)]
+    #[arg(long, default_value_t = 40)]
     seconds: u64,
-    /// The coordinator's cache
-    #[arg(long, default_value = "off")]
-    cache: String,
     #[arg(long, default_value = "target/release/plygrid")]
     plygrid: PathBuf,
 }
@@ -74,8 +71,8 @@ pub async fn run(args: &Args) -> Result<()> {
 async fn measure(args: &Args, scenario: Scenario) -> Result<()> {
     let mut pinned = Command::new("taskset");
     pinned.args(["--cpu-list", "0"]).arg(&args.plygrid);
-    let server = Server::start(pinned, &["--slots", "0", "--cache", &args.cache])?;
-    let (mut fleet, pid) = (Fleet::default(), server.process.0.id());
+    let server = Server::start(pinned, &["--slots", "0", "--cache", "off"])?;
+    let mut fleet = Fleet::default();
     for index in 0..args.workers {
         let per_node = match scenario {
             Scenario::Instant => Duration::ZERO,
@@ -84,7 +81,7 @@ async fn measure(args: &Args, scenario: Scenario) -> Result<()> {
         };
         fleet.add(&server.address, per_node).await?;
     }
-    let _client = endless_analysis(args, &server)?;
+    let (_client, pid) = (endless_analysis(args, &server)?, server.process.0.id());
     sleep(Duration::from_secs(10)).await;
 
     if scenario == Scenario::Vanishing {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -42,8 +43,9 @@ struct Shared {
     done: Done,
     /// For each worker, whether it is at work, and since when that has not been counted.
     states: Vec<(bool, Instant)>,
-    /// Making up legal lines costs more than the coordinator spends on them, so it is done once.
-    answers: HashMap<(String, String, String), v1::Evaluation>,
+    /// Making up legal lines costs more than the coordinator spends on them, so it is done once
+    /// for each hash of a search.
+    answers: HashMap<u64, v1::Evaluation>,
 }
 
 impl Fleet {
@@ -151,10 +153,11 @@ impl Worker {
             v1::assignment::Work::Run(run) => (run.searches, String::new()),
             v1::assignment::Work::Share(share) => (Vec::from_iter(share.search), share.only),
         };
-        let (mut shared, mut evaluations) = (self.shared.borrow_mut(), Vec::new());
+        let (mut shared, mut evaluations) =
+            (self.shared.borrow_mut(), Vec::with_capacity(searches.len()));
         for search in searches {
             let nodes = search.limit.and_then(|limit| limit.nodes).context("no node limit")?;
-            let key = (search.fen.clone(), search.moves.clone(), only.clone());
+            let key = shared.answers.hasher().hash_one((&search.fen, &search.moves, &only));
             let answer = match shared.answers.get(&key) {
                 Some(answer) => answer,
                 None => shared.answers.entry(key).or_insert(make_up(search, &only)?),

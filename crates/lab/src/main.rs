@@ -16,6 +16,9 @@ mod stopwatch;
 
 use clap::Parser;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Benchmarks for plygrid's developers. Build them with --release.
 #[derive(Debug, Parser)]
 enum Command {

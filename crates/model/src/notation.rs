@@ -19,23 +19,31 @@ pub struct MoveText([u8; CAPACITY]);
 pub struct InvalidMoveText(String);
 
 impl MoveText {
+    /// `None` unless it is one to five letters and digits.
+    #[inline]
+    pub fn from_ascii(text: &[u8]) -> Option<Self> {
+        let is_valid =
+            (1..=CAPACITY).contains(&text.len()) && text.iter().all(u8::is_ascii_alphanumeric);
+        is_valid.then(|| Self(std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))))
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0[..self.0.iter().filter(|&&byte| byte != 0).count()]
+    }
+
     pub fn as_str(&self) -> &str {
-        let len = self.0.iter().position(|&byte| byte == 0).unwrap_or(CAPACITY);
-        str::from_utf8(&self.0[..len]).expect("only ASCII is stored")
+        str::from_utf8(self.as_bytes()).expect("only ASCII is stored")
     }
 }
 
 impl FromStr for MoveText {
     type Err = InvalidMoveText;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if !(1..=CAPACITY).contains(&text.len()) || !text.bytes().all(|b| b.is_ascii_alphanumeric())
-        {
-            return Err(InvalidMoveText(text.chars().take(40).collect()));
-        }
-        let mut bytes = [0; CAPACITY];
-        bytes[..text.len()].copy_from_slice(text.as_bytes());
-        Ok(Self(bytes))
+        Self::from_ascii(text.as_bytes())
+            .ok_or_else(|| InvalidMoveText(text.chars().take(40).collect()))
     }
 }
 

@@ -31,6 +31,10 @@ use tracing::{Instrument, Span};
 use crate::exit::Exit;
 use crate::logging::{LogFlags, Role};
 
+/// A busy coordinator spends a third of its time in glibc's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed; 2 wrong usage; \
     3 done, but some games were rejected; 130 interrupted.";
 

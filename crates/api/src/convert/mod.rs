@@ -67,8 +67,16 @@ fn move_texts(
     field: &str,
     moves: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> Result<Vec<MoveText>, InvalidField> {
-    let moves = moves.into_iter().map(|text| text.as_ref().parse());
-    moves.collect::<Result<_, _>>().map_err(|cause| InvalidField::new(field, cause))
+    /// Most lines fit, and a list that grows is copied.
+    const USUAL_LINE: usize = 16;
+    let mut texts = Vec::new();
+    for text in moves {
+        if texts.is_empty() {
+            texts.reserve(USUAL_LINE);
+        }
+        texts.push(text.as_ref().parse().map_err(|cause| InvalidField::new(field, cause))?);
+    }
+    Ok(texts)
 }
 
 fn strings(moves: &[MoveText]) -> Vec<String> {

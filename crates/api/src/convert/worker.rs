@@ -9,7 +9,13 @@ use crate::v1;
 
 /// One string instead of one for each move: tasks and their results are most of all traffic.
 fn spaced(moves: &[MoveText]) -> String {
-    moves.iter().map(MoveText::as_str).collect::<Vec<_>>().join(" ")
+    let mut text = Vec::with_capacity(6 * moves.len());
+    for m in moves {
+        text.extend_from_slice(m.as_bytes());
+        text.push(b' ');
+    }
+    text.pop();
+    String::from_utf8(text).expect("move text is ASCII")
 }
 
 impl From<&EngineInfo> for v1::Engine {

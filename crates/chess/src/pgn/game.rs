@@ -134,7 +134,9 @@ pub(super) fn commands<'a>(
     comment: &'a str,
     name: &str,
 ) -> impl Iterator<Item = (std::ops::Range<usize>, &'a str)> {
-    comment.match_indices("[%").filter_map(move |(start, _)| {
+    let starts =
+        comment.match_indices('[').filter(|&(start, _)| comment[start + 1..].starts_with('%'));
+    starts.filter_map(move |(start, _)| {
         let rest = comment[start + 2..].strip_prefix(name)?.strip_prefix(' ')?;
         let (argument, rest) = rest.split_at(rest.find(['[', ']'])?);
         Some((start..comment.len() - rest.strip_prefix(']')?.len(), argument.trim()))

@@ -135,7 +135,8 @@ fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment
 
 /// `line` with castling as users expect it. Only a line that may castle has to be replayed.
 fn line_for_users(position: &Chess, line: &[MoveText]) -> Vec<MoveText> {
-    let may_castle = |text: &MoveText| matches!(text.as_str(), "e1h1" | "e1a1" | "e8h8" | "e8a8");
+    let may_castle =
+        |text: &MoveText| matches!(text.as_bytes(), b"e1h1" | b"e1a1" | b"e8h8" | b"e8a8");
     if position.castles().mode() == CastlingMode::Chess960 || !line.iter().any(may_castle) {
         return line.to_vec();
     }

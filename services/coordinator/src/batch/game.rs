@@ -7,7 +7,9 @@ use plygrid_api::{BatchSettings, Cost};
 use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
-use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, Nodes, Score, Search, Work};
+use plygrid_model::{
+    ChessPosition, Effort, EngineInfo, Evaluation, Limit, Nodes, Score, Search, Work,
+};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -49,7 +51,9 @@ pub(crate) struct Analyser {
 struct Open<'a> {
     ply: usize,
     root: &'a Root,
-    key: Key,
+    in_transit: ChessPosition,
+    /// `None` with the cache off.
+    key: Option<Key>,
     limit: Limit,
 }
 
@@ -83,7 +87,8 @@ impl Analyser {
         if span.plies().is_empty() && (length, skipped) != (0, 0) {
             return Ok(Default::default());
         }
-        let roots: Vec<Root> = game.roots().skip(skipped).take(span.plies().len() + 1).collect();
+        let mut roots = Vec::with_capacity(span.plies().len() + 1);
+        roots.extend(game.roots().skip(skipped).take(span.plies().len() + 1));
         engines::check_can_play(&self.engine, &roots[0]).map_err(GameError::Unsupported)?;
         // Where the players went on past a draw that they could have claimed, so does the engine.
         let settle = |(ply, root): (usize, &Root)| {
@@ -101,12 +106,15 @@ impl Analyser {
         let key = |&ply: &usize| {
             Key::chess(&self.engine.id, &roots[ply].cache_key(self.engine.tablebases))
         };
-        let keys: Vec<_> = open.iter().map(key).collect();
-        let mut missing = Vec::new();
-        for ((&ply, held), key) in open.iter().zip(self.cache.lookup(&keys).await).zip(keys) {
-            assessments[ply] = self.answer(&roots[ply], &held).map(assess);
+        let uses_cache = self.cache.is_up().is_some();
+        let keys: Vec<_> = open.iter().filter(|_| uses_cache).map(key).collect();
+        let mut held = self.cache.lookup(&keys).await.into_iter().zip(keys);
+        let mut missing = Vec::with_capacity(open.len());
+        for &ply in &open {
+            let (root, (entries, key)) = (&roots[ply], held.next().unzip());
+            assessments[ply] = entries.and_then(|entries| self.answer(root, &entries).map(assess));
             if assessments[ply].is_none() {
-                missing.push(Open { ply, root: &roots[ply], key, limit: self.limit });
+                missing.push(Open { ply, root, in_transit: root.into(), key, limit: self.limit });
             }
         }
         let mut cost = Cost {
@@ -136,7 +144,7 @@ impl Analyser {
             adaptive::look_back(&mut assessments, span.plies());
         }
         let assessments: Vec<_> = assessments.into_iter().flatten().collect();
-        self.metrics.analysed_game(cost, self.cache.is_up().is_some());
+        self.metrics.analysed_game(cost, uses_cache);
         Ok((Review { skipped, ..Review::new(&span, &assessments) }, cost))
     }
 
@@ -158,21 +166,20 @@ impl Analyser {
         Ok(nodes)
     }
 
-    /// A legal evaluation of each position, at its own limit or at `limit`.
+    /// An evaluation of each position, at its own limit or at `limit`.
     async fn run(
         &self,
         run: &[&Open<'_>],
         limit: Option<Limit>,
     ) -> Result<Vec<Evaluation>, GameError> {
         let search = |position: &&Open| Search {
-            position: position.root.into(),
+            position: position.in_transit.clone(),
             limit: limit.unwrap_or(position.limit),
         };
         let outcome = self.queue.run(Work::Run(run.iter().map(search).collect())).await?;
         let evaluations = outcome.map_err(GameError::Engine)?;
-        let mut found = run.iter().zip(&evaluations);
-        if evaluations.len() != run.len() || !found.all(|(p, found)| p.root.admits(found)) {
-            return Err(GameError::Engine("a worker answered with illegal moves".to_owned()));
+        if evaluations.len() != run.len() {
+            return Err(GameError::Engine("a worker answered for other positions".to_owned()));
         }
         Ok(evaluations)
     }
@@ -180,17 +187,20 @@ impl Analyser {
     async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {
         let evaluations = self.run(run, None).await?;
         let found = || run.iter().zip(&evaluations);
-        let entry = |evaluation: &Evaluation| Entry {
-            asked: self.limit,
-            effort: self.effort,
-            evaluation: evaluation.clone(),
+        if !found().all(|(position, found)| position.root.admits(found)) {
+            return Err(GameError::Engine("a worker answered with illegal moves".to_owned()));
+        }
+        let entry = |(position, evaluation): (&&Open, &Evaluation)| {
+            let (key, asked, effort) = (position.key.clone()?, self.limit, self.effort);
+            Some((key, Entry { asked, effort, evaluation: evaluation.clone() }))
         };
-        let held =
-            self.cache.store(found().map(|(p, e)| (p.key.clone(), entry(e))).collect()).await;
+        let mut held = self.cache.store(found().filter_map(entry).collect()).await.into_iter();
         // Another game may have cached the same position meanwhile. Taking its word, as the next
         // run over these games will, keeps that run's output equal to this one's.
-        let assessments = (found().zip(&held))
-            .map(|((position, own), held)| assess(self.answer(position.root, held).unwrap_or(own)));
+        let assessments = found().map(|(position, own)| {
+            let held = held.next().unwrap_or_default();
+            assess(self.answer(position.root, &held).unwrap_or(own))
+        });
         Ok((assessments.collect(), evaluations.iter().map(|found| found.nodes).sum()))
     }
 
