@@ -10,6 +10,7 @@ pub mod convert;
 mod credentials;
 mod jobs;
 mod position;
+mod probe;
 mod relay;
 mod transport;
 
@@ -17,7 +18,9 @@ pub use backoff::Backoff;
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost};
 pub use client::{Client, ClientError};
 pub use credentials::{Credentials, InvalidToken, Token};
+pub use plygrid_games::Position;
 pub use position::{Ending, PositionQuery, ScoredLine, Update, Updates};
+pub use probe::{Method, ProbeLine, ProbeQuery, ProbeUpdate, Worth};
 pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
 
 /// Code generated from `proto/plygrid/v1`.

@@ -1,5 +1,6 @@
 //! The client's end of `AnalysePosition`.
 
+use std::marker::PhantomData;
 use std::num::NonZero;
 use std::time::{Duration, Instant};
 
@@ -37,7 +38,7 @@ pub struct PositionQuery {
 
 impl PositionQuery {
     /// More lines than any position has moves.
-    pub const ALL_LINES: usize = 256;
+    pub const ALL_LINES: usize = 512;
 
     /// Asks for the best move, in the default time.
     pub fn new(game: Mainline) -> Self {
@@ -55,9 +56,28 @@ impl PositionQuery {
 
 /// Why a position has no moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
     Checkmate,
     Stalemate,
+    ThreeInARow,
+    FullGrid,
+}
+
+impl Ending {
+    /// Otherwise the side to move has lost.
+    pub fn is_draw(self) -> bool {
+        matches!(self, Self::Stalemate | Self::FullGrid)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Checkmate => "checkmate",
+            Self::Stalemate => "stalemate",
+            Self::ThreeInARow => "three in a row",
+            Self::FullGrid => "full grid",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,25 +114,32 @@ impl Update {
 
 /// A running search, which outlasts a restart of its coordinator. Dropping it cancels the work.
 #[derive(Debug)]
-pub struct Updates {
-    newest: watch::Receiver<Option<Update>>,
+pub struct Updates<U = Update> {
+    newest: watch::Receiver<Option<Response>>,
+    form: PhantomData<fn() -> U>,
     /// Reads the stream at its own pace, so that no backlog builds up behind a slow caller.
     reader: Option<AbortOnDropHandle<Result<(), ClientError>>>,
 }
 
-impl Updates {
-    pub(crate) async fn start(client: Client, query: &PositionQuery) -> Result<Self, ClientError> {
-        let request = v1::AnalysePositionRequest::from(query);
+impl<U: TryFrom<Response, Error = InvalidField>> Updates<U> {
+    pub(crate) async fn start(
+        client: Client,
+        request: v1::AnalysePositionRequest,
+    ) -> Result<Self, ClientError> {
         let responses = call(&client, &request).await?;
         let (publish, newest) = watch::channel(None);
         let reading = follow(client, request, responses, publish).in_current_span();
-        Ok(Self { newest, reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))) })
+        Ok(Self {
+            newest,
+            form: PhantomData,
+            reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))),
+        })
     }
 
     /// The newest update not yet seen, or `None` after the final one. It is safe to cancel.
-    pub async fn next(&mut self) -> Result<Option<Update>, ClientError> {
+    pub async fn next(&mut self) -> Result<Option<U>, ClientError> {
         if self.newest.changed().await.is_ok() {
-            return Ok(self.newest.borrow_and_update().clone());
+            return Ok(self.newest.borrow_and_update().clone().map(U::try_from).transpose()?);
         }
         let Some(reader) = &mut self.reader else { return Ok(None) };
         let ended = reader.await;
@@ -121,17 +148,17 @@ impl Updates {
     }
 
     /// Waits for the final update.
-    pub async fn finish(mut self) -> Result<Update, ClientError> {
-        loop {
-            let update = self.next().await?.ok_or_else(|| InvalidField::missing("final"))?;
-            if update.is_final {
-                return Ok(update);
-            }
+    pub async fn finish(mut self) -> Result<U, ClientError> {
+        let mut last = None;
+        while let Some(update) = self.next().await? {
+            last = Some(update);
         }
+        Ok(last.ok_or_else(|| InvalidField::missing("final"))?)
     }
 }
 
-type Responses = Streaming<v1::AnalysePositionResponse>;
+type Response = v1::AnalysePositionResponse;
+type Responses = Streaming<Response>;
 
 async fn call(
     client: &Client,
@@ -146,7 +173,7 @@ async fn follow(
     client: Client,
     request: v1::AnalysePositionRequest,
     mut responses: Responses,
-    publish: watch::Sender<Option<Update>>,
+    publish: watch::Sender<Option<Response>>,
 ) -> Result<(), ClientError> {
     loop {
         match read(&client, responses, &publish).await {
@@ -173,14 +200,15 @@ async fn follow(
 async fn read(
     client: &Client,
     mut responses: Responses,
-    publish: &watch::Sender<Option<Update>>,
+    publish: &watch::Sender<Option<Response>>,
 ) -> Result<(), ClientError> {
+    let extent = |response: &Response| (response.playouts, response.depth);
     // A search that starts again has nothing to say until it is as deep as before.
-    let known = publish.borrow().as_ref().map_or(0, |update| update.depth);
+    let known = publish.borrow().as_ref().map_or((0, 0), extent);
     while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
         let is_final = response.r#final;
-        if is_final || response.depth >= known {
-            publish.send_replace(Some(response.try_into()?));
+        if is_final || extent(&response) >= known {
+            publish.send_replace(Some(response));
         }
         if is_final {
             // Reading on to the end of the stream closes it without a reset.

@@ -14,7 +14,7 @@ use crate::{Entries, Entry, Key, Location, record};
 const SWAPS_AT_ONCE: usize = 256;
 
 /// A lost swap means that another writer improved the position, which cannot go on for long.
-const MAX_ATTEMPTS: usize = 100;
+pub(crate) const MAX_ATTEMPTS: usize = 100;
 
 /// A cheap handle on the cache. No call fails: while the store is out of order, all keys are empty.
 #[derive(Clone, Debug)]
@@ -39,14 +39,21 @@ impl Cache {
 
     /// What each key holds, in one round trip.
     pub async fn lookup(&self, keys: &[Key]) -> Vec<Entries> {
-        let mut found = Vec::new();
+        keys.iter()
+            .zip(self.read(keys).await)
+            .map(|(key, bytes)| record::decode(key, &bytes))
+            .collect()
+    }
+
+    /// A record for each key, which is empty where there is none.
+    pub(crate) async fn read(&self, keys: &[Key]) -> Vec<Bytes> {
+        let mut records = Vec::new();
         if let Some((link, store)) = self.connection().filter(|_| !keys.is_empty()) {
             let result = store.read(keys.iter().map(Key::address).collect()).await;
-            let records = link.report(&store, Access::Read, result).unwrap_or_default();
-            found.extend(keys.iter().zip(records).map(|(key, bytes)| record::decode(key, &bytes)));
+            records = link.report(&store, Access::Read, result).unwrap_or_default();
         }
-        found.resize(keys.len(), Entries::default());
-        found
+        records.resize(keys.len(), Bytes::new());
+        records
     }
 
     /// Offers entries, in order, and returns what the key of each holds after all of them.
@@ -64,7 +71,7 @@ impl Cache {
         vec![Entries::default(); count]
     }
 
-    fn connection(&self) -> Option<(&Link, Arc<Store>)> {
+    pub(crate) fn connection(&self) -> Option<(&Link, Arc<Store>)> {
         let link = self.0.as_deref()?;
         Some((link, link.store()?))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use plygrid_model::EngineId;
+use plygrid_model::{EngineId, GameKind};
 use ring::digest::{SHA256, digest};
 
 use crate::FORMAT;
@@ -19,9 +19,18 @@ pub(crate) struct Address(pub i64);
 impl Key {
     /// `position` must be equal for two positions only if they have the same value.
     pub fn chess(engine: &EngineId, position: &str) -> Self {
+        Self::new("chess", engine, position)
+    }
+
+    /// For statistics. `question` holds the position, and all else that changes them.
+    pub fn sampled(game: GameKind, engine: &EngineId, question: &str) -> Self {
+        Self::new(&format!("sampled-{}", game.name()), engine, question)
+    }
+
+    fn new(kind: &str, engine: &EngineId, text: &str) -> Self {
         // The length says where the identity ends, whatever characters it holds.
         let length = engine.as_str().len();
-        Self(format!("{FORMAT} chess {length}:{engine} {position}").into())
+        Self(format!("{FORMAT} {kind} {length}:{engine} {text}").into())
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -16,6 +16,7 @@ mod record;
 mod redis;
 mod retention;
 mod sqlite;
+mod statistics;
 mod store;
 
 pub use cache::Cache;

@@ -13,10 +13,10 @@ use crate::{Entries, Entry, FORMAT, Key};
 type Checksum = [u8; 4];
 
 #[derive(Serialize, Deserialize)]
-struct Record<'a> {
+struct Record<'a, T> {
     format: u8,
     key: &'a str,
-    entries: Vec<StoredEntry<'a>>,
+    entries: Vec<T>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +39,10 @@ enum StoredScore {
 }
 
 pub(crate) fn encode(key: &Key, entries: &Entries) -> Vec<u8> {
-    let entries = entries.iter().map(StoredEntry::new).collect();
+    seal(key, entries.iter().map(StoredEntry::new).collect())
+}
+
+pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
     let record = Record { format: FORMAT, key: key.as_str(), entries };
     let mut bytes = postcard::to_allocvec(&record).expect("plain data fits in a growing buffer");
     let checksum: Checksum = sha256_prefix(&bytes);
@@ -53,15 +56,18 @@ pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Entries {
 }
 
 fn try_decode(key: &Key, bytes: &[u8]) -> Option<Entries> {
+    Entries::restore(
+        unseal(key, bytes)?.into_iter().map(StoredEntry::restore).collect::<Option<_>>()?,
+    )
+}
+
+pub(crate) fn unseal<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<Vec<T>> {
     let (body, checksum): (_, &Checksum) = bytes.split_last_chunk()?;
     if *checksum != sha256_prefix(body) {
         return None;
     }
-    let record: Record = postcard::from_bytes(body).ok()?;
-    if record.format != FORMAT || record.key != key.as_str() {
-        return None;
-    }
-    Entries::restore(record.entries.into_iter().map(StoredEntry::restore).collect::<Option<_>>()?)
+    let record: Record<T> = postcard::from_bytes(body).ok()?;
+    (record.format == FORMAT && record.key == key.as_str()).then_some(record.entries)
 }
 
 impl<'a> StoredEntry<'a> {
@@ -101,6 +107,7 @@ impl<'a> StoredEntry<'a> {
                 nodes: self.asked_nodes.map(Nodes),
                 depth: self.asked_depth,
                 movetime: self.asked_movetime,
+                playouts: None,
             },
             effort: if self.adaptive { Effort::Adaptive } else { Effort::Even },
             evaluation: Evaluation { depth: self.depth, nodes: Nodes(self.nodes), lines },
@@ -138,7 +145,7 @@ mod tests {
         ];
         let movetime = Some(Duration::new(2, 5));
         let entry = Entry {
-            asked: Limit { nodes: Some(Nodes(2000)), depth: Some(12), movetime },
+            asked: Limit { nodes: Some(Nodes(2000)), depth: Some(12), movetime, playouts: None },
             effort: Effort::Adaptive,
             evaluation: Evaluation { depth: 9, nodes: Nodes(2001), lines },
         };

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use plygrid_chess_engine::{Engine, REVISION, Request, TITLE};
-use plygrid_model::{EngineId, EngineInfo, Evaluation};
+use plygrid_games::Position;
+use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, Probe};
 use plygrid_tablebase::Tables;
 
+use crate::probes::Prober;
 use crate::{Driver, EngineError, Query, Settings};
 
 pub const NAME: &str = "builtin";
@@ -37,15 +39,25 @@ pub struct BuiltinDriver {
     tables: Option<Arc<Tables>>,
     /// Made on first use, so that an idle slot holds no hash table.
     engine: Option<Engine>,
+    prober: Prober,
 }
 
 impl BuiltinDriver {
     pub fn new(hash_mb: u32, tables: Option<Arc<Tables>>) -> Self {
-        Self { hash_mb, tables, engine: None }
+        Self { hash_mb, tables, engine: None, prober: Prober::new((hash_mb as usize) << 20) }
     }
 }
 
 impl Driver for BuiltinDriver {
+    fn probe(
+        &mut self,
+        position: &Position,
+        probe: &Probe,
+        stop: &AtomicBool,
+    ) -> Result<Found, EngineError> {
+        self.prober.probe(position, probe, stop)
+    }
+
     fn clear(&mut self) -> Result<(), EngineError> {
         if let Some(engine) = &mut self.engine {
             engine.clear();

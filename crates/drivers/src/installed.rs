@@ -8,6 +8,7 @@ use plygrid_tablebase::Tables;
 
 use crate::builtin::{self, BuiltinDriver};
 use crate::exact::ExactDriver;
+use crate::katago::{self, KataGo, KataGoDriver};
 use crate::uci::{UciDriver, UciEngine};
 use crate::{Driver, EngineError, Settings};
 
@@ -28,6 +29,7 @@ pub struct Installed {
 enum Kind {
     Builtin,
     Uci(Arc<UciEngine>),
+    KataGo(Arc<KataGo>),
 }
 
 impl Installed {
@@ -39,6 +41,11 @@ impl Installed {
             builtin::NAME => None,
             _ => Some(locate(choice)?),
         };
+        if let Some(program) = program.clone().filter(|program| katago::is_katago(program)) {
+            let engine = KataGo::probe(program, settings)?;
+            let (info, kind) = (engine.info().clone(), Kind::KataGo(Arc::new(engine)));
+            return Ok(Self { kind, info, hash_mb: 0, tables: None });
+        }
         let tables = (!settings.syzygy.is_empty()).then(|| Tables::open(&settings.syzygy));
         let tables = tables.transpose().map_err(|error| EngineError::Setting {
             engine: choice.to_owned(),
@@ -66,7 +73,7 @@ impl Installed {
     pub fn memory_mb(&self) -> u64 {
         let program = match self.kind {
             Kind::Builtin => 16,
-            Kind::Uci(_) => 200,
+            Kind::Uci(_) | Kind::KataGo(_) => 200,
         };
         u64::from(self.hash_mb) + program
     }
@@ -79,6 +86,7 @@ impl Installed {
     pub fn driver(&self) -> Box<dyn Driver> {
         let engine: Box<dyn Driver> = match &self.kind {
             Kind::Builtin => Box::new(BuiltinDriver::new(self.hash_mb, self.tables.clone())),
+            Kind::KataGo(engine) => Box::new(KataGoDriver::new(Arc::clone(engine))),
             Kind::Uci(engine) => Box::new(UciDriver::new(Arc::clone(engine))),
         };
         Box::new(ExactDriver { engine, tables: self.tables.clone() })

@@ -1,4 +1,4 @@
-//! One interface to the built-in engine and to UCI engines.
+//! One interface to the built-in engine, UCI engines and KataGo.
 //!
 //! [`Installed::find`] locates an engine and probes it once. Each slot's thread then owns a
 //! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
@@ -9,18 +9,22 @@ mod builtin;
 mod error;
 mod exact;
 mod installed;
+mod katago;
+mod probes;
+mod process;
 mod query;
 mod settings;
 mod uci;
 
 use std::sync::atomic::AtomicBool;
 
-use plygrid_model::Evaluation;
+use plygrid_games::Position;
+use plygrid_model::{Evaluation, Found, Probe};
 
 pub use error::{EngineError, Fault};
 pub use installed::Installed;
 pub use query::Query;
-pub use settings::{Settings, Timeouts};
+pub use settings::{KataGoFiles, Settings, Timeouts};
 
 /// One running engine. After [`EngineError::Failed`], the next call starts a new process.
 pub trait Driver: Send {
@@ -39,4 +43,12 @@ pub trait Driver: Send {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Result<Evaluation, EngineError>;
+
+    /// Carries out a probe, unless `stop` is set first.
+    fn probe(
+        &mut self,
+        position: &Position,
+        probe: &Probe,
+        stop: &AtomicBool,
+    ) -> Result<Found, EngineError>;
 }

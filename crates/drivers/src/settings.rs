@@ -10,12 +10,25 @@ pub struct Settings {
     pub options: Vec<(String, String)>,
     /// Folders of Syzygy endgame tables.
     pub syzygy: Vec<PathBuf>,
+    pub katago: Option<KataGoFiles>,
     pub timeouts: Timeouts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KataGoFiles {
+    pub model: PathBuf,
+    pub config: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { hash_mb: 16, options: Vec::new(), syzygy: Vec::new(), timeouts: Timeouts::default() }
+        Self {
+            hash_mb: 16,
+            options: Vec::new(),
+            syzygy: Vec::new(),
+            katago: None,
+            timeouts: Timeouts::default(),
+        }
     }
 }
 

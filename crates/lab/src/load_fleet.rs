@@ -152,6 +152,7 @@ impl Worker {
         let (searches, only) = match task.work.context("no work")? {
             v1::assignment::Work::Run(run) => (run.searches, String::new()),
             v1::assignment::Work::Share(share) => (Vec::from_iter(share.search), share.only),
+            v1::assignment::Work::Probe(_) => anyhow::bail!("a simulated worker only searches"),
         };
         let (mut shared, mut evaluations) =
             (self.shared.borrow_mut(), Vec::with_capacity(searches.len()));
@@ -167,7 +168,7 @@ impl Worker {
         let nodes = u32::try_from(evaluations.iter().map(|found| found.nodes).sum::<u64>())?;
         Ok((
             tokio::time::Instant::now() + self.per_node * nodes,
-            v1::TaskResult { task: task.task, evaluations },
+            v1::TaskResult { task: task.task, evaluations, ..Default::default() },
         ))
     }
 }

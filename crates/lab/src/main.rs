@@ -4,6 +4,9 @@ mod batch;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
+mod go_match;
+mod go_players;
+mod go_speed;
 mod large;
 mod load;
 mod load_fleet;
@@ -44,6 +47,10 @@ enum Command {
     Ranking(service::RankingArgs),
     /// Put one coordinator core under the load of a thousand simulated workers
     Load(load::Args),
+    /// Play Go against GNU Go, or several slots against one
+    GoMatch(go_match::Args),
+    /// Count Go playouts a second, beside peers
+    GoSpeed(go_speed::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -59,5 +66,7 @@ fn main() -> anyhow::Result<()> {
         Command::Latency(args) => service::latency(&args),
         Command::Ranking(args) => service::ranking(&args),
         Command::Load(args) => load::run(&args),
+        Command::GoMatch(args) => go_match::run(&args),
+        Command::GoSpeed(args) => go_speed::run(&args),
     }
 }

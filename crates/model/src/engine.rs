@@ -42,3 +42,32 @@ pub struct EngineInfo {
     /// Whether it has endgame tables, whose results depend on the exact half-move clock.
     pub tablebases: bool,
 }
+
+/// What a request needs an engine to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skill {
+    ChessSearch,
+    GoSearch,
+    /// Playouts, and anything in tic-tac-toe.
+    Builtin,
+}
+
+impl Skill {
+    /// By the name alone, since that is all that is known of a pool that is not up.
+    pub fn is_held_by(self, engine: &str) -> bool {
+        match engine {
+            "builtin" => true,
+            _ if engine.starts_with("katago") => self == Self::GoSearch,
+            _ => self == Self::ChessSearch,
+        }
+    }
+
+    /// Completes `stockfish cannot ...`.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::ChessSearch => "play chess",
+            Self::GoSearch => "play Go",
+            Self::Builtin => "do what only builtin does: playouts and tic-tac-toe",
+        }
+    }
+}

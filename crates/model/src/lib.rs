@@ -8,11 +8,15 @@ mod evaluation;
 mod limit;
 mod notation;
 mod score;
+mod statistics;
 mod task;
 
-pub use engine::{EngineId, EngineInfo};
+pub use engine::{EngineId, EngineInfo, Skill};
 pub use evaluation::{Evaluation, Line};
 pub use limit::{Effort, Limit, Nodes};
 pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
-pub use task::{ChessPosition, Search, Share, TaskId, Work};
+pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
+pub use task::{
+    ChessPosition, Found, GameKind, Growth, Policy, Probe, Search, Share, TaskId, Transit, Work,
+};

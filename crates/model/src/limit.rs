@@ -41,16 +41,20 @@ pub struct Limit {
     pub nodes: Option<Nodes>,
     pub depth: Option<u32>,
     pub movetime: Option<Duration>,
+    /// For Monte Carlo methods, over all slots.
+    pub playouts: Option<u64>,
 }
 
 impl Limit {
-    pub const NONE: Self = Self { nodes: None, depth: None, movetime: None };
+    pub const NONE: Self = Self { nodes: None, depth: None, movetime: None, playouts: None };
     /// The budget for each position of a game when the user names none.
     pub const BATCH_DEFAULT: Self = Self::nodes(100_000);
     /// The budget for a single position when the user names none.
     pub const POSITION_DEFAULT: Self = Self::movetime(Duration::from_secs(5));
 
     pub const MAX_NODES: u64 = 1_000_000_000_000;
+    /// A tree counts half points in 31 bits.
+    pub const MAX_PLAYOUTS: u64 = 1_000_000_000;
     pub const MAX_DEPTH: u32 = 100;
     pub const MAX_MOVETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 
@@ -66,6 +70,10 @@ impl Limit {
         Self { movetime: Some(movetime), ..Self::NONE }
     }
 
+    pub const fn playouts(playouts: u64) -> Self {
+        Self { playouts: Some(playouts), ..Self::NONE }
+    }
+
     pub fn is_none(self) -> bool {
         self == Self::NONE
     }
@@ -77,6 +85,7 @@ impl fmt::Display for Limit {
         let bounds = [
             self.nodes.map(|nodes| format!("{nodes} nodes")),
             self.depth.map(|depth| format!("depth {depth}")),
+            self.playouts.map(|playouts| format!("{playouts} playouts")),
             self.movetime.map(|time| format!("{} ms", time.as_millis())),
         ];
         let bounds: Vec<_> = bounds.into_iter().flatten().collect();

@@ -1,8 +1,9 @@
 //! The work that a coordinator hands to a slot.
 
 use std::fmt;
+use std::ops::Range;
 
-use crate::{Limit, MoveText};
+use crate::{Branch, Evaluation, Limit, MoveText, Solution, Statistics};
 
 /// Names one attempt at a piece of work, so that a late or repeated answer can be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,4 +49,86 @@ pub enum Work {
     Run(Vec<Search>),
     /// Search one position on all of the slot's threads, and report on the way.
     Share(ChessPosition, Share),
+    /// A short piece of work on a position of any game, on one thread.
+    Probe(Transit, Probe),
+}
+
+/// What a slot answers.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// One for each search of a run, or one for a share.
+    Evaluations(Vec<Evaluation>),
+    Statistics(Statistics),
+    Solutions(Vec<Solution>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum GameKind {
+    #[default]
+    Chess,
+    Go,
+    TicTacToe,
+}
+
+impl GameKind {
+    pub const ALL: [Self; 3] = [Self::Chess, Self::Go, Self::TicTacToe];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chess => "chess",
+            Self::Go => "go",
+            Self::TicTacToe => "tictactoe",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}
+
+/// A position of any game, as text that only that game can read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Transit {
+    pub game: GameKind,
+    pub text: String,
+}
+
+/// How a playout chooses its moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Policy {
+    /// With some knowledge of the game.
+    Guided,
+    Uniform,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// Play these numbered playouts after each move. The answer depends on nothing else.
+    Playouts {
+        seed: u64,
+        policy: Policy,
+        batches: Vec<(MoveText, Range<u64>)>,
+    },
+    Grow(Growth),
+    /// Find the value of the move `first` by minimax, `depth` plies deep with that move.
+    Solve {
+        first: MoveText,
+        depth: u32,
+        pruning: bool,
+    },
+}
+
+/// Add playouts to the slot's search tree, and answer with all that this tree has found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Growth {
+    /// Start a new tree with this seed.
+    pub fresh: Option<u64>,
+    pub policy: Policy,
+    pub playouts: u64,
+    /// The root moves to choose from; empty for all that are worth trying.
+    pub only: Vec<MoveText>,
+    /// What the other trees have found, parents first.
+    pub heard: Vec<Branch>,
+    /// How many of its own branches to pass on.
+    pub branches: usize,
 }

@@ -29,7 +29,7 @@ impl Engine {
         let mut lines: Vec<_> = share.only.iter().map(line).collect();
         lines.sort_by_key(|line| Reverse(line.score));
         lines.truncate(share.lines);
-        let Limit { nodes: most_nodes, depth: most_depth, movetime } = share.limit;
+        let Limit { nodes: most_nodes, depth: most_depth, movetime, .. } = share.limit;
         let nodes = Nodes(u64::from(depth).pow(3)).min(most_nodes.unwrap_or(Nodes(u64::MAX)));
         let ends = depth == self.last_depth
             || most_depth == Some(depth)
@@ -53,6 +53,7 @@ fn invent(rng: &mut Rng) -> (Question, Engine) {
     };
     let scores = moves.iter().map(|&m| (m, score())).collect();
     let limit = Limit {
+        playouts: None,
         nodes: rng.bool().then(|| Nodes([1, rng.u64(1..5000)][rng.usize(..2)])),
         depth: rng.bool().then(|| rng.u32(1..16)),
         movetime: (rng.u8(..3) == 0).then(|| Duration::from_millis(rng.u64(1..60))),

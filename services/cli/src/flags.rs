@@ -7,8 +7,8 @@ use std::{env, thread};
 
 use clap::value_parser;
 use plygrid_cache::{Cache, Location, RedisUrl};
-use plygrid_drivers::{Installed, Settings};
-use plygrid_model::{Limit, Nodes};
+use plygrid_drivers::{Installed, KataGoFiles, Settings};
+use plygrid_model::{Limit, Nodes, Skill};
 use plygrid_worker::Capacity;
 
 use crate::container;
@@ -39,12 +39,21 @@ pub struct LimitFlags {
     #[arg(long, env = "PLYGRID_MOVETIME", value_name = "MS")]
     #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_MOVETIME_MS))]
     movetime: Option<u64>,
+    /// Stop a Monte Carlo method after this many playouts, over all slots
+    #[arg(long, env = "PLYGRID_PLAYOUTS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_PLAYOUTS))]
+    playouts: Option<u64>,
 }
 
 impl LimitFlags {
     pub fn limit(&self) -> Option<Limit> {
         let movetime = self.movetime.map(Duration::from_millis);
-        let limit = Limit { nodes: self.nodes.map(Nodes), depth: self.depth, movetime };
+        let limit = Limit {
+            nodes: self.nodes.map(Nodes),
+            depth: self.depth,
+            movetime,
+            playouts: self.playouts,
+        };
         (!limit.is_none()).then_some(limit)
     }
 }
@@ -80,6 +89,12 @@ pub struct SlotFlags {
     /// A folder of Syzygy tablebases, for exact endgame results; may be repeated
     #[arg(long, env = "PLYGRID_SYZYGY", value_name = "DIR")]
     syzygy: Vec<PathBuf>,
+    /// A network for KataGo, which auto then takes for Go
+    #[arg(long, env = "PLYGRID_KATAGO_MODEL", value_name = "FILE")]
+    katago_model: Option<PathBuf>,
+    /// KataGo's own settings [default: one thread for each slot]
+    #[arg(long, env = "PLYGRID_KATAGO_CONFIG", value_name = "FILE", requires = "katago_model")]
+    katago_config: Option<PathBuf>,
 }
 
 fn option(text: &str) -> Result<(String, String), &'static str> {
@@ -129,13 +144,19 @@ impl SlotFlags {
             ("--slots", self.slots.is_some()),
             ("--threads", self.threads.is_some()),
             ("--syzygy", !self.syzygy.is_empty()),
+            ("--katago-model", self.katago_model.is_some()),
             ("--hash", self.hash.is_some()),
             ("--engine-option", !self.engine_option.is_empty()),
         ])
     }
 
-    /// Finds and probes an engine.
-    pub async fn install(&self, choice: &str) -> anyhow::Result<Installed> {
+    /// Finds and probes an engine. `auto` is the best installed that has the `skill`.
+    pub async fn install(&self, choice: &str, skill: Skill) -> anyhow::Result<Installed> {
+        let choice = match (choice, skill) {
+            ("auto", Skill::GoSearch) if self.katago_model.is_some() => "katago",
+            ("auto", Skill::GoSearch | Skill::Builtin) => "builtin",
+            _ => choice,
+        };
         self.find(choice, self.engine_option.clone()).await
     }
 
@@ -143,9 +164,11 @@ impl SlotFlags {
     pub async fn install_all(&self, choices: &[String]) -> anyhow::Result<Vec<Installed>> {
         let mut engines: Vec<Installed> = Vec::new();
         let builtin = choices.iter().any(|choice| choice == "auto").then_some("builtin");
-        for choice in choices.iter().map(String::as_str).chain(builtin) {
+        let katago = builtin.and(self.katago_model.as_ref()).map(|_| "katago");
+        for choice in choices.iter().map(String::as_str).chain(builtin).chain(katago) {
             // Beside other engines, the options are meant for those.
-            let plain = choice == "builtin" && (choices.len() > 1 || builtin.is_some());
+            let plain = (choice == "builtin" || choice.contains("katago"))
+                && (choices.len() > 1 || builtin.is_some());
             let options = if plain { Vec::new() } else { self.engine_option.clone() };
             let engine = self.find(choice, options).await?;
             if engines.iter().all(|other| other.info().id != engine.info().id) {
@@ -162,7 +185,12 @@ impl SlotFlags {
     ) -> anyhow::Result<Installed> {
         let default = Settings::default();
         let hash_mb = self.hash.unwrap_or(default.hash_mb);
-        let settings = Settings { hash_mb, options, syzygy: self.syzygy.clone(), ..default };
+        let katago = self
+            .katago_model
+            .clone()
+            .map(|model| KataGoFiles { model, config: self.katago_config.clone() });
+        let settings =
+            Settings { hash_mb, options, syzygy: self.syzygy.clone(), katago, ..default };
         let choice = choice.to_owned();
         Ok(tokio::task::spawn_blocking(move || Installed::find(&choice, &settings)).await??)
     }

@@ -8,6 +8,8 @@ mod exit;
 mod explain;
 mod flags;
 mod games;
+mod go_flags;
+mod goban;
 mod job;
 mod logging;
 mod output;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plygrid_api::v1::analysis_service_server::AnalysisService;
-use plygrid_api::{BatchSettings, PositionQuery, v1};
+use plygrid_api::{BatchSettings, Method, PositionQuery, ProbeQuery, v1};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tokio_stream::wrappers::ReceiverStream;
@@ -29,6 +29,17 @@ impl AnalysisService for Analysis {
         request: Request<v1::AnalysePositionRequest>,
     ) -> Result<Response<Self::AnalysePositionStream>, Status> {
         let (caller, deadline) = (Caller::of(&request)?, deadline(request.metadata()));
+        if !request.get_ref().is_chess_search() {
+            let mut query = ProbeQuery::try_from(request.into_inner())?;
+            // The whole tree of tic-tac-toe takes less than any cap allows.
+            if !matches!(query.method, Method::Minimax { .. }) {
+                caller.check_effort(query.limit)?;
+            }
+            query.width = caller.width(query.width);
+            return Ok(Response::new(
+                position::probe(&self.0, &caller.name, query, deadline).await?,
+            ));
+        }
         let mut query = PositionQuery::try_from(request.into_inner())?;
         caller.check_effort(query.limit)?;
         query.width = caller.width(query.width);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::OptionFuture;
 use plygrid_chess::Root;
-use plygrid_model::{EngineId, EngineInfo};
+use plygrid_model::{EngineId, EngineInfo, Skill};
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 
@@ -24,17 +24,25 @@ const LAST_WORD: Duration = Duration::from_millis(50);
 /// The engine to pin a request to, or a status that says what is on offer instead.
 pub(crate) async fn choose(
     coordinator: &Coordinator,
+    skill: Skill,
     name: &str,
     identity: Option<&EngineId>,
     deadline: Option<Instant>,
 ) -> Result<EngineInfo, Status> {
+    if name != "auto" && !skill.is_held_by(&name.to_ascii_lowercase()) {
+        return Err(Status::failed_precondition(format!(
+            "the engine {name} cannot {}",
+            skill.describe()
+        )));
+    }
     let (mut offers, started, mut _demand) = (coordinator.scheduler.offers(), Instant::now(), None);
     loop {
         let is_deserted = offers.borrow_and_update().is_empty();
-        let Absence { wanted, message, is_expected } = match find(coordinator, name, identity) {
-            Ok(engine) => return Ok(engine),
-            Err(absence) => absence,
-        };
+        let Absence { wanted, message, is_expected } =
+            match find(coordinator, skill, name, identity) {
+                Ok(engine) => return Ok(engine),
+                Err(absence) => absence,
+            };
         let patience = match (is_expected, is_deserted) {
             (true, _) => POOL_START,
             (false, true) => FIRST_WORKER,
@@ -64,13 +72,14 @@ pub(crate) struct Absence {
 
 pub(crate) fn find(
     coordinator: &Coordinator,
+    skill: Skill,
     name: &str,
     identity: Option<&EngineId>,
 ) -> Result<EngineInfo, Absence> {
     let offers = coordinator.scheduler.offers();
     let offers = offers.borrow();
-    let wanted = coordinator.pools.resolve(name, identity, &offers);
-    pick(&offers, &wanted.name, identity).map_err(|message| {
+    let wanted = coordinator.pools.resolve(skill, name, identity, &offers);
+    pick(&offers, skill, &wanted.name, identity).map_err(|message| {
         let hope = coordinator.pools.hope(&wanted);
         let is_expected = hope.is_some();
         let message =
@@ -92,10 +101,16 @@ pub(crate) fn preference(name: &str) -> impl Ord + use<> {
 }
 
 /// Among versions of one engine, the one with the most slots wins.
-fn pick(offers: &[Offer], name: &str, identity: Option<&EngineId>) -> Result<EngineInfo, String> {
+fn pick(
+    offers: &[Offer],
+    skill: Skill,
+    name: &str,
+    identity: Option<&EngineId>,
+) -> Result<EngineInfo, String> {
     let wanted = |offer: &&Offer| match identity {
         Some(identity) => offer.engine.id == *identity,
-        None => name == "auto" || offer.engine.name.eq_ignore_ascii_case(name),
+        None if name == "auto" => skill.is_held_by(&offer.engine.name),
+        None => offer.engine.name.eq_ignore_ascii_case(name),
     };
     let chosen = offers
         .iter()
@@ -107,7 +122,10 @@ fn pick(offers: &[Offer], name: &str, identity: Option<&EngineId>) -> Result<Eng
     if offers.is_empty() {
         return Err("no worker is connected; start one with `plygrid worker --server URL`".into());
     }
-    let name = identity.map_or(name, EngineId::as_str);
+    let wanted = match identity.map_or(name, EngineId::as_str) {
+        "auto" => format!("an engine that can {}", skill.describe()),
+        name => format!("the engine {name:?}"),
+    };
     let describe = |Offer { engine, .. }: &Offer| {
         format!(
             "{} ({})",
@@ -116,7 +134,7 @@ fn pick(offers: &[Offer], name: &str, identity: Option<&EngineId>) -> Result<Eng
         )
     };
     let on_offer: Vec<_> = offers.iter().map(describe).collect();
-    Err(format!("no worker offers the engine {name:?}; on offer: {}", on_offer.join(", ")))
+    Err(format!("no worker offers {wanted}; on offer: {}", on_offer.join(", ")))
 }
 
 #[cfg(test)]
@@ -135,14 +153,15 @@ mod tests {
     #[test]
     fn auto_prefers_the_stockfish_with_most_slots() {
         let offers = offers(&[("builtin", "P", 9), ("stockfish", "15", 1), ("stockfish", "17", 2)]);
-        assert_eq!(pick(&offers, "auto", None).unwrap().title, "17");
-        assert_eq!(pick(&offers, "builtin", None).unwrap().title, "P");
+        assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "17");
+        assert_eq!(pick(&offers, Skill::ChessSearch, "builtin", None).unwrap().title, "P");
     }
 
     #[test]
     fn an_unknown_engine_is_answered_with_the_offer() {
         assert_eq!(
-            pick(&offers(&[("builtin", "plygrid 1", 1)]), "lc0", None).unwrap_err(),
+            pick(&offers(&[("builtin", "plygrid 1", 1)]), Skill::ChessSearch, "lc0", None)
+                .unwrap_err(),
             "no worker offers the engine \"lc0\"; on offer: builtin (plygrid 1)"
         );
     }

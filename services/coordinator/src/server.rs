@@ -30,7 +30,7 @@ use crate::jobs::{JobApi, JobSettings, Jobs};
 use crate::listener::{Tls, accept, greet_plainly};
 use crate::metrics::Metrics;
 use crate::pools::{Pool, Pools};
-use crate::position::Searches;
+use crate::position::InFlight;
 use crate::scheduler::Scheduler;
 use crate::survey::Cluster;
 use crate::worker_service::Workers;
@@ -53,7 +53,7 @@ pub enum ServeError {
 pub struct Coordinator {
     pub(crate) scheduler: Scheduler,
     pub(crate) cache: Cache,
-    pub(crate) searches: Searches,
+    pub(crate) in_flight: InFlight,
     pub(crate) jobs: Option<Arc<Jobs>>,
     pub(crate) pools: Pools,
     pub(crate) limits: Limits,
@@ -67,7 +67,7 @@ impl Coordinator {
         Self {
             scheduler: Scheduler::start(),
             cache,
-            searches: Searches::default(),
+            in_flight: InFlight::default(),
             jobs: None,
             pools: Pools::default(),
             limits: Limits::default(),
@@ -169,7 +169,7 @@ impl Coordinator {
         };
         let ended = async {
             serving.await?;
-            self.searches.ended().await;
+            self.in_flight.ended().await;
             Ok(())
         };
         tokio::select! {

@@ -5,7 +5,7 @@ use plygrid_api::v1::work_request::Event;
 use plygrid_api::v1::work_response;
 use plygrid_api::v1::worker_service_server::WorkerService;
 use plygrid_api::{WORKER_PROTOCOL, root_cause, v1};
-use plygrid_model::{EngineInfo, Evaluation, TaskId};
+use plygrid_model::{EngineInfo, Found, TaskId};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
@@ -76,11 +76,10 @@ async fn pass_results(
     let lost = |status: &Status| tracing::debug!("a worker's stream broke: {}", root_cause(status));
     while let Some(request) = events.message().await.inspect_err(lost)? {
         let (task, outcome) = match request.event {
-            Some(Event::Result(result)) => {
-                let evaluations = result.evaluations.into_iter().map(Evaluation::try_from);
-                let evaluations = evaluations.collect::<Result<_, _>>();
-                (result.task, evaluations.map_err(|error| format!("a malformed result: {error}")))
-            }
+            Some(Event::Result(result)) => (
+                result.task,
+                Found::try_from(result).map_err(|error| format!("a malformed result: {error}")),
+            ),
             Some(Event::Failure(failure)) => (failure.task, Err(failure.cause)),
             Some(Event::Progress(progress)) => {
                 let found = progress.evaluation.unwrap_or_default().try_into()?;

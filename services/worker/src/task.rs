@@ -10,7 +10,8 @@ use plygrid_api::v1;
 use plygrid_api::v1::work_request::Event;
 use plygrid_chess::{Root, resolve};
 use plygrid_drivers::{Driver, Installed, Query};
-use plygrid_model::{ChessPosition, Evaluation, Search, Share, Work};
+use plygrid_games::Position;
+use plygrid_model::{ChessPosition, Evaluation, Found, Search, Share, Work};
 use plygrid_telemetry::Trace;
 use tokio::sync::mpsc;
 use tracing::field::Empty;
@@ -70,9 +71,8 @@ impl Task {
         }
         let event = match outcome {
             Ok(found) => {
-                tracing::debug!(searches = found.len(), "task finished");
-                let evaluations = found.iter().map(Into::into).collect();
-                Event::Result(v1::TaskResult { task, evaluations })
+                tracing::debug!("task finished");
+                Event::Result(v1::TaskResult { task, ..(&found).into() })
             }
             Err(cause) => {
                 tracing::info!("task failed: {cause}");
@@ -88,15 +88,18 @@ fn execute(
     engines: &mut Engines,
     stop: &AtomicBool,
     report: &mut dyn FnMut(&Evaluation),
-) -> Result<Vec<Evaluation>, Failure> {
+) -> Result<Found, Failure> {
     let threads = engines.threads;
     let work = Work::try_from(assignment.work.ok_or_else(|| InvalidField::missing("work"))?)?;
     let driver = engines.driver(&assignment.engine_identity)?;
     match work {
-        Work::Run(searches) => run(driver, &searches, stop),
-        Work::Share(position, share) => {
-            Ok(vec![search_share(driver, &position, &share, threads, stop, report)?])
+        Work::Run(searches) => run(driver, &searches, stop).map(Found::Evaluations),
+        Work::Probe(position, probe) => {
+            Ok(driver.probe(&Position::try_from(&position)?, &probe, stop)?)
         }
+        Work::Share(position, share) => Ok(Found::Evaluations(vec![search_share(
+            driver, &position, &share, threads, stop, report,
+        )?])),
     }
 }
 

@@ -16,6 +16,7 @@ impl From<Limit> for v1::Limit {
             nodes: limit.nodes.map(|nodes| nodes.0),
             depth: limit.depth,
             movetime_ms: limit.movetime.map(millis),
+            playouts: limit.playouts,
         }
     }
 }
@@ -29,6 +30,7 @@ impl TryFrom<v1::Limit> for Limit {
             ("limit.nodes", limit.nodes, Self::MAX_NODES),
             ("limit.depth", limit.depth.map(u64::from), u64::from(Self::MAX_DEPTH)),
             ("limit.movetime_ms", movetime_ms, Self::MAX_MOVETIME_MS),
+            ("limit.playouts", limit.playouts, Self::MAX_PLAYOUTS),
         ] {
             if let Some(value) = value.filter(|value| !(1..=max).contains(value)) {
                 return Err(InvalidField::new(field, format_args!("{value} is not in 1 to {max}")));
@@ -38,6 +40,7 @@ impl TryFrom<v1::Limit> for Limit {
             nodes: limit.nodes.map(Nodes),
             depth: limit.depth,
             movetime: movetime_ms.map(Duration::from_millis),
+            playouts: limit.playouts,
         })
     }
 }

@@ -1,7 +1,10 @@
 //! Conversions between protobuf messages and domain types. Those from the wire validate.
 
 mod analysis;
+mod games;
 mod position;
+mod probe;
+mod probe_task;
 mod review;
 mod worker;
 

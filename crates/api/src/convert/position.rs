@@ -20,6 +20,7 @@ impl From<&PositionQuery> for v1::AnalysePositionRequest {
             engine: query.engine.clone(),
             width: query.width.map_or(0, NonZero::get),
             no_cache: !query.use_cache,
+            ..Self::default()
         }
     }
 }
@@ -28,9 +29,22 @@ impl TryFrom<v1::AnalysePositionRequest> for PositionQuery {
     type Error = InvalidField;
 
     fn try_from(request: v1::AnalysePositionRequest) -> Result<Self, InvalidField> {
-        let chess = request.position.map(|Position::Chess(chess)| chess).unwrap_or_default();
+        if !request.is_chess_search() {
+            return Err(InvalidField::new("method", "this is no search of a chess position"));
+        }
+        let chess = if let Some(Position::Chess(chess)) = request.position {
+            chess
+        } else {
+            Default::default()
+        };
         let mut query = Self::new(Mainline::try_from(&chess)?);
         let limit = Limit::try_from(request.limit.unwrap_or_default())?;
+        if limit.playouts.is_some() || request.uniform || request.no_pruning {
+            return Err(InvalidField::new(
+                "method",
+                "a chess search has no playouts, and always prunes",
+            ));
+        }
         if request.infinite && !limit.is_none() {
             return Err(InvalidField::new("infinite", "it does not go with a limit"));
         }
@@ -54,18 +68,27 @@ impl TryFrom<v1::AnalysePositionRequest> for PositionQuery {
     }
 }
 
+/// An update has this or lines.
+pub(super) fn ending(
+    response: &v1::AnalysePositionResponse,
+) -> Result<Option<Ending>, InvalidField> {
+    Ok(match response.ending() {
+        v1::Ending::Unspecified if response.lines.is_empty() => {
+            return Err(InvalidField::missing("lines"));
+        }
+        v1::Ending::Unspecified => None,
+        v1::Ending::Checkmate => Some(Ending::Checkmate),
+        v1::Ending::Stalemate => Some(Ending::Stalemate),
+        v1::Ending::ThreeInARow => Some(Ending::ThreeInARow),
+        v1::Ending::FullGrid => Some(Ending::FullGrid),
+    })
+}
+
 impl TryFrom<v1::AnalysePositionResponse> for Update {
     type Error = InvalidField;
 
     fn try_from(response: v1::AnalysePositionResponse) -> Result<Self, InvalidField> {
-        let ending = match response.ending() {
-            v1::Ending::Unspecified => None,
-            v1::Ending::Checkmate => Some(Ending::Checkmate),
-            v1::Ending::Stalemate => Some(Ending::Stalemate),
-        };
-        if response.lines.is_empty() && ending.is_none() {
-            return Err(InvalidField::missing("lines"));
-        }
+        let ending = ending(&response)?;
         Ok(Self {
             is_final: response.r#final,
             cached: response.cached,

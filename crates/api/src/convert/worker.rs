@@ -4,11 +4,11 @@ use plygrid_model::{
     ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes, Search, Share, Work,
 };
 
-use super::{InvalidField, move_texts, score};
+use super::{InvalidField, move_texts, probe_task, score};
 use crate::v1;
 
 /// One string instead of one for each move: tasks and their results are most of all traffic.
-fn spaced(moves: &[MoveText]) -> String {
+pub(super) fn spaced(moves: &[MoveText]) -> String {
     let mut text = Vec::with_capacity(6 * moves.len());
     for m in moves {
         text.extend_from_slice(m.as_bytes());
@@ -113,6 +113,7 @@ impl From<&Work> for v1::assignment::Work {
             Work::Run(searches) => {
                 Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
             }
+            Work::Probe(position, probe) => Self::Probe(probe_task::encode(position, probe)),
             Work::Share(position, share) => Self::Share(v1::Share {
                 search: Some((&Search { position: position.clone(), limit: share.limit }).into()),
                 only: spaced(&share.only),
@@ -128,6 +129,9 @@ impl TryFrom<v1::assignment::Work> for Work {
 
     fn try_from(work: v1::assignment::Work) -> Result<Self, InvalidField> {
         match work {
+            v1::assignment::Work::Probe(probe) => {
+                probe_task::decode(probe).map(|(position, probe)| Self::Probe(position, probe))
+            }
             v1::assignment::Work::Run(run) => {
                 let searches = run.searches.into_iter().map(Search::try_from);
                 searches.collect::<Result<_, _>>().map(Self::Run)

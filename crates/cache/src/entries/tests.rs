@@ -92,6 +92,7 @@ fn an_entry_without_a_move_is_not_kept() {
 fn offers_keep_few_entries_answer_their_need_and_lose_no_answer() {
     fn limit(rng: &mut fastrand::Rng) -> Limit {
         Limit {
+            playouts: None,
             nodes: rng.bool().then(|| Nodes(rng.u64(1..9))),
             depth: rng.bool().then(|| rng.u32(1..9)),
             movetime: rng.bool().then(|| Duration::from_millis(rng.u64(1..4))),

@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use plygrid_model::{Evaluation, Line};
+use plygrid_games::Position;
+use plygrid_model::{Evaluation, Found, Line, Probe};
 use plygrid_tablebase::Tables;
 
 use self::endgame::Endgame;
@@ -20,6 +21,15 @@ pub struct ExactDriver {
 }
 
 impl Driver for ExactDriver {
+    fn probe(
+        &mut self,
+        position: &Position,
+        probe: &Probe,
+        stop: &AtomicBool,
+    ) -> Result<Found, EngineError> {
+        self.engine.probe(position, probe, stop)
+    }
+
     fn clear(&mut self) -> Result<(), EngineError> {
         self.engine.clear()
     }

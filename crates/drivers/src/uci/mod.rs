@@ -1,18 +1,15 @@
 //! Drives any UCI engine.
 //!
-//! From the bottom up: `tether` ties a process's life to ours, `process` moves its lines, a
-//! `session` keeps its options in step, `search` follows one `go` under a `watchdog`, and `emulate`
-//! builds on that whatever the `probe` found the engine not to honour.
+//! From the bottom up: a `session` keeps a process's options in step, `search` follows one `go` under
+//! a `watchdog`, and `emulate` builds on that whatever the `probe` found the engine not to honour.
 
 mod emulate;
 mod findings;
 mod info;
 mod options;
 mod probe;
-mod process;
 mod search;
 mod session;
-mod tether;
 mod watchdog;
 
 use std::path::PathBuf;
@@ -98,6 +95,15 @@ impl UciDriver {
 }
 
 impl Driver for UciDriver {
+    fn probe(
+        &mut self,
+        _: &plygrid_games::Position,
+        _: &plygrid_model::Probe,
+        _: &AtomicBool,
+    ) -> Result<plygrid_model::Found, EngineError> {
+        Err(EngineError::Query("a UCI engine only searches chess".to_owned()))
+    }
+
     fn clear(&mut self) -> Result<(), EngineError> {
         if !self.engine.abilities.forgets {
             self.session.take_if(|session| session.has_searched);

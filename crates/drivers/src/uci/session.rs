@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use plygrid_model::EngineId;
 
 use super::options::Options;
-use super::process::Process;
 use super::watchdog::Watch;
+use crate::process::Process;
 use crate::{EngineError, Fault, Settings, Timeouts};
 
 /// More than any engine declares; the bound is on our memory.
@@ -48,10 +48,11 @@ pub struct Session {
 impl Session {
     pub fn start(launch: &Launch) -> Result<Self, EngineError> {
         let (engine, timeouts) = (launch.name.clone(), launch.settings.timeouts);
-        let mut process = Process::spawn(&launch.program).map_err(|error| {
-            let fault = Fault::Start(format!("{}: {error}", launch.program.display()));
-            EngineError::Failed { engine: engine.clone(), fault, stderr: String::new() }
-        })?;
+        let mut process =
+            Process::spawn(std::process::Command::new(&launch.program)).map_err(|error| {
+                let fault = Fault::Start(format!("{}: {error}", launch.program.display()));
+                EngineError::Failed { engine: engine.clone(), fault, stderr: String::new() }
+            })?;
         let (title, mut options) = match introduce(&mut process, timeouts) {
             Ok((title, options)) => (title.unwrap_or_else(|| engine.clone()), options),
             Err(fault) => return Err(launch.failure(process, fault)),

@@ -39,7 +39,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let Output { destination, style, closing } = args.output.open(&input.sources, cache_file)?;
     let delivery = Delivery::prepare(destination, style, args.restart)?;
 
-    let connecting = args.backend.connect(Layout::ManySlots);
+    let connecting = args.backend.connect(Layout::ManySlots, plygrid_model::Skill::ChessSearch);
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };

@@ -32,10 +32,9 @@ struct LineJson<'a> {
 
 /// `last` makes the update final even if the search was cut short.
 pub fn write(update: &Update, last: bool, mut output: impl Write) -> io::Result<()> {
-    let (ending, eval) = match update.ending {
-        Some(Ending::Checkmate) => (Some("checkmate"), None),
-        Some(Ending::Stalemate) => (Some("stalemate"), Some(Score::DRAW.of(Side::White))),
-        None => (None, update.lines.first().map(|line| line.eval)),
+    let eval = match update.ending {
+        Some(ending) => ending.is_draw().then(|| Score::DRAW.of(Side::White)),
+        None => update.lines.first().map(|line| line.eval),
     };
     let lines = update.lines.iter();
     let json = UpdateJson {
@@ -49,7 +48,7 @@ pub fn write(update: &Update, last: bool, mut output: impl Write) -> io::Result<
         lines: lines
             .map(|line| LineJson { r#move: line.pv[0], eval: line.eval, pv: &line.pv })
             .collect(),
-        ending,
+        ending: update.ending.map(Ending::name),
         interrupted: last && !update.is_final,
     };
     writeln!(output, "{}", serde_json::to_string(&json)?)

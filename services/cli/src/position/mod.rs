@@ -1,19 +1,20 @@
 //! `plygrid position`: one position, searched deeply, with answers that improve.
 
 mod json;
+mod kinds;
+mod probe_json;
+mod probe_table;
 mod query;
 mod table;
 
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use plygrid_api::{Client, PositionQuery, Update};
 
-use self::query::QueryFlags;
-use self::table::Table;
-use crate::backend::{BackendFlags, accepted};
+use self::kinds::Query;
+use self::query::{AnyQuery, QueryFlags};
+use crate::backend::{Backend, BackendFlags, accepted};
 use crate::exit::Exit;
-use crate::flags::Layout;
 use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -28,18 +29,21 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut query = args.query.to_query()?;
+    match args.query.to_query()? {
+        AnyQuery::Search(query) => answer(&args, query).await,
+        AnyQuery::Probe(query) => answer(&args, query).await,
+    }
+}
+
+async fn answer(args: &Args, query: impl Query) -> anyhow::Result<Exit> {
     let interrupted = signals::shutdown_token()?;
-    let layout = if query.lines == 1 { Layout::OneSlot } else { Layout::ManySlots };
-    let Some(backend) = interrupted.run_until_cancelled(args.backend.connect(layout)).await else {
+    let connecting = args.backend.connect(query.layout(), query.skill());
+    let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };
-    let backend = backend?;
-    query.engine.clone_from(&backend.engine);
-    query.use_cache = !args.backend.cache.is_off();
-
-    let mut view = View::new(&query, args.json);
-    let result = interrupted.run_until_cancelled(follow(&backend.client, &query, &mut view)).await;
+    let mut view = View { query, json: args.json, live: None, last: None };
+    let result =
+        interrupted.run_until_cancelled(view.follow(&backend, !args.backend.cache.is_off())).await;
     // However the search ended, what it has found is worth seeing.
     let shown = view.conclude();
     backend.close().await?;
@@ -48,31 +52,29 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(exit)
 }
 
-async fn follow(client: &Client, query: &PositionQuery, view: &mut View) -> anyhow::Result<()> {
-    let mut updates = accepted(client.analyse_position(query)).await?;
-    view.begin()?;
-    while let Some(update) = updates.next().await? {
-        view.show(update)?;
-    }
-    Ok(())
-}
-
 /// What the user sees of a search.
-struct View {
-    /// `None` for JSON.
-    table: Option<Table>,
+struct View<Q: Query> {
+    query: Q,
+    json: bool,
     live: Option<ProgressBar>,
-    last: Option<Update>,
+    last: Option<Q::Update>,
 }
 
-impl View {
-    fn new(query: &PositionQuery, json: bool) -> Self {
-        Self { table: (!json).then(|| Table::new(query)), live: None, last: None }
+impl<Q: Query> View<Q> {
+    async fn follow(&mut self, backend: &Backend, use_cache: bool) -> anyhow::Result<()> {
+        let mut updates =
+            accepted(self.query.ask(&backend.client, &backend.engine, use_cache)).await?;
+        if !self.json {
+            self.begin()?;
+        }
+        while let Some(update) = updates.next().await? {
+            self.show(update)?;
+        }
+        Ok(())
     }
 
     fn begin(&mut self) -> io::Result<()> {
-        let Some(table) = &self.table else { return Ok(()) };
-        writeln!(io::stdout(), "{}", table.board())?;
+        writeln!(io::stdout(), "{}", self.query.board())?;
         self.live = terminal::is_live().then(|| {
             let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
             let bar = ProgressBar::new_spinner().with_style(style);
@@ -82,14 +84,12 @@ impl View {
         Ok(())
     }
 
-    fn show(&mut self, update: Update) -> io::Result<()> {
-        match (&self.table, &self.live) {
-            (None, _) if !update.is_final => json::write(&update, false, io::stdout())?,
-            (Some(table), Some(live)) => {
-                live.set_message(fit_to_screen(&table.render(&update)));
-                live.force_draw();
-            }
-            _ => {}
+    fn show(&mut self, update: Q::Update) -> io::Result<()> {
+        if let Some(live) = &self.live {
+            live.set_message(fit_to_screen(&self.query.table(&update)));
+            live.force_draw();
+        } else if self.json && !Q::is_final(&update) {
+            self.query.write_json(&update, false)?;
         }
         self.last = Some(update);
         Ok(())
@@ -97,10 +97,10 @@ impl View {
 
     fn conclude(self) -> io::Result<()> {
         drop(self.live);
-        let Some(last) = self.last else { return Ok(()) };
-        match self.table {
-            Some(table) => write!(io::stdout(), "{}", table.render(&last)),
-            None => json::write(&last, true, io::stdout()),
+        match self.last {
+            Some(last) if self.json => self.query.write_json(&last, true),
+            Some(last) => write!(io::stdout(), "{}", self.query.table(&last)),
+            None => Ok(()),
         }
     }
 }

@@ -1,21 +1,26 @@
 //! Turns the flags of `plygrid position` into a query.
 
+use std::fmt::Display;
 use std::num::NonZero;
+use std::path::Path;
 
 use clap::ValueEnum;
-use plygrid_api::PositionQuery;
+use plygrid_api::{Method, Position, PositionQuery, ProbeQuery};
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, parse_move, to_fen};
-use plygrid_model::Limit;
+use plygrid_model::{GameKind, Limit, Policy};
+use plygrid_search::Game as _;
+use plygrid_search::tictactoe::Grid;
 use shakmaty::{CastlingMode, Chess};
 
 use crate::exit::usage;
 use crate::flags::LimitFlags;
+use crate::go_flags::GoFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct QueryFlags {
-    /// A FEN [default: the start position]
+    /// A FEN, an SGF file, or nine of x, o and . [default: the start]
     position: Vec<String>,
-    /// Moves to play first, in SAN or UCI: "e4 c5 Nf3"
+    /// Moves to play first, such as "e4 c5 Nf3" or "Q16 D4"
     #[arg(
         long,
         env = "PLYGRID_MOVES",
@@ -27,9 +32,9 @@ pub struct QueryFlags {
     /// Read and write castling as in Chess960
     #[arg(long, env = "PLYGRID_CHESS960")]
     chess960: bool,
-    /// How many of the best moves to score, or all
-    #[arg(long, env = "PLYGRID_MULTIPV", value_name = "N|all", default_value = "1", value_parser = lines)]
-    multipv: usize,
+    /// How many of the best moves to score, or all [default: 1 in a chess search]
+    #[arg(long, env = "PLYGRID_MULTIPV", value_name = "N|all", value_parser = lines)]
+    multipv: Option<usize>,
     /// Consider only these moves
     #[arg(long, env = "PLYGRID_ONLY", value_name = "MOVES")]
     only: Option<String>,
@@ -37,26 +42,49 @@ pub struct QueryFlags {
     #[arg(long, env = "PLYGRID_WIDTH", value_name = "N")]
     width: Option<NonZero<u32>>,
     /// Search until Ctrl-C. With neither this nor a limit, the search takes 5 seconds
-    #[arg(long, env = "PLYGRID_INFINITE", conflicts_with_all = ["nodes", "depth", "movetime"])]
+    #[arg(long, env = "PLYGRID_INFINITE", conflicts_with_all = ["nodes", "depth", "movetime", "playouts"])]
     infinite: bool,
     #[command(flatten)]
     limit: LimitFlags,
-    /// Which game POSITION is from
-    #[arg(long, env = "PLYGRID_GAME", default_value = "chess")]
-    game: Game,
-    /// How to analyse it
-    #[arg(long, env = "PLYGRID_METHOD", default_value = "search")]
-    method: Method,
+    /// Which game POSITION is from [default: go for an SGF file or with --size, else chess]
+    #[arg(long, env = "PLYGRID_GAME")]
+    game: Option<Game>,
+    /// How to analyse it [default: mcts in Go, else search]
+    #[arg(long, env = "PLYGRID_METHOD")]
+    method: Option<MethodFlag>,
+    /// Where the playouts' chance comes from
+    #[arg(long, env = "PLYGRID_SEED", value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Playouts choose among all legal moves alike
+    #[arg(long, env = "PLYGRID_UNIFORM")]
+    uniform: bool,
+    /// In tic-tac-toe, visit the whole tree, and count its games
+    #[arg(long, env = "PLYGRID_NO_PRUNING")]
+    no_pruning: bool,
+    #[command(flatten)]
+    go: GoFlags,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Game {
     Chess,
+    Go,
+    Tictactoe,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Method {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum MethodFlag {
+    /// A chess engine's search, or minimax in tic-tac-toe
     Search,
+    /// Games played out after each move
+    Playouts,
+    /// Monte Carlo tree search, in Go and tic-tac-toe
+    Mcts,
+}
+
+pub enum AnyQuery {
+    Search(PositionQuery),
+    Probe(ProbeQuery),
 }
 
 fn lines(text: &str) -> Result<usize, &'static str> {
@@ -67,28 +95,96 @@ fn lines(text: &str) -> Result<usize, &'static str> {
 }
 
 impl QueryFlags {
-    pub fn to_query(&self) -> anyhow::Result<PositionQuery> {
-        let (Game::Chess, Method::Search) = (self.game, self.method);
-        let game =
-            Mainline::parse(self.start()?, &words(&self.moves)).map_err(|error| match error {
-                MainlineError::Move { index, cause } => {
-                    usage(format!("--moves: ply {}: {cause}", index + 1))
+    pub fn to_query(&self) -> anyhow::Result<AnyQuery> {
+        let position = self.position()?;
+        let default =
+            if position.kind() == GameKind::Go { MethodFlag::Mcts } else { MethodFlag::Search };
+        let method = self.method.unwrap_or(default);
+        let is_minimax = method == MethodFlag::Search && position.kind() == GameKind::TicTacToe;
+        if self.no_pruning && !is_minimax {
+            return Err(usage("--no-pruning is for the search of tic-tac-toe"));
+        }
+        if method == MethodFlag::Search
+            && (self.uniform || self.limit.limit().is_some_and(|limit| limit.playouts.is_some()))
+        {
+            return Err(usage("--playouts and --uniform need --method playouts or mcts"));
+        }
+        let method = match (method, &position) {
+            (MethodFlag::Search, Position::Chess(game)) => {
+                return self.search(game.as_ref().clone()).map(AnyQuery::Search);
+            }
+            (MethodFlag::Search, _) => Method::Minimax { pruning: !self.no_pruning },
+            (MethodFlag::Playouts, _) => Method::Playouts,
+            (MethodFlag::Mcts, _) => Method::Tree,
+        };
+        let mut query = ProbeQuery::new(position, method);
+        query.only = self.only(|text| query.position.parse_move(text))?;
+        query.limit = self.limit(query.limit);
+        query.lines =
+            self.multipv.and_then(|lines| NonZero::new(lines.min(PositionQuery::ALL_LINES) as u32));
+        query.policy = if self.uniform { Policy::Uniform } else { Policy::Guided };
+        (query.seed, query.width) = (self.seed, self.width);
+        query.check().map_err(usage)?;
+        Ok(AnyQuery::Probe(query))
+    }
+
+    fn position(&self) -> anyhow::Result<Position> {
+        let (text, moves) = (self.position.join(" "), words(&self.moves));
+        let at_ply = |index: usize, cause: &dyn Display| {
+            usage(format!("--moves: ply {}: {cause}", index + 1))
+        };
+        let is_go = self.go.given().is_some() || text.to_lowercase().ends_with(".sgf");
+        let game = self.game.unwrap_or(if is_go { Game::Go } else { Game::Chess });
+        if let Some(flag) = self.go.given().filter(|_| game != Game::Go) {
+            return Err(usage(format_args!("{flag} is for Go")));
+        }
+        Ok(match game {
+            Game::Chess => Position::from(Mainline::parse(self.start()?, &moves).map_err(
+                |error| match error {
+                    MainlineError::Move { index, cause } => at_ply(index, &cause),
+                    MainlineError::TooLong => usage(format!("--{error}")),
+                },
+            )?),
+            Game::Go => {
+                let mut position =
+                    self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?;
+                for (index, text) in moves.into_iter().enumerate() {
+                    position.play_named(text).map_err(|cause| at_ply(index, &cause))?;
                 }
-                MainlineError::TooLong => usage(format!("--{error}")),
-            })?;
+                position.into()
+            }
+            Game::Tictactoe => {
+                let grid = if text.is_empty() { Ok(Grid::default()) } else { text.parse() };
+                let mut grid = grid.map_err(|cause| usage(format!("POSITION: {cause}")))?;
+                for (index, text) in moves.into_iter().enumerate() {
+                    grid.play(grid.parse_move(text).map_err(|cause| at_ply(index, &cause))?);
+                }
+                Position::TicTacToe(grid)
+            }
+        })
+    }
+
+    fn only<M, E: Display>(&self, parse: impl Fn(&str) -> Result<M, E>) -> anyhow::Result<Vec<M>> {
+        let Some(only) = self.only.as_deref().map(words) else { return Ok(Vec::new()) };
+        if only.is_empty() {
+            return Err(usage("--only names no move"));
+        }
+        only.into_iter()
+            .map(parse)
+            .collect::<Result<_, _>>()
+            .map_err(|cause| usage(format!("--only: {cause}")))
+    }
+
+    fn limit(&self, default: Limit) -> Limit {
+        if self.infinite { Limit::NONE } else { self.limit.limit().unwrap_or(default) }
+    }
+
+    fn search(&self, game: Mainline) -> anyhow::Result<PositionQuery> {
         let root = game.end();
         let mut query = PositionQuery::new(game);
-        if let Some(only) = &self.only {
-            let moves = words(only).into_iter().map(|text| parse_move(root.position(), text));
-            query.only =
-                moves.collect::<Result<_, _>>().map_err(|e| usage(format!("--only: {e}")))?;
-            if query.only.is_empty() {
-                return Err(usage("--only names no move"));
-            }
-        }
-        query.limit =
-            if self.infinite { Limit::NONE } else { self.limit.limit().unwrap_or(query.limit) };
-        query.lines = self.multipv;
+        query.only = self.only(|text| parse_move(root.position(), text))?;
+        query.limit = self.limit(query.limit);
+        query.lines = self.multipv.unwrap_or(1);
         query.width = self.width;
         Ok(query)
     }

@@ -44,14 +44,10 @@ impl Table {
                 let winner = self.root.position().turn().fold_wb("Black", "White");
                 return format!("Checkmate: {winner} has won\n");
             }
-            Some(Ending::Stalemate) => return "Stalemate: a draw\n".to_owned(),
+            Some(_) => return "Stalemate: a draw\n".to_owned(),
             None => {}
         }
-        let source = match (update.cached, update.slots) {
-            (true, _) => "from the cache".to_owned(),
-            (false, 1) => "1 slot".to_owned(),
-            (false, slots) => format!("{slots} slots"),
-        };
+        let source = source(update.cached, update.slots);
         let (engine, depth) = (update.engine.as_deref().unwrap_or_default(), update.depth);
         let mut text =
             format!("{engine}, depth {depth}, {} nodes, {source}\n", HumanCount(update.nodes.0));
@@ -73,7 +69,7 @@ impl Table {
     }
 
     /// The first move of `pv`, and all of it with move numbers.
-    fn in_san(&self, pv: &[MoveText]) -> (String, String) {
+    pub fn in_san(&self, pv: &[MoveText]) -> (String, String) {
         let mut position = self.root.position().clone();
         let (mut first, mut words) = (None, Vec::new());
         for m in self.root.legal_prefix(pv).into_iter().take(PLIES_SHOWN) {
@@ -87,6 +83,14 @@ impl Table {
             position.play_unchecked(m);
         }
         (first.unwrap_or_default(), words.join(" "))
+    }
+}
+
+pub fn source(cached: bool, slots: u32) -> String {
+    match (cached, slots) {
+        (true, _) => "from the cache".to_owned(),
+        (false, 1) => "1 slot".to_owned(),
+        (false, slots) => format!("{slots} slots"),
     }
 }
 

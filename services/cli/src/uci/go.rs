@@ -87,7 +87,7 @@ impl Go {
     /// The bounds other than time. The search for a mate that is not there must end, too.
     pub fn limit(&self) -> Limit {
         let give_up = self.mate.map(|moves| (2 * u32::from(moves) + 14).min(Limit::MAX_DEPTH));
-        Limit { nodes: self.nodes, depth: self.depth.or(give_up), movetime: None }
+        Limit { nodes: self.nodes, depth: self.depth.or(give_up), ..Limit::NONE }
     }
 
     /// The time that `mover` has, if time matters.

@@ -42,6 +42,7 @@ pub(crate) struct Caps {
     pub nodes: Option<NonZero<u64>>,
     pub depth: Option<NonZero<u32>>,
     pub movetime_ms: Option<NonZero<u64>>,
+    pub playouts: Option<NonZero<u64>>,
     pub width: Option<NonZero<u32>>,
     pub jobs: Option<NonZero<u32>>,
     pub requests_per_minute: Option<NonZero<u32>>,
@@ -81,6 +82,7 @@ impl Caller {
     /// A search ends at its first bound, so one bound within a cap is enough.
     pub fn check_effort(&self, asked: Limit) -> Result<(), Status> {
         let cap = Limit {
+            playouts: self.caps.playouts.map(NonZero::get),
             nodes: self.caps.nodes.map(|nodes| Nodes(nodes.get())),
             depth: self.caps.depth.map(NonZero::get),
             movetime: self.caps.movetime_ms.map(|ms| Duration::from_millis(ms.get())),
@@ -90,6 +92,7 @@ impl Caller {
         }
         if cap.is_none()
             || within(asked.nodes, cap.nodes)
+            || within(asked.playouts, cap.playouts)
             || within(asked.depth, cap.depth)
             || within(asked.movetime, cap.movetime)
         {

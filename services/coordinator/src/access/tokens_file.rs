@@ -9,8 +9,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::caller::{Caller, Scope};
 
-const KEYS: &str = "token, scope, max_nodes, max_depth, max_movetime_ms, max_width, max_jobs, \
-    requests_per_minute or concurrent_requests";
+const KEYS: &str = "token, scope, max_nodes, max_depth, max_movetime_ms, max_playouts, \
+    max_width, max_jobs, requests_per_minute or concurrent_requests";
 
 /// The bytes at fault, and the cause.
 type Fault = (Range<usize>, String);
@@ -42,6 +42,7 @@ fn entries(text: &str) -> Result<Vec<(Token, Caller)>, Fault> {
                 "max_nodes" => number(value, &mut caps.nodes),
                 "max_depth" => number(value, &mut caps.depth),
                 "max_movetime_ms" => number(value, &mut caps.movetime_ms),
+                "max_playouts" => number(value, &mut caps.playouts),
                 "max_width" => number(value, &mut caps.width),
                 "max_jobs" => number(value, &mut caps.jobs),
                 "requests_per_minute" => number(value, &mut caps.requests_per_minute),

@@ -8,7 +8,7 @@ use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
 use plygrid_model::{
-    ChessPosition, Effort, EngineInfo, Evaluation, Limit, Nodes, Score, Search, Work,
+    ChessPosition, Effort, EngineInfo, Evaluation, Found, Limit, Nodes, Score, Search, Skill, Work,
 };
 use tokio::time::Instant;
 use tonic::Status;
@@ -65,9 +65,14 @@ impl Analyser {
         settings: &BatchSettings,
         deadline: Option<Instant>,
     ) -> Result<Self, Status> {
-        let engine =
-            engines::choose(coordinator, &settings.engine, settings.identity.as_ref(), deadline)
-                .await?;
+        let engine = engines::choose(
+            coordinator,
+            Skill::ChessSearch,
+            &settings.engine,
+            settings.identity.as_ref(),
+            deadline,
+        )
+        .await?;
         let queue = coordinator.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
         let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         Ok(Self {
@@ -177,11 +182,10 @@ impl Analyser {
             limit: limit.unwrap_or(position.limit),
         };
         let outcome = self.queue.run(Work::Run(run.iter().map(search).collect())).await?;
-        let evaluations = outcome.map_err(GameError::Engine)?;
-        if evaluations.len() != run.len() {
-            return Err(GameError::Engine("a worker answered for other positions".to_owned()));
+        match outcome.map_err(GameError::Engine)? {
+            Found::Evaluations(evaluations) if evaluations.len() == run.len() => Ok(evaluations),
+            _ => Err(GameError::Engine("a worker answered for other positions".to_owned())),
         }
-        Ok(evaluations)
     }
 
     async fn search(&self, run: &[&Open<'_>]) -> Result<(Vec<Assessment>, Nodes), GameError> {

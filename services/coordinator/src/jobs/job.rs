@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_jobs::Queue;
-use plygrid_model::EngineId;
+use plygrid_model::{EngineId, Skill};
 use plygrid_telemetry::Trace;
 use prost::Message;
 use tokio::sync::watch;
@@ -185,13 +185,14 @@ impl Job {
                 status.size.map_or(memory.parts_cut * self.spec.games_in_a_part, |size| size.games);
             let begun = memory.under_way.values().map(|part| part.begun).sum::<u64>();
             let wanted = coordinator.pools.resolve(
+                Skill::ChessSearch,
                 name,
                 identity.as_ref(),
                 &coordinator.scheduler.offers().borrow(),
             );
             (wanted, known.saturating_sub(status.games_done + begun) * TASKS_IN_A_GAME)
         });
-        let absence = engines::find(coordinator, name, identity.as_ref()).err();
+        let absence = engines::find(coordinator, Skill::ChessSearch, name, identity.as_ref()).err();
         status.games_done += memory.under_way.values().map(|part| part.finished).sum::<u64>();
         let trouble = trouble
             .or(absence.map(|absence| absence.message))

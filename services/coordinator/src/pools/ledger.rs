@@ -72,9 +72,7 @@ impl Ledger {
             let is_known =
                 record.workers > 0 || record.last_left.is_some_and(|left| now - left < REMEMBERED);
             match &wanted.identity {
-                _ if !is_known => {
-                    wanted.name == "auto" || record.pool.engine.eq_ignore_ascii_case(&wanted.name)
-                }
+                _ if !is_known => record.pool.engine.eq_ignore_ascii_case(&wanted.name),
                 Some(identity) => record.identities.contains(identity),
                 None => record.identities.iter().any(has_name),
             }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use plygrid_api::v1;
-use plygrid_model::{EngineId, EngineInfo};
+use plygrid_model::{EngineId, EngineInfo, Skill};
 
 use self::ledger::Ledger;
 use crate::engines;
@@ -66,7 +66,13 @@ impl Pools {
     }
 
     /// What a request means. `auto` must not depend on which pools happen to be up.
-    pub fn resolve(&self, name: &str, identity: Option<&EngineId>, offers: &[Offer]) -> Wanted {
+    pub fn resolve(
+        &self,
+        skill: Skill,
+        name: &str,
+        identity: Option<&EngineId>,
+        offers: &[Offer],
+    ) -> Wanted {
         let ledger = self.lock();
         let name = match identity {
             Some(id) => ledger.engines.get(id).map_or(name, |engine| &engine.name),
@@ -75,6 +81,7 @@ impl Pools {
                 ledger
                     .expected_engines()
                     .chain(offered)
+                    .filter(|name| skill.is_held_by(name))
                     .min_by_key(|name| engines::preference(name))
                     .unwrap_or(name)
             }
@@ -113,7 +120,7 @@ impl Pools {
     ) -> Vec<v1::PoolStatus> {
         for (id, load) in &census.loads {
             unread.push((
-                self.resolve("auto", Some(id), offers),
+                self.resolve(Skill::Builtin, "auto", Some(id), offers),
                 (load.running + load.waiting) as u64,
             ));
         }

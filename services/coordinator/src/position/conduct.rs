@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Evaluation, MoveText, Share, Work};
+use plygrid_model::{Evaluation, Found, MoveText, Share, Work};
 use plygrid_plan::{Question, SlotKey, Split};
 
 use super::subject::Subject;
@@ -68,8 +68,10 @@ impl<'a> Conductor<'a> {
             LeaseEvent::Progress(found) if self.fits(lease, &found) => {
                 self.split.progress(key, &found)
             }
-            LeaseEvent::Finished(found) if self.fits(lease, &found) => {
-                self.split.finish(key, found);
+            LeaseEvent::Finished(Found::Evaluations(mut found))
+                if found.len() == 1 && self.fits(lease, &found[0]) =>
+            {
+                self.split.finish(key, found.remove(0));
                 self.slots.insert(lease, Slot::Idle { fresh: false });
             }
             LeaseEvent::Progress(_) => {}

@@ -2,21 +2,22 @@
 
 use std::time::Duration;
 
-use plygrid_model::{EngineInfo, Evaluation};
+use plygrid_model::{EngineInfo, Evaluation, Skill};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 use tonic::Status;
 
 use super::conduct::Conductor;
 use super::searches::Entry;
-use super::stream::{News, Snapshot};
-use super::subject::Subject;
+use super::snapshot::Snapshot;
+use super::stream::News;
+use super::subject::{Subject, Terms};
 use crate::scheduler::{Origin, slots_for};
 use crate::server::shutting_down;
 use crate::{Coordinator, engines};
 
 /// Between two updates of the same depth.
-const UPDATE_GAP: Duration = Duration::from_millis(100);
+pub(super) const UPDATE_GAP: Duration = Duration::from_millis(100);
 /// How long after its time a search waits for slots that are late.
 const OVERTIME: Duration = Duration::from_millis(100);
 /// How long a search waits for a worker after the last one has left, unless a pool may bring one.
@@ -26,7 +27,7 @@ pub(super) async fn run(
     coordinator: &Coordinator,
     subject: &Subject,
     origin: Origin,
-    entry: &Entry,
+    entry: Entry<Terms, Snapshot>,
 ) {
     let slots = slots_for(&coordinator.scheduler.offers().borrow(), &subject.engine.id);
     let mut conductor = Conductor::new(subject, slots);
@@ -54,7 +55,7 @@ async fn search(
     subject: &Subject,
     origin: Origin,
     conductor: &mut Conductor<'_>,
-    publish: &watch::Sender<News>,
+    publish: &watch::Sender<News<Snapshot>>,
 ) -> Result<Evaluation, Status> {
     let limit = subject.terms.limit;
     let scheduler = &coordinator.scheduler;
@@ -89,7 +90,7 @@ async fn search(
     }
 }
 
-async fn deserted(coordinator: &Coordinator, engine: &EngineInfo) -> Status {
+pub(super) async fn deserted(coordinator: &Coordinator, engine: &EngineInfo) -> Status {
     let (mut offers, id) = (coordinator.scheduler.offers(), &engine.id);
     loop {
         if offers.wait_for(|offers| slots_for(offers, id) == 0).await.is_err() {
@@ -98,7 +99,7 @@ async fn deserted(coordinator: &Coordinator, engine: &EngineInfo) -> Status {
         let since = Instant::now();
         while timeout(DESERTED, offers.wait_for(|offers| slots_for(offers, id) > 0)).await.is_err()
         {
-            let found = engines::find(coordinator, &engine.name, Some(id));
+            let found = engines::find(coordinator, Skill::Builtin, &engine.name, Some(id));
             if since.elapsed() >= engines::POOL_START
                 || !found.is_err_and(|absence| absence.is_expected)
             {
@@ -110,7 +111,7 @@ async fn deserted(coordinator: &Coordinator, engine: &EngineInfo) -> Status {
 
 /// Publishes a greater depth at once, and other changes at a pace that people can read.
 struct Publisher<'a> {
-    publish: &'a watch::Sender<News>,
+    publish: &'a watch::Sender<News<Snapshot>>,
     last: Option<(Instant, Evaluation, usize)>,
     /// When a change that has been held back may go out.
     due: Option<Instant>,

@@ -10,7 +10,7 @@ use shakmaty::Position;
 
 /// Everything that decides a search's result. Requests that agree on it share one search.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Terms {
+pub(crate) struct Terms {
     key: Key,
     /// The candidates, each once and in the order in which the rules list them.
     pub moves: Vec<MoveText>,

@@ -147,7 +147,7 @@ impl Leases {
         let Some(lease) = search.leases.get_mut(&lease_id) else { return };
         lease.task.take().and_then(|task| self.tasks.remove(&task));
         let slot = lease.slot;
-        let event = match outcome.and_then(|mut all| all.pop().ok_or_else(|| "no result".into())) {
+        let event = match outcome {
             Ok(found) => {
                 fleet.note_success(slot.worker);
                 LeaseEvent::Finished(found)

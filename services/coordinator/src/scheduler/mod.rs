@@ -16,7 +16,7 @@ pub(crate) mod tests;
 
 use std::sync::Arc;
 
-use plygrid_model::{EngineId, EngineInfo, Evaluation, TaskId, Work};
+use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
 use plygrid_telemetry::Trace;
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
@@ -84,17 +84,17 @@ pub(crate) enum Order {
     Cancel { slot: u32 },
 }
 
-/// A task's evaluations, or why its engine gave none.
-pub(crate) type Outcome = Result<Vec<Evaluation>, String>;
+/// A task's answer, or why its engine gave none.
+pub(crate) type Outcome = Result<Found, String>;
 
 /// What a deep search hears about one of its leases.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LeaseEvent {
     /// The slot is idle, and waits for a [`Plan`].
     Granted,
     Progress(Evaluation),
     /// The slot is idle again.
-    Finished(Evaluation),
+    Finished(Found),
     /// The engine crashed or hung, which ends the lease.
     Failed(String),
     /// The worker is gone, or the slot is due to somebody else.

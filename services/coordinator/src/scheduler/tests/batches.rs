@@ -2,7 +2,7 @@
 
 use plygrid_model::Work;
 
-use super::Sim;
+use super::{DONE, Sim};
 
 #[test]
 fn work_waits_for_a_worker_with_its_engine() {
@@ -22,7 +22,7 @@ fn a_lost_workers_task_goes_first_to_another_and_its_late_answer_is_dropped() {
         let lost = sim.join("a", 1);
         let task = sim.running[&(lost, 0)].0;
         sim.leave(lost);
-        assert_eq!(sim.state.report(lost, task, Ok(Vec::new()), sim.now), None);
+        assert_eq!(sim.state.report(lost, task, Ok(DONE), sim.now), None);
     }
     let worker = sim.join("a", 1);
     assert_eq!([(); 3].map(|()| sim.finish((worker, 0))).as_slice(), tickets);
@@ -34,7 +34,7 @@ fn a_worker_cannot_answer_anothers_task() {
     let (owner, other) = (sim.join("a", 1), sim.join("b", 1));
     sim.batch("a", 1);
     let task = sim.running[&(owner, 0)].0;
-    assert_eq!(sim.state.report(other, task, Ok(Vec::new()), sim.now), None);
+    assert_eq!(sim.state.report(other, task, Ok(DONE), sim.now), None);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn every_ticket_is_settled_exactly_once_whatever_happens_to_the_fleet() {
                 (1, Some(slot)) => sim.leave(slot.0),
                 (2, _) => sim.wait(2),
                 (roll, Some(slot)) => {
-                    let outcome = if roll < 8 { Err(String::new()) } else { Ok(Vec::new()) };
+                    let outcome = if roll < 8 { Err(String::new()) } else { Ok(DONE) };
                     if let Some((ticket, _)) = sim.report(slot, outcome) {
                         let at = open.iter().position(|&other| other == ticket);
                         open.remove(at.expect("a ticket is settled once"));

@@ -27,6 +27,8 @@ pub(crate) fn engine(name: &str) -> EngineInfo {
     }
 }
 
+const DONE: plygrid_model::Found = plygrid_model::Found::Evaluations(Vec::new());
+
 type Slot = (WorkerId, u32);
 
 /// The state, a clock, what obedient workers would be running, and searches that use every lease.
@@ -120,7 +122,7 @@ impl Sim {
     }
 
     fn finish(&mut self, slot: Slot) -> TicketId {
-        self.report(slot, Ok(Vec::new())).expect("a success settles its ticket").0
+        self.report(slot, Ok(DONE)).expect("a success settles its ticket").0
     }
 
     fn fail(&mut self, slot: Slot) -> Option<(TicketId, Outcome)> {

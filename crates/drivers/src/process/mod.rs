@@ -1,20 +1,22 @@
 //! An engine's process as lines in and lines out, in bounded memory.
 
+mod tether;
+
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
 use std::thread;
 use std::time::Duration;
 
-use super::tether::Tether;
+use self::tether::Tether;
 use crate::Fault;
 
 /// How long `info` lines, and a request to stop, wait to be noticed.
 const TICK: Duration = Duration::from_millis(2);
 /// How long a process that has closed its pipes is given to exit by itself.
 const LAST_BREATH: Duration = Duration::from_secs(1);
-const MAX_LINE_BYTES: usize = 32 * 1024;
+/// KataGo has all moves of a position on one line.
+const MAX_LINE_BYTES: usize = 256 * 1024;
 const MAX_QUEUED_LINES: usize = 256;
 const STDERR_TAIL_BYTES: usize = 500;
 
@@ -33,8 +35,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(program: &Path) -> io::Result<Self> {
-        let mut command = Command::new(program);
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (mut child, tether) = Tether::spawn(&mut command)?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());

@@ -1,0 +1,198 @@
+//! Conversions for probes and their answers, between coordinator and workers.
+
+use plygrid_model::{
+    Branch, Candidate, Code, Counts, Evaluation, Found, GameKind, Growth, MoveText, Policy, Probe,
+    Solution, Statistics, Transit,
+};
+
+use super::probe::{policy, value};
+use super::worker::spaced;
+use super::{InvalidField, move_texts};
+use crate::v1;
+use crate::v1::probe::Kind;
+
+pub(super) fn encode(position: &Transit, probe: &Probe) -> v1::Probe {
+    let (policy, kind) = match *probe {
+        Probe::Playouts { seed, policy, ref batches } => {
+            let batches = batches.iter().map(|(m, numbers)| v1::PlayoutBatch {
+                r#move: m.to_string(),
+                start: numbers.start,
+                end: numbers.end,
+            });
+            (policy, Kind::Playouts(v1::Playouts { seed, batches: batches.collect() }))
+        }
+        Probe::Grow(Growth { fresh, policy, playouts, ref only, ref heard, branches }) => {
+            let (only, heard) = (spaced(only), heard.iter().map(Into::into).collect());
+            (
+                policy,
+                Kind::Growth(v1::Growth {
+                    fresh,
+                    playouts,
+                    only,
+                    heard,
+                    branches: branches as u32,
+                }),
+            )
+        }
+        Probe::Solve { first, depth, pruning } => {
+            (Policy::Guided, Kind::Solve(v1::Solve { r#move: first.to_string(), depth, pruning }))
+        }
+    };
+    v1::Probe {
+        game: position.game.name().to_owned(),
+        position: position.text.clone(),
+        uniform: policy == Policy::Uniform,
+        kind: Some(kind),
+    }
+}
+
+pub(super) fn decode(probe: v1::Probe) -> Result<(Transit, Probe), InvalidField> {
+    let game = GameKind::from_name(&probe.game)
+        .ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
+    let (policy, one_move) = (policy(probe.uniform), |text: &str| line(text).map(|line| line[0]));
+    let kind = match probe.kind.ok_or_else(|| InvalidField::missing("kind"))? {
+        Kind::Playouts(v1::Playouts { seed, batches }) => {
+            let batches = batches
+                .iter()
+                .map(|batch| one_move(&batch.r#move).map(|m| (m, batch.start..batch.end)));
+            Probe::Playouts { seed, policy, batches: batches.collect::<Result<_, _>>()? }
+        }
+        Kind::Growth(v1::Growth { fresh, playouts, only, heard, branches }) => {
+            let (only, heard) = (move_texts("only", only.split_ascii_whitespace())?, all(heard)?);
+            Probe::Grow(Growth {
+                fresh,
+                policy,
+                playouts,
+                only,
+                heard,
+                branches: branches as usize,
+            })
+        }
+        Kind::Solve(v1::Solve { r#move, depth, pruning }) => {
+            Probe::Solve { first: one_move(&r#move)?, depth, pruning }
+        }
+    };
+    Ok((Transit { game, text: probe.position }, kind))
+}
+
+fn line(text: &str) -> Result<Vec<MoveText>, InvalidField> {
+    Some(move_texts("pv", text.split_ascii_whitespace())?)
+        .filter(|pv| !pv.is_empty())
+        .ok_or_else(|| InvalidField::missing("pv"))
+}
+
+fn all<M, T: TryFrom<M, Error = InvalidField>>(messages: Vec<M>) -> Result<Vec<T>, InvalidField> {
+    messages.into_iter().map(T::try_from).collect()
+}
+
+impl From<&Branch> for v1::Branch {
+    fn from(Branch { path, moves }: &Branch) -> Self {
+        let numbers =
+            |&(code, Counts { visits, points, rave_visits, rave_points }): &(Code, Counts)| {
+                [code.into(), visits, points, rave_visits, rave_points]
+                    .map(|number: i32| number.max(0).cast_unsigned())
+            };
+        Self {
+            path: path.iter().map(|&code| code.into()).collect(),
+            counts: moves.iter().flat_map(numbers).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Branch> for Branch {
+    type Error = InvalidField;
+
+    fn try_from(branch: v1::Branch) -> Result<Self, InvalidField> {
+        let entry = |numbers: &[u32]| {
+            let [code, visits, points, rave_visits, rave_points] =
+                <[u32; 5]>::try_from(numbers).ok()?.map(|number| i32::try_from(number).ok());
+            let counts = Counts {
+                visits: visits?,
+                points: points?,
+                rave_visits: rave_visits?,
+                rave_points: rave_points?,
+            };
+            Some((Code::try_from(code?).ok()?, counts))
+        };
+        let path = branch.path.iter().map(|&code| Code::try_from(code).ok()).collect::<Option<_>>();
+        let parts = path.zip(branch.counts.chunks(5).map(entry).collect::<Option<_>>());
+        parts
+            .map(|(path, moves)| Self { path, moves })
+            .ok_or_else(|| InvalidField::new("branches", "a number is missing or too large"))
+    }
+}
+
+impl TryFrom<v1::Candidate> for Candidate {
+    type Error = InvalidField;
+
+    fn try_from(candidate: v1::Candidate) -> Result<Self, InvalidField> {
+        Ok(Self {
+            pv: line(&candidate.pv)?,
+            tally: candidate.tally.unwrap_or_default().try_into()?,
+        })
+    }
+}
+
+impl TryFrom<v1::Solution> for Solution {
+    type Error = InvalidField;
+
+    fn try_from(solution: v1::Solution) -> Result<Self, InvalidField> {
+        Ok(Self {
+            value: value(solution.outcome())?,
+            pv: line(&solution.pv)?,
+            nodes: solution.nodes,
+            games: solution.games,
+        })
+    }
+}
+
+/// Leaves the task's number for the caller to fill in.
+impl From<&Found> for v1::TaskResult {
+    fn from(found: &Found) -> Self {
+        let candidate = |Candidate { pv, tally }: &Candidate| v1::Candidate {
+            pv: spaced(pv),
+            tally: Some((*tally).into()),
+        };
+        let solution = |&Solution { value, ref pv, nodes, games }: &Solution| v1::Solution {
+            outcome: v1::Outcome::from(value).into(),
+            pv: spaced(pv),
+            nodes,
+            games,
+        };
+        match found {
+            Found::Evaluations(all) => {
+                Self { evaluations: all.iter().map(Into::into).collect(), ..Self::default() }
+            }
+            Found::Solutions(all) => {
+                Self { solutions: all.iter().map(solution).collect(), ..Self::default() }
+            }
+            Found::Statistics(Statistics { candidates, branches }) => {
+                let (candidates, branches) = (
+                    candidates.iter().map(candidate).collect(),
+                    branches.iter().map(Into::into).collect(),
+                );
+                Self {
+                    statistics: Some(v1::Statistics { candidates, branches }),
+                    ..Self::default()
+                }
+            }
+        }
+    }
+}
+
+impl TryFrom<v1::TaskResult> for Found {
+    type Error = InvalidField;
+
+    fn try_from(result: v1::TaskResult) -> Result<Self, InvalidField> {
+        Ok(match result.statistics {
+            Some(v1::Statistics { candidates, branches }) => Self::Statistics(Statistics {
+                candidates: all(candidates)?,
+                branches: all(branches)?,
+            }),
+            None if result.solutions.is_empty() => {
+                Self::Evaluations(all::<_, Evaluation>(result.evaluations)?)
+            }
+            None => Self::Solutions(all(result.solutions)?),
+        })
+    }
+}

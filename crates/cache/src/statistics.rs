@@ -1,0 +1,66 @@
+//! The results of playouts. A key holds one, which gives way only to one of more playouts.
+
+use plygrid_model::{Candidate, MoveText, Nodes, Statistics, Tally};
+
+use crate::cache::MAX_ATTEMPTS;
+use crate::link::Access;
+use crate::record::{seal, unseal};
+use crate::store::{Error, Store, Swap};
+use crate::{Cache, Key};
+
+/// About what a playout costs in chess nodes, by which a full cache decides what stays.
+const NODES_IN_A_PLAYOUT: u64 = 100;
+
+/// The line, the playouts, and the sums of wins, draws and leads.
+type StoredCandidate<'a> = (Vec<&'a str>, u64, [f64; 3]);
+
+fn encode(key: &Key, found: &Statistics) -> Vec<u8> {
+    fn stored(Candidate { pv, tally }: &Candidate) -> StoredCandidate<'_> {
+        (
+            pv.iter().map(MoveText::as_str).collect(),
+            tally.playouts,
+            [tally.wins, tally.draws, tally.lead],
+        )
+    }
+    seal(key, found.candidates.iter().map(stored).collect())
+}
+
+fn decode(key: &Key, bytes: &[u8]) -> Option<Statistics> {
+    let candidate = |(pv, playouts, [wins, draws, lead]): StoredCandidate<'_>| {
+        let pv: Vec<_> = pv.into_iter().map(|text| text.parse().ok()).collect::<Option<_>>()?;
+        let tally = Tally { playouts, wins, draws, lead };
+        (!pv.is_empty() && tally.is_possible()).then_some(Candidate { pv, tally })
+    };
+    let candidates: Vec<_> =
+        unseal(key, bytes)?.into_iter().map(candidate).collect::<Option<_>>()?;
+    (!candidates.is_empty()).then_some(Statistics { candidates, branches: Vec::new() })
+}
+
+impl Cache {
+    /// What each of these [`Key::sampled`] keys holds, in one round trip.
+    pub async fn lookup_statistics(&self, keys: &[Key]) -> Vec<Option<Statistics>> {
+        keys.iter().zip(self.read(keys).await).map(|(key, bytes)| decode(key, &bytes)).collect()
+    }
+
+    /// Offers `found`, and returns what the key holds afterwards, or else `found`.
+    pub async fn store_statistics(&self, key: &Key, found: Statistics) -> Statistics {
+        let Some((link, store)) = self.connection() else { return found };
+        let result = offer(&store, key, &found).await;
+        link.report(&store, Access::Write, result).flatten().unwrap_or(found)
+    }
+}
+
+/// Returns what stays in the place of `found`, if anything does.
+async fn offer(store: &Store, key: &Key, found: &Statistics) -> Result<Option<Statistics>, Error> {
+    let (mut expected, nodes) =
+        (Vec::new(), Nodes(found.playouts().saturating_mul(NODES_IN_A_PLAYOUT).max(1)));
+    for _ in 0..MAX_ATTEMPTS {
+        let swap = Swap { address: key.address(), expected, record: encode(key, found), nodes };
+        let Some(seen) = store.swap(vec![swap]).await?.conflicts.pop().flatten() else { break };
+        if let Some(held) = decode(key, &seen).filter(|held| held.playouts() >= found.playouts()) {
+            return Ok(Some(held));
+        }
+        expected = seen;
+    }
+    Ok(None)
+}

@@ -1,0 +1,169 @@
+//! The built-in playouts, tree search and minimax, for whichever game a probe is about.
+
+mod chess;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use plygrid_games::Position;
+use plygrid_go::State;
+use plygrid_model::{
+    Candidate, Code, Found, Growth, MoveText, Policy, Probe, Solution, Statistics,
+};
+use plygrid_search::tictactoe::Grid;
+use plygrid_search::{Game, Minimax, Rng, Tree, play_out_after, tally_playouts};
+
+use self::chess::ChessPlayer;
+use crate::EngineError;
+
+/// One slot's memory between probes.
+pub struct Prober {
+    tree_bytes: usize,
+    go: Option<Box<Tree<State>>>,
+    tictactoe: Option<Box<Tree<Grid>>>,
+    chess: Option<ChessPlayer>,
+}
+
+fn refuse(cause: impl ToString) -> EngineError {
+    EngineError::Query(cause.to_string())
+}
+
+impl Prober {
+    pub fn new(tree_bytes: usize) -> Self {
+        Self { tree_bytes, go: None, tictactoe: None, chess: None }
+    }
+
+    pub fn probe(
+        &mut self,
+        position: &Position,
+        probe: &Probe,
+        stop: &AtomicBool,
+    ) -> Result<Found, EngineError> {
+        let bytes = self.tree_bytes;
+        match (position, probe) {
+            (Position::Chess(game), Probe::Playouts { seed, policy, batches }) => {
+                let (player, root) = (self.chess.get_or_insert_with(ChessPlayer::new), game.end());
+                let tallies = batches.iter().map(|(first, numbers)| {
+                    let m = plygrid_chess::resolve(root.position(), *first).map_err(refuse)?;
+                    batch(*seed, *first, numbers, stop, |rng| {
+                        player.play_out_after(&root, m, *policy, rng)
+                    })
+                });
+                statistics(tallies)
+            }
+            (Position::Chess(_), _) => Err(refuse("chess has only playouts and its own search")),
+            (Position::Go(go), _) => {
+                let is_uniform = matches!(
+                    probe,
+                    Probe::Playouts { policy: Policy::Uniform, .. }
+                        | Probe::Grow(Growth { policy: Policy::Uniform, .. })
+                );
+                let game = go.state(if is_uniform {
+                    plygrid_go::Policy::Uniform
+                } else {
+                    plygrid_go::Policy::Shapes
+                });
+                let code =
+                    |text: MoveText| go.parse_move(text.as_str()).map(|m| m.code()).map_err(refuse);
+                Subject { position, game, code, bytes, stop }.probe(probe, &mut self.go)
+            }
+            (&Position::TicTacToe(game), _) => {
+                let code = |text: MoveText| game.parse_move(text.as_str()).map_err(refuse);
+                Subject { position, game, code, bytes, stop }.probe(probe, &mut self.tictactoe)
+            }
+        }
+    }
+}
+
+fn batch(
+    seed: u64,
+    first: MoveText,
+    numbers: &std::ops::Range<u64>,
+    stop: &AtomicBool,
+    mut play_out: impl FnMut(&mut Rng) -> i32,
+) -> Result<Candidate, EngineError> {
+    let tally = tally_playouts(seed, first, numbers.clone(), |rng| {
+        (!stop.load(Ordering::Relaxed)).then(|| play_out(rng))
+    });
+    Ok(Candidate { pv: vec![first], tally: tally.ok_or(EngineError::Stopped)? })
+}
+
+fn statistics(
+    candidates: impl Iterator<Item = Result<Candidate, EngineError>>,
+) -> Result<Found, EngineError> {
+    Ok(Found::Statistics(Statistics {
+        candidates: candidates.collect::<Result<_, _>>()?,
+        branches: Vec::new(),
+    }))
+}
+
+/// A position of a game that the general searches can play.
+struct Subject<'a, G, F> {
+    position: &'a Position,
+    game: G,
+    /// Checks that a move is legal, and gives its code.
+    code: F,
+    bytes: usize,
+    stop: &'a AtomicBool,
+}
+
+impl<G: Game, F: Fn(MoveText) -> Result<Code, EngineError>> Subject<'_, G, F> {
+    fn probe(self, probe: &Probe, tree: &mut Option<Box<Tree<G>>>) -> Result<Found, EngineError> {
+        match probe {
+            Probe::Playouts { seed, batches, .. } => {
+                statistics(batches.iter().map(|(first, numbers)| {
+                    batch(
+                        *seed,
+                        *first,
+                        numbers,
+                        self.stop,
+                        play_out_after(&self.game, (self.code)(*first)?),
+                    )
+                }))
+            }
+            Probe::Grow(growth) => self.grow(growth, tree).map(Found::Statistics),
+            &Probe::Solve { first, depth, pruning } => {
+                let mut after = self.game.clone();
+                after.play((self.code)(first)?);
+                let solved = Minimax { depth: depth.saturating_sub(1), pruning }.solve(&after);
+                let pv = [first]
+                    .into_iter()
+                    .chain(solved.line.iter().map(|&code| after.text(code)))
+                    .collect();
+                Ok(Found::Solutions(vec![Solution {
+                    value: -solved.value,
+                    pv,
+                    nodes: solved.nodes,
+                    games: solved.games,
+                }]))
+            }
+        }
+    }
+
+    fn grow(
+        self,
+        growth: &Growth,
+        tree: &mut Option<Box<Tree<G>>>,
+    ) -> Result<Statistics, EngineError> {
+        if let Some(seed) = growth.fresh {
+            // The old tree goes first, so that there are never two.
+            *tree = None;
+            let moves = if growth.only.is_empty() {
+                self.position.candidates()
+            } else {
+                growth.only.clone()
+            };
+            let moves = moves.into_iter().map(&self.code).collect::<Result<Vec<_>, _>>()?;
+            *tree = (!moves.is_empty())
+                .then(|| Box::new(Tree::new(self.game, &moves, seed, self.bytes)));
+        }
+        let tree = tree.as_mut().ok_or_else(|| refuse("there is no tree to grow"))?;
+        growth.heard.iter().for_each(|branch| tree.hear(branch));
+        for _ in 0..growth.playouts {
+            if self.stop.load(Ordering::Relaxed) {
+                return Err(EngineError::Stopped);
+            }
+            tree.play_out();
+        }
+        Ok(Statistics { candidates: tree.candidates(), branches: tree.branches(growth.branches) })
+    }
+}

@@ -1,0 +1,23 @@
+//! The game of Go.
+//!
+//! A [`Position`] is a game so far, legal by its rules. Under it lies the [`Board`], which knows
+//! only stones and the simple ko, and is built for playouts. A [`State`] is a board as the searches
+//! of `plygrid_search` see it, with a [`Policy`] for its playouts.
+
+mod board;
+mod playout;
+mod point;
+mod position;
+mod priors;
+mod shapes;
+mod state;
+mod tactics;
+
+pub use board::Board;
+pub use playout::Policy;
+pub use point::{Colour, Move, Point, PointMap};
+pub use position::{GoError, Komi, Position, Rules, Setup};
+pub use state::State;
+
+/// Part of the cache's keys. It goes up whenever a playout's or a search's result can change.
+pub const REVISION: u32 = 1;

@@ -1,0 +1,360 @@
+//! A game so far, legal by its rules.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use plygrid_search::Rng;
+
+use crate::{Board, Colour, Move, Point, Policy, State};
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum GoError {
+    #[error("the size {0} is not supported; a board is from 5x5 to 19x19")]
+    Size(u32),
+    #[error("the komi {0} is not a multiple of 0.5 from -400 to 400")]
+    Komi(String),
+    #[error("the rules {0:?} are not supported; expected chinese or japanese")]
+    Rules(String),
+    #[error("a handicap of {0} stones has no fixed places on this board")]
+    Handicap(u32),
+    #[error("{0:?} is not a move such as Q16 or pass")]
+    Name(String),
+    #[error("{0} is off the board")]
+    OffBoard(Point),
+    #[error("{0} is occupied")]
+    Occupied(Point),
+    #[error("{0} is suicide")]
+    Suicide(Point),
+    #[error("{0} takes back a ko at once")]
+    Ko(Point),
+    #[error("{0} repeats an earlier position, which Chinese rules forbid")]
+    Superko(Point),
+    #[error("the stone at {0} has no liberty")]
+    NoLiberty(Point),
+    #[error("a game may have {} moves at most", Position::MAX_MOVES)]
+    TooLong,
+}
+
+/// Both forbid suicide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rules {
+    /// Area counting and positional superko. White gets a point for each handicap stone.
+    Chinese,
+    /// Territory counting and the simple ko.
+    Japanese,
+}
+
+impl Rules {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chinese => "chinese",
+            Self::Japanese => "japanese",
+        }
+    }
+}
+
+impl FromStr for Rules {
+    type Err = GoError;
+
+    fn from_str(name: &str) -> Result<Self, GoError> {
+        let rules = [Self::Chinese, Self::Japanese]
+            .into_iter()
+            .find(|rules| name.eq_ignore_ascii_case(rules.name()));
+        rules.ok_or_else(|| GoError::Rules(name.chars().take(40).collect()))
+    }
+}
+
+/// The points that White is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Komi(i32);
+
+impl Komi {
+    pub fn from_points(points: f64) -> Result<Self, GoError> {
+        let is_valid = points.abs() <= 400.0 && (2.0 * points).fract() == 0.0;
+        is_valid
+            .then_some(Self((2.0 * points) as i32))
+            .ok_or_else(|| GoError::Komi(points.to_string()))
+    }
+
+    pub fn points(self) -> f64 {
+        f64::from(self.0) / 2.0
+    }
+}
+
+impl FromStr for Komi {
+    type Err = GoError;
+
+    fn from_str(text: &str) -> Result<Self, GoError> {
+        Self::from_points(
+            text.trim().parse().map_err(|_| GoError::Komi(text.chars().take(40).collect()))?,
+        )
+    }
+}
+
+impl fmt::Display for Komi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.points().fmt(f)
+    }
+}
+
+/// How a game begins.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Setup {
+    pub size: u32,
+    pub komi: Komi,
+    pub rules: Rules,
+    pub stones: Vec<(Colour, Point)>,
+    /// How many stones Black was given, wherever they are. It matters only to the count.
+    pub handicap: u32,
+    pub first: Colour,
+}
+
+impl Setup {
+    pub const SIZES: RangeInclusive<u32> = 5..=19;
+
+    /// An empty board with the rules' usual komi.
+    pub fn new(size: u32, rules: Rules) -> Self {
+        let komi = Komi(if rules == Rules::Chinese { 15 } else { 13 });
+        Self { size, komi, rules, stones: Vec::new(), handicap: 0, first: Colour::Black }
+    }
+
+    /// Gives Black `count` stones at GTP's fixed places, and White the move.
+    pub fn with_fixed_handicap(self, count: u32) -> Result<Self, GoError> {
+        let size = u8::try_from(self.size)
+            .ok()
+            .filter(|_| Self::SIZES.contains(&self.size))
+            .ok_or(GoError::Size(self.size))?;
+        let most = if size % 2 == 1 && size > 7 { 9 } else { 4 };
+        if size < 7 || !(2..=most).contains(&count) {
+            return Err(GoError::Handicap(count));
+        }
+        let near = if size < 13 { 2 } else { 3 };
+        let (middle, far) = (size / 2, size - 1 - near);
+        let around = [
+            (near, near),
+            (far, far),
+            (near, far),
+            (far, near),
+            (near, middle),
+            (far, middle),
+            (middle, near),
+            (middle, far),
+        ];
+        let centre = (count > 4 && count % 2 == 1).then_some((middle, middle));
+        let places = around.into_iter().take(count as usize - centre.iter().len()).chain(centre);
+        let stones = places
+            .filter_map(|(column, row)| Some((Colour::Black, Point::new(column, row)?)))
+            .collect();
+        Ok(Self { stones, handicap: count, first: Colour::White, ..self })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Position {
+    setup: Setup,
+    moves: Vec<(Colour, Move)>,
+    board: Board,
+    /// The stones that Black and White have taken.
+    prisoners: [u32; 2],
+    /// A hash of every arrangement of stones so far.
+    history: Vec<u64>,
+}
+
+fn hash(board: &Board) -> u64 {
+    let word =
+        |point: Point| Some(Rng::from_words([point.0.into(), board.stone(point)? as u64]).word());
+    board.points().filter_map(word).fold(0, |hash, word| hash ^ word)
+}
+
+impl Position {
+    pub const MAX_MOVES: usize = 2000;
+
+    pub fn new(setup: Setup) -> Result<Self, GoError> {
+        let side = u8::try_from(setup.size).ok().filter(|_| Setup::SIZES.contains(&setup.size));
+        let mut board =
+            side.and_then(|side| Board::new(side, side)).ok_or(GoError::Size(setup.size))?;
+        if setup.handicap > setup.size * setup.size {
+            return Err(GoError::Handicap(setup.handicap));
+        }
+        for &(colour, point) in &setup.stones {
+            check_vacant(&board, point)?;
+            board.put(point, colour);
+        }
+        if let Some(&(_, stone)) =
+            setup.stones.iter().find(|(_, stone)| board.liberties_of(*stone).count() == 0)
+        {
+            return Err(GoError::NoLiberty(stone));
+        }
+        board.set_turn(setup.first);
+        Ok(Self { history: vec![hash(&board)], setup, moves: Vec::new(), board, prisoners: [0; 2] })
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn moves(&self) -> &[(Colour, Move)] {
+        &self.moves
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    pub fn turn(&self) -> Colour {
+        self.board.turn()
+    }
+
+    /// Gives `colour` the move, in its turn or not.
+    pub fn set_turn(&mut self, colour: Colour) {
+        self.board.set_turn(colour);
+    }
+
+    /// The stones that `colour` has taken.
+    pub fn prisoners(&self, colour: Colour) -> u32 {
+        self.prisoners[colour as usize - 1]
+    }
+
+    /// How many passes in a row the game ends in.
+    pub fn passes(&self) -> usize {
+        self.moves.iter().rev().take_while(|(_, m)| *m == Move::Pass).count()
+    }
+
+    /// Plays a move for `colour`, in its turn or not. After an error nothing has changed.
+    pub fn play(&mut self, colour: Colour, m: Move) -> Result<(), GoError> {
+        if self.moves.len() == Self::MAX_MOVES {
+            return Err(GoError::TooLong);
+        }
+        let (board, taken) = self.after(colour, m)?;
+        self.history.push(hash(&board));
+        self.board = board;
+        self.prisoners[colour as usize - 1] += u32::from(taken);
+        self.moves.push((colour, m));
+        Ok(())
+    }
+
+    /// Plays `Q16` or `pass` for the side to move, or `B Q16` for the side named.
+    pub fn play_named(&mut self, text: &str) -> Result<(), GoError> {
+        let named = text
+            .split_once(' ')
+            .and_then(|(colour, name)| Some((Colour::from_name(colour)?, name)));
+        let (colour, name) = named.unwrap_or((self.turn(), text));
+        self.play(colour, parse(name)?)
+    }
+
+    /// The move that `name` names, if it is legal for the side to move.
+    pub fn parse_move(&self, name: &str) -> Result<Move, GoError> {
+        let m = parse(name)?;
+        self.after(self.turn(), m).map(|_| m)
+    }
+
+    fn after(&self, colour: Colour, m: Move) -> Result<(Board, u16), GoError> {
+        let mut board = self.board.clone();
+        board.set_turn(colour);
+        if let Move::Play(point) = m {
+            check_vacant(&board, point)?;
+            if !board.is_legal(point) {
+                return Err(if point == board.ko {
+                    GoError::Ko(point)
+                } else {
+                    GoError::Suicide(point)
+                });
+            }
+        }
+        let taken = board.play(m);
+        match m {
+            Move::Play(point)
+                if self.setup.rules == Rules::Chinese && self.history.contains(&hash(&board)) =>
+            {
+                Err(GoError::Superko(point))
+            }
+            _ => Ok((board, taken)),
+        }
+    }
+
+    /// The legal moves that fill no eye of their own, from the top left, and then the pass.
+    pub fn candidates(&self) -> Vec<Move> {
+        let (board, turn, now) = (&self.board, self.turn(), hash(&self.board));
+        // Without a capture the hash is known unplayed, and hardly ever an earlier one.
+        let may_repeat = |point: Point| {
+            board.prospect(point, turn).captures > 0
+                || self
+                    .history
+                    .contains(&(now ^ Rng::from_words([point.0.into(), turn as u64]).word()))
+        };
+        let is_allowed =
+            |point: Point| !may_repeat(point) || self.after(turn, Move::Play(point)).is_ok();
+        let points = board.points().filter(|&point| {
+            board.is_empty(point) && board.is_sensible(point) && is_allowed(point)
+        });
+        points.map(Move::Play).chain([Move::Pass]).collect()
+    }
+
+    /// The position after the first `count` moves, with the side that played next to move.
+    pub fn after_moves(&self, count: usize) -> Self {
+        let mut position = Self::new(self.setup.clone()).expect("the setup was accepted before");
+        for &(colour, m) in self.moves.iter().take(count) {
+            position.play(colour, m).expect("the move was accepted before");
+        }
+        position.set_turn(self.moves.get(count).map_or(self.turn(), |next| next.0));
+        position
+    }
+
+    /// The position for a search. It depends on nothing that is not in [`Self::cache_key`].
+    pub fn state(&self, policy: Policy) -> State {
+        let mut board =
+            Board::new(self.board.width(), self.board.height()).expect("the size is one");
+        for point in self.board.points() {
+            self.board.stone(point).into_iter().for_each(|colour| board.put(point, colour));
+        }
+        (board.turn, board.ko, board.last) = (self.board.turn, self.board.ko, self.board.last);
+        State { board, policy, komi: self.komi_by_area(), passes: self.passes().min(1) as u8 }
+    }
+
+    /// In half points. A count by territory is that by area, less the stones that each side has
+    /// played; the side to move plays half a stone more of the rest, on average.
+    fn komi_by_area(&self) -> i32 {
+        self.setup.komi.0
+            + match self.setup.rules {
+                Rules::Chinese => 2 * self.setup.handicap.cast_signed(),
+                Rules::Japanese => {
+                    let lost = self.prisoners(Colour::White).cast_signed()
+                        - self.prisoners(Colour::Black).cast_signed();
+                    2 * (self.board.stone_lead + lost) + self.turn().sign()
+                }
+            }
+    }
+
+    /// Text that is equal for two positions only if every search of them is.
+    pub fn cache_key(&self) -> String {
+        let (board, Setup { komi, rules, handicap, .. }) = (&self.board, &self.setup);
+        let stones = board.to_string().replace('\n', "/");
+        let allowed = self.candidates();
+        let is_banned = |&point: &Point| {
+            board.is_empty(point)
+                && board.is_sensible(point)
+                && !allowed.contains(&Move::Play(point))
+        };
+        let banned: Vec<_> = board.points().filter(is_banned).map(|point| point.0).collect();
+        let (ko, last, passed) = (board.ko.0, board.last.0, self.passes().min(1));
+        format!(
+            "{stones} {} {} {komi} {handicap} {:?} {ko} {banned:?} {last} {passed}",
+            self.turn().letter(),
+            rules.name(),
+            self.prisoners
+        )
+    }
+}
+
+fn parse(name: &str) -> Result<Move, GoError> {
+    Move::from_name(name).ok_or_else(|| GoError::Name(name.chars().take(40).collect()))
+}
+
+fn check_vacant(board: &Board, point: Point) -> Result<(), GoError> {
+    match (board.contains(point), board.is_empty(point)) {
+        (false, _) => Err(GoError::OffBoard(point)),
+        (true, false) => Err(GoError::Occupied(point)),
+        (true, true) => Ok(()),
+    }
+}

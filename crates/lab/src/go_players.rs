@@ -1,0 +1,78 @@
+//! The players of a Go match: the real planner over slots that take turns, and any GTP program.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use plygrid_drivers::{Driver, Installed, Settings};
+use plygrid_go::Position;
+use plygrid_model::{Candidate, Found, Policy};
+use plygrid_plan::{Planner, SlotKey, Trees};
+
+use crate::server::Running;
+
+pub struct Slots {
+    drivers: Vec<Box<dyn Driver>>,
+    playouts_each: u64,
+}
+
+impl Slots {
+    pub fn new(count: usize, playouts_each: u64) -> Result<Self> {
+        let engine = Installed::find("builtin", &Settings::default())?;
+        Ok(Self { drivers: (0..count).map(|_| engine.driver()).collect(), playouts_each })
+    }
+
+    /// All slots get their probes before any answers, as if they ran side by side.
+    pub fn best(&mut self, position: &Position, seed: u64) -> Result<Candidate> {
+        let (count, position) = (self.drivers.len(), position.clone().into());
+        let mut trees =
+            Trees::new(Vec::new(), seed, Policy::Guided, self.playouts_each * count as u64, true);
+        while !trees.is_done() {
+            let probes: Vec<_> = (0..count)
+                .map_while(|slot| trees.next_probe(SlotKey(slot as u64), count))
+                .collect();
+            for ((probe, driver), slot) in probes.iter().zip(&mut self.drivers).zip(0..) {
+                let found = driver.probe(&position, probe, &AtomicBool::new(false))?;
+                ensure!(
+                    trees.finish(SlotKey(slot), found, Duration::from_millis(1)),
+                    "a wrong answer"
+                );
+            }
+        }
+        let Some(Found::Statistics(mut found)) = trees.answer() else { bail!("no answer") };
+        Ok(found.candidates.swap_remove(0))
+    }
+}
+
+pub struct Gtp {
+    pub process: Running,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Gtp {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut process = Running(child.with_context(|| format!("cannot run {command:?}"))?);
+        let (input, output) =
+            process.0.stdin.take().zip(process.0.stdout.take()).context("no pipes")?;
+        Ok(Self { process, input, output: BufReader::new(output) })
+    }
+
+    pub fn ask(&mut self, command: &str) -> Result<String> {
+        writeln!(self.input, "{command}")?;
+        let mut reply = String::new();
+        while !reply.ends_with("\n\n") {
+            ensure!(self.output.read_line(&mut reply)? > 0, "it ended at {command}");
+        }
+        Ok(reply
+            .trim()
+            .strip_prefix('=')
+            .with_context(|| format!("{command}: {reply}"))?
+            .trim()
+            .to_owned())
+    }
+}

@@ -1,0 +1,183 @@
+//! A search tree in each slot. After every probe, a slot tells what it has found at its top nodes,
+//! and before the next it hears the sum of the others'.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use plygrid_model::{
+    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Policy, Probe, Statistics,
+};
+
+use super::{Pace, Planner};
+use crate::SlotKey;
+
+/// Every tree's top passes through the coordinator ten times a second.
+const MOST_TREES: u64 = 64;
+const SHARED_BRANCHES: usize = 24;
+/// Each of several trees is merged about this often in a search that has a limit.
+const ROUNDS: u64 = 24;
+const SHORTEST_PROBE: u64 = 16;
+
+/// For each node, by its path, the counts of its moves.
+type Top = BTreeMap<Vec<Code>, BTreeMap<Code, Counts>>;
+
+/// What a tree last said. It goes on counting when its slot is lost.
+#[derive(Debug, Default)]
+struct Report {
+    candidates: Vec<Candidate>,
+    top: Top,
+}
+
+#[derive(Debug)]
+pub struct Trees {
+    only: Vec<MoveText>,
+    seed: u64,
+    policy: Policy,
+    total: u64,
+    /// Whether the engine can hear of other trees. If not, more than one is no use.
+    can_merge: bool,
+    reports: BTreeMap<SlotKey, Report>,
+    sum: Top,
+    /// The playouts that each slot at work owes.
+    running: BTreeMap<SlotKey, u64>,
+    /// Those that have been played or are owed.
+    allotted: u64,
+    pace: Pace,
+}
+
+impl Trees {
+    /// Spends `total` playouts on the best of the moves in `only`, or of all if that is empty.
+    pub fn new(
+        only: Vec<MoveText>,
+        seed: u64,
+        policy: Policy,
+        total: u64,
+        can_merge: bool,
+    ) -> Self {
+        let (reports, sum, running) = Default::default();
+        Self {
+            only,
+            seed,
+            policy,
+            total,
+            can_merge,
+            reports,
+            sum,
+            running,
+            allotted: 0,
+            pace: Pace(SHORTEST_PROBE),
+        }
+    }
+
+    /// The sum of the others' counts at the nodes that all have visited most.
+    fn heard_by(&self, slot: SlotKey) -> Vec<Branch> {
+        let mut nodes: Vec<_> = self.sum.iter().collect();
+        nodes.sort_by_cached_key(|(_, moves)| {
+            Reverse(moves.values().map(|counts| i64::from(counts.visits)).sum::<i64>())
+        });
+        nodes.truncate(SHARED_BRANCHES);
+        nodes.sort_by_key(|(path, _)| path.len());
+        let branch = |(path, moves): (&Vec<Code>, &BTreeMap<Code, Counts>)| {
+            let own = self.reports.get(&slot).and_then(|report| report.top.get(path));
+            let others = |(&code, &all): (&Code, &Counts)| {
+                (code, all - own.and_then(|own| own.get(&code)).copied().unwrap_or_default())
+            };
+            Branch { path: path.clone(), moves: moves.iter().map(others).collect() }
+        };
+        nodes.into_iter().map(branch).collect()
+    }
+}
+
+impl Planner for Trees {
+    fn wanted(&self) -> usize {
+        let trees = if self.can_merge {
+            (self.total / (4 * SHORTEST_PROBE)).clamp(1, MOST_TREES)
+        } else {
+            1
+        };
+        if self.is_done() { 0 } else { trees as usize }
+    }
+
+    fn next_probe(&mut self, slot: SlotKey, slots: usize) -> Option<Probe> {
+        let is_alone = slots == 1 && self.reports.keys().all(|&other| other == slot);
+        let round = if is_alone { u64::MAX } else { self.total / (ROUNDS * slots as u64) };
+        let playouts = round.min(self.pace.0).max(SHORTEST_PROBE).min(self.total - self.allotted);
+        (playouts > 0).then(|| self.running.insert(slot, playouts))?;
+        self.allotted += playouts;
+        let fresh = (!self.reports.contains_key(&slot))
+            .then(|| self.seed.wrapping_add((self.reports.len() as u64) << 48));
+        self.reports.entry(slot).or_default();
+        let (heard, branches) = if is_alone || !self.can_merge {
+            (Vec::new(), 0)
+        } else {
+            (self.heard_by(slot), SHARED_BRANCHES)
+        };
+        Some(Probe::Grow(Growth {
+            fresh,
+            policy: self.policy,
+            playouts,
+            only: self.only.clone(),
+            heard,
+            branches,
+        }))
+    }
+
+    fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {
+        let (Found::Statistics(found), Some(&playouts), Some(report)) =
+            (found, self.running.get(&slot), self.reports.get_mut(&slot))
+        else {
+            return false;
+        };
+        let is_allowed =
+            |candidate: &Candidate| self.only.is_empty() || self.only.contains(&candidate.pv[0]);
+        if found.candidates.is_empty() || !found.candidates.iter().all(is_allowed) {
+            return false;
+        }
+        self.running.remove(&slot);
+        self.pace.note(playouts, took);
+        report.candidates = found.candidates;
+        for Branch { path, moves } in found.branches {
+            let (all, own) =
+                (self.sum.entry(path.clone()).or_default(), report.top.entry(path).or_default());
+            for (code, counts) in moves {
+                let (sum, before) = (all.entry(code).or_default(), own.insert(code, counts));
+                *sum = *sum - before.unwrap_or_default() + counts;
+            }
+        }
+        true
+    }
+
+    fn lose(&mut self, slot: SlotKey) {
+        self.allotted -= self.running.remove(&slot).unwrap_or(0);
+    }
+
+    fn is_done(&self) -> bool {
+        self.allotted == self.total && self.running.is_empty()
+    }
+
+    fn worth_keeping(&self) -> Vec<Statistics> {
+        if let Some(Found::Statistics(found)) = self.answer() { vec![found] } else { Vec::new() }
+    }
+
+    /// The most visited move is the best. Each has the line of the tree that knows it best.
+    fn answer(&self) -> Option<Found> {
+        let mut merged: BTreeMap<MoveText, (u64, Candidate)> = BTreeMap::new();
+        for Candidate { pv, tally } in self.reports.values().flat_map(|report| &report.candidates) {
+            let (most, sum) = merged
+                .entry(pv[0])
+                .or_insert((0, Candidate { pv: Vec::new(), tally: Default::default() }));
+            sum.tally += *tally;
+            if tally.playouts >= *most {
+                (*most, sum.pv) = (tally.playouts, pv.clone());
+            }
+        }
+        let mut candidates: Vec<_> = merged.into_values().map(|(_, candidate)| candidate).collect();
+        candidates.sort_by(|one, other| {
+            (other.tally.playouts.cmp(&one.tally.playouts))
+                .then(other.tally.value().total_cmp(&one.tally.value()))
+        });
+        (!candidates.is_empty())
+            .then(|| Found::Statistics(Statistics { candidates, branches: Vec::new() }))
+    }
+}
