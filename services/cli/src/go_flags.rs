@@ -1,8 +1,11 @@
 //! Flags that say which Go position is meant.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-use plygrid_go::{Komi, Position, Rules, Setup};
+use anyhow::{Context, anyhow};
+use plygrid_go::{Komi, Position, Rules, Setup, sgf};
 
 use crate::exit::usage;
 use crate::flags::first_typed;
@@ -13,6 +16,9 @@ const HANDICAP_KOMI: f64 = 0.5;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Go")]
 pub struct GoFlags {
+    /// The position after this many moves of the SGF file [default: all]
+    #[arg(long = "move", env = "PLYGRID_MOVE", value_name = "N")]
+    move_number: Option<usize>,
     /// Start from an empty board of this size, 5 to 19 [default: 19]
     #[arg(long, env = "PLYGRID_SIZE", value_name = "N")]
     size: Option<u32>,
@@ -31,6 +37,7 @@ impl GoFlags {
     /// The first of these flags that the user typed.
     pub fn given(&self) -> Option<&'static str> {
         first_typed([
+            ("--move", self.move_number.is_some()),
             ("--size", self.size.is_some()),
             ("--handicap", self.handicap.is_some()),
             ("--komi", self.komi.is_some()),
@@ -40,10 +47,10 @@ impl GoFlags {
 
     pub fn position(&self, file: Option<&Path>) -> anyhow::Result<Position> {
         if let Some(file) = file {
-            return Err(usage(format_args!(
-                "{}: a Go position is given by --size and --moves",
-                file.display()
-            )));
+            return self.recorded(file);
+        }
+        if let Some(flag) = first_typed([("--move", self.move_number.is_some())]) {
+            return Err(usage(format_args!("{flag} needs an SGF file")));
         }
         let mut setup = Setup::new(self.size.unwrap_or(19), self.rules.unwrap_or(Rules::Chinese));
         if let Some(count) = self.handicap.filter(|&count| count > 0) {
@@ -53,5 +60,28 @@ impl GoFlags {
         }
         setup.komi = self.komi.unwrap_or(setup.komi);
         Position::new(setup).map_err(usage)
+    }
+
+    /// From the first game of `file`, which may be `-`.
+    fn recorded(&self, file: &Path) -> anyhow::Result<Position> {
+        let unfit = [("--size", self.size.is_some()), ("--handicap", self.handicap.is_some())];
+        if let Some(flag) = first_typed(unfit) {
+            return Err(usage(format_args!("{flag} is for an empty board, not for a file")));
+        }
+        let name = file.display();
+        let unreadable = || format!("cannot read {name}");
+        let input: Box<dyn Read> = match file.to_str() {
+            Some("-") => Box::new(io::stdin()),
+            _ => Box::new(File::open(file).with_context(unreadable)?),
+        };
+        let raw = sgf::Reader::new(input, None).next().transpose().with_context(unreadable)?;
+        let game = (raw.with_context(|| format!("{name} holds no SGF game"))?)
+            .parse_with(sgf::Overrides { komi: self.komi, rules: self.rules })
+            .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;
+        let length = game.position().moves().len();
+        match self.move_number.unwrap_or(length) {
+            count if count <= length => Ok(game.position().after_moves(count)),
+            count => Err(usage(format_args!("--move {count}: {name} has {length} moves"))),
+        }
     }
 }

@@ -1,0 +1,120 @@
+//! Finds where a game begins and ends, in bytes that are not decoded yet.
+
+use std::io::Read;
+
+use super::bytes::Bytes;
+use super::charset::{Charset, ESCAPE};
+
+pub(super) const MAX_GAME_BYTES: usize = 4 << 20;
+/// How far to look for what a parenthesis opens.
+pub(super) const LOOK_AHEAD: usize = 1024;
+/// A game with more variations than this that look like games has lost its end.
+const MAX_INNER_ROOTS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum End {
+    Closed,
+    /// The input ends, or the next game begins.
+    Open,
+    /// More of the game follows the parenthesis that closes it.
+    Early,
+    TooLong,
+}
+
+/// The length of the game that the window begins with, and how it ends.
+pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize, End) {
+    let (mut index, mut depth) = (0, 0_usize);
+    let (mut in_value, mut escaped, mut shifted) = (false, false, false);
+    let mut inner_roots = Vec::new();
+    while let Some(byte) = bytes.get(index) {
+        if index >= MAX_GAME_BYTES || inner_roots.len() > MAX_INNER_ROOTS {
+            return inner_roots.first().map_or((index, End::TooLong), |&root| (root, End::Open));
+        }
+        let is_escaped = std::mem::take(&mut escaped);
+        match byte {
+            ESCAPE if charset.shifts() => {
+                shifted = bytes.get(index + 1) == Some(b'$');
+                index += 2;
+            }
+            b'\n' => shifted = false,
+            _ if shifted => {}
+            0x80.. if charset.is_lead(byte) => {
+                index += usize::from(bytes.get(index + 1).is_some_and(|trail| trail >= 0x30));
+            }
+            b'(' if index > 0 && opens_root(bytes.slice(index, LOOK_AHEAD)) => {
+                // In a value, the root's first `]` would have been escaped.
+                if in_value {
+                    return (inner_roots.first().copied().unwrap_or(index), End::Open);
+                }
+                inner_roots.push(index);
+                depth += 1;
+            }
+            _ if is_escaped => {}
+            b'\\' if in_value => escaped = true,
+            b']' => in_value = false,
+            _ if in_value => {}
+            b'[' => in_value = true,
+            b'(' => depth += 1,
+            b')' if depth > 1 => depth -= 1,
+            b')' if goes_on(bytes.slice(index, LOOK_AHEAD)) => return (index + 1, End::Early),
+            b')' => return (index + 1, End::Closed),
+            _ => {}
+        }
+        index += 1;
+    }
+    (inner_roots.first().copied().unwrap_or(index), End::Open)
+}
+
+/// A property's name, and the text after its `[`.
+fn property(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let text = text.trim_ascii_start();
+    let (name, rest) = text.split_at(text.iter().position(|byte| !byte.is_ascii_alphabetic())?);
+    Some((name, rest.trim_ascii_start().strip_prefix(b"[")?))
+}
+
+fn past<'a>(text: &'a [u8], signs: &[u8]) -> &'a [u8] {
+    let is_skipped = |byte: &&u8| byte.is_ascii_whitespace() || signs.contains(byte);
+    &text[text.iter().take_while(is_skipped).count()..]
+}
+
+/// Some programs leave out the first semicolon. Prose has parentheses too, and smileys.
+pub(super) fn opens_game(text: &[u8]) -> bool {
+    let Some(rest) = text.strip_prefix(b"(") else { return false };
+    let is_name = |name: &[u8]| name.first().is_some_and(u8::is_ascii_uppercase);
+    match rest.trim_ascii_start().strip_prefix(b";") {
+        Some(node) => {
+            let node = past(node, b";");
+            let is_cut = node.iter().all(u8::is_ascii_alphabetic);
+            is_cut || node.starts_with(b"(") || node.starts_with(b")") || property(node).is_some()
+        }
+        None => property(rest).is_some_and(|(name, _)| is_name(name)),
+    }
+}
+
+/// Whether this opens a node with a property that belongs at the start of a game.
+pub(super) fn opens_root(text: &[u8]) -> bool {
+    let Some(rest) = text.strip_prefix(b"(") else { return false };
+    let mut rest = past(rest, b";");
+    while let Some((name, value)) = property(rest) {
+        let Some(end) = value.iter().position(|&byte| byte == b']') else { break };
+        if value[..end].ends_with(b"\\") {
+            break;
+        }
+        let capitals = || name.iter().filter(|byte| byte.is_ascii_uppercase());
+        if [b"GM", b"FF", b"SZ", b"CA", b"PB", b"PW", b"KM"].iter().any(|id| capitals().eq(*id)) {
+            return true;
+        }
+        rest = &value[end + 1..];
+    }
+    false
+}
+
+pub(super) fn opens_move(text: &[u8]) -> bool {
+    let is_move = |(name, _): (&[u8], _)| name == b"B" || name == b"W";
+    text.strip_prefix(b";").and_then(property).is_some_and(is_move)
+}
+
+fn goes_on(text: &[u8]) -> bool {
+    let is_id = |name: &[u8]| (1..=2).contains(&name.len()) && name[0].is_ascii_uppercase();
+    property(past(text, b");")).is_some_and(|(name, _)| is_id(name))
+}

@@ -1,0 +1,102 @@
+//! Reads and writes SGF.
+//!
+//! A [`Reader`] cuts a stream into the text of single games, whatever their charset and however
+//! broken their neighbours. Parsing one gives a [`Game`]: the whole tree, kept to be written back,
+//! and the main line as a legal [`Position`].
+
+mod bytes;
+mod charset;
+mod dialect;
+mod extent;
+mod mainline;
+mod reader;
+mod tree;
+
+use std::fmt;
+
+pub use self::charset::{Charset, Decoding};
+pub use self::reader::{RawGame, Reader, is_sgf};
+use self::tree::Tree;
+use crate::{Komi, Position, Rules};
+
+/// The properties that describe a game as a whole.
+const INFORMATION: [&str; 24] = [
+    "AN", "BR", "BT", "CP", "DT", "EV", "GC", "GN", "HA", "KM", "ON", "OT", "PB", "PC", "PW", "RE",
+    "RO", "RU", "SO", "SZ", "TM", "US", "WR", "WT",
+];
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+#[error("{message}")]
+pub struct SgfError {
+    pub line: u64,
+    pub message: String,
+}
+
+impl SgfError {
+    fn new(line: u64, message: impl fmt::Display) -> Self {
+        Self { line, message: message.to_string() }
+    }
+}
+
+/// What the user says in place of the file, which then need not make sense on that point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    pub komi: Option<Komi>,
+    pub rules: Option<Rules>,
+}
+
+/// It displays as SGF in UTF-8.
+#[derive(Clone, Debug)]
+pub struct Game {
+    tree: Tree,
+    position: Box<Position>,
+}
+
+impl Game {
+    /// The setup and the main line.
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// A property's text, from the first node of the main line that has it.
+    pub fn tag(&self, name: &str) -> Option<String> {
+        self.tree.find(name).map(|property| property.text())
+    }
+
+    /// The players, the date, the result and the like, in the file's order.
+    pub fn tags(&self) -> Vec<(&'static str, String)> {
+        let mut tags = Vec::new();
+        for property in self.tree.main_line().flat_map(|id| &self.tree.nodes[id].properties) {
+            if let Some(name) = INFORMATION.into_iter().find(|name| *name == property.name)
+                && tags.iter().all(|(earlier, _)| *earlier != name)
+            {
+                tags.push((name, property.text()));
+            }
+        }
+        tags
+    }
+}
+
+impl fmt::Display for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tree.fmt(f)
+    }
+}
+
+/// The first game of a file.
+pub fn read_first(bytes: &[u8]) -> Result<Game, SgfError> {
+    read_first_with(bytes, Overrides::default())
+}
+
+pub fn read_first_with(bytes: &[u8], overrides: Overrides) -> Result<Game, SgfError> {
+    match Reader::new(bytes, None).next() {
+        Some(Ok(raw)) => raw.parse_with(overrides),
+        Some(Err(error)) => Err(SgfError::new(1, error)),
+        None => Err(SgfError::new(1, "there is no SGF game, which would begin with \"(;\"")),
+    }
+}
+
+/// Enough of a value to know it by, on one line.
+fn excerpt(text: &str) -> String {
+    text.chars().take(24).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

@@ -1,0 +1,149 @@
+//! Cuts a stream into games, holding one at a time.
+
+use std::fmt;
+use std::io::{self, Read};
+
+use super::bytes::Bytes;
+use super::charset::{Charset, Decoding};
+use super::extent::{self, End, LOOK_AHEAD, MAX_GAME_BYTES};
+use super::tree::Tree;
+use super::{Game, Overrides, SgfError, mainline};
+
+/// The text of what may be a game.
+#[derive(Clone, Debug)]
+pub struct RawGame {
+    text: String,
+    line: u64,
+    decoding: Decoding,
+    fault: Option<SgfError>,
+}
+
+impl RawGame {
+    /// Text that a [`Reader`] has cut out before.
+    pub fn new(text: String) -> Self {
+        Self { text, line: 1, decoding: Decoding::Exact, fault: None }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where it begins.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    pub fn decoding(&self) -> Decoding {
+        self.decoding
+    }
+
+    pub fn parse(&self) -> Result<Game, SgfError> {
+        self.parse_with(Overrides::default())
+    }
+
+    pub fn parse_with(&self, overrides: Overrides) -> Result<Game, SgfError> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let tree = Tree::parse(&self.text, self.line)?;
+        let position = Box::new(mainline::replay(&tree, overrides)?);
+        Ok(Game { tree, position })
+    }
+}
+
+/// The games of a collection. Prose around them, such as a mail's header, is passed over.
+pub struct Reader<R> {
+    bytes: Bytes<R>,
+    named: Option<Charset>,
+    /// What comes next is the rest of a game that has been reported.
+    in_wreckage: bool,
+}
+
+impl<R> fmt::Debug for Reader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("line", &self.bytes.line).finish_non_exhaustive()
+    }
+}
+
+impl<R: Read> Reader<R> {
+    /// `named` is the charset of whatever is not Unicode, in place of `CA` or a guess.
+    pub fn new(input: R, named: Option<Charset>) -> Self {
+        Self { bytes: Bytes::new(input, named.map(|named| named.0)), named, in_wreckage: false }
+    }
+
+    fn next_game(&mut self) -> Option<RawGame> {
+        loop {
+            if matches!(self.bytes.get(0)?, b'(' | b';') {
+                let ahead = self.bytes.slice(0, LOOK_AHEAD);
+                if extent::opens_root(ahead) || (!self.in_wreckage && extent::opens_game(ahead)) {
+                    return Some(self.take_game());
+                }
+                if !self.in_wreckage && extent::opens_move(ahead) {
+                    self.in_wreckage = true;
+                    let line = self.bytes.line;
+                    let fault = SgfError::new(line, "moves outside a game; is a \"(\" missing?");
+                    return Some(RawGame {
+                        line,
+                        fault: Some(fault),
+                        ..RawGame::new(String::new())
+                    });
+                }
+            }
+            self.bytes.advance(1);
+        }
+    }
+
+    fn take_game(&mut self) -> RawGame {
+        let (mut length, mut end) = extent::measure(&mut self.bytes, Charset::UTF_8);
+        let (charset, is_guess) = Charset::of(self.bytes.slice(0, length), self.named);
+        if charset != Charset::UTF_8 {
+            (length, end) = extent::measure(&mut self.bytes, charset);
+        }
+        let line = self.bytes.line;
+        let (text, lossy) = charset.0.decode_without_bom_handling(self.bytes.slice(0, length));
+        let text = if end == End::TooLong { String::new() } else { text.trim_end().to_owned() };
+        self.bytes.advance(length);
+        let fault = match end {
+            // The parser can say what is open, and since when.
+            End::Closed | End::Open => None,
+            End::Early => Some(SgfError::new(
+                self.bytes.line,
+                "the game goes on after the \")\" that closes it",
+            )),
+            End::TooLong => Some(SgfError::new(
+                line,
+                format_args!("the game is longer than {} MiB", MAX_GAME_BYTES >> 20),
+            )),
+        };
+        self.in_wreckage = fault.is_some();
+        let decoding = match (lossy, is_guess) {
+            (true, _) => Decoding::Lossy,
+            (false, true) => Decoding::Guessed(charset),
+            (false, false) => Decoding::Exact,
+        };
+        RawGame { text, line, decoding, fault }
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = io::Result<RawGame>;
+
+    /// The games before a fault of the stream come first, the one that it cut off included.
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_game().map(Ok).or_else(|| self.bytes.error.take().map(Err))
+    }
+}
+
+/// Whether the start of a file has an SGF game, before anything that looks like PGN.
+pub fn is_sgf(start: &[u8]) -> bool {
+    let mut bytes = Bytes::new(start, None);
+    let text = bytes.slice(0, 2 * start.len());
+    let is_tag = |rest: &[u8]| {
+        let name = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        name > 0 && rest[name..].trim_ascii_start().starts_with(b"\"")
+    };
+    let verdict = |index: usize| match &text[index..text.len().min(index + LOOK_AHEAD)] {
+        [b'[', rest @ ..] if is_tag(rest) => Some(false),
+        [b'{', ..] if text[..index].trim_ascii().is_empty() => Some(false),
+        rest => (extent::opens_game(rest) || extent::opens_move(rest)).then_some(true),
+    };
+    (0..text.len()).find_map(verdict).unwrap_or(false)
+}
