@@ -197,6 +197,12 @@ impl Ended {
         self.exits(0).stdout
     }
 
+    /// The last update of a `position --json` that went well.
+    #[track_caller]
+    pub fn last_update(self) -> Value {
+        self.exits(0).json_lines().pop().unwrap()
+    }
+
     pub fn json_lines(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -34,6 +34,7 @@ impl Game for State {
     const CODES: usize = CELLS;
     /// RAVE and the priors already spread the playouts enough.
     const EXPLORATION: f32 = 0.0;
+    const RAVE_EQUIVALENCE: f32 = 3000.0;
 
     /// After two passes there is no choice left, and a playout says which stones were dead.
     fn moves(&self, moves: &mut Vec<Prior>) {

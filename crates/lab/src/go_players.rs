@@ -8,10 +8,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use plygrid_drivers::{Driver, Installed, Settings};
 use plygrid_go::Position;
-use plygrid_model::{Candidate, Found, Policy};
+use plygrid_model::{Candidate, Found, Policy, Probe};
 use plygrid_plan::{Planner, SlotKey, Trees};
 
 use crate::server::Running;
+
+/// What the planner is told, so that a game does not depend on the machine.
+const PLAYOUT_TIME: Duration = Duration::from_micros(400);
+const ALL_BUT_WON: f64 = 0.92;
 
 pub struct Slots {
     drivers: Vec<Box<dyn Driver>>,
@@ -24,25 +28,33 @@ impl Slots {
         Ok(Self { drivers: (0..count).map(|_| engine.driver()).collect(), playouts_each })
     }
 
-    /// All slots get their probes before any answers, as if they ran side by side.
+    /// All slots get their probes before any answers, as if they ran side by side. To save time, the
+    /// search ends early once more playouts could not change the move, or the game is all but won.
     pub fn best(&mut self, position: &Position, seed: u64) -> Result<Candidate> {
         let (count, position) = (self.drivers.len(), position.clone().into());
-        let mut trees =
-            Trees::new(Vec::new(), seed, Policy::Guided, self.playouts_each * count as u64, true);
-        while !trees.is_done() {
+        let total = self.playouts_each * count as u64;
+        let mut trees = Trees::new(Vec::new(), seed, Policy::Guided, total, true);
+        loop {
             let probes: Vec<_> = (0..count)
                 .map_while(|slot| trees.next_probe(SlotKey(slot as u64), count))
                 .collect();
             for ((probe, driver), slot) in probes.iter().zip(&mut self.drivers).zip(0..) {
                 let found = driver.probe(&position, probe, &AtomicBool::new(false))?;
+                let Probe::Grow(growth) = probe else { bail!("a tree only grows") };
                 ensure!(
-                    trees.finish(SlotKey(slot), found, Duration::from_millis(1)),
+                    trees.finish(SlotKey(slot), found, PLAYOUT_TIME * growth.playouts as u32),
                     "a wrong answer"
                 );
             }
+            let Some(Found::Statistics(mut found)) = trees.answer() else { bail!("no answer") };
+            let (best, left) = (found.candidates[0].tally, total - found.playouts());
+            let second = found.candidates.get(1).map_or(0, |second| second.tally.playouts);
+            if best.playouts - second >= left
+                || (best.playouts >= total / 8 && best.value() > ALL_BUT_WON)
+            {
+                return Ok(found.candidates.swap_remove(0));
+            }
         }
-        let Some(Found::Statistics(mut found)) = trees.answer() else { bail!("no answer") };
-        Ok(found.candidates.swap_remove(0))
     }
 }
 

@@ -118,6 +118,18 @@ pub enum Probe {
     },
 }
 
+impl Probe {
+    pub fn playouts(&self) -> u64 {
+        match self {
+            Self::Playouts { batches, .. } => {
+                batches.iter().map(|(_, numbers)| numbers.end - numbers.start).sum()
+            }
+            Self::Grow(growth) => growth.playouts,
+            Self::Solve { .. } => 0,
+        }
+    }
+}
+
 /// Add playouts to the slot's search tree, and answer with all that this tree has found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Growth {

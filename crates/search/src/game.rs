@@ -25,6 +25,9 @@ pub trait Game: Clone {
     const CODES: usize;
     /// UCT's weight for moves that have been tried little.
     const EXPLORATION: f32;
+    /// At about this many visits, a move's own record counts for more than its RAVE record. It is
+    /// low where the order of moves is everything.
+    const RAVE_EQUIVALENCE: f32;
 
     /// Adds the moves worth trying to `moves`; none if the game is over.
     fn moves(&self, moves: &mut Vec<Prior>);

@@ -72,7 +72,8 @@ impl Grid {
 
 impl Game for Grid {
     const CODES: usize = 9;
-    const EXPLORATION: f32 = 0.5;
+    const EXPLORATION: f32 = 0.7;
+    const RAVE_EQUIVALENCE: f32 = 1.0;
 
     fn moves(&self, moves: &mut Vec<Prior>) {
         moves.extend(self.open_cells().map(Prior::even));

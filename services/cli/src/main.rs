@@ -40,7 +40,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed; 2 wrong usage; \
     3 done, but some games were rejected; 130 interrupted.";
 
-/// Chess analysis, from one laptop to a cluster.
+/// Chess and Go analysis, from one laptop to a cluster.
 #[derive(Debug, Parser)]
 #[command(version, max_term_width = 100, after_help = EXIT_STATUS)]
 struct Cli {

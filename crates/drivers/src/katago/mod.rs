@@ -19,7 +19,7 @@ use crate::{Driver, EngineError, Fault, KataGoFiles, Query, Settings, Timeouts};
 const NAME: &str = "katago";
 const NO_CONFIG: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 /// What the driver relies on, whatever the operator's file says.
-const FIXED: &str = "reportAnalysisWinratesAs=SIDETOMOVE,ponderingEnabled=false,allowResignation=false,\
+const FIXED: &str = "reportAnalysisWinratesAs=SIDETOMOVE,ponderingEnabled=false,\
     rules=chinese,logToStderr=false,logAllGTPCommunication=false,logSearchInfo=false";
 /// Without a file, a slot is one thread.
 const DEFAULTS: &str = "numSearchThreads=1,numEigenThreadsPerModel=1,nnCacheSizePowerOfTwo=16,\

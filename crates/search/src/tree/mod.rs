@@ -60,7 +60,7 @@ impl<G: Game> Tree<G> {
             root,
             rng: Rng::from_words([seed]),
             nodes,
-            most_nodes: (bytes / NODE_BYTES).min(u32::MAX as usize / 2),
+            most_nodes: (bytes / NODE_BYTES).clamp(1, u32::MAX as usize / 2),
             tallies: vec![Tally::default(); moves.len()],
             foreign: HashMap::new(),
             scratch,
@@ -106,7 +106,7 @@ impl<G: Game> Tree<G> {
             if self.nodes.children(node).is_empty() {
                 return;
             }
-            node = self.nodes.select(node, G::EXPLORATION);
+            node = self.nodes.select::<G>(node);
             game.play(self.nodes.code(node));
             played.push(self.nodes.code(node));
         }

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use plygrid_model::{Code, Counts};
 
-use crate::Prior;
-
-/// At about this many visits, a move's own record counts as much as its RAVE record.
-const RAVE_EQUIVALENCE: f32 = 3000.0;
+use crate::{Game, Prior};
 
 pub(super) const NODE_BYTES: usize = 28;
 pub(super) const ROOT: usize = 0;
@@ -85,20 +82,20 @@ impl Nodes {
     }
 
     /// The child of an expanded node that is most worth a playout.
-    pub fn select(&mut self, node: usize, exploration: f32) -> usize {
+    pub fn select<G: Game>(&mut self, node: usize) -> usize {
         let children = self.children(node);
         let own = self.visits[children.clone()].iter().zip(&self.points[children.clone()]);
         let rave =
             self.rave_visits[children.clone()].iter().zip(&self.rave_points[children.clone()]);
         // The integer logarithm is the same on every platform, which that of a float is not.
-        let bonus = 2.0 * exploration * ((self.visits[node].max(2).ilog2() as f32) * 0.7).sqrt();
+        let bonus = 2.0 * G::EXPLORATION * ((self.visits[node].max(2).ilog2() as f32) * 0.7).sqrt();
         self.values.clear();
         self.values.extend(own.zip(rave).map(|((&n, &points), (&rave_n, &rave_points))| {
             let (n, rave_n) = (n as f32, rave_n as f32);
             // Silver's blend of the two means, over one denominator.
-            let trust = 1.0 + rave_n * RAVE_EQUIVALENCE.recip();
+            let trust = 1.0 + rave_n * G::RAVE_EQUIVALENCE.recip();
             let mean = (points as f32 * trust + rave_points as f32) / (n * trust + rave_n);
-            if exploration > 0.0 { mean + bonus / n.sqrt() } else { mean }
+            if G::EXPLORATION > 0.0 { mean + bonus / n.sqrt() } else { mean }
         }));
         // The bits of floats that are not negative have the order of their values.
         let bits = self.values.iter().map(|value| value.to_bits().cast_signed());

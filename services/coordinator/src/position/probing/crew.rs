@@ -18,6 +18,8 @@ pub(super) struct Crew<'a> {
     disgraced: Vec<LeaseId>,
     failures: Vec<String>,
     pub most_slots: usize,
+    /// The playouts that the slots have been asked for.
+    pub playouts: u64,
 }
 
 impl<'a> Crew<'a> {
@@ -30,6 +32,7 @@ impl<'a> Crew<'a> {
             disgraced,
             failures,
             most_slots: 0,
+            playouts: 0,
         }
     }
 
@@ -91,6 +94,7 @@ impl<'a> Crew<'a> {
         for (&lease, started) in self.slots.iter_mut().filter(|(_, started)| started.is_none()) {
             if let Some(probe) = self.planner.next_probe(SlotKey(lease.0), slots) {
                 *started = Some(now);
+                self.playouts += probe.playouts();
                 plan.run.push((lease, Work::Probe(self.question.in_transit.clone(), probe)));
             }
         }

@@ -4,7 +4,7 @@ mod crew;
 mod question;
 
 use plygrid_api::{Position, ProbeQuery, v1};
-use plygrid_model::{Found, Score};
+use plygrid_model::{Found, Nodes, Score};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
@@ -81,6 +81,7 @@ async fn run(
         () = entry.abandoned() => Err(Status::cancelled("nobody listens")),
         () = coordinator.shutdown.cancelled() => Err(shutting_down()),
     };
+    coordinator.metrics.searched(Nodes(crew.playouts));
     // Storing comes first, so that whoever has seen the final update finds it in the cache.
     for found in crew.planner.worth_keeping() {
         question.store(&coordinator.cache, found).await;

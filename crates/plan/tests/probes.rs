@@ -1,0 +1,132 @@
+//! The planners of playouts and trees, on simulated slots that come and go.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use plygrid_model::{Branch, Candidate, Counts, Found, MoveText, Policy, Probe, Statistics, Tally};
+use plygrid_plan::{Flat, Planner, SlotKey, Trees};
+
+/// The move `mN` wins N in 10.
+fn moves() -> Vec<MoveText> {
+    [1, 2, 3, 4, 5, 6].map(|tenths| format!("m{tenths}").parse().unwrap()).into()
+}
+
+fn play(probe: &Probe) -> Found {
+    let Probe::Playouts { batches, .. } = probe else { panic!("{probe:?}") };
+    let candidates = batches.iter().map(|(m, numbers)| {
+        let (tenths, mut tally) = (u64::from(m.as_bytes()[1] - b'0'), Tally::default());
+        numbers.clone().for_each(|number| {
+            tally +=
+                Tally::of(if fastrand::Rng::with_seed(number * 10 + tenths).u64(..10) < tenths {
+                    1
+                } else {
+                    -1
+                })
+        });
+        Candidate { pv: vec![*m], tally }
+    });
+    Found::Statistics(Statistics { candidates: candidates.collect(), branches: Vec::new() })
+}
+
+fn flat(lines: usize, total: u64) -> Flat {
+    Flat::new(moves(), lines, 0, Policy::Guided, total)
+}
+
+/// Slots answer in any order and at any pace, and one probe in five is lost.
+fn finish(flat: &mut Flat, seed: u64) -> Statistics {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let (slots, mut running) = (rng.u64(1..20), BTreeMap::new());
+    while !flat.is_done() {
+        let slot = SlotKey(rng.u64(..slots));
+        match running.remove(&slot) {
+            None => {
+                running.extend(flat.next_probe(slot, slots as usize).map(|probe| (slot, probe)))
+            }
+            Some(_) if rng.u8(..5) == 0 => flat.lose(slot),
+            Some(probe) => {
+                assert!(flat.finish(slot, play(&probe), Duration::from_millis(rng.u64(..300))))
+            }
+        }
+    }
+    let Some(Found::Statistics(found)) = flat.answer() else { panic!("no answer") };
+    found
+}
+
+#[test]
+fn any_fleet_comes_to_the_same_counts() {
+    for total in [1, 5, 97, 5000] {
+        let first = finish(&mut flat(1, total), 0);
+        assert_eq!(first.playouts(), total);
+        (1..20).for_each(|seed| assert_eq!(finish(&mut flat(1, total), seed), first));
+    }
+}
+
+#[test]
+fn a_result_that_is_continued_equals_a_fresh_one() {
+    let (mut short, mut long) = (flat(1, 1000), flat(1, 5000));
+    finish(&mut short, 0);
+    let kept = short
+        .worth_keeping()
+        .into_iter()
+        .find(|kept| long.stops().contains(&kept.playouts()))
+        .unwrap();
+    assert!(kept.playouts() >= 800);
+    long.resume(&kept);
+    assert_eq!(finish(&mut long, 1), finish(&mut flat(1, 5000), 2));
+}
+
+#[test]
+fn playouts_go_to_the_contenders_unless_all_moves_are_wanted() {
+    let counts = |lines| {
+        finish(&mut flat(lines, 6000), 0)
+            .candidates
+            .iter()
+            .map(|found| found.tally.playouts)
+            .collect::<Vec<_>>()
+    };
+    let racing = counts(1);
+    assert!(racing[0] > 2000 && racing[5] < 200, "{racing:?}");
+    assert!(counts(6).iter().all(|count| count.abs_diff(1000) < 20));
+}
+
+#[test]
+fn an_answer_that_is_short_or_repeated_is_refused() {
+    let mut flat = flat(1, 100);
+    let answer = play(&flat.next_probe(SlotKey(0), 1).unwrap());
+    assert!(!flat.finish(SlotKey(0), Found::Statistics(Statistics::default()), Duration::ZERO));
+    assert!(flat.finish(SlotKey(0), answer.clone(), Duration::ZERO));
+    assert!(!flat.finish(SlotKey(0), answer, Duration::ZERO));
+}
+
+#[test]
+fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
+    let mut trees = Trees::new(Vec::new(), 0, Policy::Guided, 10_000, true);
+    let report = |trees: &mut Trees, slot, visits: i32| {
+        let Some(Probe::Grow(growth)) = trees.next_probe(SlotKey(slot), 3) else {
+            panic!("no growth")
+        };
+        let candidates = vec![Candidate {
+            pv: vec![moves()[0]],
+            tally: Tally { playouts: visits as u64, ..Tally::default() },
+        }];
+        let branches = vec![Branch {
+            path: Vec::new(),
+            moves: vec![(7, Counts { visits, ..Counts::default() })],
+        }];
+        assert!(trees.finish(
+            SlotKey(slot),
+            Found::Statistics(Statistics { candidates, branches }),
+            Duration::ZERO
+        ));
+        (growth.fresh.is_some(), growth.heard.first().map(|root| root.moves[0].1.visits))
+    };
+    assert_eq!(
+        [(0, 10), (1, 200), (0, 30)].map(|(slot, visits)| report(&mut trees, slot, visits)),
+        [(true, None), (true, Some(10)), (false, Some(200))]
+    );
+    trees.lose(SlotKey(1));
+    assert_eq!(report(&mut trees, 2, 1), (true, Some(230)));
+    assert_eq!(trees.worth_keeping()[0].playouts(), 231);
+}
