@@ -7,4 +7,5 @@ mod books;
 mod games;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod katago;
 mod positions;

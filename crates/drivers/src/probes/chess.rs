@@ -1,4 +1,6 @@
 //! Plays a game of chess to its end, quickly and never twice the same.
+//!
+//! Cached playouts are continued, so a change here needs a new revision of the chess engine.
 
 use std::sync::atomic::AtomicBool;
 

@@ -9,7 +9,7 @@ use plygrid_api::{Method, Position, PositionQuery, ProbeQuery};
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, parse_move, to_fen};
 use plygrid_model::{GameKind, Limit, Policy};
 use plygrid_search::Game as _;
-use plygrid_search::tictactoe::Grid;
+use plygrid_search::tictactoe::{Grid, InvalidGrid};
 use shakmaty::{CastlingMode, Chess};
 
 use crate::exit::usage;
@@ -46,7 +46,7 @@ pub struct QueryFlags {
     infinite: bool,
     #[command(flatten)]
     limit: LimitFlags,
-    /// Which game POSITION is from [default: go for an SGF file or with --size, else chess]
+    /// Which game POSITION is from [default: what it looks like; go with --size, and otherwise chess]
     #[arg(long, env = "PLYGRID_GAME")]
     game: Option<Game>,
     /// How to analyse it [default: mcts in Go, else search]
@@ -134,7 +134,11 @@ impl QueryFlags {
             usage(format!("--moves: ply {}: {cause}", index + 1))
         };
         let is_go = self.go.given().is_some() || text.to_lowercase().ends_with(".sgf");
-        let game = self.game.unwrap_or(if is_go { Game::Go } else { Game::Chess });
+        let game = self.game.unwrap_or(match text.parse::<Grid>() {
+            _ if is_go => Game::Go,
+            Err(InvalidGrid::Form) => Game::Chess,
+            _ => Game::Tictactoe,
+        });
         if let Some(flag) = self.go.given().filter(|_| game != Game::Go) {
             return Err(usage(format_args!("{flag} is for Go")));
         }
