@@ -55,6 +55,7 @@ fn the_whole_tree_split_over_workers_is_counted_exactly() {
     ] {
         assert_eq!(run(flags)["eval"]["outcome"], outcome, "{flags}");
     }
+    assert_eq!(run(".o.o..xx.")["lines"][0]["pv"], json!(["c3"]));
     assert_eq!(run("--moves 'a1 b2 b1' --method mcts --playouts 2000")["lines"][0]["move"], "c1");
 }
 

@@ -16,7 +16,7 @@ pub enum GoError {
     Komi(String),
     #[error("the rules {0:?} are not supported; expected chinese or japanese")]
     Rules(String),
-    #[error("a handicap of {0} stones has no fixed places on this board")]
+    #[error("a handicap of {0} has no fixed places on this board")]
     Handicap(u32),
     #[error("{0:?} is not a move such as Q16 or pass")]
     Name(String),
@@ -309,11 +309,16 @@ impl Position {
             self.board.stone(point).into_iter().for_each(|colour| board.put(point, colour));
         }
         (board.turn, board.ko, board.last) = (self.board.turn, self.board.ko, self.board.last);
-        State { board, policy, komi: self.komi_by_area(), passes: self.passes().min(1) as u8 }
+        State {
+            board,
+            policy,
+            komi: self.komi_by_area(),
+            passes: self.passes().min(1) as u8,
+            by_territory: self.setup.rules == Rules::Japanese,
+        }
     }
 
-    /// In half points. A count by territory is that by area, less the stones that each side has
-    /// played; the side to move plays half a stone more of the rest, on average.
+    /// In half points, with the stones played so far where those count.
     fn komi_by_area(&self) -> i32 {
         self.setup.komi.0
             + match self.setup.rules {
@@ -321,7 +326,7 @@ impl Position {
                 Rules::Japanese => {
                     let lost = self.prisoners(Colour::White).cast_signed()
                         - self.prisoners(Colour::Black).cast_signed();
-                    2 * (self.board.stone_lead + lost) + self.turn().sign()
+                    2 * (self.board.stone_lead + lost)
                 }
             }
     }

@@ -27,7 +27,8 @@ struct Belief {
 }
 
 impl Board {
-    pub(crate) fn priors(&self, moves: &mut Vec<Prior>) {
+    /// `may_be_over` makes the pass a likely move.
+    pub(crate) fn priors(&self, moves: &mut Vec<Prior>, may_be_over: bool) {
         let mut beliefs = PointMap::filled(Belief::default());
         self.believe_in_fights(&mut beliefs);
         self.believe_in_nearness(&mut beliefs);
@@ -50,7 +51,11 @@ impl Board {
                 wins: EVEN + wins,
             });
         }
-        moves.push(Prior { code: Move::Pass.code(), visits: 2 * EVEN, wins: 0 });
+        moves.push(Prior {
+            code: Move::Pass.code(),
+            visits: 2 * EVEN,
+            wins: 2 * EVEN * u8::from(may_be_over),
+        });
     }
 
     fn believe_in_fights(&self, beliefs: &mut PointMap<Belief>) {

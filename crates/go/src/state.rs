@@ -9,7 +9,8 @@ use crate::{Board, Move, Policy};
 /// A code that no move has.
 const UNCOUNTED: Code = 1;
 
-/// Games are played to the very end and counted by area, whatever the rules.
+/// Games are played to the very end and counted by area, whatever the rules. A count by territory
+/// is that by area, less a point for each stone that was played before both sides passed.
 #[derive(Debug)]
 pub struct State {
     pub(crate) board: Board,
@@ -17,6 +18,7 @@ pub struct State {
     /// The half points that Black's area has to make up.
     pub(crate) komi: i32,
     pub(crate) passes: u8,
+    pub(crate) by_territory: bool,
 }
 
 impl Clone for State {
@@ -27,6 +29,7 @@ impl Clone for State {
     fn clone_from(&mut self, other: &Self) {
         self.board.clone_from(&other.board);
         (self.policy, self.komi, self.passes) = (other.policy, other.komi, other.passes);
+        self.by_territory = other.by_territory;
     }
 }
 
@@ -39,23 +42,28 @@ impl Game for State {
     /// After two passes there is no choice left, and a playout says which stones were dead.
     fn moves(&self, moves: &mut Vec<Prior>) {
         if self.passes < 2 {
-            self.board.priors(moves);
+            self.board.priors(moves, self.by_territory && self.passes > 0);
         }
     }
 
     fn play(&mut self, code: Code) {
         let m = Move::from_code(code);
         self.passes = if m == Move::Pass { self.passes.saturating_add(1) } else { 0 };
+        if self.by_territory && m != Move::Pass {
+            self.komi += 2 * self.board.turn().sign();
+        }
         self.board.play(m);
     }
 
     fn play_out(&mut self, rng: &mut Rng, played: &mut Vec<Code>) -> i32 {
         let side = self.board.turn();
+        // Until somebody passes, the side to move has half a stone more to play, on average.
+        let komi = self.komi + side.sign() * i32::from(self.by_territory && self.passes == 0);
         // Every playout ends in passes, which say nothing for passing now.
         self.board.play_out(self.policy, rng, |m| {
             played.push(if m == Move::Pass { UNCOUNTED } else { m.code() })
         });
-        side.sign() * (2 * self.board.area_lead() - self.komi)
+        side.sign() * (2 * self.board.area_lead() - komi)
     }
 
     fn text(&self, code: Code) -> MoveText {

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use plygrid_go::{Board, Colour, Move, Point, Policy, Position, Rules, Setup};
+use plygrid_model::Candidate;
 use plygrid_search::{Game, Rng, Tree};
 
 /// Rows from the top, with `X` and `O` for Black and White.
@@ -154,10 +155,7 @@ fn tree_search_takes_the_vital_point_of_a_dead_shape() {
         let position =
             Position::new(Setup { komi: "0.5".parse().unwrap(), ..position.setup().clone() })
                 .unwrap();
-        let moves: Vec<_> = position.candidates().into_iter().map(Move::code).collect();
-        let mut tree = Tree::new(position.state(Policy::Shapes), &moves, 1, 1 << 20);
-        (0..500).for_each(|_| tree.play_out());
-        let best = tree.candidates().into_iter().max_by_key(|found| found.tally.playouts).unwrap();
+        let best = best(&position);
         assert!(best.pv[0].as_str() == "B7" && best.tally.value() > 0.9, "{best:?}");
     }
 }
@@ -179,4 +177,22 @@ fn the_key_has_all_that_changes_a_playout_and_nothing_else() {
         played("C3 G7 C7 G3", Setup { rules: Rules::Japanese, ..setup }),
     ];
     assert!(others.iter().all(|other| other.0 != first.0));
+}
+
+#[test]
+fn under_japanese_rules_the_search_knows_that_filling_its_own_territory_costs_a_point() {
+    let mut position =
+        Position::new(Setup { komi: "2.5".parse().unwrap(), ..Setup::new(5, Rules::Japanese) })
+            .unwrap();
+    let moves = "C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 B2 E2 B4 E4 A2 pass A4 pass";
+    moves.split(' ').for_each(|name| position.play_named(name).unwrap());
+    let best = best(&position);
+    assert_eq!((best.pv[0].as_str(), best.tally.mean(best.tally.lead)), ("pass", 0.5));
+}
+
+fn best(position: &Position) -> Candidate {
+    let moves: Vec<_> = position.candidates().into_iter().map(Move::code).collect();
+    let mut tree = Tree::new(position.state(Policy::Shapes), &moves, 1, 1 << 20);
+    (0..500).for_each(|_| tree.play_out());
+    tree.candidates().into_iter().max_by_key(|found| found.tally.playouts).unwrap()
 }

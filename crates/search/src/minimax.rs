@@ -5,7 +5,7 @@
 
 use plygrid_model::{Code, Value};
 
-use crate::{Game, Rng};
+use crate::{Game, Prior, Rng};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Minimax {
@@ -36,6 +36,19 @@ fn larger(one: Span, other: Span) -> Span {
     [one[0].max(other[0]), one[1].max(other[1])]
 }
 
+/// Each move and its position, in the order in which people would look at them.
+fn endings_first<G: Game>(game: &G, moves: &[Prior]) -> Vec<(Code, G)> {
+    let mut children: Vec<_> = moves.iter().map(|prior| (prior.code, game.clone())).collect();
+    children.iter_mut().for_each(|(code, next)| next.play(*code));
+    let mut replies = Vec::new();
+    children.sort_by_cached_key(|(_, next)| {
+        replies.clear();
+        next.moves(&mut replies);
+        !replies.is_empty()
+    });
+    children
+}
+
 impl Minimax {
     pub fn solve<G: Game>(self, game: &G) -> Solved {
         let mut solved = Solved { value: Value::Unknown, line: Vec::new(), nodes: 0, games: 0 };
@@ -61,9 +74,7 @@ impl Minimax {
         }
         let Some(depth) = self.depth.checked_sub(1) else { return ([-1, 1], Vec::new()) };
         let (mut best, mut line) = ([-2; 2], Vec::new());
-        for prior in moves {
-            let mut next = game.clone();
-            next.play(prior.code);
+        for (code, next) in endings_first(game, &moves) {
             let (span, reply) = Self { depth, ..self }.search(
                 &next,
                 flipped(beta),
@@ -71,7 +82,7 @@ impl Minimax {
                 counts,
             );
             if flipped(span) > best {
-                line = [vec![prior.code], reply].concat();
+                line = [vec![code], reply].concat();
             }
             best = larger(best, flipped(span));
             if self.pruning && best[0] >= beta[0] && best[1] >= beta[1] {

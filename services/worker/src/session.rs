@@ -89,7 +89,7 @@ impl Worker {
         let result = tokio::select! {
             biased;
             () = shutdown.cancelled() => Ok(()),
-            error = self.stay_connected(&address) => Err(error),
+            error = self.stay_connected(&address, &shutdown) => Err(error),
         };
         self.slots.iter().for_each(Slot::close);
         let joined = tokio::task::spawn_blocking(|| self.slots.into_iter().for_each(Slot::join));
@@ -98,7 +98,7 @@ impl Worker {
         result
     }
 
-    async fn stay_connected(&self, address: &Address) -> WorkerError {
+    async fn stay_connected(&self, address: &Address, shutdown: &CancellationToken) -> WorkerError {
         let mut backoff = Backoff::default();
         let mut warned = false;
         loop {
@@ -122,7 +122,7 @@ impl Worker {
             {
                 return WorkerError::TurnedAway { address: address.to_string(), reason };
             }
-            if !std::mem::replace(&mut warned, true) {
+            if !std::mem::replace(&mut warned, true) && !shutdown.is_cancelled() {
                 tracing::warn!("no connection to {address} ({reason}); trying until there is");
             }
             tokio::time::sleep(backoff.next_pause()).await;

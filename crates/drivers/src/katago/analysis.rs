@@ -3,11 +3,13 @@
 use plygrid_go::Move;
 use plygrid_model::{Candidate, Tally};
 
-/// `None` if the line makes no sense. A move that only mirrors another is left out, or its visits
-/// would count twice.
-pub(super) fn candidates(line: &str) -> Option<Vec<Candidate>> {
-    let moves =
-        line.strip_prefix("info ")?.split(" info ").filter(|info| !info.contains("isSymmetryOf"));
+/// `None` if the line makes no sense. A move that only mirrors another repeats its visits, and so
+/// is left out unless the `mirrored` are wanted.
+pub(super) fn candidates(line: &str, mirrored: bool) -> Option<Vec<Candidate>> {
+    let moves = line
+        .strip_prefix("info ")?
+        .split(" info ")
+        .filter(|info| mirrored || !info.contains("isSymmetryOf"));
     let mut candidates = moves.map(candidate).collect::<Option<Vec<_>>>()?;
     candidates.retain(|candidate| candidate.tally.playouts > 0);
     Some(candidates).filter(|all| !all.is_empty())
@@ -35,9 +37,9 @@ mod tests {
     fn shares_become_sums_and_mirrored_moves_are_dropped() {
         let line = "info move E5 visits 9 edgeVisits 8 winrate 0.25 scoreLead -1.5 order 0 pv E5 pass \
                     info move D5 visits 3 winrate 0.4 scoreLead 0 isSymmetryOf F5 pv D5";
-        let [only] = &candidates(line).unwrap()[..] else { panic!("not one") };
+        let [only] = &candidates(line, false).unwrap()[..] else { panic!("not one") };
         assert_eq!(only.tally, Tally { playouts: 8, wins: 2.0, draws: 0.0, lead: -12.0 });
         assert_eq!(format!("{:?}", only.pv), "[E5, pass]");
-        assert_eq!(candidates("info move E5 visits 1 winrate nan scoreLead 0 pv E5"), None);
+        assert_eq!(candidates("info move E5 visits 1 winrate nan scoreLead 0 pv E5", false), None);
     }
 }

@@ -25,6 +25,8 @@ const FIXED: &str = "reportAnalysisWinratesAs=SIDETOMOVE,ponderingEnabled=false,
 const DEFAULTS: &str = "numSearchThreads=1,numEigenThreadsPerModel=1,nnCacheSizePowerOfTwo=16,\
     nnRandomize=false,nnRandSeed=0,searchRandSeed=0";
 
+const MAX_KOMI: f64 = 150.0;
+
 static NEVER: AtomicBool = AtomicBool::new(false);
 
 pub fn is_katago(program: &Path) -> bool {
@@ -158,11 +160,16 @@ impl KataGoDriver {
     }
 }
 
+/// With what Chinese rules give White for a handicap.
+fn komi(position: &plygrid_go::Position) -> f64 {
+    let setup = position.setup();
+    setup.komi.points() + f64::from(if setup.rules == Rules::Chinese { setup.handicap } else { 0 })
+}
+
 /// The commands that put a position on KataGo's board, under our reading of its rules.
 fn set_up(position: &plygrid_go::Position) -> Vec<String> {
     let setup = position.setup();
-    let (ko, bonus) =
-        if setup.rules == Rules::Chinese { ("POSITIONAL", setup.handicap) } else { ("SIMPLE", 0) };
+    let ko = if setup.rules == Rules::Chinese { "POSITIONAL" } else { "SIMPLE" };
     let stones: String = setup
         .stones
         .iter()
@@ -174,7 +181,7 @@ fn set_up(position: &plygrid_go::Position) -> Vec<String> {
         format!("kata-set-rules {}", setup.rules.name()),
         format!("kata-set-rule ko {ko}"),
         "kata-set-rule whiteHandicapBonus 0".to_owned(),
-        format!("komi {}", setup.komi.points() + f64::from(bonus)),
+        format!("komi {}", komi(position)),
         format!("set_position{stones}"),
     ];
     start
@@ -206,12 +213,15 @@ impl Driver for KataGoDriver {
         let (Position::Go(position), Probe::Grow(growth)) = (position, probe) else {
             return Err(EngineError::Query("KataGo only searches Go".to_owned()));
         };
+        if komi(position).abs() > MAX_KOMI {
+            return Err(EngineError::Query(format!("KataGo takes no komi beyond {MAX_KOMI}")));
+        }
         let mut session = self.session()?;
         let line = match self.grow(&mut session, position, growth, stop) {
             Ok(line) => line,
             Err(fault) => return Err(failed(Some(session), fault)),
         };
-        let found = match analysis::candidates(&line) {
+        let found = match analysis::candidates(&line, !growth.only.is_empty()) {
             _ if stop.load(Ordering::Relaxed) => Err(EngineError::Stopped),
             Some(candidates) => {
                 Ok(Found::Statistics(Statistics { candidates, branches: Vec::new() }))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Found, MoveText, Probe, Solution, Statistics};
+use plygrid_model::{Found, MoveText, Probe, Solution, Statistics, Value};
 
 use super::Planner;
 use crate::SlotKey;
@@ -41,7 +41,10 @@ impl Planner for Solver {
         if fits {
             self.running.remove(&slot);
             self.solved.extend(found);
-            self.solved.sort_by_key(|solution| (Reverse(solution.value.rank()), solution.pv[0]));
+            self.solved.sort_by_key(|solution| {
+                let length = if solution.value == Value::Win { solution.pv.len() } else { 0 };
+                (Reverse(solution.value.rank()), length, solution.pv[0])
+            });
         }
         fits
     }

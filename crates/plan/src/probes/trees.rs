@@ -102,7 +102,9 @@ impl Planner for Trees {
     fn next_probe(&mut self, slot: SlotKey, slots: usize) -> Option<Probe> {
         let is_alone = slots == 1 && self.reports.keys().all(|&other| other == slot);
         let round = if is_alone { u64::MAX } else { self.total / (ROUNDS * slots as u64) };
-        let playouts = round.min(self.pace.0).max(SHORTEST_PROBE).min(self.total - self.allotted);
+        // KataGo starts every probe afresh, so its probes double.
+        let wanted = if self.can_merge { round.min(self.pace.0) } else { self.allotted };
+        let playouts = wanted.max(SHORTEST_PROBE).min(self.total - self.allotted);
         (playouts > 0).then(|| self.running.insert(slot, playouts))?;
         self.allotted += playouts;
         let fresh = (!self.reports.contains_key(&slot))

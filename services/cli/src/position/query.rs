@@ -13,7 +13,7 @@ use plygrid_search::tictactoe::{Grid, InvalidGrid};
 use shakmaty::{CastlingMode, Chess};
 
 use crate::exit::usage;
-use crate::flags::LimitFlags;
+use crate::flags::{LimitFlags, first_typed};
 use crate::go_flags::GoFlags;
 
 #[derive(Debug, clap::Args)]
@@ -125,6 +125,16 @@ impl QueryFlags {
         query.policy = if self.uniform { Policy::Uniform } else { Policy::Guided };
         (query.seed, query.width) = (self.seed, self.width);
         query.check().map_err(usage)?;
+        let moves = if query.only.is_empty() {
+            query.position.candidates().len()
+        } else {
+            query.only.len()
+        };
+        if method == Method::Playouts
+            && query.limit.playouts.is_some_and(|count| count < moves as u64)
+        {
+            tracing::warn!("there are {moves} moves, so some get no playout at all");
+        }
         Ok(AnyQuery::Probe(query))
     }
 
@@ -141,6 +151,9 @@ impl QueryFlags {
         });
         if let Some(flag) = self.go.given().filter(|_| game != Game::Go) {
             return Err(usage(format_args!("{flag} is for Go")));
+        }
+        if game != Game::Chess && first_typed([("--chess960", self.chess960)]).is_some() {
+            return Err(usage("--chess960 is for chess"));
         }
         Ok(match game {
             Game::Chess => Position::from(Mainline::parse(self.start()?, &moves).map_err(
