@@ -9,3 +9,4 @@ mod games;
 mod harness;
 mod katago;
 mod positions;
+mod sgf;

@@ -10,6 +10,7 @@ mod cluster;
 mod deep_search;
 mod faults;
 mod files;
+mod go_review;
 mod grpc;
 #[path = "../harness/mod.rs"]
 mod harness;

@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use plygrid_chess::Mainline;
 use plygrid_chess::review::Review;
-use plygrid_model::{Effort, EngineId, Limit, Nodes};
+use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Skill};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
@@ -17,6 +17,8 @@ use crate::{Client, ClientError, v1};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BatchSettings {
+    /// Chess or Go.
+    pub game: GameKind,
     /// The name of an engine on offer, or `auto`.
     pub engine: String,
     /// For each position.
@@ -32,6 +34,7 @@ pub struct BatchSettings {
 impl Default for BatchSettings {
     fn default() -> Self {
         Self {
+            game: GameKind::Chess,
             engine: "auto".to_owned(),
             limit: Limit::BATCH_DEFAULT,
             effort: Effort::Adaptive,
@@ -40,6 +43,55 @@ impl Default for BatchSettings {
             plies: 0..Mainline::MAX_PLIES,
         }
     }
+}
+
+impl BatchSettings {
+    /// The defaults for a kind of game.
+    pub fn of(game: GameKind) -> Self {
+        match game {
+            GameKind::Go => {
+                Self { game, limit: Limit::playouts(2000), effort: Effort::Even, ..Self::default() }
+            }
+            _ => Self::default(),
+        }
+    }
+
+    pub fn skill(&self) -> Skill {
+        if self.game == GameKind::Go { Skill::GoSearch } else { Skill::ChessSearch }
+    }
+
+    /// How hard each position is searched, as outputs say it.
+    pub fn describe_effort(&self) -> String {
+        match self.game {
+            GameKind::Go => self.limit.to_string(),
+            _ => self.effort.describe(self.limit),
+        }
+    }
+}
+
+/// A game's start and moves.
+#[derive(Clone, Debug)]
+pub enum Played {
+    Chess(Box<Mainline>),
+    Go(Box<plygrid_go::Position>),
+}
+
+impl From<Mainline> for Played {
+    fn from(game: Mainline) -> Self {
+        Self::Chess(Box::new(game))
+    }
+}
+
+impl From<plygrid_go::Position> for Played {
+    fn from(game: plygrid_go::Position) -> Self {
+        Self::Go(Box::new(game))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GameReview {
+    Chess(Review),
+    Go(plygrid_go::review::Review),
 }
 
 /// What it took to analyse one or more games.
@@ -62,7 +114,7 @@ impl AddAssign for Cost {
 /// What became of one game.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
-    Analysed(Review, Cost),
+    Analysed(GameReview, Cost),
     /// The game could not be analysed, for this reason.
     Rejected(String),
 }
@@ -92,7 +144,7 @@ impl Batch {
     pub(crate) async fn start(
         client: Client,
         settings: &BatchSettings,
-        games: mpsc::Receiver<Mainline>,
+        games: mpsc::Receiver<impl Into<Played> + Send + 'static>,
     ) -> Result<Self, ClientError> {
         let (call, engine) = Call::open_first(&client, settings).await?;
         let identity = Some(EngineId::new(engine.identity.as_str()));

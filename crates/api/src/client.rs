@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use plygrid_chess::Mainline;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
@@ -11,8 +10,8 @@ use crate::v1::analysis_service_client::AnalysisServiceClient;
 use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
 use crate::{
-    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, PositionQuery, ProbeQuery,
-    ProbeUpdate, Updates, root_cause, v1,
+    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Played, PositionQuery,
+    ProbeQuery, ProbeUpdate, Updates, root_cause, v1,
 };
 
 const STATUS_PATIENCE: Duration = Duration::from_secs(10);
@@ -80,7 +79,7 @@ impl Client {
     pub async fn analyse_games(
         &self,
         settings: &BatchSettings,
-        games: mpsc::Receiver<Mainline>,
+        games: mpsc::Receiver<impl Into<Played> + Send + 'static>,
     ) -> Result<Batch, ClientError> {
         Batch::start(self.clone(), settings, games).await
     }

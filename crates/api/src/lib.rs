@@ -15,7 +15,7 @@ mod relay;
 mod transport;
 
 pub use backoff::Backoff;
-pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost};
+pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost, GameReview, Played};
 pub use client::{Client, ClientError};
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use plygrid_games::Position;

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use plygrid_chess::Mainline;
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
@@ -12,7 +11,7 @@ use tonic::{Code, Streaming};
 use crate::convert::InvalidField;
 use crate::v1::analyse_games_request::Games;
 use crate::v1::analyse_games_response::Event;
-use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, v1};
+use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, Played, v1};
 
 /// How long a coordinator, and a worker with the batch's engine, may take to come back.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -88,22 +87,22 @@ impl Call {
     }
 }
 
-pub(crate) struct Relay {
+pub(crate) struct Relay<G> {
     client: Client,
     settings: BatchSettings,
-    games: mpsc::Receiver<Mainline>,
+    games: mpsc::Receiver<G>,
     more_games: bool,
     taken: u64,
     /// Kept so that a new call can be sent them again.
-    unanswered: BTreeMap<u64, v1::Chess>,
+    unanswered: BTreeMap<u64, Games>,
     events: mpsc::Sender<(BatchEvent, usize)>,
 }
 
-impl Relay {
+impl<G: Into<Played>> Relay<G> {
     pub fn new(
         client: Client,
         settings: BatchSettings,
-        games: mpsc::Receiver<Mainline>,
+        games: mpsc::Receiver<G>,
         events: mpsc::Sender<(BatchEvent, usize)>,
     ) -> Self {
         Self {
@@ -140,7 +139,7 @@ impl Relay {
             tokio::select! {
                 game = self.games.recv(), if wants_game => self.take(game),
                 Some((room, (number, game))) = async { sender?.reserve_owned().await.ok().zip(unsent) } => {
-                    room.send(v1::AnalyseGamesRequest { settings: None, games: Some(Games::Chess(game.clone())) });
+                    room.send(v1::AnalyseGamesRequest { settings: None, games: Some(game.clone()) });
                     call.numbers.insert(call.sent, *number);
                     (call.sent, call.next) = (call.sent + 1, number + 1);
                 }
@@ -152,9 +151,13 @@ impl Relay {
         }
     }
 
-    fn take(&mut self, game: Option<Mainline>) {
+    fn take(&mut self, game: Option<G>) {
         self.more_games = game.is_some();
-        self.unanswered.extend(game.map(|game| (self.taken, (&game).into())));
+        let sent = game.map(|game| match game.into() {
+            Played::Chess(game) => Games::Chess(game.as_ref().into()),
+            Played::Go(game) => Games::Go(game.as_ref().into()),
+        });
+        self.unanswered.extend(sent.map(|game| (self.taken, game)));
         self.taken += 1;
     }
 

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use plygrid_chess::pgn::Game;
+use plygrid_chess::pgn;
+use plygrid_go::sgf;
+
+use crate::Game;
 
 /// A game must meet every condition. One that lacks a tag fails the conditions on it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,15 +24,12 @@ impl Filter {
     pub(crate) fn accepts(&self, game: &Game) -> bool {
         let plays = |wanted: &String| {
             let wanted = wanted.to_lowercase();
-            ["White", "Black"]
-                .iter()
-                .filter_map(|tag| game.tag(tag))
-                .any(|name| name.to_lowercase().contains(&wanted))
+            game.names().iter().flatten().any(|name| name.to_lowercase().contains(&wanted))
         };
         let ratings = |fits: &dyn Fn(u32) -> bool| {
-            ["WhiteElo", "BlackElo"].iter().all(|tag| rating(game, tag).is_some_and(fits))
+            game.ratings().iter().all(|rating| rating.is_some_and(fits))
         };
-        let date = || date(game);
+        let date = || game.date();
         (self.players.is_empty() || self.players.iter().any(plays))
             && self.min_rating.is_none_or(|min| ratings(&|rating| rating >= min))
             && self.max_rating.is_none_or(|max| ratings(&|rating| rating <= max))
@@ -43,12 +43,17 @@ impl Filter {
 }
 
 /// Files write an unknown rating as `?`, `-`, nothing or 0.
-pub(crate) fn rating(game: &Game, tag: &str) -> Option<u32> {
+pub(crate) fn rating(game: &pgn::Game, tag: &str) -> Option<u32> {
     game.tag(tag)?.trim().parse().ok().filter(|&rating| rating > 0)
 }
 
-pub(crate) fn date(game: &Game) -> Option<Date> {
+pub(crate) fn date(game: &pgn::Game) -> Option<Date> {
     ["Date", "UTCDate"].iter().find_map(|tag| game.tag(tag)?.parse().ok())
+}
+
+/// The first day of `1846-09-11,14,15`, or of a date with a time.
+pub(crate) fn go_date(game: &sgf::Game) -> Option<Date> {
+    game.tag("DT")?.split([',', ' ', 'T']).next()?.parse().ok()
 }
 
 /// A year, a month or a day.
@@ -122,7 +127,8 @@ mod tests {
 
     fn accepts(filter: &Filter, tags: &str) -> bool {
         let text = format!("{tags}\n\n1. e4 *");
-        filter.accepts(&Reader::new(text.as_bytes()).next().unwrap().unwrap().parse().unwrap())
+        let game = Reader::new(text.as_bytes()).next().unwrap().unwrap().parse().unwrap();
+        filter.accepts(&Game::Chess(game))
     }
 
     #[test]

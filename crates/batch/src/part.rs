@@ -6,12 +6,13 @@
 use std::io::{self, Read};
 use std::mem;
 
-use plygrid_api::v1;
-use plygrid_chess::pgn::{Game, Reader};
+use plygrid_api::{GameReview, v1};
+use plygrid_chess::pgn::Reader;
+use plygrid_go::sgf;
 use prost::Message;
 
 pub use crate::format::render;
-use crate::{Fate, Mark, Record};
+use crate::{Fate, Game, Mark, Record, Reviewed};
 
 pub const GAMES_IN_A_PART: u64 = 1000;
 /// A frame is closed once it is this long.
@@ -47,13 +48,20 @@ pub struct Stored {
     rejected: Option<v1::RejectedGame>,
     #[prost(bool, tag = "9")]
     waiting: bool,
+    /// `text` is a readable game in SGF, not in PGN.
+    #[prost(bool, tag = "10")]
+    is_go: bool,
 }
 
 impl Stored {
     pub fn new(record: &Record, fate: Fate) -> Self {
         let Mark { index, digest } = record.mark;
+        let is_go = matches!(fate, Fate::Analysed(Reviewed::Go(..), _) | Fate::Kept(Game::Go(_)));
         let (analysed, rejected) = match fate {
-            Fate::Analysed { review, .. } => (Some(review.into()), None),
+            Fate::Analysed(Reviewed::Chess(_, review), _) => (Some(review.into()), None),
+            Fate::Analysed(Reviewed::Go(_, review), _) => {
+                (Some(GameReview::Go(review).into()), None)
+            }
             Fate::Kept(_) => (None, None),
             Fate::Rejected { line, message } => {
                 (None, Some(v1::RejectedGame { index, message, line }))
@@ -70,6 +78,7 @@ impl Stored {
             analysed,
             rejected,
             waiting: false,
+            is_go,
         }
     }
 
@@ -90,17 +99,22 @@ impl Stored {
     pub fn restore(self) -> io::Result<(Record, Fate)> {
         let mark = self.mark();
         let game = || {
-            Reader::new(self.text.as_bytes())
-                .next()
-                .ok_or_else(|| damaged("a game is empty"))??
+            if self.is_go {
+                return sgf::RawGame::new(self.text.clone()).parse().map(Game::Go).map_err(damaged);
+            }
+            let raw = Reader::new(self.text.as_bytes()).next();
+            raw.ok_or_else(|| damaged("a game is empty"))??
                 .parse()
+                .map(Game::Chess)
                 .map_err(damaged)
         };
         let fate = match (self.rejected, self.analysed) {
             (Some(v1::RejectedGame { message, line, .. }), _) => Fate::Rejected { line, message },
             (None, Some(analysed)) => {
                 let review = analysed.try_into().map_err(damaged)?;
-                Fate::Analysed { game: game()?, review, cost: Default::default() }
+                let reviewed =
+                    game()?.with(review).ok_or_else(|| damaged("a review is not its game's"))?;
+                Fate::Analysed(reviewed, Default::default())
             }
             (None, None) => Fate::Kept(game()?),
         };

@@ -3,8 +3,7 @@
 use std::ops::ControlFlow;
 use std::thread;
 
-use plygrid_api::{Batch, BatchEvent, BatchSettings, Client};
-use plygrid_chess::Mainline;
+use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Played};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::window::{Parsed, Window, nonsense};
@@ -33,7 +32,7 @@ pub struct Run {
 pub struct Analysis {
     run: Run,
     batch: Batch,
-    to_coordinator: mpsc::Sender<Mainline>,
+    to_coordinator: mpsc::Sender<Played>,
 }
 
 impl Analysis {
@@ -101,7 +100,7 @@ async fn exchange(
     mut window: Window,
     mut batch: Batch,
     mut from_reader: mpsc::Receiver<Parsed>,
-    to_coordinator: mpsc::Sender<Mainline>,
+    to_coordinator: mpsc::Sender<Played>,
     to_writer: mpsc::Sender<(Record, Fate)>,
 ) -> Result<(), BatchError> {
     let mut to_coordinator = Some(to_coordinator);

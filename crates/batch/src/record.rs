@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use plygrid_api::Cost;
-use plygrid_chess::pgn::Game;
-use plygrid_chess::review::Review;
+
+use crate::{Game, Reviewed};
 
 /// A game's place in the whole input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +34,7 @@ pub struct Record {
 /// What became of a game.
 #[derive(Debug)]
 pub enum Fate {
-    Analysed {
-        game: Game,
-        review: Review,
-        cost: Cost,
-    },
+    Analysed(Reviewed, Cost),
     /// It has evaluations, which the user wants left alone.
     Kept(Game),
     Rejected {

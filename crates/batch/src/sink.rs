@@ -42,7 +42,7 @@ impl Totals {
             (if self.games() == 0 { record.offset } else { self.offsets.0 }, record.offset);
         self.any_text |= !record.text.is_empty();
         match fate {
-            Fate::Analysed { cost, .. } => {
+            Fate::Analysed(_, cost) => {
                 self.analysed += 1;
                 self.cost += *cost;
             }
@@ -69,8 +69,8 @@ impl<S> Tally<S> {
 impl<S: Sink> Sink for Tally<S> {
     fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
         self.totals.count(record, &fate);
-        if let Fate::Analysed { game, review, .. } = &fate {
-            self.players.count(game, review);
+        if let Fate::Analysed(reviewed, _) = &fate {
+            self.players.count(reviewed);
         }
         self.sink.put(record, fate)
     }

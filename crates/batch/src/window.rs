@@ -3,17 +3,15 @@
 use std::collections::{HashMap, VecDeque};
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::{Answer, ClientError};
-use plygrid_chess::Mainline;
-use plygrid_chess::pgn::{Game, PgnError};
+use plygrid_api::{Answer, ClientError, Played};
 
 use crate::record::{Fate, Record};
-use crate::{BatchError, ExistingEvals};
+use crate::{BatchError, ExistingEvals, Game, Unreadable};
 
 /// The most text that the window holds, however many games the fleet could take.
 const WINDOW_BYTES: usize = 32 << 20;
 
-pub(crate) type Parsed = (Record, Result<Game, PgnError>);
+pub(crate) type Parsed = (Record, Result<Game, Unreadable>);
 
 /// The games that have been read and not yet written, in input order.
 pub(crate) struct Window {
@@ -39,15 +37,15 @@ impl Window {
     }
 
     /// Takes a game in, and returns what the coordinator has to be sent for it.
-    pub fn admit(&mut self, (record, game): Parsed) -> Option<Mainline> {
-        let mut mainline = None;
+    pub fn admit(&mut self, (record, game): Parsed) -> Option<Played> {
+        let mut played = None;
         let fate = match game {
-            Err(PgnError { line, message }) => Some(Fate::Rejected { line, message }),
+            Err(Unreadable { line, message }) => Some(Fate::Rejected { line, message }),
             Ok(game) if self.existing_evals == ExistingEvals::Keep && game.has_evals() => {
                 Some(Fate::Kept(game))
             }
             Ok(game) => {
-                mainline = Some(game.mainline());
+                played = Some(game.played());
                 self.awaited.insert(self.sent, (record.mark.index, game));
                 self.sent += 1;
                 None
@@ -55,7 +53,7 @@ impl Window {
         };
         self.bytes += record.text.len();
         self.places.push_back((record, fate));
-        mainline
+        played
     }
 
     pub fn answer(&mut self, number: u64, answer: Answer) -> Result<(), BatchError> {
@@ -64,12 +62,13 @@ impl Window {
         let place = self.places.partition_point(|(record, _)| record.mark.index < index);
         let (record, fate) = &mut self.places[place];
         *fate = Some(match answer {
-            Answer::Analysed(review, _)
-                if review.skipped + review.moves.len() > game.ply_count() =>
-            {
-                return Err(nonsense("moves", "they are not the game's"));
+            Answer::Analysed(review, cost) => {
+                let reviewed = game.with(review);
+                Fate::Analysed(
+                    reviewed.ok_or_else(|| nonsense("moves", "they are not the game's"))?,
+                    cost,
+                )
             }
-            Answer::Analysed(review, cost) => Fate::Analysed { game, review, cost },
             Answer::Rejected(message) => Fate::Rejected { line: record.line, message },
         });
         Ok(())

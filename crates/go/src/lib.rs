@@ -9,6 +9,7 @@ mod playout;
 mod point;
 mod position;
 mod priors;
+pub mod review;
 pub mod sgf;
 mod shapes;
 mod state;

@@ -3,20 +3,24 @@
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::thread;
 
+use anyhow::Context;
 use clap::{ValueEnum, value_parser};
 use plygrid_api::BatchSettings;
-use plygrid_batch::{Date, ExistingEvals, Filter, Input, Selection, Source};
+use plygrid_batch::{Date, ExistingEvals, Filter, Input, Selection, Source, kind_of};
 use plygrid_chess::Mainline;
 use plygrid_chess::pgn::Encoding;
-use plygrid_model::Effort;
+use plygrid_model::{Effort, GameKind, Limit};
+use tokio::sync::oneshot;
 
-use crate::flags::LimitFlags;
+use crate::exit::usage;
+use crate::flags::{LimitFlags, first_typed};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// PGN files or lists of FEN or EPD, also in gzip, zstd, bzip2 or zip; folders; - for standard input
+    /// PGN or SGF files, or lists of FEN or EPD, also in gzip, zstd, bzip2 or zip; folders; - for standard input
     #[arg(required = true, value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// The code page of text that is not Unicode, such as windows-1251 [default: a guess]
@@ -46,7 +50,7 @@ impl InputFlags {
     pub fn selection(&self) -> Selection {
         let &Self { encoding, games, min_rating, max_rating, since, until, .. } = self;
         let filter = Filter { players: self.player.clone(), min_rating, max_rating, since, until };
-        Selection { encoding, max_games: games, filter }
+        Selection { game: None, encoding, max_games: games, filter }
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {
@@ -56,6 +60,7 @@ impl InputFlags {
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("nodes", |arg| arg.help("Nodes for each position [default: 100000]")))]
+#[command(mut_arg("playouts", |arg| arg.help("In Go, playouts for each position [default: 2000]")))]
 pub struct WorkFlags {
     #[command(flatten)]
     limit: LimitFlags,
@@ -65,7 +70,7 @@ pub struct WorkFlags {
     /// Analyse only these plies of each game, counted from 1: 21-80, 21- or -80
     #[arg(long, env = "PLYGRID_PLIES", value_name = "FROM-TO", value_parser = plies, allow_hyphen_values = true)]
     plies: Option<Range<usize>>,
-    /// What to do with games that already have [%eval]
+    /// What to do with games that already have [%eval], or win rates in SGF
     #[arg(long, env = "PLYGRID_EXISTING_EVALS", default_value = "replace", value_name = "ACTION")]
     existing_evals: ExistingEvalsFlag,
 }
@@ -95,17 +100,66 @@ fn plies(text: &str) -> Result<Range<usize>, &'static str> {
 }
 
 impl WorkFlags {
-    pub fn settings(&self, engine: &str, use_cache: bool) -> BatchSettings {
-        let mut settings = BatchSettings::default();
-        engine.clone_into(&mut settings.engine);
-        settings.limit = self.limit.limit().unwrap_or(settings.limit);
+    /// The flags for the limit that the user typed, for chess and for Go.
+    fn limits_typed(&self) -> (Option<&'static str>, Option<&'static str>) {
+        let Limit { nodes, depth, movetime, playouts } = self.limit.limit().unwrap_or_default();
+        let chess = [
+            ("--nodes", nodes.is_some()),
+            ("--depth", depth.is_some()),
+            ("--movetime", movetime.is_some()),
+        ];
+        (first_typed(chess), first_typed([("--playouts", playouts.is_some())]))
+    }
+
+    /// The kind of game that the flags speak for, if they do.
+    pub fn implied_kind(&self) -> Option<GameKind> {
+        match self.limits_typed() {
+            (Some(_), None) => Some(GameKind::Chess),
+            (None, Some(_)) => Some(GameKind::Go),
+            _ => None,
+        }
+    }
+
+    /// The kind of the first game in `sources`. A pipe may stay silent for long, and so is not
+    /// waited for if the flags tell.
+    pub async fn find_kind(&self, sources: &mut Vec<Source>) -> anyhow::Result<GameKind> {
+        let implied = self.implied_kind();
+        let is_seen = |source: &&Source| implied.is_none() || source.size().is_some();
+        let seen = sources.iter().take_while(is_seen).count();
+        let (mut theirs, (sender, result)) = (std::mem::take(sources), oneshot::channel());
+        // Nothing may have to wait for this thread: a read from a terminal may never return.
+        thread::spawn(move || _ = sender.send((kind_of(&mut theirs[..seen]), theirs)));
+        let found;
+        (found, *sources) = result.await.context("the reader crashed")?;
+        Ok(found?.or(implied).unwrap_or_default())
+    }
+
+    /// All but the engine. Limits for the other game are an error if typed, and idle in variables.
+    pub fn settings(&self, game: GameKind, use_cache: bool) -> anyhow::Result<BatchSettings> {
+        let (mut settings, given) =
+            (BatchSettings::of(game), self.limit.limit().unwrap_or_default());
+        let limit = match (game, self.limits_typed()) {
+            (GameKind::Go, (Some(flag), _)) => {
+                return Err(usage(format_args!(
+                    "{flag} is for chess; games of Go take --playouts"
+                )));
+            }
+            (GameKind::Go, _) => Limit { playouts: given.playouts, ..Limit::NONE },
+            (_, (_, Some(flag))) => {
+                return Err(usage(format_args!(
+                    "{flag} is for Go; games of chess take --nodes, --depth or --movetime"
+                )));
+            }
+            _ => Limit { playouts: None, ..given },
+        };
+        settings.limit = if limit.is_none() { settings.limit } else { limit };
         settings.plies = self.plies.clone().unwrap_or(settings.plies);
         settings.effort = match self.effort {
-            EffortFlag::Adaptive => Effort::Adaptive,
+            EffortFlag::Adaptive => settings.effort,
             EffortFlag::Even => Effort::Even,
         };
         settings.use_cache = use_cache;
-        settings
+        Ok(settings)
     }
 
     pub fn existing_evals(&self) -> ExistingEvals {

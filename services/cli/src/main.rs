@@ -52,7 +52,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Evaluate every move of the games in PGN files, and mark the mistakes
+    /// Evaluate every move of the games in PGN or SGF files, and mark the mistakes
     #[command(visible_alias = "analyze", after_help = EXIT_STATUS)]
     Analyse(analyse::Args),
     /// Read and validate games without analysing them

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use plygrid_api::v1::analyse_games_request::Games;
 use plygrid_api::v1::analysis_service_server::AnalysisService;
 use plygrid_api::{BatchSettings, Method, PositionQuery, ProbeQuery, v1};
 use tokio::sync::mpsc;
@@ -58,7 +59,12 @@ impl AnalysisService for Analysis {
         let coordinator = self.0.clone();
         self.0.spawn_stream(responses.clone(), async move {
             let first = requests.message().await?.unwrap_or_default();
-            let settings = BatchSettings::try_from(first.settings.unwrap_or_default())?;
+            let mut settings = first.settings.unwrap_or_default();
+            if settings.game.is_empty() && matches!(first.games, Some(Games::Sgf(_) | Games::Go(_)))
+            {
+                settings.game = "go".to_owned();
+            }
+            let settings = BatchSettings::try_from(settings)?;
             caller.check_effort(settings.limit)?;
             let analyser = Analyser::open(&coordinator, &caller.name, &settings, deadline).await?;
             let session = Session::new(&coordinator, analyser, responses);

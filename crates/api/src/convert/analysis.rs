@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
-use plygrid_model::{Effort, EngineId, Limit, Nodes};
+use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes};
 use shakmaty::{CastlingMode, Chess};
 
 use super::InvalidField;
@@ -80,6 +80,8 @@ impl TryFrom<&v1::Chess> for Mainline {
 impl From<&BatchSettings> for v1::BatchSettings {
     fn from(settings: &BatchSettings) -> Self {
         Self {
+            // Chess goes unnamed, so that the specs of stored jobs stay equal to new ones.
+            game: if settings.game == GameKind::Go { "go".to_owned() } else { String::new() },
             engine: settings.engine.clone(),
             limit: Some(settings.limit.into()),
             even_effort: settings.effort == Effort::Even,
@@ -99,9 +101,20 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
     type Error = InvalidField;
 
     fn try_from(settings: v1::BatchSettings) -> Result<Self, InvalidField> {
-        let default = Self::default();
+        let default = match settings.game.as_str() {
+            "" | "chess" => Self::default(),
+            "go" => Self::of(GameKind::Go),
+            _ => return Err(InvalidField::new("settings.game", "expected chess or go")),
+        };
         let limit = Limit::try_from(settings.limit.unwrap_or_default());
         let limit = limit.map_err(|error| error.within("settings"))?;
+        let is_go = default.game == GameKind::Go;
+        if is_go && !(Limit { playouts: None, ..limit }).is_none() {
+            return Err(InvalidField::new("settings.limit", "Go is limited by playouts alone"));
+        }
+        if !is_go && limit.playouts.is_some() {
+            return Err(InvalidField::new("settings.limit.playouts", "they are for games of Go"));
+        }
         let end =
             if settings.last_ply == 0 { default.plies.end } else { settings.last_ply as usize };
         let plies = settings.first_ply.saturating_sub(1) as usize..end;
@@ -109,9 +122,10 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
             return Err(InvalidField::new("settings.first_ply", "it comes after last_ply"));
         }
         Ok(Self {
+            game: default.game,
             engine: if settings.engine.is_empty() { default.engine } else { settings.engine },
             limit: if limit.is_none() { default.limit } else { limit },
-            effort: if settings.even_effort { Effort::Even } else { Effort::Adaptive },
+            effort: if settings.even_effort { Effort::Even } else { default.effort },
             use_cache: !settings.no_cache,
             plies,
             identity: Some(settings.engine_identity).filter(|id| !id.is_empty()).map(EngineId::new),

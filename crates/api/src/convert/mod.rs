@@ -2,6 +2,7 @@
 
 mod analysis;
 mod games;
+mod go_review;
 mod position;
 mod probe;
 mod probe_task;

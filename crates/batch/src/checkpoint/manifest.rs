@@ -23,7 +23,7 @@ impl Manifest {
         fn shown(value: Option<impl ToString>) -> String {
             value.map_or_else(|| "unset".to_owned(), |value| value.to_string())
         }
-        let Selection { encoding, max_games, filter } = &run.input.selection;
+        let Selection { encoding, max_games, filter, .. } = &run.input.selection;
         let plies = &run.settings.plies;
         let settings = [
             ("the engine", engine_identity.to_owned()),

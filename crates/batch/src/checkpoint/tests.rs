@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::{Checkpoint, part_path};
 use crate::part::PartReader;
-use crate::{ExistingEvals, Fate, Input, Mark, Record, Run, Sink, Source};
+use crate::{ExistingEvals, Fate, Input, Mark, Record, Reviewed, Run, Sink, Source};
 
 fn run() -> Run {
     let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
@@ -89,6 +89,6 @@ fn format_1_stays_readable() {
         PartReader::new(part.as_slice()).next().unwrap().unwrap().restore().unwrap();
     assert_eq!(record.mark, Mark { index: 7, digest: 0x0403_0201 });
     assert_eq!(record.place(record.line).to_string(), "f:9: game 2");
-    let Fate::Analysed { review, .. } = fate else { panic!("{fate:?}") };
+    let Fate::Analysed(Reviewed::Chess(_, review), _) = fate else { panic!("{fate:?}") };
     assert_eq!(review.moves[0].eval.unwrap().to_string(), "0.30");
 }

@@ -7,9 +7,9 @@ use plygrid_chess::review::{PlayerReview, PositionReview};
 use plygrid_model::{MoveText, WhiteScore};
 use serde::{Serialize, Serializer};
 
-use super::Credit;
 use super::plies::{PlyView, plies};
-use crate::record::{Fate, Record};
+use super::{Credit, go};
+use crate::{Fate, Record, Reviewed};
 
 #[derive(Serialize)]
 struct GameJson<'a> {
@@ -64,7 +64,14 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let index = record.mark.index;
     match fate {
-        Fate::Analysed { game, review, .. } => {
+        Fate::Analysed(Reviewed::Go(game, review), _) => serde_json::to_writer(
+            &mut output,
+            &go::GameJson::new(index, game, Some((review, credit))),
+        ),
+        Fate::Kept(crate::Game::Go(game)) => {
+            serde_json::to_writer(&mut output, &go::GameJson::new(index, game, None))
+        }
+        Fate::Analysed(Reviewed::Chess(game, review), _) => {
             let json = GameJson {
                 index,
                 tags: game,
@@ -79,7 +86,7 @@ pub(super) fn write(
             };
             serde_json::to_writer(&mut output, &json)
         }
-        Fate::Kept(game) => {
+        Fate::Kept(crate::Game::Chess(game)) => {
             let (moves, engine, effort) = (plies(game, None), None, None);
             let json = GameJson {
                 index,

@@ -1,5 +1,6 @@
 //! The formats in which analysed games are written.
 
+mod go;
 mod in_memory;
 mod jsonl;
 mod parts;
@@ -12,30 +13,33 @@ use std::sync::Arc;
 
 use plygrid_api::{BatchSettings, v1};
 use plygrid_chess::Openings;
+use plygrid_model::GameKind;
 use serde::{Deserialize, Serialize};
 
 pub use self::in_memory::render;
 pub use self::parts::PartsRenderer;
 pub use self::table::Table;
 use self::table::Tables;
-use crate::{BatchError, Fate, Record, Sink};
+use crate::{BatchError, Fate, Game, Record, Reviewed, Sink};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Pgn,
+    Sgf,
     Jsonl,
     Csv,
     Parquet,
 }
 
 impl Format {
-    pub const ALL: [Self; 4] = [Self::Pgn, Self::Jsonl, Self::Csv, Self::Parquet];
+    pub const ALL: [Self; 5] = [Self::Pgn, Self::Sgf, Self::Jsonl, Self::Csv, Self::Parquet];
 
     /// Also the extension of its files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pgn => "pgn",
+            Self::Sgf => "sgf",
             Self::Jsonl => "jsonl",
             Self::Csv => "csv",
             Self::Parquet => "parquet",
@@ -46,9 +50,27 @@ impl Format {
         Self::ALL.into_iter().find(|format| name.eq_ignore_ascii_case(format.name()))
     }
 
+    /// The one that games of this kind are read from.
+    pub fn native(game: GameKind) -> Self {
+        if game == GameKind::Go { Self::Sgf } else { Self::Pgn }
+    }
+
+    /// PGN cannot hold Go, nor SGF chess.
+    pub fn check_holds(self, game: GameKind) -> Result<Self, &'static str> {
+        match self {
+            Self::Pgn if game == GameKind::Go => {
+                Err("Go is written as sgf, jsonl, csv or parquet, not as pgn")
+            }
+            Self::Sgf if game != GameKind::Go => {
+                Err("chess is written as pgn, jsonl, csv or parquet, not as sgf")
+            }
+            _ => Ok(self),
+        }
+    }
+
     pub fn tables(self) -> &'static [Table] {
         match self {
-            Self::Pgn | Self::Jsonl => &[Table::Moves],
+            Self::Pgn | Self::Sgf | Self::Jsonl => &[Table::Moves],
             Self::Csv | Self::Parquet => &[Table::Moves, Table::Games, Table::Rejects],
         }
     }
@@ -60,16 +82,21 @@ impl Format {
     }
 }
 
-/// Who analysed the games, and how hard.
+/// Who analysed the games, as what, and how hard.
 #[derive(Clone, Debug)]
 pub struct Credit {
+    pub game: GameKind,
     pub engine: String,
     pub effort: String,
 }
 
 impl Credit {
     pub fn new(engine: &v1::Engine, settings: &BatchSettings) -> Self {
-        Self { engine: engine.title.clone(), effort: settings.effort.describe(settings.limit) }
+        Self {
+            game: settings.game,
+            engine: engine.title.clone(),
+            effort: settings.describe_effort(),
+        }
     }
 }
 
@@ -77,7 +104,7 @@ impl Credit {
 #[derive(Clone, Debug)]
 pub struct Style {
     pub format: Format,
-    /// In PGN, leave out the verdicts' glyphs, comments and lines.
+    /// In PGN and SGF, leave out the verdicts' glyphs, comments and lines.
     pub evals_only: bool,
     /// Fills in the tags `ECO` and `Opening` where a game lacks them.
     pub openings: Option<Arc<Openings>>,
@@ -109,9 +136,11 @@ impl Renderer {
         mut open: impl FnMut(Table) -> io::Result<Box<dyn Write + Send>>,
     ) -> Result<Self, BatchError> {
         let output = match style.format {
-            Format::Pgn | Format::Jsonl => open(Table::Moves)
+            Format::Pgn | Format::Sgf | Format::Jsonl => open(Table::Moves)
                 .map(|output| Output::Text(BufWriter::with_capacity(64 << 10, output))),
-            Format::Csv | Format::Parquet => Tables::new(style.format, open).map(Output::Tables),
+            Format::Csv | Format::Parquet => {
+                Tables::new(style.format, credit.game, open).map(Output::Tables)
+            }
         };
         Ok(Self { style, credit, output: output.map_err(BatchError::Write)? })
     }
@@ -128,8 +157,10 @@ impl Renderer {
 
 impl Sink for Renderer {
     fn put(&mut self, record: &Record, mut fate: Fate) -> Result<(), BatchError> {
-        if let (Some(openings), Fate::Analysed { game, .. } | Fate::Kept(game)) =
-            (&self.style.openings, &mut fate)
+        if let (
+            Some(openings),
+            Fate::Analysed(Reviewed::Chess(game, _), _) | Fate::Kept(Game::Chess(game)),
+        ) = (&self.style.openings, &mut fate)
             && let Some(opening) = openings.find(&game.mainline())
         {
             game.fill_tag("ECO", &opening.eco);
@@ -141,7 +172,7 @@ impl Sink for Renderer {
                 jsonl::write(record, &fate, &self.credit, output)
             }
             (Output::Text(output), _) => {
-                output.write_all(pgn(record, fate, &self.credit, &self.style).as_bytes())
+                output.write_all(annotated(record, fate, &self.credit, &self.style).as_bytes())
             }
         }
         .map_err(BatchError::Write)
@@ -162,9 +193,9 @@ impl fmt::Debug for Renderer {
     }
 }
 
-fn pgn(record: &Record, fate: Fate, credit: &Credit, style: &Style) -> String {
+fn annotated(record: &Record, fate: Fate, credit: &Credit, style: &Style) -> String {
     match fate {
-        Fate::Analysed { mut game, mut review, .. } => {
+        Fate::Analysed(Reviewed::Chess(mut game, mut review), _) => {
             if style.evals_only {
                 review.moves.iter_mut().for_each(|reviewed| reviewed.verdict = None);
             }
@@ -173,6 +204,15 @@ fn pgn(record: &Record, fate: Fate, credit: &Credit, style: &Style) -> String {
             game.write(&mut text);
             text
         }
+        Fate::Analysed(Reviewed::Go(mut game, review), _) => {
+            game.annotate(
+                &review,
+                &format!("{}, {}", credit.engine, credit.effort),
+                style.evals_only,
+            );
+            game.to_string()
+        }
+        _ if style.format == Format::Sgf => go::as_it_was(&record.text),
         _ if record.text.is_empty() => String::new(),
         Fate::Kept(_) | Fate::Rejected { .. } => format!("{}\n\n", record.text),
     }

@@ -1,24 +1,30 @@
 //! Streams the games of the user's files.
 
+mod kind;
 mod source;
 mod unpack;
 mod zip;
 
 use std::cell::Cell;
 use std::io::{self, Read};
-use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::{fmt, mem};
 
-use plygrid_chess::pgn::{Decoding, Encoding, Game, PgnError, RawGame, Reader};
+use plygrid_chess::pgn::{self, Encoding};
+use plygrid_go::sgf;
+use plygrid_model::GameKind;
 
+pub use self::kind::kind_of;
 pub use self::source::Source;
 use self::unpack::{Content, Flow};
-use crate::{BatchError, Filter, Mark, Record};
+use crate::{BatchError, Filter, Game, Mark, Record, Unreadable};
 
 /// Which games of a stream to take, and how to read them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selection {
+    /// Files of another kind are rejected. Without it, the first file decides.
+    pub game: Option<GameKind>,
     /// Of whatever is not Unicode. Without it, that is guessed.
     pub encoding: Option<Encoding>,
     /// Stop after this many games of the input.
@@ -36,10 +42,10 @@ impl Selection {
         &self,
         streams: impl IntoIterator<Item = Result<Stream<'a>, BatchError>>,
         skip: Option<Mark>,
-        take: impl FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>,
+        take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
     ) -> Result<(), BatchError> {
         let (consumed, place) = (&Cell::new(0), Place::default());
-        let mut reading = Reading { selection: self, take, skip, consumed, place };
+        let mut reading = Reading { selection: self, game: self.game, take, skip, consumed, place };
         for stream in streams {
             if reading.stream(stream?)?.is_break() {
                 break;
@@ -63,9 +69,10 @@ impl Input {
     pub(crate) fn read(
         &self,
         skip: Option<Mark>,
-        take: impl FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>,
+        take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
     ) -> Result<(), BatchError> {
-        let streams = self.sources.iter().map(|source| Ok((source.to_string(), source.open()?)));
+        let streams =
+            self.sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
         self.selection.read(streams, skip, take)
     }
 }
@@ -86,6 +93,7 @@ struct Place {
 
 struct Reading<'a, F> {
     selection: &'a Selection,
+    game: Option<GameKind>,
     take: F,
     /// The last game to pass over, until it has been found.
     skip: Option<Mark>,
@@ -93,7 +101,7 @@ struct Reading<'a, F> {
     place: Place,
 }
 
-impl<F: FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>> Reading<'_, F> {
+impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, F> {
     fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, BatchError> {
         let before = self.place.games;
         self.enter(&name);
@@ -131,31 +139,74 @@ impl<F: FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>> Reading<'_, F>
             Content::Unusable(advice) if failed.get() => return Err(io::Error::other(advice)),
             Content::Unusable(advice) => return Ok(self.refuse(&advice)),
         };
-        for raw in Reader::with_encoding(text, self.selection.encoding) {
+        let (found, text) = kind::peek(name, text);
+        self.game = self.game.or(found);
+        if let Some(wanted) = self.game.filter(|&wanted| found.is_some_and(|found| found != wanted))
+            && !failed.get()
+        {
+            return Ok(self.refuse(kind::mismatch(wanted)));
+        }
+        if self.game == Some(GameKind::Go) {
+            let named = self
+                .selection
+                .encoding
+                .and_then(|named| sgf::Charset::from_name(&named.to_string()));
+            self.games(sgf::Reader::new(text, named), failed, Self::take_sgf)
+        } else {
+            self.games(
+                pgn::Reader::with_encoding(text, self.selection.encoding),
+                failed,
+                Self::take_pgn,
+            )
+        }
+    }
+
+    fn games<T>(
+        &mut self,
+        reader: impl Iterator<Item = io::Result<T>>,
+        failed: &Cell<bool>,
+        take: fn(&mut Self, &T) -> ControlFlow<()>,
+    ) -> Flow {
+        for raw in reader {
             let raw = raw?;
             // The game at a fault of the system is not cut off: it will be whole next time.
-            if failed.get() {
-                continue;
-            }
-            self.place.line = raw.line();
-            self.voice_doubts(&raw);
-            if self.pass_on(raw.text(), || raw.parse()).is_break() {
+            if !failed.get() && take(self, &raw).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))
     }
 
+    fn take_pgn(&mut self, raw: &pgn::RawGame) -> ControlFlow<()> {
+        self.place.line = raw.line();
+        match raw.decoding() {
+            pgn::Decoding::Exact => {}
+            pgn::Decoding::Guessed(encoding) => self.place.tell_of_guess(encoding),
+            pgn::Decoding::Lossy => self.place.tell_of_loss(),
+        }
+        self.pass_on(raw.text(), || Ok(Game::Chess(raw.parse()?)))
+    }
+
+    fn take_sgf(&mut self, raw: &sgf::RawGame) -> ControlFlow<()> {
+        self.place.line = raw.line();
+        match raw.decoding() {
+            sgf::Decoding::Exact => {}
+            sgf::Decoding::Guessed(charset) => self.place.tell_of_guess(charset),
+            sgf::Decoding::Lossy => self.place.tell_of_loss(),
+        }
+        self.pass_on(raw.text(), || Ok(Game::Go(raw.parse()?)))
+    }
+
     /// Reports a fault of a whole file in the place of a game, so that every output shows it.
     fn refuse(&mut self, message: &str) -> ControlFlow<()> {
         let line = self.place.line;
-        self.pass_on("", || Err(PgnError { line, message: message.to_owned() }))
+        self.pass_on("", || Err(Unreadable { line, message: message.to_owned() }))
     }
 
     fn pass_on(
         &mut self,
         text: &str,
-        parse: impl FnOnce() -> Result<Game, PgnError>,
+        parse: impl FnOnce() -> Result<Game, Unreadable>,
     ) -> ControlFlow<()> {
         let place = &mut self.place;
         place.digest.update(text.as_bytes());
@@ -184,19 +235,22 @@ impl<F: FnMut(Record, Result<Game, PgnError>) -> ControlFlow<()>> Reading<'_, F>
             ControlFlow::Continue(())
         }
     }
+}
 
-    fn voice_doubts(&mut self, raw: &RawGame) {
-        let Place { file, line, told: (guessed, lossy), .. } = &mut self.place;
-        match raw.decoding() {
-            Decoding::Guessed(encoding) if !mem::replace(guessed, true) => {
-                tracing::warn!(
-                    "{file}:{line}: not UTF-8; reading it as {encoding} (--encoding overrides that)"
-                );
-            }
-            Decoding::Lossy if !mem::replace(lossy, true) => {
-                tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
-            }
-            _ => {}
+impl Place {
+    fn tell_of_guess(&mut self, encoding: impl fmt::Display) {
+        let Self { file, line, told: (guessed, _), .. } = self;
+        if !mem::replace(guessed, true) {
+            tracing::warn!(
+                "{file}:{line}: not UTF-8; reading it as {encoding} (--encoding overrides that)"
+            );
+        }
+    }
+
+    fn tell_of_loss(&mut self) {
+        let Self { file, line, told: (_, lossy), .. } = self;
+        if !mem::replace(lossy, true) {
+            tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
         }
     }
 }

@@ -4,17 +4,33 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::UNIX_EPOCH;
 use std::{fmt, mem};
 
 use crate::{BatchError, PartsRenderer};
 
-const GAME_EXTENSIONS: [&str; 9] = ["pgn", "epd", "fen", "gz", "zst", "bz2", "zip", "cbv", "cbh"];
+const GAME_EXTENSIONS: [&str; 10] =
+    ["pgn", "sgf", "epd", "fen", "gz", "zst", "bz2", "zip", "cbv", "cbh"];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Source {
     Stdin,
     File(PathBuf),
+    /// Standard input or a pipe that has been looked into.
+    Begun(Arc<Begun>),
+}
+
+pub struct Begun {
+    source: Source,
+    /// From the first byte again, until somebody takes it.
+    stream: Mutex<Option<Box<dyn Read + Send>>>,
+}
+
+impl fmt::Debug for Begun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Begun").field("source", &self.source).finish_non_exhaustive()
+    }
 }
 
 impl fmt::Display for Source {
@@ -22,6 +38,7 @@ impl fmt::Display for Source {
         match self {
             Self::Stdin => f.write_str("standard input"),
             Self::File(path) => path.display().fmt(f),
+            Self::Begun(begun) => begun.source.fmt(f),
         }
     }
 }
@@ -49,6 +66,15 @@ impl Source {
         Ok(sources)
     }
 
+    /// `-` for standard input.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Stdin => Path::new("-"),
+            Self::File(path) => path,
+            Self::Begun(begun) => begun.source.path(),
+        }
+    }
+
     /// Unknown for standard input and pipes.
     pub fn size(&self) -> Option<u64> {
         Some(self.metadata().ok()??.len())
@@ -71,11 +97,19 @@ impl Source {
         Ok(Some(path.metadata().map_err(|cause| self.error(cause))?).filter(fs::Metadata::is_file))
     }
 
-    pub fn open(&self) -> Result<Box<dyn Read>, BatchError> {
+    pub fn open(&self) -> Result<Box<dyn Read + Send>, BatchError> {
         Ok(match self {
             Self::Stdin => Box::new(io::stdin()),
             Self::File(path) => Box::new(File::open(path).map_err(|cause| self.error(cause))?),
+            Self::Begun(begun) => {
+                (begun.stream.lock().ok().and_then(|mut stream| stream.take()))
+                    .ok_or_else(|| self.error(io::Error::other("it can be read only once")))?
+            }
         })
+    }
+
+    pub(super) fn opened_as(&self, stream: Box<dyn Read + Send>) -> Self {
+        Self::Begun(Arc::new(Begun { source: self.clone(), stream: Mutex::new(Some(stream)) }))
     }
 
     pub(super) fn error(&self, source: io::Error) -> BatchError {

@@ -102,9 +102,9 @@ fn advice(name: &str, head: &[u8], depth: u32) -> Option<String> {
 }
 
 /// `input`, or the fault that it has already had.
-struct Resumed<'a> {
-    fault: Option<io::Error>,
-    input: &'a mut dyn Read,
+pub(super) struct Resumed<'a> {
+    pub fault: Option<io::Error>,
+    pub input: &'a mut dyn Read,
 }
 
 impl Read for Resumed<'_> {

@@ -24,7 +24,12 @@ pub(super) fn rule_set(text: &str) -> Result<RuleSet, GoError> {
     };
     let by_area = |free_stones| Ok(RuleSet { rules: Rules::Chinese, free_stones });
     let by_territory = ["japan", "korea", "territory", "nihon", "日", "韩", "韓", "한국", "일본"];
-    if is(&["", "jp", "jpn", "ja", "kr", "ko", "igs"], &by_territory) {
+    // KataGo spells its rules out: `koPOSITIONALscoreAREAtaxNONEsui0`.
+    if name.contains("scorearea") {
+        by_area(if name.contains("whbn") { u32::from(name.contains("whbn1")) } else { u32::MAX })
+    } else if name.contains("scoreterritory")
+        || is(&["", "jp", "jpn", "ja", "kr", "ko", "igs"], &by_territory)
+    {
         Ok(Rules::Japanese.into())
     } else if is(
         &["cn", "zh", "ing", "goe"],
@@ -103,6 +108,12 @@ pub(super) fn parse_move(text: &str, size: u32) -> Option<Move> {
         return Some(Move::Pass);
     }
     point(coordinates(text, size)?, size).map(Move::Play)
+}
+
+pub(super) fn move_text(m: Move, size: u32) -> String {
+    let Move::Play(point) = m else { return String::new() };
+    let from_top = (size as u8 - 1).saturating_sub(point.row());
+    [point.column(), from_top].map(|index| char::from(b'a' + index)).into_iter().collect()
 }
 
 /// A point, or the rectangle between two.

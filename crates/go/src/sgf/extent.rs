@@ -93,11 +93,18 @@ pub(super) fn opens_game(text: &[u8]) -> bool {
 
 /// Whether this opens a node with a property that belongs at the start of a game.
 pub(super) fn opens_root(text: &[u8]) -> bool {
-    let Some(rest) = text.strip_prefix(b"(") else { return false };
-    let mut rest = past(rest, b";");
+    text.strip_prefix(b"(").is_some_and(is_root)
+}
+
+fn is_root(node: &[u8]) -> bool {
+    let mut rest = past(node, b";");
     while let Some((name, value)) = property(rest) {
         let Some(end) = value.iter().position(|&byte| byte == b']') else { break };
-        if value[..end].ends_with(b"\\") {
+        // Such a value is within another, or has lost its end and runs into the next game.
+        if name.is_empty()
+            || value[..end].ends_with(b"\\")
+            || value[..end].windows(2).any(|pair| pair == b"(;")
+        {
             break;
         }
         let capitals = || name.iter().filter(|byte| byte.is_ascii_uppercase());
@@ -116,5 +123,6 @@ pub(super) fn opens_move(text: &[u8]) -> bool {
 
 fn goes_on(text: &[u8]) -> bool {
     let is_id = |name: &[u8]| (1..=2).contains(&name.len()) && name[0].is_ascii_uppercase();
-    property(past(text, b");")).is_some_and(|(name, _)| is_id(name))
+    let rest = past(text, b");");
+    property(rest).is_some_and(|(name, _)| is_id(name)) && !is_root(rest)
 }

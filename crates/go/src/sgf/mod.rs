@@ -4,6 +4,7 @@
 //! broken their neighbours. Parsing one gives a [`Game`]: the whole tree, kept to be written back,
 //! and the main line as a legal [`Position`].
 
+mod annotate;
 mod bytes;
 mod charset;
 mod dialect;
@@ -15,7 +16,7 @@ mod tree;
 use std::fmt;
 
 pub use self::charset::{Charset, Decoding};
-pub use self::reader::{RawGame, Reader, is_sgf};
+pub use self::reader::{RawGame, Reader, recognise};
 use self::tree::Tree;
 use crate::{Komi, Position, Rules};
 

@@ -37,6 +37,11 @@ impl RawGame {
         self.decoding
     }
 
+    /// As a [`Game`] would be written, if it is at least a tree.
+    pub fn rewritten(&self) -> Option<String> {
+        Some(Tree::parse(&self.text, self.line).ok()?.to_string())
+    }
+
     pub fn parse(&self) -> Result<Game, SgfError> {
         self.parse_with(Overrides::default())
     }
@@ -99,7 +104,11 @@ impl<R: Read> Reader<R> {
         }
         let line = self.bytes.line;
         let (text, lossy) = charset.0.decode_without_bom_handling(self.bytes.slice(0, length));
-        let text = if end == End::TooLong { String::new() } else { text.trim_end().to_owned() };
+        let text = match end {
+            End::Closed | End::Open => text.trim_end().to_owned(),
+            // The start of a game must not pass for all of it.
+            End::Early | End::TooLong => String::new(),
+        };
         self.bytes.advance(length);
         let fault = match end {
             // The parser can say what is open, and since when.
@@ -132,18 +141,19 @@ impl<R: Read> Iterator for Reader<R> {
     }
 }
 
-/// Whether the start of a file has an SGF game, before anything that looks like PGN.
-pub fn is_sgf(start: &[u8]) -> bool {
+/// Whether the start of a file is SGF or PGN, by whichever shows first; `None` if neither does.
+pub fn recognise(start: &[u8]) -> Option<bool> {
     let mut bytes = Bytes::new(start, None);
     let text = bytes.slice(0, 2 * start.len());
     let is_tag = |rest: &[u8]| {
         let name = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         name > 0 && rest[name..].trim_ascii_start().starts_with(b"\"")
     };
+    let is_start = |before: &[u8]| before.iter().all(|byte| !byte.is_ascii_graphic());
     let verdict = |index: usize| match &text[index..text.len().min(index + LOOK_AHEAD)] {
         [b'[', rest @ ..] if is_tag(rest) => Some(false),
-        [b'{', ..] if text[..index].trim_ascii().is_empty() => Some(false),
-        rest => (extent::opens_game(rest) || extent::opens_move(rest)).then_some(true),
+        rest if extent::opens_root(rest) || extent::opens_move(rest) => Some(true),
+        rest => (extent::opens_game(rest) && is_start(&text[..index])).then_some(true),
     };
-    (0..text.len()).find_map(verdict).unwrap_or(false)
+    (0..text.len()).find_map(verdict)
 }

@@ -17,6 +17,10 @@ pub(super) struct Property {
 }
 
 impl Property {
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), values: vec![escape(text)], line: 0 }
+    }
+
     pub fn is_move(&self) -> bool {
         self.name == "B" || self.name == "W"
     }
@@ -31,6 +35,10 @@ impl Property {
         }
         text.trim().to_owned()
     }
+}
+
+pub(super) fn escape(text: &str) -> String {
+    text.replace('\\', "\\\\").replace(']', "\\]")
 }
 
 #[derive(Clone, Debug, Default)]

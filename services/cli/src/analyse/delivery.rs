@@ -70,7 +70,7 @@ impl Delivery {
         let mut extent = Extent { bytes, games: run.input.selection.max_games, games_before: 0 };
         let analysis = accepted(Analysis::start(&backend.client, run.clone())).await?;
         let credit = analysis.credit();
-        let Credit { engine, effort } = &credit;
+        let Credit { engine, effort, .. } = &credit;
         terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));
         match self.way {
             Way::Stream(stream) => {

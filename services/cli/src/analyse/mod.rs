@@ -14,7 +14,7 @@ use crate::exit::Exit;
 use crate::flags::Layout;
 use crate::games::{InputFlags, WorkFlags};
 use crate::output::{Output, OutputFlags};
-use crate::signals;
+use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,18 +32,26 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let (started, input) = (Instant::now(), args.input.resolve()?);
+    let (started, mut input) = (Instant::now(), args.input.resolve()?);
     let interrupted = signals::shutdown_token()?;
+    let finding = interrupted.run_until_cancelled(args.work.find_kind(&mut input.sources));
+    let Some(game) = finding.await.transpose()? else {
+        terminal::say("Interrupted");
+        return Ok(Exit::Interrupted);
+    };
+    input.selection.game = Some(game);
+    let mut settings = args.work.settings(game, !args.backend.cache.is_off())?;
     let cache = args.backend.cache.location()?;
     let cache_file = if let Location::File(path) = &cache { Some(path.as_path()) } else { None };
-    let Output { destination, style, closing } = args.output.open(&input.sources, cache_file)?;
+    let Output { destination, style, closing } =
+        args.output.open(game, &input.sources, cache_file)?;
     let delivery = Delivery::prepare(destination, style, args.restart)?;
 
-    let connecting = args.backend.connect(Layout::ManySlots, plygrid_model::Skill::ChessSearch);
+    let connecting = args.backend.connect(Layout::ManySlots, settings.skill());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };
-    let settings = args.work.settings(&backend.engine, !args.backend.cache.is_off());
+    settings.engine.clone_from(&backend.engine);
     let run = Run { input, settings, existing_evals: args.work.existing_evals() };
     let result = delivery.run(&backend, run, &interrupted).await;
     backend.close().await?;

@@ -32,8 +32,11 @@ pub struct Args {
 
 pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let started = Instant::now();
-    let Output { destination, style, closing } = args.output.open(&[], None)?;
-    let job = if args.wait { wait(client, &args.id).await? } else { client.job(&args.id).await? };
+    let job = client.job(&args.id).await?;
+    let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
+    let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
+    let Output { destination, style, closing } = args.output.open(settings.game, &[], None)?;
+    let job = if args.wait { wait(client, &args.id).await? } else { job };
     let whole = job.size.filter(|_| job.state() == JobState::Done);
     if whole.is_none() && !args.partial {
         let wait =
@@ -44,8 +47,6 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
             status::progress(&job)
         );
     }
-    let settings =
-        BatchSettings::try_from(job.spec.and_then(|spec| spec.settings).unwrap_or_default())?;
     let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
 
     let (sender, parts) = mpsc::channel(2);

@@ -10,9 +10,10 @@ use plygrid_api::v1::JobState;
 use plygrid_api::{Client, MAX_CHUNK_BYTES, v1};
 use plygrid_batch::part::GAMES_IN_A_PART;
 use plygrid_batch::{ExistingEvals, Filter, Format, Selection, Source};
+use plygrid_model::GameKind;
 use tokio::sync::mpsc;
 
-use crate::exit::Exit;
+use crate::exit::{Exit, usage};
 use crate::games::{InputFlags, WorkFlags};
 use crate::output::format_parser;
 use crate::terminal;
@@ -45,8 +46,10 @@ pub struct Args {
 }
 
 pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
-    let sources = if args.stored { Vec::new() } else { Source::find(&args.input.files)? };
-    let (mut spec, mut chunks) = (args.spec(&sources), read_chunks(sources.clone()));
+    let mut sources = if args.stored { Vec::new() } else { Source::find(&args.input.files)? };
+    let game =
+        if args.stored { args.stored_kind() } else { args.work.find_kind(&mut sources).await? };
+    let (mut spec, mut chunks) = (args.spec(game, &sources)?, read_chunks(sources.clone()));
     let mut first_chunk = None;
     if !args.stored {
         // Reading all of a large input twice would take long, and a pipe cannot be.
@@ -69,26 +72,35 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
 }
 
 impl Args {
-    fn spec(&self, sources: &[Source]) -> v1::JobSpec {
+    /// Files in the storage cannot be looked into from here.
+    fn stored_kind(&self) -> GameKind {
+        let name = self.input.files[0].file_name().unwrap_or_default().to_string_lossy();
+        let is_sgf = self.format == Format::Sgf || name.to_lowercase().contains(".sgf");
+        if is_sgf { GameKind::Go } else { self.work.implied_kind().unwrap_or_default() }
+    }
+
+    fn spec(&self, game: GameKind, sources: &[Source]) -> anyhow::Result<v1::JobSpec> {
         fn text(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
-        let Selection { encoding, max_games, filter } = self.input.selection();
+        let Selection { encoding, max_games, filter, .. } = self.input.selection();
         let Filter { players, min_rating, max_rating, since, until } = filter;
         let (encoding, since, until) = (text(encoding), text(since), text(until));
         let files: Vec<_> =
             self.input.files.iter().map(|file| file.display().to_string()).collect();
         let more = text((files.len() > 1).then(|| format!(" and {} more", files.len() - 1)));
         let size = sources.iter().map(Source::size).sum::<Option<u64>>().filter(|_| !self.stored);
-        v1::JobSpec {
+        let mut settings = self.work.settings(game, self.cache.is_none())?;
+        settings.engine.clone_from(&self.engine);
+        Ok(v1::JobSpec {
             name: format!(
                 "{}{more}{}",
                 files[0],
                 text(size.map(|size| format!(" ({size} bytes)")))
             ),
-            settings: Some((&self.work.settings(&self.engine, self.cache.is_none())).into()),
+            settings: Some((&settings).into()),
             stored_files: if self.stored { files } else { Vec::new() },
-            format: self.format.name().to_owned(),
+            format: self.format.check_holds(game).map_err(usage)?.name().to_owned(),
             selection: Some(v1::Selection {
                 encoding,
                 max_games,
@@ -101,7 +113,7 @@ impl Args {
             keep_existing_evals: self.work.existing_evals() == ExistingEvals::Keep,
             games_in_a_part: self.part_games,
             ..Default::default()
-        }
+        })
     }
 }
 

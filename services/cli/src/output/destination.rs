@@ -92,10 +92,7 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// Refuses to write a file that is also an input or another of the `written`, under any name.
 pub fn check_distinct(sources: &[Source], written: &[(&str, &Path)]) -> anyhow::Result<()> {
-    let identity = |source: &Source| match source {
-        Source::Stdin => Identity::of(Path::new("-"), Handle::stdin),
-        Source::File(path) => Identity::of(path, Handle::stdin),
-    };
+    let identity = |source: &Source| Identity::of(source.path(), Handle::stdin);
     let mut seen = HashMap::new();
     for &(role, path) in written {
         let Some(identity) = Identity::of(path, Handle::stdout) else { continue };

@@ -13,11 +13,13 @@ use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plygrid_batch::{Format, Players, Source, Style, Totals};
 use plygrid_chess::Openings;
+use plygrid_model::GameKind;
 
 pub use self::destination::Destination;
 pub use self::publish::{NoGames, Put, Target, to_stream};
 use self::summary::Summary;
 use crate::exit::{Exit, usage};
+use crate::flags::first_typed;
 use crate::terminal;
 
 #[derive(Debug, clap::Args)]
@@ -25,10 +27,10 @@ pub struct OutputFlags {
     /// Write to this file, or in numbered parts to this FOLDER/. It appears only when it is whole
     #[arg(short, long, env = "PLYGRID_OUTPUT", value_name = "OUT")]
     output: Option<PathBuf>,
-    /// [default: by OUT's extension; parquet for a folder, else pgn]
+    /// [default: by OUT's extension; parquet for a folder, else pgn, or sgf for Go]
     #[arg(long, env = "PLYGRID_FORMAT", value_parser = format_parser())]
     format: Option<Format>,
-    /// In PGN, write evaluations without the verdicts' glyphs, comments and lines
+    /// In PGN and SGF, write evaluations without the verdicts' glyphs, comments and lines
     #[arg(long, env = "PLYGRID_EVALS_ONLY")]
     evals_only: bool,
     /// Name openings from this table (eco, name, pgn; tab-separated), or folder of .tsv tables
@@ -54,10 +56,21 @@ pub struct Output {
 
 impl OutputFlags {
     /// Makes sure, before any work, that no file plays two parts and that all can be written.
-    pub fn open(&self, sources: &[Source], cache: Option<&Path>) -> anyhow::Result<Output> {
+    pub fn open(
+        &self,
+        game: GameKind,
+        sources: &[Source],
+        cache: Option<&Path>,
+    ) -> anyhow::Result<Output> {
         let path = self.output.as_deref().unwrap_or(Path::new("-"));
         let destination = Destination::open(path)?;
-        let format = self.format.map_or_else(|| format_for(path, &destination), Ok)?;
+        let format = self.format.map_or_else(|| format_for(game, path, &destination), Ok)?;
+        format.check_holds(game).map_err(usage)?;
+        if let Some(flag) =
+            first_typed([("--openings", game == GameKind::Go && self.openings.is_some())])
+        {
+            return Err(usage(format_args!("{flag} is for chess")));
+        }
         let tables = match &destination {
             Destination::Target(target) => target.files(format),
             _ => vec![path.to_owned()],
@@ -76,13 +89,13 @@ impl OutputFlags {
     }
 }
 
-fn format_for(path: &Path, destination: &Destination) -> anyhow::Result<Format> {
+fn format_for(game: GameKind, path: &Path, destination: &Destination) -> anyhow::Result<Format> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (destination, extension.as_str()) {
         (Destination::Target(Target::Folder(_)), name) => {
             Ok(Format::from_name(name).unwrap_or(Format::Parquet))
         }
-        (_, "" | "txt") => Ok(Format::Pgn),
+        (_, "" | "txt") => Ok(Format::native(game)),
         (_, "ndjson") => Ok(Format::Jsonl),
         (_, name) => Format::from_name(name).ok_or_else(|| {
             usage(format_args!("no format is known by the extension .{name}; give --format"))

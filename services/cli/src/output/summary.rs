@@ -67,23 +67,25 @@ pub fn players_table(players: &Players) -> String {
     if top.is_empty() {
         return String::new();
     }
-    let row = |name: &str, [games, accuracy, acpl, opening, middlegame, endgame]: [&str; 6]| {
+    let row = |name: &str, [games, accuracy, loss, opening, middlegame, endgame]: [&str; 6]| {
         let name = name.replace(char::is_control, " ");
         let name = console::pad_str(&name, NAME_WIDTH, Alignment::Left, Some("…"));
         format!(
-            "{name} {games:>6} {accuracy:>8} {acpl:>4} {opening:>11} {middlegame:>11} {endgame:>11}\n"
+            "{name} {games:>6} {accuracy:>8} {loss:>4} {opening:>11} {middlegame:>11} {endgame:>11}\n"
         )
     };
-    let mut table =
-        row("Player", ["Games", "Accuracy", "ACPL", "Opening", "Middlegame", "Endgame"]);
+    let (loss, decimals) = if players.play_go { ("Loss", 1) } else { ("ACPL", 0) };
+    let mut table = row("Player", ["Games", "Accuracy", loss, "Opening", "Middlegame", "Endgame"]);
     for (name, figures) in top {
         let [opening, middlegame, endgame] =
             figures.errors.map(|[slight, bad, worst]| format!("{slight}/{bad}/{worst}"));
-        let (accuracy, acpl) =
-            (format!("{:.1}", figures.mean_accuracy()), format!("{:.0}", figures.mean_acpl()));
+        let (accuracy, loss) = (
+            format!("{:.1}", figures.mean_accuracy()),
+            format!("{:.decimals$}", figures.mean_loss()),
+        );
         table += &row(
             name,
-            [&figures.games.to_string(), &accuracy, &acpl, &opening, &middlegame, &endgame],
+            [&figures.games.to_string(), &accuracy, &loss, &opening, &middlegame, &endgame],
         );
     }
     let doubt =

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use futures_util::future::try_join_all;
-use plygrid_api::{BatchSettings, Cost};
+use plygrid_api::{BatchSettings, Cost, GameReview, Played};
 use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
 use plygrid_model::{
-    ChessPosition, Effort, EngineInfo, Evaluation, Found, Limit, Nodes, Score, Search, Skill, Work,
+    ChessPosition, Effort, EngineInfo, Evaluation, Found, GameKind, Limit, Nodes, Score, Search,
+    Work,
 };
 use tokio::time::Instant;
 use tonic::Status;
@@ -38,13 +39,14 @@ impl From<Stopped> for GameError {
 /// What the games of one batch share.
 #[derive(Debug)]
 pub(crate) struct Analyser {
+    pub game: GameKind,
     pub engine: EngineInfo,
     pub limit: Limit,
     pub effort: Effort,
     pub plies: Range<usize>,
     pub queue: BatchQueue,
     pub cache: Cache,
-    metrics: Metrics,
+    pub(super) metrics: Metrics,
 }
 
 /// A position of the game that needs an evaluation.
@@ -67,7 +69,7 @@ impl Analyser {
     ) -> Result<Self, Status> {
         let engine = engines::choose(
             coordinator,
-            Skill::ChessSearch,
+            settings.skill(),
             &settings.engine,
             settings.identity.as_ref(),
             deadline,
@@ -76,6 +78,7 @@ impl Analyser {
         let queue = coordinator.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
         let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         Ok(Self {
+            game: settings.game,
             engine,
             limit: settings.limit,
             effort: settings.effort,
@@ -86,7 +89,23 @@ impl Analyser {
         })
     }
 
-    pub async fn review(&self, game: &Mainline) -> Result<(Review, Cost), GameError> {
+    pub async fn review(&self, game: &Played) -> Result<(GameReview, Cost), GameError> {
+        match (game, self.game) {
+            (Played::Chess(game), GameKind::Chess) => self
+                .review_chess(game)
+                .await
+                .map(|(review, cost)| (GameReview::Chess(review), cost)),
+            (Played::Go(game), GameKind::Go) => {
+                self.review_go(game).await.map(|(review, cost)| (GameReview::Go(review), cost))
+            }
+            (_, kind) => Err(GameError::Unsupported(format!(
+                "this game is of another kind than the batch, whose settings.game is {}",
+                kind.name()
+            ))),
+        }
+    }
+
+    async fn review_chess(&self, game: &Mainline) -> Result<(Review, Cost), GameError> {
         let (length, skipped) = (game.plies().len(), self.plies.start);
         let span = game.slice(self.plies.clone());
         if span.plies().is_empty() && (length, skipped) != (0, 0) {

@@ -2,6 +2,7 @@
 
 mod adaptive;
 mod game;
+mod go;
 mod session;
 mod source;
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
-use plygrid_api::{Cost, v1};
+use plygrid_api::{Cost, GameReview, v1};
+use plygrid_batch::Game;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tonic::Status;
@@ -142,11 +143,19 @@ impl Session {
 }
 
 async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGame, GameError> {
-    let (review, cost) = analyser.review(&game.mainline).await?;
-    let mut pgn = String::new();
-    if let Some(mut game) = game.pgn {
-        game.annotate(&review, &analyser.engine.title, &analyser.effort.describe(analyser.limit));
-        game.write(&mut pgn);
+    let (review, cost) = analyser.review(&game.played).await?;
+    let (engine, limit) = (&analyser.engine.title, analyser.limit);
+    let (mut pgn, mut sgf) = (String::new(), String::new());
+    match (game.record, &review) {
+        (Some(Game::Chess(mut game)), GameReview::Chess(review)) => {
+            game.annotate(review, engine, &analyser.effort.describe(limit));
+            game.write(&mut pgn);
+        }
+        (Some(Game::Go(mut game)), GameReview::Go(review)) => {
+            game.annotate(review, &format!("{engine}, {limit}"), false);
+            sgf = game.to_string();
+        }
+        _ => {}
     }
-    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, ..review.into() })
+    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, sgf, ..review.into() })
 }

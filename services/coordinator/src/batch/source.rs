@@ -3,16 +3,18 @@
 use std::io::Cursor;
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::v1;
 use plygrid_api::v1::analyse_games_request::Games;
+use plygrid_api::{Played, v1};
+use plygrid_batch::{Game, Unreadable};
 use plygrid_chess::{Mainline, pgn};
+use plygrid_go::sgf;
 use tonic::{Status, Streaming};
 
-/// A readable game, with all that it had if it came as PGN.
+/// A readable game, with all that it had if it came as PGN or SGF.
 #[derive(Debug)]
 pub(super) struct Submitted {
-    pub mainline: Mainline,
-    pub pgn: Option<pgn::Game>,
+    pub played: Played,
+    pub record: Option<Game>,
 }
 
 /// Why a game is not analysed.
@@ -25,26 +27,39 @@ pub(super) struct Rejection {
 pub(crate) struct GameSource {
     requests: Streaming<v1::AnalyseGamesRequest>,
     unopened: Option<Games>,
-    /// A message of PGN may hold many games, which are taken only as there is room for them.
-    text: Option<pgn::Reader<Cursor<String>>>,
+    /// A message of text may hold many games, which are taken only as there is room for them.
+    pgn: Option<pgn::Reader<Cursor<String>>>,
+    sgf: Option<sgf::Reader<Cursor<String>>>,
 }
 
 impl GameSource {
     pub fn new(first: Option<Games>, requests: Streaming<v1::AnalyseGamesRequest>) -> Self {
-        Self { requests, unopened: first, text: None }
+        Self { requests, unopened: first, pgn: None, sgf: None }
     }
 
     /// The next game, or `None` once the client has closed its side. It is safe to cancel.
     pub(super) async fn next(&mut self) -> Result<Option<Result<Submitted, Rejection>>, Status> {
         loop {
-            if let Some(raw) = self.text.as_mut().and_then(Iterator::next) {
+            if let Some(raw) = self.pgn.as_mut().and_then(Iterator::next) {
                 let raw = raw.map_err(|cause| InvalidField::new("pgn", cause))?;
-                return Ok(Some(from_pgn(&raw)));
+                return Ok(Some(from_text(raw.parse().map(Game::Chess))));
             }
-            self.text = None;
+            if let Some(raw) = self.sgf.as_mut().and_then(Iterator::next) {
+                let raw = raw.map_err(|cause| InvalidField::new("sgf", cause))?;
+                return Ok(Some(from_text(raw.parse().map(Game::Go))));
+            }
+            (self.pgn, self.sgf) = (None, None);
             match self.unopened.take() {
-                Some(Games::Pgn(text)) => self.text = Some(pgn::Reader::new(Cursor::new(text))),
-                Some(Games::Chess(chess)) => return Ok(Some(from_moves(&chess))),
+                Some(Games::Pgn(text)) => self.pgn = Some(pgn::Reader::new(Cursor::new(text))),
+                Some(Games::Chess(chess)) => {
+                    return Ok(Some(from_moves(Mainline::try_from(&chess))));
+                }
+                Some(Games::Sgf(text)) => {
+                    self.sgf = Some(sgf::Reader::new(Cursor::new(text), None))
+                }
+                Some(Games::Go(go)) => {
+                    return Ok(Some(from_moves(plygrid_go::Position::try_from(&go))));
+                }
                 None => {
                     let Some(request) = self.requests.message().await? else { return Ok(None) };
                     if request.settings.is_some() {
@@ -58,13 +73,13 @@ impl GameSource {
     }
 }
 
-fn from_pgn(raw: &pgn::RawGame) -> Result<Submitted, Rejection> {
-    let game = raw.parse().map_err(|e| Rejection { line: Some(e.line), message: e.message })?;
-    Ok(Submitted { mainline: game.mainline(), pgn: Some(game) })
+fn from_text(game: Result<Game, impl Into<Unreadable>>) -> Result<Submitted, Rejection> {
+    let rejection = |Unreadable { line, message }| Rejection { line: Some(line), message };
+    let game = game.map_err(Into::into).map_err(rejection)?;
+    Ok(Submitted { played: game.played(), record: Some(game) })
 }
 
-fn from_moves(chess: &v1::Chess) -> Result<Submitted, Rejection> {
-    let mainline = Mainline::try_from(chess);
-    let mainline = mainline.map_err(|e| Rejection { line: None, message: e.to_string() })?;
-    Ok(Submitted { mainline, pgn: None })
+fn from_moves(game: Result<impl Into<Played>, InvalidField>) -> Result<Submitted, Rejection> {
+    let game = game.map_err(|e| Rejection { line: None, message: e.to_string() })?;
+    Ok(Submitted { played: game.into(), record: None })
 }

@@ -11,8 +11,7 @@ use std::time::Duration;
 
 use plygrid_api::{MAX_CHUNK_BYTES, v1};
 use plygrid_batch::part::{PartWriter, Stored};
-use plygrid_batch::{BatchError, Fate, Record, Stream};
-use plygrid_chess::pgn::{Game, PgnError};
+use plygrid_batch::{BatchError, Fate, Game, Record, Stream, Unreadable};
 use prost::Message;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -185,9 +184,9 @@ fn cut(
     Ok(games)
 }
 
-fn to_stored(job: &Job, record: &Record, game: Result<Game, PgnError>) -> Stored {
+fn to_stored(job: &Job, record: &Record, game: Result<Game, Unreadable>) -> Stored {
     match game {
-        Err(PgnError { line, message }) => Stored::new(record, Fate::Rejected { line, message }),
+        Err(Unreadable { line, message }) => Stored::new(record, Fate::Rejected { line, message }),
         Ok(game) if job.spec.message.keep_existing_evals && game.has_evals() => {
             Stored::new(record, Fate::Kept(game))
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_jobs::Queue;
-use plygrid_model::{EngineId, Skill};
+use plygrid_model::{EngineId, GameKind};
 use plygrid_telemetry::Trace;
 use prost::Message;
 use tokio::sync::watch;
@@ -22,6 +22,8 @@ use crate::{Coordinator, engines};
 
 /// A game of the usual 80 plies is this many runs.
 const TASKS_IN_A_GAME: u64 = 5;
+/// In Go, each position is a task.
+const TASKS_IN_A_GAME_OF_GO: u64 = 200;
 /// A scrape or an autoscaler must get its answer even while the storage hangs.
 const SURVEY_PATIENCE: Duration = Duration::from_secs(2);
 /// However many ask, the storage is read no more often than this.
@@ -174,6 +176,8 @@ impl Job {
         let mut memory = self.memory();
         memory.last_status = status.clone();
         let (engine, coordinator) = (&self.spec.settings.engine, &self.coordinator);
+        let (skill, is_go) = (self.spec.settings.skill(), self.spec.settings.game == GameKind::Go);
+        let tasks = if is_go { TASKS_IN_A_GAME_OF_GO } else { TASKS_IN_A_GAME };
         let pinned = status
             .engine
             .as_ref()
@@ -185,14 +189,14 @@ impl Job {
                 status.size.map_or(memory.parts_cut * self.spec.games_in_a_part, |size| size.games);
             let begun = memory.under_way.values().map(|part| part.begun).sum::<u64>();
             let wanted = coordinator.pools.resolve(
-                Skill::ChessSearch,
+                skill,
                 name,
                 identity.as_ref(),
                 &coordinator.scheduler.offers().borrow(),
             );
-            (wanted, known.saturating_sub(status.games_done + begun) * TASKS_IN_A_GAME)
+            (wanted, known.saturating_sub(status.games_done + begun) * tasks)
         });
-        let absence = engines::find(coordinator, Skill::ChessSearch, name, identity.as_ref()).err();
+        let absence = engines::find(coordinator, skill, name, identity.as_ref()).err();
         status.games_done += memory.under_way.values().map(|part| part.finished).sum::<u64>();
         let trouble = trouble
             .or(absence.map(|absence| absence.message))

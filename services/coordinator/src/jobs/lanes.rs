@@ -8,7 +8,7 @@ use plygrid_api::{Backoff, BatchSettings, v1};
 use plygrid_batch::Credit;
 use plygrid_batch::part::render;
 use plygrid_jobs::Lease;
-use plygrid_model::{EngineId, Skill};
+use plygrid_model::EngineId;
 use prost::Message;
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
@@ -125,9 +125,14 @@ async fn finish_part(job: &Job, hand: Hand, part: u64) -> Result<(), Trouble> {
 async fn pinned_engine(job: &Job) -> Result<v1::Engine, Trouble> {
     if job.files.storage.size(files::ENGINE).await?.is_none() {
         let BatchSettings { engine, identity, .. } = &job.spec.settings;
-        let chosen =
-            engines::choose(&job.coordinator, Skill::ChessSearch, engine, identity.as_ref(), None)
-                .await;
+        let chosen = engines::choose(
+            &job.coordinator,
+            job.spec.settings.skill(),
+            engine,
+            identity.as_ref(),
+            None,
+        )
+        .await;
         let chosen = chosen.map_err(|status| Trouble::other(status.message()))?;
         job.files.create(files::ENGINE, v1::Engine::from(&chosen).encode_to_vec()).await?;
     }

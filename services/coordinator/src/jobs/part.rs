@@ -44,7 +44,7 @@ pub(super) async fn analyse(
             },
             Ok(()) = offers.changed() => continue,
         };
-        if let (_, Fate::Analysed { .. }, _) = game {
+        if let (_, Fate::Analysed(..), _) = game {
             job.memory().troubles.remove(&hand);
         }
         finished.insert(index, game);
@@ -66,7 +66,7 @@ impl PartResult {
     fn push(&mut self, record: &Record, fate: Fate, engine_failed: bool) -> Result<(), Trouble> {
         match &fate {
             Fate::Rejected { message, .. } if engine_failed => self.failures.push(message.clone()),
-            Fate::Analysed { .. } => self.failures.clear(),
+            Fate::Analysed(..) => self.failures.clear(),
             _ => {}
         }
         // An engine that fails on everything will be mended, and the games should wait for that.
@@ -97,8 +97,12 @@ async fn settle(
         settled => return Ok((record, settled, false)),
     };
     let line = record.line;
-    Ok(match analyser.review(&game.mainline()).await {
-        Ok((review, cost)) => (record, Fate::Analysed { game, review, cost }, false),
+    Ok(match analyser.review(&game.played()).await {
+        Ok((review, cost)) => {
+            let reviewed =
+                game.with(review).ok_or_else(|| Trouble::other("a review is not its game's"))?;
+            (record, Fate::Analysed(reviewed, cost), false)
+        }
         Err(GameError::Unsupported(message)) => (record, Fate::Rejected { line, message }, false),
         Err(GameError::Engine(message)) => (record, Fate::Rejected { line, message }, true),
         Err(GameError::Stopped) => return Err(Trouble::other("the coordinator is shutting down")),

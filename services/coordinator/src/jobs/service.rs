@@ -215,7 +215,7 @@ impl JobService for JobApi {
         let mut bytes = stored.ok_or_else(|| {
             Status::not_found(format!("part {number} of job {id} is not finished"))
         })?;
-        if let Some(format) = spec::format("format", &format)? {
+        if let Some(format) = spec::format("format", &format, job.spec.settings.game)? {
             let credit = Credit::new(&job.files.expect(files::ENGINE).await?, &job.spec.settings);
             let rendered =
                 tokio::task::spawn_blocking(move || render(&bytes, format, credit)).await;

@@ -7,6 +7,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::{BatchSettings, v1};
 use plygrid_batch::part::GAMES_IN_A_PART;
 use plygrid_batch::{Filter, Format, Selection};
+use plygrid_model::GameKind;
 
 #[derive(Debug)]
 pub(super) struct Spec {
@@ -45,19 +46,32 @@ impl TryFrom<v1::JobSpec> for Spec {
             message.selection.clone().unwrap_or_default();
         let (since, until) = (optional("since", &since)?, optional("until", &until)?);
         let filter = Filter { players, min_rating, max_rating, since, until };
+        let settings = settings.map_err(|error| error.within("spec"))?;
+        let game = settings.game;
         Ok(Self {
-            settings: settings.map_err(|error| error.within("spec"))?,
-            format: format("spec.format", &message.format)?.unwrap_or(Format::Parquet),
-            selection: Selection { encoding: optional("encoding", &encoding)?, max_games, filter },
+            settings,
+            format: format("spec.format", &message.format, game)?.unwrap_or(Format::Parquet),
+            selection: Selection {
+                game: Some(game),
+                encoding: optional("encoding", &encoding)?,
+                max_games,
+                filter,
+            },
             games_in_a_part,
             message,
         })
     }
 }
 
-pub(super) fn format(field: &str, name: &str) -> Result<Option<Format>, InvalidField> {
-    let unknown = || InvalidField::new(field, "expected pgn, jsonl, csv or parquet");
-    (!name.is_empty()).then(|| Format::from_name(name).ok_or_else(unknown)).transpose()
+pub(super) fn format(
+    field: &str,
+    name: &str,
+    game: GameKind,
+) -> Result<Option<Format>, InvalidField> {
+    let parse = || {
+        Format::from_name(name).ok_or("expected pgn, sgf, jsonl, csv or parquet")?.check_holds(game)
+    };
+    (!name.is_empty()).then(parse).transpose().map_err(|cause| InvalidField::new(field, cause))
 }
 
 fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<T>, InvalidField> {

@@ -107,11 +107,11 @@ impl<'a> GameRow<'a> {
     }
 }
 
-fn int(number: impl TryInto<i64>) -> Option<i64> {
+pub(super) fn int(number: impl TryInto<i64>) -> Option<i64> {
     number.try_into().ok()
 }
 
-fn text(value: &impl ToString) -> Option<Cow<'static, str>> {
+pub(super) fn text(value: &impl ToString) -> Option<Cow<'static, str>> {
     Some(value.to_string()).filter(|text| !text.is_empty()).map(Cow::Owned)
 }
 

@@ -2,16 +2,19 @@
 
 mod columns;
 mod csv;
+mod go_columns;
 mod parquet;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use self::columns::{GAMES, GameRow, MOVES, REJECTS, RejectRow};
+use plygrid_model::GameKind;
+
+use self::columns::{REJECTS, RejectRow};
 use self::csv::CsvWriter;
 use self::parquet::ParquetWriter;
 use super::{Credit, Format};
-use crate::{Fate, Record};
+use crate::{Fate, Game, Record, Reviewed};
 
 /// The files of an output. Formats that are not tables have [`Table::Moves`] alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,45 +84,86 @@ impl<R: Row> Writer<R> {
     }
 }
 
+/// The moves and the games, whose columns depend on the kind of game.
+enum Results {
+    Chess(Writer<columns::Moves>, Writer<columns::Games>),
+    Go(Writer<go_columns::Moves>, Writer<go_columns::Games>),
+}
+
 pub(super) struct Tables {
-    moves: Writer<columns::Moves>,
-    games: Writer<columns::Games>,
+    results: Results,
     rejects: Writer<columns::Rejects>,
 }
 
 impl Tables {
     pub fn new(
         format: Format,
+        game: GameKind,
         mut open: impl FnMut(Table) -> io::Result<Box<dyn Write + Send>>,
     ) -> io::Result<Self> {
-        Ok(Self {
-            moves: Writer::new(format, MOVES, open(Table::Moves)?)?,
-            games: Writer::new(format, GAMES, open(Table::Games)?)?,
-            rejects: Writer::new(format, REJECTS, open(Table::Rejects)?)?,
-        })
+        let (moves, games) = (open(Table::Moves)?, open(Table::Games)?);
+        let results = match game {
+            GameKind::Go => Results::Go(
+                Writer::new(format, go_columns::MOVES, moves)?,
+                Writer::new(format, go_columns::GAMES, games)?,
+            ),
+            _ => Results::Chess(
+                Writer::new(format, columns::MOVES, moves)?,
+                Writer::new(format, columns::GAMES, games)?,
+            ),
+        };
+        Ok(Self { results, rejects: Writer::new(format, REJECTS, open(Table::Rejects)?)? })
     }
 
     pub fn write(&mut self, record: &Record, fate: &Fate, credit: &Credit) -> io::Result<()> {
-        let row = match fate {
-            Fate::Analysed { game, review, .. } => {
-                GameRow { record, game, analysis: Some((review, credit)) }
+        let results = &mut self.results;
+        match fate {
+            Fate::Analysed(Reviewed::Chess(game, review), _) => {
+                results.chess(columns::GameRow { record, game, analysis: Some((review, credit)) })
             }
-            Fate::Kept(game) => GameRow { record, game, analysis: None },
+            Fate::Kept(Game::Chess(game)) => {
+                results.chess(columns::GameRow { record, game, analysis: None })
+            }
+            Fate::Analysed(Reviewed::Go(game, review), _) => {
+                results.go(&go_columns::GameRow::new(record, game, Some((review, credit))))
+            }
+            Fate::Kept(Game::Go(game)) => results.go(&go_columns::GameRow::new(record, game, None)),
             Fate::Rejected { line, message } => {
-                return self.rejects.write(&RejectRow { record, line: *line, message });
+                self.rejects.write(&RejectRow { record, line: *line, message })
             }
-        };
-        self.games.write(&row)?;
-        row.each_move(|row| self.moves.write(row))
+        }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.moves.flush()
+        match &mut self.results {
+            Results::Chess(moves, _) => moves.flush(),
+            Results::Go(moves, _) => moves.flush(),
+        }
     }
 
     pub fn finish(self) -> io::Result<()> {
-        self.moves.finish()?;
-        self.games.finish()?;
+        match self.results {
+            Results::Chess(moves, games) => moves.finish().and_then(|()| games.finish()),
+            Results::Go(moves, games) => moves.finish().and_then(|()| games.finish()),
+        }?;
         self.rejects.finish()
+    }
+}
+
+impl Results {
+    fn chess(&mut self, row: columns::GameRow<'_>) -> io::Result<()> {
+        let Self::Chess(moves, games) = self else {
+            return Err(io::Error::other("a game of chess is among games of Go"));
+        };
+        games.write(&row)?;
+        row.each_move(|row| moves.write(row))
+    }
+
+    fn go(&mut self, row: &go_columns::GameRow<'_>) -> io::Result<()> {
+        let Self::Go(moves, games) = self else {
+            return Err(io::Error::other("a game of Go is among games of chess"));
+        };
+        games.write(row)?;
+        row.each_move(|row| moves.write(row))
     }
 }

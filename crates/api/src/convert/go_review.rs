@@ -1,0 +1,123 @@
+//! Conversions for the analysis of a game of Go.
+
+use plygrid_go::review::{Eval, MoveReview, PlayerReview, Review, Verdict};
+use plygrid_go::{Colour, Move};
+
+use super::InvalidField;
+use crate::{GameReview, v1};
+
+/// Leaves the index, the cost and the game's text for the caller to fill in.
+impl From<GameReview> for v1::AnalysedGame {
+    fn from(review: GameReview) -> Self {
+        let review = match review {
+            GameReview::Chess(review) => return review.into(),
+            GameReview::Go(review) => review,
+        };
+        let [black, white] = Colour::BOTH.map(|colour| Some(review.player(colour).into()));
+        let Review { skipped, moves, position } = review;
+        let position = position
+            .map(|(eval, pv)| v1::GoPositionReview { eval: Some(eval.into()), pv: names(&pv) });
+        let moves = moves.into_iter().map(Into::into).collect();
+        Self {
+            skipped: u32::try_from(skipped).unwrap_or(u32::MAX),
+            go: Some(v1::GoReview { moves, black, white, position }),
+            ..Self::default()
+        }
+    }
+}
+
+impl TryFrom<v1::AnalysedGame> for GameReview {
+    type Error = InvalidField;
+
+    fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
+        let Some(v1::GoReview { moves, position, .. }) = game.go else {
+            return game.try_into().map(Self::Chess);
+        };
+        let alone = |v1::GoPositionReview { eval, pv }| {
+            Ok((required("go.position.eval", eval)?, line("go.position.pv", &pv)?))
+        };
+        Ok(Self::Go(Review {
+            skipped: game.skipped as usize,
+            moves: moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            position: position.map(alone).transpose()?,
+        }))
+    }
+}
+
+impl From<MoveReview> for v1::GoMoveReview {
+    fn from(review: MoveReview) -> Self {
+        let verdict = match review.verdict {
+            None => v1::Verdict::Unspecified,
+            Some(Verdict::Inaccuracy) => v1::Verdict::Inaccuracy,
+            Some(Verdict::Mistake) => v1::Verdict::Mistake,
+            Some(Verdict::Blunder) => v1::Verdict::Blunder,
+        };
+        Self {
+            colour: review.colour.letter().to_owned(),
+            r#move: review.played.to_string(),
+            before: Some(review.before.into()),
+            eval: Some(review.eval.into()),
+            pv: names(&review.pv),
+            loss: review.loss,
+            lead_loss: review.lead_loss,
+            verdict: verdict.into(),
+            uncertain: review.uncertain,
+        }
+    }
+}
+
+impl TryFrom<v1::GoMoveReview> for MoveReview {
+    type Error = InvalidField;
+
+    fn try_from(review: v1::GoMoveReview) -> Result<Self, InvalidField> {
+        let verdict = match review.verdict() {
+            v1::Verdict::Unspecified => None,
+            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
+            v1::Verdict::Mistake => Some(Verdict::Mistake),
+            v1::Verdict::Blunder => Some(Verdict::Blunder),
+        };
+        Ok(Self {
+            colour: Colour::from_name(&review.colour)
+                .ok_or_else(|| InvalidField::new("go.moves.colour", "expected B or W"))?,
+            played: named("go.moves.move", &review.r#move)?,
+            before: required("go.moves.before", review.before)?,
+            eval: required("go.moves.eval", review.eval)?,
+            pv: line("go.moves.pv", &review.pv)?,
+            loss: review.loss,
+            lead_loss: review.lead_loss,
+            verdict,
+            uncertain: review.uncertain,
+        })
+    }
+}
+
+impl From<Eval> for v1::GoEval {
+    fn from(Eval { win, lead }: Eval) -> Self {
+        Self { win, lead }
+    }
+}
+
+impl From<PlayerReview> for v1::GoPlayerReview {
+    fn from(player: PlayerReview) -> Self {
+        let PlayerReview { accuracy, mean_lead_loss, inaccuracy, mistake, blunder } = player;
+        Self { accuracy, mean_lead_loss, inaccuracy, mistake, blunder }
+    }
+}
+
+fn required(field: &str, eval: Option<v1::GoEval>) -> Result<Eval, InvalidField> {
+    let v1::GoEval { win, lead } = eval.ok_or_else(|| InvalidField::missing(field))?;
+    Ok(Eval { win, lead })
+}
+
+fn named(field: &str, name: &str) -> Result<Move, InvalidField> {
+    Move::from_name(name)
+        .ok_or_else(|| InvalidField::new(field, format_args!("{name:.40} is not a move")))
+}
+
+fn line(field: &str, names: &[String]) -> Result<Vec<Move>, InvalidField> {
+    names.iter().map(|name| named(field, name)).collect()
+}
+
+fn names(line: &[Move]) -> Vec<String> {
+    line.iter().map(Move::to_string).collect()
+}

@@ -1,0 +1,106 @@
+//! A game of either kind, before and after its analysis.
+
+use plygrid_api::{GameReview, Played};
+use plygrid_chess::pgn::{self, PgnError};
+use plygrid_chess::review::Review;
+use plygrid_go::sgf::{self, SgfError};
+
+use crate::Date;
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a run holds one kind, most often the larger")]
+pub enum Game {
+    Chess(pgn::Game),
+    Go(sgf::Game),
+}
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a run holds one kind, most often the larger")]
+pub enum Reviewed {
+    Chess(pgn::Game, Review),
+    Go(sgf::Game, plygrid_go::review::Review),
+}
+
+/// Why some text is no game.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Unreadable {
+    pub line: u64,
+    pub message: String,
+}
+
+impl From<PgnError> for Unreadable {
+    fn from(PgnError { line, message }: PgnError) -> Self {
+        Self { line, message }
+    }
+}
+
+impl From<SgfError> for Unreadable {
+    fn from(SgfError { line, message }: SgfError) -> Self {
+        Self { line, message }
+    }
+}
+
+impl Game {
+    /// All that an engine needs of it.
+    pub fn played(&self) -> Played {
+        match self {
+            Self::Chess(game) => game.mainline().into(),
+            Self::Go(game) => game.position().clone().into(),
+        }
+    }
+
+    pub fn ply_count(&self) -> usize {
+        match self {
+            Self::Chess(game) => game.ply_count(),
+            Self::Go(game) => game.position().moves().len(),
+        }
+    }
+
+    pub fn has_evals(&self) -> bool {
+        match self {
+            Self::Chess(game) => game.has_evals(),
+            Self::Go(game) => game.has_evals(),
+        }
+    }
+
+    /// `None` if the review cannot be of this game.
+    pub fn with(self, review: GameReview) -> Option<Reviewed> {
+        let plies = self.ply_count();
+        match (self, review) {
+            (Self::Chess(game), GameReview::Chess(review)) => (review.skipped + review.moves.len()
+                <= plies)
+                .then_some(Reviewed::Chess(game, review)),
+            (Self::Go(game), GameReview::Go(review)) => {
+                (review.skipped + review.moves.len() <= plies).then_some(Reviewed::Go(game, review))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn names(&self) -> [Option<String>; 2] {
+        match self {
+            Self::Chess(game) => ["White", "Black"].map(|tag| game.tag(tag).map(str::to_owned)),
+            Self::Go(game) => ["PW", "PB"].map(|tag| game.tag(tag)),
+        }
+    }
+
+    /// In Go, only a number is a rating: servers' ranks, such as `3d`, cannot be compared.
+    pub(crate) fn ratings(&self) -> [Option<u32>; 2] {
+        match self {
+            Self::Chess(game) => {
+                ["WhiteElo", "BlackElo"].map(|tag| crate::filter::rating(game, tag))
+            }
+            Self::Go(game) => {
+                ["WR", "BR"].map(|tag| game.tag(tag)?.trim_end_matches('?').parse().ok())
+            }
+        }
+    }
+
+    pub(crate) fn date(&self) -> Option<Date> {
+        match self {
+            Self::Chess(game) => crate::filter::date(game),
+            Self::Go(game) => crate::filter::go_date(game),
+        }
+    }
+}

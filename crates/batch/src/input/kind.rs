@@ -1,0 +1,84 @@
+//! Tells Go from chess by what a file holds.
+
+use std::io::{self, Cursor, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use plygrid_go::sgf;
+use plygrid_model::GameKind;
+
+use super::Source;
+use super::unpack::{self, Content, Resumed};
+use crate::BatchError;
+
+/// Room for a mail's header, or other prose, before the first game.
+const HEAD_BYTES: u64 = 16 << 10;
+/// How much of a pipe is held back to find a game in it.
+const MOST_PEEKED: u64 = 16 << 20;
+
+/// The kind of games in `text`, unless it is blank, and all of the text again.
+pub(super) fn peek<'a>(
+    name: &str,
+    text: &'a mut dyn Read,
+) -> (Option<GameKind>, impl Read + use<'a>) {
+    let mut head = Vec::new();
+    let fault = text.take(HEAD_BYTES).read_to_end(&mut head).err();
+    let is_named_sgf = Path::new(name).extension().is_some_and(|e| e.eq_ignore_ascii_case("sgf"));
+    let is_blank = head.trim_ascii().is_empty();
+    let is_sgf = sgf::recognise(&head).or((!is_blank).then_some(is_named_sgf));
+    let kind = is_sgf.map(|is_sgf| if is_sgf { GameKind::Go } else { GameKind::Chess });
+    (kind, Cursor::new(head).chain(Resumed { fault, input: text }))
+}
+
+/// Why a file is left out of a run of the `wanted` kind.
+pub(super) fn mismatch(wanted: GameKind) -> &'static str {
+    if wanted == GameKind::Go {
+        "this is not SGF, and the run is of Go; chess needs a run of its own, without --playouts"
+    } else {
+        "this is SGF, and the run is of chess; Go needs a run of its own, limited by --playouts"
+    }
+}
+
+/// The kind of the first file that shows one. What is read of a pipe stays in its source.
+pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, BatchError> {
+    for source in sources {
+        let (name, mut kind) = (source.to_string(), None);
+        let is_file = source.size().is_some();
+        let mut input =
+            Recorder { input: source.open()?, seen: (!is_file).then(Vec::new), ended: false };
+        let mut bounded = input.by_ref().take(if is_file { u64::MAX } else { MOST_PEEKED });
+        // The real reading comes to any fault again, and reports it in its place.
+        let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
+            unpack::unpack(&name, &mut bounded, 0, &mut |name, content| {
+                if let Content::Text(text) = content {
+                    kind = peek(name, text).0;
+                }
+                Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            })
+        });
+        if let Some(seen) = input.seen {
+            // A terminal would have to be told of the end a second time.
+            let rest = input.input.take(if input.ended { 0 } else { u64::MAX });
+            *source = source.opened_as(Box::new(Cursor::new(seen).chain(rest)));
+        }
+        if kind.is_some() {
+            return Ok(kind);
+        }
+    }
+    Ok(None)
+}
+
+struct Recorder {
+    input: Box<dyn Read + Send>,
+    seen: Option<Vec<u8>>,
+    ended: bool,
+}
+
+impl Read for Recorder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        self.ended |= count == 0 && !buffer.is_empty();
+        self.seen.iter_mut().for_each(|seen| seen.extend(&buffer[..count]));
+        Ok(count)
+    }
+}

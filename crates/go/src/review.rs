@@ -1,0 +1,232 @@
+//! Judges a game's moves and players from the searches of its positions.
+
+use plygrid_model::{Candidate, Statistics};
+
+use crate::{Colour, Move};
+
+/// Visits of one tree are not independent, so a share is off by more than its standard error.
+const STANDARD_ERRORS: f64 = 1.5;
+
+/// From Black's view.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Eval {
+    /// From 0 to 1, with a draw as half a win.
+    pub win: f64,
+    /// In points, after komi.
+    pub lead: f64,
+}
+
+/// What a search says about a position.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Assessment {
+    pub eval: Eval,
+    /// The best line.
+    pub pv: Vec<Move>,
+    /// The playouts behind `eval`.
+    pub playouts: u64,
+}
+
+impl Assessment {
+    /// By the most visited move. `None` if there is none, or its line does not consist of moves.
+    pub fn of(found: &Statistics, turn: Colour) -> Option<Self> {
+        let order = |a: &&Candidate, b: &&Candidate| {
+            (a.tally.playouts.cmp(&b.tally.playouts))
+                .then(a.tally.value().total_cmp(&b.tally.value()))
+                .then(b.pv.cmp(&a.pv))
+        };
+        let Candidate { pv, tally } = found.candidates.iter().max_by(order)?;
+        let tally = if turn == Colour::Black { *tally } else { -*tally };
+        Some(Self {
+            eval: Eval {
+                win: round(tally.value(), 1e4),
+                lead: round(tally.mean(tally.lead), 10.0),
+            },
+            pv: pv.iter().map(|text| Move::from_name(text.as_str())).collect::<Option<_>>()?,
+            playouts: tally.playouts,
+        })
+    }
+
+    /// Of `eval.win`. One more win and one more loss keep a handful of playouts from looking sure.
+    fn variance(&self) -> f64 {
+        let playouts = self.playouts as f64 + 2.0;
+        let win = (self.eval.win * self.playouts as f64 + 1.0) / playouts;
+        win * (1.0 - win) / playouts
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Inaccuracy,
+    Mistake,
+    Blunder,
+}
+
+impl Verdict {
+    fn for_loss(loss: f64) -> Option<Self> {
+        match loss {
+            20.0.. => Some(Self::Blunder),
+            10.0.. => Some(Self::Mistake),
+            5.0.. => Some(Self::Inaccuracy),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inaccuracy => "inaccuracy",
+            Self::Mistake => "mistake",
+            Self::Blunder => "blunder",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MoveReview {
+    pub colour: Colour,
+    pub played: Move,
+    pub before: Eval,
+    /// After the move.
+    pub eval: Eval,
+    /// The best line before the move.
+    pub pv: Vec<Move>,
+    /// What the move cost its player, in points of win percentage. The best move costs nothing.
+    pub loss: f64,
+    /// The same in points on the board.
+    pub lead_loss: f64,
+    /// For as much of the loss as the playouts' noise cannot explain.
+    pub verdict: Option<Verdict>,
+    /// Whether more playouts could well give a harsher verdict.
+    pub uncertain: bool,
+}
+
+impl MoveReview {
+    fn new((colour, played): (Colour, Move), from: &Assessment, to: &Assessment) -> Self {
+        let is_judged = from.pv.first() != Some(&played);
+        let drop = |before: f64, after: f64| {
+            let drop = f64::from(colour.sign()) * (before - after);
+            if is_judged { round(drop.max(0.0), 10.0) } else { 0.0 }
+        };
+        let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
+        let noise = 100.0 * STANDARD_ERRORS * (from.variance() + to.variance()).sqrt();
+        let verdict = Verdict::for_loss(loss - noise);
+        Self {
+            colour,
+            played,
+            before: from.eval,
+            eval: to.eval,
+            pv: from.pv.clone(),
+            loss,
+            lead_loss: drop(from.eval.lead, to.eval.lead),
+            verdict,
+            uncertain: verdict != Verdict::for_loss(loss),
+        }
+    }
+}
+
+/// One player's figures. The means are `None` without a reviewed move.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PlayerReview {
+    /// In percent.
+    pub accuracy: Option<f64>,
+    pub mean_lead_loss: Option<f64>,
+    pub inaccuracy: u32,
+    pub mistake: u32,
+    pub blunder: u32,
+}
+
+/// The analysis of a game's main line.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Review {
+    /// How many moves at the start of the game come before `moves`.
+    pub skipped: usize,
+    pub moves: Vec<MoveReview>,
+    /// Of a game without moves, its start and the best line from there.
+    pub position: Option<(Eval, Vec<Move>)>,
+}
+
+impl Review {
+    /// `assessments` are of the position before the first of `moves`, and of that after each.
+    pub fn new(skipped: usize, moves: &[(Colour, Move)], assessments: &[Assessment]) -> Self {
+        let steps = moves.iter().zip(assessments.windows(2));
+        let alone = assessments.first().filter(|_| moves.is_empty());
+        Self {
+            skipped,
+            moves: steps
+                .map(|(&played, pair)| MoveReview::new(played, &pair[0], &pair[1]))
+                .collect(),
+            position: alone.map(|start| (start.eval, start.pv.clone())),
+        }
+    }
+
+    pub fn player(&self, colour: Colour) -> PlayerReview {
+        let own: Vec<_> = self.moves.iter().filter(|m| m.colour == colour).collect();
+        let mean = |of: fn(&MoveReview) -> f64| {
+            let sum: f64 = own.iter().map(|m| of(m)).sum();
+            (!own.is_empty()).then(|| round(sum / own.len() as f64, 10.0))
+        };
+        let count = |verdict| own.iter().filter(|m| m.verdict == Some(verdict)).count() as u32;
+        PlayerReview {
+            // A move's accuracy halves with every 15 points lost, much as in chess.
+            accuracy: mean(|m| 100.0 * (-m.loss / 15.0).exp2()),
+            mean_lead_loss: mean(|m| m.lead_loss),
+            inaccuracy: count(Verdict::Inaccuracy),
+            mistake: count(Verdict::Mistake),
+            blunder: count(Verdict::Blunder),
+        }
+    }
+}
+
+/// Adding zero turns -0 into 0.
+fn round(value: f64, steps: f64) -> f64 {
+    (value * steps).round() / steps + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use plygrid_model::Tally;
+
+    use super::*;
+
+    fn judged(colour: Colour, played: &str, wins: [f64; 2], playouts: u64) -> MoveReview {
+        let pv = vec![Move::from_name("E5").unwrap()];
+        let [from, to] = wins.map(|win| Assessment {
+            eval: Eval { win, lead: 20.0 * win },
+            pv: pv.clone(),
+            playouts,
+        });
+        MoveReview::new((colour, Move::from_name(played).unwrap()), &from, &to)
+    }
+
+    #[test]
+    fn a_loss_is_the_movers_and_the_best_move_has_none() {
+        let bad = judged(Colour::White, "A1", [0.4, 0.7], 5000);
+        assert_eq!((bad.loss, bad.lead_loss, bad.verdict), (30.0, 6.0, Some(Verdict::Blunder)));
+        for good in [(Colour::Black, "A1"), (Colour::White, "E5")] {
+            let good = judged(good.0, good.1, [0.4, 0.7], 5000);
+            assert_eq!((good.loss, good.verdict, good.uncertain), (0.0, None, false));
+        }
+    }
+
+    #[test]
+    fn a_verdict_needs_more_than_noise() {
+        let verdicts = [20, 400, 50_000].map(|playouts| {
+            let judged = judged(Colour::Black, "A1", [0.56, 0.44], playouts);
+            (judged.verdict, judged.uncertain)
+        });
+        let expected =
+            [(None, true), (Some(Verdict::Inaccuracy), true), (Some(Verdict::Mistake), false)];
+        assert_eq!(verdicts, expected);
+    }
+
+    #[test]
+    fn the_most_visited_move_speaks_for_a_position_from_blacks_view() {
+        let candidate = |name: &str, playouts, wins, lead| Candidate {
+            pv: vec![name.parse().unwrap()],
+            tally: Tally { playouts, wins, draws: 0.0, lead },
+        };
+        let candidates = vec![candidate("A1", 2, 2.0, 9.0), candidate("C3", 100, 75.0, 250.0)];
+        let found = Statistics { candidates, branches: Vec::new() };
+        let Assessment { eval, pv, .. } = Assessment::of(&found, Colour::White).unwrap();
+        assert_eq!((eval, pv[0].to_string()), (Eval { win: 0.25, lead: -2.5 }, "C3".to_owned()));
+    }
+}

@@ -1,0 +1,185 @@
+//! Writes a review into a game's tree, and takes an earlier one out.
+
+use super::tree::{Node, Property, Tree, escape};
+use super::{Game, dialect};
+use crate::review::{Eval, MoveReview, Review, Verdict};
+use crate::{Colour, Move};
+
+/// Names the properties that a node was given here, so that the user's own are never taken out.
+const MARK: &str = "PLYGRID";
+/// The mark of a variation's first node, followed by the variation's length.
+const LINE: &str = "line ";
+/// Black's win rate in percent, from which several editors draw a graph.
+const WIN_RATE: &str = "SBKV";
+/// The start of the line that is added to a comment.
+const REMARK: &str = "plygrid: ";
+const LONGEST_LINE: usize = 10;
+
+impl Game {
+    /// Whether the main line has win rates, from here or from an editor.
+    pub fn has_evals(&self) -> bool {
+        self.tree.find(WIN_RATE).is_some()
+    }
+
+    /// For each move, Black's win rate and lead as far as the file gives them.
+    pub fn evals(&self) -> Vec<(Option<f64>, Option<f64>)> {
+        let eval = |id: usize| {
+            let number = |name| {
+                self.tree.nodes[id].get(name)?.text().parse().ok().filter(|n: &f64| n.is_finite())
+            };
+            (number(WIN_RATE).map(|percent| (100.0 * percent).round() / 1e4), number("V"))
+        };
+        self.tree.move_nodes().into_iter().map(|(_, id)| eval(id)).collect()
+    }
+
+    /// `credit` says who analysed it. With `evals_only`, there are no comments, marks or lines.
+    pub fn annotate(&mut self, review: &Review, credit: &str, evals_only: bool) {
+        let (tree, size) = (&mut self.tree, self.position.setup().size);
+        tree.remove_annotations();
+        let mut remark = format!("Analysed with {credit}.");
+        if let Some((eval, pv)) = &review.position {
+            remark += &format!(" {} Best: {}", describe(*eval), names(pv));
+            tree.nodes[0].set_eval(*eval);
+        }
+        tree.nodes[0].remark(&remark);
+        let nodes = tree.move_nodes().into_iter().skip(review.skipped);
+        for ((parent, id), reviewed) in nodes.zip(&review.moves) {
+            let node = &mut tree.nodes[id];
+            node.set_eval(reviewed.eval);
+            if evals_only {
+                continue;
+            }
+            node.remark(&remark_on(reviewed));
+            let Some(verdict) = reviewed.verdict else { continue };
+            // SGF allows a node one judgement of its move.
+            if ["BM", "DO", "IT", "TE"].iter().all(|name| node.get(name).is_none()) {
+                match verdict {
+                    Verdict::Inaccuracy => node.add("DO", ""),
+                    Verdict::Mistake => node.add("BM", "1"),
+                    Verdict::Blunder => node.add("BM", "2"),
+                }
+            }
+            // Stones set up in the move's own node would be missing from a variation beside it.
+            let has_setup = ["AB", "AW", "AE"].iter().any(|name| node.get(name).is_some());
+            if let Some(parent) = parent.filter(|_| !has_setup) {
+                tree.add_line(parent, reviewed.colour, &reviewed.pv, size);
+            }
+        }
+    }
+}
+
+fn describe(Eval { win, lead }: Eval) -> String {
+    let leader = if lead < 0.0 { "W" } else { "B" };
+    format!("Black wins {:.1}%, {leader}+{:.1}.", 100.0 * win, lead.abs())
+}
+
+fn names(line: &[Move]) -> String {
+    line.iter().take(LONGEST_LINE).map(Move::to_string).collect::<Vec<_>>().join(" ")
+}
+
+fn remark_on(MoveReview { eval, pv, loss, verdict, .. }: &MoveReview) -> String {
+    let verdict = verdict.map(|verdict| format!(" Loses {loss:.1}%: {}.", verdict.name()));
+    format!("{}{} Best: {}", describe(*eval), verdict.unwrap_or_default(), names(pv))
+}
+
+impl Tree {
+    /// The main line's nodes that have a move, each after its parent.
+    fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
+        let parents = [None].into_iter().chain(self.main_line().map(Some));
+        let has_move =
+            |(_, id): &(_, usize)| self.nodes[*id].properties.iter().any(Property::is_move);
+        parents.zip(self.main_line()).filter(has_move).collect()
+    }
+
+    fn add_line(&mut self, mut parent: usize, mut colour: Colour, line: &[Move], size: u32) {
+        let line = &line[..line.len().min(LONGEST_LINE)];
+        for (index, &m) in line.iter().enumerate() {
+            parent = self.add(Some(parent));
+            let properties = &mut self.nodes[parent].properties;
+            properties.push(Property::new(colour.letter(), &dialect::move_text(m, size)));
+            if index == 0 {
+                properties.push(Property::new(MARK, &format!("{LINE}{}", line.len())));
+            }
+            colour = !colour;
+        }
+    }
+
+    fn remove_annotations(&mut self) {
+        for id in self.main_line().collect::<Vec<_>>() {
+            let children = self.nodes[id].children.iter().copied().enumerate();
+            let kept = children.filter(|&(index, child)| index == 0 || !self.is_our_line(child));
+            self.nodes[id].children = kept.map(|(_, child)| child).collect();
+            self.nodes[id].remove_annotations();
+        }
+    }
+
+    /// A line that the user has since added to is the user's.
+    fn is_our_line(&self, first: usize) -> bool {
+        let length = || self.nodes[first].get(MARK)?.text().strip_prefix(LINE)?.parse().ok();
+        let line =
+            || std::iter::successors(Some(first), |&id| self.nodes[id].children.first().copied());
+        let is_bare = |id: usize| {
+            let Node { properties, children } = &self.nodes[id];
+            children.len() <= 1 && properties.len() == 1 + usize::from(id == first)
+        };
+        length().is_some_and(|length: usize| line().count() == length && line().all(is_bare))
+    }
+}
+
+impl Node {
+    fn get(&self, name: &str) -> Option<&Property> {
+        self.properties.iter().find(|property| property.name == name)
+    }
+
+    fn add(&mut self, name: &str, text: &str) {
+        let mark = self.properties.pop_if(|last| last.name == MARK);
+        let names = mark.map_or(name.to_owned(), |mark| format!("{} {name}", mark.text()));
+        self.properties.extend([Property::new(name, text), Property::new(MARK, &names)]);
+    }
+
+    fn set_eval(&mut self, Eval { win, lead }: Eval) {
+        self.add(WIN_RATE, &format!("{:.2}", 100.0 * win));
+        if self.get("V").is_none() {
+            self.add("V", &format!("{lead:.1}"));
+        }
+    }
+
+    fn remark(&mut self, text: &str) {
+        let line = format!("{REMARK}{}", text.replace(['\r', '\n'], " "));
+        match self.properties.iter_mut().find(|property| property.name == "C") {
+            Some(comment) => comment.values[0] += &format!("\n\n{}", escape(&line)),
+            None => self.properties.push(Property::new("C", &line)),
+        }
+        // Every later addition finds the mark last.
+        self.properties.sort_by_key(|property| property.name == MARK);
+    }
+
+    fn remove_annotations(&mut self) {
+        let mark = self.get(MARK).map(Property::text).unwrap_or_default();
+        let is_ours = |name: &str| {
+            [MARK, WIN_RATE].contains(&name)
+                || (["V", "BM", "DO"].contains(&name) && mark.split(' ').any(|ours| ours == name))
+        };
+        self.properties.retain_mut(|Property { name, values, .. }| {
+            !is_ours(name) && (name != "C" || remove_remarks(&mut values[0]))
+        });
+    }
+}
+
+/// Whether a comment is left. Editors may have changed the line ends.
+fn remove_remarks(comment: &mut String) -> bool {
+    let (mut kept, mut has_own) = (Vec::new(), false);
+    for line in comment.split('\n') {
+        if line.starts_with(REMARK) {
+            kept.pop_if(|before: &mut &str| before.trim_end_matches('\r').is_empty());
+        } else {
+            kept.push(line);
+            has_own = true;
+        }
+    }
+    let kept = kept.join("\n");
+    // A soft line break before the remark must not come to escape the closing bracket.
+    let backslashes = kept.bytes().rev().take_while(|&byte| byte == b'\\').count();
+    *comment = if backslashes % 2 == 1 { kept + "\n" } else { kept };
+    has_own
+}

@@ -1,0 +1,24 @@
+//! Reading, writing and annotating SGF.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod annotating;
+mod properties;
+mod reading;
+
+use plygrid_go::sgf::{Game, Reader, SgfError};
+
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Game, SgfError>> {
+    Reader::new(bytes.as_ref(), None).map(|raw| raw.unwrap().parse()).collect()
+}
+
+fn game(bytes: impl AsRef<[u8]>) -> Game {
+    let mut games = read(bytes);
+    assert_eq!(games.len(), 1, "{games:?}");
+    games.remove(0).unwrap()
+}
+
+fn moves(game: &Game) -> String {
+    let moves = game.position().moves().iter().map(|(colour, m)| format!("{}{m}", colour.letter()));
+    moves.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,69 @@
+//! Real SGF files.
+
+use std::fs;
+
+use plygrid_go::sgf::{self, Decoding, Reader};
+use plygrid_testkit::corpus;
+use serde_json::Value;
+
+#[test]
+fn finished_games_are_read_as_their_index_says() {
+    let index = fs::read_to_string(corpus("go/games/index.jsonl")).unwrap();
+    for line in index.lines() {
+        let entry: Value = serde_json::from_str(line).unwrap();
+        let bytes = fs::read(corpus("go/games").join(entry["file"].as_str().unwrap())).unwrap();
+        let game = sgf::read_first(&bytes).unwrap_or_else(|error| panic!("{line}: {error}"));
+        let (setup, moves) = (game.position().setup(), game.position().moves());
+        let read =
+            [setup.size.into(), setup.komi.points(), setup.stones.len() as f64, moves.len() as f64];
+        let expected =
+            ["size", "komi", "handicap", "moves"].map(|key| entry[key].as_f64().unwrap());
+        assert_eq!(read, expected, "{line}");
+    }
+    assert_eq!(index.lines().count(), 182);
+}
+
+#[test]
+fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
+    let (mut games, mut rejected) = (0, Vec::new());
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    for path in entries(corpus("go/sgf-dialects")).flat_map(entries) {
+        let (bytes, name) = (fs::read(&path).unwrap(), path.file_name().unwrap().display());
+        assert_eq!(sgf::recognise(&bytes), Some(true), "{name}");
+        for raw in Reader::new(bytes.as_slice(), None).map(Result::unwrap) {
+            assert_ne!(raw.decoding(), Decoding::Lossy, "{name}");
+            match raw.parse() {
+                Ok(game) => {
+                    let again = sgf::read_first(game.to_string().as_bytes()).unwrap();
+                    assert_eq!(again.to_string(), game.to_string(), "{name}");
+                    assert_eq!(again.position().moves(), game.position().moves(), "{name}");
+                    games += 1;
+                }
+                Err(error) => rejected.push(format!("{name}:{}: {error}", error.line)),
+            }
+        }
+    }
+    rejected.sort();
+    let expected = [
+        "compressed-point-list.sgf:24: GM[19] is another game than Go",
+        "escaping.sgf:5: GM[19] is another game than Go",
+    ];
+    assert_eq!((games, rejected), (52, expected.map(str::to_owned).to_vec()));
+}
+
+#[test]
+fn names_and_komi_come_out_as_their_servers_meant_them() {
+    for (file, black, komi) in [
+        ("sabaki/nihon-kiin.sgf", "申眞ソ", 6.5),
+        ("sabaki/chinese.sgf", "古力", 0.0),
+        ("sabaki/korean.sgf", "이세돌", 0.0),
+        ("sabaki/utf16le.sgf", "Kitani Minoru", 0.0),
+        ("weiqihub/fox_9x9.sgf", "benjito", 7.5),
+        ("katrain/xmgt97.sgf", "hi", -1.5),
+    ] {
+        let game =
+            sgf::read_first(&fs::read(corpus("go/sgf-dialects").join(file)).unwrap()).unwrap();
+        let read = (game.tag("PB").unwrap(), game.position().setup().komi.points());
+        assert_eq!(read, (black.to_owned(), komi), "{file}");
+    }
+}
