@@ -4,8 +4,25 @@ use plygrid_model::{Candidate, Statistics};
 
 use crate::{Colour, Move};
 
-/// Visits of one tree are not independent, so a share is off by more than its standard error.
-const STANDARD_ERRORS: f64 = 1.5;
+/// What a search values the leaves of its tree by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Playouts,
+    Network,
+}
+
+impl Basis {
+    /// How far a win rate over so many visits is commonly off.
+    fn noise(self, win: f64, visits: u64) -> f64 {
+        // A tree of playouts flatters the side to move, so that even its best move seems to lose
+        // about two standard errors. A network's values vary far less than wins and losses do.
+        let standard_errors = if self == Self::Playouts { 3.5 } else { 0.5 };
+        // One more win and one more loss keep a handful of visits from looking sure.
+        let count = visits as f64 + 2.0;
+        let win = (win * visits as f64 + 1.0) / count;
+        standard_errors * (win * (1.0 - win) / count).sqrt()
+    }
+}
 
 /// From Black's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,13 +39,13 @@ pub struct Assessment {
     pub eval: Eval,
     /// The best line.
     pub pv: Vec<Move>,
-    /// The playouts behind `eval`.
-    pub playouts: u64,
+    /// How far `eval.win` may be off.
+    pub noise: f64,
 }
 
 impl Assessment {
     /// By the most visited move. `None` if there is none, or its line does not consist of moves.
-    pub fn of(found: &Statistics, turn: Colour) -> Option<Self> {
+    pub fn of(found: &Statistics, turn: Colour, basis: Basis) -> Option<Self> {
         let order = |a: &&Candidate, b: &&Candidate| {
             (a.tally.playouts.cmp(&b.tally.playouts))
                 .then(a.tally.value().total_cmp(&b.tally.value()))
@@ -42,15 +59,8 @@ impl Assessment {
                 lead: round(tally.mean(tally.lead), 10.0),
             },
             pv: pv.iter().map(|text| Move::from_name(text.as_str())).collect::<Option<_>>()?,
-            playouts: tally.playouts,
+            noise: basis.noise(tally.value(), tally.playouts),
         })
-    }
-
-    /// Of `eval.win`. One more win and one more loss keep a handful of playouts from looking sure.
-    fn variance(&self) -> f64 {
-        let playouts = self.playouts as f64 + 2.0;
-        let win = (self.eval.win * self.playouts as f64 + 1.0) / playouts;
-        win * (1.0 - win) / playouts
     }
 }
 
@@ -107,7 +117,7 @@ impl MoveReview {
             if is_judged { round(drop.max(0.0), 10.0) } else { 0.0 }
         };
         let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
-        let noise = 100.0 * STANDARD_ERRORS * (from.variance() + to.variance()).sqrt();
+        let noise = 100.0 * from.noise.hypot(to.noise);
         let verdict = Verdict::for_loss(loss - noise);
         Self {
             colour,
@@ -192,7 +202,7 @@ mod tests {
         let [from, to] = wins.map(|win| Assessment {
             eval: Eval { win, lead: 20.0 * win },
             pv: pv.clone(),
-            playouts,
+            noise: Basis::Playouts.noise(win, playouts),
         });
         MoveReview::new((colour, Move::from_name(played).unwrap()), &from, &to)
     }
@@ -209,7 +219,7 @@ mod tests {
 
     #[test]
     fn a_verdict_needs_more_than_noise() {
-        let verdicts = [20, 400, 50_000].map(|playouts| {
+        let verdicts = [400, 4000, 50_000].map(|playouts| {
             let judged = judged(Colour::Black, "A1", [0.56, 0.44], playouts);
             (judged.verdict, judged.uncertain)
         });
@@ -226,7 +236,8 @@ mod tests {
         };
         let candidates = vec![candidate("A1", 2, 2.0, 9.0), candidate("C3", 100, 75.0, 250.0)];
         let found = Statistics { candidates, branches: Vec::new() };
-        let Assessment { eval, pv, .. } = Assessment::of(&found, Colour::White).unwrap();
+        let Assessment { eval, pv, .. } =
+            Assessment::of(&found, Colour::White, Basis::Playouts).unwrap();
         assert_eq!((eval, pv[0].to_string()), (Eval { win: 0.25, lead: -2.5 }, "C3".to_owned()));
     }
 }

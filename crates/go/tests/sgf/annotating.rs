@@ -11,7 +11,7 @@ fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
     let assessments = wins.map(|win| Assessment {
         eval: Eval { win, lead: 10.0 * win - 5.0 },
         pv: pv.clone(),
-        playouts: 10_000,
+        noise: 0.01,
     });
     let mut game = game(text);
     game.annotate(&Review::new(0, game.position().moves(), &assessments), "E [1]", evals_only);

@@ -3,7 +3,7 @@
 use futures_util::future::try_join_all;
 use plygrid_api::{Cost, Position};
 use plygrid_cache::Key;
-use plygrid_go::review::{Assessment, Review};
+use plygrid_go::review::{Assessment, Basis, Review};
 use plygrid_model::{
     Candidate, Found, GameKind, Growth, Nodes, Policy, Probe, Statistics, Transit, Work,
 };
@@ -96,7 +96,8 @@ impl Analyser {
         let Position::Go(go) = position else { return None };
         let is_legal = |found: &Candidate| position.legal_prefix(&found.pv).len() == found.pv.len();
         let is_sound = found.playouts() >= self.playouts() && found.candidates.iter().all(is_legal);
-        Assessment::of(found, go.turn()).filter(|_| is_sound)
+        let basis = if self.engine.name == "builtin" { Basis::Playouts } else { Basis::Network };
+        Assessment::of(found, go.turn(), basis).filter(|_| is_sound)
     }
 }
 
