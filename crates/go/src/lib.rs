@@ -10,6 +10,7 @@ mod point;
 mod position;
 mod priors;
 pub mod review;
+pub mod score;
 pub mod sgf;
 mod shapes;
 mod state;

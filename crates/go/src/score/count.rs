@@ -1,0 +1,47 @@
+//! The result, by area or by territory.
+
+use super::Survey;
+use crate::{Colour, PointMap, Position, Rules};
+
+/// Whose each point is, stones included: from -1 for White to 1 for Black.
+pub type Owners = PointMap<f64>;
+
+/// Black's lead after komi. A stone on a point that is not its owner's counts as dead.
+pub fn margin(position: &Position, owners: &Owners) -> f64 {
+    let (board, setup) = (position.board(), position.setup());
+    let area: f64 = board.points().map(|point| owners[point]).sum();
+    let adjustment = match setup.rules {
+        Rules::Chinese => -f64::from(setup.handicap),
+        // A living stone is no point, and a dead one is a prisoner besides.
+        Rules::Japanese => {
+            let [black, white] = Colour::BOTH.map(|colour| f64::from(position.prisoners(colour)));
+            black - white - f64::from(board.stone_lead)
+        }
+    };
+    area + adjustment - setup.komi.points()
+}
+
+/// A game's result, or its likely result.
+#[derive(Clone, Debug)]
+pub struct Score {
+    pub survey: Survey,
+    /// Whether the borders were counted. If not, the margin is the mean of the playouts.
+    pub is_count: bool,
+    /// What was counted.
+    pub owners: Owners,
+    /// Black's lead after komi.
+    pub margin: f64,
+}
+
+impl Score {
+    /// Counts a game that both sides have passed in or that is settled, and estimates any other.
+    pub fn new(position: &Position, playouts: u32, seed: u64) -> Self {
+        let survey = Survey::new(position.board(), playouts, seed);
+        let is_count = position.passes() >= 2 || survey.is_settled();
+        let owners =
+            if is_count { survey.territory(position.setup().rules) } else { *survey.ownership() };
+        // An estimate claims no more than a count could show.
+        let margin = (2.0 * margin(position, &owners)).round() / 2.0 + 0.0;
+        Self { survey, is_count, owners, margin }
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests on public games and boards.
+
+#![allow(clippy::unwrap_used)]
+
+mod scoring;
