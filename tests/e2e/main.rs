@@ -12,6 +12,7 @@ mod faults;
 mod files;
 mod go_review;
 mod grpc;
+mod gtp;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod inputs;
@@ -22,6 +23,7 @@ mod play;
 mod pools;
 mod position;
 mod resume;
+mod score;
 mod tables;
 mod tictactoe;
 mod tls;

@@ -10,12 +10,14 @@ mod flags;
 mod games;
 mod go_flags;
 mod goban;
+mod gtp;
 mod job;
 mod logging;
 mod output;
 mod play;
 mod position;
 mod remote;
+mod score;
 mod serve;
 mod signals;
 mod status;
@@ -67,8 +69,12 @@ enum Command {
     Explain(explain::Args),
     /// Play a game between two styles, and print it as PGN
     Play(play::Args),
+    /// Count a Go game: its result, dead stones and territory
+    Score(score::Args),
     /// Be an engine for a chess GUI: the built-in one, or a whole cluster
     Uci(uci::Args),
+    /// Be an engine for a Go GUI or server: the built-in one, or a whole cluster
+    Gtp(gtp::Args),
     /// Run a coordinator for clients and workers
     Serve(serve::Args),
     /// Lend this machine's cores to a coordinator
@@ -95,6 +101,8 @@ impl Command {
             Self::Explain(args) => explain::run(&args),
             Self::Play(args) => play::run(args).await,
             Self::Uci(args) => uci::run(args).await,
+            Self::Score(args) => score::run(&args),
+            Self::Gtp(args) => gtp::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,
             Self::Status(args) => status::run(args).await,

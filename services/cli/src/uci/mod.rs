@@ -96,7 +96,7 @@ impl Args {
 }
 
 /// The lines of standard input, read by a thread because a read cannot be cancelled.
-fn input_lines() -> mpsc::Receiver<String> {
+pub fn input_lines() -> mpsc::Receiver<String> {
     let (sender, lines) = mpsc::channel(BACKLOG);
     thread::spawn(move || {
         for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {

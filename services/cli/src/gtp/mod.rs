@@ -1,0 +1,119 @@
+//! `plygrid gtp`: the built-in Go search, or a whole cluster, as one engine for a GUI or a server.
+//!
+//! A [`Session`] answers one command after another. It keeps the [`game`] and the [`clock`], and
+//! asks a [`Player`] for moves, which in turn has [`engines`] search.
+
+mod analysis;
+mod clock;
+mod engines;
+mod game;
+mod player;
+mod protocol;
+mod session;
+
+use std::num::NonZero;
+use std::thread;
+use std::time::Duration;
+
+use clap::value_parser;
+use plygrid_api::Address;
+use plygrid_go::{Position, Rules, Setup};
+use plygrid_model::Limit;
+
+use self::engines::{Builtin, Cluster, Engines};
+use self::player::Player;
+use self::session::Session;
+use crate::exit::{Exit, usage};
+use crate::flags::first_typed;
+use crate::remote::ClientFlags;
+use crate::uci::input_lines;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The most playouts for a move, over all slots
+    #[arg(long, env = "PLYGRID_PLAYOUTS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_PLAYOUTS))]
+    playouts: Option<u64>,
+    /// The most milliseconds for a move [default: 2000, without --playouts or a clock]
+    #[arg(long, env = "PLYGRID_MOVETIME", value_name = "MS")]
+    #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_MOVETIME_MS))]
+    movetime: Option<u64>,
+    /// Alone and with --playouts, the same seed and slots give the same moves [default: random]
+    #[arg(long, env = "PLYGRID_SEED", value_name = "N")]
+    seed: Option<u64>,
+    /// chinese or japanese, until kgs-rules or loadsgf says otherwise
+    #[arg(long, env = "PLYGRID_RULES", default_value = "chinese")]
+    rules: Rules,
+    /// Resign below this chance of winning; 0 never resigns
+    #[arg(long, env = "PLYGRID_RESIGN", value_name = "PERCENT", default_value_t = 5)]
+    #[arg(value_parser = value_parser!(u8).range(0..=50))]
+    resign: u8,
+    /// Capture all dead stones before passing, for servers that count every stone as alive
+    #[arg(long, env = "PLYGRID_CAPTURE_DEAD")]
+    capture_dead: bool,
+    /// Trees to grow at once, each on a thread [default: one for each core]
+    #[arg(long, env = "PLYGRID_SLOTS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=64))]
+    slots: Option<u32>,
+    /// Memory for each slot's tree [default: 64]
+    #[arg(long, env = "PLYGRID_HASH", value_name = "MB")]
+    #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
+    hash: Option<u32>,
+    /// Play with the cluster of this coordinator, not on this machine's cores
+    #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
+    server: Option<Address>,
+    #[command(flatten)]
+    client: ClientFlags,
+    /// With --server, an engine on offer there
+    #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto", value_name = "NAME")]
+    engine: String,
+    /// With --server, the most slots that one search uses
+    #[arg(long, env = "PLYGRID_WIDTH", value_name = "N")]
+    width: Option<NonZero<u32>>,
+    /// With --server, `off` leaves its cache alone. The built-in search never uses one
+    #[arg(long, env = "PLYGRID_CACHE", hide_env_values = true, value_name = "off")]
+    cache: Option<String>,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
+    let cluster = args.cluster().await?;
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let slots = args.slots.map_or(cores, |slots| slots as usize);
+    let builtin = Builtin::new(slots, args.hash.unwrap_or(64))?;
+    let movetime = args.movetime.map(Duration::from_millis);
+    let player = Player {
+        engines: Engines { builtin, cluster, seed: args.seed.unwrap_or_else(|| fastrand::u64(..)) },
+        limit: Limit { playouts: args.playouts, movetime, ..Limit::NONE },
+        resign_below: f64::from(args.resign) / 100.0,
+        capture_dead: args.capture_dead,
+    };
+    Session::new(player, Position::new(Setup::new(19, args.rules))?).run(input_lines()).await?;
+    Ok(Exit::Done)
+}
+
+impl Args {
+    async fn cluster(&self) -> anyhow::Result<Option<Cluster>> {
+        let is_off = self.cache.as_deref() == Some("off");
+        if first_typed([("--cache", self.cache.is_some() && !is_off)]).is_some() {
+            return Err(usage("--cache can only be off here; a cache belongs to `plygrid serve`"));
+        }
+        let Some(address) = &self.server else {
+            self.client.refuse()?;
+            let other_engine = !matches!(self.engine.as_str(), "auto" | "builtin");
+            let flags = [("--engine", other_engine), ("--width", self.width.is_some())];
+            return first_typed(flags).map_or(Ok(None), |flag| {
+                Err(usage(format_args!(
+                    "{flag} needs --server; alone, this is the built-in search"
+                )))
+            });
+        };
+        let local = [("--slots", self.slots.is_some()), ("--hash", self.hash.is_some())];
+        if let Some(flag) = first_typed(local) {
+            return Err(usage(format_args!(
+                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
+            )));
+        }
+        let (client, engine) = (self.client.connect(address).await?, self.engine.clone());
+        Ok(Some(Cluster { client, engine, width: self.width, use_cache: !is_off }))
+    }
+}

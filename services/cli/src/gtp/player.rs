@@ -1,0 +1,100 @@
+//! Chooses between a move, a pass and resigning.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use plygrid_go::score::{Plan, Survey};
+use plygrid_go::{Move, Position};
+use plygrid_model::{Candidate, Limit};
+use tokio::time::timeout;
+
+use super::engines::{Engines, Question};
+use crate::terminal;
+
+const DEFAULT_MOVETIME: Duration = Duration::from_secs(2);
+/// A pass must win this much more often than a move to be chosen while moves are left.
+const PASS_ADVANTAGE: f64 = 0.1;
+/// Fewer playouts are no ground for resigning.
+const PLAYOUTS_TO_RESIGN: u64 = 100;
+
+pub struct Player {
+    pub engines: Engines,
+    pub limit: Limit,
+    pub resign_below: f64,
+    pub capture_dead: bool,
+}
+
+impl Player {
+    /// A legal move, or `None` to resign. `budget` is what the clock allows.
+    pub async fn choose(
+        &mut self,
+        position: &Position,
+        budget: Option<Duration>,
+        is_cleanup: bool,
+    ) -> Result<Option<Move>> {
+        let start = Instant::now();
+        let default = (self.limit.is_none() && budget.is_none()).then_some(DEFAULT_MOVETIME);
+        let time = [self.limit.movetime, budget, default].into_iter().flatten().min();
+        let playouts = survey_playouts(position, time);
+        let Plan { moves, may_pass, is_settled } =
+            Plan::new(position, is_cleanup || self.capture_dead, playouts);
+        if moves.is_empty() {
+            return Ok(Some(Move::Pass));
+        }
+        let only: Vec<_> = moves.into_iter().chain(may_pass.then_some(Move::Pass)).collect();
+        let left =
+            |time: Duration| time.saturating_sub(start.elapsed()).max(Duration::from_millis(1));
+        let limit = Limit { movetime: time.map(left), ..self.limit };
+        let found =
+            self.search(Question { position, only: &only, limit }, budget.map(left)).await?;
+
+        let best = found.first().context("the search found no move")?;
+        let playouts: u64 = found.iter().map(|candidate| candidate.tally.playouts).sum();
+        // The side that gives a handicap starts out lost, and a finished game is counted.
+        let is_late = 3 * position.moves().len() >= position.board().points().count();
+        let may_resign = is_late && !is_settled && !is_cleanup && playouts >= PLAYOUTS_TO_RESIGN;
+        if may_resign && best.tally.value() < self.resign_below {
+            return Ok(None);
+        }
+        // Playouts go on after a pass, so the search does not see that it leaves borders open.
+        let stone = found.iter().find(|candidate| candidate.pv[0] != Move::Pass.text());
+        let stone =
+            stone.filter(|stone| stone.tally.value() + PASS_ADVANTAGE >= best.tally.value());
+        Ok(Some(position.parse_move(stone.unwrap_or(best).pv[0].as_str())?))
+    }
+
+    /// On the clock, a cluster that fails or is late must not lose the game.
+    async fn search(
+        &mut self,
+        mut question: Question<'_>,
+        budget: Option<Duration>,
+    ) -> Result<Vec<Candidate>> {
+        let mut found = Vec::new();
+        let Some(budget) = budget.filter(|_| self.engines.cluster.is_some()) else {
+            self.engines.search(question, |candidates| found = candidates).await?;
+            return Ok(found);
+        };
+        let part = |share: f64| budget.mul_f64(share).max(Duration::from_millis(1));
+        question.limit.movetime = question.limit.movetime.map(|time| time.min(part(0.75)));
+        let search = self.engines.search(question, |candidates| found = candidates);
+        let ended = timeout(part(0.85), search).await;
+        if let Err(error) = ended.unwrap_or_else(|_| Err(anyhow!("no answer in time")))
+            && found.is_empty()
+        {
+            terminal::say(format_args!("The cluster failed ({error:#}); searching here"));
+            question.limit.movetime = question.limit.movetime.map(|time| time.min(part(0.15)));
+            let Engines { builtin, seed, .. } = &mut self.engines;
+            builtin.search(question, *seed, |candidates| found = candidates).await?;
+        }
+        Ok(found)
+    }
+}
+
+/// A pass is answered by a full survey, unless that would take much of the time.
+fn survey_playouts(position: &Position, time: Option<Duration>) -> u32 {
+    let wanted = if position.passes() > 0 { Survey::PLAYOUTS } else { Survey::PLAYOUTS / 5 };
+    // A playout takes about a microsecond for each point, and fights add several times as many.
+    let each = 8 * position.board().points().count() as u128;
+    let affordable = time.map_or(u128::MAX, |time| time.as_micros() / each);
+    affordable.clamp(32, wanted.into()) as u32
+}
