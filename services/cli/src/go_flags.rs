@@ -28,7 +28,7 @@ pub struct GoFlags {
     /// [default: the file's, else 7.5 under Chinese rules, 6.5 under Japanese and 0.5 with a handicap]
     #[arg(long, env = "PLYGRID_KOMI", value_name = "POINTS", allow_negative_numbers = true)]
     komi: Option<Komi>,
-    /// chinese or japanese [default: the file's, else chinese]
+    /// chinese or japanese [default: chinese, or the file's, which is japanese unless it says otherwise]
     #[arg(long, env = "PLYGRID_RULES")]
     rules: Option<Rules>,
 }

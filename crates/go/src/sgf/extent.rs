@@ -8,6 +8,8 @@ use super::charset::{Charset, ESCAPE};
 pub(super) const MAX_GAME_BYTES: usize = 4 << 20;
 /// How far to look for what a parenthesis opens.
 pub(super) const LOOK_AHEAD: usize = 1024;
+/// How far to look for the end of a game's first node.
+pub(super) const LONG_NODE: usize = 16 << 10;
 /// A game with more variations than this that look like games has lost its end.
 const MAX_INNER_ROOTS: usize = 64;
 
@@ -25,7 +27,7 @@ pub(super) enum End {
 pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize, End) {
     let (mut index, mut depth) = (0, 0_usize);
     let (mut in_value, mut escaped, mut shifted) = (false, false, false);
-    let mut inner_roots = Vec::new();
+    let (mut inner_roots, has_root) = (Vec::new(), describes_game(bytes.slice(0, LONG_NODE)));
     while let Some(byte) = bytes.get(index) {
         if index >= MAX_GAME_BYTES || inner_roots.len() > MAX_INNER_ROOTS {
             return inner_roots.first().map_or((index, End::TooLong), |&root| (root, End::Open));
@@ -56,7 +58,9 @@ pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize,
             b'[' => in_value = true,
             b'(' => depth += 1,
             b')' if depth > 1 => depth -= 1,
-            b')' if goes_on(bytes.slice(index, LOOK_AHEAD)) => return (index + 1, End::Early),
+            b')' if goes_on(bytes.slice(index, LOOK_AHEAD), has_root) => {
+                return (index + 1, End::Early);
+            }
             b')' => return (index + 1, End::Closed),
             _ => {}
         }
@@ -107,8 +111,7 @@ fn is_root(node: &[u8]) -> bool {
         {
             break;
         }
-        let capitals = || name.iter().filter(|byte| byte.is_ascii_uppercase());
-        if [b"GM", b"FF", b"SZ", b"CA", b"PB", b"PW", b"KM"].iter().any(|id| capitals().eq(*id)) {
+        if belongs_to_root(name) {
             return true;
         }
         rest = &value[end + 1..];
@@ -121,7 +124,37 @@ pub(super) fn opens_move(text: &[u8]) -> bool {
     text.strip_prefix(b";").and_then(property).is_some_and(is_move)
 }
 
-fn goes_on(text: &[u8]) -> bool {
+/// Whether this opens a node with such a property, however long the comments before it. Unlike
+/// [`opens_root`], it cannot be asked from inside a value.
+pub(super) fn describes_game(text: &[u8]) -> bool {
+    let mut rest = text.strip_prefix(b"(").map(|node| past(node, b";")).unwrap_or_default();
+    while let Some((name, value)) = property(rest) {
+        let mut escaped = false;
+        let mut is_end = |&byte: &u8| {
+            let is_escaped = std::mem::replace(&mut escaped, false);
+            escaped = byte == b'\\' && !is_escaped;
+            byte == b']' && !is_escaped
+        };
+        if belongs_to_root(name) {
+            return true;
+        }
+        rest = value.iter().position(&mut is_end).map_or(&[], |end| &value[end + 1..]);
+    }
+    false
+}
+
+fn belongs_to_root(name: &[u8]) -> bool {
+    let capitals = || name.iter().filter(|byte| byte.is_ascii_uppercase());
+    let ids = [b"GM", b"FF", b"SZ", b"CA", b"AP", b"PB", b"PW", b"KM", b"RU", b"EV", b"DT", b"GN"];
+    ids.iter().any(|id| capitals().eq(*id))
+}
+
+/// After a game that `has_root`, a bare variation is no game of its own.
+fn goes_on(text: &[u8], has_root: bool) -> bool {
+    let next = past(text, b")");
+    if has_root && next.strip_prefix(b"(").is_some_and(|node| opens_move(node.trim_ascii_start())) {
+        return !describes_game(next);
+    }
     let is_id = |name: &[u8]| (1..=2).contains(&name.len()) && name[0].is_ascii_uppercase();
     let rest = past(text, b");");
     property(rest).is_some_and(|(name, _)| is_id(name)) && !is_root(rest)

@@ -77,6 +77,11 @@ impl<R: Read> Reader<R> {
     fn next_game(&mut self) -> Option<RawGame> {
         loop {
             if matches!(self.bytes.get(0)?, b'(' | b';') {
+                if self.in_wreckage
+                    && extent::describes_game(self.bytes.slice(0, extent::LONG_NODE))
+                {
+                    return Some(self.take_game());
+                }
                 let ahead = self.bytes.slice(0, LOOK_AHEAD);
                 if extent::opens_root(ahead) || (!self.in_wreckage && extent::opens_game(ahead)) {
                     return Some(self.take_game());

@@ -188,3 +188,22 @@ fn a_fault_of_the_stream_comes_after_the_games_before_it() {
     let read = Reader::new(GOOD.as_bytes().chain(Faulty), None).map(|raw| raw.is_ok());
     assert_eq!(read.collect::<Vec<_>>(), [true, false]);
 }
+
+#[test]
+fn games_after_one_that_closes_early_are_read_whatever_their_first_node_holds() {
+    let long = "x".repeat(2000);
+    let text = format!(
+        "(;SZ[9];B[cc]);W[dd])\n(;C[a \\] b]SZ[9];B[aa]);W[bb])\n(;GC[{long}]SZ[9];B[aa]);W[bb])(;EV[e];B[aa])"
+    );
+    assert_eq!(
+        read(text).iter().map(Result::is_ok).collect::<Vec<_>>(),
+        [false, false, false, true]
+    );
+}
+
+#[test]
+fn a_variation_after_a_stray_parenthesis_is_no_game_of_its_own() {
+    let games = read("(;SZ[9];B[cc](;W[dd];B[gg]))(;W[ee];B[ff]))");
+    assert!(matches!(&games[..], [Err(error)] if error.message.contains("goes on after")));
+    assert!(read("(;B[aa])(;B[bb])").iter().all(Result::is_ok));
+}
