@@ -5,21 +5,25 @@
 //! of `plygrid_search` see it, with a [`Policy`] for its playouts.
 
 mod board;
+mod error;
 mod playout;
 mod point;
 mod position;
 mod priors;
 pub mod review;
 pub mod score;
+mod setup;
 pub mod sgf;
 mod shapes;
 mod state;
 mod tactics;
 
 pub use board::Board;
+pub use error::GoError;
 pub use playout::Policy;
 pub use point::{Colour, Move, Point, PointMap};
-pub use position::{GoError, Komi, Position, Rules, Setup};
+pub use position::Position;
+pub use setup::{Komi, Rules, Setup};
 pub use state::State;
 
 /// Part of the cache's keys. It goes up whenever a playout's or a search's result can change.

@@ -1,0 +1,121 @@
+//! How a game begins: its rules, komi and handicap.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::{Colour, GoError, Point};
+
+/// Both forbid suicide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rules {
+    /// Area counting and positional superko. White gets a point for each handicap stone.
+    Chinese,
+    /// Territory counting and the simple ko.
+    Japanese,
+}
+
+impl Rules {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chinese => "chinese",
+            Self::Japanese => "japanese",
+        }
+    }
+}
+
+impl FromStr for Rules {
+    type Err = GoError;
+
+    fn from_str(name: &str) -> Result<Self, GoError> {
+        let rules = [Self::Chinese, Self::Japanese]
+            .into_iter()
+            .find(|rules| name.eq_ignore_ascii_case(rules.name()));
+        rules.ok_or_else(|| GoError::Rules(name.chars().take(40).collect()))
+    }
+}
+
+/// The points that White is given, kept in halves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Komi(pub(crate) i32);
+
+impl Komi {
+    pub fn from_points(points: f64) -> Result<Self, GoError> {
+        let is_valid = points.abs() <= 400.0 && (2.0 * points).fract() == 0.0;
+        is_valid
+            .then_some(Self((2.0 * points) as i32))
+            .ok_or_else(|| GoError::Komi(points.to_string()))
+    }
+
+    pub fn points(self) -> f64 {
+        f64::from(self.0) / 2.0
+    }
+}
+
+impl FromStr for Komi {
+    type Err = GoError;
+
+    fn from_str(text: &str) -> Result<Self, GoError> {
+        Self::from_points(
+            text.trim().parse().map_err(|_| GoError::Komi(text.chars().take(40).collect()))?,
+        )
+    }
+}
+
+impl fmt::Display for Komi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.points().fmt(f)
+    }
+}
+
+/// How a game begins.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Setup {
+    pub size: u32,
+    pub komi: Komi,
+    pub rules: Rules,
+    pub stones: Vec<(Colour, Point)>,
+    /// How many stones Black was given, wherever they are. It matters only to the count.
+    pub handicap: u32,
+    pub first: Colour,
+}
+
+impl Setup {
+    pub const SIZES: RangeInclusive<u32> = 5..=19;
+
+    /// An empty board with the rules' usual komi.
+    pub fn new(size: u32, rules: Rules) -> Self {
+        let komi = Komi(if rules == Rules::Chinese { 15 } else { 13 });
+        Self { size, komi, rules, stones: Vec::new(), handicap: 0, first: Colour::Black }
+    }
+
+    /// Gives Black `count` stones at GTP's fixed places, and White the move.
+    pub fn with_fixed_handicap(self, count: u32) -> Result<Self, GoError> {
+        let size = u8::try_from(self.size)
+            .ok()
+            .filter(|_| Self::SIZES.contains(&self.size))
+            .ok_or(GoError::Size(self.size))?;
+        let most = if size % 2 == 1 && size > 7 { 9 } else { 4 };
+        if size < 7 || !(2..=most).contains(&count) {
+            return Err(GoError::Handicap(count));
+        }
+        let near = if size < 13 { 2 } else { 3 };
+        let (middle, far) = (size / 2, size - 1 - near);
+        let around = [
+            (near, near),
+            (far, far),
+            (near, far),
+            (far, near),
+            (near, middle),
+            (far, middle),
+            (middle, near),
+            (middle, far),
+        ];
+        let centre = (count > 4 && count % 2 == 1).then_some((middle, middle));
+        let places = around.into_iter().take(count as usize - centre.iter().len()).chain(centre);
+        let stones = places
+            .filter_map(|(column, row)| Some((Colour::Black, Point::new(column, row)?)))
+            .collect();
+        Ok(Self { stones, handicap: count, first: Colour::White, ..self })
+    }
+}
