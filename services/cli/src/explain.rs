@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use plygrid_chess::{Root, parse_any_fen};
 use plygrid_chess_engine::{Explanation, Term, explain};
-use serde::Serialize;
+use plygrid_views::explanation;
 use shakmaty::{Chess, Position};
 
 use crate::exit::{Exit, usage};
@@ -20,24 +20,14 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Json {
-    total: i32,
-    terms: Vec<JsonTerm>,
-}
-
-#[derive(Serialize)]
-struct JsonTerm {
-    name: &'static str,
-    white: i32,
-    black: i32,
-}
-
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
     let position =
         args.fen.as_deref().map_or(Ok(Chess::default()), parse_any_fen).map_err(usage)?;
-    let explanation = explain(&position);
-    let text = if args.json { json(&explanation)? } else { table(&explanation) };
+    let text = if args.json {
+        serde_json::to_string(&explanation::json(&position))?
+    } else {
+        table(&explain(&position))
+    };
     writeln!(io::stdout(), "{text}")?;
     if let Some(score) = Root::new(position.clone()).settled() {
         let ending = if score.is_mate() { "checkmate" } else { "stalemate" };
@@ -46,12 +36,6 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
         terminal::say("A king is in check; the engine searches on before it trusts such a figure.");
     }
     Ok(Exit::Done)
-}
-
-fn json(explanation: &Explanation) -> serde_json::Result<String> {
-    let term = |&Term { name, white, black }| JsonTerm { name, white, black };
-    let terms = explanation.terms.iter().map(term).collect();
-    serde_json::to_string(&Json { total: explanation.total(), terms })
 }
 
 fn table(explanation: &Explanation) -> String {

@@ -1,4 +1,4 @@
-//! A Go board and a result, as text.
+//! A Go board, as text.
 
 use plygrid_go::{Board, Colour, Point};
 
@@ -19,12 +19,4 @@ pub fn draw(board: &Board, mark: impl Fn(Point) -> Option<char>) -> String {
         text.extend([' ', mark(point).unwrap_or(stone)]);
     }
     text + "\n"
-}
-
-/// `B+3.5`, `W+12` or `0`, to a tenth of a point, from Black's lead.
-pub fn result(margin: f64) -> String {
-    match (margin * 10.0).round() / 10.0 {
-        0.0 => "0".to_owned(),
-        margin => format!("{}+{}", if margin > 0.0 { 'B' } else { 'W' }, margin.abs()),
-    }
 }

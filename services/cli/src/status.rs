@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use plygrid_api::v1::{Engine, GetStatusResponse};
-use serde_json::{Value, json};
+use plygrid_api::v1::{CacheStatus, Engine, GetStatusResponse};
+use plygrid_views::cluster::{self, engine_names, load};
 
 use crate::exit::Exit;
 use crate::job;
@@ -22,7 +22,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let status = args.server.connect().await?.status().await?;
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{}", to_json(&status))?;
+        writeln!(out, "{}", cluster::status(&status))?;
     } else {
         let (slots, busy) = load(&status);
         writeln!(
@@ -30,57 +30,13 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
             "plygrid {} at {}: {busy} of {slots} slots busy",
             status.version, args.server.server
         )?;
+        if let Some(CacheStatus { up, hits, misses }) = status.cache {
+            let state = if up { "" } else { ", which cannot be reached now" };
+            writeln!(out, "{hits} of {} positions came from the cache{state}", hits + misses)?;
+        }
         write_tables(&mut out, &status)?;
     }
     Ok(Exit::Done)
-}
-
-/// All slots, and the busy ones.
-fn load(status: &GetStatusResponse) -> (u32, u32) {
-    status
-        .workers
-        .iter()
-        .fold((0, 0), |(slots, busy), worker| (slots + worker.slots, busy + worker.busy_slots))
-}
-
-fn names(engines: &[Engine]) -> Vec<&str> {
-    engines.iter().map(|engine| engine.name.as_str()).collect()
-}
-
-fn to_json(status: &GetStatusResponse) -> Value {
-    let workers = status.workers.iter().map(|worker| {
-        json!({
-            "name": worker.name,
-            "pool": Some(&worker.pool).filter(|pool| !pool.is_empty()),
-            "slots": worker.slots,
-            "busy_slots": worker.busy_slots,
-            "engines": names(&worker.engines),
-            "set_aside": worker.set_aside,
-        })
-    });
-    let engines = status.engines.iter().map(|load| {
-        let Engine { name, identity, .. } = load.engine.clone().unwrap_or_default();
-        json!({
-            "name": name,
-            "identity": identity,
-            "slots": load.slots,
-            "running_tasks": load.running_tasks,
-            "waiting_tasks": load.waiting_tasks,
-        })
-    });
-    let pools = status.pools.iter().map(|pool| {
-        json!({ "name": pool.name, "engine": pool.engine, "slots": pool.slots, "demand_slots": pool.demand_slots })
-    });
-    let (slots, busy_slots) = load(status);
-    json!({
-        "version": status.version,
-        "slots": slots,
-        "busy_slots": busy_slots,
-        "workers": Value::from_iter(workers),
-        "engines": Value::from_iter(engines),
-        "pools": Value::from_iter(pools),
-        "jobs": Value::from_iter(status.jobs.iter().map(job::status::json)),
-    })
 }
 
 fn write_tables(out: &mut impl Write, status: &GetStatusResponse) -> io::Result<()> {
@@ -110,7 +66,7 @@ fn write_tables(out: &mut impl Write, status: &GetStatusResponse) -> io::Result<
         } else {
             format!("{}/{}", worker.busy_slots, worker.slots)
         };
-        [worker.name.clone(), worker.pool.clone(), busy, names(&worker.engines).join(", ")]
+        [worker.name.clone(), worker.pool.clone(), busy, engine_names(&worker.engines).join(", ")]
     });
     table(out, ["Worker", "Pool", "Busy", "Engines"], workers)?;
     table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(job)]))

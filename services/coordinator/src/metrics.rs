@@ -59,6 +59,12 @@ impl Metrics {
         }
     }
 
+    /// The hits and the misses so far.
+    pub fn lookups(&self) -> [u64; 2] {
+        ["hit", "miss"]
+            .map(|result| self.lookups.get(&[("result", result)]).map_or(0, |count| count.get()))
+    }
+
     pub fn analysed_game(&self, cost: Cost, used_cache: bool) {
         self.games.inc();
         self.searched(cost.nodes);

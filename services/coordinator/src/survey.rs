@@ -56,7 +56,9 @@ impl ClusterService for Cluster {
         request: Request<v1::GetStatusRequest>,
     ) -> Result<Response<v1::GetStatusResponse>, Status> {
         let caller = Caller::of(&request)?;
-        let Survey { census, engines, pools, mut jobs, .. } = Survey::take(&self.0).await?;
+        let Survey { census, engines, pools, mut jobs, cache_is_up } =
+            Survey::take(&self.0).await?;
+        let [hits, misses] = self.0.metrics.lookups();
         jobs.retain(|job| job.spec.as_ref().is_some_and(|spec| caller.sees_job_of(&spec.owner)));
         let version = env!("CARGO_PKG_VERSION").to_owned();
         Ok(Response::new(v1::GetStatusResponse {
@@ -65,6 +67,7 @@ impl ClusterService for Cluster {
             engines,
             pools,
             jobs,
+            cache: cache_is_up.map(|up| v1::CacheStatus { up, hits, misses }),
         }))
     }
 }

@@ -89,7 +89,7 @@ impl Session {
             "list_commands" => COMMANDS.replace(' ', "\n"),
             "showboard" => format!("\n{}", goban::draw(self.position.board(), |_| None)),
             "genmove" | "reg_genmove" | "kgs-genmove_cleanup" => self.generate(command).await?,
-            "final_score" => goban::result(self.score().margin),
+            "final_score" => plygrid_views::score::result(self.score().margin),
             "final_status_list" => self.status_list(command)?,
             "fixed_handicap" | "place_free_handicap" => {
                 let is_fixed = command.name == "fixed_handicap";

@@ -68,7 +68,7 @@ async fn dispatch(args: Args) -> anyhow::Result<Exit> {
         writeln!(
             io::stdout(),
             "{}",
-            if json { status::json(job).to_string() } else { status::line(job) }
+            if json { plygrid_views::cluster::job(job).to_string() } else { status::line(job) }
         )?;
     }
     Ok(Exit::Done)

@@ -7,9 +7,10 @@ use plygrid_api::{
     Client, ClientError, PositionQuery, ProbeQuery, ProbeUpdate, Update, Updates, v1,
 };
 use plygrid_model::Skill;
+use plygrid_views::{probe, search};
 
+use super::probe_table;
 use super::table::Table;
-use super::{json, probe_json, probe_table};
 use crate::flags::Layout;
 
 /// What the user asks, which also says how its updates are shown.
@@ -66,7 +67,7 @@ impl Query for PositionQuery {
     }
 
     fn write_json(&self, update: &Update, last: bool) -> io::Result<()> {
-        json::write(update, last, io::stdout())
+        writeln!(io::stdout(), "{}", serde_json::to_string(&search::json(self, update, last))?)
     }
 }
 
@@ -105,6 +106,6 @@ impl Query for ProbeQuery {
     }
 
     fn write_json(&self, update: &ProbeUpdate, last: bool) -> io::Result<()> {
-        writeln!(io::stdout(), "{}", probe_json::line(self, update, last))
+        writeln!(io::stdout(), "{}", probe::json(self, update, last))
     }
 }

@@ -1,8 +1,6 @@
 //! `plygrid position`: one position, searched deeply, with answers that improve.
 
-mod json;
 mod kinds;
-mod probe_json;
 mod probe_table;
 mod query;
 mod table;

@@ -4,9 +4,10 @@ use indicatif::HumanCount;
 use plygrid_api::{Method, Position, PositionQuery, ProbeLine, ProbeQuery, ProbeUpdate, Worth};
 use plygrid_model::{GameKind, MoveText, Value};
 
-use super::probe_json::{for_first_player, share_names};
 use super::table::{Table, source};
 use crate::goban;
+use plygrid_views::probe::{for_first_player, share_names};
+use plygrid_views::score::result;
 
 /// Unless the user has asked for a number of them.
 const LINES_SHOWN: usize = 10;
@@ -102,7 +103,7 @@ fn figures(game: GameKind, worth: Worth) -> String {
     };
     let percent = |share: f64| format!("{:5.1}%", 100.0 * share);
     let (share, rest) = if game == GameKind::Go {
-        (tally.value(), format!("{:>7}", goban::result(tally.mean(tally.lead))))
+        (tally.value(), format!("{:>7}", result(tally.mean(tally.lead))))
     } else {
         (
             tally.mean(tally.wins),

@@ -1,8 +1,10 @@
-//! The updates of playouts, tree search and minimax as JSON Lines.
+//! The updates of playouts, tree search and minimax.
 
-use plygrid_api::{Ending, Method, ProbeQuery, ProbeUpdate, Worth};
+use plygrid_api::{Ending, Method, Position, ProbeQuery, ProbeUpdate, Worth};
 use plygrid_model::{GameKind, Tally, Value as Outcome};
 use serde_json::{Map, Value, json};
+
+use crate::board::san;
 
 /// The names of the first player's wins, the draws and the second player's wins.
 pub fn share_names(game: GameKind) -> [&'static str; 3] {
@@ -53,11 +55,15 @@ fn eval(game: GameKind, worth: Worth) -> Value {
 }
 
 /// `last` makes the update final even if the search was cut short.
-pub fn line(query: &ProbeQuery, update: &ProbeUpdate, last: bool) -> Value {
+pub fn json(query: &ProbeQuery, update: &ProbeUpdate, last: bool) -> Value {
     let (game, seen) = (query.position.kind(), for_first_player(query));
+    let root = if let Position::Chess(game) = &query.position { Some(game.end()) } else { None };
     let lines = update.lines.iter().map(|line| {
         let mut json =
             json!({ "move": line.pv[0], "eval": eval(game, seen(line.worth)), "pv": line.pv });
+        if let Some(root) = &root {
+            json["san"] = san(root.position(), &line.pv).into();
+        }
         if let Worth::Sampled(tally) = seen(line.worth) {
             let interval = |share| {
                 <[f64; 2]>::from(tally.interval(share)).map(|bound| rounded(bound, 6)).into()

@@ -1,10 +1,10 @@
-//! A search's updates as JSON Lines.
+//! The updates of a chess engine's search.
 
-use std::io::{self, Write};
-
-use plygrid_api::{Ending, Update};
+use plygrid_api::{Ending, PositionQuery, Update};
 use plygrid_model::{MoveText, Score, Side, WhiteScore};
 use serde::Serialize;
+
+use crate::board::san;
 
 #[derive(Serialize)]
 struct UpdateJson<'a> {
@@ -28,16 +28,23 @@ struct LineJson<'a> {
     r#move: MoveText,
     eval: WhiteScore,
     pv: &'a [MoveText],
+    san: Vec<String>,
 }
 
 /// `last` makes the update final even if the search was cut short.
-pub fn write(update: &Update, last: bool, mut output: impl Write) -> io::Result<()> {
+pub fn json(query: &PositionQuery, update: &Update, last: bool) -> impl Serialize {
     let eval = match update.ending {
         Some(ending) => ending.is_draw().then(|| Score::DRAW.of(Side::White)),
         None => update.lines.first().map(|line| line.eval),
     };
-    let lines = update.lines.iter();
-    let json = UpdateJson {
+    let root = query.game.end();
+    let lines = update.lines.iter().map(|line| LineJson {
+        r#move: line.pv[0],
+        eval: line.eval,
+        pv: &line.pv,
+        san: san(root.position(), &line.pv),
+    });
+    UpdateJson {
         r#final: last,
         cached: update.cached,
         depth: update.depth,
@@ -45,11 +52,8 @@ pub fn write(update: &Update, last: bool, mut output: impl Write) -> io::Result<
         slots: update.slots,
         engine: update.engine.as_deref(),
         eval,
-        lines: lines
-            .map(|line| LineJson { r#move: line.pv[0], eval: line.eval, pv: &line.pv })
-            .collect(),
+        lines: lines.collect(),
         ending: update.ending.map(Ending::name),
         interrupted: last && !update.is_final,
-    };
-    writeln!(output, "{}", serde_json::to_string(&json)?)
+    }
 }

@@ -1,0 +1,84 @@
+//! Chess moves and positions, spelt out for a viewer that knows no rules.
+
+use plygrid_chess::{Mainline, Ply, resolve, to_fen};
+use plygrid_model::MoveText;
+use serde::Serialize;
+use shakmaty::{Chess, Color, Position};
+
+#[derive(Debug, Serialize)]
+pub struct Diagram {
+    fen: String,
+    /// The square of a king that is in check.
+    check: Option<String>,
+}
+
+impl Diagram {
+    pub fn of(position: &Chess) -> Self {
+        let king = position.board().king_of(position.turn()).filter(|_| position.is_check());
+        Self { fen: to_fen(position), check: king.map(|square| square.to_string()) }
+    }
+}
+
+/// A move, and the position after it.
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub number: u32,
+    pub side: &'static str,
+    pub san: String,
+    uci: MoveText,
+    #[serde(flatten)]
+    after: Diagram,
+}
+
+impl Step {
+    /// Plays a ply that is legal in `position`.
+    pub fn play(position: &mut Chess, ply: Ply) -> Self {
+        let (number, side) = (position.fullmoves().get(), side(position.turn()));
+        let (san, uci) = (ply.san(position), ply.uci(position.castles().mode()));
+        ply.play(position);
+        Self { number, side, san, uci, after: Diagram::of(position) }
+    }
+
+    /// An engine's `line` from `position`, for as long as it is legal.
+    pub fn along(position: &Chess, line: &[MoveText]) -> impl Iterator<Item = Self> {
+        let mut position = position.clone();
+        line.iter().map_while(move |&text| {
+            let m = resolve(&position, text).ok()?;
+            Some(Self::play(&mut position, Ply::Move(m)))
+        })
+    }
+}
+
+fn side(colour: Color) -> &'static str {
+    colour.fold_wb("white", "black")
+}
+
+pub(crate) fn san(position: &Chess, line: &[MoveText]) -> Vec<String> {
+    Step::along(position, line).map(|step| step.san).collect()
+}
+
+/// A game so far, and how it can go on.
+#[derive(Debug, Serialize)]
+pub struct Board {
+    start: Diagram,
+    played: Vec<Step>,
+    turn: &'static str,
+    ending: Option<&'static str>,
+    legal: Vec<Step>,
+}
+
+impl Board {
+    pub fn of(game: &Mainline) -> Self {
+        let mut position = game.start().clone();
+        let played = game.plies().iter().map(|&ply| Step::play(&mut position, ply)).collect();
+        let legal = position.legal_moves();
+        let ending = if position.is_check() { "checkmate" } else { "stalemate" };
+        Self {
+            start: Diagram::of(game.start()),
+            played,
+            turn: side(position.turn()),
+            ending: legal.is_empty().then_some(ending),
+            legal: legal.iter().map(|&m| Step::play(&mut position.clone(), Ply::Move(m))).collect(),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The JSON that users see, which is the same from the command line and over HTTP.
+//!
+//! These shapes are part of the interface: a field may be added, but none changed or removed. The
+//! coordinator's `openapi.yaml` describes them.
+
+pub mod board;
+pub mod cluster;
+pub mod explanation;
+pub mod probe;
+pub mod score;
+pub mod search;
