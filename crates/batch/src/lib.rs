@@ -25,7 +25,7 @@ pub use checkpoint::Checkpoint;
 pub use filter::{Date, Filter, InvalidDate};
 pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table};
 pub use game::{Game, Reviewed, Unreadable};
-pub use input::{Input, Selection, Source, Stream, kind_of};
+pub use input::{Input, Selection, Source, Stream, kind_in, kind_of};
 pub use pipeline::{Analysis, ExistingEvals, Run};
 pub use players::{PlayerFigures, Players};
 pub use record::{Fate, Mark, Record};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use plygrid_cache::RedisUrl;
-use plygrid_coordinator::{Access, Coordinator, JobSettings, Pool, Tls};
+use plygrid_coordinator::{Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Tls};
 use plygrid_jobs::Storage;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -70,6 +70,12 @@ struct AccessFlags {
     /// Listen beyond loopback although there are no tokens
     #[arg(long, env = "PLYGRID_INSECURE", value_parser = clap::builder::BoolishValueParser::new())]
     insecure: bool,
+    /// Without tokens, a name by which browsers may call, beside localhost and addresses; may be repeated
+    #[arg(long, env = "PLYGRID_ALLOW_HOST", value_delimiter = ',', value_name = "NAME")]
+    allow_host: Vec<HostName>,
+    /// Another site whose pages may call the API, such as https://example.org, or *; may be repeated
+    #[arg(long, env = "PLYGRID_ALLOW_ORIGIN", value_delimiter = ',', value_name = "SITE")]
+    allow_origin: Vec<Site>,
     /// Serve TLS with this certificate chain, in PEM; changes take effect at once
     #[arg(long, env = "PLYGRID_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -101,6 +107,11 @@ impl AccessFlags {
             tracing::warn!("no client can call without --token or --tokens");
         }
         Ok(access)
+    }
+
+    fn sites(&self, address: SocketAddr) -> Sites {
+        let is_networked = !address.ip().to_canonical().is_loopback();
+        Sites { hosts: self.allow_host.clone(), origins: self.allow_origin.clone(), is_networked }
     }
 
     fn tls(&self) -> anyhow::Result<Option<Tls>> {
@@ -177,7 +188,14 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let scheme = if tls.is_some() { "https" } else { "http" };
     tracing::info!(cache = %location, "listening on {scheme}://{address}");
-    services.spawn(async { Ok(coordinator.serve_tcp(listener, access, tls).await?) });
+    let host = if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    };
+    tracing::info!("the web page is at {scheme}://{host}/");
+    let sites = args.access.sites(address);
+    services.spawn(async { Ok(coordinator.serve_tcp(listener, access, sites, tls).await?) });
     while let Some(result) = services.join_next().await {
         result??;
     }

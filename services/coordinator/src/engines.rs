@@ -11,7 +11,7 @@ use tonic::Status;
 
 use crate::Coordinator;
 use crate::pools::Wanted;
-use crate::scheduler::Offer;
+use crate::scheduler::{Offer, slots_for};
 use crate::server::shutting_down;
 
 /// How long a request waits for the first worker, which may have been started at the same moment.
@@ -86,6 +86,35 @@ pub(crate) fn find(
             hope.map_or(message, |pool| format!("no worker of the pool {pool} has come yet"));
         Absence { wanted, message, is_expected }
     })
+}
+
+/// Every engine that a worker has offered, in the order in which `auto` would take them.
+pub(crate) fn known(coordinator: &Coordinator) -> Vec<EngineInfo> {
+    let (mut engines, offers) = (coordinator.pools.engines(), coordinator.scheduler.offers());
+    let offers = offers.borrow();
+    engines.sort_by_key(|engine| {
+        (preference(&engine.name), Reverse(slots_for(&offers, &engine.id)), engine.id.clone())
+    });
+    engines
+}
+
+/// The names that a request can give, each with its engine's title where that is known.
+pub(crate) fn on_offer(coordinator: &Coordinator) -> Vec<(String, String)> {
+    let mut names = coordinator.pools.expected_engines();
+    names.extend(
+        coordinator.scheduler.offers().borrow().iter().map(|offer| offer.engine.name.clone()),
+    );
+    names.sort_by_key(|name| (preference(name), name.clone()));
+    names.dedup();
+    let known = known(coordinator);
+    let title = |name: &String| {
+        known
+            .iter()
+            .find(|engine| engine.name == *name)
+            .map_or(name, |engine| &engine.title)
+            .clone()
+    };
+    names.iter().map(|name| (name.clone(), title(name))).collect()
 }
 
 pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), String> {

@@ -20,7 +20,7 @@ mod server;
 mod survey;
 mod worker_service;
 
-pub use access::Access;
+pub use access::{Access, HostName, Site, Sites};
 pub use jobs::JobSettings;
 pub use listener::Tls;
 pub use pools::Pool;

@@ -23,7 +23,7 @@ use tonic::transport::Server;
 use tonic::transport::server::Connected;
 use tracing::Instrument;
 
-use crate::access::{ANALYSE_POSITION, Access, Gate, Limits};
+use crate::access::{ANALYSE_POSITION, Access, Gate, Limits, Sites};
 use crate::analysis_service::Analysis;
 use crate::http;
 use crate::jobs::{JobApi, JobSettings, Jobs};
@@ -38,7 +38,7 @@ use crate::worker_service::Workers;
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
 /// For calls that can come by the thousand. The longest game fits.
-const SMALL_MESSAGE_BYTES: usize = 256 << 10;
+pub(crate) const SMALL_MESSAGE_BYTES: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -93,6 +93,7 @@ impl Coordinator {
         self,
         listener: TcpListener,
         access: Access,
+        sites: Sites,
         tls: Option<Tls>,
     ) -> Result<(), ServeError> {
         let server = Server::builder()
@@ -101,19 +102,24 @@ impl Coordinator {
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
         match tls {
             Some(tls) => {
-                self.serve(server, access, accept(listener, move |plain| tls.clone().greet(plain)))
-                    .await
+                self.serve(
+                    server,
+                    access,
+                    sites,
+                    accept(listener, move |plain| tls.clone().greet(plain)),
+                )
+                .await
             }
-            None => self.serve(server, access, accept(listener, greet_plainly)).await,
+            None => self.serve(server, access, sites, accept(listener, greet_plainly)).await,
         }
     }
 
     /// Serves without tokens, and without keepalives, which would only trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
-        self.serve(Server::builder(), Access::default(), listener).await
+        self.serve(Server::builder(), Access::default(), Sites::default(), listener).await
     }
 
-    async fn routes(&self, access: Access) -> Result<Routes, ServeError> {
+    async fn routes(&self, access: Access, sites: Sites) -> Result<Routes, ServeError> {
         let (health, health_service) = tonic_health::server::health_reporter();
         health.set_serving::<AnalysisServiceServer<Analysis>>().await;
         health.set_serving::<ClusterServiceServer<Cluster>>().await;
@@ -140,12 +146,17 @@ impl Coordinator {
             .add_service(
                 WorkerServiceServer::new(workers).max_decoding_message_size(MAX_MESSAGE_BYTES),
             );
-        let gate = Gate { coordinator: self.clone(), access };
-        let router = (grpc.into_axum_router())
+        let cors = sites.cors();
+        let gate = Gate { coordinator: self.clone(), access, sites: Arc::new(sites) };
+        let mut router = (grpc.into_axum_router())
             .route_service(ANALYSE_POSITION, analysis(SMALL_MESSAGE_BYTES))
             .merge(http::routes(self.clone()))
             .fallback(http::unknown)
             .layer(axum::middleware::from_fn_with_state(gate, Gate::guard));
+        // Outside the gate: a browser asks before it sends a token, and has to read refusals too.
+        if let Some(cors) = cors {
+            router = router.layer(cors);
+        }
         Ok(router.into())
     }
 
@@ -153,6 +164,7 @@ impl Coordinator {
         self,
         server: Server,
         access: Access,
+        sites: Sites,
         incoming: impl Stream<Item = io::Result<Io>>,
     ) -> Result<(), ServeError>
     where
@@ -161,7 +173,7 @@ impl Coordinator {
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .add_routes(self.routes(access).await?)
+            .add_routes(self.routes(access, sites).await?)
             .serve_with_incoming_shutdown(incoming, self.shutdown.cancelled());
         let drained = async {
             self.shutdown.cancelled().await;

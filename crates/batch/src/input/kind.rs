@@ -42,20 +42,11 @@ pub(super) fn mismatch(wanted: GameKind) -> &'static str {
 /// The kind of the first file that shows one. What is read of a pipe stays in its source.
 pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, BatchError> {
     for source in sources {
-        let (name, mut kind) = (source.to_string(), None);
         let is_file = source.size().is_some();
         let mut input =
             Recorder { input: source.open()?, seen: (!is_file).then(Vec::new), ended: false };
         let mut bounded = input.by_ref().take(if is_file { u64::MAX } else { MOST_PEEKED });
-        // The real reading comes to any fault again, and reports it in its place.
-        let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
-            unpack::unpack(&name, &mut bounded, 0, &mut |name, content| {
-                if let Content::Text(text) = content {
-                    kind = peek(name, text).0;
-                }
-                Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-            })
-        });
+        let kind = kind_in(&source.to_string(), &mut bounded);
         if let Some(seen) = input.seen {
             // A terminal would have to be told of the end a second time.
             let rest = input.input.take(if input.ended { 0 } else { u64::MAX });
@@ -66,6 +57,21 @@ pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, BatchError> {
         }
     }
     Ok(None)
+}
+
+/// The kind of the games that `input` begins with, packed or not.
+pub fn kind_in(name: &str, input: &mut dyn Read) -> Option<GameKind> {
+    let mut kind = None;
+    // The real reading comes to any fault again, and reports it in its place.
+    let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
+        unpack::unpack(name, input, 0, &mut |name, content| {
+            if let Content::Text(text) = content {
+                kind = peek(name, text).0;
+            }
+            Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })
+    });
+    kind
 }
 
 struct Recorder {

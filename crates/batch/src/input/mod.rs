@@ -15,7 +15,7 @@ use plygrid_chess::pgn::{self, Encoding};
 use plygrid_go::sgf;
 use plygrid_model::GameKind;
 
-pub use self::kind::kind_of;
+pub use self::kind::{kind_in, kind_of};
 pub use self::source::Source;
 use self::unpack::{Content, Flow};
 use crate::{BatchError, Filter, Game, Mark, Record, Unreadable};

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::Extensions;
 use plygrid_model::{Limit, Nodes};
 use tonic::{Request, Status};
 
@@ -63,11 +64,18 @@ impl Caller {
 
     /// Whom the gate let through with this request.
     pub fn of<T>(request: &Request<T>) -> Result<Self, Status> {
+        Self::among(request.extensions())
+    }
+
+    pub fn among(extensions: &Extensions) -> Result<Self, Status> {
+        extensions.get().cloned().ok_or_else(|| Status::internal("the call bypassed the gate"))
+    }
+
+    /// A call to one of our own services, in this caller's name.
+    pub fn request<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        request.extensions_mut().insert(self.clone());
         request
-            .extensions()
-            .get()
-            .cloned()
-            .ok_or_else(|| Status::internal("the call bypassed the gate"))
     }
 
     /// Whether this caller may see everybody's jobs and the files in the storage.

@@ -1,6 +1,7 @@
 //! Stands in front of every route: admits or refuses a call, and watches it to its end.
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use futures_util::future::OptionFuture;
 use http_body::{Frame, SizeHint};
 use plygrid_telemetry::Trace;
@@ -22,6 +23,8 @@ use super::caller::{Caller, Scope};
 use super::keyring::{Access, Key};
 use super::limits::Place;
 use super::routes::{self, Need};
+use super::sites::Sites;
+use crate::http::Refusal;
 use crate::metrics::Call;
 use crate::{Coordinator, http};
 
@@ -32,6 +35,7 @@ const STRANGERS_TIME: Duration = Duration::from_secs(5);
 pub(crate) struct Gate {
     pub coordinator: Coordinator,
     pub access: Access,
+    pub sites: Arc<Sites>,
 }
 
 /// What an admitted call holds until it ends.
@@ -46,6 +50,10 @@ impl Gate {
         let is_grpc = http::is_grpc(request.headers());
         let mut call = gate.coordinator.metrics.call(route);
         let answered = async {
+            if gate.access.is_open() {
+                gate.sites.check_host(&request)?;
+            }
+            gate.sites.check_origin(&request)?;
             let (caller, mut pass) = gate.admit(request.headers(), need).await?;
             let span = span(&request, need, &caller);
             request.extensions_mut().insert(caller);
@@ -61,13 +69,13 @@ impl Gate {
             Err(status) => {
                 tracing::debug!(route, "refused: {}", status.message());
                 call.code = status.code();
-                return if is_grpc { status.into_http() } else { http::refusal(&status) };
+                return if is_grpc { status.into_http() } else { Refusal(status).into_response() };
             }
         };
         let known =
             if is_grpc { code(response.headers()) } else { Some(http::code(response.status())) };
         call.code = known.unwrap_or(call.code);
-        response.map(|body| Body::new(Watched { body, pass, call, _span: span }))
+        response.map(|body| Body::new(Watched { body, pass, call, is_grpc, _span: span }))
     }
 
     async fn admit(&self, headers: &HeaderMap, need: Need) -> Result<(Caller, Pass), Status> {
@@ -138,6 +146,7 @@ struct Watched {
     body: Body,
     pass: Pass,
     call: Call,
+    is_grpc: bool,
     _span: Span,
 }
 
@@ -156,6 +165,11 @@ impl http_body::Body for Watched {
             .is_some()
         {
             self.body = Body::empty();
+            if !self.is_grpc {
+                // HTTP's clients do not look at trailers, and would take a part for the whole.
+                self.call.code = Code::Unauthenticated;
+                return Poll::Ready(Some(Err(axum::Error::new(revoked()))));
+            }
             let mut trailers = HeaderMap::new();
             let written = revoked().add_header(&mut trailers);
             Some(written.map(|()| Frame::trailers(trailers)).map_err(axum::Error::new))

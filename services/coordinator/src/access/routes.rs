@@ -3,10 +3,12 @@
 use super::caller::Scope;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
+/// The page's files, which hold no secret, and ask for the token themselves.
+const PAGE: &str = "/assets/";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Need {
-    /// A probe, which is never refused.
+    /// A probe or a fixed file, which is never refused.
     Nothing,
     /// A stream of health, which needs no token either.
     Room,
@@ -49,12 +51,27 @@ const ROUTES: &[(&str, Need)] = &[
     ("/grpc.health.v1.Health/Watch", Need::Room),
     ("/healthz", Need::Nothing),
     ("/metrics", Need::Watching),
+    (PAGE, Need::Nothing),
+    ("/api/openapi.json", Need::Nothing),
+    ("/api/info", Need::AnyClient),
+    ("/api/position", Need::Positions),
+    ("/api/position/stream", Need::Positions),
+    ("/api/cloud-eval", Need::Positions),
+    ("/api/board", Need::Positions),
+    ("/api/explain", Need::Positions),
+    ("/api/score", Need::Positions),
+    ("/api/games", Need::Batches),
+    ("/api/review", Need::Batches),
+    ("/api/jobs", Need::Jobs),
+    ("/api/jobs/", Need::Jobs),
+    ("/api/status", Need::Watching),
     ("/api/demand/", Need::Watching),
 ];
 
 /// A name for metrics, of which there are only so many, and the need. A route that somebody forgot
 /// to list needs a token.
 pub(super) fn find(path: &str) -> (&'static str, Need) {
+    let path = if path == "/" { PAGE } else { path };
     let covers = |route: &str| path == route || (route.ends_with('/') && path.starts_with(route));
     let found = ROUTES.iter().find(|(route, _)| covers(route));
     found.map_or(("other", Need::AnyClient), |&(route, need)| (route.trim_matches('/'), need))

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use futures_util::future::try_join_all;
 use plygrid_api::{BatchSettings, Cost, GameReview, Played};
+use plygrid_batch::{Fate, Game};
 use plygrid_cache::{Cache, Entries, Entry, Key, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
@@ -103,6 +104,20 @@ impl Analyser {
                 kind.name()
             ))),
         }
+    }
+
+    /// The fate of a game that starts at `line`, and whether it is the engine's fault.
+    pub async fn settle(&self, game: Game, line: u64) -> Result<(Fate, bool), Stopped> {
+        let rejected = |message| Fate::Rejected { line, message };
+        Ok(match self.review(&game.played()).await {
+            Ok((review, cost)) => match game.with(review) {
+                Some(reviewed) => (Fate::Analysed(reviewed, cost), false),
+                None => (rejected("the review is not this game's".to_owned()), true),
+            },
+            Err(GameError::Unsupported(message)) => (rejected(message), false),
+            Err(GameError::Engine(message)) => (rejected(message), true),
+            Err(GameError::Stopped) => return Err(Stopped),
+        })
     }
 
     async fn review_chess(&self, game: &Mainline) -> Result<(Review, Cost), GameError> {

@@ -6,7 +6,7 @@ mod go;
 mod session;
 mod source;
 
-pub(crate) use game::{Analyser, GameError};
+pub(crate) use game::Analyser;
 pub(crate) use session::Session;
 pub(crate) use source::GameSource;
 

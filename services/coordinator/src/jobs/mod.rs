@@ -26,7 +26,7 @@ use tonic::Status;
 use self::files::Files;
 use self::job::Job;
 pub(crate) use self::service::JobApi;
-use self::spec::Spec;
+pub(crate) use self::spec::Spec;
 use crate::Coordinator;
 use crate::access::Caller;
 use crate::pools::Wish;

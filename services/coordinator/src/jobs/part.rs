@@ -10,7 +10,7 @@ use plygrid_batch::{Fate, Record, Totals};
 use super::Trouble;
 use super::files::{self, numbered};
 use super::job::{Hand, Job, UnderWay};
-use crate::batch::{Analyser, GameError, HOPELESS, games_in_flight};
+use crate::batch::{Analyser, HOPELESS, games_in_flight};
 use crate::scheduler::slots_for;
 
 pub(super) async fn analyse(
@@ -96,15 +96,8 @@ async fn settle(
         Fate::Kept(game) if waiting => game,
         settled => return Ok((record, settled, false)),
     };
-    let line = record.line;
-    Ok(match analyser.review(&game.played()).await {
-        Ok((review, cost)) => {
-            let reviewed =
-                game.with(review).ok_or_else(|| Trouble::other("a review is not its game's"))?;
-            (record, Fate::Analysed(reviewed, cost), false)
-        }
-        Err(GameError::Unsupported(message)) => (record, Fate::Rejected { line, message }, false),
-        Err(GameError::Engine(message)) => (record, Fate::Rejected { line, message }, true),
-        Err(GameError::Stopped) => return Err(Trouble::other("the coordinator is shutting down")),
-    })
+    let settled = analyser.settle(game, record.line).await;
+    let (fate, engine_failed) =
+        settled.map_err(|_| Trouble::other("the coordinator is shutting down"))?;
+    Ok((record, fate, engine_failed))
 }

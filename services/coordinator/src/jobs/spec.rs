@@ -10,7 +10,7 @@ use plygrid_batch::{Filter, Format, Selection};
 use plygrid_model::GameKind;
 
 #[derive(Debug)]
-pub(super) struct Spec {
+pub(crate) struct Spec {
     pub message: v1::JobSpec,
     pub settings: BatchSettings,
     pub format: Format,

@@ -65,6 +65,14 @@ impl Pools {
         self.lock().engines.get(id).cloned()
     }
 
+    pub fn engines(&self) -> Vec<EngineInfo> {
+        self.lock().engines.values().cloned().collect()
+    }
+
+    pub fn expected_engines(&self) -> Vec<String> {
+        self.lock().expected_engines().map(str::to_owned).collect()
+    }
+
     /// What a request means. `auto` must not depend on which pools happen to be up.
     pub fn resolve(
         &self,

@@ -1,0 +1,135 @@
+//! Reads the parts of a request, and refuses it with the field at fault.
+
+use std::error::Error;
+
+use axum::body::{Body, BodyDataStream, Bytes};
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::http::header;
+use axum::http::request::Parts;
+use futures_util::StreamExt;
+use plygrid_api::convert::InvalidField;
+use serde::de::DeserializeOwned;
+use tonic::Status;
+
+use super::Refusal;
+use crate::access::Caller;
+use crate::server::SMALL_MESSAGE_BYTES;
+
+impl<S: Sync> FromRequestParts<S> for Caller {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        Ok(Self::among(&parts.extensions)?)
+    }
+}
+
+/// The variable part of a route's path.
+pub(super) struct Name(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for Name {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
+        let path = Path::from_request_parts(parts, state).await;
+        Ok(Self(path.map_err(|cause| InvalidField::new("path", cause))?.0))
+    }
+}
+
+pub(super) struct Parameters<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        let Query(parameters) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
+            Status::invalid_argument(rejection.source().unwrap_or(&rejection).to_string())
+        })?;
+        Ok(Self(parameters))
+    }
+}
+
+/// A JSON object, whatever the request calls it: `curl -d` calls it a form.
+pub(super) struct Json<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
+        if request.uri().query().is_some_and(|query| !query.is_empty()) {
+            return Err(InvalidField::new(
+                "query",
+                "this route takes its fields as JSON in the body",
+            )
+            .into());
+        }
+        let body = Upload::new(request.into_body()).whole(SMALL_MESSAGE_BYTES, "").await?;
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+        if !body.trim_ascii_start().starts_with(b"{") {
+            return Err(InvalidField::new(
+                "body",
+                r#"expected a JSON object, such as {"moves": []}"#,
+            )
+            .into());
+        }
+        let mut reader = serde_json::Deserializer::from_slice(body);
+        let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+            let is_of_a_field = error.inner().is_data() && error.path().iter().next().is_some();
+            let field = if is_of_a_field { error.path().to_string() } else { "body".to_owned() };
+            InvalidField::new(field, error.inner())
+        })?;
+        reader.end().map_err(|cause| InvalidField::new("body", cause))?;
+        Ok(Self(value))
+    }
+}
+
+/// A file that is the request's body.
+pub(super) struct Upload {
+    body: BodyDataStream,
+    unread: Bytes,
+}
+
+impl<S: Sync> FromRequest<S> for Upload {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
+        let kind = request.headers().get(header::CONTENT_TYPE);
+        if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+            let advice = "expected the file itself, not a form: curl --data-binary @FILE";
+            return Err(InvalidField::new("body", advice).into());
+        }
+        Ok(Self::new(request.into_body()))
+    }
+}
+
+impl Upload {
+    fn new(body: Body) -> Self {
+        Self { body: body.into_data_stream(), unread: Bytes::new() }
+    }
+
+    /// The next `count` bytes, or fewer at the end.
+    pub async fn read(&mut self, count: usize) -> Result<Vec<u8>, Status> {
+        let mut bytes = Vec::new();
+        loop {
+            bytes.extend_from_slice(
+                &self.unread.split_to(self.unread.len().min(count - bytes.len())),
+            );
+            if bytes.len() == count {
+                return Ok(bytes);
+            }
+            let Some(more) = self.body.next().await else { return Ok(bytes) };
+            self.unread = more.map_err(|cause| InvalidField::new("body", cause))?;
+        }
+    }
+
+    /// `advice` ends the refusal of more than `most` bytes.
+    pub async fn whole(mut self, most: usize, advice: &str) -> Result<Vec<u8>, Status> {
+        let bytes = self.read(most + 1).await?;
+        if bytes.len() > most {
+            return Err(Status::out_of_range(format!(
+                "body: it is over {} KiB{advice}",
+                most >> 10
+            )));
+        }
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,218 @@
+//! `/api/jobs`: `JobService`, with an upload in one request and a result in one file.
+
+use std::io::Cursor;
+
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::TryStreamExt;
+use plygrid_api::v1::JobState;
+use plygrid_api::v1::job_service_server::JobService;
+use plygrid_api::{BatchSettings, MAX_CHUNK_BYTES, v1};
+use plygrid_batch::Credit;
+use plygrid_batch::part::{PartReader, Stored};
+use plygrid_views::cluster::{self, job_state};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tonic::{Code, Status};
+
+use super::extract::{Name, Parameters, Upload};
+use super::output::{Output, Shape};
+use super::work::{Work, refuse};
+use super::{Reply, reply};
+use crate::Coordinator;
+use crate::access::Caller;
+use crate::jobs::JobApi;
+
+fn shown(job: Option<v1::Job>) -> Response {
+    reply::json(&cluster::job(&job.unwrap_or_default()))
+}
+
+pub(super) async fn list(State(coordinator): State<Coordinator>, caller: Caller) -> Reply {
+    let listed = JobApi(coordinator).list_jobs(caller.request(v1::ListJobsRequest {})).await?;
+    Ok(reply::json(
+        &json!({ "jobs": Value::from_iter(listed.get_ref().jobs.iter().map(cluster::job)) }),
+    ))
+}
+
+pub(super) async fn get(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Name(id): Name,
+) -> Reply {
+    Ok(shown(
+        JobApi(coordinator)
+            .get_job(caller.request(v1::GetJobRequest { id }))
+            .await?
+            .into_inner()
+            .job,
+    ))
+}
+
+pub(super) async fn cancel(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Name(id): Name,
+) -> Reply {
+    Ok(shown(
+        JobApi(coordinator)
+            .cancel_job(caller.request(v1::CancelJobRequest { id }))
+            .await?
+            .into_inner()
+            .job,
+    ))
+}
+
+pub(super) async fn pause(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Name(id): Name,
+) -> Reply {
+    Ok(shown(
+        JobApi(coordinator)
+            .pause_job(caller.request(v1::PauseJobRequest { id }))
+            .await?
+            .into_inner()
+            .job,
+    ))
+}
+
+pub(super) async fn resume(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Name(id): Name,
+) -> Reply {
+    Ok(shown(
+        JobApi(coordinator)
+            .resume_job(caller.request(v1::ResumeJobRequest { id }))
+            .await?
+            .into_inner()
+            .job,
+    ))
+}
+
+pub(super) async fn submit(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Parameters(work): Parameters<Work>,
+    headers: HeaderMap,
+    mut upload: Upload,
+) -> Reply {
+    refuse("table", work.table.as_ref())?;
+    let head = upload.read(MAX_CHUNK_BYTES).await?;
+    let size = headers.get(header::CONTENT_LENGTH).and_then(|size| size.to_str().ok());
+    let spec = v1::JobSpec {
+        format: work.format.clone().unwrap_or_default(),
+        input_digest: format!("{:08x} {}", crc32c::crc32c(&head), size.unwrap_or_default()),
+        ..work.spec(&head).await?
+    };
+    let (key, api) = (work.key.unwrap_or_default(), JobApi(coordinator));
+    let can_go_on = !key.is_empty();
+    let first = v1::Chunk { file: spec.name.clone(), data: head, ..Default::default() };
+    let request = caller.request(v1::CreateJobRequest { key, spec: Some(spec) });
+    let id = api.create_job(request).await?.into_inner().job.unwrap_or_default().id;
+    // A task of its own outlives a client that leaves, and can end the job that it left behind.
+    let storing = tokio::spawn(async move {
+        let stored = store(&api, &caller, &id, first, upload).await;
+        if stored.is_err() && !can_go_on {
+            api.cancel_job(caller.request(v1::CancelJobRequest { id: id.clone() })).await?;
+        }
+        stored?;
+        api.get_job(caller.request(v1::GetJobRequest { id })).await
+    });
+    let job = storing.await.map_err(|panic| Status::internal(panic.to_string()))??;
+    Ok((StatusCode::CREATED, shown(job.into_inner().job)).into_response())
+}
+
+/// Cuts a file the same way every time, so that a second upload finds its chunks there.
+async fn store(
+    api: &JobApi,
+    caller: &Caller,
+    id: &str,
+    mut chunk: v1::Chunk,
+    mut rest: Upload,
+) -> Result<(), Status> {
+    for number in 0.. {
+        let last = chunk.data.len() < MAX_CHUNK_BYTES;
+        let request = v1::UploadChunkRequest {
+            id: id.to_owned(),
+            number,
+            chunk: Some(v1::Chunk { last, ..chunk }),
+        };
+        api.upload_chunk(caller.request(request)).await?;
+        if last {
+            break;
+        }
+        chunk = v1::Chunk { data: rest.read(MAX_CHUNK_BYTES).await?, ..Default::default() };
+    }
+    Ok(())
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Wanted {
+    format: Option<String>,
+    table: Option<String>,
+    partial: bool,
+}
+
+pub(super) async fn result(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Name(id): Name,
+    Parameters(wanted): Parameters<Wanted>,
+) -> Reply {
+    let api = JobApi(coordinator.clone());
+    let job = api.get_job(caller.request(v1::GetJobRequest { id })).await?;
+    let job = job.into_inner().job.unwrap_or_default();
+    let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
+    let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
+    let shape = Shape::named(wanted.format.as_deref(), wanted.table.as_deref(), settings.game)?;
+    let whole = job.size.filter(|_| job.state() == JobState::Done).map(|size| size.parts);
+    let parts = Parts { api, caller, id: job.id.clone(), whole };
+    if whole.is_none() {
+        let unfinished = |advice| {
+            Status::failed_precondition(format!("job {} is {}{advice}", job.id, job_state(&job)))
+        };
+        if !wanted.partial {
+            return Err(unfinished("; partial=true takes what is finished").into());
+        }
+        parts.fetch(0).await?.ok_or_else(|| unfinished(", and its first part is not finished"))?;
+    }
+    let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
+    let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
+    let response = shape.respond(&coordinator, credit, |output| parts.write(output))?;
+    Ok(([(header::CONTENT_DISPOSITION, name)], response).into_response())
+}
+
+/// A job's finished parts.
+struct Parts {
+    api: JobApi,
+    caller: Caller,
+    id: String,
+    /// How many there are, if the job is done.
+    whole: Option<u64>,
+}
+
+impl Parts {
+    async fn fetch(&self, number: u64) -> Result<Option<Vec<u8>>, Status> {
+        let request = v1::FetchPartRequest { id: self.id.clone(), number, ..Default::default() };
+        match self.api.fetch_part(self.caller.request(request)).await {
+            Ok(pieces) => {
+                pieces.into_inner().map_ok(|piece| piece.data).try_concat().await.map(Some)
+            }
+            Err(status) if status.code() == Code::NotFound && self.whole.is_none() => Ok(None),
+            Err(status) => Err(status),
+        }
+    }
+
+    async fn write(self, mut output: Output) -> Result<(), Status> {
+        for number in 0..self.whole.unwrap_or(u64::MAX) {
+            let Some(part) = self.fetch(number).await? else { break };
+            let games =
+                PartReader::new(Cursor::new(part)).map(|game| game.and_then(Stored::restore));
+            output = output.put(games).await?;
+        }
+        output.finish().await
+    }
+}

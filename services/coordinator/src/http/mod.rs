@@ -1,0 +1,74 @@
+//! The HTTP API and the web page: a thin layer over the services that gRPC offers.
+//!
+//! `openapi.yaml` describes every route under `/api`, and tests hold the two together.
+
+mod cloud_eval;
+mod cluster;
+mod extract;
+mod games;
+mod jobs;
+mod output;
+mod page;
+mod position;
+mod query;
+mod refusal;
+mod reply;
+mod rules;
+mod work;
+
+use axum::Router;
+use axum::http::{HeaderMap, Method, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use tonic::Status;
+
+pub(crate) use self::refusal::{Refusal, code};
+use crate::Coordinator;
+
+type Reply = Result<Response, Refusal>;
+
+pub(crate) fn routes(coordinator: Coordinator) -> Router {
+    Router::new()
+        .route("/", get(page::index))
+        .route("/assets/{*path}", get(page::asset))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/metrics", get(cluster::metrics))
+        .route("/api/openapi.json", get(page::description))
+        .route("/api/position", post(position::analyse))
+        .route("/api/position/stream", post(position::stream))
+        .route("/api/games", post(games::analyse))
+        .route("/api/cloud-eval", get(cloud_eval::look_up))
+        .route("/api/board", post(rules::board))
+        .route("/api/explain", post(rules::explain))
+        .route("/api/score", post(rules::score))
+        .route("/api/jobs", get(jobs::list).post(jobs::submit))
+        .route("/api/jobs/{id}", get(jobs::get))
+        .route("/api/jobs/{id}/cancel", post(jobs::cancel))
+        .route("/api/jobs/{id}/pause", post(jobs::pause))
+        .route("/api/jobs/{id}/resume", post(jobs::resume))
+        .route("/api/jobs/{id}/result", get(jobs::result))
+        .route("/api/info", get(cluster::info))
+        .route("/api/status", get(cluster::status))
+        .route("/api/demand/{pool}", get(cluster::demand))
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(coordinator)
+}
+
+/// For a path that nothing serves.
+pub(crate) async fn unknown(headers: HeaderMap) -> Response {
+    if is_grpc(&headers) {
+        return Status::unimplemented("this coordinator has no such call").into_http();
+    }
+    Refusal(Status::not_found("there is no such page; /api/openapi.json lists the routes"))
+        .into_response()
+}
+
+async fn wrong_method(method: Method) -> Refusal {
+    Refusal(Status::unimplemented(format!("this route takes no {method}; see /api/openapi.json")))
+}
+
+pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
+    headers
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
+}

@@ -1,0 +1,150 @@
+//! Renders games into a response, a few at a time, at the pace of its reader.
+
+use std::io::{self, Write};
+use std::sync::mpsc as queue;
+
+use axum::response::Response;
+use plygrid_api::convert::InvalidField;
+use plygrid_batch::{Credit, Fate, Format, Record, Renderer, Sink, Table};
+use plygrid_model::GameKind;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::Status;
+
+use super::reply;
+use crate::Coordinator;
+
+/// What a response holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Shape {
+    File(Format, Table),
+}
+
+impl Shape {
+    pub fn named(
+        format: Option<&str>,
+        table: Option<&str>,
+        game: GameKind,
+    ) -> Result<Self, InvalidField> {
+        let format = format.map_or(Some(Format::Jsonl), Format::from_name).ok_or_else(|| {
+            let names = Format::ALL.map(Format::name).join(", ");
+            InvalidField::new("format", format_args!("expected one of {names}"))
+        })?;
+        format.check_holds(game).map_err(|cause| InvalidField::new("format", cause))?;
+        let table = table.unwrap_or(Table::Moves.name());
+        let table = format.tables().iter().find(|known| known.name() == table);
+        let table = table.ok_or_else(|| {
+            InvalidField::new("table", "csv and parquet have moves, games and rejects")
+        })?;
+        Ok(Self::File(format, *table))
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::File(format, _) => format.name(),
+        }
+    }
+
+    /// Answers at once, and streams what `work` writes until it ends or the reader leaves.
+    pub fn respond<F: Future<Output = Result<(), Status>> + Send + 'static>(
+        self,
+        coordinator: &Coordinator,
+        credit: Credit,
+        work: impl FnOnce(Output) -> F,
+    ) -> Result<Response, Status> {
+        let (pieces, body) = mpsc::channel(1);
+        coordinator.spawn_stream(pieces.clone(), work(Output::new(self, credit, pieces)?));
+        let media_type = match self {
+            Self::File(Format::Jsonl, _) => {
+                return Ok(reply::json_lines(ReceiverStream::new(body)));
+            }
+            Self::File(Format::Pgn, _) => "application/x-chess-pgn; charset=utf-8",
+            Self::File(Format::Sgf, _) => "application/x-go-sgf; charset=utf-8",
+            Self::File(Format::Csv, _) => "text/csv; charset=utf-8",
+            Self::File(Format::Parquet, _) => "application/vnd.apache.parquet",
+        };
+        Ok(reply::stream(media_type, ReceiverStream::new(body)))
+    }
+}
+
+/// Rendering takes a thread only while it computes, and none while a slow reader is waited for.
+pub(super) struct Output {
+    writer: Box<Renderer>,
+    written: queue::Receiver<Vec<u8>>,
+    pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
+}
+
+impl Output {
+    fn new(
+        shape: Shape,
+        credit: Credit,
+        pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
+    ) -> Result<Self, Status> {
+        let (pipe, written) = queue::channel();
+        let Shape::File(format, wanted) = shape;
+        let open = |table| -> io::Result<Box<dyn Write + Send>> {
+            Ok(if table == wanted { Box::new(Pipe(pipe.clone())) } else { Box::new(io::sink()) })
+        };
+        let writer = Box::new(Renderer::new(format.into(), credit, open).map_err(internal)?);
+        Ok(Self { writer, written, pieces })
+    }
+
+    /// `games` is gone through on another thread, and so may take its time.
+    pub async fn put(
+        mut self,
+        games: impl IntoIterator<Item = io::Result<(Record, Fate)>> + Send + 'static,
+    ) -> Result<Self, Status> {
+        let rendering = tokio::task::spawn_blocking(move || {
+            for game in games {
+                let (record, fate) = game.map_err(internal)?;
+                self.writer.put(&record, fate).map_err(internal)?;
+            }
+            self.writer.flush().map_err(internal).map(|()| self)
+        });
+        let output = rendering.await.map_err(internal)??;
+        let piece = drain(&output.written);
+        send(&output.pieces, piece).await?;
+        Ok(output)
+    }
+
+    pub async fn finish(self) -> Result<(), Status> {
+        let Self { writer, written, pieces } = self;
+        tokio::task::spawn_blocking(|| writer.finish())
+            .await
+            .map_err(internal)?
+            .map_err(internal)?;
+        let piece = drain(&written);
+        send(&pieces, piece).await
+    }
+}
+
+fn drain(written: &queue::Receiver<Vec<u8>>) -> Vec<u8> {
+    written.try_iter().collect::<Vec<_>>().concat()
+}
+
+async fn send(
+    pieces: &mpsc::Sender<Result<Vec<u8>, Status>>,
+    piece: Vec<u8>,
+) -> Result<(), Status> {
+    if piece.is_empty() {
+        return Ok(());
+    }
+    pieces.send(Ok(piece)).await.map_err(|_| Status::cancelled("the client left"))
+}
+
+fn internal(cause: impl ToString) -> Status {
+    Status::internal(cause.to_string())
+}
+
+/// Its queue needs no bound: it is drained after every call to the renderer.
+struct Pipe(queue::Sender<Vec<u8>>);
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
