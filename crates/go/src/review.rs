@@ -1,5 +1,6 @@
 //! Judges a game's moves and players from the searches of its positions.
 
+pub use plygrid_model::Verdict;
 use plygrid_model::{Candidate, Statistics};
 
 use crate::{Colour, Move};
@@ -64,29 +65,12 @@ impl Assessment {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Inaccuracy,
-    Mistake,
-    Blunder,
-}
-
-impl Verdict {
-    fn for_loss(loss: f64) -> Option<Self> {
-        match loss {
-            20.0.. => Some(Self::Blunder),
-            10.0.. => Some(Self::Mistake),
-            5.0.. => Some(Self::Inaccuracy),
-            _ => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Inaccuracy => "inaccuracy",
-            Self::Mistake => "mistake",
-            Self::Blunder => "blunder",
-        }
+fn verdict_for(loss: f64) -> Option<Verdict> {
+    match loss {
+        20.0.. => Some(Verdict::Blunder),
+        10.0.. => Some(Verdict::Mistake),
+        5.0.. => Some(Verdict::Inaccuracy),
+        _ => None,
     }
 }
 
@@ -118,7 +102,7 @@ impl MoveReview {
         };
         let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
         let noise = 100.0 * from.noise.hypot(to.noise);
-        let verdict = Verdict::for_loss(loss - noise);
+        let verdict = verdict_for(loss - noise);
         Self {
             colour,
             played,
@@ -128,7 +112,7 @@ impl MoveReview {
             loss,
             lead_loss: drop(from.eval.lead, to.eval.lead),
             verdict,
-            uncertain: verdict != Verdict::for_loss(loss),
+            uncertain: verdict != verdict_for(loss),
         }
     }
 }

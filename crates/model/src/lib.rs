@@ -10,6 +10,7 @@ mod notation;
 mod score;
 mod statistics;
 mod task;
+mod verdict;
 
 pub use engine::{EngineId, EngineInfo, Skill};
 pub use evaluation::{Evaluation, Line};
@@ -20,3 +21,4 @@ pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tall
 pub use task::{
     ChessPosition, Found, GameKind, Growth, Policy, Probe, Search, Share, TaskId, Transit, Work,
 };
+pub use verdict::Verdict;

@@ -1,6 +1,6 @@
 //! Conversions for the analysis of a game of Go.
 
-use plygrid_go::review::{Eval, MoveReview, PlayerReview, Review, Verdict};
+use plygrid_go::review::{Eval, MoveReview, PlayerReview, Review};
 use plygrid_go::{Colour, Move};
 
 use super::InvalidField;
@@ -46,12 +46,6 @@ impl TryFrom<v1::AnalysedGame> for GameReview {
 
 impl From<MoveReview> for v1::GoMoveReview {
     fn from(review: MoveReview) -> Self {
-        let verdict = match review.verdict {
-            None => v1::Verdict::Unspecified,
-            Some(Verdict::Inaccuracy) => v1::Verdict::Inaccuracy,
-            Some(Verdict::Mistake) => v1::Verdict::Mistake,
-            Some(Verdict::Blunder) => v1::Verdict::Blunder,
-        };
         Self {
             colour: review.colour.letter().to_owned(),
             r#move: review.played.to_string(),
@@ -60,7 +54,7 @@ impl From<MoveReview> for v1::GoMoveReview {
             pv: names(&review.pv),
             loss: review.loss,
             lead_loss: review.lead_loss,
-            verdict: verdict.into(),
+            verdict: v1::Verdict::from(review.verdict).into(),
             uncertain: review.uncertain,
         }
     }
@@ -70,12 +64,7 @@ impl TryFrom<v1::GoMoveReview> for MoveReview {
     type Error = InvalidField;
 
     fn try_from(review: v1::GoMoveReview) -> Result<Self, InvalidField> {
-        let verdict = match review.verdict() {
-            v1::Verdict::Unspecified => None,
-            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
-            v1::Verdict::Mistake => Some(Verdict::Mistake),
-            v1::Verdict::Blunder => Some(Verdict::Blunder),
-        };
+        let verdict = review.verdict().into();
         Ok(Self {
             colour: Colour::from_name(&review.colour)
                 .ok_or_else(|| InvalidField::new("go.moves.colour", "expected B or W"))?,

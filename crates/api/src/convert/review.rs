@@ -1,7 +1,7 @@
 //! Conversions for the analysis of a game.
 
-use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review, Verdict};
-use plygrid_model::{Side, WhiteScore};
+use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review};
+use plygrid_model::{Side, Verdict, WhiteScore};
 
 use super::{InvalidField, move_texts, score, strings};
 use crate::v1;
@@ -9,6 +9,28 @@ use crate::v1;
 impl From<WhiteScore> for v1::Eval {
     fn from(score: WhiteScore) -> Self {
         score.seen_by(Side::White).into()
+    }
+}
+
+impl From<Option<Verdict>> for v1::Verdict {
+    fn from(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            None => Self::Unspecified,
+            Some(Verdict::Inaccuracy) => Self::Inaccuracy,
+            Some(Verdict::Mistake) => Self::Mistake,
+            Some(Verdict::Blunder) => Self::Blunder,
+        }
+    }
+}
+
+impl From<v1::Verdict> for Option<Verdict> {
+    fn from(verdict: v1::Verdict) -> Self {
+        match verdict {
+            v1::Verdict::Unspecified => None,
+            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
+            v1::Verdict::Mistake => Some(Verdict::Mistake),
+            v1::Verdict::Blunder => Some(Verdict::Blunder),
+        }
     }
 }
 
@@ -42,12 +64,6 @@ impl TryFrom<v1::AnalysedGame> for Review {
 
 impl From<MoveReview> for v1::MoveReview {
     fn from(review: MoveReview) -> Self {
-        let verdict = match review.verdict {
-            None => v1::Verdict::Unspecified,
-            Some(Verdict::Inaccuracy) => v1::Verdict::Inaccuracy,
-            Some(Verdict::Mistake) => v1::Verdict::Mistake,
-            Some(Verdict::Blunder) => v1::Verdict::Blunder,
-        };
         Self {
             san: review.san,
             uci: review.uci.to_string(),
@@ -56,7 +72,7 @@ impl From<MoveReview> for v1::MoveReview {
             eval: review.eval.map(Into::into),
             pv: strings(&review.pv),
             loss: review.loss,
-            verdict: verdict.into(),
+            verdict: v1::Verdict::from(review.verdict).into(),
             uncertain: review.uncertain,
         }
     }
@@ -66,12 +82,7 @@ impl TryFrom<v1::MoveReview> for MoveReview {
     type Error = InvalidField;
 
     fn try_from(review: v1::MoveReview) -> Result<Self, InvalidField> {
-        let verdict = match review.verdict() {
-            v1::Verdict::Unspecified => None,
-            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
-            v1::Verdict::Mistake => Some(Verdict::Mistake),
-            v1::Verdict::Blunder => Some(Verdict::Blunder),
-        };
+        let verdict = review.verdict().into();
         let eval = review.eval.map(|eval| score("moves.eval", Some(eval))).transpose()?;
         Ok(Self {
             san: review.san,

@@ -9,7 +9,7 @@ use shakmaty::{CastlingMode, Chess};
 
 use super::game::{Game, Line, Node, Note, commands, parse_eval, tidy};
 use super::glyph::Glyph;
-use crate::review::Verdict;
+use crate::review::{Verdict, verdict_between};
 use crate::{Ply, side_to_move};
 
 pub(super) const ENGINE_TAG: &str = "AnalysisEngine";
@@ -160,7 +160,7 @@ fn lichess_verdicts(before: Score, after: Score) -> [Option<Verdict>; 2] {
         (Score::Mate(before), Score::Mate(after)) if after >= before => Some(Verdict::Inaccuracy),
         _ => None,
     };
-    [Verdict::between(before, after), older]
+    [verdict_between(before, after), older]
 }
 
 /// `(0.01 → 2.51) Blunder. Ne4 was best.` within a comment, which editors may have joined to others.

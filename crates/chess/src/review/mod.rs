@@ -5,10 +5,12 @@ mod accuracy;
 mod tests;
 mod verdict;
 
+pub use plygrid_model::Verdict;
 use plygrid_model::{MoveText, Score, Side, WhiteScore};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
+pub(crate) use self::verdict::verdict_between;
 use crate::{Mainline, Ply, resolve, side_to_move, to_fen, uci_text};
 
 /// What is known about one position of a game.
@@ -18,13 +20,6 @@ pub struct Assessment {
     pub score: Score,
     /// The engine's best line, all legal. Empty where the game is over.
     pub pv: Vec<MoveText>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Inaccuracy,
-    Mistake,
-    Blunder,
 }
 
 /// The analysis of one ply. Moves are in UCI as users expect it for the game's castling mode.
@@ -128,7 +123,7 @@ fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment
         eval: (!mates).then(|| after.of(mover)),
         pv,
         loss: to_one_decimal(loss),
-        verdict: Verdict::between(before, after).filter(|_| is_judged),
+        verdict: verdict_between(before, after).filter(|_| is_judged),
         uncertain: is_judged && verdict::is_close_call(before, after),
     }
 }

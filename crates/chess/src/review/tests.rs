@@ -33,7 +33,7 @@ fn verdicts_change_at_their_thresholds() {
         (Mate(1), Mate(9), None),
         (Mated(9), Mated(1), None),
     ] {
-        assert_eq!(Verdict::between(before, after).map(Verdict::name), verdict, "{after:?}");
+        assert_eq!(verdict_between(before, after).map(Verdict::name), verdict, "{after:?}");
     }
 }
 

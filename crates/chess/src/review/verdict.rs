@@ -16,41 +16,31 @@ const NOISE: f64 = 0.03;
 pub(super) fn is_close_call(before: Score, after: Score) -> bool {
     let (Cp(before), Cp(after)) = (before, after) else { return false };
     let drop = chances(before) - chances(after);
-    Verdict::for_drop(drop - NOISE) != Verdict::for_drop(drop + NOISE)
+    for_drop(drop - NOISE) != for_drop(drop + NOISE)
 }
 
-impl Verdict {
-    fn for_drop(drop: f64) -> Option<Self> {
-        match drop {
-            0.3.. => Some(Self::Blunder),
-            0.2.. => Some(Self::Mistake),
-            0.1.. => Some(Self::Inaccuracy),
-            _ => None,
-        }
+fn for_drop(drop: f64) -> Option<Verdict> {
+    match drop {
+        0.3.. => Some(Verdict::Blunder),
+        0.2.. => Some(Verdict::Mistake),
+        0.1.. => Some(Verdict::Inaccuracy),
+        _ => None,
     }
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Inaccuracy => "inaccuracy",
-            Self::Mistake => "mistake",
-            Self::Blunder => "blunder",
-        }
-    }
-
-    /// The verdict on a move that turns `before` into `after`, both from the mover's view.
-    pub(crate) fn between(before: Score, after: Score) -> Option<Self> {
-        // Allowing or missing a mate matters less, the more the game is decided anyway.
-        let by_margin = |margin| match margin {
-            1000.. => Self::Inaccuracy,
-            701.. => Self::Mistake,
-            _ => Self::Blunder,
-        };
-        match (before, after) {
-            (Cp(before), Cp(after)) => Self::for_drop(chances(before) - chances(after)),
-            (Cp(before), Mated(_)) => Some(by_margin(before.saturating_neg())),
-            (Mate(_), Cp(after)) => Some(by_margin(after)),
-            (Mate(_), Mated(_)) => Some(Self::Blunder),
-            (Mated(_), _) | (_, Mate(_)) => None,
-        }
+/// The verdict on a move that turns `before` into `after`, both from the mover's view.
+pub(crate) fn verdict_between(before: Score, after: Score) -> Option<Verdict> {
+    // Allowing or missing a mate matters less, the more the game is decided anyway.
+    let by_margin = |margin| match margin {
+        1000.. => Verdict::Inaccuracy,
+        701.. => Verdict::Mistake,
+        _ => Verdict::Blunder,
+    };
+    match (before, after) {
+        (Cp(before), Cp(after)) => for_drop(chances(before) - chances(after)),
+        (Cp(before), Mated(_)) => Some(by_margin(before.saturating_neg())),
+        (Mate(_), Cp(after)) => Some(by_margin(after)),
+        (Mate(_), Mated(_)) => Some(Verdict::Blunder),
+        (Mated(_), _) | (_, Mate(_)) => None,
     }
 }
