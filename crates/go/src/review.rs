@@ -1,9 +1,12 @@
 //! Judges a game's moves and players from the searches of its positions.
 
 pub use plygrid_model::Verdict;
-use plygrid_model::{Candidate, Statistics};
+use plygrid_model::{Candidate, Statistics, Tally};
 
 use crate::{Colour, Move};
+
+/// How many of the moves that a search weighed are kept.
+const CANDIDATES: usize = 5;
 
 /// What a search values the leaves of its tree by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +37,22 @@ pub struct Eval {
     pub lead: f64,
 }
 
+impl From<Tally> for Eval {
+    fn from(for_black: Tally) -> Self {
+        let lead = for_black.mean(for_black.lead);
+        Self { win: round(for_black.value(), 1e4), lead: round(lead, 10.0) }
+    }
+}
+
+/// A move that a search weighed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    pub play: Move,
+    /// After it.
+    pub eval: Eval,
+    pub playouts: u64,
+}
+
 /// What a search says about a position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assessment {
@@ -42,25 +61,27 @@ pub struct Assessment {
     pub pv: Vec<Move>,
     /// How far `eval.win` may be off.
     pub noise: f64,
+    /// The best few moves, best first.
+    pub candidates: Vec<Choice>,
 }
 
 impl Assessment {
     /// By the most visited move. `None` if there is none, or its line does not consist of moves.
     pub fn of(found: &Statistics, turn: Colour, basis: Basis) -> Option<Self> {
-        let order = |a: &&Candidate, b: &&Candidate| {
-            (a.tally.playouts.cmp(&b.tally.playouts))
-                .then(a.tally.value().total_cmp(&b.tally.value()))
-                .then(b.pv.cmp(&a.pv))
+        let mut ranked: Vec<_> = found.candidates.iter().collect();
+        ranked.sort_by(|one, other| one.by_merit(other));
+        let for_black = |tally: Tally| if turn == Colour::Black { tally } else { -tally };
+        let choice = |Candidate { pv, tally }: &Candidate| {
+            let play = Move::from_name(pv.first()?.as_str())?;
+            Some(Choice { play, eval: for_black(*tally).into(), playouts: tally.playouts })
         };
-        let Candidate { pv, tally } = found.candidates.iter().max_by(order)?;
-        let tally = if turn == Colour::Black { *tally } else { -*tally };
+        let Candidate { pv, tally } = *ranked.first()?;
+        let tally = for_black(*tally);
         Some(Self {
-            eval: Eval {
-                win: round(tally.value(), 1e4),
-                lead: round(tally.mean(tally.lead), 10.0),
-            },
+            eval: tally.into(),
             pv: pv.iter().map(|text| Move::from_name(text.as_str())).collect::<Option<_>>()?,
             noise: basis.noise(tally.value(), tally.playouts),
+            candidates: ranked.into_iter().filter_map(choice).take(CANDIDATES).collect(),
         })
     }
 }
@@ -91,6 +112,8 @@ pub struct MoveReview {
     pub verdict: Option<Verdict>,
     /// Whether more playouts could well give a harsher verdict.
     pub uncertain: bool,
+    /// The best few moves in its place, best first. Older stored reviews have none.
+    pub candidates: Vec<Choice>,
 }
 
 impl MoveReview {
@@ -113,6 +136,7 @@ impl MoveReview {
             lead_loss: drop(from.eval.lead, to.eval.lead),
             verdict,
             uncertain: verdict != verdict_for(loss),
+            candidates: from.candidates.clone(),
         }
     }
 }
@@ -177,8 +201,6 @@ fn round(value: f64, steps: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_model::Tally;
-
     use super::*;
 
     fn judged(colour: Colour, played: &str, wins: [f64; 2], playouts: u64) -> MoveReview {
@@ -187,6 +209,7 @@ mod tests {
             eval: Eval { win, lead: 20.0 * win },
             pv: pv.clone(),
             noise: Basis::Playouts.noise(win, playouts),
+            candidates: Vec::new(),
         });
         MoveReview::new((colour, Move::from_name(played).unwrap()), &from, &to)
     }
@@ -220,8 +243,10 @@ mod tests {
         };
         let candidates = vec![candidate("A1", 2, 2.0, 9.0), candidate("C3", 100, 75.0, 250.0)];
         let found = Statistics { candidates, branches: Vec::new() };
-        let Assessment { eval, pv, .. } =
+        let Assessment { eval, pv, candidates, .. } =
             Assessment::of(&found, Colour::White, Basis::Playouts).unwrap();
         assert_eq!((eval, pv[0].to_string()), (Eval { win: 0.25, lead: -2.5 }, "C3".to_owned()));
+        let told = candidates.iter().map(|c| format!("{} {} {}", c.play, c.eval.lead, c.playouts));
+        assert_eq!(told.collect::<Vec<_>>(), ["C3 -2.5 100", "A1 -4.5 2"]);
     }
 }

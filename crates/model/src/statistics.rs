@@ -85,6 +85,15 @@ pub struct Candidate {
     pub tally: Tally,
 }
 
+impl Candidate {
+    /// Sorts the best first: the most visited, then the most successful, then by name.
+    pub fn by_merit(&self, other: &Self) -> Ordering {
+        (other.tally.playouts.cmp(&self.tally.playouts))
+            .then(other.tally.value().total_cmp(&self.tally.value()))
+            .then_with(|| self.pv.cmp(&other.pv))
+    }
+}
+
 /// The result of sampling a position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statistics {

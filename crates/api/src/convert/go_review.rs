@@ -1,6 +1,6 @@
 //! Conversions for the analysis of a game of Go.
 
-use plygrid_go::review::{Eval, MoveReview, PlayerReview, Review};
+use plygrid_go::review::{Choice, Eval, MoveReview, PlayerReview, Review};
 use plygrid_go::{Colour, Move};
 
 use super::InvalidField;
@@ -56,6 +56,7 @@ impl From<MoveReview> for v1::GoMoveReview {
             lead_loss: review.lead_loss,
             verdict: v1::Verdict::from(review.verdict).into(),
             uncertain: review.uncertain,
+            candidates: review.candidates.into_iter().map(Into::into).collect(),
         }
     }
 }
@@ -65,6 +66,7 @@ impl TryFrom<v1::GoMoveReview> for MoveReview {
 
     fn try_from(review: v1::GoMoveReview) -> Result<Self, InvalidField> {
         let verdict = review.verdict().into();
+        let candidates = review.candidates.into_iter().map(TryInto::try_into);
         Ok(Self {
             colour: Colour::from_name(&review.colour)
                 .ok_or_else(|| InvalidField::new("go.moves.colour", "expected B or W"))?,
@@ -76,6 +78,25 @@ impl TryFrom<v1::GoMoveReview> for MoveReview {
             lead_loss: review.lead_loss,
             verdict,
             uncertain: review.uncertain,
+            candidates: candidates.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl From<Choice> for v1::GoCandidate {
+    fn from(Choice { play, eval, playouts }: Choice) -> Self {
+        Self { r#move: play.to_string(), eval: Some(eval.into()), playouts }
+    }
+}
+
+impl TryFrom<v1::GoCandidate> for Choice {
+    type Error = InvalidField;
+
+    fn try_from(candidate: v1::GoCandidate) -> Result<Self, InvalidField> {
+        Ok(Self {
+            play: named("go.moves.candidates.move", &candidate.r#move)?,
+            eval: required("go.moves.candidates.eval", candidate.eval)?,
+            playouts: candidate.playouts,
         })
     }
 }

@@ -12,6 +12,7 @@ fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
         eval: Eval { win, lead: 10.0 * win - 5.0 },
         pv: pv.clone(),
         noise: 0.01,
+        candidates: Vec::new(),
     });
     let mut game = game(text);
     game.annotate(&Review::new(0, game.position().moves(), &assessments), "E [1]", evals_only);

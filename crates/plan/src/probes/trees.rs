@@ -175,10 +175,7 @@ impl Planner for Trees {
             }
         }
         let mut candidates: Vec<_> = merged.into_values().map(|(_, candidate)| candidate).collect();
-        candidates.sort_by(|one, other| {
-            (other.tally.playouts.cmp(&one.tally.playouts))
-                .then(other.tally.value().total_cmp(&one.tally.value()))
-        });
+        candidates.sort_by(Candidate::by_merit);
         (!candidates.is_empty())
             .then(|| Found::Statistics(Statistics { candidates, branches: Vec::new() }))
     }
