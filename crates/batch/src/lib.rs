@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub use check::{Checked, check};
 pub use checkpoint::Checkpoint;
 pub use filter::{Date, Filter, InvalidDate};
-pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table};
+pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table, write_review};
 pub use game::{Game, Reviewed, Unreadable};
 pub use input::{Input, Selection, Source, Stream, kind_in, kind_of};
 pub use pipeline::{Analysis, ExistingEvals, Run};

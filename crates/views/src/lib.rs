@@ -7,5 +7,6 @@ pub mod board;
 pub mod cluster;
 pub mod explanation;
 pub mod probe;
+pub mod review;
 pub mod score;
 pub mod search;

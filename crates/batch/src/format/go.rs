@@ -1,24 +1,12 @@
 //! A game of Go as SGF, as JSON, and as the tables show its moves.
 
-use plygrid_go::review::{Eval, MoveReview, PlayerReview, Review, Verdict};
+use plygrid_go::review::{self, MoveReview, PlayerReview, Review, Verdict};
 use plygrid_go::sgf::{Game, RawGame};
 use plygrid_go::{Colour, Move};
+use plygrid_views::review::go::{Candidate, Eval, side};
 use serde::{Serialize, Serializer};
 
 use super::Credit;
-
-#[derive(Clone, Copy, Serialize)]
-pub(super) struct EvalView {
-    pub win: f64,
-    /// Some editors record only the win rate.
-    pub lead: Option<f64>,
-}
-
-impl From<Eval> for EvalView {
-    fn from(Eval { win, lead }: Eval) -> Self {
-        Self { win, lead: Some(lead) }
-    }
-}
 
 #[derive(Default, Serialize)]
 pub(super) struct MoveView {
@@ -27,21 +15,18 @@ pub(super) struct MoveView {
     pub side: &'static str,
     #[serde(rename = "move")]
     pub played: Option<String>,
-    pub eval: Option<EvalView>,
+    pub eval: Option<Eval>,
     pub best: Option<String>,
     pub pv: Vec<String>,
     pub loss: Option<f64>,
     pub lead_loss: Option<f64>,
     pub uncertain: bool,
     pub verdict: Option<&'static str>,
-}
-
-fn side(colour: Colour) -> &'static str {
-    if colour == Colour::Black { "black" } else { "white" }
+    candidates: Vec<Candidate>,
 }
 
 impl MoveView {
-    fn assessed(colour: Colour, eval: Eval, pv: &[Move]) -> Self {
+    fn assessed(colour: Colour, eval: review::Eval, pv: &[Move]) -> Self {
         let pv: Vec<_> = pv.iter().map(Move::to_string).collect();
         let (side, eval, best) = (side(colour), Some(eval.into()), pv.first().cloned());
         Self { side, eval, best, pv, ..Self::default() }
@@ -60,6 +45,7 @@ impl MoveView {
             lead_loss: Some(review.lead_loss),
             uncertain: review.uncertain,
             verdict: review.verdict.map(Verdict::name),
+            candidates: review.candidates.iter().map(Candidate::from).collect(),
             ..Self::assessed(review.colour, review.eval, &review.pv)
         }
     }
@@ -71,11 +57,11 @@ pub(super) fn moves(game: &Game, review: Option<&Review>) -> Vec<MoveView> {
         return (review.skipped + 1..).zip(&review.moves).map(MoveView::of_move).collect();
     }
     let moves = (1..).zip(game.position().moves()).zip(game.evals());
-    let views = moves.map(|((ply, &(colour, played)), (win, lead))| MoveView {
+    let views = moves.map(|((ply, &(colour, played)), eval)| MoveView {
         ply,
         side: side(colour),
         played: Some(played.to_string()),
-        eval: win.map(|win| EvalView { win, lead }),
+        eval: Eval::recorded(eval),
         ..MoveView::default()
     });
     views.collect()
@@ -102,7 +88,7 @@ pub(super) struct GameJson<'a> {
 
 #[derive(Serialize)]
 struct PositionJson {
-    eval: Option<EvalView>,
+    eval: Option<Eval>,
     best: Option<String>,
     pv: Vec<String>,
 }

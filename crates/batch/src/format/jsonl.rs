@@ -44,16 +44,22 @@ struct PlayerJson {
 }
 
 #[derive(Serialize)]
-struct RejectJson<'a> {
+pub(super) struct Rejected {
     index: u64,
-    error: ErrorJson<'a>,
+    error: ErrorJson,
 }
 
 #[derive(Serialize)]
-struct ErrorJson<'a> {
-    file: &'a str,
+struct ErrorJson {
+    file: String,
     line: u64,
-    message: &'a str,
+    message: String,
+}
+
+impl Rejected {
+    pub fn new(index: u64, file: &str, line: u64, message: &str) -> Self {
+        Self { index, error: ErrorJson { file: file.into(), line, message: message.into() } }
+    }
 }
 
 pub(super) fn write(
@@ -101,8 +107,7 @@ pub(super) fn write(
             serde_json::to_writer(&mut output, &json)
         }
         Fate::Rejected { line, message } => {
-            let error = ErrorJson { file: &record.file, line: *line, message };
-            serde_json::to_writer(&mut output, &RejectJson { index, error })
+            serde_json::to_writer(&mut output, &Rejected::new(index, &record.file, *line, message))
         }
     }?;
     output.write_all(b"\n")

@@ -5,6 +5,7 @@ mod in_memory;
 mod jsonl;
 mod parts;
 mod plies;
+mod review;
 mod table;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::in_memory::render;
 pub use self::parts::PartsRenderer;
+pub use self::review::write_review;
 pub use self::table::Table;
 use self::table::Tables;
 use crate::{BatchError, Fate, Game, Record, Reviewed, Sink};

@@ -103,6 +103,17 @@ fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
     if let Some(index) = node.notes.iter().rposition(is_ours) {
         node.notes.remove(index);
     }
+    cut_remark(node);
+}
+
+/// Removes the words of our verdict from `node`, a move of `game`, and leaves Lichess's.
+pub(super) fn remove_our_remark(game: &Game, node: &mut Node) {
+    if Receipt::of(node).is_some() || game.tag(ENGINE_TAG).is_some() {
+        cut_remark(node);
+    }
+}
+
+fn cut_remark(node: &mut Node) {
     cut(node, |text| Remark::find(text, false).map(|remark| remark.place).into_iter().collect());
 }
 

@@ -53,6 +53,11 @@ impl Game {
         Mainline::from_legal(self.start.clone(), self.main.plies().collect())
     }
 
+    /// `1-0`, `0-1`, `1/2-1/2` or `*`, also of a game without tags.
+    pub fn result(&self) -> &'static str {
+        self.result
+    }
+
     pub fn ply_count(&self) -> usize {
         self.main.nodes.len()
     }

@@ -5,6 +5,7 @@
 //! broken game costs no other, and games can be parsed on any thread.
 
 mod annotate;
+mod comments;
 mod decode;
 mod earlier;
 mod game;

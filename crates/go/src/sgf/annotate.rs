@@ -23,13 +23,30 @@ impl Game {
 
     /// For each move, Black's win rate and lead as far as the file gives them.
     pub fn evals(&self) -> Vec<(Option<f64>, Option<f64>)> {
-        let eval = |id: usize| {
-            let number = |name| {
-                self.tree.nodes[id].get(name)?.text().parse().ok().filter(|n: &f64| n.is_finite())
-            };
-            (number(WIN_RATE).map(|percent| (100.0 * percent).round() / 1e4), number("V"))
-        };
-        self.tree.move_nodes().into_iter().map(|(_, id)| eval(id)).collect()
+        self.tree.move_nodes().into_iter().map(|(_, id)| self.tree.nodes[id].eval()).collect()
+    }
+
+    /// The same for the position before the first move.
+    pub fn start_eval(&self) -> (Option<f64>, Option<f64>) {
+        let nodes = self.tree.main_line().map(|id| &self.tree.nodes[id]);
+        let evals = nodes.take_while(|node| !node.has_move()).map(Node::eval);
+        evals.filter(|(win, _)| win.is_some()).last().unwrap_or_default()
+    }
+
+    /// The comment before the first move, and then that on each move, without our own remarks.
+    /// A node without a move speaks of the move before it.
+    pub fn comments(&self) -> Vec<Option<String>> {
+        let mut comments = vec![Vec::new()];
+        for node in self.tree.main_line().map(|id| &self.tree.nodes[id]) {
+            if node.has_move() {
+                comments.push(Vec::new());
+            }
+            if let Some((mut comment, latest)) = node.get("C").cloned().zip(comments.last_mut()) {
+                remove_remarks(&mut comment.values[0]);
+                latest.extend(Some(comment.lines()).filter(|text| !text.is_empty()));
+            }
+        }
+        comments.iter().map(|texts| (!texts.is_empty()).then(|| texts.join("\n"))).collect()
     }
 
     /// `credit` says who analysed it. With `evals_only`, there are no comments, marks or lines.
@@ -86,9 +103,7 @@ impl Tree {
     /// The main line's nodes that have a move, each after its parent.
     fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
         let parents = [None].into_iter().chain(self.main_line().map(Some));
-        let has_move =
-            |(_, id): &(_, usize)| self.nodes[*id].properties.iter().any(Property::is_move);
-        parents.zip(self.main_line()).filter(has_move).collect()
+        parents.zip(self.main_line()).filter(|&(_, id)| self.nodes[id].has_move()).collect()
     }
 
     fn add_line(&mut self, mut parent: usize, mut colour: Colour, line: &[Move], size: u32) {
@@ -129,6 +144,15 @@ impl Tree {
 impl Node {
     fn get(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
+    }
+
+    fn has_move(&self) -> bool {
+        self.properties.iter().any(Property::is_move)
+    }
+
+    fn eval(&self) -> (Option<f64>, Option<f64>) {
+        let number = |name| self.get(name)?.text().parse().ok().filter(|n: &f64| n.is_finite());
+        (number(WIN_RATE).map(|percent| (100.0 * percent).round() / 1e4), number("V"))
     }
 
     fn add(&mut self, name: &str, text: &str) {

@@ -27,11 +27,16 @@ impl Property {
 
     /// The first value without its escapes, on one line.
     pub fn text(&self) -> String {
+        self.lines().replace('\n', " ")
+    }
+
+    /// The same with its line breaks.
+    pub fn lines(&self) -> String {
         let value = self.values[0].replace("\r\n", "\n");
         let (mut text, mut chars) = (String::new(), value.chars());
         while let Some(c) = chars.next() {
             let c = if c == '\\' { chars.next().filter(|c| !"\r\n".contains(*c)) } else { Some(c) };
-            text.extend(c.map(|c| if c.is_ascii_whitespace() { ' ' } else { c }));
+            text.extend(c.map(|c| if c.is_ascii_whitespace() && c != '\n' { ' ' } else { c }));
         }
         text.trim().to_owned()
     }
