@@ -124,8 +124,7 @@ fn lichesss_verdict_stays_only_while_its_evaluations_do() {
 }
 
 /// White's first stone is taken by two moves of Black's in a row.
-const HANDICAP: &str =
-    "(;SZ[9]HA[2]KM[0.5]PB[?]PW[Player 1]WR[3d]AB[cc][gg]C[Two\nlines];W[aa];B[ab];B[ba]C[Taken];C[at once];W[])";
+const HANDICAP: &str = "(;SZ[9]HA[2]KM[0.5]PB[?]PW[Player 1]WR[3d]AB[cc][gg]C[Two\nlines];W[aa];B[ab];B[ba]C[Taken];C[at once];W[])";
 
 /// Black's chances rise at every move, and the engine always wants A9, B9 and A8.
 fn go_game(text: &str) -> (sgf::Game, go::Review) {

@@ -10,8 +10,9 @@ use plygrid_go::sgf::Game;
 
 use super::Cells::{Bool, Float, Int, Text};
 use super::columns::{int, text};
+use super::leading::{self, Label, Labelled};
 use super::{Columns, Row};
-use crate::filter::{Date, go_date};
+use crate::filter::go_date;
 use crate::format::go::{MoveView, moves};
 use crate::players::go_phase;
 use crate::{Credit, Record};
@@ -27,14 +28,25 @@ impl Row for Games {
     type Of<'a> = GameRow<'a>;
 }
 
+impl Labelled for Moves {
+    fn label<'r>(row: &'r Self::Of<'_>) -> &'r Label {
+        &row.of.label
+    }
+}
+
+impl Labelled for Games {
+    fn label<'r>(row: &'r Self::Of<'_>) -> &'r Label {
+        &row.label
+    }
+}
+
 pub(super) struct GameRow<'a> {
-    record: &'a Record,
+    label: Label,
     game: &'a Game,
     /// `None` for a game that keeps its own evaluations.
     analysis: Option<(&'a Review, &'a Credit)>,
     /// Found once, since every move's row repeats them.
     tags: Vec<(&'static str, String)>,
-    date: Option<Date>,
 }
 
 pub(super) struct MoveRow<'a> {
@@ -44,11 +56,12 @@ pub(super) struct MoveRow<'a> {
 
 impl<'a> GameRow<'a> {
     pub fn new(
-        record: &'a Record,
+        record: &Record,
         game: &'a Game,
         analysis: Option<(&'a Review, &'a Credit)>,
     ) -> Self {
-        Self { record, game, analysis, tags: game.tags(), date: go_date(game) }
+        let tags = ["EV", "PC", "PW", "PB"].map(|tag| game.tag(tag).filter(|tag| !tag.is_empty()));
+        Self { label: Label::new(record, go_date(game), tags), game, analysis, tags: game.tags() }
     }
 
     pub fn each_move(
@@ -66,10 +79,6 @@ impl<'a> GameRow<'a> {
         Some(value.into())
     }
 
-    fn day(&self) -> Option<Cow<'static, str>> {
-        text(&self.date.filter(|date| date.is_a_day())?)
-    }
-
     fn setup(&self) -> &Setup {
         self.game.position().setup()
     }
@@ -79,59 +88,48 @@ impl<'a> GameRow<'a> {
     }
 }
 
-pub(super) const MOVES: Columns<Moves> = &[
-    ("game", Int(|r| int(r.of.record.mark.index))),
-    ("event", Text(|r| r.of.tag("EV"))),
-    ("year", Int(|r| int(r.of.date?.year()))),
-    ("date", Text(|r| r.of.day())),
-    ("white", Text(|r| r.of.tag("PW"))),
-    ("black", Text(|r| r.of.tag("PB"))),
-    ("white_rank", Text(|r| r.of.tag("WR"))),
-    ("black_rank", Text(|r| r.of.tag("BR"))),
-    ("result", Text(|r| r.of.tag("RE"))),
-    ("size", Int(|r| int(r.of.setup().size))),
-    ("ply", Int(|r| int(r.ply.ply))),
-    ("side", Text(|r| Some(r.ply.side.into()))),
-    ("move", Text(|r| r.ply.played.as_deref().map(Cow::Borrowed))),
-    ("phase", Text(|r| Some(go_phase(r.ply.ply, r.of.setup().size).name().into()))),
-    ("eval_win", Float(|r| Some(r.ply.eval?.win))),
-    ("eval_lead", Float(|r| r.ply.eval?.lead)),
-    ("best", Text(|r| r.ply.best.as_deref().map(Cow::Borrowed))),
-    ("pv", Text(|r| text(&r.ply.pv.join(" ")))),
-    ("loss", Float(|r| r.ply.loss)),
-    ("lead_loss", Float(|r| r.ply.lead_loss)),
-    ("verdict", Text(|r| r.ply.verdict.map(Cow::Borrowed))),
-    ("uncertain", Bool(|r| Some(r.ply.uncertain))),
-];
+pub(super) fn of_moves() -> Columns<Moves> {
+    leading::of_moves::<Moves>(vec![
+        ("white_rank", Text(|r| r.of.tag("WR"))),
+        ("black_rank", Text(|r| r.of.tag("BR"))),
+        ("result", Text(|r| r.of.tag("RE"))),
+        ("size", Int(|r| int(r.of.setup().size))),
+        ("ply", Int(|r| int(r.ply.ply))),
+        ("side", Text(|r| Some(r.ply.side.into()))),
+        ("move", Text(|r| r.ply.played.as_deref().map(Cow::Borrowed))),
+        ("phase", Text(|r| Some(go_phase(r.ply.ply, r.of.setup().size).name().into()))),
+        ("eval_win", Float(|r| Some(r.ply.eval?.win))),
+        ("eval_lead", Float(|r| r.ply.eval?.lead)),
+        ("best", Text(|r| r.ply.best.as_deref().map(Cow::Borrowed))),
+        ("pv", Text(|r| text(&r.ply.pv.join(" ")))),
+        ("loss", Float(|r| r.ply.loss)),
+        ("lead_loss", Float(|r| r.ply.lead_loss)),
+        ("verdict", Text(|r| r.ply.verdict.map(Cow::Borrowed))),
+        ("uncertain", Bool(|r| Some(r.ply.uncertain))),
+    ])
+}
 
-pub(super) const GAMES: Columns<Games> = &[
-    ("game", Int(|r| int(r.record.mark.index))),
-    ("file", Text(|r| text(&r.record.file))),
-    ("line", Int(|r| int(r.record.line))),
-    ("event", Text(|r| r.tag("EV"))),
-    ("site", Text(|r| r.tag("PC"))),
-    ("year", Int(|r| int(r.date?.year()))),
-    ("date", Text(|r| r.day())),
-    ("white", Text(|r| r.tag("PW"))),
-    ("black", Text(|r| r.tag("PB"))),
-    ("white_rank", Text(|r| r.tag("WR"))),
-    ("black_rank", Text(|r| r.tag("BR"))),
-    ("result", Text(|r| r.tag("RE"))),
-    ("size", Int(|r| int(r.setup().size))),
-    ("komi", Float(|r| Some(r.setup().komi.points()))),
-    ("rules", Text(|r| Some(r.setup().rules.name().into()))),
-    ("handicap", Int(|r| int(r.setup().handicap))),
-    ("plies", Int(|r| int(r.game.position().moves().len()))),
-    ("engine", Text(|r| text(&r.analysis?.1.engine))),
-    ("effort", Text(|r| text(&r.analysis?.1.effort))),
-    ("white_accuracy", Float(|r| r.player(White)?.accuracy)),
-    ("white_mean_lead_loss", Float(|r| r.player(White)?.mean_lead_loss)),
-    ("white_inaccuracies", Int(|r| int(r.player(White)?.inaccuracy))),
-    ("white_mistakes", Int(|r| int(r.player(White)?.mistake))),
-    ("white_blunders", Int(|r| int(r.player(White)?.blunder))),
-    ("black_accuracy", Float(|r| r.player(Black)?.accuracy)),
-    ("black_mean_lead_loss", Float(|r| r.player(Black)?.mean_lead_loss)),
-    ("black_inaccuracies", Int(|r| int(r.player(Black)?.inaccuracy))),
-    ("black_mistakes", Int(|r| int(r.player(Black)?.mistake))),
-    ("black_blunders", Int(|r| int(r.player(Black)?.blunder))),
-];
+pub(super) fn of_games() -> Columns<Games> {
+    leading::of_games::<Games>(vec![
+        ("white_rank", Text(|r| r.tag("WR"))),
+        ("black_rank", Text(|r| r.tag("BR"))),
+        ("result", Text(|r| r.tag("RE"))),
+        ("size", Int(|r| int(r.setup().size))),
+        ("komi", Float(|r| Some(r.setup().komi.points()))),
+        ("rules", Text(|r| Some(r.setup().rules.name().into()))),
+        ("handicap", Int(|r| int(r.setup().handicap))),
+        ("plies", Int(|r| int(r.game.position().moves().len()))),
+        ("engine", Text(|r| text(&r.analysis?.1.engine))),
+        ("effort", Text(|r| text(&r.analysis?.1.effort))),
+        ("white_accuracy", Float(|r| r.player(White)?.accuracy)),
+        ("white_mean_lead_loss", Float(|r| r.player(White)?.mean_lead_loss)),
+        ("white_inaccuracies", Int(|r| int(r.player(White)?.inaccuracy))),
+        ("white_mistakes", Int(|r| int(r.player(White)?.mistake))),
+        ("white_blunders", Int(|r| int(r.player(White)?.blunder))),
+        ("black_accuracy", Float(|r| r.player(Black)?.accuracy)),
+        ("black_mean_lead_loss", Float(|r| r.player(Black)?.mean_lead_loss)),
+        ("black_inaccuracies", Int(|r| int(r.player(Black)?.inaccuracy))),
+        ("black_mistakes", Int(|r| int(r.player(Black)?.mistake))),
+        ("black_blunders", Int(|r| int(r.player(Black)?.blunder))),
+    ])
+}

@@ -3,6 +3,7 @@
 mod columns;
 mod csv;
 mod go_columns;
+mod leading;
 mod parquet;
 
 use std::borrow::Cow;
@@ -10,7 +11,7 @@ use std::io::{self, Write};
 
 use plygrid_model::GameKind;
 
-use self::columns::{REJECTS, RejectRow};
+use self::columns::RejectRow;
 use self::csv::CsvWriter;
 use self::parquet::ParquetWriter;
 use super::{Credit, Format};
@@ -47,7 +48,7 @@ trait Row: Sized + 'static {
     type Of<'a>;
 }
 
-type Columns<R> = &'static [(&'static str, Cells<R>)];
+type Columns<R> = Vec<(&'static str, Cells<R>)>;
 
 enum Writer<R: Row> {
     Csv(Box<CsvWriter<R>>),
@@ -104,25 +105,28 @@ impl Tables {
         let (moves, games) = (open(Table::Moves)?, open(Table::Games)?);
         let results = match game {
             GameKind::Go => Results::Go(
-                Writer::new(format, go_columns::MOVES, moves)?,
-                Writer::new(format, go_columns::GAMES, games)?,
+                Writer::new(format, go_columns::of_moves(), moves)?,
+                Writer::new(format, go_columns::of_games(), games)?,
             ),
             _ => Results::Chess(
-                Writer::new(format, columns::MOVES, moves)?,
-                Writer::new(format, columns::GAMES, games)?,
+                Writer::new(format, columns::of_moves(), moves)?,
+                Writer::new(format, columns::of_games(), games)?,
             ),
         };
-        Ok(Self { results, rejects: Writer::new(format, REJECTS, open(Table::Rejects)?)? })
+        Ok(Self {
+            results,
+            rejects: Writer::new(format, columns::of_rejects(), open(Table::Rejects)?)?,
+        })
     }
 
     pub fn write(&mut self, record: &Record, fate: &Fate, credit: &Credit) -> io::Result<()> {
         let results = &mut self.results;
         match fate {
             Fate::Analysed(Reviewed::Chess(game, review), _) => {
-                results.chess(columns::GameRow { record, game, analysis: Some((review, credit)) })
+                results.chess(&columns::GameRow::new(record, game, Some((review, credit))))
             }
             Fate::Kept(Game::Chess(game)) => {
-                results.chess(columns::GameRow { record, game, analysis: None })
+                results.chess(&columns::GameRow::new(record, game, None))
             }
             Fate::Analysed(Reviewed::Go(game, review), _) => {
                 results.go(&go_columns::GameRow::new(record, game, Some((review, credit))))
@@ -151,11 +155,11 @@ impl Tables {
 }
 
 impl Results {
-    fn chess(&mut self, row: columns::GameRow<'_>) -> io::Result<()> {
+    fn chess(&mut self, row: &columns::GameRow<'_>) -> io::Result<()> {
         let Self::Chess(moves, games) = self else {
             return Err(io::Error::other("a game of chess is among games of Go"));
         };
-        games.write(&row)?;
+        games.write(row)?;
         row.each_move(|row| moves.write(row))
     }
 

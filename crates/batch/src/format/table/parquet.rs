@@ -45,12 +45,8 @@ impl<R: Row> ParquetWriter<R> {
             parse_message_type(&format!("message row {{ {} }}", fields.collect::<String>()))?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let output = SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))?;
-        Ok(Self {
-            columns,
-            buffers: columns.iter().map(|_| Buffer::default()).collect(),
-            bytes: 0,
-            output,
-        })
+        let buffers = columns.iter().map(|_| Buffer::default()).collect();
+        Ok(Self { columns, buffers, bytes: 0, output })
     }
 
     pub fn write(&mut self, row: &R::Of<'_>) -> io::Result<()> {
