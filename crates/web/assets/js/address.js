@@ -1,0 +1,74 @@
+// The part of the URL after `#`, which holds the view and the place in it: `#review?game=2&ply=31`.
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Params */
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let pending;
+
+/**
+ * @param {string} view
+ * @param {Params} [params] Those that are undefined are left out.
+ */
+export function link(view, params = {}) {
+  return `#${view}${query(params).replaceAll("%2C", ",").replaceAll("%2F", "/")}`;
+}
+
+/** @param {Params} params */
+export function query(params) {
+  const given = Object.entries(params).filter(([, value]) => value !== undefined);
+  const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return text && `?${text}`;
+}
+
+/**
+ * Calls `show` now, and whenever the address changes.
+ * @param {(view: string, params: URLSearchParams, signal: AbortSignal) => void} show
+ * @returns {() => void} Calls it once more.
+ */
+export function follow(show) {
+  let visit = new AbortController();
+  const changed = () => {
+    clearTimeout(pending);
+    visit.abort();
+    visit = new AbortController();
+    const [view = "", params] = location.hash.slice(1).split("?", 2);
+    show(view, new URLSearchParams(params), visit.signal);
+  };
+  addEventListener("hashchange", changed);
+  changed();
+  return changed;
+}
+
+/**
+ * Keeps the address up to date within a view, and adds no step for Back. It waits a moment,
+ * because browsers limit how often that may happen, and a held key would pass the limit.
+ * @param {string} address
+ */
+export function note(address) {
+  clearTimeout(pending);
+  const from = location.hash;
+  pending = setTimeout(
+    () => location.hash === from && history.replaceState(null, "", address),
+    150,
+  );
+}
+
+/**
+ * Adds a step for Back, for a change that the view has already made.
+ * @param {string} from
+ * @param {string} to
+ */
+export function advance(from, to) {
+  clearTimeout(pending);
+  history.replaceState(null, "", from);
+  if (to !== from) history.pushState(null, "", to);
+}
+
+/**
+ * @param {URLSearchParams} params
+ * @param {string} name
+ */
+export function natural(params, name) {
+  const text = params.get(name) ?? "";
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}

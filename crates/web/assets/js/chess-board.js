@@ -1,0 +1,198 @@
+// Draws a chess position, with its highlights and arrows.
+
+import { svg } from "./dom.js";
+import { piece, pieceFills, pieceName, pieceSide } from "./pieces.js";
+import { SIDES, VERDICTS } from "./words.js";
+
+/**
+ * @typedef {object} Arrow
+ * @property {string} uci
+ * @property {"best" | "other" | "better"} kind
+ */
+
+const FILES = "abcdefgh";
+const SQUARES = [..."87654321"].flatMap((rank) => [...FILES].map((file) => file + rank));
+
+/**
+ * The pieces of a FEN by their squares.
+ * @param {string} fen
+ */
+export function placement(fen) {
+  const [rows = ""] = fen.split(" ");
+  const cells = rows.replaceAll("/", "").replace(/\d/g, (n) => ".".repeat(Number(n)));
+  const all = SQUARES.map((square, i) => /** @type {const} */ ([square, cells.charAt(i)]));
+  return new Map(all.filter(([, letter]) => letter !== "."));
+}
+
+/**
+ * A move's two squares, or none for a pass.
+ * @param {string} uci
+ */
+export const squaresOf = (uci) => uci.match(/[a-h][1-8]/g) ?? [];
+
+export class ChessBoard {
+  flipped = false;
+  /** @type {Map<string, string>} */
+  pieces = new Map();
+
+  #squares = svg("g");
+  #highlights = svg("g");
+  #pieces = svg("g");
+  #arrows = svg("g");
+  #badge = svg("g");
+  /** For what belongs to a move that is being made. */
+  overlay = svg("g");
+  node = svg(
+    "svg",
+    { class: "board chess", viewBox: "0 0 800 800", role: "img" },
+    svg("defs", {}, ...pieceFills(), checkGlow()),
+    ...[this.#squares, this.#highlights, this.#pieces, this.#arrows, this.#badge, this.overlay],
+  );
+
+  /**
+   * @param {Diagram & {uci?: string}} position
+   * @param {{verdict?: Verdict, slide?: boolean}} [options]
+   */
+  draw({ fen, check, uci = "" }, { verdict = null, slide = true } = {}) {
+    const before = this.pieces;
+    this.pieces = placement(fen);
+    this.node.dataset.fen = fen;
+    this.node.setAttribute("aria-label", describe(this.pieces));
+    this.#squares.replaceChildren(...SQUARES.flatMap((square) => this.#square(square)));
+
+    const moved = squaresOf(uci);
+    this.#highlights.replaceChildren(...moved.map((square) => this.tile(square, "last")));
+    if (check) {
+      const glow = this.tile(check, "check");
+      glow.setAttribute("fill", "url(#check)");
+      this.#highlights.append(glow);
+    }
+    this.#pieces.replaceChildren(
+      ...[...this.pieces].map(([square, letter]) => this.stand(square, letter)),
+    );
+    this.#badge.replaceChildren(verdict && moved[1] ? this.#glyph(moved[1], verdict) : "");
+    if (slide) this.#slide(before);
+  }
+
+  /** @param {Arrow[]} arrows The first is drawn on top. */
+  point(arrows) {
+    this.#arrows.replaceChildren(...arrows.flatMap((arrow) => this.#arrow(arrow)).reverse());
+  }
+
+  /**
+   * The top left corner of a square.
+   * @param {string} square
+   */
+  corner(square) {
+    const index = SQUARES.indexOf(square);
+    const seen = this.flipped ? 63 - index : index;
+    return { x: 100 * (seen % 8), y: 100 * Math.floor(seen / 8) };
+  }
+
+  /**
+   * Where a pointer is in the board's units, and the square there.
+   * @param {PointerEvent} event
+   */
+  locate({ clientX, clientY }) {
+    const { left, top, width } = this.node.getBoundingClientRect();
+    const [x, y] = [(800 * (clientX - left)) / width, (800 * (clientY - top)) / width];
+    const seen = 8 * Math.floor(y / 100) + Math.floor(x / 100);
+    const inside = Math.min(x, y) >= 0 && Math.max(x, y) < 800;
+    return { x, y, square: inside ? SQUARES[this.flipped ? 63 - seen : seen] : undefined };
+  }
+
+  /**
+   * @param {string} square
+   * @param {string} kind
+   */
+  tile(square, kind) {
+    const frame = { ...this.corner(square), width: 100, height: 100 };
+    return svg("rect", { class: kind, "data-square": square, ...frame });
+  }
+
+  /**
+   * @param {string} square
+   * @param {string} letter
+   */
+  stand(square, letter) {
+    const { x, y } = this.corner(square);
+    const place = { transform: `translate(${x} ${y})`, "data-on": square, "data-piece": letter };
+    return svg("g", place, piece(letter));
+  }
+
+  /** @param {string} square */
+  pieceOn(square) {
+    return this.#pieces.querySelector(`[data-on="${square}"]`);
+  }
+
+  /** @param {string} square */
+  #square(square) {
+    const { x, y } = this.corner(square);
+    const shade = (x + y) % 200 === 0 ? "light" : "dark";
+    const label = `label on-${shade}`;
+    return [
+      this.tile(square, `square ${shade}`),
+      x === 0 ? svg("text", { class: label, x: 4, y: y + 17 }, square.charAt(1)) : "",
+      y === 700 ? svg("text", { class: label, x: x + 87, y: 795 }, square.charAt(0)) : "",
+    ];
+  }
+
+  /**
+   * @param {string} square
+   * @param {NonNullable<Verdict>} verdict
+   */
+  #glyph(square, verdict) {
+    const { x, y } = this.corner(square);
+    const transform = `translate(${Math.min(x + 90, 779)} ${Math.max(y + 10, 21)})`;
+    const text = svg("text", { y: 8 }, VERDICTS[verdict].glyph);
+    return svg("g", { class: `badge ${verdict}`, transform }, svg("circle", { r: 19 }), text);
+  }
+
+  /** @param {Arrow} arrow */
+  #arrow({ uci, kind }) {
+    const [from, to] = squaresOf(uci).map((square) => this.corner(square));
+    if (!from || !to) return [];
+    const tip = Math.hypot(to.x - from.x, to.y - from.y) - 6;
+    const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+    const [shaft, head, neck] = kind === "other" ? [5.5, 17, tip - 28] : [8.5, 24, tip - 38];
+    const d = `M24 ${-shaft}H${neck}V${-head}L${tip} 0L${neck} ${head}V${shaft}H24z`;
+    const transform = `translate(${from.x + 50} ${from.y + 50}) rotate(${angle})`;
+    return [svg("path", { class: `arrow ${kind}`, "data-move": uci, d, transform })];
+  }
+
+  /**
+   * Slides each piece that is new on its square from one that its kind has left.
+   * @param {Map<string, string>} before
+   */
+  #slide(before) {
+    const left = [...before].filter(([square, letter]) => this.pieces.get(square) !== letter);
+    // More than a move apart, it would be a guess.
+    if (left.length > 3 || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const [square, letter] of this.pieces) {
+      const origin = before.get(square) !== letter && left.find(([, gone]) => gone === letter);
+      if (!origin) continue;
+      const [from, to] = [this.corner(origin[0]), this.corner(square)];
+      const transform = [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"];
+      const timing = { duration: 140, easing: "ease-out" };
+      this.pieceOn(square)?.firstElementChild?.animate({ transform }, timing);
+    }
+  }
+}
+
+function checkGlow() {
+  return svg(
+    "radialGradient",
+    { id: "check", r: 0.68 },
+    svg("stop", { "stop-color": "#f21d12", offset: 0.25 }),
+    svg("stop", { "stop-color": "#f21d12", "stop-opacity": 0, offset: 1 }),
+  );
+}
+
+/** @param {Map<string, string>} pieces */
+function describe(pieces) {
+  const lists = Object.entries(SIDES).map(([side, name]) => {
+    const own = [...pieces].filter(([, letter]) => pieceSide(letter) === side);
+    return `${name}: ${own.map(([square, letter]) => `${pieceName(letter)} ${square}`).join(", ")}.`;
+  });
+  return `Chess board. ${lists.join(" ")}`;
+}

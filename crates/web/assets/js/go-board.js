@@ -1,0 +1,168 @@
+// Draws a Go board: stones, numbered lines, candidate moves and territory.
+
+import { svg } from "./dom.js";
+import { opponent } from "./words.js";
+
+/**
+ * @typedef {object} Scene
+ * @property {Map<string, Side>} stones By their points, such as `Q16`.
+ * @property {Map<string, number>} [numbers]
+ * @property {{point: string, verdict: Verdict}} [last]
+ * @property {string} [better] Where the last move should have been.
+ * @property {GoStep} [next] The move that the game goes on with.
+ * @property {{point: string, best: boolean, win: string, lead: string}[]} [candidates]
+ * @property {Score} [score]
+ */
+
+const COLUMNS = "ABCDEFGHJKLMNOPQRST";
+/** Ownership that is weaker than this is not drawn. */
+const CONTESTED = 0.25;
+
+export class GoBoard {
+  #size;
+  #scene = svg("g");
+
+  /** @param {number} size */
+  constructor(size) {
+    this.#size = size;
+    // Lines are 100 apart. The coordinates keep their size on the screen as the grid gets finer.
+    const font = 9 + 2 * size;
+    const margin = 54 + 1.6 * font;
+    const side = 100 * (size - 1) + 2 * margin;
+    this.node = svg(
+      "svg",
+      { class: "board go", viewBox: `${-margin} ${-margin} ${side} ${side}`, role: "img" },
+      svg("defs", {}, shine("black", "#62646a", "#101113"), shine("white", "#ffffff", "#d2d0c8")),
+      ...grid(size),
+      coordinates(size, font),
+      this.#scene,
+    );
+  }
+
+  /** @param {Scene} scene */
+  draw({ stones, numbers = new Map(), last, better, next, candidates = [], score }) {
+    const dead = new Set(score?.dead);
+    const marks = [
+      ...[...stones].map(([point, side]) =>
+        this.#at(
+          point,
+          `stone ${side}${dead.has(point) ? " dead" : ""}`,
+          svg("circle", { class: "shadow", cx: 3, cy: 5, r: 48 }),
+          svg("circle", { class: "body", r: 48, fill: `url(#${side}-stone)` }),
+          numbers.has(point) && svg("text", { y: 17 }, String(numbers.get(point))),
+        ),
+      ),
+      ...(score ? this.#territory(score, stones, dead) : []),
+      ...candidates.map(({ point, best, win, lead }) =>
+        this.#at(
+          point,
+          best ? "candidate best" : "candidate",
+          svg("circle", { r: 47 }),
+          svg("text", { class: "win", y: lead ? -1 : 11 }, win),
+          svg("text", { class: "lead", y: 28 }, lead),
+        ),
+      ),
+      better &&
+        this.#at(
+          better,
+          "better",
+          svg("circle", { r: candidates.some(({ point }) => point === better) ? 47 : 26 }),
+        ),
+      next && this.#at(next.move, `next ${next.side}`, svg("circle", { r: 46 })),
+      last &&
+        this.#at(
+          last.point,
+          `last on-${stones.get(last.point)} ${last.verdict ?? ""}`,
+          svg("circle", { r: 24 }),
+        ),
+    ];
+    this.#scene.replaceChildren(...marks.map((mark) => mark || ""));
+    const size = this.#size;
+    this.node.setAttribute("aria-label", `Go board, ${size} by ${size}, ${stones.size} stones`);
+  }
+
+  /**
+   * A mark on a point, or nothing for a pass.
+   * @param {string} point
+   * @param {string} kind
+   * @param {...Child} children
+   */
+  #at(point, kind, ...children) {
+    if (point === "pass") return null;
+    const [x, y] = [COLUMNS.indexOf(point.charAt(0)), this.#size - Number(point.slice(1))];
+    const transform = `translate(${100 * x} ${100 * y})`;
+    return svg("g", { class: kind, "data-point": point, transform }, ...children);
+  }
+
+  /**
+   * Squares that grow with how sure a point's owner is.
+   * @param {Score} score
+   * @param {Map<string, Side>} stones
+   * @param {Set<string>} dead
+   */
+  #territory({ ownership }, stones, dead) {
+    return ownership.flatMap((row, y) =>
+      row.map((owned, x) => {
+        const point = `${COLUMNS.charAt(x)}${this.#size - y}`;
+        const stone = stones.get(point);
+        if (stone ? !dead.has(point) : Math.abs(owned) < CONTESTED) return null;
+        const owner = stone ? opponent(stone) : owned > 0 ? "black" : "white";
+        const width = stone ? 40 : 40 * Math.abs(owned);
+        const square = svg("rect", { x: -width / 2, y: -width / 2, width, height: width, rx: 4 });
+        return this.#at(point, `territory ${owner}`, square);
+      }),
+    );
+  }
+}
+
+/** @type {(side: Side, lit: string, shaded: string) => Element} */
+const shine = (side, lit, shaded) =>
+  svg(
+    "radialGradient",
+    { id: `${side}-stone`, cx: 0.36, cy: 0.3, r: 0.72 },
+    svg("stop", { "stop-color": lit, offset: side === "white" ? 0.35 : 0 }),
+    svg("stop", { "stop-color": shaded, offset: side === "white" ? 1 : 0.8 }),
+  );
+
+/** @param {number} size */
+function grid(size) {
+  const end = 100 * (size - 1);
+  const lines = Array.from({ length: size }, (_, i) => `M0 ${100 * i}H${end}M${100 * i} 0V${end}`);
+  return [
+    svg("path", { class: "grid", d: lines.join("") }),
+    svg("rect", { class: "grid edge", width: end, height: end }),
+    ...stars(size).map(([x, y]) =>
+      svg("circle", { class: "star", cx: 100 * x, cy: 100 * y, r: 4 + size / 3 }),
+    ),
+  ];
+}
+
+/**
+ * @param {number} size
+ * @returns {[number, number][]}
+ */
+function stars(size) {
+  const near = size >= 12 ? 3 : 2;
+  const middle = size % 2 === 1 ? [(size - 1) / 2] : [];
+  // Only large boards have them on the sides, and the smallest have none in the corners.
+  const lines = size < 8 ? [] : [near, size - 1 - near, ...(size >= 15 ? middle : [])];
+  /** @type {(along: number[]) => [number, number][]} */
+  const crossings = (along) =>
+    along.flatMap((x) => along.map((y) => /** @type {[number, number]} */ ([x, y])));
+  return [...crossings(lines), ...(size >= 15 ? [] : crossings(middle))];
+}
+
+/**
+ * @param {number} size
+ * @param {number} font
+ */
+function coordinates(size, font) {
+  const out = 50 + 0.8 * font;
+  const labels = Array.from({ length: size }, (_, i) =>
+    [-out, 100 * (size - 1) + out].flatMap((edge) => [
+      svg("text", { x: 100 * i, y: edge }, COLUMNS.charAt(i)),
+      svg("text", { x: edge, y: 100 * i }, String(size - i)),
+    ]),
+  );
+  return svg("g", { class: "coordinates", "font-size": font }, ...labels.flat());
+}

@@ -1,0 +1,65 @@
+// The chess half of a review.
+
+import { ChessBoard } from "./chess-board.js";
+import { lineAt, pathTo } from "./course.js";
+import { el, patch } from "./dom.js";
+
+/**
+ * @param {ChessReview} review
+ * @param {Services} services
+ * @param {() => void} redraw
+ * @returns {Replay}
+ */
+export function chessReplay(review, { positionLink }, redraw) {
+  const board = new ChessBoard();
+  const details = el("div", "details");
+
+  /**
+   * @param {Cursor} cursor
+   * @returns {import("./chess-board.js").Arrow[]}
+   */
+  const arrows = ({ ply, depth }) => {
+    const line = lineAt(review, ply);
+    const better = depth === 0 && review.moves[ply - 1]?.verdict ? line[0] : undefined;
+    const next = depth > 0 ? line[depth] : (review.moves[ply]?.line ?? review.line)[0];
+    return [
+      ...(better ? [{ uci: better.uci, kind: /** @type {const} */ ("better") }] : []),
+      ...(next ? [{ uci: next.uci, kind: /** @type {const} */ ("best") }] : []),
+    ];
+  };
+
+  /**
+   * The position with the moves before and after it, so that repetitions count there too.
+   * @param {Cursor} cursor
+   * @param {Step[]} path
+   * @returns {[ChessPosition, number]}
+   */
+  const handover = ({ ply, depth }, path) => {
+    const all = depth > 0 ? pathTo(review, { ply, depth: Infinity }) : review.moves;
+    const { chess960, start } = review;
+    const moves = all.map(({ uci }) => uci);
+    // A pass cannot be played there.
+    if (moves.includes("0000")) return [{ fen: (path.at(-1) ?? start).fen, chess960 }, 0];
+    return [{ fen: start.fen, moves, chess960 }, path.length];
+  };
+
+  const flip = () => {
+    board.flipped = !board.flipped;
+    redraw();
+  };
+
+  return {
+    board: board.node,
+    details,
+    actions: [{ label: "Flip the board", key: "f", icon: "flip", run: flip }],
+    bottom: () => (board.flipped ? "black" : "white"),
+    draw(cursor, hints) {
+      const path = pathTo(review, cursor);
+      const verdict = cursor.depth === 0 ? review.moves[cursor.ply - 1]?.verdict : null;
+      board.draw(path.at(-1) ?? review.start, { verdict });
+      board.point(hints ? arrows(cursor) : []);
+      const href = positionLink?.(...handover(cursor, path));
+      patch(details, href && el("a", { href }, "Analyse this position"));
+    },
+  };
+}

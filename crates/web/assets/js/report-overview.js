@@ -1,0 +1,151 @@
+// The report's first page: players, the worst mistakes, the games, and what is left out.
+
+import { button, el } from "./dom.js";
+import { accuracyText, gameLink, gameList, rejectTable } from "./game-list.js";
+import { section, sortableTable } from "./table.js";
+import {
+  capital,
+  count,
+  dotted,
+  GRADES,
+  moveNumber,
+  opponent,
+  playerName,
+  VERDICTS,
+  whole,
+} from "./words.js";
+
+/** @param {ReportData} report */
+export function overview(report) {
+  const { game, games, rejected, engine, effort, headings } = report;
+  const list = gameList(game);
+  list.add(headings);
+  const rejects = rejectTable();
+  rejects.show(report.rejects);
+
+  const title = `${count(games, "game")} of ${game === "go" ? "Go" : "chess"}`;
+  const about = dotted(engine, effort, rejected > 0 && `${whole(rejected)} rejected`);
+  return el(
+    "div",
+    "sheet",
+    el("header", "", el("h1", "", title), el("p", "muted", about)),
+    ...omissions(report).map((text) => el("p", "notice", text)),
+    games > 0 && el("div", "pair", players(report, list.find), mistakes(report)),
+    headings.length > 0 && list.node,
+    rejected > 0 && section("Rejected games", rejects.node),
+  );
+}
+
+/** @param {ReportData} report */
+function omissions({
+  games,
+  headings,
+  limit,
+  players: listed,
+  more_players,
+  exact,
+  rejected,
+  rejects,
+}) {
+  const notes = [
+    headings.length < games &&
+      `This file holds ${whole(headings.length)} of the ${whole(games)} games: the first ` +
+        `${whole(limit)}, and any later one with one of the worst mistakes. The players' figures ` +
+        "and the worst mistakes are taken from all of them.",
+    more_players && `Only the ${whole(listed.length)} players with the most games are listed.`,
+    !exact && "There were so many names that a player's figures may miss some games.",
+    rejects.length < rejected &&
+      `Only the first ${whole(rejects.length)} of the ${whole(rejected)} rejected games are listed.`,
+  ].filter(Boolean);
+  return notes.length > 0 ? [notes.join(" ")] : [];
+}
+
+/**
+ * @param {ReportData} report
+ * @param {(name: string) => void} find
+ */
+function players(report, find) {
+  /** @typedef {import("./table.js").Column<ReportData["players"][number]>} Column */
+  /** @type {Column[]} */
+  const columns = [
+    {
+      title: "Player",
+      order: ({ name }) => name,
+      cell: ({ name }) => (name ? button("link", () => find(name), name) : "Unnamed"),
+    },
+    {
+      title: "Games",
+      kind: "figure",
+      order: ({ games }) => games,
+      cell: ({ games }) => whole(games),
+    },
+    {
+      title: "Accuracy",
+      kind: "figure",
+      order: ({ accuracy }) => accuracy,
+      cell: ({ accuracy }) => accuracyText(accuracy),
+    },
+    {
+      title: "Mean loss",
+      kind: "figure extra",
+      order: ({ mean_loss }) => mean_loss,
+      cell: ({ mean_loss }) => mean_loss?.toFixed(report.game === "go" ? 1 : 0),
+    },
+    ...GRADES.map(
+      (grade) =>
+        /** @type {Column} */ ({
+          title: VERDICTS[grade].glyph,
+          hint: capital(VERDICTS[grade].many),
+          kind: `figure ${grade}${grade === "blunder" ? "" : " extra"}`,
+          order: (player) => player[grade],
+          cell: (player) => (player[grade] > 0 ? whole(player[grade]) : el("span", "muted", "0")),
+        }),
+    ),
+  ];
+  const rows = sortableTable(columns, 12);
+  rows.show(report.players);
+  return section("Players", rows.node);
+}
+
+/** @param {ReportData} report */
+function mistakes({ game, headings, mistakes: worst }) {
+  const byIndex = new Map(headings.map((heading) => [heading.index, heading]));
+  /** @type {(index: number, side: Side) => string} */
+  const name = (index, side) => {
+    const heading = byIndex.get(index);
+    return heading ? playerName(heading, side) : "";
+  };
+  /** @type {import("./table.js").Column<ReportData["mistakes"][number]>[]} */
+  const columns = [
+    {
+      title: "Move",
+      kind: "tight",
+      cell: ({ index, ply, number, side, move, verdict }) =>
+        el(
+          "a",
+          { class: `row ${verdict}`, href: gameLink(index, ply) },
+          `${game === "go" ? `${number}.` : moveNumber(number, side)} ${move}`,
+          verdict && VERDICTS[verdict].glyph,
+        ),
+    },
+    { title: "Better", kind: "tight", cell: ({ best }) => best },
+    {
+      title: "Loss",
+      hint: "In winning chances",
+      kind: "figure",
+      cell: ({ loss }) => `${loss.toFixed(0)}%`,
+    },
+    { title: "Player", cell: ({ index, side }) => name(index, side) },
+    {
+      title: "Against",
+      kind: "extra muted",
+      cell: ({ index, side }) => name(index, opponent(side)),
+    },
+  ];
+  const rows = sortableTable(columns, 12);
+  rows.show(worst);
+  return section(
+    "Worst mistakes",
+    worst.length > 0 ? rows.node : el("p", "muted", "None was found."),
+  );
+}
