@@ -43,6 +43,11 @@ export class ChessInput {
   allow(legal) {
     this.#legal = legal;
     this.#board.node.classList.toggle("ready", legal.length > 0);
+    this.drop();
+  }
+
+  /** Forgets a move that was begun. */
+  drop() {
     this.promotion.close();
     this.#select(undefined);
   }

@@ -1,0 +1,145 @@
+// The Cluster view: load, workers, engines, pools and jobs, refreshed while it is looked at.
+
+import * as api from "./api.js";
+import { el, patch, sized } from "./dom.js";
+import { JobsCard } from "./jobs.js";
+import { denial, may } from "./limits.js";
+import { section, table } from "./table.js";
+import { cause, count, percent, whole } from "./words.js";
+
+const REFRESH_MS = 2000;
+
+/** @returns {View} */
+export function clusterView() {
+  const fault = el("p", { class: "error", role: "alert" });
+  const figures = el("div", "stack");
+  const jobs = new JobsCard();
+  const node = el("div", "sheet", fault, figures, jobs.node);
+
+  /**
+   * @param {Info} info
+   * @param {AbortSignal} signal
+   */
+  async function refresh(info, signal) {
+    const outcomes = await Promise.allSettled([
+      may(info, "status") && api.status(signal).then((status) => patch(figures, ...cards(status))),
+      jobs.refresh(signal),
+    ]);
+    if (signal.aborted) return;
+    const error = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
+    patch(fault, error && cause(error));
+    figures.classList.toggle("stale", outcomes[0].status === "rejected");
+    // Asking again would only bring the token's dialog back.
+    if (error instanceof api.Refusal && error.status === 401) return;
+    const again = () => {
+      if (signal.aborted) return;
+      if (document.hidden) document.addEventListener("visibilitychange", again, { once: true });
+      else refresh(info, signal);
+    };
+    setTimeout(again, REFRESH_MS);
+  }
+
+  return {
+    node,
+    enter(_, info, signal) {
+      if (!may(info, "status")) patch(figures, el("p", "notice", denial(info, "see the workers")));
+      jobs.configure(info);
+      refresh(info, signal);
+    },
+  };
+}
+
+/** @param {Status} status */
+function cards(status) {
+  const { workers, engines, pools } = status;
+  const none = el(
+    "p",
+    "muted",
+    "No worker is connected. Start one with “plygrid worker --server URL”.",
+  );
+  return [
+    el("div", "tiles", ...tiles(status)),
+    el(
+      "div",
+      "pair",
+      section("Workers", workers.length > 0 ? table(WORKERS, workers) : none),
+      el(
+        "div",
+        "stack",
+        engines.length > 0 && section("Engines", table(ENGINES, engines)),
+        pools.length > 0 && section("Pools", table(POOLS, pools)),
+      ),
+    ),
+  ];
+}
+
+/** @param {Status} status */
+function tiles({ workers, slots, busy_slots, engines, cache, version }) {
+  const sum = (/** @type {"running_tasks" | "waiting_tasks"} */ name) =>
+    engines.reduce((total, engine) => total + engine[name], 0);
+  const asked = cache ? cache.hits + cache.misses : 0;
+  /** @type {(title: string, figure: string, detail: Child) => HTMLElement} */
+  const tile = (title, figure, detail) =>
+    el(
+      "div",
+      "card tile",
+      el("span", "muted", title),
+      el("strong", "", figure),
+      el("div", "muted", detail),
+    );
+  return [
+    tile("Workers", whole(workers.length), `plygrid ${version}`),
+    tile("Busy slots", `${whole(busy_slots)} / ${whole(slots)}`, meter(busy_slots, slots)),
+    tile("Queue", whole(sum("waiting_tasks")), `${count(sum("running_tasks"), "task")} running`),
+    cache?.up
+      ? tile(
+          "Cache hits",
+          asked > 0 ? percent(cache.hits / asked) : "–",
+          `${whole(cache.hits)} of ${count(asked, "position")}`,
+        )
+      : tile("Cache hits", "–", cache ? "The cache does not answer" : "The cache is off"),
+  ];
+}
+
+/** @type {(part: number, all: number) => HTMLElement} */
+const meter = (part, all) => sized(el("span", "meter"), all > 0 ? part / all : 0);
+
+/** @type {import("./table.js").Column<Status["workers"][number]>[]} */
+const WORKERS = [
+  {
+    title: "Name",
+    cell: ({ name, set_aside }) => [
+      name,
+      set_aside &&
+        el(
+          "span",
+          { class: "state paused", title: "It failed too many tasks in a row" },
+          "set aside",
+        ),
+    ],
+  },
+  { title: "Pool", kind: "extra muted", cell: ({ pool }) => pool ?? "–" },
+  { title: "Engines", kind: "muted", cell: ({ engines }) => engines.join(", ") },
+  {
+    title: "Busy",
+    kind: "figure",
+    cell: ({ busy_slots, slots }) => [meter(busy_slots, slots), `${busy_slots} / ${slots}`],
+  },
+];
+
+/** @type {import("./table.js").Column<Status["engines"][number]>[]} */
+const ENGINES = [
+  { title: "Name", kind: "tight", cell: ({ name }) => name },
+  { title: "Identity", kind: "extra muted", cell: ({ identity }) => identity },
+  { title: "Slots", kind: "figure", cell: ({ slots }) => whole(slots) },
+  { title: "Running", kind: "figure", cell: ({ running_tasks }) => whole(running_tasks) },
+  { title: "Waiting", kind: "figure", cell: ({ waiting_tasks }) => whole(waiting_tasks) },
+];
+
+/** @type {import("./table.js").Column<Status["pools"][number]>[]} */
+const POOLS = [
+  { title: "Name", cell: ({ name }) => name },
+  { title: "Engine", kind: "muted", cell: ({ engine }) => engine },
+  { title: "Slots", kind: "figure", cell: ({ slots }) => whole(slots) },
+  { title: "Demand", kind: "figure", cell: ({ demand_slots }) => whole(demand_slots) },
+];

@@ -1,0 +1,73 @@
+// The engine and the effort with which a file of games is analysed.
+
+import { Refusal } from "./api.js";
+import { el, field, offer } from "./dom.js";
+import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
+
+/** @typedef {import("./address.js").Params} Params */
+
+const LEVELS = [
+  { name: "Quick", nodes: 20e3, playouts: 500, depth: 8, movetime: 50 },
+  { name: "Standard", nodes: 100e3, playouts: 2e3, depth: 12, movetime: 200 },
+  { name: "Deep", nodes: 1e6, playouts: 20e3, depth: 18, movetime: 1e3 },
+  { name: "Very deep", nodes: 5e6, playouts: 100e3, depth: 22, movetime: 5e3 },
+];
+
+export class Effort {
+  /** @type {Record<Game, (string | undefined)[]>} Each level's limit. */
+  #limits = { chess: [], go: [] };
+  #engine = el("select");
+  #level = el("select");
+  fields = [field("Engine", this.#engine), field("Effort for each position", this.#level)];
+
+  /** @param {Info} info */
+  configure(info) {
+    /** @type {(bounds: import("./limits.js").Bound[]) => ([string, string] | undefined)[]} */
+    const choices = (bounds) => {
+      const bound = bounds.find((each) => !isCapped(info) || info.caps[each] !== null);
+      // The first choice is the level's own amount, or the cap if that is less.
+      return LEVELS.map((level) => bound && limitChoices({ [bound]: [level[bound]] }, info)[0]);
+    };
+    const [chess, go] = [choices(["nodes", "depth", "movetime"]), choices(["playouts"])];
+    this.#limits = {
+      chess: chess.map((choice) => choice?.[0]),
+      go: go.map((choice) => choice?.[0]),
+    };
+    const amounts = LEVELS.map((_, i) => [chess[i]?.[1], go[i]?.[1]].filter(Boolean).join(" or "));
+    /** @type {[string, string][]} */
+    const levels = LEVELS.map(({ name }, i) => [String(i), `${name}: ${amounts[i]}`]);
+    const distinct = levels.filter((_, i) => amounts[i] !== amounts[i - 1]);
+    offer(this.#level, distinct, this.#level.value || "1");
+    offer(this.#engine, engineChoices(info));
+  }
+
+  /**
+   * Calls `send` with the settings for `file`. Chess and Go take different limits, and only the
+   * server can look into an archive, so a wrong guess is followed by the other game's.
+   * @template T
+   * @param {File} file
+   * @param {(params: Params) => Promise<T>} send
+   */
+  async apply(file, send) {
+    const looksLikeGo = /\.sgf\b/i.test(file.name) || (await opensLikeSgf(file));
+    const limits = [this.#limits.chess, this.#limits.go].map(
+      (all) => all[Number(this.#level.value)],
+    );
+    const [guess, other] = looksLikeGo ? limits.reverse() : limits;
+    /** @param {string} [choice] */
+    const attempt = (choice = "") => send({ engine: this.#engine.value, ...limitOf(choice) });
+    try {
+      return await attempt(guess);
+    } catch (error) {
+      const wrong =
+        error instanceof Refusal &&
+        error.status === 400 &&
+        /\b(nodes|playouts)\b/.test(error.message);
+      if (!wrong) throw error;
+      return attempt(other);
+    }
+  }
+}
+
+/** @param {Blob} file */
+export const opensLikeSgf = async (file) => /^\s*\(\s*;/.test(await file.slice(0, 256).text());

@@ -1,0 +1,54 @@
+// The access token: where it is kept, and the dialog that asks for it.
+
+import { button, el, field } from "./dom.js";
+
+const KEY = "plygrid-token";
+
+/** It lasts as long as the tab does. */
+export const token = () => sessionStorage.getItem(KEY);
+
+/** Fires `change` when the user has given another token. */
+export const tokenEvents = new EventTarget();
+
+const input = el("input", {
+  type: "password",
+  autocomplete: "off",
+  pattern: "[ -~]*",
+  title: "A token has only ASCII letters, digits and punctuation.",
+});
+const reason = el("p");
+const form = el(
+  "form",
+  { method: "dialog" },
+  el("h2", { id: "token-title" }, "Access token"),
+  reason,
+  field("Token", input),
+  el("p", "muted", "It is kept in this tab only. Leave it empty to go without one."),
+  el(
+    "div",
+    "buttons",
+    button("", () => dialog.close(), "Cancel"),
+    el("button", "primary", "Use token"),
+  ),
+);
+const dialog = el("dialog", { class: "token", "aria-labelledby": "token-title" }, form);
+form.onsubmit = () => {
+  const text = input.value.trim();
+  if (text) sessionStorage.setItem(KEY, text);
+  else sessionStorage.removeItem(KEY);
+  tokenEvents.dispatchEvent(new Event("change"));
+};
+
+/**
+ * @param {string} why
+ * @param {boolean} [refused] The reason is that the last token was refused.
+ */
+export function askForToken(why, refused = false) {
+  if (dialog.open) return;
+  reason.textContent = why;
+  reason.className = refused ? "error" : "";
+  input.value = token() ?? "";
+  document.body.append(dialog);
+  dialog.showModal();
+  input.select();
+}
