@@ -15,6 +15,7 @@ mod grpc;
 mod gtp;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod http;
 mod inputs;
 mod jobs;
 mod monte_carlo;

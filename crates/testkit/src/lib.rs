@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 pub use redis::RedisServer;
 pub use s3::S3Server;
 
-/// Finds an installed program on `PATH` or where Debian keeps games.
+/// Finds an installed program on `PATH` or where Debian keeps games and servers.
 pub fn program(name: &str) -> PathBuf {
     which::which(name)
-        .or_else(|_| which::which_in(name, Some("/usr/games"), "/"))
+        .or_else(|_| which::which_in(name, Some("/usr/games:/usr/sbin"), "/"))
         .unwrap_or_else(|_| panic!("{name} is not installed; scripts/test installs it"))
 }
 

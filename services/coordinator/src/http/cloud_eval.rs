@@ -90,7 +90,7 @@ fn answer(root: &Root, evaluation: &Evaluation, lines: usize) -> Answer {
     };
     Answer {
         fen: to_fen(root.position()),
-        knodes: evaluation.nodes.0 / 1000,
+        knodes: evaluation.nodes.0.div_ceil(1000),
         depth: evaluation.depth,
         pvs: evaluation.lines.iter().take(lines).map(variation).collect(),
     }

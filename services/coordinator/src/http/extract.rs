@@ -1,5 +1,6 @@
 //! Reads the parts of a request, and refuses it with the field at fault.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 
 use axum::body::{Body, BodyDataStream, Bytes};
@@ -8,7 +9,7 @@ use axum::http::header;
 use axum::http::request::Parts;
 use futures_util::StreamExt;
 use plygrid_api::convert::InvalidField;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use tonic::Status;
 
 use super::Refusal;
@@ -78,7 +79,13 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
             InvalidField::new(field, error.inner())
         })?;
         reader.end().map_err(|cause| InvalidField::new("body", cause))?;
-        Ok(Self(value))
+        // serde would take it for a missing field in some places and not in others.
+        let fields: BTreeMap<String, Option<IgnoredAny>> =
+            serde_json::from_slice(body).unwrap_or_default();
+        match fields.into_iter().find(|(_, value)| value.is_none()) {
+            Some((field, _)) => Err(InvalidField::new(field, "it is null; leave it out").into()),
+            None => Ok(Self(value)),
+        }
     }
 }
 
@@ -123,8 +130,10 @@ impl Upload {
 
     /// `advice` ends the refusal of more than `most` bytes.
     pub async fn whole(mut self, most: usize, advice: &str) -> Result<Vec<u8>, Status> {
-        let bytes = self.read(most + 1).await?;
-        if bytes.len() > most {
+        // A client that waits for leave to send is spared the upload.
+        let is_too_long = http_body::Body::size_hint(&self.body).lower() > most as u64;
+        let bytes = if is_too_long { Vec::new() } else { self.read(most + 1).await? };
+        if is_too_long || bytes.len() > most {
             return Err(Status::out_of_range(format!(
                 "body: it is over {} KiB{advice}",
                 most >> 10

@@ -1,4 +1,4 @@
-//! `/api/games`: a file in, and its games out in order, each as soon as it is analysed.
+//! `/api/games` and `/api/review`: a file in, and its games out in order as they are analysed.
 
 use std::io::Cursor;
 use std::ops::ControlFlow;
@@ -34,6 +34,16 @@ pub(super) async fn analyse(
 ) -> Reply {
     let shape = |game| Shape::named(work.format.as_deref(), work.table.as_deref(), game);
     respond(coordinator, &caller, &work, upload, shape).await
+}
+
+pub(super) async fn review(
+    State(coordinator): State<Coordinator>,
+    caller: Caller,
+    Parameters(work): Parameters<Work>,
+    upload: Upload,
+) -> Reply {
+    refuse("format", work.format.as_ref()).and(refuse("table", work.table.as_ref()))?;
+    respond(coordinator, &caller, &work, upload, |_| Ok(Shape::Reviews)).await
 }
 
 async fn respond(

@@ -168,7 +168,7 @@ pub(super) async fn result(
     let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
     let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
     let shape = Shape::named(wanted.format.as_deref(), wanted.table.as_deref(), settings.game)?;
-    let whole = job.size.filter(|_| job.state() == JobState::Done).map(|size| size.parts);
+    let whole = job.size.filter(|_| job.state() == JobState::Done);
     let parts = Parts { api, caller, id: job.id.clone(), whole };
     if whole.is_none() {
         let unfinished = |advice| {
@@ -190,8 +190,8 @@ struct Parts {
     api: JobApi,
     caller: Caller,
     id: String,
-    /// How many there are, if the job is done.
-    whole: Option<u64>,
+    /// Known if the job is done.
+    whole: Option<v1::JobSize>,
 }
 
 impl Parts {
@@ -207,11 +207,17 @@ impl Parts {
     }
 
     async fn write(self, mut output: Output) -> Result<(), Status> {
-        for number in 0..self.whole.unwrap_or(u64::MAX) {
+        for number in 0..self.whole.map_or(u64::MAX, |size| size.parts) {
             let Some(part) = self.fetch(number).await? else { break };
             let games =
                 PartReader::new(Cursor::new(part)).map(|game| game.and_then(Stored::restore));
             output = output.put(games).await?;
+        }
+        if let Some(size) = self.whole.filter(|size| size.games != output.games) {
+            return Err(Status::data_loss(format!(
+                "the storage is damaged: it has {} of the job's {} games",
+                output.games, size.games
+            )));
         }
         output.finish().await
     }

@@ -37,6 +37,7 @@ pub(crate) fn routes(coordinator: Coordinator) -> Router {
         .route("/api/position", post(position::analyse))
         .route("/api/position/stream", post(position::stream))
         .route("/api/games", post(games::analyse))
+        .route("/api/review", post(games::review))
         .route("/api/cloud-eval", get(cloud_eval::look_up))
         .route("/api/board", post(rules::board))
         .route("/api/explain", post(rules::explain))

@@ -333,7 +333,7 @@ components:
       name: games
       in: query
       description: Stop after this many games.
-      schema: { type: integer, minimum: 1, maximum: 1000000000000 }
+      schema: { type: integer, minimum: 1, maximum: 18446744073709551615 }
     encoding:
       name: encoding
       in: query
@@ -447,7 +447,7 @@ components:
         method: { type: string, enum: [search, playouts, mcts], description: "By default mcts in Go, and else search." }
         multipv:
           description: How many of the best moves to score.
-          oneOf: [{ type: integer, minimum: 1, maximum: 512 }, { type: string, enum: [all] }]
+          oneOf: [{ type: integer, minimum: 1, maximum: 4294967295 }, { type: string, enum: [all] }]
         only: { $ref: "#/components/schemas/Strings", description: Consider only these moves. }
         nodes: { $ref: "#/components/schemas/Nodes" }
         depth: { $ref: "#/components/schemas/Depth" }

@@ -1,11 +1,13 @@
 //! Renders games into a response, a few at a time, at the pace of its reader.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::mpsc as queue;
 
 use axum::response::Response;
 use plygrid_api::convert::InvalidField;
-use plygrid_batch::{Credit, Fate, Format, Record, Renderer, Sink, Table};
+use plygrid_batch::{
+    BatchError, Credit, Fate, Format, Record, Renderer, Sink, Table, write_review,
+};
 use plygrid_model::GameKind;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -18,6 +20,8 @@ use crate::Coordinator;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
     File(Format, Table),
+    /// JSON Lines for a viewer.
+    Reviews,
 }
 
 impl Shape {
@@ -42,6 +46,7 @@ impl Shape {
     pub fn extension(self) -> &'static str {
         match self {
             Self::File(format, _) => format.name(),
+            Self::Reviews => Format::Jsonl.name(),
         }
     }
 
@@ -55,7 +60,7 @@ impl Shape {
         let (pieces, body) = mpsc::channel(1);
         coordinator.spawn_stream(pieces.clone(), work(Output::new(self, credit, pieces)?));
         let media_type = match self {
-            Self::File(Format::Jsonl, _) => {
+            Self::File(Format::Jsonl, _) | Self::Reviews => {
                 return Ok(reply::json_lines(ReceiverStream::new(body)));
             }
             Self::File(Format::Pgn, _) => "application/x-chess-pgn; charset=utf-8",
@@ -69,7 +74,9 @@ impl Shape {
 
 /// Rendering takes a thread only while it computes, and none while a slow reader is waited for.
 pub(super) struct Output {
-    writer: Box<Renderer>,
+    /// How many have been put.
+    pub games: u64,
+    writer: Writer,
     written: queue::Receiver<Vec<u8>>,
     pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
 }
@@ -81,12 +88,12 @@ impl Output {
         pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
     ) -> Result<Self, Status> {
         let (pipe, written) = queue::channel();
-        let Shape::File(format, wanted) = shape;
-        let open = |table| -> io::Result<Box<dyn Write + Send>> {
-            Ok(if table == wanted { Box::new(Pipe(pipe.clone())) } else { Box::new(io::sink()) })
-        };
-        let writer = Box::new(Renderer::new(format.into(), credit, open).map_err(internal)?);
-        Ok(Self { writer, written, pieces })
+        Ok(Self {
+            games: 0,
+            writer: Writer::new(shape, credit, Pipe(pipe)).map_err(internal)?,
+            written,
+            pieces,
+        })
     }
 
     /// `games` is gone through on another thread, and so may take its time.
@@ -98,6 +105,7 @@ impl Output {
             for game in games {
                 let (record, fate) = game.map_err(internal)?;
                 self.writer.put(&record, fate).map_err(internal)?;
+                self.games += 1;
             }
             self.writer.flush().map_err(internal).map(|()| self)
         });
@@ -108,7 +116,7 @@ impl Output {
     }
 
     pub async fn finish(self) -> Result<(), Status> {
-        let Self { writer, written, pieces } = self;
+        let Self { writer, written, pieces, .. } = self;
         tokio::task::spawn_blocking(|| writer.finish())
             .await
             .map_err(internal)?
@@ -136,7 +144,45 @@ fn internal(cause: impl ToString) -> Status {
     Status::internal(cause.to_string())
 }
 
-/// Its queue needs no bound: it is drained after every call to the renderer.
+enum Writer {
+    File(Box<Renderer>),
+    Reviews(Credit, BufWriter<Pipe>),
+}
+
+impl Writer {
+    fn new(shape: Shape, credit: Credit, pipe: Pipe) -> Result<Self, BatchError> {
+        let Shape::File(format, wanted) = shape else {
+            return Ok(Self::Reviews(credit, BufWriter::new(pipe)));
+        };
+        let open = |table| -> io::Result<Box<dyn Write + Send>> {
+            Ok(if table == wanted { Box::new(pipe.clone()) } else { Box::new(io::sink()) })
+        };
+        Ok(Self::File(Box::new(Renderer::new(format.into(), credit, open)?)))
+    }
+
+    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
+        match self {
+            Self::File(renderer) => renderer.put(record, fate),
+            Self::Reviews(credit, pipe) => {
+                write_review(record, &fate, credit, pipe).map_err(BatchError::Write)
+            }
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), BatchError> {
+        match self {
+            Self::File(renderer) => renderer.flush(),
+            Self::Reviews(_, pipe) => pipe.flush().map_err(BatchError::Write),
+        }
+    }
+
+    fn finish(mut self) -> Result<(), BatchError> {
+        if let Self::File(renderer) = self { renderer.finish() } else { self.flush() }
+    }
+}
+
+/// Its queue needs no bound: it is drained after every call to the writer.
+#[derive(Clone)]
 struct Pipe(queue::Sender<Vec<u8>>);
 
 impl Write for Pipe {

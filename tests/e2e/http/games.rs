@@ -1,0 +1,88 @@
+//! Files of games.
+
+use std::io::Write;
+
+use serde_json::json;
+
+use super::Server;
+use crate::harness::FAMOUS;
+
+const BROKEN: &str = "[White \"Broken\"]\n\n1. e4 e4 *\n\n";
+
+#[test]
+fn every_format_is_what_the_command_writes() {
+    let server = Server::start("--cache off");
+    server.sandbox.write("games.pgn", format!("{BROKEN}{FAMOUS}"));
+    for (query, output, file) in [
+        ("", "out.jsonl", "out.jsonl"),
+        ("&format=pgn", "out.pgn", "out.pgn"),
+        ("&format=csv", "out.csv", "out.csv"),
+        ("&format=csv&table=rejects", "out.csv", "out.rejects.csv"),
+        ("&format=parquet&table=games", "out.parquet", "out.games.parquet"),
+    ] {
+        let command =
+            format!("analyse games.pgn --nodes 500 --games 3 -o {output} --server {}", server.url);
+        server.sandbox.run(&command).exits(3);
+        server.text(
+            &format!("/api/games?nodes=500&games=3&name=games.pgn{query}"),
+            "--data-binary @games.pgn -o reply",
+        );
+        let [ours, theirs] =
+            ["reply", file].map(|name| std::fs::read(server.sandbox.path(name)).unwrap());
+        assert!(ours == theirs, "{query}");
+    }
+}
+
+#[test]
+fn go_is_known_by_its_looks_even_when_packed() {
+    let server = Server::start("--cache off");
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(b"(;SZ[7]CA[ISO-8859-1]PB[Ren\xe9];B[dd];W[cc])").unwrap();
+    server.sandbox.write("game", packed.finish().unwrap());
+    let game = server.json("/api/games?playouts=50", "--data-binary @game");
+    assert_eq!(
+        (&game["tags"]["PB"], &game["moves"][1]["move"]),
+        (&json!("Ren\u{e9}"), &json!("C5"))
+    );
+    server.refuses(
+        "/api/games?nodes=50",
+        "--data-binary @game",
+        400,
+        "limit: Go is limited by playouts",
+    );
+    server.refuses("/api/games?format=pgn", "--data-binary @game", 400, "format: Go is written as");
+}
+
+#[test]
+fn a_game_comes_while_later_ones_are_worked_on() {
+    let server = Server::start("--cache off");
+    server.sandbox.write("games.pgn", format!("{BROKEN}{FAMOUS}"));
+    let client = server.spawn("/api/games?depth=99&name=mine.pgn", "--data-binary @games.pgn");
+    let first: serde_json::Value = serde_json::from_str(&client.await_stdout("\n", 1)).unwrap();
+    assert_eq!((&first["error"]["file"], &first["error"]["line"]), (&json!("mine.pgn"), &json!(3)));
+}
+
+#[test]
+fn a_request_that_cannot_be_meant_is_refused() {
+    let (server, file) = (Server::start("--cache off"), "--data-binary @famous.pgn");
+    server.sandbox.write("large", vec![b'\n'; 9 << 20]);
+    for (query, args, status, start) in [
+        ("", "-X POST", 400, "body: it is empty"),
+        ("", "-F file=@famous.pgn", 400, "body: expected the file itself"),
+        (
+            "",
+            "--data-binary @large",
+            413,
+            "body: it is over 8192 KiB; a larger file goes to /api/jobs",
+        ),
+        ("node=5", file, 400, "node: unknown field"),
+        ("nodes=many", file, 400, "nodes: invalid digit"),
+        ("depth=101", file, 400, "depth: 101 is not in 1 to 100"),
+        ("format=xml", file, 400, "format: expected one of"),
+        ("table=games", file, 400, "table: "),
+        ("encoding=klingon", file, 400, "encoding: "),
+        ("key=k", file, 400, "key: this route has no such parameter"),
+    ] {
+        server.refuses(&format!("/api/games?{query}"), args, status, start);
+    }
+}

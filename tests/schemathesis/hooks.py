@@ -1,0 +1,29 @@
+"""Lets generated requests get past the chess and Go parsers, which random text never does."""
+
+import zlib
+
+import schemathesis
+
+OPTIONS = {"method", "multipv", "width", "cache", "seed"}
+POSITIONS = [
+    {"moves": ["e4", "c5"]},
+    {"fen": "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1"},
+    {"fen": "1rk4r/8/8/8/8/8/8/1RK4R w KQkq - 99 80"},
+    {"size": 5, "moves": ["C3", "pass", "pass"]},
+    {"grid": "xxxoo...."},
+]
+FILES = [b"1. e4 e5 *", b"(;SZ[5];B[cc])", b"k7/8/8/8/8/8/8/K6R w - -"]
+
+
+@schemathesis.hook
+def map_case(context, case):
+    dice = zlib.crc32(repr((case.body, case.query)).encode())
+    if not case.meta.generation.mode.is_positive or dice % 4 == 0:
+        return case
+    if case.path.startswith("/api/position"):
+        options = {name: value for name, value in case.body.items() if name in OPTIONS}
+        case.body = {**options, **POSITIONS[dice // 4 % len(POSITIONS)], "movetime": 10}
+    elif isinstance(getattr(case.body, "data", case.body), bytes):
+        case.body = FILES[dice // 4 % len(FILES)]
+        case.query = {**(case.query or {}), "encoding": "utf-8", "engine": "auto"}
+    return case
