@@ -23,6 +23,7 @@ mod network;
 mod play;
 mod pools;
 mod position;
+mod report;
 mod resume;
 mod score;
 mod tables;

@@ -13,7 +13,7 @@ use crate::Reviewed;
 
 /// With more names than this, the rarer half is forgotten.
 const CAPACITY: usize = 20_000;
-const LONGEST_NAME: usize = 100;
+pub(crate) const LONGEST_NAME: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PlayerFigures {
@@ -122,6 +122,10 @@ impl Players {
             .entry(name.to_owned())
             .or_insert((PlayerFigures::default(), self.forgotten))
             .0
+    }
+
+    pub(crate) fn has_more_than(&self, count: usize) -> bool {
+        self.by_name.len() > count || self.forgotten > 0
     }
 
     /// The `count` players with most games, and whether their figures cover all their games.

@@ -17,7 +17,7 @@ pub struct Mark {
 }
 
 /// A game's text and where it came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Record {
     pub mark: Mark,
     pub file: Arc<str>,

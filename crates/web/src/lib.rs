@@ -3,6 +3,8 @@
 //! The files under `assets/` are served as they are written: there is no build step. A debug
 //! build reads them from the source tree, so that a change shows on reloading.
 
+pub mod report;
+
 use std::borrow::Cow;
 
 use base64::Engine;

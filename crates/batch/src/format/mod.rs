@@ -1,6 +1,7 @@
 //! The formats in which analysed games are written.
 
 mod go;
+mod html;
 mod in_memory;
 mod jsonl;
 mod parts;
@@ -17,6 +18,7 @@ use plygrid_chess::Openings;
 use plygrid_model::GameKind;
 use serde::{Deserialize, Serialize};
 
+use self::html::Report;
 pub use self::in_memory::render;
 pub use self::parts::PartsRenderer;
 pub use self::review::write_review;
@@ -32,10 +34,12 @@ pub enum Format {
     Jsonl,
     Csv,
     Parquet,
+    Html,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Pgn, Self::Sgf, Self::Jsonl, Self::Csv, Self::Parquet];
+    pub const ALL: [Self; 6] =
+        [Self::Pgn, Self::Sgf, Self::Jsonl, Self::Csv, Self::Parquet, Self::Html];
 
     /// Also the extension of its files.
     pub fn name(self) -> &'static str {
@@ -45,6 +49,7 @@ impl Format {
             Self::Jsonl => "jsonl",
             Self::Csv => "csv",
             Self::Parquet => "parquet",
+            Self::Html => "html",
         }
     }
 
@@ -61,18 +66,27 @@ impl Format {
     pub fn check_holds(self, game: GameKind) -> Result<Self, &'static str> {
         match self {
             Self::Pgn if game == GameKind::Go => {
-                Err("Go is written as sgf, jsonl, csv or parquet, not as pgn")
+                Err("Go is written as sgf, jsonl, csv, parquet or html, not as pgn")
             }
             Self::Sgf if game != GameKind::Go => {
-                Err("chess is written as pgn, jsonl, csv or parquet, not as sgf")
+                Err("chess is written as pgn, jsonl, csv, parquet or html, not as sgf")
             }
+            _ => Ok(self),
+        }
+    }
+
+    /// For an output of numbered parts: a folder, or a job's storage.
+    pub fn check_in_parts(self) -> Result<Self, &'static str> {
+        match self {
+            Self::Html => Err("html is one file for all games, and cannot be written in parts; \
+                               give `analyse` or `job fetch` a file, such as -o report.html"),
             _ => Ok(self),
         }
     }
 
     pub fn tables(self) -> &'static [Table] {
         match self {
-            Self::Pgn | Self::Sgf | Self::Jsonl => &[Table::Moves],
+            Self::Pgn | Self::Sgf | Self::Jsonl | Self::Html => &[Table::Moves],
             Self::Csv | Self::Parquet => &[Table::Moves, Table::Games, Table::Rejects],
         }
     }
@@ -128,6 +142,7 @@ pub struct Renderer {
 enum Output {
     Text(BufWriter<Box<dyn Write + Send>>),
     Tables(Tables),
+    Report(Box<Report>),
 }
 
 impl Renderer {
@@ -143,6 +158,9 @@ impl Renderer {
             Format::Csv | Format::Parquet => {
                 Tables::new(style.format, credit.game, open).map(Output::Tables)
             }
+            Format::Html => {
+                open(Table::Moves).and_then(Report::new).map(Box::new).map(Output::Report)
+            }
         };
         Ok(Self { style, credit, output: output.map_err(BatchError::Write)? })
     }
@@ -152,6 +170,7 @@ impl Renderer {
         match self.output {
             Output::Text(mut output) => output.flush(),
             Output::Tables(tables) => tables.finish(),
+            Output::Report(report) => report.finish(&self.credit),
         }
         .map_err(BatchError::Write)
     }
@@ -170,6 +189,7 @@ impl Sink for Renderer {
         }
         match (&mut self.output, self.style.format) {
             (Output::Tables(tables), _) => tables.write(record, &fate, &self.credit),
+            (Output::Report(report), _) => report.write(record, fate, &self.credit),
             (Output::Text(output), Format::Jsonl) => {
                 jsonl::write(record, &fate, &self.credit, output)
             }
@@ -184,6 +204,8 @@ impl Sink for Renderer {
         match &mut self.output {
             Output::Text(output) => output.flush(),
             Output::Tables(tables) => tables.flush(),
+            // It is of no use until it is whole.
+            Output::Report(_) => Ok(()),
         }
         .map_err(BatchError::Write)
     }

@@ -45,7 +45,7 @@ impl PartsRenderer {
 
     fn is_part(path: &Path) -> bool {
         let number = || path.file_stem()?.to_str()?.strip_prefix("part-")?.parse().ok();
-        let format = || Format::from_name(path.extension()?.to_str()?);
+        let format = || Format::from_name(path.extension()?.to_str()?)?.check_in_parts().ok();
         number().zip(format()).is_some_and(|(number, format)| {
             format.tables().iter().any(|&table| path == Path::new(&format.part_path(table, number)))
         })

@@ -92,6 +92,8 @@ impl Args {
         let size = sources.iter().map(Source::size).sum::<Option<u64>>().filter(|_| !self.stored);
         let mut settings = self.work.settings(game, self.cache.is_none())?;
         settings.engine.clone_from(&self.engine);
+        let format =
+            self.format.check_holds(game).and_then(Format::check_in_parts).map_err(usage)?;
         Ok(v1::JobSpec {
             name: format!(
                 "{}{more}{}",
@@ -100,7 +102,7 @@ impl Args {
             ),
             settings: Some((&settings).into()),
             stored_files: if self.stored { files } else { Vec::new() },
-            format: self.format.check_holds(game).map_err(usage)?.name().to_owned(),
+            format: format.name().to_owned(),
             selection: Some(v1::Selection {
                 encoding,
                 max_games,

@@ -66,6 +66,9 @@ impl OutputFlags {
         let destination = Destination::open(path)?;
         let format = self.format.map_or_else(|| format_for(game, path, &destination), Ok)?;
         format.check_holds(game).map_err(usage)?;
+        if let Destination::Target(Target::Folder(_)) = destination {
+            format.check_in_parts().map_err(usage)?;
+        }
         if let Some(flag) =
             first_typed([("--openings", game == GameKind::Go && self.openings.is_some())])
         {
@@ -97,6 +100,7 @@ fn format_for(game: GameKind, path: &Path, destination: &Destination) -> anyhow:
         }
         (_, "" | "txt") => Ok(Format::native(game)),
         (_, "ndjson") => Ok(Format::Jsonl),
+        (_, "htm") => Ok(Format::Html),
         (_, name) => Format::from_name(name).ok_or_else(|| {
             usage(format_args!("no format is known by the extension .{name}; give --format"))
         }),

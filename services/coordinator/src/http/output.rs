@@ -67,6 +67,7 @@ impl Shape {
             Self::File(Format::Sgf, _) => "application/x-go-sgf; charset=utf-8",
             Self::File(Format::Csv, _) => "text/csv; charset=utf-8",
             Self::File(Format::Parquet, _) => "application/vnd.apache.parquet",
+            Self::File(Format::Html, _) => "text/html; charset=utf-8",
         };
         Ok(reply::stream(media_type, ReceiverStream::new(body)))
     }

@@ -69,7 +69,8 @@ pub(super) fn format(
     game: GameKind,
 ) -> Result<Option<Format>, InvalidField> {
     let parse = || {
-        Format::from_name(name).ok_or("expected pgn, sgf, jsonl, csv or parquet")?.check_holds(game)
+        let format = Format::from_name(name).ok_or("expected pgn, sgf, jsonl, csv or parquet")?;
+        format.check_in_parts()?.check_holds(game)
     };
     (!name.is_empty()).then(parse).transpose().map_err(|cause| InvalidField::new(field, cause))
 }

@@ -1,0 +1,154 @@
+//! Turns `report.html` and all that it loads into one file, which opens without a server.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use ring::digest::{SHA256, digest};
+
+use crate::Asset;
+
+const STYLE: [&str; 2] = ["<link rel=\"stylesheet\" href=\"", "\">"];
+const SCRIPT: &str = "<script type=\"module\" src=\"js/report.js\"></script>";
+const IMPORT: [&str; 2] = ["from \"./", "\""];
+const HEAD: &str = "<head>";
+const DATA: &str = "<!-- data -->";
+
+/// A report but for its data, which go between the two halves.
+#[derive(Debug)]
+pub struct Frame {
+    pub start: String,
+    pub end: String,
+}
+
+impl Frame {
+    /// It fails only if the assets are not written as this module expects.
+    pub fn new() -> io::Result<Self> {
+        Self::assemble(|path| String::from_utf8(Asset::find(path)?.bytes.into_owned()).ok())
+    }
+
+    fn assemble(find: impl Fn(&str) -> Option<String>) -> io::Result<Self> {
+        let read = |path: &str| find(path).ok_or_else(|| broken(&format!("{path} is missing")));
+        let page = read("report.html")?;
+        if let Some(mark) = [HEAD, SCRIPT, DATA].iter().find(|mark| !page.contains(**mark)) {
+            return Err(broken(&format!("report.html lacks {mark}")));
+        }
+        let (map, launch) = (import_map(read)?, "import \"report.js\";");
+        // Only these two may run, so that not even a slip in the page lets a file's text do so.
+        let [map_hash, launch_hash] =
+            [&map, launch].map(|script| BASE64_STANDARD.encode(digest(&SHA256, script.as_bytes())));
+        let head = format!(
+            "{HEAD}\n<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
+             script-src 'sha256-{map_hash}' 'sha256-{launch_hash}' data:; \
+             style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'\">"
+        );
+        let scripts = format!(
+            "<script type=\"importmap\">{map}</script>\n<script type=\"module\">{launch}</script>"
+        );
+        let page = page.replacen(HEAD, &head, 1).replacen(SCRIPT, &scripts, 1);
+        let (start, end) = page.split_once(DATA).expect("it was looked for");
+        let styled =
+            |half| replace(half, STYLE, |path| Ok(format!("<style>\n{}</style>", read(path)?)));
+        Ok(Self { start: styled(start)?, end: styled(end)? })
+    }
+}
+
+/// `report.js` and all that it imports, as data URLs. These have no base for `./name.js` to start
+/// from, so modules come to import each other by their bare names.
+fn import_map(read: impl Fn(&str) -> io::Result<String>) -> io::Result<String> {
+    let (mut modules, mut wanted) = (BTreeMap::new(), vec!["report.js".to_owned()]);
+    while let Some(name) = wanted.pop() {
+        if modules.contains_key(&name) {
+            continue;
+        }
+        let source = replace(&read(&format!("js/{name}"))?, IMPORT, |import| {
+            wanted.push(import.to_owned());
+            Ok(format!("from \"{import}\""))
+        })?;
+        modules.insert(name, BASE64_STANDARD.encode(source));
+    }
+    let entry = |(name, source)| format!("\"{name}\":\"data:text/javascript;base64,{source}\"");
+    Ok(format!("{{\"imports\":{{{}}}}}", Vec::from_iter(modules.iter().map(entry)).join(",")))
+}
+
+/// Replaces each stretch from `open` to `close` with what `with` makes of the text between them.
+fn replace(
+    text: &str,
+    [open, close]: [&str; 2],
+    mut with: impl FnMut(&str) -> io::Result<String>,
+) -> io::Result<String> {
+    let mut pieces = text.split(open);
+    let mut replaced = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (within, after) =
+            piece.split_once(close).ok_or_else(|| broken(&format!("{open} lacks its {close}")))?;
+        replaced.extend([&with(within)?, after]);
+    }
+    Ok(replaced)
+}
+
+fn broken(cause: &str) -> io::Error {
+    io::Error::other(format!("this build cannot make a report: {cause}"))
+}
+
+/// Writes a block of JSON, which nothing in its strings can end.
+pub fn write_json(id: &str, json: &str, mut output: impl Write) -> io::Result<()> {
+    let json = json.replace('<', "\\u003c");
+    writeln!(output, "<script type=\"application/json\" id=\"{id}\">{json}</script>")
+}
+
+/// Writes a block with the base64 of the gzip of `bytes`.
+pub fn write_packed(id: &str, bytes: &[u8], mut output: impl Write) -> io::Result<()> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    packer.write_all(bytes)?;
+    let packed = BASE64_STANDARD.encode(packer.finish()?);
+    writeln!(output, "<script type=\"text/plain\" id=\"{id}\">{packed}</script>")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assemble(main: &str) -> io::Result<Frame> {
+        let page = format!("<head>{}css/a.css\">{SCRIPT}</head><p>{DATA}</p>", STYLE[0]);
+        let files = [
+            ("report.html", page.as_str()),
+            ("css/a.css", "p {}"),
+            ("js/report.js", main),
+            ("js/a.js", "import { é } from \"./b.js\";"),
+            ("js/b.js", "import { a } from \"./a.js\";"),
+            ("js/unused.js", ""),
+        ];
+        Frame::assemble(|path| Some(files.iter().find(|file| file.0 == path)?.1.to_owned()))
+    }
+
+    #[test]
+    fn styles_and_the_modules_in_use_are_inlined_even_if_they_import_each_other() {
+        let Frame { start, end } = assemble("import { a } from \"./a.js\";").unwrap();
+        assert!(start.contains("<style>\np {}</style>") && start.ends_with("<p>"), "{start}");
+        let module = BASE64_STANDARD.encode("import { é } from \"b.js\";");
+        assert!(start.contains(&format!("\"a.js\":\"data:text/javascript;base64,{module}\"")));
+        assert_eq!((start.matches("data:text/javascript").count(), end.as_str()), (3, "</p>"));
+    }
+
+    #[test]
+    fn a_missing_module_is_named() {
+        let error = assemble("import { c } from \"./c.js\";").unwrap_err();
+        assert!(error.to_string().ends_with("js/c.js is missing"), "{error}");
+    }
+
+    #[test]
+    fn the_real_report_loads_no_other_file() {
+        let Frame { start, end } = Frame::new().unwrap();
+        let page = start + &end;
+        for opening in [" src=\"", " href=\"", "url(\"", "@import"] {
+            for (at, _) in page.match_indices(opening) {
+                let target = &page[at + opening.len()..];
+                assert!(target.starts_with("data:") || target.starts_with('#'), "{target:.60}");
+            }
+        }
+    }
+}
