@@ -37,16 +37,25 @@ export class ChessBoard {
 
   #squares = svg("g");
   #highlights = svg("g");
+  #labels = svg("g");
   #pieces = svg("g");
   #arrows = svg("g");
   #badge = svg("g");
-  /** For what belongs to a move that is being made. */
+  /** For what belongs to a move that is being made, under the pieces and over them. */
+  underlay = svg("g");
   overlay = svg("g");
   node = svg(
     "svg",
     { class: "board chess", viewBox: "0 0 800 800", role: "img" },
     svg("defs", {}, ...pieceFills(), checkGlow()),
-    ...[this.#squares, this.#highlights, this.#pieces, this.#arrows, this.#badge, this.overlay],
+    this.#squares,
+    this.#highlights,
+    this.underlay,
+    this.#labels,
+    this.#pieces,
+    this.#arrows,
+    this.#badge,
+    this.overlay,
   );
 
   /**
@@ -58,7 +67,10 @@ export class ChessBoard {
     this.pieces = placement(fen);
     this.node.dataset.fen = fen;
     this.node.setAttribute("aria-label", describe(this.pieces));
-    this.#squares.replaceChildren(...SQUARES.flatMap((square) => this.#square(square)));
+    this.#squares.replaceChildren(
+      ...SQUARES.map((square) => this.tile(square, `square ${this.#shade(square)}`)),
+    );
+    this.#labels.replaceChildren(...SQUARES.flatMap((square) => this.#coordinates(square)));
 
     const moved = squaresOf(uci);
     this.#highlights.replaceChildren(...moved.map((square) => this.tile(square, "last")));
@@ -126,14 +138,18 @@ export class ChessBoard {
   }
 
   /** @param {string} square */
-  #square(square) {
+  #shade(square) {
     const { x, y } = this.corner(square);
-    const shade = (x + y) % 200 === 0 ? "light" : "dark";
-    const label = `label on-${shade}`;
+    return (x + y) % 200 === 0 ? "light" : "dark";
+  }
+
+  /** @param {string} square */
+  #coordinates(square) {
+    const { x, y } = this.corner(square);
+    const label = `label on-${this.#shade(square)}`;
     return [
-      this.tile(square, `square ${shade}`),
-      x === 0 ? svg("text", { class: label, x: 4, y: y + 17 }, square.charAt(1)) : "",
-      y === 700 ? svg("text", { class: label, x: x + 87, y: 795 }, square.charAt(0)) : "",
+      x === 0 ? svg("text", { class: label, x: 3, y, dy: "1.1em" }, square.charAt(1)) : "",
+      y === 700 ? svg("text", { class: `${label} file`, x: x + 97, y: 796 }, square.charAt(0)) : "",
     ];
   }
 
@@ -155,7 +171,7 @@ export class ChessBoard {
     const tip = Math.hypot(to.x - from.x, to.y - from.y) - 6;
     const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
     const [shaft, head, neck] = kind === "other" ? [5.5, 17, tip - 28] : [8.5, 24, tip - 38];
-    const d = `M24 ${-shaft}H${neck}V${-head}L${tip} 0L${neck} ${head}V${shaft}H24z`;
+    const d = `M30 ${-shaft}H${neck}V${-head}L${tip} 0L${neck} ${head}V${shaft}H30z`;
     const transform = `translate(${from.x + 50} ${from.y + 50}) rotate(${angle})`;
     return [svg("path", { class: `arrow ${kind}`, "data-move": uci, d, transform })];
   }

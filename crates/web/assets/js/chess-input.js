@@ -101,7 +101,8 @@ export class ChessInput {
       const [kind, r] = board.pieces.has(target) ? ["target taken", 45] : ["target", 14];
       return svg("circle", { class: kind, cx: x + 50, cy: y + 50, r });
     });
-    board.overlay.replaceChildren(square ? board.tile(square, "selected") : "", ...dots);
+    board.overlay.replaceChildren();
+    board.underlay.replaceChildren(square ? board.tile(square, "selected") : "", ...dots);
   }
 
   /**

@@ -52,6 +52,8 @@ export class EnginePanel {
   #running;
   /** The user pressed Stop, which holds for later positions too. */
   #stopped = false;
+  /** The position could not be fetched, so Start has to ask for it again. */
+  #stranded = false;
   /** @type {string | undefined} The move of the row under the pointer. */
   #hovered;
 
@@ -90,6 +92,7 @@ export class EnginePanel {
   /**
    * @param {object} host
    * @param {(moves: string[]) => void} host.play
+   * @param {() => void} host.retry
    * @param {(arrows: import("./chess-board.js").Arrow[]) => void} host.point
    * @param {(share: number | null, text: string) => void} host.judge
    */
@@ -123,7 +126,19 @@ export class EnginePanel {
   /** Ends the analysis of a position that is no longer on the board. */
   clear() {
     this.#subject = this.#hovered = undefined;
+    this.#stranded = false;
     this.#start();
+  }
+
+  /** Says that no position will come, if one is awaited. */
+  strand() {
+    this.#stranded = !this.#subject;
+    this.redraw();
+  }
+
+  /** Whether an analysis runs, or will as soon as its position comes. */
+  get #busy() {
+    return this.#subject ? this.#running !== undefined : !this.#stopped && !this.#stranded;
   }
 
   /**
@@ -155,7 +170,8 @@ export class EnginePanel {
   }
 
   #toggle() {
-    this.#stopped = this.#running !== undefined;
+    this.#stopped = this.#busy;
+    if (this.#stranded) return this.#host.retry();
     if (!this.#stopped) return this.#start();
     this.#running?.abort();
     this.#running = undefined;
@@ -224,10 +240,11 @@ export class EnginePanel {
     const tab = (/** @type {Mode} */ mode) =>
       button({ "aria-pressed": String(mode === this.#mode) }, () => this.#choose(mode), mode.title);
     patch(this.#tabs, ...MODES.map(tab));
-    const state = this.#running ? "running" : this.#stopped ? "stopped" : "idle";
+    const state = this.#busy ? "running" : this.#stopped ? "stopped" : "idle";
     const [headline, detail] = board?.ending
       ? [capital(board.ending), ""]
       : progressText(name, state, update);
+    const verb = this.#busy ? "Stop" : "Start";
     this.node.dataset.state = state;
     this.node.style.setProperty("--lines", this.#lines.value);
     patch(
@@ -236,11 +253,7 @@ export class EnginePanel {
       el("div", "", el("p", "progress", headline), el("p", "muted", detail)),
       name !== "terms" &&
         !result &&
-        button(
-          "",
-          () => this.#toggle(),
-          this.#running || !(board || this.#stopped) ? "Stop" : "Start",
-        ),
+        button({ "aria-label": `${verb} the analysis` }, () => this.#toggle(), verb),
     );
 
     const rows = name === "playouts" ? playoutRows : lineRows;

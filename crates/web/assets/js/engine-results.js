@@ -30,7 +30,7 @@ export function progressText(mode, state, update) {
   const work =
     playouts === undefined
       ? dotted(`Depth ${depth}`, `${compact(nodes)} nodes`)
-      : count(playouts, "playout");
+      : `White's score, from ${count(playouts, "playout")}`;
   return [
     dotted(work, cached && "cached", state === "stopped" && "stopped"),
     dotted(engine, slots > 0 && count(slots, "slot")),

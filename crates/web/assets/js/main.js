@@ -18,12 +18,16 @@ const tokenButton = button("quiet", () => askForToken("Give another token, or no
 let info;
 let current = "";
 
+/** @param {string | undefined} name */
+const viewNamed = (name) => (name === "review" || name === "cluster" ? name : "position");
+
 /** @type {Parameters<typeof follow>[0]} */
 function show(wanted, params, signal) {
-  const name = wanted === "review" || wanted === "cluster" ? wanted : "position";
+  const name = viewNamed(wanted);
   for (const other of Object.keys(views)) {
     byId(`to-${other}`).ariaCurrent = other === name ? "page" : null;
   }
+  byId(`to-${name}`).setAttribute("href", `#${name}`);
   document.title = `${capital(name)} · plygrid`;
   if (!info) return;
   const view = views[name];
@@ -51,5 +55,11 @@ async function connect() {
 tokenButton.hidden = true;
 byId("tools").append(tokenButton, themeSwitch());
 tokenEvents.addEventListener("change", connect);
+// A view's tab leads back to where that view was left.
+addEventListener("hashchange", ({ oldURL }) => {
+  const { hash } = new URL(oldURL);
+  const left = viewNamed(hash.slice(1).split("?")[0]);
+  byId(`to-${left}`).setAttribute("href", hash || `#${left}`);
+});
 const refresh = follow(show);
 await connect();

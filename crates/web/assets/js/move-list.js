@@ -22,6 +22,15 @@ export function moveList(game, choose) {
   /** @type {HTMLButtonElement[]} */
   let cells = [];
 
+  // Not `scrollIntoView`, which on a phone would push the board off the screen.
+  const reveal = () => {
+    const top = cells.find(({ ariaCurrent }) => ariaCurrent)?.offsetTop ?? 0;
+    if (top < node.scrollTop + 28 || top > node.scrollTop + node.clientHeight - 56) {
+      node.scrollTop = top - node.clientHeight / 2 + 14;
+    }
+  };
+  new ResizeObserver(reveal).observe(node);
+
   /** @type {(entry: Entry, ply: number) => HTMLButtonElement} */
   const cell = ({ number, side, text, verdict, figure }, ply) =>
     button(
@@ -60,11 +69,7 @@ export function moveList(game, choose) {
         each.tabIndex = each === (current ?? cells[0]) ? 0 : -1;
       }
       if (focused) (current ?? cells[0])?.focus({ preventScroll: true });
-      // Not `scrollIntoView`, which on a phone would push the board off the screen.
-      const top = current?.offsetTop ?? 0;
-      if (top < node.scrollTop + 28 || top > node.scrollTop + node.clientHeight - 56) {
-        node.scrollTop = top - node.clientHeight / 2 + 14;
-      }
+      reveal();
     },
   };
 }

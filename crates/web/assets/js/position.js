@@ -41,11 +41,12 @@ export class PositionView {
   #moves = moveList("chess", (ply) => this.#go(ply));
   #engine = new EnginePanel({
     play: (moves) => this.#playText(moves),
+    retry: () => this.#go(this.#ply),
     point: (arrows) => this.#board.point(arrows),
     judge: (share, text) => this.#bar.show(share, text, this.#board.flipped ? "black" : "white"),
   });
   #fen = el("input", { spellcheck: "false", autocomplete: "off", autocapitalize: "off" });
-  #typed = el("input", { spellcheck: "false", autocapitalize: "off", placeholder: "e4 c5 Nf3" });
+  #typed = el("input", { spellcheck: "false", autocapitalize: "off", placeholder: "e4 e5" });
   #fault = el("p", { class: "error", role: "alert" });
   #toolbar = toolbar([
     ...steering(
@@ -60,19 +61,9 @@ export class PositionView {
   node = el("div");
 
   constructor() {
-    const [fenForm, typedForm] = [field("FEN", this.#fen), field("Play", this.#typed)].map(
-      (label) => el("form", "", label),
-    );
-    const submit = (/** @type {() => void} */ run) => (/** @type {Event} */ event) => {
-      event.preventDefault();
-      run();
-    };
     const loadFen = () => this.#load({ fen: this.#fen.value.trim() || undefined });
-    fenForm?.addEventListener("submit", submit(loadFen));
-    typedForm?.addEventListener(
-      "submit",
-      submit(() => this.#playTyped()),
-    );
+    const fenForm = entry("FEN", this.#fen, loadFen);
+    const typedForm = entry("Play", this.#typed, () => this.#playTyped());
     this.#fen.onfocus = () => this.#fen.select();
     this.#fen.addEventListener("input", (event) => {
       if (event instanceof InputEvent && event.inputType === "insertFromPaste") loadFen();
@@ -131,7 +122,9 @@ export class PositionView {
     try {
       await task(signal);
     } catch (error) {
-      if (!signal.aborted) this.#fault.textContent = cause(error);
+      if (signal.aborted) return;
+      this.#fault.textContent = cause(error);
+      this.#engine.strand();
     }
   }
 
@@ -159,9 +152,10 @@ export class PositionView {
   #playText(more) {
     const { moves = [], ...rest } = this.#position();
     const following = this.#played.slice(this.#ply, this.#ply + more.length);
-    const known = more.every((uci, i) => following[i]?.uci === uci);
-    if (known) this.#go(this.#ply + more.length);
-    else this.#load({ ...rest, moves: [...moves, ...more] });
+    const known = more.every((move, i) => [following[i]?.uci, following[i]?.san].includes(move));
+    if (!known) return this.#load({ ...rest, moves: [...moves, ...more] });
+    this.#typed.value = "";
+    this.#go(this.#ply + more.length);
   }
 
   #playTyped() {
@@ -227,4 +221,18 @@ export class PositionView {
     this.#board.draw(this.#played[this.#ply - 1] ?? this.#start);
     this.#engine.redraw();
   }
+}
+
+/**
+ * @param {string} label
+ * @param {HTMLInputElement} input
+ * @param {() => void} run On Enter.
+ */
+function entry(label, input, run) {
+  const form = el("form", "", field(label, input));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    run();
+  };
+  return form;
 }
