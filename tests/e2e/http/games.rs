@@ -16,6 +16,7 @@ fn every_format_is_what_the_command_writes() {
     for (query, output, file) in [
         ("", "out.jsonl", "out.jsonl"),
         ("&format=pgn", "out.pgn", "out.pgn"),
+        ("&format=html", "out.html", "out.html"),
         ("&format=csv", "out.csv", "out.csv"),
         ("&format=csv&table=rejects", "out.csv", "out.rejects.csv"),
         ("&format=parquet&table=games", "out.parquet", "out.games.parquet"),
