@@ -3,11 +3,13 @@
 //! [`Installed::find`] locates an engine and probes it once. Each slot's thread then owns a
 //! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
 //! watched, restarted after a failure and never left behind. What the rules or the endgame
-//! tables know for certain overrules any engine. Everything here blocks.
+//! tables know for certain overrules any engine. A [`Grove`] runs a whole tree search by itself.
+//! Everything here blocks.
 
 mod builtin;
 mod error;
 mod exact;
+mod grove;
 mod installed;
 mod katago;
 mod probes;
@@ -22,6 +24,7 @@ use plygrid_games::Position;
 use plygrid_model::{Evaluation, Found, Probe};
 
 pub use error::{EngineError, Fault};
+pub use grove::{Grove, RoundError, Rounds};
 pub use installed::Installed;
 pub use query::Query;
 pub use settings::{KataGoFiles, Settings, Timeouts};

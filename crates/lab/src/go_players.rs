@@ -1,15 +1,13 @@
-//! The players of a Go match: the real planner over slots that take turns, and any GTP program.
+//! The players of a Go match: the search of `plygrid gtp`, and any GTP program.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use plygrid_drivers::{Driver, Installed, Settings};
+use anyhow::{Context, Result, ensure};
+use plygrid_drivers::{Grove, Settings};
 use plygrid_go::Position;
-use plygrid_model::{Candidate, Found, Policy, Probe};
-use plygrid_plan::{Planner, SlotKey, Trees};
+use plygrid_model::Candidate;
 
 use crate::server::Running;
 
@@ -18,35 +16,23 @@ const PLAYOUT_TIME: Duration = Duration::from_micros(400);
 const ALL_BUT_WON: f64 = 0.92;
 
 pub struct Slots {
-    drivers: Vec<Box<dyn Driver>>,
-    playouts_each: u64,
+    grove: Grove,
+    playouts: u64,
 }
 
 impl Slots {
     pub fn new(count: usize, playouts_each: u64) -> Result<Self> {
-        let engine = Installed::find("builtin", &Settings::default())?;
-        Ok(Self { drivers: (0..count).map(|_| engine.driver()).collect(), playouts_each })
+        let grove = Grove::new(count, &Settings::default())?;
+        Ok(Self { grove, playouts: playouts_each * count as u64 })
     }
 
-    /// All slots get their probes before any answers, as if they ran side by side. To save time, the
-    /// search ends early once more playouts could not change the move, or the game is all but won.
+    /// To save time, the search ends early once more playouts could not change the move, or the
+    /// game is all but won.
     pub fn best(&mut self, position: &Position, seed: u64) -> Result<Candidate> {
-        let (count, position) = (self.drivers.len(), position.clone().into());
-        let total = self.playouts_each * count as u64;
-        let mut trees = Trees::new(Vec::new(), seed, Policy::Guided, total, true);
+        let total = self.playouts;
+        let mut rounds = self.grove.search(position.clone().into(), Vec::new(), seed, total);
         loop {
-            let probes: Vec<_> = (0..count)
-                .map_while(|slot| trees.next_probe(SlotKey(slot as u64), count))
-                .collect();
-            for ((probe, driver), slot) in probes.iter().zip(&mut self.drivers).zip(0..) {
-                let found = driver.probe(&position, probe, &AtomicBool::new(false))?;
-                let Probe::Grow(growth) = probe else { bail!("a tree only grows") };
-                ensure!(
-                    trees.finish(SlotKey(slot), found, PLAYOUT_TIME * growth.playouts as u32),
-                    "a wrong answer"
-                );
-            }
-            let Some(Found::Statistics(mut found)) = trees.answer() else { bail!("no answer") };
+            let mut found = rounds.play(|playouts| PLAYOUT_TIME * playouts as u32)?;
             let (best, left) = (found.candidates[0].tally, total - found.playouts());
             let second = found.candidates.get(1).map_or(0, |second| second.tally.playouts);
             if best.playouts - second >= left

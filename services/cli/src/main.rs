@@ -3,6 +3,7 @@
 mod analyse;
 mod backend;
 mod check;
+mod cluster;
 mod container;
 mod exit;
 mod explain;

@@ -16,16 +16,15 @@ use std::thread;
 use std::time::Duration;
 
 use clap::value_parser;
-use plygrid_api::Address;
 use plygrid_go::{Position, Rules, Setup};
 use plygrid_model::Limit;
 
-use self::engines::{Builtin, Cluster, Engines};
+use self::engines::{Builtin, Engines};
 use self::player::Player;
 use self::session::Session;
-use crate::exit::{Exit, usage};
+use crate::cluster::ClusterFlags;
+use crate::exit::Exit;
 use crate::flags::first_typed;
-use crate::remote::ClientFlags;
 use crate::uci::input_lines;
 
 #[derive(Debug, clap::Args)]
@@ -59,24 +58,13 @@ pub struct Args {
     #[arg(long, env = "PLYGRID_HASH", value_name = "MB")]
     #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
     hash: Option<u32>,
-    /// Play with the cluster of this coordinator, not on this machine's cores
-    #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
-    server: Option<Address>,
     #[command(flatten)]
-    client: ClientFlags,
-    /// With --server, an engine on offer there
-    #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto", value_name = "NAME")]
-    engine: String,
-    /// With --server, the most slots that one search uses
-    #[arg(long, env = "PLYGRID_WIDTH", value_name = "N")]
-    width: Option<NonZero<u32>>,
-    /// With --server, `off` leaves its cache alone. The built-in search never uses one
-    #[arg(long, env = "PLYGRID_CACHE", hide_env_values = true, value_name = "off")]
-    cache: Option<String>,
+    cluster: ClusterFlags,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let cluster = args.cluster().await?;
+    let local = first_typed([("--slots", args.slots.is_some()), ("--hash", args.hash.is_some())]);
+    let cluster = args.cluster.connect(local).await?;
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let slots = args.slots.map_or(cores, |slots| slots as usize);
     let builtin = Builtin::new(slots, args.hash.unwrap_or(64))?;
@@ -89,31 +77,4 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     };
     Session::new(player, Position::new(Setup::new(19, args.rules))?).run(input_lines()).await?;
     Ok(Exit::Done)
-}
-
-impl Args {
-    async fn cluster(&self) -> anyhow::Result<Option<Cluster>> {
-        let is_off = self.cache.as_deref() == Some("off");
-        if first_typed([("--cache", self.cache.is_some() && !is_off)]).is_some() {
-            return Err(usage("--cache can only be off here; a cache belongs to `plygrid serve`"));
-        }
-        let Some(address) = &self.server else {
-            self.client.refuse()?;
-            let other_engine = !matches!(self.engine.as_str(), "auto" | "builtin");
-            let flags = [("--engine", other_engine), ("--width", self.width.is_some())];
-            return first_typed(flags).map_or(Ok(None), |flag| {
-                Err(usage(format_args!(
-                    "{flag} needs --server; alone, this is the built-in search"
-                )))
-            });
-        };
-        let local = [("--slots", self.slots.is_some()), ("--hash", self.hash.is_some())];
-        if let Some(flag) = first_typed(local) {
-            return Err(usage(format_args!(
-                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
-            )));
-        }
-        let (client, engine) = (self.client.connect(address).await?, self.engine.clone());
-        Ok(Some(Cluster { client, engine, width: self.width, use_cache: !is_off }))
-    }
 }

@@ -1,12 +1,11 @@
 //! The two things that can search: the built-in engine in this process, and a cluster.
 
-use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
-use plygrid_api::{Client, PositionQuery};
+use plygrid_api::PositionQuery;
 use plygrid_chess::{Mainline, Root, resolve, side_to_move};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
 use plygrid_model::{Evaluation, Limit};
@@ -14,6 +13,8 @@ use shakmaty::{Chess, Move};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+
+use crate::cluster::Cluster;
 
 /// What to search.
 #[derive(Clone, Debug)]
@@ -80,47 +81,36 @@ impl Builtin {
     }
 }
 
-#[derive(Debug)]
-pub struct Cluster {
-    pub client: Client,
-    pub engine: String,
-    pub width: Option<NonZero<u32>>,
-    pub use_cache: bool,
-}
+/// Reports each update until the final one. It is an error if the first takes longer than
+/// `patience`. Dropping the future cancels the search.
+pub async fn ask_cluster(
+    cluster: &Cluster,
+    question: &Question,
+    patience: Option<Duration>,
+    mut report: impl FnMut(Evaluation),
+) -> anyhow::Result<()> {
+    let mut query = PositionQuery::new(question.game.clone());
+    (query.engine, query.only) = (cluster.engine.clone(), question.only.clone());
+    (query.limit, query.lines) = (question.limit, question.lines);
+    (query.width, query.use_cache) = (cluster.width, cluster.use_cache);
 
-impl Cluster {
-    /// Reports each update until the final one. It is an error if the first takes longer than
-    /// `patience`. Dropping the future cancels the search.
-    pub async fn search(
-        &self,
-        question: &Question,
-        patience: Option<Duration>,
-        mut report: impl FnMut(Evaluation),
-    ) -> anyhow::Result<()> {
-        let mut query = PositionQuery::new(question.game.clone());
-        (query.engine, query.only) = (self.engine.clone(), question.only.clone());
-        (query.limit, query.lines) = (question.limit, question.lines);
-        (query.width, query.use_cache) = (self.width, self.use_cache);
-
-        let first = timeout(patience.unwrap_or(Duration::MAX), async {
-            let mut updates = self.client.analyse_position(&query).await?;
-            anyhow::Ok((updates.next().await?, updates))
-        });
-        let (mut next, mut updates) = first.await.map_err(|_| anyhow!("no answer in time"))??;
-        let root = question.game.end();
-        let is_allowed = |m| question.only.is_empty() || question.only.contains(&m);
-        while let Some(update) = next {
-            let lines = update.lines_seen_by(side_to_move(root.position()));
-            let found = Evaluation { depth: update.depth, nodes: update.nodes, lines };
-            let mut moves =
-                found.lines.iter().map(|line| resolve(root.position(), line.root_move()));
-            ensure!(
-                root.admits(&found) && moves.all(|m| m.is_ok_and(is_allowed)),
-                "it answered with the wrong moves"
-            );
-            report(found);
-            next = if update.is_final { None } else { updates.next().await? };
-        }
-        Ok(())
+    let first = timeout(patience.unwrap_or(Duration::MAX), async {
+        let mut updates = cluster.client.analyse_position(&query).await?;
+        anyhow::Ok((updates.next().await?, updates))
+    });
+    let (mut next, mut updates) = first.await.map_err(|_| anyhow!("no answer in time"))??;
+    let root = question.game.end();
+    let is_allowed = |m| question.only.is_empty() || question.only.contains(&m);
+    while let Some(update) = next {
+        let lines = update.lines_seen_by(side_to_move(root.position()));
+        let found = Evaluation { depth: update.depth, nodes: update.nodes, lines };
+        let mut moves = found.lines.iter().map(|line| resolve(root.position(), line.root_move()));
+        ensure!(
+            root.admits(&found) && moves.all(|m| m.is_ok_and(is_allowed)),
+            "it answered with the wrong moves"
+        );
+        report(found);
+        next = if update.is_final { None } else { updates.next().await? };
     }
+    Ok(())
 }

@@ -13,10 +13,11 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::engines::{Cluster, Question};
+use super::engines::{Question, ask_cluster};
 use super::go::Go;
 use super::options::Options;
 use super::output::{Notation, say, score_text, tell};
+use crate::cluster::Cluster;
 
 /// What the built-in engine may spend on a move that is already due: about a millisecond.
 const AT_ONCE: Limit = Limit::nodes(2000);
@@ -129,7 +130,7 @@ impl Searcher {
         let (order, mut halt) = (findings.order, findings.halt.clone());
         if let Some(cluster) = &self.cluster {
             let patience = time.map(|time| time.target);
-            let asking = cluster.search(&question, patience, |found| findings.note(found));
+            let asking = ask_cluster(cluster, &question, patience, |found| findings.note(found));
             let cause = halt.run_until_cancelled(asking).await.and_then(Result::err);
             match (cause, findings.newest.is_some()) {
                 (None, true) => return Ok(()),

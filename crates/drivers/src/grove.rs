@@ -1,0 +1,87 @@
+//! The built-in tree search on several slots of this process, with no coordinator.
+
+use std::sync::atomic::AtomicBool;
+use std::thread;
+use std::time::Duration;
+
+use plygrid_games::Position;
+use plygrid_model::{Found, MoveText, Policy, Probe, Statistics};
+use plygrid_plan::{Planner, SlotKey, Trees};
+
+use crate::{Driver, EngineError, Installed, Settings, builtin};
+
+#[derive(Debug, thiserror::Error)]
+pub enum RoundError {
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error("the search crashed")]
+    Crashed,
+    #[error("the search gave a wrong answer")]
+    Wrong,
+}
+
+/// Slots that each grow a tree on a thread.
+#[expect(missing_debug_implementations, reason = "a driver has none")]
+pub struct Grove(Vec<Box<dyn Driver>>);
+
+/// One search. Its slots work in rounds, so that no result depends on which of them is quicker.
+#[expect(missing_debug_implementations, reason = "a driver has none")]
+pub struct Rounds<'a> {
+    drivers: &'a mut [Box<dyn Driver>],
+    position: Position,
+    trees: Trees,
+}
+
+impl Grove {
+    pub fn new(slots: usize, settings: &Settings) -> Result<Self, EngineError> {
+        let engine = Installed::find(builtin::NAME, settings)?;
+        Ok(Self((0..slots).map(|_| engine.driver()).collect()))
+    }
+
+    /// Starts to spend `playouts` on the best of the moves in `only`, or of all if that is empty.
+    pub fn search(
+        &mut self,
+        position: Position,
+        only: Vec<MoveText>,
+        seed: u64,
+        playouts: u64,
+    ) -> Rounds<'_> {
+        let trees = Trees::new(only, seed, Policy::Guided, playouts, true);
+        let slots = self.0.len().min(trees.wanted());
+        Rounds { drivers: &mut self.0[..slots], position, trees }
+    }
+}
+
+impl Rounds<'_> {
+    /// Gives each slot a probe, and returns all that is then known, best move first. The planner
+    /// sizes the next probes by what it is told that one of so many playouts `took`.
+    pub fn play(&mut self, took: impl Fn(u64) -> Duration) -> Result<Statistics, RoundError> {
+        let Self { drivers, position, trees } = self;
+        let slots = drivers.len();
+        let keys = (0..slots as u64).map(SlotKey);
+        let probes: Vec<_> = keys.clone().map_while(|slot| trees.next_probe(slot, slots)).collect();
+        let (position, stop) = (&*position, &AtomicBool::new(false));
+        let answers: Vec<_> = thread::scope(|scope| {
+            let threads: Vec<_> = (probes.iter().zip(drivers.iter_mut()))
+                .map(|(probe, driver)| scope.spawn(move || driver.probe(position, probe, stop)))
+                .collect();
+            threads.into_iter().map(|thread| thread.join()).collect()
+        });
+        for ((slot, probe), answer) in keys.zip(&probes).zip(answers) {
+            let found = answer.map_err(|_| RoundError::Crashed)??;
+            let Probe::Grow(growth) = probe else { unreachable!("a tree only grows") };
+            if !trees.finish(slot, found, took(growth.playouts)) {
+                return Err(RoundError::Wrong);
+            }
+        }
+        match trees.answer() {
+            Some(Found::Statistics(found)) => Ok(found),
+            _ => Err(RoundError::Wrong),
+        }
+    }
+
+    /// Whether all playouts are spent.
+    pub fn is_done(&self) -> bool {
+        self.trees.is_done()
+    }
+}

@@ -1,0 +1,63 @@
+//! The cluster that `uci` and `gtp` can play with in place of the built-in engine.
+
+use std::num::NonZero;
+
+use plygrid_api::{Address, Client};
+
+use crate::exit::usage;
+use crate::flags::first_typed;
+use crate::remote::ClientFlags;
+
+#[derive(Debug, clap::Args)]
+pub struct ClusterFlags {
+    /// Play with the cluster of this coordinator, not with the built-in engine
+    #[arg(long, env = "PLYGRID_SERVER", value_name = "URL")]
+    server: Option<Address>,
+    #[command(flatten)]
+    client: ClientFlags,
+    /// With --server, an engine on offer there
+    #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto", value_name = "NAME")]
+    engine: String,
+    /// With --server, the most slots that one search uses
+    #[arg(long, env = "PLYGRID_WIDTH", value_name = "N")]
+    width: Option<NonZero<u32>>,
+    /// With --server, `off` leaves its cache alone. The built-in engine never uses one
+    #[arg(long, env = "PLYGRID_CACHE", hide_env_values = true, value_name = "off")]
+    cache: Option<String>,
+}
+
+/// A coordinator, and what every request to it says.
+#[derive(Debug)]
+pub struct Cluster {
+    pub client: Client,
+    pub engine: String,
+    pub width: Option<NonZero<u32>>,
+    pub use_cache: bool,
+}
+
+impl ClusterFlags {
+    /// `None` without `--server`. `local` is a flag that was typed, and is only for playing alone.
+    pub async fn connect(&self, local: Option<&str>) -> anyhow::Result<Option<Cluster>> {
+        let is_off = self.cache.as_deref() == Some("off");
+        if first_typed([("--cache", self.cache.is_some() && !is_off)]).is_some() {
+            return Err(usage("--cache can only be off here; a cache belongs to `plygrid serve`"));
+        }
+        let Some(address) = &self.server else {
+            self.client.refuse()?;
+            let other_engine = !matches!(self.engine.as_str(), "auto" | "builtin");
+            let flags = [("--engine", other_engine), ("--width", self.width.is_some())];
+            return first_typed(flags).map_or(Ok(None), |flag| {
+                Err(usage(format_args!(
+                    "{flag} needs --server; alone, this is the built-in engine"
+                )))
+            });
+        };
+        if let Some(flag) = local {
+            return Err(usage(format_args!(
+                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
+            )));
+        }
+        let (client, engine) = (self.client.connect(address).await?, self.engine.clone());
+        Ok(Some(Cluster { client, engine, width: self.width, use_cache: !is_off }))
+    }
+}
