@@ -6,6 +6,8 @@
 mod access;
 mod analyse;
 mod cache;
+mod cache_export;
+mod cache_upkeep;
 mod cluster;
 mod deep_search;
 mod faults;

@@ -103,7 +103,7 @@ impl Entries {
     }
 
     /// What searching all of this again would cost.
-    pub(crate) fn nodes(&self) -> Nodes {
+    pub fn nodes(&self) -> Nodes {
         self.iter().map(|entry| entry.evaluation.nodes).sum()
     }
 

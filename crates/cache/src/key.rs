@@ -13,8 +13,14 @@ pub struct Key(Arc<str>);
 
 /// Where a store keeps a key's record. The record repeats the whole key, so two keys with one
 /// address could displace each other but never answer for each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Address(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Chess,
+    Sampled(GameKind),
+}
 
 impl Key {
     /// `position` must be equal for two positions only if they have the same value.
@@ -31,6 +37,19 @@ impl Key {
         // The length says where the identity ends, whatever characters it holds.
         let length = engine.as_str().len();
         Self(format!("{FORMAT} {kind} {length}:{engine} {text}").into())
+    }
+
+    /// The key that `text` spells, with its kind, its engine and the rest.
+    pub(crate) fn parse(text: &str) -> Option<(Self, Kind, EngineId, &str)> {
+        let (name, rest) = text.split_once(' ')?.1.split_once(' ')?;
+        let (length, rest) = rest.split_once(':')?;
+        let (engine, rest) = rest.split_at_checked(length.parse().ok()?)?;
+        let (engine, rest) = (EngineId::new(engine), rest.strip_prefix(' ')?);
+        let kind = match name {
+            "chess" => Kind::Chess,
+            _ => Kind::Sampled(GameKind::from_name(name.strip_prefix("sampled-")?)?),
+        };
+        Some((Self::new(name, &engine, rest), kind, engine, rest))
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -53,6 +72,17 @@ mod tests {
     #[test]
     fn the_end_of_an_identity_is_not_taken_for_the_start_of_a_position() {
         assert_ne!(Key::chess(&EngineId::new("a b"), "c"), Key::chess(&EngineId::new("a"), "b c"));
+    }
+
+    #[test]
+    fn a_key_is_read_back_whatever_its_identity_holds() {
+        let engine = EngineId::new("Échec 2: a b");
+        let key = Key::sampled(GameKind::Go, &engine, "9 x:y");
+        let parts = (key.clone(), Kind::Sampled(GameKind::Go), engine, "9 x:y");
+        assert_eq!(Key::parse(key.as_str()), Some(parts));
+        for text in ["", "1 chess 9:E 1", "1 chess 1:É x", "1 sampled-shogi 1:E x"] {
+            assert_eq!(Key::parse(text), None, "{text}");
+        }
     }
 
     #[test]

@@ -6,9 +6,13 @@
 //! What answers what is decided in `entries`, and what stays in a full cache in `retention`;
 //! neither does any I/O. A `store` only reads bytes and swaps them atomically, and `link` keeps
 //! one connected.
+//!
+//! A [`Keeper`] goes through a whole cache for an operator, and unlike a [`Cache`] fails aloud.
 
 mod cache;
 mod entries;
+mod held;
+mod keeper;
 mod key;
 mod link;
 mod location;
@@ -21,6 +25,8 @@ mod store;
 
 pub use cache::Cache;
 pub use entries::{Entries, Entry, Need};
+pub use held::{Content, Held};
+pub use keeper::{Keeper, Unusable};
 pub use key::Key;
 pub use location::{InvalidLocation, Location, RedisUrl};
 

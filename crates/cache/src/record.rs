@@ -55,6 +55,12 @@ pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Entries {
     try_decode(key, bytes).unwrap_or_default()
 }
 
+/// The key that a record claims to have, before any check.
+pub(crate) fn claimed_key(bytes: &[u8]) -> Option<&str> {
+    let ((_format, key), _entries): ((u8, &str), _) = postcard::take_from_bytes(bytes).ok()?;
+    Some(key)
+}
+
 fn try_decode(key: &Key, bytes: &[u8]) -> Option<Entries> {
     Entries::restore(
         unseal(key, bytes)?.into_iter().map(StoredEntry::restore).collect::<Option<_>>()?,

@@ -1,10 +1,13 @@
 //! The store in a Redis server: a string for each record, and a script that writes and evicts.
 
+mod upkeep;
+
 use std::sync::LazyLock;
 
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncConnectionConfig, Client, InfoDict, Script};
+use redis::{AsyncConnectionConfig, Client, InfoDict, Script, ScriptInvocation};
 
+pub(crate) use self::upkeep::Scan;
 use crate::key::Address;
 use crate::retention::{Retention, TIDY_STEP};
 use crate::store::{Bytes, Error, PATIENCE, Swap, Swapped};
@@ -15,7 +18,9 @@ const TTL_SECONDS: u32 = 365 * 24 * 60 * 60;
 /// What Redis spends on a record's key, its TTL and its places in the ledger and a sorted set.
 const OVERHEAD_BYTES: usize = 420;
 
-static SWAP: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("redis/swap.lua")));
+static SWAP: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(concat!(include_str!("redis/books.lua"), include_str!("redis/swap.lua")))
+});
 
 #[derive(Debug)]
 pub(crate) struct RedisStore {
@@ -58,12 +63,8 @@ impl RedisStore {
     }
 
     pub async fn swap(&self, swaps: &[Swap]) -> Result<Swapped, Error> {
-        let Self { prefix, retention, .. } = self;
-        let mut call = SWAP.prepare_invoke();
-        for index in ["ledger", "recent", "settled"] {
-            call.key(format!("{prefix}{index}"));
-        }
-        call.arg((prefix, TTL_SECONDS, retention.bytes, retention.recent_bytes(), TIDY_STEP));
+        let (mut call, retention) = (self.prepare(&SWAP), self.retention);
+        call.arg((TTL_SECONDS, retention.bytes, retention.recent_bytes(), TIDY_STEP));
         for Swap { address, expected, record, nodes } in swaps {
             // The allocator rounds a size up by as much as a quarter.
             let size = record.len() + record.len() / 4 + OVERHEAD_BYTES;
@@ -71,6 +72,16 @@ impl RedisStore {
         }
         let (conflicts, tidy) = call.invoke_async(&mut self.connection.clone()).await?;
         Ok(Swapped { conflicts, tidy })
+    }
+
+    /// A call of `script` with what `books.lua` takes.
+    fn prepare<'a>(&self, script: &'a Script) -> ScriptInvocation<'a> {
+        let mut call = script.prepare_invoke();
+        for index in ["ledger", "recent", "settled"] {
+            call.key(format!("{}{index}", self.prefix));
+        }
+        call.arg(&self.prefix);
+        call
     }
 }
 

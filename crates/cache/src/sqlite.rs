@@ -2,6 +2,7 @@
 
 mod database;
 mod file;
+mod upkeep;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -11,6 +12,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 
 use self::database::Database;
+pub(crate) use self::upkeep::FileUpkeep;
 use crate::key::Address;
 use crate::store::{Bytes, Error, Swap, Swapped};
 

@@ -25,7 +25,7 @@ fn encode(key: &Key, found: &Statistics) -> Vec<u8> {
     seal(key, found.candidates.iter().map(stored).collect())
 }
 
-fn decode(key: &Key, bytes: &[u8]) -> Option<Statistics> {
+pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Option<Statistics> {
     let candidate = |(pv, playouts, [wins, draws, lead]): StoredCandidate<'_>| {
         let pv: Vec<_> = pv.into_iter().map(|text| text.parse().ok()).collect::<Option<_>>()?;
         let tally = Tally { playouts, wins, draws, lead };

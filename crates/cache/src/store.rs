@@ -56,6 +56,10 @@ pub(crate) enum Error {
     OtherFormat(u32),
     #[error("it was damaged, and has been emptied")]
     Emptied,
+    #[error("there is none")]
+    Absent,
+    #[error("it is damaged ({0}); delete it to start afresh")]
+    Damaged(String),
     /// The failure that closed a file, as told to every call that was waiting for it.
     #[error("{0}")]
     Closed(String),

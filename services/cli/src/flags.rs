@@ -199,37 +199,28 @@ impl SlotFlags {
 // URLs are parsed here and not by clap, which would repeat a password in its error.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Cache")]
-pub struct CacheFlags {
+pub struct StoreFlags {
     /// Where evaluated positions are kept: off, a file or redis://HOST:PORT
     /// [default: the --redis server, else a file in your cache folder]
-    #[arg(long, env = "PLYGRID_CACHE", hide_env_values = true, value_name = "WHERE")]
+    #[arg(
+        long,
+        global = true,
+        env = "PLYGRID_CACHE",
+        hide_env_values = true,
+        value_name = "WHERE"
+    )]
     cache: Option<String>,
-    /// The most that the cache may hold [default: 1024]
-    #[arg(long, env = "PLYGRID_CACHE_SIZE", value_name = "MB")]
-    #[arg(value_parser = value_parser!(u64).range(1..=1 << 30))]
-    cache_size: Option<u64>,
     /// A Redis 7 or Valkey server, which jobs need: redis://HOST:PORT
-    #[arg(long, env = "PLYGRID_REDIS", hide_env_values = true, value_name = "URL")]
+    #[arg(long, global = true, env = "PLYGRID_REDIS", hide_env_values = true, value_name = "URL")]
     redis: Option<String>,
 }
 
-impl CacheFlags {
-    const DEFAULT_MB: u64 = 1024;
-
-    pub fn is_off(&self) -> bool {
-        self.cache.as_ref().is_some_and(|text| matches!(text.parse(), Ok(Location::Off)))
+impl StoreFlags {
+    pub fn is_default(&self) -> bool {
+        self.cache.is_none() && self.redis.is_none()
     }
 
-    /// The first flag that the user typed about a cache of this process's own.
-    pub fn given(&self) -> Option<&'static str> {
-        first_typed([
-            ("--cache", self.cache.is_some() && !self.is_off()),
-            ("--cache-size", self.cache_size.is_some()),
-            ("--redis", self.redis.is_some()),
-        ])
-    }
-
-    pub fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
+    fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
         let redis = self.redis.as_deref().map(str::parse).transpose();
         redis.map_err(|cause| usage(format_args!("--redis: {cause}")))
     }
@@ -244,6 +235,42 @@ impl CacheFlags {
             tracing::warn!("there is no cache folder, so nothing is cached; give --cache FILE");
             Location::Off
         }))
+    }
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Cache")]
+pub struct CacheFlags {
+    #[command(flatten)]
+    store: StoreFlags,
+    /// The most that the cache may hold [default: 1024]
+    #[arg(long, env = "PLYGRID_CACHE_SIZE", value_name = "MB")]
+    #[arg(value_parser = value_parser!(u64).range(1..=1 << 30))]
+    cache_size: Option<u64>,
+}
+
+impl CacheFlags {
+    const DEFAULT_MB: u64 = 1024;
+
+    pub fn is_off(&self) -> bool {
+        self.store.cache.as_ref().is_some_and(|text| matches!(text.parse(), Ok(Location::Off)))
+    }
+
+    /// The first flag that the user typed about a cache of this process's own.
+    pub fn given(&self) -> Option<&'static str> {
+        first_typed([
+            ("--cache", self.store.cache.is_some() && !self.is_off()),
+            ("--cache-size", self.cache_size.is_some()),
+            ("--redis", self.store.redis.is_some()),
+        ])
+    }
+
+    pub fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
+        self.store.redis()
+    }
+
+    pub fn location(&self) -> anyhow::Result<Location> {
+        self.store.location()
     }
 
     pub async fn open(&self, location: &Location) -> Cache {

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod backend;
+mod cache;
 mod check;
 mod cluster;
 mod container;
@@ -82,6 +83,8 @@ enum Command {
     Worker(worker::Args),
     /// Show a coordinator's workers, engines, load and jobs
     Status(status::Args),
+    /// Count, export or clear the positions in a cache
+    Cache(cache::Args),
 }
 
 impl Command {
@@ -107,6 +110,7 @@ impl Command {
             Self::Serve(args) => serve::run(args).await,
             Self::Worker(args) => worker::run(args).await,
             Self::Status(args) => status::run(args).await,
+            Self::Cache(args) => cache::run(args).await,
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Recognises, creates and repairs a cache file, and keeps SQLite away from any other file.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use crate::FORMAT;
 use crate::store::{Error, PATIENCE};
@@ -37,14 +37,29 @@ pub(super) fn open(path: &Path) -> Result<Connection, Error> {
     Ok(connection)
 }
 
+/// Opens a cache that is there already, if need be only for reading.
+pub(super) fn open_existing(path: &Path) -> Result<Connection, Error> {
+    if !check_header(path, File::options().read(true))? {
+        return Err(Error::Absent);
+    }
+    // A connection that asked only to read would leave the log's files behind.
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    connection.busy_timeout(PATIENCE)?;
+    check_format(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)?;
+    Ok(connection)
+}
+
+pub(super) fn is_damage(error: &Error) -> bool {
+    matches!(error, Error::Sqlite(error) if matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+    ))
+}
+
 /// Starts a damaged cache afresh, in place, since another run may have it open. Returns what to
 /// tell the user.
 pub(super) fn empty_if_damaged(path: &Path, error: Error) -> Error {
-    let damaged = matches!(&error, Error::Sqlite(error) if matches!(
-        error.sqlite_error_code(),
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-    ));
-    if damaged && empty(path).is_ok() { Error::Emptied } else { error }
+    if is_damage(&error) && empty(path).is_ok() { Error::Emptied } else { error }
 }
 
 fn empty(path: &Path) -> Result<(), Error> {
@@ -58,28 +73,28 @@ fn empty(path: &Path) -> Result<(), Error> {
 }
 
 fn connect(path: &Path) -> Result<Connection, Error> {
-    check_header(path)?;
+    check_header(path, File::options().read(true).write(true))?;
     let connection = Connection::open(path)?;
     connection.busy_timeout(PATIENCE)?;
     Ok(connection)
 }
 
-/// Accepts a missing file, an empty one or a cache. SQLite is not asked, because merely opening
-/// another program's database can make it write there.
-fn check_header(path: &Path) -> Result<(), Error> {
+/// Accepts a missing file, an empty one or a cache, and says whether it is a cache. SQLite is not
+/// asked, because merely opening another program's database can make it write there.
+fn check_header(path: &Path, access: &OpenOptions) -> Result<bool, Error> {
     match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
         Err(error) => return Err(error.into()),
         Ok(metadata) if !metadata.is_file() => return Err(Error::ForeignFile),
         Ok(_) => {}
     }
     let mut header = Vec::new();
-    File::options().read(true).write(true).open(path)?.take(100).read_to_end(&mut header)?;
+    access.open(path)?.take(100).read_to_end(&mut header)?;
     let field = |at: usize| Some(u32::from_be_bytes(*header.get(at..)?.first_chunk()?));
     match (field(68), field(60)) {
-        _ if header.is_empty() => Ok(()),
+        _ if header.is_empty() => Ok(false),
         (Some(APPLICATION_ID), Some(format)) if header.starts_with(b"SQLite format 3\0") => {
-            check_format(format)
+            check_format(format).map(|()| true)
         }
         _ => Err(Error::ForeignFile),
     }

@@ -10,7 +10,8 @@ use anyhow::Context;
 use plygrid_batch::Source;
 use same_file::Handle;
 
-use super::publish::{Target, may_fill, replace_file};
+use super::draft::Draft;
+use super::publish::{Target, may_fill};
 use crate::exit::usage;
 
 #[derive(Debug)]
@@ -67,9 +68,11 @@ impl Destination {
         match self {
             Self::Stream(stream) => Ok(stream.writer().write_all(text.as_bytes())?),
             Self::Target(target) => {
-                let (file, staged) = (target.path(), target.path().with_added_extension("partial"));
-                let written = fs::write(&staged, text).and_then(|()| replace_file(&staged, file));
-                written.with_context(|| format!("cannot write {}", file.display()))
+                let written = Draft::new(target.path()).and_then(|mut draft| {
+                    draft.file().write_all(text.as_bytes())?;
+                    draft.publish()
+                });
+                written.with_context(|| format!("cannot write {}", target.path().display()))
             }
         }
     }

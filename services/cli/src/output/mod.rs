@@ -1,6 +1,7 @@
 //! Where and how analysed games are written.
 
 mod destination;
+mod draft;
 mod publish;
 mod summary;
 
@@ -15,7 +16,8 @@ use plygrid_batch::{Format, Players, Source, Style, Totals};
 use plygrid_chess::Openings;
 use plygrid_model::GameKind;
 
-pub use self::destination::Destination;
+pub use self::destination::{Destination, check_distinct};
+pub use self::draft::Draft;
 pub use self::publish::{NoGames, Put, Target, to_stream};
 use self::summary::Summary;
 use crate::exit::{Exit, usage};
@@ -82,7 +84,7 @@ impl OutputFlags {
             tables.iter().map(|path| ("the output", path.as_path())).collect();
         written.extend(self.summary.as_deref().map(|path| ("the summary", path)));
         written.extend(cache.map(|path| ("the cache", path)));
-        destination::check_distinct(sources, &written)?;
+        check_distinct(sources, &written)?;
         let openings = self.openings.as_deref().map(read_openings).transpose()?;
         Ok(Output {
             destination,

@@ -1,0 +1,109 @@
+//! The handle through which a whole cache is read or cleared, while others go on using it.
+
+use crate::key::Address;
+use crate::redis::{RedisStore, Scan};
+use crate::sqlite::FileUpkeep;
+use crate::store::{Bytes, Error};
+use crate::{Held, Location};
+
+/// It has no source, so that nobody takes a server's broken pipe for that of their own output.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the cache {location}: {cause}")]
+pub struct Unusable {
+    location: String,
+    cause: String,
+}
+
+/// An open cache. Nothing here creates, repairs or evicts, and every failure is returned.
+#[derive(Debug)]
+pub struct Keeper {
+    location: String,
+    store: Store,
+}
+
+#[derive(Debug)]
+enum Store {
+    File(FileUpkeep),
+    Redis(RedisStore),
+}
+
+/// How far a walk has got, in either store.
+struct Walk {
+    from: Option<i64>,
+    scan: Scan,
+}
+
+impl Walk {
+    fn new() -> Self {
+        Self { from: Some(i64::MIN), scan: Scan::default() }
+    }
+}
+
+impl Keeper {
+    pub async fn open(location: &Location) -> Result<Self, Unusable> {
+        let store = match location {
+            Location::Off => Err(Error::Absent),
+            Location::File(path) => FileUpkeep::open(path).await.map(Store::File),
+            Location::Redis(url) => RedisStore::connect(url, u64::MAX).await.map(Store::Redis),
+        };
+        let location = location.to_string();
+        match store {
+            Ok(store) => Ok(Self { location, store }),
+            Err(error) => Err(Unusable { location, cause: error.to_string() }),
+        }
+    }
+
+    /// The size that the cache's bound applies to.
+    pub async fn bytes(&self) -> Result<u64, Unusable> {
+        self.checked(match &self.store {
+            Store::File(file) => file.bytes(),
+            Store::Redis(redis) => redis.bytes().await,
+        })
+    }
+
+    /// Shows each record once, in no order and in bounded memory; a damaged one is `None`. Those
+    /// that come or go meanwhile may be missed.
+    pub async fn visit<E: From<Unusable>>(
+        &self,
+        mut visit: impl FnMut(Option<Held>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut walk = Walk::new();
+        while let Some(records) = self.next(&mut walk).await? {
+            records.iter().try_for_each(|(address, bytes)| visit(Held::read(*address, bytes)))?;
+        }
+        Ok(())
+    }
+
+    /// Visits the records, removes those that are `doomed`, and frees their room.
+    pub async fn remove(
+        &self,
+        mut doomed: impl FnMut(Option<Held>) -> bool,
+    ) -> Result<(), Unusable> {
+        let mut walk = Walk::new();
+        while let Some(mut records) = self.next(&mut walk).await? {
+            records.retain(|(address, bytes)| doomed(Held::read(*address, bytes)));
+            let addresses: Vec<_> = records.into_iter().map(|(address, _)| address).collect();
+            self.checked(match &self.store {
+                _ if addresses.is_empty() => Ok(()),
+                Store::File(file) => file.remove(addresses).await,
+                Store::Redis(redis) => redis.remove(&addresses).await,
+            })?;
+        }
+        self.checked(match &self.store {
+            Store::File(file) => file.tidy().await,
+            Store::Redis(redis) => redis.tidy().await,
+        })
+    }
+
+    async fn next(&self, walk: &mut Walk) -> Result<Option<Vec<(Address, Bytes)>>, Unusable> {
+        self.checked(match &self.store {
+            Store::File(file) => file.next(&mut walk.from).await,
+            Store::Redis(redis) => redis.next(&mut walk.scan).await,
+        })
+    }
+
+    fn checked<T>(&self, result: Result<T, Error>) -> Result<T, Unusable> {
+        result
+            .map_err(|error| Unusable { location: self.location.clone(), cause: error.to_string() })
+    }
+}

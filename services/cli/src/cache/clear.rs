@@ -1,0 +1,60 @@
+//! `plygrid cache clear`: removes all positions, one engine's, or the damaged ones.
+
+use indicatif::HumanBytes;
+use plygrid_cache::{Held, Keeper, Location};
+
+use super::census::{Census, Method, choose, listed};
+use super::counted;
+use crate::exit::Exit;
+use crate::terminal;
+
+const ANY_METHOD: [Method; 2] = [Method::Search, Method::Playouts];
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Only the positions of this identity, or of all identities of this name, such as stockfish
+    #[arg(long, value_name = "NAME|IDENTITY")]
+    engine: Option<String>,
+    /// Only the records that cannot be read
+    #[arg(long, conflicts_with = "engine")]
+    damaged: bool,
+}
+
+pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
+    let keeper = Keeper::open(location).await?;
+    let before;
+    let engines = match &args.engine {
+        Some(choice) => {
+            before = Census::take(&keeper).await?;
+            before.check_intact(location)?;
+            Some(choose(&before.engines(&ANY_METHOD), choice)?)
+        }
+        None => None,
+    };
+    let mut removed = Census::default();
+    let doomed = |held: Option<Held>| {
+        let is_doomed = match (&engines, &held) {
+            (Some(engines), Some(held)) => engines.contains(&&held.engine),
+            (None, Some(_)) => !args.damaged,
+            (_, None) => engines.is_none(),
+        };
+        if is_doomed {
+            removed.count(held);
+        }
+        is_doomed
+    };
+    keeper.remove(doomed).await?;
+
+    let mut what = Vec::new();
+    what.extend((!args.damaged).then(|| counted(removed.positions(), "position")));
+    what.extend(
+        (args.damaged || removed.damaged > 0).then(|| counted(removed.damaged, "damaged record")),
+    );
+    terminal::say(format_args!(
+        "Removed {} from {location}, which now takes {}{}",
+        what.join(" and "),
+        HumanBytes(keeper.bytes().await?),
+        engines.map(|engines| format!(". They were by:{}", listed(&engines))).unwrap_or_default(),
+    ));
+    Ok(Exit::Done)
+}

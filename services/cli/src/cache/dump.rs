@@ -1,0 +1,67 @@
+//! A position as a line of Lichess's evaluation dump.
+
+use std::cmp::Reverse;
+
+use plygrid_cache::Entries;
+use plygrid_chess::{Root, move_text, parse_fen, side_to_move};
+use plygrid_model::{Evaluation, Line, WhiteScore};
+use serde::Serialize;
+use shakmaty::CastlingMode;
+
+#[derive(Debug, Serialize)]
+pub struct Position<'a> {
+    fen: &'a str,
+    evals: Vec<Eval>,
+}
+
+#[derive(Debug, Serialize)]
+struct Eval {
+    pvs: Vec<Pv>,
+    knodes: u64,
+    depth: u32,
+}
+
+#[derive(Debug, Serialize)]
+struct Pv {
+    #[serde(flatten)]
+    score: WhiteScore,
+    line: String,
+}
+
+/// Why a search has no line in the dump.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unfit {
+    /// Its value rests on more than four fields of a FEN can say.
+    History,
+    Illegal,
+}
+
+impl<'a> Position<'a> {
+    /// `key` is a [`Root::cache_key`]. The deepest search comes first.
+    pub fn new(key: &'a str, entries: &Entries) -> Result<Self, Unfit> {
+        // An engine with endgame tables files an ending by its clock alone, and 0 is a FEN's default.
+        let fen = key.strip_suffix("|0").unwrap_or(key);
+        if fen.contains('|') {
+            return Err(Unfit::History);
+        }
+        let root = Root::new(parse_fen(fen, CastlingMode::Chess960).map_err(|_| Unfit::Illegal)?);
+        let mut found: Vec<_> = entries.iter().map(|entry| &entry.evaluation).collect();
+        found.sort_by_key(|found| Reverse((found.depth, found.nodes)));
+        let evals = found.into_iter().map(|found| Eval::new(&root, found)).collect::<Option<_>>();
+        Ok(Self { fen, evals: evals.ok_or(Unfit::Illegal)? })
+    }
+}
+
+impl Eval {
+    fn new(root: &Root, found: &Evaluation) -> Option<Self> {
+        // Replaying a line also writes its castling as king takes rook, however it was stored.
+        let pv = |Line { score, pv }: &Line| {
+            let moves: Vec<_> =
+                root.legal_prefix(pv).into_iter().map(|m| move_text(m).to_string()).collect();
+            let score = score.of(side_to_move(root.position()));
+            (moves.len() == pv.len()).then(|| Pv { score, line: moves.join(" ") })
+        };
+        let pvs = found.lines.iter().map(pv).collect::<Option<_>>()?;
+        Some(Self { pvs, knodes: found.nodes.0 / 1000, depth: found.depth })
+    }
+}

@@ -1,0 +1,170 @@
+//! `plygrid cache export`: one engine's chess searches as JSON Lines.
+
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use indicatif::HumanCount;
+use plygrid_cache::{Content, Held, Keeper, Location};
+use plygrid_model::EngineId;
+
+use super::census::{Census, Method, choose, listed};
+use super::counted;
+use super::dump::{Position, Unfit};
+use crate::exit::{Exit, usage};
+use crate::output::{Destination, Draft, Target, check_distinct};
+use crate::{signals, terminal};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Write to this file, in zstd if it ends in .zst. It appears only when it is whole
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Whose searches, if there are several: a name such as stockfish, or an identity from `stats`
+    #[arg(long, value_name = "NAME|IDENTITY")]
+    engine: Option<String>,
+}
+
+pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
+    let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    let destination = open_output(path, location)?;
+    let keeper = Keeper::open(location).await?;
+    let census = Census::take(&keeper).await?;
+    census.check_intact(location)?;
+    let engine = the_engine(&census.engines(&[Method::Search]), args.engine.as_deref())?;
+    let name = if path == Path::new("-") { "the export".into() } else { path.to_string_lossy() };
+    let export = Export {
+        keeper: &keeper,
+        engine,
+        compress: path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")),
+        cannot: format!("cannot write {name}"),
+    };
+    let outcome = match destination {
+        Destination::Stream(stream) => export.write(stream.writer()).await?,
+        Destination::Target(target) => {
+            let interrupted = signals::shutdown_token()?;
+            let mut draft = Draft::new(target.path()).context(export.cannot.clone())?;
+            let writing = interrupted.run_until_cancelled(export.write(draft.file()));
+            let Some(outcome) = writing.await.transpose()? else { return Ok(Exit::Interrupted) };
+            // An empty cache is more likely a slip than a wish to empty an earlier export.
+            ensure!(
+                outcome.exported > 0 || !path.metadata().is_ok_and(|old| old.len() > 0),
+                "{location} has nothing to export, so {name} is left as it was"
+            );
+            draft.publish().context(export.cannot)?;
+            outcome
+        }
+    };
+    let by = engine.map(|engine| format!(" by {:?}", engine.as_str())).unwrap_or_default();
+    terminal::say(format_args!("Exported {}{by}{outcome}", counted(outcome.exported, "position")));
+    Ok(Exit::Done)
+}
+
+/// This comes before the cache is opened: closing any handle on a file drops SQLite's locks on it.
+fn open_output(path: &Path, location: &Location) -> anyhow::Result<Destination> {
+    if let Location::File(cache) = location {
+        let cache = cache.canonicalize().unwrap_or_else(|_| cache.clone());
+        for suffix in ["", "-wal", "-shm"] {
+            let mut part = cache.clone().into_os_string();
+            part.push(suffix);
+            check_distinct(&[], &[("the cache", Path::new(&part)), ("the output", path)])?;
+        }
+    }
+    match Destination::open(path)? {
+        Destination::Target(Target::Folder(_)) => {
+            Err(usage(format_args!("-o {} is a folder, and an export is one file", path.display())))
+        }
+        destination => Ok(destination),
+    }
+}
+
+/// `None` if there is no search to export.
+fn the_engine<'a>(
+    engines: &[&'a EngineId],
+    choice: Option<&str>,
+) -> anyhow::Result<Option<&'a EngineId>> {
+    let meant = choice.map_or_else(|| Ok(engines.to_vec()), |choice| choose(engines, choice))?;
+    if meant.len() > 1 {
+        return Err(usage(format_args!(
+            "the scores of different engines do not compare; give --engine one of these:{}",
+            listed(&meant)
+        )));
+    }
+    Ok(meant.first().copied())
+}
+
+struct Export<'a> {
+    keeper: &'a Keeper,
+    engine: Option<&'a EngineId>,
+    compress: bool,
+    /// What to say when a write fails.
+    cannot: String,
+}
+
+impl Export<'_> {
+    async fn write(&self, out: impl Write) -> anyhow::Result<Outcome> {
+        if !self.compress {
+            return self.write_lines(out).await;
+        }
+        let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+        encoder.include_checksum(true)?;
+        let outcome = self.write_lines(&mut encoder).await?;
+        encoder.finish().with_context(|| self.cannot.clone())?;
+        Ok(outcome)
+    }
+
+    async fn write_lines(&self, out: impl Write) -> anyhow::Result<Outcome> {
+        let (mut out, mut outcome) = (BufWriter::with_capacity(1 << 16, out), Outcome::default());
+        let write = |held: Option<Held>| {
+            let held = held.context("a record was damaged during the export")?;
+            let Some(position) = outcome.admit(&held, self.engine) else { return Ok(()) };
+            let written = serde_json::to_writer(&mut out, &position).map_err(io::Error::from);
+            written.and_then(|()| out.write_all(b"\n")).with_context(|| self.cannot.clone())
+        };
+        self.keeper.visit(write).await?;
+        out.flush().with_context(|| self.cannot.clone())?;
+        Ok(outcome)
+    }
+}
+
+/// How many positions were exported, and how many were not for each reason.
+#[derive(Debug, Default)]
+struct Outcome {
+    exported: u64,
+    other_engines: u64,
+    playouts: u64,
+    history: u64,
+    illegal: u64,
+}
+
+impl Outcome {
+    /// Counts `held`, and returns its line if it gets one.
+    fn admit<'a>(&mut self, held: &'a Held, engine: Option<&EngineId>) -> Option<Position<'a>> {
+        let (count, position) = match &held.content {
+            Content::Playouts(_) => (&mut self.playouts, None),
+            _ if Some(&held.engine) != engine => (&mut self.other_engines, None),
+            Content::Searches { position, entries } => match Position::new(position, entries) {
+                Ok(position) => (&mut self.exported, Some(position)),
+                Err(Unfit::History) => (&mut self.history, None),
+                Err(Unfit::Illegal) => (&mut self.illegal, None),
+            },
+        };
+        *count += 1;
+        position
+    }
+}
+
+/// A line for each reason that left something out.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reasons = [
+            (self.other_engines, "by other engines"),
+            (self.playouts, "of Go or of playouts"),
+            (self.history, "whose value rests on a repetition or the fifty-move clock"),
+            (self.illegal, "with an illegal position or line"),
+        ];
+        let mut reasons = reasons.into_iter().filter(|(count, _)| *count > 0);
+        reasons.try_for_each(|(count, why)| write!(f, "\nLeft out {} {why}", HumanCount(count)))
+    }
+}
