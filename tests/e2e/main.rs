@@ -9,6 +9,7 @@ mod cache;
 mod cache_export;
 mod cache_upkeep;
 mod cluster;
+mod completions;
 mod deep_search;
 mod faults;
 mod files;

@@ -5,6 +5,7 @@ mod backend;
 mod cache;
 mod check;
 mod cluster;
+mod completions;
 mod container;
 mod exit;
 mod explain;
@@ -29,7 +30,7 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use plygrid_telemetry::Trace;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
@@ -85,6 +86,8 @@ enum Command {
     Status(status::Args),
     /// Count, export or clear the positions in a cache
     Cache(cache::Args),
+    /// Print a script with which a shell completes commands and flags
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -111,6 +114,7 @@ impl Command {
             Self::Worker(args) => worker::run(args).await,
             Self::Status(args) => status::run(args).await,
             Self::Cache(args) => cache::run(args).await,
+            Self::Completions(args) => completions::run(&args, Cli::command()),
         }
     }
 }
