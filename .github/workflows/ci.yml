@@ -20,6 +20,8 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: scripts/test
+      - uses: mamba-org/setup-micromamba@v2
+      - run: scripts/test-examples
 
   lint-deploy:
     runs-on: ubuntu-24.04
