@@ -2,8 +2,10 @@
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Params */
 
-/** @type {ReturnType<typeof setTimeout> | undefined} */
+/** @type {{from: string, to: string} | undefined} A change of address that is yet to be written. */
 let pending;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
 
 /**
  * @param {string} view
@@ -28,13 +30,15 @@ export function query(params) {
 export function follow(show) {
   let visit = new AbortController();
   const changed = () => {
-    clearTimeout(pending);
+    pending = undefined;
     visit.abort();
     visit = new AbortController();
     const [view = "", params] = location.hash.slice(1).split("?", 2);
     show(view, new URLSearchParams(params), visit.signal);
   };
   addEventListener("hashchange", changed);
+  // A click may follow a link, and Back should then find the very place that was left.
+  addEventListener("click", settle, { capture: true });
   changed();
   return changed;
 }
@@ -45,12 +49,14 @@ export function follow(show) {
  * @param {string} address
  */
 export function note(address) {
-  clearTimeout(pending);
-  const from = location.hash;
-  pending = setTimeout(
-    () => location.hash === from && history.replaceState(null, "", address),
-    150,
-  );
+  pending = { from: location.hash, to: address };
+  clearTimeout(timer);
+  timer = setTimeout(settle, 150);
+}
+
+function settle() {
+  if (pending?.from === location.hash) history.replaceState(null, "", pending.to);
+  pending = undefined;
 }
 
 /**
@@ -59,7 +65,7 @@ export function note(address) {
  * @param {string} to
  */
 export function advance(from, to) {
-  clearTimeout(pending);
+  pending = undefined;
   history.replaceState(null, "", from);
   if (to !== from) history.pushState(null, "", to);
 }

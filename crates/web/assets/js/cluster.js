@@ -62,13 +62,13 @@ function cards(status) {
     el(
       "div",
       "pair",
-      section("Workers", workers.length > 0 ? table(WORKERS, workers) : none),
       el(
         "div",
-        "stack",
-        engines.length > 0 && section("Engines", table(ENGINES, engines)),
+        "stack fleet",
+        section("Workers", workers.length > 0 ? table(WORKERS, workers) : none),
         pools.length > 0 && section("Pools", table(POOLS, pools)),
       ),
+      engines.length > 0 && section("Engines", table(ENGINES, engines)),
     ),
   ];
 }

@@ -18,7 +18,7 @@ import { el, sized, svg } from "./dom.js";
 export function evalGraph(points, side, choose) {
   const last = points.length - 1;
   let known = 0.5;
-  const heights = points.map(({ share }) => 97 - 94 * (known = share ?? known));
+  const heights = points.map(({ share }) => 95 - 90 * (known = share ?? known));
   const reach = Math.ceil(Math.max(10, ...points.map(({ lead }) => Math.abs(lead ?? 0))));
   const leads = points.flatMap(({ lead }, ply) =>
     lead === null ? [] : [`${ply},${50 - (45 * lead) / reach}`],

@@ -66,7 +66,7 @@ export class GoBoard {
         this.#at(
           better,
           "better",
-          svg("circle", { r: candidates.some(({ point }) => point === better) ? 47 : 26 }),
+          svg("circle", { r: candidates.some(({ point }) => point === better) ? 54 : 26 }),
         ),
       next && this.#at(next.move, `next ${next.side}`, svg("circle", { r: 46 })),
       last &&

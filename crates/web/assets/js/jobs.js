@@ -177,7 +177,12 @@ function account(job) {
     nodes > 0 && `${compact(nodes)} ${job.game === "go" ? "playouts" : "nodes"}`,
     !job.uploaded && "upload unfinished",
   );
-  const origin = dotted(job.id, job.owner, job.engine, WHEN.format(1000 * job.created));
+  const origin = dotted(
+    job.id,
+    job.owner,
+    job.engine?.split(";")[0],
+    WHEN.format(1000 * job.created),
+  );
   return [
     el(
       "div",

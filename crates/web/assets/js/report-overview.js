@@ -135,10 +135,10 @@ function mistakes({ game, headings, mistakes: worst }) {
       kind: "figure",
       cell: ({ loss }) => `${loss.toFixed(0)}%`,
     },
-    { title: "Player", cell: ({ index, side }) => name(index, side) },
+    { title: "Player", kind: "clipped", cell: ({ index, side }) => name(index, side) },
     {
       title: "Against",
-      kind: "extra muted",
+      kind: "clipped extra muted",
       cell: ({ index, side }) => name(index, opponent(side)),
     },
   ];

@@ -107,7 +107,7 @@ function cost(move, before) {
   return dotted(
     `Loses ${Math.max(0, move.loss).toFixed(1)}% in winning chances` +
       (points !== null && points >= 0.05 ? ` and ${points.toFixed(1)} points` : ""),
-    before && `was ${before}`,
-    move.uncertain && "a close call",
+    before && `was ${before.replace(" · ", ", ")}`.replaceAll(" ", "\u00a0"),
+    move.uncertain && "uncertain at this effort",
   );
 }
