@@ -37,6 +37,7 @@ export class ChessInput {
       passive: false,
     });
     this.promotion.onclick = () => this.promotion.close();
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.drop());
   }
 
   /** @param {Step[]} legal */
@@ -150,7 +151,8 @@ export class ChessInput {
       (event) => event.detail > 0 && !pressed && event.stopPropagation(),
       { capture: true },
     );
-    this.promotion.onkeydown = (event) => event.key === "Escape" && this.promotion.close();
     this.promotion.show();
+    // The press that opened it is about to take the focus away.
+    setTimeout(() => choices[0]?.focus({ preventScroll: true }));
   }
 }

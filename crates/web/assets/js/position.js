@@ -73,7 +73,8 @@ export class PositionView {
     this.#stage.append(
       el("div", "frame", this.#bar.node, surface),
       el("div", "panel", this.#engine.node, this.#moves.node, this.#toolbar.node),
-      el("div", "entry", fenForm, typedForm, this.#fault),
+      el("div", "entry", fenForm, typedForm),
+      this.#fault,
     );
   }
 

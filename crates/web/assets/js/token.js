@@ -23,7 +23,7 @@ const form = el(
   el("h2", { id: "token-title" }, "Access token"),
   reason,
   field("Token", input),
-  el("p", "muted", "It is kept in this tab only. Leave it empty to go without one."),
+  el("p", "muted", "It is kept until this tab closes."),
   el(
     "div",
     "buttons",
