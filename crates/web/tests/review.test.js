@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { gzipSync } from "node:zlib";
+import { fitsItsWindow, numbers, PHONE, press, scenario, shows, stands } from "./browser.js";
+import {
+  checkChessReview,
+  checkGoReview,
+  checkMarkupStaysText,
+  FINISHED_SGF,
+  MARKUP_PGN,
+  scholarsMate,
+} from "./games.js";
+import { example, scratch, startCoordinator } from "./servers.js";
+
+/** @typedef {import("./browser.js").Page} Page */
+
+const server = await startCoordinator();
+after(() => server.stop());
+
+/** @param {Page} page */
+async function open(page) {
+  await page.goto(`${server.url}#review`);
+  await page.getByLabel("Effort").selectOption({ index: 0 });
+}
+
+/** @type {(page: Page, path: string) => Promise<void>} */
+async function pick(page, path) {
+  await open(page);
+  const [chooser] = await Promise.all([
+    page.waitForEvent("filechooser"),
+    press(page, "Choose a file"),
+  ]);
+  await chooser.setFiles(path);
+}
+
+scenario("a pasted PGN is reviewed, and leads on to the Position view", async (page) => {
+  await open(page);
+  await page.getByLabel("PGN or SGF").fill(scholarsMate("Player 1", "Player 2"));
+  await press(page, "Review the text");
+  await checkChessReview(page);
+
+  await page.getByRole("button", { name: "1 blunder" }).click();
+  await page.getByRole("link", { name: "Analyse this position" }).click();
+  await shows(page.locator(".summary strong"), "#1");
+  await stands(page, "n", "f6");
+  await page.goBack();
+  await shows(page.locator(".judgement"), "is a blunder");
+});
+
+scenario("a dropped SGF is reviewed, and any position of it is counted", async (page) => {
+  await open(page);
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const dragged = new DataTransfer();
+    dragged.items.add(new File([text], "game.sgf"));
+    return dragged;
+  }, FINISHED_SGF);
+  await page.dispatchEvent(".drop", "drop", { dataTransfer });
+  await checkGoReview(page);
+
+  await page.keyboard.press("Home");
+  await numbers(page.locator(".territory"), 0);
+  await press(page, "Show territory");
+  await numbers(page.locator('.territory.white[data-point="G7"]'), 1);
+});
+
+scenario(
+  "an archive whose name hides that it is of Go is reviewed too",
+  async (page) => {
+    await pick(page, scratch("games.gz", gzipSync(FINISHED_SGF)));
+    await shows(page.locator(".game-heading"), "500 playouts");
+  },
+  { expected: /status of 400/ },
+);
+
+scenario("names, comments and errors with markup stay text", async (page) => {
+  await pick(page, scratch("markup.pgn", MARKUP_PGN));
+  await shows(page.locator(".upload"), "markup.pgn: 1 game reviewed, 1 rejected");
+  await shows(page.getByRole("region", { name: "Rejected games" }), "markup.pgn, line 7");
+  await checkMarkupStaysText(page);
+});
+
+scenario(
+  "the games of a file are listed and opened on a phone",
+  async (page) => {
+    await pick(page, example("small-games.sgf"));
+    await numbers(page.locator(".games tbody tr"), 2);
+    await fitsItsWindow(page);
+    await page.getByRole("searchbox").fill("bea");
+    await page.locator(".games a").tap();
+    await shows(page.locator("h1"), "Aki – Béa");
+    await fitsItsWindow(page);
+    await page.getByRole("link", { name: "Next game" }).tap();
+    await shows(page.locator("h1"), "Carlos – Aki");
+    await numbers(page.locator(".stone.black"), 2);
+    await page.locator(".move").first().tap();
+    await page.keyboard.press("b");
+    await shows(page.locator(".stone.white text"), /^1$/);
+  },
+  PHONE,
+);
+
+scenario("a file that is too large, where there are no jobs, is sent to the CLI", async (page) => {
+  await pick(page, scratch("large.pgn", " ".repeat(9 * 2 ** 20)));
+  await shows(page.locator(".upload"), /9\.0 MiB.*runs no jobs/);
+});
+
+scenario("the switch between light and dark is remembered", async (page) => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  await open(page);
+  const light = await background();
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.notEqual(await background(), light);
+  await press(page, "Switch between light and dark");
+  await page.reload();
+  await page.getByLabel("Effort").waitFor();
+  assert.equal(await background(), light);
+});
