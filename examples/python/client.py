@@ -55,7 +55,11 @@ class Client:
         requests = [api.AnalyseGamesRequest(settings=settings)]
         for path in paths:
             # A message's size is limited, so each game gets its own.
-            text = path.read_text(encoding="utf-8-sig", errors="replace")
+            try:
+                text = path.read_text(encoding="utf-8-sig")
+            except UnicodeDecodeError:
+                print(f"{path} is not UTF-8; reading it as Latin-1", file=sys.stderr)
+                text = path.read_text(encoding="latin-1")
             games = re.split(r"(?<=\n\n)(?=\[Event )", text)
             requests += [api.AnalyseGamesRequest(pgn=game) for game in games]
 

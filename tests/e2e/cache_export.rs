@@ -77,7 +77,7 @@ fn a_position_is_one_line_from_whites_view_with_its_deepest_search_first() {
             r#"{"fen":"r3k2r/8/8/8/8/8/8/R3K2R b KQkq -","evals":["#,
             r#"{"pvs":[{"cp":250,"line":"e8a8 e1h1"}],"knodes":7000,"depth":20},"#,
             r#"{"pvs":[{"mate":-3,"line":"a8a1"},{"cp":-31,"line":"e8h8 e1a1"},"#,
-            r#"{"mate":2,"line":"e8d8"}],"knodes":2,"depth":9}]}"#,
+            r#"{"mate":2,"line":"e8d8"}],"knodes":3,"depth":9}]}"#,
             "\n"
         );
         assert_eq!(sandbox.run(&format!("cache export --cache {cache}")).output(), expected);

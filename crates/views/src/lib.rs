@@ -6,6 +6,7 @@
 pub mod board;
 pub mod cluster;
 pub mod explanation;
+pub mod lichess;
 pub mod probe;
 pub mod review;
 pub mod score;

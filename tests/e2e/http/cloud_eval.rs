@@ -59,7 +59,7 @@ fn scores_are_whites_and_a_position_is_found_however_it_is_written() {
     }
     server.refuses(CLOUD, &asking(&format!("{board} b KQkq - 99 80"), ""), 404, "the cache has no");
     server.refuses(CLOUD, &asking(board, ""), 400, "fen: malformed FEN");
-    server.refuses(CLOUD, &asking(board, "variant=atomic"), 400, "variant: unknown variant");
+    server.refuses(CLOUD, &asking(board, "variant=atomic"), 400, "variant: unknown value");
 }
 
 #[test]
@@ -72,6 +72,7 @@ fn the_best_engine_that_has_a_word_answers_even_after_its_workers_have_left() {
     search(&server, fen, "--engine builtin --depth 5");
     assert_eq!(depth(""), 5);
     search(&server, fen, "--engine stockfish --depth 4");
+    server.refuses(CLOUD, &asking(fen, "engine=lc0"), 404, "no worker has offered such an engine");
     drop(worker);
     server.process.await_stderr("worker left", 1);
     assert_eq!([depth(""), depth("engine=builtin")], [4, 5]);

@@ -5,7 +5,8 @@ use std::io::Write;
 use serde_json::json;
 
 use super::Server;
-use crate::harness::FAMOUS;
+use crate::cluster::allergic_engine;
+use crate::harness::{FAMOUS, Sandbox};
 
 const BROKEN: &str = "[White \"Broken\"]\n\n1. e4 e4 *\n\n";
 
@@ -64,8 +65,34 @@ fn a_game_comes_while_later_ones_are_worked_on() {
 }
 
 #[test]
+fn a_format_without_a_place_for_rejected_games_counts_them_in_its_head() {
+    let server = Server::start("--cache off");
+    server.sandbox.write("games.pgn", format!("{BROKEN}1. d4 *\n\n{BROKEN}"));
+    let reply = server.text("/api/games?depth=1&format=csv", "--data-binary @games.pgn --include");
+    assert!(reply.contains("\nplygrid-rejected: 2\r\n"), "{reply}");
+}
+
+#[test]
+fn an_engine_that_fails_every_game_ends_the_reply_with_an_error() {
+    let sandbox = Sandbox::new();
+    allergic_engine(&sandbox, "*7P/PPPPPPP1*");
+    sandbox.write("games.pgn", "1. h3 *\n\n".repeat(50));
+    let (process, url) = sandbox.serve("--engine ./allergic --slots 2 --cache off");
+    process.await_stderr("worker joined", 1);
+    let server = Server { process, url, sandbox };
+    for (games, end) in
+        [(50, "giving up after 10 games in a row"), (2, "no game could be analysed")]
+    {
+        let reply =
+            server.text(&format!("/api/games?nodes=100&games={games}"), "--data-binary @games.pgn");
+        assert!(reply.lines().last().unwrap().contains(end), "{reply}");
+    }
+}
+
+#[test]
 fn a_request_that_cannot_be_meant_is_refused() {
     let (server, file) = (Server::start("--cache off"), "--data-binary @famous.pgn");
+    server.sandbox.write("empty.zst", zstd::encode_all(&b"\n"[..], 1).unwrap());
     server.sandbox.write("large", vec![b'\n'; 9 << 20]);
     for (query, args, status, start) in [
         ("", "-X POST", 400, "body: it is empty"),
@@ -74,10 +101,17 @@ fn a_request_that_cannot_be_meant_is_refused() {
             "",
             "--data-binary @large",
             413,
-            "body: it is over 8192 KiB; a larger file goes to /api/jobs",
+            "body: it is over 8 MiB; a larger file goes to /api/jobs",
         ),
+        (
+            "format=pgn",
+            "-d hello",
+            400,
+            "body: no game can be read: upload:1: game 1: this is not PGN",
+        ),
+        ("", "--data-binary @empty.zst", 400, "body: it holds no games"),
         ("node=5", file, 400, "node: unknown field"),
-        ("nodes=many", file, 400, "nodes: invalid digit"),
+        ("nodes=many", file, 400, "nodes: expected a whole number"),
         ("depth=101", file, 400, "depth: 101 is not in 1 to 100"),
         ("format=xml", file, 400, "format: expected one of"),
         ("table=games", file, 400, "table: "),

@@ -39,6 +39,12 @@ fn a_job_of_several_chunks_gives_what_the_command_writes() {
     }
     assert_eq!(server.json(submit, "--data-binary @games.pgn")["id"], job["id"]);
     server.refuses(submit, "--data-binary @famous.pgn", 409, "job ");
+    server.sandbox.write("other.pgn", format!("{blank}{}", FAMOUS.replace("Kasparov", "Kasparow")));
+    server.refuses(submit, "--data-binary @other.pgn", 409, "job ");
+    assert_eq!(
+        server.json(submit, "--data-binary @games.pgn -H 'transfer-encoding: chunked'")["id"],
+        job["id"]
+    );
     assert_eq!(server.json("/api/jobs", "")["jobs"], json!([server.json(&path, "")]));
 
     let part = format!("store/jobs/v1/{}/results/part-000000", job["id"].as_str().unwrap());

@@ -79,7 +79,8 @@ impl Format {
     pub fn check_in_parts(self) -> Result<Self, &'static str> {
         match self {
             Self::Html => Err("html is one file for all games, and cannot be written in parts; \
-                               give `analyse` or `job fetch` a file, such as -o report.html"),
+                               ask for it as one: `analyse` or `job fetch` with -o report.html, \
+                               or a job's /result?format=html"),
             _ => Ok(self),
         }
     }

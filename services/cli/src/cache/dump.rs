@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use plygrid_cache::Entries;
-use plygrid_chess::{Root, move_text, parse_fen, side_to_move};
+use plygrid_chess::{Root, parse_fen};
 use plygrid_model::{Evaluation, Line, WhiteScore};
+use plygrid_views::lichess;
 use serde::Serialize;
 use shakmaty::CastlingMode;
 
@@ -54,14 +55,11 @@ impl<'a> Position<'a> {
 
 impl Eval {
     fn new(root: &Root, found: &Evaluation) -> Option<Self> {
-        // Replaying a line also writes its castling as king takes rook, however it was stored.
-        let pv = |Line { score, pv }: &Line| {
-            let moves: Vec<_> =
-                root.legal_prefix(pv).into_iter().map(|m| move_text(m).to_string()).collect();
-            let score = score.of(side_to_move(root.position()));
-            (moves.len() == pv.len()).then(|| Pv { score, line: moves.join(" ") })
+        let pv = |line: &Line| {
+            let (score, line) = lichess::line(root, line);
+            Pv { score, line }
         };
-        let pvs = found.lines.iter().map(pv).collect::<Option<_>>()?;
-        Some(Self { pvs, knodes: found.nodes.0 / 1000, depth: found.depth })
+        let pvs = root.admits(found).then(|| found.lines.iter().map(pv).collect())?;
+        Some(Self { pvs, knodes: lichess::knodes(found.nodes), depth: found.depth })
     }
 }

@@ -28,6 +28,12 @@ pub struct Args {
 
 pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
     let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["gz", "bz2", "xz", "zip", "csv", "parquet", "pgn", "html"].contains(&&*extension) {
+        return Err(usage(format_args!(
+            "an export is JSON Lines, plain or .zst, and not .{extension}"
+        )));
+    }
     let destination = open_output(path, location)?;
     let keeper = Keeper::open(location).await?;
     let census = Census::take(&keeper).await?;

@@ -87,7 +87,7 @@ impl Sites {
             .allow_origin(AllowOrigin::predicate(move |origin, _| sites.lets_in(origin)))
             .allow_methods([Method::GET, Method::POST])
             .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
-            .expose_headers([header::RETRY_AFTER, header::CONTENT_DISPOSITION])
+            .expose_headers([header::RETRY_AFTER, header::CONTENT_DISPOSITION, http::REJECTED])
             .max_age(PREFLIGHT_TIME);
         (!self.origins.is_empty()).then_some(layer)
     }

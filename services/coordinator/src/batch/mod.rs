@@ -5,13 +5,16 @@ mod game;
 mod go;
 mod session;
 mod source;
+mod streak;
 
 pub(crate) use game::Analyser;
 pub(crate) use session::Session;
 pub(crate) use source::GameSource;
+pub(crate) use streak::{Streak, giving_up};
 
-/// After this many games in a row, the fault is the engine's and not the games'.
-pub(crate) const HOPELESS: usize = 10;
+/// Whoever restores the order holds finished games behind a slow one, and so needs room for several
+/// times the games that are being worked on.
+pub(crate) const WINDOW_FACTOR: usize = 4;
 
 /// Enough games that no slot waits even if each has one run left to do. More would only look
 /// positions up before earlier games have cached them.

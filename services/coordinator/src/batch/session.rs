@@ -11,14 +11,10 @@ use tonic::Status;
 
 use super::game::{Analyser, GameError};
 use super::source::{GameSource, Rejection, Submitted};
-use super::{HOPELESS, games_in_flight};
+use super::{Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::Coordinator;
 use crate::scheduler::{Offer, slots_for};
 use crate::server::shutting_down;
-
-/// A client that restores the order holds finished games behind a slow one, so it needs room for
-/// several times the games that are being worked on.
-const CLIENT_WINDOW_FACTOR: usize = 4;
 
 type Responses = mpsc::Sender<Result<v1::AnalyseGamesResponse, Status>>;
 type Finished = (u64, Result<v1::AnalysedGame, GameError>);
@@ -32,8 +28,7 @@ pub(crate) struct Session {
     received: u64,
     rejected: u64,
     cost: Cost,
-    /// Why the engine failed on each game since the last that it analysed.
-    failures: Vec<String>,
+    streak: Streak,
 }
 
 impl Session {
@@ -47,7 +42,7 @@ impl Session {
             received: 0,
             rejected: 0,
             cost: Cost::default(),
-            failures: Vec::new(),
+            streak: Streak::default(),
         };
         session.slots = session.slots_on_offer();
         session
@@ -70,9 +65,7 @@ impl Session {
             }
         }
         let (games, rejected) = (self.received - self.rejected, self.rejected);
-        if let Some(message) = self.failures.last().filter(|_| games == 0) {
-            return Err(Status::aborted(format!("no game could be analysed: {message}")));
-        }
+        self.streak.conclude(games)?;
         let totals = v1::BatchTotals { games, rejected, cost: Some(self.cost.into()) };
         tracing::info!(games, rejected, nodes = self.cost.nodes.0, "batch finished");
         self.send(Event::Finished(totals)).await
@@ -110,21 +103,17 @@ impl Session {
     async fn answer(&mut self, (index, result): Finished) -> Result<(), Status> {
         let message = match result {
             Ok(game) => {
-                self.failures.clear();
+                self.streak.analysed();
                 self.cost += game.cost.unwrap_or_default().into();
                 return self.send(Event::Analysed(v1::AnalysedGame { index, ..game })).await;
             }
             Err(GameError::Stopped) => return Err(shutting_down()),
             Err(GameError::Unsupported(message)) => message,
             Err(GameError::Engine(message)) => {
-                self.failures.push(message.clone());
+                self.streak.failed(&message).map_err(giving_up)?;
                 message
             }
         };
-        if self.failures.len() == HOPELESS {
-            let message = format!("giving up after {HOPELESS} games in a row: {message}");
-            return Err(Status::aborted(message));
-        }
         self.reject(index, Rejection { line: None, message }).await
     }
 
@@ -135,8 +124,7 @@ impl Session {
     }
 
     async fn send(&self, event: Event) -> Result<(), Status> {
-        let window =
-            u32::try_from(CLIENT_WINDOW_FACTOR * games_in_flight(self.slots)).unwrap_or(u32::MAX);
+        let window = u32::try_from(WINDOW_FACTOR * games_in_flight(self.slots)).unwrap_or(u32::MAX);
         let response = v1::AnalyseGamesResponse { event: Some(event), window };
         self.responses.send(Ok(response)).await.map_err(|_| Status::cancelled("the client left"))
     }

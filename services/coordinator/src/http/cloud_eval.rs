@@ -5,8 +5,9 @@ use std::num::NonZero;
 use axum::extract::State;
 use plygrid_api::convert::InvalidField;
 use plygrid_cache::Key;
-use plygrid_chess::{Root, move_text, parse_any_fen, parse_fen, side_to_move, to_fen};
+use plygrid_chess::{Root, parse_any_fen, parse_fen, to_fen};
 use plygrid_model::{Evaluation, Line, Skill, WhiteScore};
+use plygrid_views::lichess;
 use serde::{Deserialize, Serialize};
 use shakmaty::{CastlingMode, Position};
 use tonic::Status;
@@ -77,20 +78,26 @@ pub(super) async fn look_up(
         coordinator.metrics.looked_up(found.is_some().into(), found.is_none().into());
     }
     let found = found.ok_or_else(|| {
-        Status::not_found("the cache has no evaluation of this position with that many lines")
+        Status::not_found(match coordinator.cache.is_up() {
+            None => "the cache is off",
+            Some(false) => "the cache cannot be reached",
+            _ if engines.is_empty() => {
+                "no worker has offered such an engine since the coordinator started"
+            }
+            _ => "the cache has no evaluation of this position with that many lines",
+        })
     })?;
     Ok(reply::json(&answer(&root, found, lines)))
 }
 
 fn answer(root: &Root, evaluation: &Evaluation, lines: usize) -> Answer {
     let variation = |line: &Line| {
-        let moves: Vec<_> =
-            root.legal_prefix(&line.pv).into_iter().map(|m| move_text(m).to_string()).collect();
-        Variation { moves: moves.join(" "), eval: line.score.of(side_to_move(root.position())) }
+        let (eval, moves) = lichess::line(root, line);
+        Variation { moves, eval }
     };
     Answer {
         fen: to_fen(root.position()),
-        knodes: evaluation.nodes.0.div_ceil(1000),
+        knodes: lichess::knodes(evaluation.nodes),
         depth: evaluation.depth,
         pvs: evaluation.lines.iter().take(lines).map(variation).collect(),
     }

@@ -16,6 +16,23 @@ use super::Refusal;
 use crate::access::Caller;
 use crate::server::SMALL_MESSAGE_BYTES;
 
+/// serde names Rust's types, which mean nothing to a caller.
+fn plainly(error: impl ToString) -> String {
+    const WORDS: [(&str, &str); 10] = [
+        ("expected a nonzero u32", "expected a whole number from 1"),
+        ("expected a nonzero u64", "expected a whole number from 1"),
+        ("expected u32", "expected a whole number from 0 to 4294967295"),
+        ("expected u64", "expected a whole number from 0"),
+        ("expected f64", "expected a number"),
+        ("expected a sequence", "expected an array"),
+        ("invalid digit found in string", "expected a whole number"),
+        ("cannot parse integer from empty string", "expected a whole number"),
+        ("number too large to fit in target type", "the number is too large"),
+        ("unknown variant", "unknown value"),
+    ];
+    WORDS.iter().fold(error.to_string(), |text, (ours, theirs)| text.replace(ours, theirs))
+}
+
 impl<S: Sync> FromRequestParts<S> for Caller {
     type Rejection = Refusal;
 
@@ -43,7 +60,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
         let Query(parameters) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
-            Status::invalid_argument(rejection.source().unwrap_or(&rejection).to_string())
+            Status::invalid_argument(plainly(rejection.source().unwrap_or(&rejection)))
         })?;
         Ok(Self(parameters))
     }
@@ -76,7 +93,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
         let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
             let is_of_a_field = error.inner().is_data() && error.path().iter().next().is_some();
             let field = if is_of_a_field { error.path().to_string() } else { "body".to_owned() };
-            InvalidField::new(field, error.inner())
+            InvalidField::new(field, plainly(error.inner()))
         })?;
         reader.end().map_err(|cause| InvalidField::new("body", cause))?;
         // serde would take it for a missing field in some places and not in others.
@@ -134,10 +151,9 @@ impl Upload {
         let is_too_long = http_body::Body::size_hint(&self.body).lower() > most as u64;
         let bytes = if is_too_long { Vec::new() } else { self.read(most + 1).await? };
         if is_too_long || bytes.len() > most {
-            return Err(Status::out_of_range(format!(
-                "body: it is over {} KiB{advice}",
-                most >> 10
-            )));
+            let (count, unit) =
+                if most >= 1 << 20 { (most >> 20, "MiB") } else { (most >> 10, "KiB") };
+            return Err(Status::out_of_range(format!("body: it is over {count} {unit}{advice}")));
         }
         Ok(bytes)
     }

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
 use plygrid_api::v1::JobState;
@@ -12,6 +12,7 @@ use plygrid_api::{BatchSettings, MAX_CHUNK_BYTES, v1};
 use plygrid_batch::Credit;
 use plygrid_batch::part::{PartReader, Stored};
 use plygrid_views::cluster::{self, job_state};
+use ring::digest::{Context, SHA256};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::{Code, Status};
@@ -19,7 +20,7 @@ use tonic::{Code, Status};
 use super::extract::{Name, Parameters, Upload};
 use super::output::{Output, Shape};
 use super::work::{Work, refuse};
-use super::{Reply, reply};
+use super::{REJECTED, Reply, reply};
 use crate::Coordinator;
 use crate::access::Caller;
 use crate::jobs::JobApi;
@@ -95,15 +96,13 @@ pub(super) async fn submit(
     State(coordinator): State<Coordinator>,
     caller: Caller,
     Parameters(work): Parameters<Work>,
-    headers: HeaderMap,
     mut upload: Upload,
 ) -> Reply {
     refuse("table", work.table.as_ref())?;
     let head = upload.read(MAX_CHUNK_BYTES).await?;
-    let size = headers.get(header::CONTENT_LENGTH).and_then(|size| size.to_str().ok());
     let spec = v1::JobSpec {
         format: work.format.clone().unwrap_or_default(),
-        input_digest: format!("{:08x} {}", crc32c::crc32c(&head), size.unwrap_or_default()),
+        input_digest: format!("{:08x}", crc32c::crc32c(&head)),
         ..work.spec(&head).await?
     };
     let (key, api) = (work.key.unwrap_or_default(), JobApi(coordinator));
@@ -132,7 +131,9 @@ async fn store(
     mut chunk: v1::Chunk,
     mut rest: Upload,
 ) -> Result<(), Status> {
+    let mut digest = Context::new(&SHA256);
     for number in 0.. {
+        digest.update(&chunk.data);
         let last = chunk.data.len() < MAX_CHUNK_BYTES;
         let request = v1::UploadChunkRequest {
             id: id.to_owned(),
@@ -145,7 +146,7 @@ async fn store(
         }
         chunk = v1::Chunk { data: rest.read(MAX_CHUNK_BYTES).await?, ..Default::default() };
     }
-    Ok(())
+    api.check_digest(caller, id, digest.finish().as_ref()).await
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -182,7 +183,12 @@ pub(super) async fn result(
     let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
     let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
     let response = shape.respond(&coordinator, credit, |output| parts.write(output))?;
-    Ok(([(header::CONTENT_DISPOSITION, name)], response).into_response())
+    Ok((
+        [(header::CONTENT_DISPOSITION, name)],
+        [(REJECTED, job.totals.unwrap_or_default().rejected)],
+        response,
+    )
+        .into_response())
 }
 
 /// A job's finished parts.

@@ -17,13 +17,16 @@ mod rules;
 mod work;
 
 use axum::Router;
-use axum::http::{HeaderMap, Method, header};
+use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use tonic::Status;
 
 pub(crate) use self::refusal::{Refusal, code};
 use crate::Coordinator;
+
+/// The header that counts a reply's rejected games, for which not every format has a place.
+pub(crate) const REJECTED: HeaderName = HeaderName::from_static("plygrid-rejected");
 
 type Reply = Result<Response, Refusal>;
 

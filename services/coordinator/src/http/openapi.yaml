@@ -8,7 +8,8 @@ info:
     Replies may gain fields in later releases.
   license: { name: GPL-3.0-or-later, identifier: GPL-3.0-or-later }
 servers:
-  - url: /
+  - url: ..
+    description: Wherever this description was fetched from, also behind a proxy.
 security:
   - token: []
   - {}
@@ -380,6 +381,10 @@ components:
       description: >-
         What `plygrid analyse` writes in that format. If the work breaks off, JSON Lines end with an
         `Error`, and other formats with a broken connection.
+      headers:
+        Plygrid-Rejected:
+          description: How many games are known to be rejected. `jsonl`, `html` and the table `rejects` say why.
+          schema: { type: integer }
       content:
         application/x-ndjson: {}
         application/x-chess-pgn: {}

@@ -14,7 +14,11 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use super::reply;
+use super::rules::COUNTING;
 use crate::Coordinator;
+
+/// So many games take a few milliseconds, after which a reader that has left is noticed.
+const GAMES_AT_ONCE: usize = 32;
 
 /// What a response holds.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +45,15 @@ impl Shape {
             InvalidField::new("table", "csv and parquet have moves, games and rejects")
         })?;
         Ok(Self::File(format, *table))
+    }
+
+    pub fn shows_rejects(self) -> bool {
+        matches!(
+            self,
+            Self::Reviews
+                | Self::File(Format::Jsonl | Format::Html, _)
+                | Self::File(_, Table::Rejects)
+        )
     }
 
     pub fn extension(self) -> &'static str {
@@ -77,6 +90,8 @@ impl Shape {
 pub(super) struct Output {
     /// How many have been put.
     pub games: u64,
+    /// Whether each game is of Go, and has to be counted.
+    counts: bool,
     writer: Writer,
     written: queue::Receiver<Vec<u8>>,
     pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
@@ -91,6 +106,8 @@ impl Output {
         let (pipe, written) = queue::channel();
         Ok(Self {
             games: 0,
+            counts: credit.game == GameKind::Go
+                && matches!(shape, Shape::Reviews | Shape::File(Format::Html, _)),
             writer: Writer::new(shape, credit, Pipe(pipe)).map_err(internal)?,
             written,
             pieces,
@@ -98,22 +115,27 @@ impl Output {
     }
 
     /// `games` is gone through on another thread, and so may take its time.
-    pub async fn put(
+    pub async fn put<G: Iterator<Item = io::Result<(Record, Fate)>> + Send + 'static>(
         mut self,
-        games: impl IntoIterator<Item = io::Result<(Record, Fate)>> + Send + 'static,
+        games: G,
     ) -> Result<Self, Status> {
-        let rendering = tokio::task::spawn_blocking(move || {
-            for game in games {
-                let (record, fate) = game.map_err(internal)?;
-                self.writer.put(&record, fate).map_err(internal)?;
-                self.games += 1;
-            }
-            self.writer.flush().map_err(internal).map(|()| self)
-        });
-        let output = rendering.await.map_err(internal)??;
-        let piece = drain(&output.written);
-        send(&output.pieces, piece).await?;
-        Ok(output)
+        let mut rest = Some(games.peekable());
+        while let Some(mut games) = rest {
+            let turn = if self.counts { COUNTING.acquire().await.ok() } else { None };
+            let rendering = tokio::task::spawn_blocking(move || {
+                for game in games.by_ref().take(if turn.is_some() { 1 } else { GAMES_AT_ONCE }) {
+                    let (record, fate) = game.map_err(internal)?;
+                    self.writer.put(&record, fate).map_err(internal)?;
+                    self.games += 1;
+                }
+                self.writer.flush().map_err(internal)?;
+                Ok::<_, Status>((self, games.peek().is_some().then_some(games)))
+            });
+            (self, rest) = rendering.await.map_err(internal)??;
+            let piece = drain(&self.written);
+            send(&self.pieces, piece).await?;
+        }
+        Ok(self)
     }
 
     pub async fn finish(self) -> Result<(), Status> {

@@ -14,7 +14,7 @@ use super::query::{ChessPosition, GoPosition};
 use super::{Reply, reply};
 
 /// A count runs playouts in this process, which must not starve the scheduler of its cores.
-static COUNTING: Semaphore = Semaphore::const_new(1);
+pub(super) static COUNTING: Semaphore = Semaphore::const_new(1);
 
 pub(super) async fn board(Json(position): Json<ChessPosition>) -> Reply {
     Ok(reply::json(&Board::of(&Mainline::try_from(&v1::Chess::from(position))?)))

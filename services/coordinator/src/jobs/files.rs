@@ -16,6 +16,8 @@ pub(super) const ENGINE: &str = "engine";
 pub(super) const SIZE: &str = "size";
 /// Its last status, a [`v1::Job`].
 pub(super) const ENDED: &str = "ended";
+/// The SHA-256 of an input that came in one request.
+pub(super) const DIGEST: &str = "digest";
 /// Empty files that say so by being there.
 pub(super) const UPLOADED: &str = "uploaded";
 pub(super) const PAUSED: &str = "paused";

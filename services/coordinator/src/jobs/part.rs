@@ -10,7 +10,7 @@ use plygrid_batch::{Fate, Record, Totals};
 use super::Trouble;
 use super::files::{self, numbered};
 use super::job::{Hand, Job, UnderWay};
-use crate::batch::{Analyser, HOPELESS, games_in_flight};
+use crate::batch::{Analyser, Streak, games_in_flight};
 use crate::scheduler::slots_for;
 
 pub(super) async fn analyse(
@@ -58,28 +58,20 @@ pub(super) async fn analyse(
 struct PartResult {
     games: PartWriter,
     totals: Totals,
-    /// Why the engine failed on each game since the last that it analysed.
-    failures: Vec<String>,
+    streak: Streak,
 }
 
 impl PartResult {
     fn push(&mut self, record: &Record, fate: Fate, engine_failed: bool) -> Result<(), Trouble> {
-        match &fate {
-            Fate::Rejected { message, .. } if engine_failed => self.failures.push(message.clone()),
-            Fate::Analysed(..) => self.failures.clear(),
-            _ => {}
-        }
         // An engine that fails on everything will be mended, and the games should wait for that.
-        if self.failures.len() == HOPELESS {
-            return Err(Trouble::other(format!("{HOPELESS} games in a row: {}", self.failures[0])));
-        }
+        self.streak.note(&fate, engine_failed).map_err(Trouble::other)?;
         self.totals.count(record, &fate);
         self.games.push(Stored::new(record, fate)).map_err(Trouble::other)
     }
 
     fn finish(self) -> Result<(Vec<u8>, Totals), Trouble> {
-        if self.totals.analysed == 0 && self.failures.len() > 1 {
-            return Err(Trouble::other(format!("every game of a part: {}", self.failures[0])));
+        if let (0, [cause, _, ..]) = (self.totals.analysed, self.streak.causes()) {
+            return Err(Trouble::other(format!("every game of a part: {cause}")));
         }
         Ok((self.games.finish().map_err(Trouble::other)?, self.totals))
     }

@@ -44,6 +44,23 @@ impl JobApi {
         })
     }
 
+    /// Makes sure that a whole upload is the same as any earlier one, whose chunks may be gone.
+    pub async fn check_digest(
+        &self,
+        caller: &Caller,
+        id: &str,
+        digest: &[u8],
+    ) -> Result<(), Status> {
+        let files = &self.job(caller, id).await?.files;
+        files.create(files::DIGEST, digest.to_vec()).await?;
+        match files.storage.read(files::DIGEST).await.map_err(Trouble::from)? {
+            Some(held) if held != digest => {
+                Err(Status::already_exists(format!("job {id} has another input")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// A job that has not ended.
     async fn open_job(&self, caller: &Caller, id: &str) -> Result<Arc<Job>, Status> {
         let job = self.job(caller, id).await?;
