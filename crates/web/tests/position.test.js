@@ -169,6 +169,43 @@ scenario(
   { expected: /status of 400/ },
 );
 
+scenario("a FEN is pasted anywhere in the window", async (page) => {
+  await open(page);
+  await page.locator(".ready").waitFor();
+  await page.evaluate((fen) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", `${fen}\n`);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, SPECIAL_MOVES);
+  await stands(page, "P", "b7");
+});
+
+scenario("the best line is seen with the board on phones and tablets", async (page) => {
+  await open(page);
+  await numbers(page.locator(".line"), 3);
+  await press(page, "Stop the analysis");
+  for (const [width, height] of /** @type {const} */ ([
+    [390, 700],
+    [667, 375],
+    [844, 390],
+    [768, 1024],
+    [900, 700],
+  ])) {
+    await page.setViewportSize({ width, height });
+    await fitsItsWindow(page);
+    for (const selector of [".board", ".line .chip"]) {
+      const seen = await page
+        .locator(selector)
+        .first()
+        .evaluate((node) => {
+          const { left, right, top, bottom } = node.getBoundingClientRect();
+          return node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+        });
+      assert.ok(seen, `${selector} is hidden at ${width} by ${height}`);
+    }
+  }
+});
+
 scenario("all moves are ranked, played out and explained", async (page) => {
   await open(page, { fen: "7k/8/6K1/8/8/8/8/R7 w - - 0 1" });
   await press(page, "Rank all");
@@ -177,6 +214,8 @@ scenario("all moves are ranked, played out and explained", async (page) => {
 
   await press(page, "Playouts");
   await shows(page.locator('.playout[data-move="a1a8"] .shares .white'), "100%");
+  await shows(page.locator(".summary"), /^100%White's score after R.*\d playouts/);
+  await shows(page.locator(".eval-bar"), /^100$/);
 
   await press(page, "Terms");
   await shows(page.getByRole("row", { name: "Material" }), /^Material\d\.\d\d0\.00\+\d\.\d\d$/);

@@ -79,6 +79,15 @@ scenario("names, comments and errors with markup stay text", async (page) => {
   await checkMarkupStaysText(page);
 });
 
+scenario("names that are written from right to left keep their sides", async (page) => {
+  const [white, black] = ["אבי", "דוד"];
+  await pick(page, scratch("hebrew.pgn", scholarsMate(white, black)));
+  const left = async (/** @type {string} */ text) =>
+    (await page.locator("h1").getByText(text).boundingBox())?.x ?? NaN;
+  assert.ok((await left(white)) < (await left(black)));
+  assert.ok((await left(black)) < (await left("1-0")));
+});
+
 scenario(
   "the games of a file are listed and opened on a phone",
   async (page) => {

@@ -243,7 +243,7 @@ export class EnginePanel {
     const state = this.#busy ? "running" : this.#stopped ? "stopped" : "idle";
     const [headline, detail] = board?.ending
       ? [capital(board.ending), ""]
-      : progressText(name, state, update);
+      : progressText(name, state, update, board?.legal);
     const verb = this.#busy ? "Stop" : "Start";
     this.node.dataset.state = state;
     this.node.style.setProperty("--lines", this.#lines.value);

@@ -22,18 +22,25 @@ import {
  * @param {string} mode
  * @param {"running" | "stopped" | "idle"} state
  * @param {Update | undefined} update
+ * @param {Step[]} [legal]
  */
-export function progressText(mode, state, update) {
+export function progressText(mode, state, update, legal = []) {
   if (mode === "terms") return ["Static evaluation", "The built-in engine's terms, in pawns"];
   if (!update) return [{ running: "Starting…", stopped: "Stopped", idle: "" }[state], ""];
-  const { playouts, depth, nodes, cached, engine, slots } = update;
+  const { playouts, depth, nodes, cached, engine, slots, lines } = update;
+  // The score is the best move's, and rests on that move's playouts alone.
+  const best = legal.find(({ uci }) => uci === lines[0]?.move);
   const work =
     playouts === undefined
       ? dotted(`Depth ${depth}`, `${compact(nodes)} nodes`)
-      : `White's score, from ${count(playouts, "playout")}`;
+      : `White's score${best ? ` after ${best.san}` : ""}`;
   return [
     dotted(work, cached && "cached", state === "stopped" && "stopped"),
-    dotted(engine, slots > 0 && count(slots, "slot")),
+    dotted(
+      playouts !== undefined && count(playouts, "playout"),
+      engine,
+      slots > 0 && count(slots, "slot"),
+    ),
   ];
 }
 

@@ -16,8 +16,11 @@ export function evalBar() {
       node.dataset.bottom = bottom;
       node.classList.toggle("unknown", share === null);
       node.setAttribute("aria-label", `Evaluation: ${text || "none"}`);
-      // The end at which it stands says whose it is.
-      label.textContent = text.replace(/[+−]/, "");
+      // The end at which it stands says whose it is, so a percentage is that side's too.
+      label.textContent =
+        share !== null && text.endsWith("%")
+          ? (100 * Math.max(share, 1 - share)).toFixed(0)
+          : text.replace(/[+−]/, "");
       if (share === null) return;
       node.dataset.leader = share >= 0.5 ? "white" : "black";
       sized(node, share);

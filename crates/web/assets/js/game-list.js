@@ -72,9 +72,9 @@ function columns(game) {
           ? el(
               "a",
               { class: "row", href: gameLink(heading.index), "aria-label": pairing(heading, game) },
-              playerName(heading, side),
+              el("bdi", "", playerName(heading, side)),
             )
-          : playerName(heading, side),
+          : el("bdi", "", playerName(heading, side)),
         el("span", "rating", heading[side].rating),
       ],
     },
@@ -123,6 +123,15 @@ export function rejectTable() {
 }
 
 /**
+ * Joins texts so that each keeps its place. Two names in Hebrew or Arabic would otherwise change
+ * sides, and the result would seem to be the other player's.
+ * @param {(string | null)[]} texts
+ * @param {string} separator
+ */
+const apart = (texts, separator) =>
+  texts.filter(Boolean).flatMap((text, i) => [i > 0 && separator, el("bdi", "", text)]);
+
+/**
  * Puts a game's review into `parent`, under a heading that leads to the other games.
  * @param {HTMLElement} parent
  * @param {Review} review
@@ -154,15 +163,21 @@ export function openGame(parent, review, { headings, ply, back, services, signal
   });
 
   const { event, date, result, engine, effort } = review;
-  const about = dotted(event, dateText(date), engine ?? "The file's evaluations", effort);
+  const names = seats(review.game).map((side) => playerName(review, side));
+  const about = [event, dateText(date), engine ?? "The file's evaluations", effort];
   const heading = el(
     "header",
     "game-heading",
     el(
       "div",
       "",
-      el("h1", "", pairing(review, review.game), el("span", "result", resultText(result))),
-      el("p", "muted", about),
+      el(
+        "h1",
+        "",
+        el("span", "", ...apart(names, " – ")),
+        el("span", "result", resultText(result)),
+      ),
+      el("p", "muted", ...apart(about, " · ")),
     ),
     el(
       "nav",

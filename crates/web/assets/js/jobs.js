@@ -170,7 +170,7 @@ export class JobsCard {
 /** @param {Job} job */
 function account(job) {
   const { name, state, games, games_done: done, rejected, nodes } = job;
-  const share = job.parts ? job.parts_done / job.parts : Number(state === "done");
+  const share = state === "done" ? 1 : games ? done / games : 0;
   const progress = dotted(
     games === null ? `${count(done, "game")} so far` : `${whole(done)} of ${count(games, "game")}`,
     rejected > 0 && `${whole(rejected)} rejected`,

@@ -13,6 +13,9 @@ import { moveNumber, seats, VERDICTS } from "./words.js";
  * @property {string | null} [comment]
  */
 
+/** @param {string} text */
+const remark = (text) => el("p", { class: "comment", dir: "auto" }, text);
+
 /**
  * @param {Game} game
  * @param {(ply: number) => void} choose
@@ -55,10 +58,10 @@ export function moveList(game, choose) {
         return [
           game === "chess" && opens ? el("span", "number", String(number)) : "",
           cells[i] ?? "",
-          comment ? el("p", "comment", comment) : "",
+          comment ? remark(comment) : "",
         ];
       });
-      node.replaceChildren(preface ? el("p", "comment", preface) : "", ...rows);
+      node.replaceChildren(preface ? remark(preface) : "", ...rows);
     },
     /** @param {number} ply */
     select(ply) {

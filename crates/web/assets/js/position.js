@@ -9,7 +9,7 @@ import { EnginePanel } from "./engine-panel.js";
 import { evalBar } from "./eval-bar.js";
 import { denial, may } from "./limits.js";
 import { moveList } from "./move-list.js";
-import { steering, toolbar } from "./toolbar.js";
+import { isTyping, steering, toolbar } from "./toolbar.js";
 import { cause } from "./words.js";
 
 /** So that a held key does not start a search for every position on its way. */
@@ -90,6 +90,7 @@ export class PositionView {
       this.#engine.clear();
     });
     this.#toolbar.listen(signal);
+    document.addEventListener("paste", (event) => this.#paste(event), { signal });
     this.#engine.configure(info);
     this.#draw(false);
 
@@ -100,6 +101,17 @@ export class PositionView {
       .filter(Boolean);
     if (fen) this.#fen.value = fen;
     this.#load({ fen, moves, chess960: params.has("chess960") }, natural(params, "ply"), true);
+  }
+
+  /**
+   * A FEN may be pasted anywhere in the window.
+   * @param {ClipboardEvent} event
+   */
+  #paste(event) {
+    const fen = event.clipboardData?.getData("text").trim();
+    if (!fen || isTyping(event)) return;
+    this.#fen.value = fen;
+    this.#load({ fen });
   }
 
   /** @returns {ChessPosition} */
