@@ -1,6 +1,6 @@
 apiVersion: v2
 name: plygrid
-description: Distributed chess analysis, with a coordinator, pools of workers and Redis
+description: Distributed chess and Go analysis, with a coordinator, pools of workers and Redis
 type: application
 version: 0.1.0
 appVersion: 0.1.0

@@ -89,6 +89,11 @@ impl Setup {
         Self { size, komi, rules, stones: Vec::new(), handicap: 0, first: Colour::Black }
     }
 
+    /// A game with fixed handicap stones, in which White gets only enough komi to rule out a draw.
+    pub fn handicap_game(size: u32, rules: Rules, count: u32) -> Result<Self, GoError> {
+        Self { komi: Komi(1), ..Self::new(size, rules) }.with_fixed_handicap(count)
+    }
+
     /// Gives Black `count` stones at GTP's fixed places, and White the move.
     pub fn with_fixed_handicap(self, count: u32) -> Result<Self, GoError> {
         let size = u8::try_from(self.size)

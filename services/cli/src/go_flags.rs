@@ -10,9 +10,6 @@ use plygrid_go::{Komi, Position, Rules, Setup, sgf};
 use crate::exit::usage;
 use crate::flags::first_typed;
 
-/// With a handicap, White gets only enough to rule out a draw.
-const HANDICAP_KOMI: f64 = 0.5;
-
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Go")]
 pub struct GoFlags {
@@ -52,12 +49,11 @@ impl GoFlags {
         if let Some(flag) = first_typed([("--move", self.move_number.is_some())]) {
             return Err(usage(format_args!("{flag} needs an SGF file")));
         }
-        let mut setup = Setup::new(self.size.unwrap_or(19), self.rules.unwrap_or(Rules::Chinese));
-        if let Some(count) = self.handicap.filter(|&count| count > 0) {
-            setup = Setup { komi: Komi::from_points(HANDICAP_KOMI)?, ..setup }
-                .with_fixed_handicap(count)
-                .map_err(usage)?;
-        }
+        let (size, rules) = (self.size.unwrap_or(19), self.rules.unwrap_or(Rules::Chinese));
+        let mut setup = match self.handicap {
+            None | Some(0) => Setup::new(size, rules),
+            Some(count) => Setup::handicap_game(size, rules, count).map_err(usage)?,
+        };
         setup.komi = self.komi.unwrap_or(setup.komi);
         Position::new(setup).map_err(usage)
     }

@@ -27,6 +27,10 @@ fn an_answer_is_that_of_the_command() {
             json!({"size": 7, "komi": 0.5, "moves": ["D4"], "method": "playouts", "playouts": 500, "multipv": 3}),
             "--size 7 --komi 0.5 --moves D4 --method playouts --playouts 500 --multipv 3",
         ),
+        (
+            json!({"size": 9, "handicap": 2, "method": "playouts", "playouts": 500}),
+            "--size 9 --handicap 2 --method playouts --playouts 500",
+        ),
         (json!({"grid": "x...o....", "multipv": "all"}), "x...o.... --multipv all"),
     ] {
         let command =
@@ -51,6 +55,7 @@ fn a_fault_names_the_field_as_it_was_sent() {
         (r#"{"fen": "8/8/8/8/8/8/8/K7 w - -"}"#, "fen: impossible position: a king is missing"),
         (r#"{"moves": ["e4", "e4"]}"#, "moves[1]: e4 is illegal"),
         (r#"{"size": 9, "moves": ["E5", "E5"]}"#, "moves[1]: "),
+        (r#"{"handicap": 10}"#, "handicap: "),
         (r#"{"movetime": 0}"#, "movetime: 0 is not in 1 to"),
         (r#"{"depth": "deep"}"#, "depth: invalid type"),
         (r#"{"depth": null}"#, "depth: it is null"),

@@ -427,7 +427,7 @@ components:
         rules: &rules { type: string, enum: [chinese, japanese], description: By default chinese. }
         black: &stones { $ref: "#/components/schemas/Strings", description: "Stones before the first move: Q16." }
         white: *stones
-        handicap: &handicap { type: integer, minimum: 0, maximum: 361, description: How many of `black` were a handicap. }
+        handicap: &handicap { type: integer, minimum: 0, maximum: 361, description: "How many of `black` were a handicap. Without `black` and `first`, so many stones are placed, White begins and komi defaults to 0.5." }
         first: &first { $ref: "#/components/schemas/Side", description: Who has the first move; by default black. }
         moves: { $ref: "#/components/schemas/Strings", description: "`Q16` or `pass`; or `B Q16`, out of turn too." }
         turn: &turn { $ref: "#/components/schemas/Side", description: "Who is to move, if not the side that comes next." }

@@ -5,6 +5,7 @@ use std::num::NonZero;
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::analyse_position_request::Position;
 use plygrid_api::{PositionQuery, v1};
+use plygrid_go::{Rules, Setup};
 use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize)]
@@ -35,12 +36,23 @@ pub(super) struct GoPosition {
     turn: Option<Side>,
 }
 
-impl From<GoPosition> for v1::Go {
-    fn from(position: GoPosition) -> Self {
+impl TryFrom<GoPosition> for v1::Go {
+    type Error = InvalidField;
+
+    fn try_from(position: GoPosition) -> Result<Self, InvalidField> {
         let GoPosition { size, komi, rules, black, white, handicap, first, moves, turn } = position;
         let (size, white_first) = (size.map_or(0, NonZero::get), first == Some(Side::White));
         let turn = turn.map_or("", |side| if side == Side::White { "W" } else { "B" }).to_owned();
-        Self { size, komi, rules, black, white, handicap, white_first, moves, turn }
+        let go = Self { size, komi, rules, black, white, handicap, white_first, moves, turn };
+        // Whoever names stones or the first player has said how the game begins.
+        if handicap == 0 || first.is_some() || !go.black.is_empty() {
+            return Ok(go);
+        }
+        let size = if size == 0 { 19 } else { size };
+        let setup = Setup::handicap_game(size, Rules::Chinese, handicap)
+            .map_err(|cause| InvalidField::new("handicap", cause))?;
+        let black = setup.stones.iter().map(|(_, point)| point.to_string()).collect();
+        Ok(Self { black, white_first: true, komi: komi.or(Some(setup.komi.points())), ..go })
     }
 }
 
@@ -153,7 +165,7 @@ impl TryFrom<Query> for v1::AnalysePositionRequest {
         Ok(Self {
             position: Some(match game {
                 Game::Chess => Position::Chess(v1::Chess { fen, moves, chess960 }),
-                Game::Go => Position::Go(GoPosition { moves, ..go }.into()),
+                Game::Go => Position::Go(GoPosition { moves, ..go }.try_into()?),
                 Game::Tictactoe => Position::Tictactoe(v1::TicTacToe { grid, moves }),
             }),
             limit: Some(v1::Limit { nodes, depth, movetime_ms, playouts }),

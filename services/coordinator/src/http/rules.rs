@@ -26,7 +26,7 @@ pub(super) async fn explain(Json(position): Json<ChessPosition>) -> Reply {
 }
 
 pub(super) async fn score(Json(position): Json<GoPosition>) -> Reply {
-    let position = plygrid_go::Position::try_from(&v1::Go::from(position))?;
+    let position = plygrid_go::Position::try_from(&v1::Go::try_from(position)?)?;
     let turn = COUNTING.acquire().await;
     let counting = tokio::task::spawn_blocking(move || {
         let _turn = turn;
