@@ -136,6 +136,9 @@ fn the_terms_of_an_explanation_add_up_to_its_total() {
     assert_eq!(sum("white") - sum("black"), total);
     assert!(total < -700 && terms[0]["name"] == "material", "{json}");
 
+    let by_variable = sandbox.start(sandbox.command(explain).env("PLYGRID_JSON", "1")).wait();
+    assert_eq!(by_variable.json_lines()[0], json);
+
     let table = sandbox.run(explain).output();
     assert!(terms.iter().all(|term| table.contains(term["name"].as_str().unwrap())));
     assert!(table.ends_with(&format!("{:.2}\n", total as f64 / 100.0)), "{table}");

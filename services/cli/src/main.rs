@@ -30,7 +30,8 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use plygrid_telemetry::Trace;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
@@ -68,7 +69,7 @@ enum Command {
     /// Search one position deeply, and watch the best lines improve
     #[command(after_help = EXIT_STATUS)]
     Position(position::Args),
-    /// Show the built-in engine's evaluation of a position, term by term
+    /// Show the hand-written evaluation of a position, term by term
     Explain(explain::Args),
     /// Play a game between two styles, and print it as PGN
     Play(play::Args),
@@ -119,8 +120,18 @@ impl Command {
     }
 }
 
+/// Lets the variable of every switch say `1`, `yes` or `on` as well as `true`.
+fn with_lenient_switches(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_lenient_switches).mut_args(|arg| match arg.get_action() {
+        ArgAction::SetTrue => arg.value_parser(BoolishValueParser::new()),
+        _ => arg,
+    })
+}
+
 fn main() -> ExitCode {
-    let Cli { command, logs } = Cli::parse();
+    let matches = with_lenient_switches(Cli::command()).get_matches();
+    let Cli { command, logs } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let role = command.role();
         let tracing = runtime.block_on(async { logs.start(role) })?;

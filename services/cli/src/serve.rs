@@ -68,7 +68,7 @@ struct AccessFlags {
     #[arg(long, env = "PLYGRID_TOKENS", hide_env_values = true, value_name = "FILE")]
     tokens: Option<PathBuf>,
     /// Listen beyond loopback although there are no tokens
-    #[arg(long, env = "PLYGRID_INSECURE", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(long, env = "PLYGRID_INSECURE")]
     insecure: bool,
     /// Without tokens, a name by which browsers may call, beside localhost and addresses; may be repeated
     #[arg(long, env = "PLYGRID_ALLOW_HOST", value_delimiter = ',', value_name = "NAME")]
