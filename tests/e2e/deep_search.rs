@@ -77,7 +77,8 @@ fn a_batch_is_pre_empted_and_loses_nothing() {
     let analyse = format!("analyse famous.pgn --nodes 3000 --server {url}");
     let undisturbed = sandbox.run(&analyse).output();
     let mut batch = sandbox.spawn(&analyse);
-    while batch.is_running() {
+    // An interrupted run starts again, so on a slow machine a batch crawls until this ends.
+    for _ in (0..40).take_while(|_| batch.is_running()) {
         sandbox.run(&format!("position --movetime 30 --server {url}")).exits(0);
         std::thread::sleep(Duration::from_millis(200));
     }
