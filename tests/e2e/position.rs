@@ -34,7 +34,8 @@ fn every_split_finds_the_mate_with_every_engine() {
             let limit = "--depth 7 --cache off --json";
             let args = format!("position '{BACK_RANK}' --engine {engine} {flags} {limit}");
             let update = last_update(&sandbox.run(&args).exits(0), lines);
-            let mate = json!({"move": "e2e8", "eval": {"mate": 2}, "pv": ["e2e8", "a8e8", "e1e8"]});
+            let mate = json!({"move": "e2e8", "eval": {"mate": 2}, "pv": ["e2e8", "a8e8", "e1e8"],
+                "san": ["Re8+", "Rxe8", "Rxe8#"]});
             assert_eq!(update["lines"][0], mate, "{args}");
         }
     }
