@@ -174,12 +174,26 @@ fn what_is_wrong_is_reported_and_nothing_is_searched_in_its_place() {
         ("setoption name Contempt value 9", "there is no option \"Contempt\""),
         ("setoption name BookFile value famous.pgn", "famous.pgn: not a Polyglot book"),
         ("setoption name SyzygyPath value no such folder", "no such folder"),
+        ("setoption name Evaluation value best", "must be network or hand-written"),
+        ("setoption name EvalFile value famous.pgn", "famous.pgn: it is not a network"),
         ("castle", "unknown command castle"),
     ] {
         let output = gui.ask(&format!("{command}; position startpos; go depth 1"));
         assert_eq!(best_move(has(&output, answer)).len(), 4);
     }
     sandbox.run("uci --engine stockfish").exits(2).says("--engine needs --server");
+}
+
+#[test]
+fn the_evaluation_can_be_changed_and_changed_back() {
+    let sandbox = Sandbox::new();
+    let mut gui = Gui::new(&sandbox, "");
+    let [first, by_hand, again] = ["network", "hand-written", "network"].map(|evaluation| {
+        let output = gui.ask(&format!("setoption name Evaluation value {evaluation}; go depth 6"));
+        let nodes = output.rsplit(" nodes ").next().unwrap();
+        nodes.split(' ').next().unwrap().parse::<u64>().unwrap()
+    });
+    assert!(first == again && first != by_hand, "{first} {by_hand} {again}");
 }
 
 #[test]

@@ -8,8 +8,9 @@ use plygrid_model::{Evaluation, Limit};
 use plygrid_tablebase::Tables;
 use shakmaty::Chess;
 
+use crate::Judge;
 use crate::board::{Board, Move};
-use crate::search::{Budget, Funds, History, Memory, Path, Picker, Searcher, Wanted};
+use crate::search::{Budget, Funds, History, Memory, Path, Picker, Searcher, Shared, Wanted};
 use crate::table::Table;
 
 const MAX_THREADS: usize = 256;
@@ -30,14 +31,24 @@ pub struct Request<'a> {
 /// A searcher that remembers its earlier searches until it is cleared.
 pub struct Engine {
     table: Table,
-    memory: Box<Memory>,
+    /// One for each thread.
+    memories: Vec<Memory>,
+    judge: Judge,
     tables: Option<Arc<Tables>>,
-    threads: usize,
 }
 
 impl Engine {
     pub fn new(hash_mb: usize) -> Self {
-        Self { table: Table::new(hash_mb), memory: Memory::new(), tables: None, threads: 1 }
+        Self {
+            table: Table::new(hash_mb),
+            memories: vec![Memory::new()],
+            judge: Judge::default(),
+            tables: None,
+        }
+    }
+
+    pub fn with_judge(self, judge: Judge) -> Self {
+        Self { judge, ..self }
     }
 
     /// Probes `tables` inside its searches.
@@ -47,13 +58,13 @@ impl Engine {
 
     /// Sets the threads of later searches. With more than one, results vary from run to run.
     pub fn set_threads(&mut self, threads: usize) {
-        self.threads = threads.clamp(1, MAX_THREADS);
+        self.memories.resize_with(threads.clamp(1, MAX_THREADS), Memory::new);
     }
 
     /// Makes the engine behave exactly like a new one, in a time that does not grow with its hash.
     pub fn clear(&mut self) {
         self.table.clear();
-        self.memory.clear();
+        self.memories.iter_mut().for_each(Memory::clear);
     }
 
     /// Searches until the limit is reached, `stop` is set or every line is a proven short mate, but
@@ -77,12 +88,14 @@ impl Engine {
 
         self.table.begin_search();
         let found = thread::scope(|scope| {
-            let (tables, budget) = (self.tables.as_deref(), Budget::leader(&funds));
-            let mut searcher = Searcher::new(&self.table, tables, &mut self.memory, budget, path);
+            let shared =
+                Shared { table: &self.table, tables: self.tables.as_deref(), judge: &self.judge };
+            let (memory, others) = self.memories.split_first_mut()?;
+            let mut searcher = Searcher::new(shared, memory, Budget::leader(&funds), path);
             let mut root = searcher.root(board, &only, request.lines)?;
             let first = searcher.begin(&mut root);
             report(&first);
-            searcher.start_followers(scope, &root, self.threads - 1, max_depth);
+            searcher.start_followers(scope, &root, others, max_depth);
             Some(searcher.deepen(&mut root, first, max_depth, report))
         })?;
         Some(Evaluation { nodes: funds.nodes(), ..found })
@@ -95,21 +108,28 @@ impl fmt::Debug for Engine {
     }
 }
 
-/// The number of move sequences of length `depth`, by the search's own move generation.
-pub fn perft(position: &Chess, depth: u32) -> u64 {
-    count_leaves(&Board::new(position), depth)
+/// Whether the side to move has a capture that wins material once the exchange is over.
+pub fn has_winning_capture(position: &Chess) -> bool {
+    let (board, mut found) = (Board::new(position), false);
+    board.noisy_moves(|m| found |= board.wins_at_least(m, 1) && board.is_safe(m));
+    found
 }
 
-fn count_leaves(board: &Board, depth: u32) -> u64 {
+/// The number of move sequences of length `depth`, by the search's own move generation.
+pub fn perft(position: &Chess, depth: u32) -> u64 {
+    count_leaves(&Board::new(position), &History::new(), depth)
+}
+
+fn count_leaves(board: &Board, history: &History, depth: u32) -> u64 {
     if depth == 0 {
         return 1;
     }
-    let mut picker = Picker::new(Wanted::All, None, [None; 2]);
+    let mut picker = Picker::plain(Wanted::All, None);
     let mut leaves = 0;
-    while let Some(m) = picker.next(board, &History::EMPTY) {
+    while let Some(m) = picker.next(board, history) {
         let mut child = board.clone();
         child.play(m);
-        leaves += count_leaves(&child, depth - 1);
+        leaves += count_leaves(&child, history, depth - 1);
     }
     leaves
 }

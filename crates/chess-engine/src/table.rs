@@ -26,6 +26,8 @@ pub struct Entry {
     pub eval: Value,
     pub depth: i32,
     pub bound: Bound,
+    /// Whether the position has ever been on the principal variation.
+    pub was_pv: bool,
 }
 
 impl Entry {
@@ -41,6 +43,7 @@ impl Entry {
             | u64::from(self.eval as u16) << 32
             | u64::from(self.depth as u8) << 48
             | (self.bound as u64) << 56
+            | u64::from(self.was_pv) << 58
     }
 
     fn unpack(data: u64, ply: usize) -> Self {
@@ -49,11 +52,12 @@ impl Entry {
             value: seen_from(Value::from((data >> 16) as i16), -(ply as i32)),
             eval: Value::from((data >> 32) as i16),
             depth: i32::from((data >> 48) as u8),
-            bound: match data >> 56 {
+            bound: match data >> 56 & 3 {
                 0 => Bound::Upper,
                 1 => Bound::Lower,
                 _ => Bound::Exact,
             },
+            was_pv: data >> 58 != 0,
         }
     }
 }
@@ -127,7 +131,7 @@ impl Table {
         safe_arch::prefetch_t0(_bucket);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
         self.bucket(key).0.iter().find_map(|slot| {
             let (owner, search, data) = slot.read();
@@ -136,7 +140,7 @@ impl Table {
     }
 
     /// Replaces the position's own entry, or else the shallowest and oldest of its bucket.
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
         let slots = &self.bucket(key).0;
         let (mut target, mut least) = (&slots[0], i32::MAX);
@@ -175,7 +179,8 @@ mod tests {
     use super::*;
     use crate::value::mated_at;
 
-    const ENTRY: Entry = Entry { best: None, value: -7, eval: -300, depth: 9, bound: Bound::Lower };
+    const ENTRY: Entry =
+        Entry { best: None, value: -7, eval: -300, depth: 9, bound: Bound::Lower, was_pv: true };
 
     #[test]
     fn a_mate_keeps_its_distance_from_the_position_at_another_ply() {

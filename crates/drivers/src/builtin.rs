@@ -1,9 +1,12 @@
 //! Drives the built-in engine, on the caller's thread.
 
+use std::fs::File;
+use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use plygrid_chess_engine::{Engine, REVISION, Request, TITLE};
+use plygrid_chess_engine::network::{Kernel, Network};
+use plygrid_chess_engine::{Engine, Judge, REVISION, Request, TITLE};
 use plygrid_games::Position;
 use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, Probe};
 use plygrid_tablebase::Tables;
@@ -13,29 +16,68 @@ use crate::{Driver, EngineError, Query, Settings};
 
 pub const NAME: &str = "builtin";
 const MAX_HASH_MB: u32 = 65_536;
+const MAX_NETWORK_BYTES: u64 = 16 << 20;
 
-pub fn info(settings: &Settings) -> Result<EngineInfo, EngineError> {
-    let refuse = |problem| Err(EngineError::Setting { engine: NAME.to_owned(), problem });
-    if let Some((name, _)) = settings.options.first() {
-        return refuse(format!("it has no option {name:?}; only UCI engines have options"));
+pub const EVALUATION: &str = "Evaluation";
+/// The values of [`EVALUATION`], the default first.
+pub const EVALUATIONS: [&str; 2] = ["network", "hand-written"];
+pub const EVAL_FILE: &str = "EvalFile";
+
+/// The evaluation that `options` ask for, and what that adds to the identity.
+fn judge(options: &[(String, String)]) -> Result<(Judge, String), String> {
+    let (mut is_hand_written, mut file) = (false, None);
+    for (name, value) in options {
+        if name.eq_ignore_ascii_case(EVALUATION) {
+            let index = EVALUATIONS.iter().position(|known| value.eq_ignore_ascii_case(known));
+            is_hand_written = index.ok_or_else(|| {
+                format!("{EVALUATION} must be network or hand-written, not {value:?}")
+            })? == 1;
+        } else if name.eq_ignore_ascii_case(EVAL_FILE) {
+            file = Some(value).filter(|file| !file.is_empty());
+        } else {
+            return Err(format!("it has no option {name:?}, only {EVALUATION} and {EVAL_FILE}"));
+        }
     }
+    let Some(file) = file.filter(|_| !is_hand_written) else {
+        return Ok(if is_hand_written {
+            (Judge::HandWritten, "; hand-written".to_owned())
+        } else {
+            Default::default()
+        });
+    };
+    let mut bytes = Vec::new();
+    let read =
+        File::open(file).and_then(|file| file.take(MAX_NETWORK_BYTES).read_to_end(&mut bytes));
+    read.map_err(|cause| format!("cannot read {file}: {cause}"))?;
+    let network = Network::from_bytes(&bytes).map_err(|cause| format!("{file}: {cause}"))?;
+    Ok((
+        Judge::Network(network.into(), Kernel::fastest()),
+        format!("; network {:08x}", crc32c::crc32c(&bytes)),
+    ))
+}
+
+pub fn configure(settings: &Settings) -> Result<(EngineInfo, Judge), EngineError> {
+    let refusal = |problem| EngineError::Setting { engine: NAME.to_owned(), problem };
+    let (judge, judged_by) = judge(&settings.options).map_err(refusal)?;
     let hash_mb = settings.hash_mb;
     if !(1..=MAX_HASH_MB).contains(&hash_mb) {
-        return refuse(format!("Hash must be from 1 to {MAX_HASH_MB}, not {hash_mb}"));
+        return Err(refusal(format!("Hash must be from 1 to {MAX_HASH_MB}, not {hash_mb}")));
     }
-    Ok(EngineInfo {
+    let info = EngineInfo {
         name: NAME.to_owned(),
         title: TITLE.to_owned(),
-        id: EngineId::new(format!("{TITLE}; revision {REVISION}; hash {hash_mb} MB")),
+        id: EngineId::new(format!("{TITLE}; revision {REVISION}; hash {hash_mb} MB{judged_by}")),
         chess960: true,
         searchmoves: true,
         multipv: true,
         tablebases: false,
-    })
+    };
+    Ok((info, judge))
 }
 
 pub struct BuiltinDriver {
     hash_mb: u32,
+    judge: Judge,
     tables: Option<Arc<Tables>>,
     /// Made on first use, so that an idle slot holds no hash table.
     engine: Option<Engine>,
@@ -43,8 +85,8 @@ pub struct BuiltinDriver {
 }
 
 impl BuiltinDriver {
-    pub fn new(hash_mb: u32, tables: Option<Arc<Tables>>) -> Self {
-        Self { hash_mb, tables, engine: None, prober: Prober::new((hash_mb as usize) << 20) }
+    pub fn new(hash_mb: u32, judge: Judge, tables: Option<Arc<Tables>>) -> Self {
+        Self { hash_mb, judge, tables, engine: None, prober: Prober::new((hash_mb as usize) << 20) }
     }
 }
 
@@ -79,7 +121,9 @@ impl Driver for BuiltinDriver {
             only: query.only,
         };
         let engine = self.engine.get_or_insert_with(|| {
-            Engine::new(self.hash_mb as usize).with_tables(self.tables.clone())
+            Engine::new(self.hash_mb as usize)
+                .with_judge(self.judge.clone())
+                .with_tables(self.tables.clone())
         });
         engine.set_threads(query.threads);
         engine.search(&request, stop, report).ok_or(EngineError::Stopped)

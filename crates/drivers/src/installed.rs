@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use plygrid_chess_engine::Judge;
 use plygrid_model::{EngineId, EngineInfo};
 use plygrid_tablebase::Tables;
 
@@ -27,7 +28,7 @@ pub struct Installed {
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Builtin,
+    Builtin(Judge),
     Uci(Arc<UciEngine>),
     KataGo(Arc<KataGo>),
 }
@@ -59,7 +60,9 @@ impl Installed {
                 let engine = UciEngine::probe(program, &Settings { syzygy, ..settings.clone() })?;
                 (engine.info().clone(), Kind::Uci(Arc::new(engine)))
             }
-            None => (builtin::info(settings)?, Kind::Builtin),
+            None => {
+                builtin::configure(settings).map(|(info, judge)| (info, Kind::Builtin(judge)))?
+            }
         };
         if let Some(tables) = &tables {
             let reach = if withheld { " at the root only" } else { "" };
@@ -72,7 +75,7 @@ impl Installed {
     /// Roughly what one slot needs to run it, in megabytes: its hash and the program itself.
     pub fn memory_mb(&self) -> u64 {
         let program = match self.kind {
-            Kind::Builtin => 16,
+            Kind::Builtin(_) => 16,
             Kind::Uci(_) | Kind::KataGo(_) => 200,
         };
         u64::from(self.hash_mb) + program
@@ -85,7 +88,9 @@ impl Installed {
     /// A driver of its own for one slot. It starts its engine on first use.
     pub fn driver(&self) -> Box<dyn Driver> {
         let engine: Box<dyn Driver> = match &self.kind {
-            Kind::Builtin => Box::new(BuiltinDriver::new(self.hash_mb, self.tables.clone())),
+            Kind::Builtin(judge) => {
+                Box::new(BuiltinDriver::new(self.hash_mb, judge.clone(), self.tables.clone()))
+            }
             Kind::KataGo(engine) => Box::new(KataGoDriver::new(Arc::clone(engine))),
             Kind::Uci(engine) => Box::new(UciDriver::new(Arc::clone(engine))),
         };

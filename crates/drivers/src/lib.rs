@@ -23,6 +23,7 @@ use std::sync::atomic::AtomicBool;
 use plygrid_games::Position;
 use plygrid_model::{Evaluation, Found, Probe};
 
+pub use builtin::{EVAL_FILE, EVALUATION, EVALUATIONS};
 pub use error::{EngineError, Fault};
 pub use grove::{Grove, RoundError, Rounds};
 pub use installed::Installed;

@@ -1,21 +1,25 @@
 //! Benchmarks of plygrid's parts, one subcommand each. They print figures and assert nothing.
 
 mod batch;
+mod engine_bench;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
+mod games;
 mod go_match;
 mod go_players;
 mod go_speed;
 mod large;
 mod load;
 mod load_fleet;
+mod matches;
 mod server;
 mod service;
 mod split;
 mod split_fleet;
 mod split_memo;
 mod stopwatch;
+mod training;
 
 use clap::Parser;
 
@@ -25,10 +29,16 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Benchmarks for plygrid's developers. Build them with --release.
 #[derive(Debug, Parser)]
 enum Command {
+    /// Count the nodes of fixed searches, which tells whether a change is only one of speed
+    Bench(engine_bench::Args),
     /// Count the positions of a suite that the built-in engine solves
     Tactics(engine_tactics::Args),
     /// Compare the built-in engine's nodes a second with other engines'
     Speed(engine_speed::Args),
+    /// Play two UCI engines against each other, and give the difference in Elo
+    Match(matches::Args),
+    /// Label positions, and train the built-in engine's network on them
+    Train(training::Args),
     /// Time `plygrid analyse` on one slot and on two, beside a peer
     Overhead(batch::OverheadArgs),
     /// Time a first and a second `plygrid analyse` with each cache store
@@ -55,8 +65,11 @@ enum Command {
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Bench(args) => engine_bench::run(&args),
         Command::Tactics(args) => engine_tactics::run(&args),
         Command::Speed(args) => engine_speed::run(&args),
+        Command::Match(args) => matches::run(&args),
+        Command::Train(args) => training::run(&args),
         Command::Overhead(args) => batch::overhead(&args),
         Command::Cache(args) => batch::cache(&args),
         Command::Reading(args) => large::reading(&args),

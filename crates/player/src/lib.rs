@@ -6,10 +6,12 @@
 
 mod clock;
 mod ending;
+mod pace;
 mod skill;
 mod style;
 
 pub use clock::{Allotment, Clock};
 pub use ending::Ending;
+pub use pace::Pace;
 pub use skill::Skill;
 pub use style::{Style, from_book};

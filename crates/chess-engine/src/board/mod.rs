@@ -169,6 +169,7 @@ impl Board {
     }
 
     /// Makes the legal move `m`.
+    #[inline(always)]
     pub fn play(&mut self, m: Move) {
         let (us, from, to, role) = (self.turn, m.from(), m.to(), self.mover(m));
         self.hand_over();

@@ -1,4 +1,4 @@
-//! The evaluation: a sum of named terms, each tapered from its middlegame to its endgame value.
+//! The hand-written evaluation: a sum of named terms, each tapered from its middlegame to its endgame value.
 
 mod activity;
 mod endgame;
@@ -72,6 +72,32 @@ pub fn evaluate(board: &Board) -> i32 {
     board.turn().fold_wb(lead, -lead)
 }
 
+/// Mends a network's `value` in the simplest endings, whose labels teach neither how to mate in
+/// them nor that they cannot be won.
+#[inline(always)]
+pub fn with_endgame_rules(board: &Board, value: i32) -> i32 {
+    let us = board.turn();
+    let hunts = |side: Color| !board.side(!side).more_than_one() && board.officers(side).any();
+    if hunts(us) || hunts(!us) {
+        return hunt(board);
+    }
+    if board.occupied().count() > 5 {
+        return value;
+    }
+    let sign = us.fold_wb(1, -1);
+    value - sign * endgame::unwinnable(board, sign * value)
+}
+
+/// Against a bare king. A sure win must outweigh what a network says before the last capture.
+#[inline(never)]
+fn hunt(board: &Board) -> i32 {
+    const SURE_WIN: i32 = 700;
+    let value = evaluate(board);
+    let is_sure = endgame::unwinnable(board, board.turn().fold_wb(value, -value)) == 0;
+    // Drawish values are too small to show their share, and too small to be wins.
+    value + if is_sure && value.abs() > 200 { value.signum() * SURE_WIN } else { 0 }
+}
+
 /// One part of an evaluation: the centipawns that each side gets for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
@@ -87,7 +113,7 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// Centipawns from White's view: exactly what the search takes the position to be worth.
+    /// Centipawns from White's view: exactly the hand-written evaluation.
     pub fn total(&self) -> i32 {
         self.terms.iter().map(|term| term.white - term.black).sum()
     }

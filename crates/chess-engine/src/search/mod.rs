@@ -2,6 +2,9 @@
 
 mod alpha_beta;
 mod budget;
+mod history;
+mod learning;
+mod moves;
 mod ordering;
 mod path;
 mod proof;
@@ -12,12 +15,17 @@ mod threads;
 
 use arrayvec::ArrayVec;
 use plygrid_tablebase::Tables;
+use shakmaty::Bitboard;
 
+use crate::Judge;
 use crate::board::{Board, Move};
+use crate::network::Stack;
 use crate::table::{Bound, Entry, Table};
 use crate::value::{DRAW, MAX_PLY, Value, distance, is_proven, mated_at};
 pub use budget::{Budget, Funds};
-pub use ordering::{History, Picker, Wanted};
+pub use history::History;
+use history::{Corrections, Landing, Setting};
+pub use ordering::{Picker, Wanted};
 pub use path::Path;
 
 type Pv = ArrayVec<Move, MAX_PLY>;
@@ -32,24 +40,40 @@ struct Frame {
     eval: Option<Value>,
     /// The move that led here, unless it was a null move.
     arrival: Option<Move>,
+    landing: Landing,
+    /// Whether that move was quiet.
+    is_calm: bool,
+    /// By how many plies its search is shortened.
+    reduction: i32,
+    /// The squares that the opponent attacks. Known only once moves are tried.
+    threats: Bitboard,
+    /// How many of this node's siblings have been refuted.
+    refuted: u32,
+    /// How many moves of the line were extended by two plies.
+    double_extensions: u8,
 }
 
 /// One thread's working memory, allocated once.
 pub struct Memory {
     history: History,
-    frames: [Frame; MAX_PLY + 2],
+    corrections: Corrections,
+    stack: Stack,
+    frames: Box<[Frame; MAX_PLY + 2]>,
 }
 
 impl Memory {
-    pub fn new() -> Box<Self> {
-        Box::new(Self {
-            history: History::EMPTY,
-            frames: std::array::from_fn(|_| Frame::default()),
-        })
+    pub fn new() -> Self {
+        Self {
+            history: History::new(),
+            corrections: Corrections::new(),
+            stack: Stack::new(MAX_PLY),
+            frames: Box::new(std::array::from_fn(|_| Frame::default())),
+        }
     }
 
     pub fn clear(&mut self) {
-        self.history = History::EMPTY;
+        self.history.clear();
+        self.corrections.clear();
     }
 }
 
@@ -85,9 +109,16 @@ impl Window {
     }
 }
 
+/// What the threads of a search have in common.
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    pub table: &'a Table,
+    pub tables: Option<&'a Tables>,
+    pub judge: &'a Judge,
+}
+
 pub struct Searcher<'a, 'm> {
-    table: &'a Table,
-    tables: Option<&'a Tables>,
+    shared: Shared<'a>,
     memory: &'m mut Memory,
     budget: Budget<'a>,
     path: Path,
@@ -98,17 +129,12 @@ pub struct Searcher<'a, 'm> {
 }
 
 impl<'a, 'm> Searcher<'a, 'm> {
-    pub fn new(
-        table: &'a Table,
-        tables: Option<&'a Tables>,
-        memory: &'m mut Memory,
-        budget: Budget<'a>,
-        path: Path,
-    ) -> Self {
-        for frame in &mut memory.frames[..2] {
-            (frame.killers, frame.eval) = ([None; 2], None);
+    pub fn new(shared: Shared<'a>, memory: &'m mut Memory, budget: Budget<'a>, path: Path) -> Self {
+        for frame in &mut memory.frames[..3] {
+            (frame.killers, frame.eval, frame.refuted) = ([None; 2], None, 0);
         }
-        Self { table, tables, memory, budget, path, iteration: 0, first_null_ply: 0 }
+        memory.stack.forget_root();
+        Self { shared, memory, budget, path, iteration: 0, first_null_ply: 0 }
     }
 
     /// Turns `child`, a copy of the board at `ply`, into the position after `m` or a null move.
@@ -116,14 +142,30 @@ impl<'a, 'm> Searcher<'a, 'm> {
     #[inline(always)]
     fn enter(&mut self, child: &mut Board, m: Option<Move>, ply: usize) -> Option<()> {
         self.budget.take_node().then_some(())?;
+        self.memory.stack.record(ply + 1, child, m);
+        let frame = &mut self.memory.frames[ply + 1];
+        (frame.arrival, frame.landing) = (m, m.map_or(Landing::NONE, |m| Landing::of(child, m)));
+        (frame.is_calm, frame.reduction) = (m.is_some_and(|m| child.is_quiet(m)), 0);
         match m {
             Some(m) => child.play(m),
             None => child.pass(),
         }
-        self.table.prefetch(child.table_key());
+        self.shared.table.prefetch(child.table_key());
         self.path.record(child, ply + 1);
-        self.memory.frames[ply + 1].arrival = m;
         Some(())
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, board: &Board, ply: usize) -> Value {
+        self.shared.judge.evaluate(&mut self.memory.stack, board, ply)
+    }
+
+    /// That of the moves at `ply`.
+    #[inline(always)]
+    fn setting(&self, ply: usize) -> Setting {
+        let frames = &self.memory.frames;
+        let after = [ply, ply.saturating_sub(1)].map(|ply| frames[ply].landing);
+        Setting { after, threats: frames[ply].threats }
     }
 
     /// The value that the rules give a position, or that is too far from the root to matter.

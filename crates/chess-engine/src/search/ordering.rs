@@ -1,27 +1,9 @@
 //! Hands out a position's moves, likeliest best first, generating each stage only when it is reached.
 
 use arrayvec::ArrayVec;
-use shakmaty::Color;
 
+use super::history::{History, Setting};
 use crate::board::{Board, Kind, MAX_MOVES, Move, Targets};
-
-/// How well each quiet move has done elsewhere in the tree.
-pub struct History([[i16; 4096]; 2]);
-
-impl History {
-    pub const EMPTY: Self = Self([[0; 4096]; 2]);
-    pub const MAX: i32 = 8192;
-
-    pub fn get(&self, side: Color, m: Move) -> i32 {
-        i32::from(self.0[side as usize][m.squares()])
-    }
-
-    /// Old results fade as new ones come, which also keeps the sum within [`Self::MAX`].
-    pub fn reward(&mut self, side: Color, m: Move, bonus: i32) {
-        let old = self.get(side, m);
-        self.0[side as usize][m.squares()] = (old + bonus - old * bonus.abs() / Self::MAX) as i16;
-    }
-}
 
 /// Which moves the search still wants. Each includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +29,7 @@ pub struct Picker {
     stage: Stage,
     hashed: Option<Move>,
     killers: [Option<Move>; 2],
+    setting: Setting,
     /// A rank in the high half and a move in the low half, so that the greatest is the best.
     ranked: ArrayVec<i32, MAX_MOVES>,
     unsound: ArrayVec<Move, MAX_MOVES>,
@@ -54,12 +37,29 @@ pub struct Picker {
 
 impl Picker {
     #[inline(always)]
-    pub fn new(wanted: Wanted, hashed: Option<Move>, killers: [Option<Move>; 2]) -> Self {
+    pub fn new(
+        wanted: Wanted,
+        hashed: Option<Move>,
+        killers: [Option<Move>; 2],
+        setting: Setting,
+    ) -> Self {
         let (ranked, unsound) = (ArrayVec::new(), ArrayVec::new());
-        Self { wanted, stage: Stage::Hashed, hashed, killers, ranked, unsound }
+        Self { wanted, stage: Stage::Hashed, hashed, killers, setting, ranked, unsound }
+    }
+
+    /// One that knows nothing of the line that led here.
+    #[inline(always)]
+    pub fn plain(wanted: Wanted, hashed: Option<Move>) -> Self {
+        Self::new(wanted, hashed, [None; 2], Setting::default())
+    }
+
+    /// Whether the last move was a capture that loses material, or an underpromotion.
+    pub fn is_at_unsound(&self) -> bool {
+        matches!(self.stage, Stage::Unsound)
     }
 
     /// The next legal move.
+    #[inline(always)]
     pub fn next(&mut self, board: &Board, history: &History) -> Option<Move> {
         loop {
             let candidate = match self.stage {
@@ -69,7 +69,12 @@ impl Picker {
                 }
                 Stage::ListNoisy => {
                     self.stage = Stage::Noisy;
-                    board.noisy_moves(|m| self.push(m, noisy_rank(board, m)));
+                    board.noisy_moves(|m| {
+                        self.push(
+                            m,
+                            noisy_rank(board, m) + history.of_noisy(board, m, self.setting) / 2,
+                        )
+                    });
                     None
                 }
                 Stage::Noisy => match self.pop_best() {
@@ -123,12 +128,17 @@ impl Picker {
         self.wanted = Wanted::CapturesAndChecks;
     }
 
+    #[inline(always)]
     fn list_quiet(&mut self, board: &Board, history: &History) {
         let checks = board.checking_squares();
         let targets = if self.wanted == Wanted::All { &Targets::ALL } else { &checks };
         board.quiet_moves(targets, |m| {
             let gives_check = checks.of(board.mover(m)).contains(m.to());
-            self.push(m, history.get(board.turn(), m) + i32::from(gives_check) * History::MAX / 2);
+            self.push(
+                m,
+                history.of_quiet(board, m, self.setting)
+                    + i32::from(gives_check) * History::MAX / 2,
+            );
         });
     }
 
@@ -152,5 +162,5 @@ impl Picker {
 #[inline(always)]
 fn noisy_rank(board: &Board, m: Move) -> i32 {
     let promotion = if let Kind::Promotion(role) = m.kind() { 150 * role as i32 } else { 0 };
-    board.booty(m) + promotion - board.mover(m) as i32
+    12 * (board.booty(m) + promotion) - 32 * board.mover(m) as i32
 }

@@ -7,8 +7,6 @@ use crate::value::{INFINITE, Value, distance, is_mate, mated_at};
 
 /// A mate in four. Each further move makes the proof about thirty times dearer.
 const MAX_PLIES: i32 = 8;
-/// A mate in three, which takes some 100,000 nodes to rule out.
-const SOUGHT_PLIES: usize = 6;
 
 impl Searcher<'_, '_> {
     /// Whether `value` is a mate that is short enough to prove, and that the iteration has reached.
@@ -23,15 +21,15 @@ impl Searcher<'_, '_> {
         found.is_some_and(|found| if value > 0 { found <= value } else { found >= value })
     }
 
-    /// The value of the root move `m` if it mates within three moves, with its line in frame 0.
-    pub(super) fn short_win(&mut self, root: &Board, m: Move) -> Option<Value> {
-        let window = Window { alpha: -mated_at(SOUGHT_PLIES), beta: INFINITE };
+    /// The value of the root move `m` if it mates within `moves`, with its line in frame 0.
+    pub(super) fn short_win(&mut self, root: &Board, m: Move, moves: usize) -> Option<Value> {
+        let window = Window { alpha: -mated_at(2 * moves), beta: INFINITE };
         self.exact_value(root, m, window)
     }
 
-    /// The same if `m` is mated within three moves.
-    pub(super) fn short_loss(&mut self, root: &Board, m: Move) -> Option<Value> {
-        let window = Window { alpha: -INFINITE, beta: mated_at(SOUGHT_PLIES + 1) };
+    /// The same if `m` is mated within `moves`.
+    pub(super) fn short_loss(&mut self, root: &Board, m: Move, moves: usize) -> Option<Value> {
+        let window = Window { alpha: -INFINITE, beta: mated_at(2 * moves + 1) };
         self.exact_value(root, m, window)
     }
 
@@ -56,7 +54,7 @@ impl Searcher<'_, '_> {
         if let Some(value) = self.verdict(&child, window, ply) {
             return Some(-value);
         }
-        let mut picker = Picker::new(Wanted::All, None, [None; 2]);
+        let mut picker = Picker::plain(Wanted::All, None);
         let mut best = mated_at(ply);
         while best < window.beta
             && let Some(reply) = picker.next(&child, &self.memory.history)

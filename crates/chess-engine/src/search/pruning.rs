@@ -3,9 +3,11 @@
 //! None is made against a proven result, so once any mate is known the search for a shorter one
 //! leaves out no move.
 
-use super::ordering::History;
+use super::History;
+use super::moves::Attempt;
 use super::{Searcher, Window};
 use crate::board::{Board, Move};
+use crate::table::Entry;
 use crate::value::{Value, is_proven};
 
 /// From this depth a null move's result is checked by a real search, which reveals zugzwang.
@@ -21,31 +23,77 @@ pub struct Node {
     /// Whether that is better than at the side's previous turn.
     pub improving: bool,
     pub on_pv: bool,
+    /// Whether it is on the principal variation now, or has been.
+    pub was_pv: bool,
+    pub expects_cut: bool,
+    pub entry: Option<Entry>,
 }
 
 impl Node {
+    pub fn root(depth: i32) -> Self {
+        let (eval, entry) = (None, None);
+        Self {
+            depth,
+            ply: 0,
+            eval,
+            improving: true,
+            on_pv: true,
+            was_pv: true,
+            expects_cut: false,
+            entry,
+        }
+    }
+
+    pub fn hashed(&self) -> Option<Move> {
+        self.entry?.best
+    }
+
     /// Whether quiet moves are no longer worth a look, after `tried` moves have reached `alpha`.
+    #[inline(always)]
     pub fn is_past_quiet_moves(&self, tried: usize, alpha: Value) -> bool {
         let Some(eval) = self.eval else { return false };
         let enough = (4 + self.depth * self.depth) / if self.improving { 1 } else { 2 };
-        self.depth <= 7 && (tried as i32 > enough || eval + 70 + 90 * self.depth <= alpha)
+        tried as i32 > enough || is_futile(eval, self.depth, alpha)
     }
 
-    /// Whether `m` gives away more than the remaining depth is likely to win back.
-    pub fn is_too_costly(&self, board: &Board, m: Move, quiet: bool) -> bool {
-        let allowance = if quiet { 30 * self.depth * self.depth } else { 110 * self.depth };
-        self.depth <= 5 && self.eval.is_some() && !board.wins_at_least(m, -allowance)
+    /// Whether `m`, with its `record` elsewhere, is unlikely to reach `alpha` in the depth left.
+    #[inline(always)]
+    pub fn is_hopeless(
+        &self,
+        board: &Board,
+        m: Move,
+        record: i32,
+        attempt: Attempt,
+        alpha: Value,
+    ) -> bool {
+        let Some(eval) = self.eval else { return false };
+        if !board.is_quiet(m) {
+            return self.depth <= 8 && !board.wins_at_least(m, -95 * self.depth - record / 64);
+        }
+        let depth = (self.depth - attempt.reduction.max(0) / 16).max(1);
+        let is_disgraced = self.depth <= 4 && record < -2000 * self.depth;
+        (is_futile(eval + record / 400, depth, alpha) || is_disgraced) && !board.checks_directly(m)
+            || !self.on_pv && depth <= 6 && !board.wins_at_least(m, -22 * depth * depth)
     }
 
-    /// By how many plies to shorten the first look at a quiet move that follows `tried` others.
-    pub fn reduction(&self, tried: usize, history: i32) -> i32 {
+    /// By how many sixteenths of a ply to shorten the first look at a move after `tried` others.
+    #[inline(always)]
+    pub fn reduction(&self, board: &Board, tried: usize, record: i32, quiet: bool) -> i32 {
         let log = |n: usize| i32::from(LOG2[n.min(LOG2.len() - 1)]);
-        let sixteenths = 10 + log(self.depth as usize) * log(tried + 1) / 76
-            - 24 * history / History::MAX
-            + if self.improving { 0 } else { 8 }
-            - if self.on_pv { 16 } else { 0 };
-        (sixteenths / 16).min(self.depth - 2).max(0)
+        let lateness = 12 + log(self.depth as usize) * log(tried + 1) / 76;
+        let expects_capture = self.hashed().is_some_and(|m| !board.is_quiet(m));
+        (if quiet { lateness } else { lateness / 2 }) - 28 * record / History::MAX
+            + 8 * i32::from(!self.improving)
+            + 22 * i32::from(self.expects_cut)
+            + 12 * i32::from(expects_capture)
+            - 8 * i32::from(self.on_pv)
+            - 10 * i32::from(self.was_pv)
     }
+}
+
+/// Whether a quiet move is unlikely to gain what `eval` lacks of `alpha` within `depth`.
+fn is_futile(eval: Value, depth: i32, alpha: Value) -> bool {
+    depth <= 8 && eval + 45 + 45 * depth <= alpha
 }
 
 /// Sixteen times the binary logarithm, rounded down. Floats could differ between platforms.
@@ -60,24 +108,40 @@ static LOG2: [u8; 64] = {
 };
 
 impl Searcher<'_, '_> {
-    /// A value of at least `beta`, if the side to move stands so well that its moves need no search.
+    /// A bound, if the side to move stands so badly or so well that its moves need no search.
+    #[inline(always)]
+    pub(super) fn guess(&mut self, board: &Board, node: &Node, window: Window) -> Option<Value> {
+        let eval = node.eval?;
+        let estimate =
+            node.entry.filter(|entry| entry.decides(eval)).map_or(eval, |entry| entry.value);
+        if node.depth <= 3
+            && estimate + 110 + 65 * node.depth * node.depth <= window.alpha
+            && window.alpha < 1500
+        {
+            let value = self.quiesce(board, window, 0, node.ply);
+            return (value <= window.alpha).then_some(value);
+        }
+        self.stands_above(board, node, estimate, window.beta)
+    }
+
     /// `estimate` is the static evaluation, corrected by the hash table.
-    pub(super) fn stands_above(
+    #[inline(always)]
+    fn stands_above(
         &mut self,
         board: &Board,
-        node: Node,
+        node: &Node,
         estimate: Value,
         beta: Value,
     ) -> Option<Value> {
-        let Node { depth, ply, .. } = node;
+        let Node { depth, ply, .. } = *node;
         if estimate < beta || is_proven(beta) || is_proven(estimate) {
             return None;
         }
-        if depth <= 6 && estimate - 80 * depth + 50 * i32::from(node.improving) >= beta {
+        if depth <= 8 && estimate - 42 * depth + 32 * i32::from(node.improving) >= beta {
             return Some((estimate + beta) / 2);
         }
         // With only king and pawns, having to move is too often the whole problem.
-        if depth < 2
+        if depth < 3
             || ply < self.first_null_ply
             || self.memory.frames[ply].arrival.is_none()
             || board.officers(board.turn()).is_empty()
@@ -86,18 +150,19 @@ impl Searcher<'_, '_> {
         }
 
         let window = Window::above(beta - 1);
-        let remaining = depth - 3 - depth / 4 - ((estimate - beta) / 200).min(2);
+        let remaining = depth - 4 - depth / 3 - ((estimate - beta) / 90).min(3);
         let mut child = board.clone();
         self.enter(&mut child, None, ply)?;
+        self.memory.frames[ply + 1].double_extensions = self.memory.frames[ply].double_extensions;
         let hidden = self.path.hide_before(ply + 1);
-        let value = -self.alpha_beta(&child, window.flip(), remaining, ply + 1);
+        let value = -self.alpha_beta(&child, window.flip(), remaining, ply + 1, !node.expects_cut);
         self.path.reveal(hidden);
         if value < beta || self.budget.is_spent() {
             return None;
         }
         if depth >= VERIFIED_DEPTH {
             let outer = std::mem::replace(&mut self.first_null_ply, ply + 4);
-            let verified = self.alpha_beta(board, window, remaining, ply) >= beta;
+            let verified = self.alpha_beta(board, window, remaining, ply, false) >= beta;
             self.first_null_ply = outer;
             verified.then_some(())?;
         }

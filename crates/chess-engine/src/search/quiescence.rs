@@ -1,19 +1,32 @@
 //! Plays out the captures at the end of a line, so that only quiet positions are evaluated.
 
+use multiversion::multiversion;
+
 use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
 use crate::board::{Board, Move};
-use crate::eval::evaluate;
 use crate::table::{Bound, Entry};
 use crate::value::{DRAW, Value, is_loss, is_proven, mated_at};
 
 /// What a capture may gain in position, beyond its victim.
-const CAPTURE_MARGIN: Value = 160;
+const CAPTURE_MARGIN: Value = 100;
 /// After this many plies only the exchange under way is finished. A board full of queens would
 /// otherwise never get through its first iteration.
 const FREE_PLIES: i32 = 6;
 
+#[multiversion(targets("x86_64+avx2+popcnt+bmi1+bmi2+lzcnt"))]
+fn settle(
+    searcher: &mut Searcher<'_, '_>,
+    board: &Board,
+    window: Window,
+    plies: i32,
+    ply: usize,
+) -> Value {
+    searcher.settle(board, window, plies, ply)
+}
+
 impl Searcher<'_, '_> {
     /// `plies` counts from where the main search ended.
+    #[inline(always)]
     pub(super) fn quiesce(
         &mut self,
         board: &Board,
@@ -21,29 +34,43 @@ impl Searcher<'_, '_> {
         plies: i32,
         ply: usize,
     ) -> Value {
+        settle(self, board, window, plies, ply)
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, board: &Board, window: Window, plies: i32, ply: usize) -> Value {
         self.memory.frames[ply].pv.clear();
         if let Some(value) = self.verdict(board, window, ply) {
             return value;
         }
-        let entry = self.table.probe(board.table_key(), ply);
+        let entry = self.shared.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, 0, ply)) {
             return value;
         }
 
         let in_check = board.in_check();
-        let eval = if in_check { DRAW } else { entry.map_or_else(|| evaluate(board), |e| e.eval) };
-        let mut best = if in_check { mated_at(ply) } else { eval };
-        let mut found = Entry { best: None, value: best, eval, depth: 0, bound: Bound::Lower };
+        let raw = match entry {
+            _ if in_check => DRAW,
+            Some(entry) => entry.eval,
+            None => self.evaluate(board, ply),
+        };
+        let eval = self.memory.corrections.apply(board, raw);
+        let known = entry.filter(|entry| entry.decides(eval) && !is_proven(entry.value));
+        let mut best =
+            if in_check { mated_at(ply) } else { known.map_or(eval, |entry| entry.value) };
+        let was_pv = entry.is_some_and(|entry| entry.was_pv);
+        let mut found =
+            Entry { best: None, value: best, eval: raw, depth: 0, bound: Bound::Lower, was_pv };
         if best >= window.beta {
             if entry.is_none() {
-                self.table.store(board.table_key(), ply, found);
+                self.shared.table.store(board.table_key(), ply, found);
             }
             return best;
         }
 
         let hashed = entry.and_then(|entry| entry.best).filter(|&m| in_check || !board.is_quiet(m));
         let wanted = if in_check { Wanted::All } else { Wanted::SoundCaptures };
-        let mut picker = Picker::new(wanted, hashed, [None; 2]);
+        let mut picker = Picker::plain(wanted, hashed);
         let contested = self.memory.frames[ply].arrival.map(Move::to);
         while let Some(m) = picker.next(board, &self.memory.history) {
             let alpha = window.alpha.max(best);
@@ -79,7 +106,7 @@ impl Searcher<'_, '_> {
                 self.extend_pv(m, ply);
             }
         }
-        self.table.store(
+        self.shared.table.store(
             board.table_key(),
             ply,
             Entry { value: best, bound: window.bound(best), ..found },

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use plygrid_model::{Evaluation, Line, Nodes};
 
+use super::moves::Attempt;
 use super::pruning::Node;
 use super::{Picker, Pv, Searcher, Wanted, Window};
 use crate::board::{Board, Move};
@@ -11,9 +12,9 @@ use crate::value::{INFINITE, Value, is_loss, is_proven, to_score};
 
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
-const ASPIRATION_MARGIN: Value = 18;
-/// From here on, one exhaustive look for short mates is a small part of the search.
-const SWEEP_AFTER: Nodes = Nodes(1_000_000);
+const ASPIRATION_MARGIN: Value = 8;
+/// After so many nodes, an exhaustive look for mates in so many moves is a small part of the search.
+const SWEEPS: [(Nodes, usize); 2] = [(Nodes(40_000), 2), (Nodes(1_000_000), 3)];
 
 #[derive(Clone)]
 struct RootMove {
@@ -34,8 +35,8 @@ impl Searcher<'_, '_> {
     /// `None` if there is no legal move. Moves of `only` that are illegal are ignored, and if that
     /// leaves none, all moves are searched.
     pub fn root(&self, board: Board, only: &[Move], lines: usize) -> Option<Root> {
-        let hashed = self.table.probe(board.table_key(), 0).and_then(|entry| entry.best);
-        let mut picker = Picker::new(Wanted::All, hashed, [None; 2]);
+        let hashed = self.shared.table.probe(board.table_key(), 0).and_then(|entry| entry.best);
+        let mut picker = Picker::plain(Wanted::All, hashed);
         let mut legal: Vec<_> =
             std::iter::from_fn(|| picker.next(&board, &self.memory.history)).collect();
         if legal.iter().any(|m| only.contains(m)) {
@@ -62,17 +63,16 @@ impl Searcher<'_, '_> {
         max_depth: u32,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Evaluation {
-        let mut swept = false;
+        let mut sweeps = SWEEPS.into_iter().peekable();
         for depth in 2..=max_depth {
             self.budget.enforce();
             if self.is_solved(root) {
                 break;
             }
-            if !swept && self.budget.nodes() >= SWEEP_AFTER {
-                swept = true;
-                if let Some(mates) = self.sweep(root) {
-                    return self.evaluation(&mates, whole.depth);
-                }
+            if let Some((_, moves)) = sweeps.next_if(|&(after, _)| self.budget.nodes() >= after)
+                && let Some(mates) = self.sweep(root, moves)
+            {
+                return self.evaluation(&mates, whole.depth);
             }
             if self.budget.is_spent() {
                 break;
@@ -103,19 +103,19 @@ impl Searcher<'_, '_> {
             && claims.all(|(m, value)| self.has_no_faster_mate(&root.board, m, value))
     }
 
-    /// The root's lines, if all are mates within three moves. Pruning can hide even those for
+    /// The root's lines, if all are mates within `moves`. Pruning can hide even short ones for
     /// millions of nodes, behind a zugzwang or a longer mate.
-    fn sweep(&mut self, root: &Root) -> Option<Root> {
+    fn sweep(&mut self, root: &Root, moves: usize) -> Option<Root> {
         let (mut mates, mut others) = (Vec::new(), Vec::new());
         for m in root.moves.iter().map(|root_move| root_move.pv[0]) {
-            match self.short_win(&root.board, m) {
+            match self.short_win(&root.board, m, moves) {
                 Some(value) => mates.push(RootMove { value, pv: self.memory.frames[0].pv.clone() }),
                 None => others.push(m),
             }
         }
         if mates.len() < root.lines {
             for m in others {
-                let value = self.short_loss(&root.board, m)?;
+                let value = self.short_loss(&root.board, m, moves)?;
                 mates.push(RootMove { value, pv: self.memory.frames[0].pv.clone() });
             }
         }
@@ -126,6 +126,11 @@ impl Searcher<'_, '_> {
 
     pub(super) fn iterate(&mut self, root: &mut Root, depth: u32) {
         self.iteration = depth as i32;
+        // The sums of every other position are reached from the root's.
+        let eval = self.evaluate(&root.board, 0);
+        let frame = &mut self.memory.frames[0];
+        (frame.eval, frame.threats) =
+            ((!root.board.in_check()).then_some(eval), root.board.threats());
         for line in 0..root.lines {
             self.aspire(&root.board, &mut root.moves[line..]);
             if self.budget.is_spent() {
@@ -138,12 +143,13 @@ impl Searcher<'_, '_> {
     /// Finds the best of `moves` in a window around its last value, widened until it holds.
     fn aspire(&mut self, board: &Board, moves: &mut [RootMove]) {
         let mut window = Window { alpha: -INFINITE, beta: INFINITE };
-        let (guess, mut margin) = (moves[0].value, ASPIRATION_MARGIN);
+        let guess = moves[0].value;
+        let mut margin = ASPIRATION_MARGIN + guess.abs() / 16;
         if self.iteration >= ASPIRATION_DEPTH && !is_proven(guess) {
             window = Window { alpha: guess - margin, beta: guess + margin };
         }
         while let Some(value) = self.search_root(board, moves, window) {
-            margin *= 2;
+            margin += margin / 2;
             if value <= window.alpha {
                 window.alpha = (value - margin).max(-INFINITE);
             } else if value >= window.beta {
@@ -162,11 +168,16 @@ impl Searcher<'_, '_> {
         moves: &mut [RootMove],
         mut window: Window,
     ) -> Option<Value> {
-        let node = Node { depth: self.iteration, ply: 0, eval: None, improving: true, on_pv: true };
+        let node = Node::root(self.iteration);
         let (before, mut best) = (moves[0].value, -INFINITE);
         for tried in 0..moves.len() {
             let m = moves[tried].pv[0];
-            let value = self.search_move(board, m, window, node, tried);
+            let mut attempt = Attempt { tried, ..Attempt::default() };
+            if tried > 2 && board.is_quiet(m) {
+                let record = self.memory.history.of_quiet(board, m, self.setting(0));
+                attempt.reduction = node.reduction(board, tried, record, true);
+            }
+            let value = self.search_move(board, m, window, &node, attempt);
             if self.budget.is_spent() {
                 // Being mated is a claim about every move, and some have not been tried.
                 if is_loss(moves[0].value) {
@@ -220,7 +231,8 @@ impl Searcher<'_, '_> {
                 && board.halfmoves() < 100
                 && !path.repeats(&board, ply)
             {
-                let hashed = self.table.probe(board.table_key(), ply).and_then(|entry| entry.best);
+                let hashed =
+                    self.shared.table.probe(board.table_key(), ply).and_then(|entry| entry.best);
                 pv.extend(hashed.filter(|&m| board.is_candidate(m) && board.is_safe(m)));
             }
         }

@@ -6,23 +6,22 @@ use super::root::Root;
 use super::{Memory, Searcher};
 
 impl<'a> Searcher<'a, '_> {
-    /// Starts `count` threads, which end when this searcher is dropped.
+    /// Starts a thread for each of `memories`. They end when this searcher is dropped.
     pub fn start_followers<'scope>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         root: &Root,
-        count: usize,
+        memories: &'scope mut [Memory],
         max_depth: u32,
     ) where
         'a: 'scope,
     {
-        for index in 0..count {
-            let (table, tables) = (self.table, self.tables);
+        for (index, memory) in memories.iter_mut().enumerate() {
+            let shared = self.shared;
             let (budget, path, mut root) =
                 (self.budget.follower(), self.path.clone(), root.clone());
             let follow = move || {
-                let mut memory = Memory::new();
-                let mut searcher = Searcher::new(table, tables, &mut memory, budget, path);
+                let mut searcher = Searcher::new(shared, memory, budget, path);
                 // Every other thread skips every other depth, so that they drift apart.
                 for depth in (2..=max_depth).step_by(1 + index % 2) {
                     searcher.iterate(&mut root, depth);

@@ -1,6 +1,7 @@
 //! Drivers against real engines, and against a scripted one for faults that those cannot be made
 //! to show.
 
+mod builtin;
 mod choosing;
 #[cfg(unix)]
 mod faults;

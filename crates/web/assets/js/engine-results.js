@@ -25,7 +25,7 @@ import {
  * @param {Step[]} [legal]
  */
 export function progressText(mode, state, update, legal = []) {
-  if (mode === "terms") return ["Static evaluation", "The built-in engine's terms, in pawns"];
+  if (mode === "terms") return ["Static evaluation", "The hand-written terms, in pawns"];
   if (!update) return [{ running: "Starting…", stopped: "Stopped", idle: "" }[state], ""];
   const { playouts, depth, nodes, cached, engine, slots, lines } = update;
   // The score is the best move's, and rests on that move's playouts alone.

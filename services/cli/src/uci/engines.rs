@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, ensure};
 use plygrid_api::PositionQuery;
 use plygrid_chess::{Mainline, Root, resolve, side_to_move};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
 use plygrid_model::{Evaluation, Limit};
+use plygrid_player::Pace;
 use shakmaty::{Chess, Move};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -53,17 +54,23 @@ impl Builtin {
         &self,
         question: Question,
         threads: usize,
+        mut pace: Option<Pace>,
         halt: &CancellationToken,
         mut report: impl FnMut(Evaluation),
     ) -> anyhow::Result<()> {
         let (driver, stop) = (Arc::clone(&self.0), Arc::new(AtomicBool::new(false)));
         let (sender, mut reports) = mpsc::channel(Limit::MAX_DEPTH as usize);
-        let stopped = Arc::clone(&stop);
+        let (stopped, started) = (Arc::clone(&stop), Instant::now());
         let search = tokio::task::spawn_blocking(move || {
             let Question { game, limit, lines, only } = question;
             let query = Query { root: &game.end(), limit, lines, only: &only, threads };
             let mut driver = driver.lock().unwrap_or_else(PoisonError::into_inner);
-            driver.search(&query, &stopped, &mut |found| _ = sender.blocking_send(found.clone()))
+            driver.search(&query, &stopped, &mut |found| {
+                if pace.as_mut().is_some_and(|pace| pace.is_enough(found, started.elapsed())) {
+                    stopped.store(true, Ordering::Relaxed);
+                }
+                _ = sender.blocking_send(found.clone());
+            })
         });
         loop {
             tokio::select! {

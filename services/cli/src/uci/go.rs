@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn each_side_thinks_by_its_own_clock() {
         let go = "wtime 28000 btime -5 winc 400 binc 9000";
-        assert_eq!(deadline(go, Color::White), Some(2600));
+        assert_eq!(deadline(go, Color::White), Some(4399));
         assert_eq!(deadline(go, Color::Black), Some(0));
         assert_eq!(deadline(&format!("{go} movetime 70"), Color::White), Some(70));
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use plygrid_api::PositionQuery;
 use plygrid_chess::Book;
-use plygrid_drivers::Settings;
+use plygrid_drivers::{EVAL_FILE, EVALUATION, EVALUATIONS, Settings};
 use plygrid_player::Skill;
 
 use super::Args;
@@ -48,7 +48,7 @@ impl Options {
             threads: args.threads,
             multipv: 1,
             skill: Skill::FULL,
-            overhead: Duration::from_millis(30),
+            overhead: Duration::from_millis(10),
             chess960: false,
             builtin: Builtin::new(&settings)?,
             settings,
@@ -63,7 +63,7 @@ impl Options {
     }
 
     /// The defaults are the present values, or a GUI that sends them back would undo the flags.
-    pub fn declarations(&self) -> [String; 10] {
+    pub fn declarations(&self) -> [String; 12] {
         let spin = |name, value: u32, range: RangeInclusive<u32>| {
             let (min, max) = range.into_inner();
             format!("option name {name} type spin default {value} min {min} max {max}")
@@ -86,13 +86,19 @@ impl Options {
             check("OwnBook", self.own_book),
             string("BookFile", self.book.as_ref().map(|(path, _)| path.as_path())),
             string("SyzygyPath", syzygy.as_deref().map(Path::new)),
+            format!(
+                "option name {EVALUATION} type combo default {} var {}",
+                self.engine_option(EVALUATION).unwrap_or(EVALUATIONS[0]),
+                EVALUATIONS.join(" var ")
+            ),
+            string(EVAL_FILE, self.engine_option(EVAL_FILE).map(Path::new)),
         ]
     }
 
     /// Follows `name NAME value VALUE`. After an error the option is as it was.
     pub fn set(&mut self, text: &str) -> anyhow::Result<()> {
         let text = text.trim().strip_prefix("name").context("expected `name NAME value VALUE`")?;
-        let (name, value) = text.split_once("value").unwrap_or((text, ""));
+        let (name, value) = text.split_once(" value").unwrap_or((text, ""));
         let (name, value) = (name.split_whitespace().collect::<Vec<_>>().join(" "), value.trim());
         let value = if value == EMPTY { "" } else { value };
         let spin = |range: RangeInclusive<u32>| {
@@ -120,9 +126,22 @@ impl Options {
                 let syzygy = env::split_paths(value).filter(|dir| !dir.as_os_str().is_empty());
                 self.restart(Settings { syzygy: syzygy.collect(), ..self.settings.clone() })?;
             }
+            "evaluation" => self.set_engine_option(EVALUATION, value)?,
+            "evalfile" => self.set_engine_option(EVAL_FILE, value)?,
             _ => bail!("there is no option {name:?}"),
         }
         Ok(())
+    }
+
+    fn engine_option(&self, name: &str) -> Option<&str> {
+        self.settings.options.iter().find(|option| option.0 == name).map(|option| &*option.1)
+    }
+
+    fn set_engine_option(&mut self, name: &str, value: &str) -> anyhow::Result<()> {
+        let mut settings = self.settings.clone();
+        settings.options.retain(|option| option.0 != name);
+        settings.options.push((name.to_owned(), value.to_owned()));
+        self.restart(settings)
     }
 
     fn restart(&mut self, settings: Settings) -> anyhow::Result<()> {

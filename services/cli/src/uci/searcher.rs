@@ -7,7 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use plygrid_chess::{Mainline, move_text, parse_move};
 use plygrid_model::{Evaluation, Limit, Score};
-use plygrid_player::{Allotment, from_book};
+use plygrid_player::{Allotment, Pace, from_book};
 use shakmaty::{CastlingMode, Chess, Move, Position};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -150,8 +150,15 @@ impl Searcher {
                     question.limit.movetime.or(Limit::POSITION_DEFAULT.movetime);
             }
         }
+        // With the whole of its time, the engine can spend on each move what that move needs.
+        let flexible = time.filter(|time| time.is_flexible && self.cluster.is_none());
+        if let Some(time) = flexible {
+            question.limit.movetime = Some(time.deadline.max(MIN_MOVETIME));
+        }
+        let pace = flexible.map(|time| Pace::new(time.target));
         let (builtin, threads) = (&order.options.builtin, order.options.threads as usize);
-        let searched = builtin.search(question, threads, &halt, |found| findings.note(found)).await;
+        let searched =
+            builtin.search(question, threads, pace, &halt, |found| findings.note(found)).await;
         searched.or_else(|cause| tell(format_args!("the search failed: {cause}")))
     }
 }

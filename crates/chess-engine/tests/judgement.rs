@@ -1,0 +1,65 @@
+//! What the engine makes of positions whose truth is known, with either evaluation.
+
+use std::sync::atomic::AtomicBool;
+
+use plygrid_chess_engine::{Engine, Judge, Request};
+use plygrid_model::Score::{self, Cp};
+use plygrid_model::{Limit, Line};
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Move, Position};
+
+fn engines() -> [Engine; 2] {
+    [Judge::default(), Judge::HandWritten].map(|judge| Engine::new(4).with_judge(judge))
+}
+
+fn position(fen: &str) -> Chess {
+    fen.parse::<Fen>().expect("a FEN").into_position(CastlingMode::Standard).expect("a position")
+}
+
+fn best(engine: &mut Engine, anchor: &Chess, moves: &[Move], nodes: u64) -> Option<Line> {
+    let request = Request { anchor, moves, limit: Limit::nodes(nodes), lines: 1, only: &[] };
+    Some(engine.search(&request, &AtomicBool::new(false), &mut |_| ())?.best().clone())
+}
+
+#[test]
+fn a_bare_king_is_mated_within_fifty_moves() {
+    for (fen, nodes) in [
+        ("8/8/8/3k4/8/8/8/KQ6 w - -", 2_000),
+        ("8/8/8/3k4/8/8/8/KR6 w - -", 5_000),
+        ("8/8/8/3k4/8/8/8/KBB5 w - -", 30_000),
+        ("8/8/8/3k4/8/8/8/KBN5 w - -", 60_000),
+    ] {
+        for mut engine in engines() {
+            let (start, mut now, mut moves) = (position(fen), position(fen), Vec::new());
+            while let Some(line) = best(&mut engine, &start, &moves, nodes) {
+                let m = line.root_move().as_str().parse::<UciMove>().unwrap();
+                moves.push(m.to_move(&now).unwrap());
+                now.play_unchecked(moves[moves.len() - 1]);
+                assert!(moves.len() < 100, "{fen}");
+            }
+            assert!(now.is_checkmate(), "{fen}");
+        }
+    }
+}
+
+#[test]
+fn zugzwang_and_stalemate_tricks_are_seen() {
+    let (wins, draws) = (Cp(150)..=Score::Mate(1), Cp(-30)..=Cp(30));
+    for (fen, key, truth) in [
+        // Lasker and Reichhelm's corresponding squares.
+        ("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - -", "a1b1", &wins),
+        // Saavedra's rook, since a queen allows stalemate.
+        ("8/2P5/8/8/3r4/8/2K5/k7 w - -", "c7c8r", &wins),
+        // Réti's king, which chases two hares.
+        ("7K/8/k1P5/7p/8/8/8/8 w - -", "h8g7", &draws),
+        // A queen that must be taken.
+        ("2r4k/6pp/8/8/8/8/5q2/Q6K w - -", "a1g7", &draws),
+    ] {
+        for mut engine in engines() {
+            let line = best(&mut engine, &position(fen), &[], 1_000_000).unwrap();
+            assert_eq!(line.root_move().as_str(), key, "{fen}: {line:?}");
+            assert!(truth.contains(&line.score), "{fen}: {line:?}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Reads files of chess games whole.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use plygrid_batch::{Game, Selection, Source, Unreadable};
+use plygrid_chess::Mainline;
+use plygrid_model::GameKind;
+
+/// A game that cannot be read is reported and left out.
+pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
+    let (sources, mut games) = (Source::find(files)?, Vec::new());
+    let streams = sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
+    Selection { game: Some(GameKind::Chess), ..Selection::default() }.read(
+        streams,
+        None,
+        |record, game| {
+            match game {
+                Ok(Game::Chess(game)) => games.push(game.mainline()),
+                Ok(Game::Go(_)) => unreachable!("only chess was asked for"),
+                Err(Unreadable { line, message }) => eprintln!("{}: {message}", record.place(line)),
+            }
+            ControlFlow::Continue(())
+        },
+    )?;
+    ensure!(!games.is_empty(), "there is no game in {files:?}");
+    Ok(games)
+}
