@@ -55,13 +55,23 @@ pub struct Budget<'a> {
     /// Nodes since the last grant.
     used: u64,
     next_look: u64,
+    /// The nodes of all threads at which this one stops for a while.
+    pause: Option<Nodes>,
     spent: bool,
 }
 
 impl<'a> Budget<'a> {
     /// Nothing ends the leader's search until [`Self::enforce`] is first called.
     pub fn leader(funds: &'a Funds<'a>) -> Self {
-        Self { funds, leads: true, grant: 0, used: 0, next_look: u64::MAX, spent: false }
+        Self {
+            funds,
+            leads: true,
+            grant: 0,
+            used: 0,
+            next_look: u64::MAX,
+            pause: None,
+            spent: false,
+        }
     }
 
     pub fn follower(&self) -> Self {
@@ -86,11 +96,18 @@ impl<'a> Budget<'a> {
         !self.spent
     }
 
+    /// Counts as spent from `nodes` on, and lifts any earlier pause.
+    pub fn pause_at(&mut self, nodes: Option<Nodes>) {
+        (self.pause, self.spent) = (nodes, false);
+        self.enforce();
+    }
+
     /// Settles the last grant, and asks for another.
     #[cold]
     pub fn enforce(&mut self) {
+        let is_paused = self.pause.is_some_and(|pause| self.nodes() >= pause);
         let (funds, held, used) = (self.funds, self.grant, std::mem::take(&mut self.used));
-        let wanted = if self.spent || funds.have_ended() { 0 } else { INTERVAL };
+        let wanted = if self.spent || is_paused || funds.have_ended() { 0 } else { INTERVAL };
         funds.counted.fetch_add(used, Relaxed);
         funds.granted.update(Relaxed, Relaxed, |granted| {
             let settled = granted - held + used;

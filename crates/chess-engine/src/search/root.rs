@@ -64,11 +64,9 @@ impl Searcher<'_, '_> {
         report: &mut dyn FnMut(&Evaluation),
     ) -> Evaluation {
         let mut sweeps = SWEEPS.into_iter().peekable();
-        for depth in 2..=max_depth {
-            self.budget.enforce();
-            if self.is_solved(root) {
-                break;
-            }
+        let mut was_paused = false;
+        self.budget.enforce();
+        while whole.depth < max_depth && (was_paused || !self.is_solved(root)) {
             if let Some((_, moves)) = sweeps.next_if(|&(after, _)| self.budget.nodes() >= after)
                 && let Some(mates) = self.sweep(root, moves)
             {
@@ -77,17 +75,20 @@ impl Searcher<'_, '_> {
             if self.budget.is_spent() {
                 break;
             }
-            self.iterate(root, depth);
-            if self.budget.is_spent() {
+            // One iteration can outlast all before it many times over, and a sweep cannot wait for
+            // that. The table keeps what was found for the second attempt.
+            self.budget.pause_at(sweeps.peek().map(|(after, _)| Nodes(2 * after.0)));
+            self.iterate(root, whole.depth + 1);
+            was_paused = self.budget.is_spent();
+            self.budget.pause_at(None);
+            if !was_paused {
+                whole = self.evaluation(root, whole.depth + 1);
+                report(&whole);
+            } else if self.budget.is_spent() && root.lines == 1 {
                 // One line gains from whatever the unfinished iteration has learnt. Several would
                 // mix depths, and be sorted by values that cannot be compared.
-                return match root.lines {
-                    1 => self.evaluation(root, whole.depth),
-                    _ => whole,
-                };
+                return self.evaluation(root, whole.depth);
             }
-            whole = self.evaluation(root, depth);
-            report(&whole);
         }
         whole
     }
