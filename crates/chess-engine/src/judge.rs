@@ -30,8 +30,8 @@ impl Judge {
     pub(crate) fn evaluate(&self, stack: &mut Stack, board: &Board, ply: usize) -> Value {
         match self {
             Self::Network(network, kernel) => {
-                eval::with_endgame_rules(board, kernel.evaluate(network, stack, board, ply))
-                    .clamp(-MOST, MOST)
+                let ask = || kernel.evaluate(network, stack, board, ply);
+                eval::with_endgame_rules(board, ask).clamp(-MOST, MOST)
             }
             Self::HandWritten => eval::evaluate(board),
         }

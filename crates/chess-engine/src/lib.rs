@@ -28,4 +28,4 @@ pub use judge::Judge;
 pub const TITLE: &str = concat!("plygrid ", env!("CARGO_PKG_VERSION"));
 
 /// Part of the engine's identity in the cache. It goes up whenever a search's result can change.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;

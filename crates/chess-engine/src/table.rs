@@ -22,8 +22,6 @@ pub enum Bound {
 pub struct Entry {
     pub best: Option<Move>,
     pub value: Value,
-    /// The static evaluation.
-    pub eval: Value,
     pub depth: i32,
     pub bound: Bound,
     /// Whether the position has ever been on the principal variation.
@@ -37,27 +35,26 @@ impl Entry {
     }
 
     /// Proven results are stored by their distance from the position, which may recur at any other ply.
+    #[inline(always)]
     fn pack(self, ply: usize) -> u64 {
         u64::from(self.best.map_or(0, Move::bits))
             | u64::from(seen_from(self.value, ply as i32) as u16) << 16
-            | u64::from(self.eval as u16) << 32
-            | u64::from(self.depth as u8) << 48
-            | (self.bound as u64) << 56
-            | u64::from(self.was_pv) << 58
+            | u64::from(self.depth as u8) << 32
+            | (self.bound as u64) << 40
+            | u64::from(self.was_pv) << 42
     }
 
     fn unpack(data: u64, ply: usize) -> Self {
         Self {
             best: Move::from_bits(data as u16),
             value: seen_from(Value::from((data >> 16) as i16), -(ply as i32)),
-            eval: Value::from((data >> 32) as i16),
-            depth: i32::from((data >> 48) as u8),
-            bound: match data >> 56 & 3 {
+            depth: i32::from((data >> 32) as u8),
+            bound: match data >> 40 & 3 {
                 0 => Bound::Upper,
                 1 => Bound::Lower,
                 _ => Bound::Exact,
             },
-            was_pv: data >> 58 != 0,
+            was_pv: data >> 42 != 0,
         }
     }
 }
@@ -80,6 +77,13 @@ impl Slot {
 /// Leaves the search's number alone, or a torn slot could outlive a clear and change later results.
 fn seal(data: u64) -> u64 {
     data.wrapping_mul(0x9e37_79b9_7f4a_7c15) & !u64::from(u16::MAX)
+}
+
+/// Starts to load `_item` into the processor's cache, where stable Rust can.
+#[inline(always)]
+pub fn prefetch<T>(_item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    safe_arch::prefetch_t0(_item);
 }
 
 /// One cache line.
@@ -125,10 +129,9 @@ impl Table {
     }
 
     /// Starts to load the memory that a probe for `key` will read.
+    #[inline(always)]
     pub fn prefetch(&self, key: u64) {
-        let _bucket = self.bucket(key);
-        #[cfg(target_arch = "x86_64")]
-        safe_arch::prefetch_t0(_bucket);
+        prefetch(self.bucket(key));
     }
 
     #[inline(always)]
@@ -180,7 +183,7 @@ mod tests {
     use crate::value::mated_at;
 
     const ENTRY: Entry =
-        Entry { best: None, value: -7, eval: -300, depth: 9, bound: Bound::Lower, was_pv: true };
+        Entry { best: None, value: -7, depth: 9, bound: Bound::Lower, was_pv: true };
 
     #[test]
     fn a_mate_keeps_its_distance_from_the_position_at_another_ply() {

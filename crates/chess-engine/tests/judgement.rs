@@ -63,3 +63,42 @@ fn zugzwang_and_stalemate_tricks_are_seen() {
         }
     }
 }
+
+#[test]
+fn the_wrong_bishop_draws_however_deep_the_search() {
+    for fen in [
+        "7k/8/8/7P/6K1/3B4/8/8 w - -",
+        "8/1k6/8/P7/1K6/4B3/8/8 w - -",
+        "k7/8/8/8/8/8/P7/K1B5 b - -",
+        "8/8/2k5/8/8/8/P7/K1B5 b - -",
+    ] {
+        for (mut engine, nodes) in engines().into_iter().zip([1_000_000, 300_000]) {
+            let line = best(&mut engine, &position(fen), &[], nodes).unwrap();
+            assert!((Cp(-99)..=Cp(99)).contains(&line.score), "{fen}: {line:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sacrifice_that_corners_the_king_or_traps_the_queen_is_seen() {
+    for (fen, key) in [
+        // Lasker against Thomas, 1912: the king is drawn across the board.
+        ("rn3rk1/pbppq1pp/1p2pb2/4N2Q/3PN3/3B4/PPP2PPP/R3K2R w KQ -", "h5h7"),
+        // Win at Chess 55 and 196.
+        ("r3r1k1/pp1q1pp1/4b1p1/3p2B1/3Q1R2/8/PPP3PP/4R1K1 w - -", "d4g7"),
+        ("rr4k1/p1pq2pp/Q1n1pn2/2bpp3/4P3/2PP1NN1/PP3PPP/R1B1K2R b KQ -", "c6b4"),
+    ] {
+        let line = best(&mut Engine::new(16), &position(fen), &[], 1_000_000).unwrap();
+        assert_eq!(line.root_move().as_str(), key, "{fen}: {line:?}");
+    }
+}
+
+#[test]
+fn the_fifty_move_clock_shrinks_a_lead_only_where_the_cache_tells_clocks_apart() {
+    let [fresh, low, high] = [0, 59, 85].map(|clock| {
+        let fen = format!("8/8/8/3k4/8/8/8/KBN5 w - - {clock} 90");
+        best(&mut Engine::new(1), &position(&fen), &[], 2_000).unwrap()
+    });
+    assert_eq!(fresh, low);
+    assert!(high.score < low.score, "{high:?} {low:?}");
+}

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use plygrid_chess_engine::network::{Kernel, Network};
+use plygrid_chess_engine::network::{Kernel, Network, Walk};
 use plygrid_chess_engine::{Engine, Judge, bench};
 use shakmaty::{Chess, Move, Position};
 
@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     println!(
         "{:<14}{:>12}{:>16}{:>24}",
-        "evaluation", "nodes", "nodes a second", "ns a move and its value"
+        "evaluation", "nodes", "nodes a second", "ns an evaluation"
     );
     for kernel in Kernel::available().filter(|&kernel| args.all || kernel == Kernel::fastest()) {
         let searched = search(Judge::Network(Network::embedded(), kernel), args.depth);
@@ -48,9 +48,12 @@ fn nanoseconds(kernel: Kernel) -> f64 {
         let play = || rng.choice(position.legal_moves()).inspect(|&m| position.play_unchecked(m));
         std::iter::from_fn(play).take(40).collect()
     };
-    let (games, started) = (Vec::from_iter((0..200).map(game)), Instant::now());
-    let rounds = games.iter().cycle().take(ROUNDS * games.len());
-    let values: usize =
-        rounds.map(|moves| black_box(network.evaluate(kernel, &start, moves)).len()).sum();
-    started.elapsed().as_secs_f64() * 1e9 / values as f64
+    let mut walks = Vec::from_iter((0..200).map(game).map(|moves| Walk::new(&start, &moves)));
+    let (started, mut values) = (Instant::now(), 0);
+    for walk in &mut walks {
+        for _ in 0..ROUNDS {
+            values += walk.values(&network, kernel).map(black_box).fold(0, |count, _| count + 1);
+        }
+    }
+    started.elapsed().as_secs_f64() * 1e9 / f64::from(values)
 }

@@ -18,6 +18,7 @@ impl Board {
 
     /// Whether `m` wins at least `threshold` centipawns. Pins are ignored, and castling, en passant
     /// and promotions count as even.
+    #[inline]
     pub fn wins_at_least(&self, m: Move, threshold: i32) -> bool {
         if !m.is_normal() {
             return threshold <= 0;

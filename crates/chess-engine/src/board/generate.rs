@@ -155,31 +155,19 @@ impl Board {
         Targets([pawn, knight, diagonal, straight, diagonal | straight, Bitboard::EMPTY])
     }
 
-    /// The squares that the opponent attacks.
-    #[inline(always)]
-    pub fn threats(&self) -> Bitboard {
-        let (them, occupied) = (!self.turn, self.occupied());
-        let theirs = |role| self.pieces(them, role);
-        let mut squares = pawn_captures(them, theirs(Role::Pawn)) | king_attacks(self.king(them));
-        for from in theirs(Role::Knight) {
-            squares |= knight_attacks(from);
-        }
-        for from in theirs(Role::Bishop) | theirs(Role::Queen) {
-            squares |= bishop_attacks(from, occupied);
-        }
-        for from in theirs(Role::Rook) | theirs(Role::Queen) {
-            squares |= rook_attacks(from, occupied);
-        }
-        squares
-    }
-
     /// Whether the piece that makes the ordinary move `m` then attacks the king.
+    #[inline(always)]
     pub fn checks_directly(&self, m: Move) -> bool {
         self.reach(self.mover(m), m.to()).contains(self.king(!self.turn))
     }
 
     #[inline(always)]
-    fn piece_moves(&self, squares: Bitboard, targets: &Targets, emit: &mut impl FnMut(Move)) {
+    pub(super) fn piece_moves(
+        &self,
+        squares: Bitboard,
+        targets: &Targets,
+        emit: &mut impl FnMut(Move),
+    ) {
         let (us, answers) = (self.turn, squares & self.answers_to_check());
         for role in [Role::Knight, Role::Bishop, Role::Rook, Role::Queen, Role::King] {
             let allowed = targets.of(role) & if role == Role::King { squares } else { answers };

@@ -1,6 +1,7 @@
 //! The search's own position: copied for each move, with its hash key, checks, pins and material
 //! kept up to date.
 
+mod danger;
 mod exchange;
 mod generate;
 mod moves;
@@ -14,6 +15,7 @@ use shakmaty::attacks::{
 use shakmaty::{Bitboard, CastlingMode, CastlingSide, Chess, Color, Position, Role, Setup, Square};
 
 use crate::eval::{Pair, placement};
+pub use danger::Threats;
 pub use generate::{MAX_MOVES, Targets};
 pub use moves::{Kind, Move};
 
@@ -91,6 +93,16 @@ impl Board {
     /// The key for stored results, which depend on the clock once the fifty-move rule is in sight.
     pub fn table_key(&self) -> u64 {
         if self.halfmoves < 80 { self.key } else { self.key ^ zobrist::clock(self.halfmoves) }
+    }
+
+    /// The key after `m`, unless that is a special move or changes a right. It is known long before
+    /// the move has been made.
+    #[inline(always)]
+    pub fn likely_key(&self, m: Move) -> u64 {
+        let [from, to] = [m.from(), m.to()].map(|at| zobrist::piece(self.turn, self.mover(m), at));
+        let victim =
+            self.role_at(m.to()).map_or(0, |role| zobrist::piece(!self.turn, role, m.to()));
+        self.key ^ zobrist::WHITE_TO_MOVE ^ from ^ to ^ victim
     }
 
     /// Plies since the last capture or pawn move.

@@ -35,6 +35,17 @@ pub fn cornering(board: &Board, us: Color) -> Pair {
     Pair::new(0, 12 * corner + 8 * (14 - steps(board.king(us))))
 }
 
+/// Whether the pieces of `side` can mate a bare king by force, without a promotion.
+#[inline(always)]
+pub fn can_force_mate(board: &Board, side: Color) -> bool {
+    let ours = |role| board.pieces(side, role);
+    let (bishops, knights) = (ours(Role::Bishop), ours(Role::Knight));
+    (ours(Role::Rook) | ours(Role::Queen)).any()
+        || bishops.intersects(Bitboard::DARK_SQUARES) && bishops.intersects(Bitboard::LIGHT_SQUARES)
+        || bishops.any() && knights.any()
+        || knights.count() > 2
+}
+
 #[inline(always)]
 pub fn phase(board: &Board) -> i32 {
     let minors = board.all(Role::Knight) | board.all(Role::Bishop);

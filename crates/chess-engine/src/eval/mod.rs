@@ -72,30 +72,22 @@ pub fn evaluate(board: &Board) -> i32 {
     board.turn().fold_wb(lead, -lead)
 }
 
-/// Mends a network's `value` in the simplest endings, whose labels teach neither how to mate in
-/// them nor that they cannot be won.
+/// The value from `network`, except in the simplest endings, whose labels teach neither how to mate
+/// in them nor that they cannot be won.
 #[inline(always)]
-pub fn with_endgame_rules(board: &Board, value: i32) -> i32 {
+pub fn with_endgame_rules(board: &Board, network: impl FnOnce() -> i32) -> i32 {
     let us = board.turn();
-    let hunts = |side: Color| !board.side(!side).more_than_one() && board.officers(side).any();
-    if hunts(us) || hunts(!us) {
-        return hunt(board);
+    let hunter = Color::ALL.into_iter().find(|&side| !board.side(!side).more_than_one());
+    if let Some(hunter) = hunter.filter(|&side| endgame::can_force_mate(board, side)) {
+        // A sure win must outweigh what a network says before the last capture.
+        const SURE_WIN: i32 = 700;
+        return evaluate(board) + if hunter == us { SURE_WIN } else { -SURE_WIN };
     }
-    if board.occupied().count() > 5 {
+    let (value, sign) = (network(), us.fold_wb(1, -1));
+    if hunter.is_none() && board.occupied().count() > 5 {
         return value;
     }
-    let sign = us.fold_wb(1, -1);
     value - sign * endgame::unwinnable(board, sign * value)
-}
-
-/// Against a bare king. A sure win must outweigh what a network says before the last capture.
-#[inline(never)]
-fn hunt(board: &Board) -> i32 {
-    const SURE_WIN: i32 = 700;
-    let value = evaluate(board);
-    let is_sure = endgame::unwinnable(board, board.turn().fold_wb(value, -value)) == 0;
-    // Drawish values are too small to show their share, and too small to be wins.
-    value + if is_sure && value.abs() > 200 { value.signum() * SURE_WIN } else { 0 }
 }
 
 /// One part of an evaluation: the centipawns that each side gets for it.

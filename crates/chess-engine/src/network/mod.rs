@@ -1,22 +1,26 @@
-//! The neural evaluation: its shape, its weights and their file.
+//! The neural evaluation: its shape and its weights.
 //!
 //! Each side sees the board from its own end, mirrored so that its king is on the queen's side. A
 //! piece on a square is an input, and adds one row of weights to that side's [`WIDTH`] sums. A move
 //! changes few inputs, so the search keeps the sums in a stack and updates them. The value is a
 //! weighted sum of both sides' sums, each clipped and squared.
 
+mod file;
 mod kernels;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod walk;
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use shakmaty::{Chess, Color, Piece, Square};
 
+pub use self::file::InvalidNetwork;
 pub use self::kernels::Kernel;
 pub(crate) use self::stack::Stack;
+pub use self::walk::Walk;
 use crate::board::Board;
 
 pub const INPUTS: usize = 12 * 64;
@@ -33,8 +37,6 @@ pub const MAX_OUTPUT_WEIGHT: i16 = i16::MAX / INPUT_ONE;
 pub const CENTIPAWNS: i32 = 200;
 /// In the order of the file: input weights, their biases, output weights, and theirs.
 pub const PARAMETERS: usize = (INPUTS + 1 + 2 * BUCKETS) * WIDTH + BUCKETS;
-
-const MAGIC: &[u8] = b"plygrid network 1\n";
 
 static EMBEDDED: LazyLock<Arc<Network>> = LazyLock::new(|| {
     Arc::new(Network::from_bytes(include_bytes!("../../network.bin")).expect("a test has read it"))
@@ -62,16 +64,6 @@ pub fn bucket(pieces: usize) -> usize {
 #[repr(C, align(64))]
 struct Row([i16; WIDTH]);
 
-#[derive(Debug, thiserror::Error, PartialEq, Eq)]
-pub enum InvalidNetwork {
-    #[error("it is not a network of plygrid's")]
-    Foreign,
-    #[error("it has {0} weights, and this release's networks have {PARAMETERS}")]
-    Shape(usize),
-    #[error("an output weight is beyond {MAX_OUTPUT_WEIGHT}")]
-    Weight,
-}
-
 #[derive(PartialEq, Eq)]
 pub struct Network {
     inputs: Box<[Row]>,
@@ -79,6 +71,7 @@ pub struct Network {
     /// For the sums of the side to move, and for the other's.
     outputs: [[Row; 2]; BUCKETS],
     output_biases: [i16; BUCKETS],
+    checksum: u32,
 }
 
 impl Network {
@@ -87,54 +80,14 @@ impl Network {
         Arc::clone(&EMBEDDED)
     }
 
-    /// The file that holds these [`PARAMETERS`].
-    pub fn file(parameters: &[i16]) -> Vec<u8> {
-        MAGIC
-            .iter()
-            .copied()
-            .chain(parameters.iter().flat_map(|weight| weight.to_le_bytes()))
-            .collect()
+    /// That of its file, which tells one network from another.
+    pub fn checksum(&self) -> u32 {
+        self.checksum
     }
 
-    pub fn from_bytes(file: &[u8]) -> Result<Self, InvalidNetwork> {
-        let Some((weights, [])) = file.strip_prefix(MAGIC).map(<[u8]>::as_chunks) else {
-            return Err(InvalidNetwork::Foreign);
-        };
-        if weights.len() != PARAMETERS {
-            return Err(InvalidNetwork::Shape(weights.len()));
-        }
-        let weights: Vec<_> = weights.iter().copied().map(i16::from_le_bytes).collect();
-        let (rows, output_biases) = weights.as_chunks::<WIDTH>();
-        let outputs = &rows[INPUTS + 1..];
-        if outputs
-            .as_flattened()
-            .iter()
-            .any(|weight| i32::from(*weight).abs() > MAX_OUTPUT_WEIGHT.into())
-        {
-            return Err(InvalidNetwork::Weight);
-        }
-        Ok(Self {
-            inputs: rows[..INPUTS].iter().copied().map(Row).collect(),
-            biases: Row(rows[INPUTS]),
-            outputs: std::array::from_fn(|bucket| {
-                [0, 1].map(|side| Row(outputs[2 * bucket + side]))
-            }),
-            output_biases: std::array::from_fn(|bucket| output_biases[bucket]),
-        })
-    }
-
-    /// Centipawns for the side to move, for the start and after each of `moves`, which are legal.
-    pub fn evaluate(&self, kernel: Kernel, start: &Chess, moves: &[shakmaty::Move]) -> Vec<i32> {
-        let (mut board, mut stack) = (Board::new(start), Stack::new(moves.len()));
-        let mut values = vec![kernel.evaluate(self, &mut stack, &board, 0)];
-        for (ply, m) in
-            (1..).zip(moves.iter().copied().filter_map(crate::board::Move::from_shakmaty))
-        {
-            stack.record(ply, &board, Some(m));
-            board.play(m);
-            values.push(kernel.evaluate(self, &mut stack, &board, ply));
-        }
-        values
+    /// Centipawns for the side to move.
+    pub fn evaluate(&self, position: &Chess) -> i32 {
+        Kernel::fastest().evaluate(self, &mut Stack::new(0), &Board::new(position), 0)
     }
 }
 

@@ -73,7 +73,7 @@ fn every_kernel_follows_any_line_to_the_defined_values() {
 
 #[test]
 fn neither_the_colours_nor_the_wings_matter() {
-    let value = |position: &Chess| Network::embedded().evaluate(Kernel::fastest(), position, &[]);
+    let value = |position: &Chess| Network::embedded().evaluate(position);
     for position in random_positions().into_iter().step_by(97) {
         let mut setup = position.to_setup(shakmaty::EnPassantMode::Legal).into_mirrored();
         setup.board.flip_horizontal();
@@ -85,9 +85,16 @@ fn neither_the_colours_nor_the_wings_matter() {
 }
 
 #[test]
-fn a_file_that_is_no_network_is_refused() {
-    let read = |parameters: &[i16]| Network::from_bytes(&Network::file(parameters)).err();
-    assert_eq!(Network::from_bytes(b"1. e4").err(), Some(InvalidNetwork::Foreign));
-    assert_eq!(read(&[0; 5]), Some(InvalidNetwork::Shape(5)));
-    assert_eq!(read(&vec![i16::MIN; PARAMETERS]), Some(InvalidNetwork::Weight));
+fn a_walk_gives_each_positions_own_value_every_time() {
+    let (network, mut position) = (Network::embedded(), Chess::default());
+    let (mut moves, mut expected) = (Vec::new(), vec![network.evaluate(&position)]);
+    for _ in 0..9 {
+        moves.push(position.legal_moves()[0]);
+        position.play_unchecked(moves[moves.len() - 1]);
+        expected.push(network.evaluate(&position));
+    }
+    let mut walk = Walk::new(&Chess::default(), &moves);
+    for kernel in Kernel::available() {
+        assert_eq!(Vec::from_iter(walk.values(&network, kernel)), expected);
+    }
 }

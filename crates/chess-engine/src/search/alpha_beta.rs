@@ -56,6 +56,7 @@ impl Searcher<'_, '_> {
         if let Some(value) = self.verdict(board, window, ply) {
             return value;
         }
+        let (eval, threats) = (self.evaluate(board, ply), board.threats());
         let entry = self.shared.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, depth, ply)) {
             return value;
@@ -74,13 +75,13 @@ impl Searcher<'_, '_> {
             return ceiling;
         }
 
-        let raw = match entry {
-            _ if board.in_check() => None,
-            Some(entry) => Some(entry.eval),
-            None => Some(self.evaluate(board, ply)),
-        };
-        let mut node = self.survey(board, raw, entry, window, ply);
-        (node.depth, node.expects_cut) = (depth, expects_cut);
+        let frames = &mut self.memory.frames;
+        (frames[ply].eval, frames[ply].threats) = (eval, threats);
+        (frames[ply + 1].killers, frames[ply + 2].refuted) = ([None; 2], 0);
+        let improving = eval > ply.checked_sub(2).and_then(|earlier| frames[earlier].eval);
+        let on_pv = window.is_open();
+        let was_pv = on_pv || entry.is_some_and(|entry| entry.was_pv);
+        let mut node = Node { depth, ply, eval, improving, on_pv, was_pv, expects_cut, entry };
         self.reconsider(board, &mut node);
         if !node.on_pv
             && let Some(value) = self.guess(board, &node, window)
@@ -91,37 +92,16 @@ impl Searcher<'_, '_> {
         // A node without a remembered move is new, and the next iteration will do it better.
         let is_new = node.hashed().is_none() && (node.on_pv || expects_cut);
         node.depth -= i32::from(is_new && node.depth >= 4);
-        self.memory.frames[ply].threats = board.threats();
         let (value, best) = self.search_moves(board, window, &node, None);
         let value = value.clamp(floor, ceiling);
         if self.budget.is_spent() {
             return value;
         }
-        let (bound, Node { depth, was_pv, .. }) = (window.bound(value), node);
-        let found = Entry { best, value, eval: raw.unwrap_or(DRAW), depth, bound, was_pv };
+        let bound = window.bound(value);
+        let found = Entry { best, value, depth: node.depth, bound, was_pv };
         self.shared.table.store(board.table_key(), ply, found);
         self.learn_outcome(board, &node, best, value, bound);
         value
-    }
-
-    /// All of a node but its depth and what is expected of it. `raw` is its evaluation.
-    #[inline(always)]
-    fn survey(
-        &mut self,
-        board: &Board,
-        raw: Option<Value>,
-        entry: Option<Entry>,
-        window: Window,
-        ply: usize,
-    ) -> Node {
-        let eval = raw.map(|raw| self.memory.corrections.apply(board, raw));
-        let frames = &mut self.memory.frames;
-        frames[ply].eval = eval;
-        (frames[ply + 1].killers, frames[ply + 2].refuted) = ([None; 2], 0);
-        let improving = eval > ply.checked_sub(2).and_then(|earlier| frames[earlier].eval);
-        let on_pv = window.is_open();
-        let was_pv = on_pv || entry.is_some_and(|entry| entry.was_pv);
-        Node { depth: 0, ply, eval, improving, on_pv, was_pv, expects_cut: false, entry }
     }
 
     /// The evaluation shows what the last move achieved, and so whether it was reduced fairly.

@@ -1,10 +1,8 @@
-//! What a thread has learnt in other parts of the tree: which moves do well, and where the
-//! evaluation errs.
+//! Which moves have done well in other parts of a thread's tree.
 
 use shakmaty::{Bitboard, Color, Role};
 
 use crate::board::{Board, Move};
-use crate::value::Value;
 
 /// A piece of one colour, and the square that it goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +50,7 @@ impl Setting {
 
 /// Old results fade as new ones come, which also keeps an entry within `most`.
 #[inline(always)]
-fn nudge(entry: &mut i16, bonus: i32, most: i32) {
+pub fn nudge(entry: &mut i16, bonus: i32, most: i32) {
     let old = i32::from(*entry);
     *entry = (old + bonus - old * bonus.abs() / most) as i16;
 }
@@ -134,54 +132,4 @@ pub fn bonus(depth: i32) -> i32 {
 #[inline(always)]
 fn victim(board: &Board, m: Move) -> usize {
     board.victim(m).unwrap_or(Role::King) as usize - 1
-}
-
-/// By how much searches have differed from the evaluation, in positions with the same pawns, or
-/// with one side's pieces on the same squares.
-pub struct Corrections(Box<[[i16; 2]]>);
-
-impl Corrections {
-    const BITS: u32 = 14;
-    const MAX: i32 = 1024;
-
-    pub fn new() -> Self {
-        Self(vec![[0; 2]; 3 << Self::BITS].into())
-    }
-
-    pub fn clear(&mut self) {
-        self.0.as_flattened_mut().fill(0);
-    }
-
-    #[inline(always)]
-    fn indices(board: &Board) -> [usize; 3] {
-        let mix = |squares: Bitboard| squares.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let (pawns, [white, black]) =
-            (board.all(Role::Pawn), Color::ALL.map(|side| board.side(side)));
-        let keys = [
-            mix(pawns & white) ^ mix((pawns & black).flip_vertical()).rotate_left(7),
-            mix(white & !pawns),
-            mix((black & !pawns).flip_vertical()),
-        ];
-        std::array::from_fn(|table| {
-            table << Self::BITS | (keys[table] >> (64 - Self::BITS)) as usize
-        })
-    }
-
-    /// `eval` as the search is likely to find it, and less as the fifty-move rule nears.
-    #[inline(always)]
-    pub fn apply(&self, board: &Board, eval: Value) -> Value {
-        let [pawns, white, black] =
-            Self::indices(board).map(|index| i32::from(self.0[index][board.turn() as usize]));
-        eval * (200 - i32::from(board.halfmoves().min(100))) / 200
-            + (2 * pawns + white + black) / 56
-    }
-
-    /// `error` is what a search to `depth` found, less the corrected evaluation.
-    #[inline(always)]
-    pub fn learn(&mut self, board: &Board, error: Value, depth: i32) {
-        let bonus = (error * depth / 4).clamp(-Self::MAX / 4, Self::MAX / 4);
-        for index in Self::indices(board) {
-            nudge(&mut self.0[index][board.turn() as usize], bonus, Self::MAX);
-        }
-    }
 }

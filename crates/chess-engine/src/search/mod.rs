@@ -2,6 +2,7 @@
 
 mod alpha_beta;
 mod budget;
+mod corrections;
 mod history;
 mod learning;
 mod moves;
@@ -15,16 +16,16 @@ mod threads;
 
 use arrayvec::ArrayVec;
 use plygrid_tablebase::Tables;
-use shakmaty::Bitboard;
 
 use crate::Judge;
-use crate::board::{Board, Move};
+use crate::board::{Board, Move, Threats};
 use crate::network::Stack;
 use crate::table::{Bound, Entry, Table};
 use crate::value::{DRAW, MAX_PLY, Value, distance, is_proven, mated_at};
 pub use budget::{Budget, Funds};
+use corrections::Corrections;
 pub use history::History;
-use history::{Corrections, Landing, Setting};
+use history::{Landing, Setting};
 pub use ordering::{Picker, Wanted};
 pub use path::Path;
 
@@ -45,8 +46,8 @@ struct Frame {
     is_calm: bool,
     /// By how many plies its search is shortened.
     reduction: i32,
-    /// The squares that the opponent attacks. Known only once moves are tried.
-    threats: Bitboard,
+    /// Unknown in quiescence.
+    threats: Threats,
     /// How many of this node's siblings have been refuted.
     refuted: u32,
     /// How many moves of the line were extended by two plies.
@@ -126,6 +127,8 @@ pub struct Searcher<'a, 'm> {
     iteration: i32,
     /// No null move is tried before this ply.
     first_null_ply: usize,
+    /// How many plies without progress the root's fifty-move clock counts for.
+    idle_before: i32,
 }
 
 impl<'a, 'm> Searcher<'a, 'm> {
@@ -134,13 +137,14 @@ impl<'a, 'm> Searcher<'a, 'm> {
             (frame.killers, frame.eval, frame.refuted) = ([None; 2], None, 0);
         }
         memory.stack.forget_root();
-        Self { shared, memory, budget, path, iteration: 0, first_null_ply: 0 }
+        Self { shared, memory, budget, path, iteration: 0, first_null_ply: 0, idle_before: 0 }
     }
 
     /// Turns `child`, a copy of the board at `ply`, into the position after `m` or a null move.
     /// This is the one place where nodes are counted.
     #[inline(always)]
     fn enter(&mut self, child: &mut Board, m: Option<Move>, ply: usize) -> Option<()> {
+        self.shared.table.prefetch(m.map_or(0, |m| child.likely_key(m)));
         self.budget.take_node().then_some(())?;
         self.memory.stack.record(ply + 1, child, m);
         let frame = &mut self.memory.frames[ply + 1];
@@ -151,13 +155,22 @@ impl<'a, 'm> Searcher<'a, 'm> {
             None => child.pass(),
         }
         self.shared.table.prefetch(child.table_key());
+        self.memory.corrections.prefetch(child);
         self.path.record(child, ply + 1);
         Some(())
     }
 
+    /// The static evaluation, unless in check. Nodes ask for it before they probe the table, even
+    /// if that makes it needless: it takes no longer than the wait for the table's memory.
     #[inline(always)]
-    fn evaluate(&mut self, board: &Board, ply: usize) -> Value {
-        self.shared.judge.evaluate(&mut self.memory.stack, board, ply)
+    fn evaluate(&mut self, board: &Board, ply: usize) -> Option<Value> {
+        if board.in_check() {
+            return None;
+        }
+        let raw = self.shared.judge.evaluate(&mut self.memory.stack, board, ply);
+        // A lead counts for less with each ply that makes no progress.
+        let idle = i32::from(board.halfmoves()).min(self.idle_before + ply as i32).min(100);
+        Some(self.memory.corrections.apply(board, raw * (200 - idle) / 200))
     }
 
     /// That of the moves at `ply`.
@@ -165,7 +178,7 @@ impl<'a, 'm> Searcher<'a, 'm> {
     fn setting(&self, ply: usize) -> Setting {
         let frames = &self.memory.frames;
         let after = [ply, ply.saturating_sub(1)].map(|ply| frames[ply].landing);
-        Setting { after, threats: frames[ply].threats }
+        Setting { after, threats: frames[ply].threats.squares }
     }
 
     /// The value that the rules give a position, or that is too far from the root to matter.

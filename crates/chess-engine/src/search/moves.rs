@@ -43,6 +43,7 @@ impl Searcher<'_, '_> {
             Picker::new(Wanted::All, node.hashed(), self.memory.frames[ply].killers, setting);
         let mut failures = ArrayVec::<Move, 32>::new();
         let (mut best, mut best_move, mut tried) = (-INFINITE, None, 0);
+        let has_officers = board.officers(board.turn()).any();
         while let Some(m) = picker.next(board, &self.memory.history) {
             if Some(m) == excluded {
                 continue;
@@ -60,15 +61,18 @@ impl Searcher<'_, '_> {
                 attempt.reduction =
                     node.reduction(board, tried, record, quiet) + 12 * i32::from(is_bleak);
             }
-            // Until one move escapes mate, a skipped move could be the only defence.
-            if !is_proven(best) && !is_proven(window.alpha) {
-                if node.is_past_quiet_moves(tried, window.alpha) {
+            // Until one move escapes mate, a skipped move could be the only defence. King and pawns
+            // often have only one too, and too few moves for skipping to save much.
+            if !is_proven(best) && !is_proven(window.alpha) && has_officers {
+                let is_late = node.is_past_quiet_moves(tried, window.alpha);
+                if is_late {
                     picker.skip_quiet(board);
-                    if quiet && !board.checks_directly(m) {
-                        continue;
-                    }
+                    // The moves that are not tried may be better than a blunder that was.
+                    best = node.eval.map_or(best, |eval| best.max(eval.min(window.alpha)));
                 }
-                if node.is_hopeless(board, m, record, attempt, window.alpha) {
+                if is_late && quiet && !board.checks_directly(m)
+                    || node.is_hopeless(board, m, record, attempt, window.alpha)
+                {
                     continue;
                 }
             }

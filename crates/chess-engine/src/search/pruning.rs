@@ -67,13 +67,15 @@ impl Node {
         alpha: Value,
     ) -> bool {
         let Some(eval) = self.eval else { return false };
+        // A sacrifice may be the start of a mating attack.
+        let loses = |most: i32| !board.wins_at_least(m, -most) && !board.corners(m);
         if !board.is_quiet(m) {
-            return self.depth <= 8 && !board.wins_at_least(m, -95 * self.depth - record / 64);
+            return self.depth <= 8 && loses(95 * self.depth + record / 64);
         }
         let depth = (self.depth - attempt.reduction.max(0) / 16).max(1);
         let is_disgraced = self.depth <= 4 && record < -2000 * self.depth;
         (is_futile(eval + record / 400, depth, alpha) || is_disgraced) && !board.checks_directly(m)
-            || !self.on_pv && depth <= 6 && !board.wins_at_least(m, -22 * depth * depth)
+            || !self.on_pv && depth <= 6 && loses(22 * depth * depth)
     }
 
     /// By how many sixteenths of a ply to shorten the first look at a move after `tried` others.
@@ -117,6 +119,7 @@ impl Searcher<'_, '_> {
         if node.depth <= 3
             && estimate + 110 + 65 * node.depth * node.depth <= window.alpha
             && window.alpha < 1500
+            && !board.can_corner()
         {
             let value = self.quiesce(board, window, 0, node.ply);
             return (value <= window.alpha).then_some(value);
@@ -137,7 +140,9 @@ impl Searcher<'_, '_> {
         if estimate < beta || is_proven(beta) || is_proven(estimate) {
             return None;
         }
-        if depth <= 8 && estimate - 42 * depth + 32 * i32::from(node.improving) >= beta {
+        let threats = self.memory.frames[ply].threats;
+        let margin = 42 * depth - 32 * i32::from(node.improving) + threats.at_stake;
+        if depth <= 8 && estimate - margin >= beta && !board.is_besieged(threats) {
             return Some((estimate + beta) / 2);
         }
         // With only king and pawns, having to move is too often the whole problem.
@@ -150,7 +155,7 @@ impl Searcher<'_, '_> {
         }
 
         let window = Window::above(beta - 1);
-        let remaining = depth - 4 - depth / 3 - ((estimate - beta) / 90).min(3);
+        let remaining = depth - 3 - depth / 4 - ((estimate - beta) / 90).min(3);
         let mut child = board.clone();
         self.enter(&mut child, None, ply)?;
         self.memory.frames[ply + 1].double_extensions = self.memory.frames[ply].double_extensions;

@@ -4,11 +4,14 @@ use multiversion::multiversion;
 
 use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
 use crate::board::{Board, Move};
-use crate::table::{Bound, Entry};
+use crate::table::Entry;
 use crate::value::{DRAW, Value, is_loss, is_proven, mated_at};
 
-/// What a capture may gain in position, beyond its victim.
+/// What a capture may gain in position, beyond its victim. To the network, that is worth up to half
+/// as much again as in an exchange.
 const CAPTURE_MARGIN: Value = 100;
+/// With no more pieces than this, any capture can turn a loss into a draw.
+const FEW_PIECES: usize = 7;
 /// After this many plies only the exchange under way is finished. A board full of queens would
 /// otherwise never get through its first iteration.
 const FREE_PLIES: i32 = 6;
@@ -43,28 +46,17 @@ impl Searcher<'_, '_> {
         if let Some(value) = self.verdict(board, window, ply) {
             return value;
         }
+        let eval = self.evaluate(board, ply);
         let entry = self.shared.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, 0, ply)) {
             return value;
         }
 
-        let in_check = board.in_check();
-        let raw = match entry {
-            _ if in_check => DRAW,
-            Some(entry) => entry.eval,
-            None => self.evaluate(board, ply),
-        };
-        let eval = self.memory.corrections.apply(board, raw);
-        let known = entry.filter(|entry| entry.decides(eval) && !is_proven(entry.value));
-        let mut best =
-            if in_check { mated_at(ply) } else { known.map_or(eval, |entry| entry.value) };
-        let was_pv = entry.is_some_and(|entry| entry.was_pv);
-        let mut found =
-            Entry { best: None, value: best, eval: raw, depth: 0, bound: Bound::Lower, was_pv };
+        let (in_check, eval) = (eval.is_none(), eval.unwrap_or(mated_at(ply)));
+        let known =
+            entry.filter(|entry| !in_check && entry.decides(eval) && !is_proven(entry.value));
+        let (mut best, mut best_move) = (known.map_or(eval, |entry| entry.value), None);
         if best >= window.beta {
-            if entry.is_none() {
-                self.shared.table.store(board.table_key(), ply, found);
-            }
             return best;
         }
 
@@ -80,8 +72,8 @@ impl Searcher<'_, '_> {
                 }
             } else if plies >= FREE_PLIES && Some(m.to()) != contested {
                 continue;
-            } else if m.is_normal() && !is_proven(alpha) {
-                let hope = eval + board.booty(m) + CAPTURE_MARGIN;
+            } else if m.is_normal() && !is_proven(alpha) && board.occupied().count() > FEW_PIECES {
+                let hope = eval + board.booty(m) * 3 / 2 + CAPTURE_MARGIN;
                 if hope <= alpha && !board.checks_directly(m) {
                     best = best.max(hope);
                     continue;
@@ -99,18 +91,16 @@ impl Searcher<'_, '_> {
             }
             best = best.max(value);
             if value > alpha {
-                found.best = Some(m);
+                best_move = Some(m);
                 if value >= window.beta {
                     break;
                 }
                 self.extend_pv(m, ply);
             }
         }
-        self.shared.table.store(
-            board.table_key(),
-            ply,
-            Entry { value: best, bound: window.bound(best), ..found },
-        );
+        let (bound, was_pv) = (window.bound(best), entry.is_some_and(|entry| entry.was_pv));
+        let found = Entry { best: best_move, value: best, depth: 0, bound, was_pv };
+        self.shared.table.store(board.table_key(), ply, found);
         best
     }
 }

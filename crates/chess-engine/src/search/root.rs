@@ -13,6 +13,10 @@ use crate::value::{INFINITE, Value, is_loss, is_proven, to_score};
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
 const ASPIRATION_MARGIN: Value = 8;
+/// A move that keeps failing high is searched up to so many plies less deeply.
+const MOST_HASTE: i32 = 3;
+/// Cached results serve a position with any lower fifty-move clock, so that must not move a score.
+const IGNORED_CLOCK: u8 = 60;
 /// After so many nodes, an exhaustive look for mates in so many moves is a small part of the search.
 const SWEEPS: [(Nodes, usize); 2] = [(Nodes(40_000), 2), (Nodes(1_000_000), 3)];
 
@@ -128,10 +132,11 @@ impl Searcher<'_, '_> {
     pub(super) fn iterate(&mut self, root: &mut Root, depth: u32) {
         self.iteration = depth as i32;
         // The sums of every other position are reached from the root's.
+        self.shared.judge.evaluate(&mut self.memory.stack, &root.board, 0);
+        self.idle_before = i32::from(root.board.halfmoves().saturating_sub(IGNORED_CLOCK)) * 5 / 2;
         let eval = self.evaluate(&root.board, 0);
         let frame = &mut self.memory.frames[0];
-        (frame.eval, frame.threats) =
-            ((!root.board.in_check()).then_some(eval), root.board.threats());
+        (frame.eval, frame.threats) = (eval, root.board.threats());
         for line in 0..root.lines {
             self.aspire(&root.board, &mut root.moves[line..]);
             if self.budget.is_spent() {
@@ -149,12 +154,15 @@ impl Searcher<'_, '_> {
         if self.iteration >= ASPIRATION_DEPTH && !is_proven(guess) {
             window = Window { alpha: guess - margin, beta: guess + margin };
         }
-        while let Some(value) = self.search_root(board, moves, window) {
+        let mut haste = 0;
+        while let Some(value) = self.search_root(board, moves, window, self.iteration - haste) {
             margin += margin / 2;
             if value <= window.alpha {
-                window.alpha = (value - margin).max(-INFINITE);
+                window.beta = window.alpha.midpoint(window.beta) + 1;
+                (window.alpha, haste) = ((value - margin).max(-INFINITE), 0);
             } else if value >= window.beta {
                 window.beta = (value + margin).min(INFINITE);
+                haste = if is_proven(value) { 0 } else { MOST_HASTE.min(haste + 1) };
             } else {
                 return;
             }
@@ -168,8 +176,9 @@ impl Searcher<'_, '_> {
         board: &Board,
         moves: &mut [RootMove],
         mut window: Window,
+        depth: i32,
     ) -> Option<Value> {
-        let node = Node::root(self.iteration);
+        let node = Node::root(depth);
         let (before, mut best) = (moves[0].value, -INFINITE);
         for tried in 0..moves.len() {
             let m = moves[tried].pv[0];

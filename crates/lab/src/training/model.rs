@@ -51,7 +51,7 @@ impl Model {
         model
     }
 
-    /// What no weight of `row` may pass, so that the integers cannot overflow.
+    /// What no weight of `row` may pass, so that a sum and its product fit sixteen bits.
     pub fn bound(row: usize) -> f32 {
         if row < OUTPUTS { 3.0 } else { f32::from(MAX_OUTPUT_WEIGHT) / f32::from(OUTPUT_ONE) }
     }
@@ -155,7 +155,6 @@ pub fn add_gradient(model: &Model, samples: &[Sample], gradient: &mut Model) -> 
 #[cfg(test)]
 mod tests {
     use plygrid_chess::parse_any_fen;
-    use plygrid_chess_engine::network::Kernel;
 
     use super::*;
 
@@ -175,14 +174,10 @@ mod tests {
             .zip(1_u8..)
             .for_each(|(bias, n)| *bias = f32::from(n));
         let trained = output(&model, &Sample::new(&position, 0)) * CENTIPAWNS as f32;
-        let played = Network::from_bytes(&model.to_file()).unwrap().evaluate(
-            Kernel::fastest(),
-            &position,
-            &[],
-        );
+        let played = Network::from_bytes(&model.to_file()).unwrap().evaluate(&position);
         assert!(
-            trained.abs() > 50.0 && (trained - played[0] as f32).abs() < 1.1,
-            "{trained} {played:?}"
+            trained.abs() > 50.0 && (trained - played as f32).abs() < 1.1,
+            "{trained} {played}"
         );
     }
 

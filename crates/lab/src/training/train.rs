@@ -7,7 +7,7 @@ use std::{fmt, thread};
 
 use anyhow::Result;
 use multiversion::multiversion;
-use plygrid_chess_engine::network::{CENTIPAWNS, Kernel, Network, WIDTH};
+use plygrid_chess_engine::network::{CENTIPAWNS, Network, WIDTH};
 
 use super::model::{Model, add_gradient, chance, output, target};
 use super::sample::Sample;
@@ -127,10 +127,8 @@ impl fmt::Display for Errors {
 }
 
 pub fn test_network(network: &Network, samples: &[Sample]) -> Result<Errors> {
-    let evaluate = |sample: &Sample| {
-        Ok(network.evaluate(Kernel::fastest(), &sample.to_chess()?, &[])[0] as f32
-            / CENTIPAWNS as f32)
-    };
+    let evaluate =
+        |sample: &Sample| Ok(network.evaluate(&sample.to_chess()?) as f32 / CENTIPAWNS as f32);
     let outputs = samples.iter().map(evaluate).collect::<Result<Vec<_>>>()?;
     Ok(Errors::of(outputs.into_iter().zip(samples)))
 }
