@@ -197,6 +197,19 @@ fn the_evaluation_can_be_changed_and_changed_back() {
 }
 
 #[test]
+fn a_network_is_read_again_when_its_option_is_sent_again() {
+    let (sandbox, file) = (Sandbox::new(), tempfile::NamedTempFile::new().unwrap());
+    let mut network = include_bytes!("../../crates/chess-engine/network.bin").to_vec();
+    let mut gui = Gui::new(&sandbox, "");
+    let order = format!("setoption name EvalFile value {}; go depth 1", file.path().display());
+    std::fs::write(&file, &network).unwrap();
+    assert!(!gui.ask(&order).contains("info string"));
+    network[1000] ^= 1;
+    std::fs::write(&file, &network).unwrap();
+    has(&gui.ask(&order), "it is damaged");
+}
+
+#[test]
 fn the_book_is_played_while_it_is_on_and_has_a_move() {
     let sandbox = Sandbox::new();
     sandbox.write("my book.bin", two_move_book());

@@ -38,22 +38,24 @@ fn judge(options: &[(String, String)]) -> Result<(Judge, String), String> {
             return Err(format!("it has no option {name:?}, only {EVALUATION} and {EVAL_FILE}"));
         }
     }
-    let Some(file) = file.filter(|_| !is_hand_written) else {
-        return Ok(if is_hand_written {
-            (Judge::HandWritten, "; hand-written".to_owned())
-        } else {
-            Default::default()
-        });
-    };
+    // A file that is named must be sound, even while it is not used.
+    let network = file.map(|file| read_network(file)).transpose()?;
+    Ok(match network {
+        _ if is_hand_written => (Judge::HandWritten, "; hand-written".to_owned()),
+        Some(network) => {
+            let identity = format!("; network {:08x}", network.checksum());
+            (Judge::Network(network.into(), Kernel::fastest()), identity)
+        }
+        None => Default::default(),
+    })
+}
+
+fn read_network(file: &str) -> Result<Network, String> {
     let mut bytes = Vec::new();
     let read =
         File::open(file).and_then(|file| file.take(MAX_NETWORK_BYTES).read_to_end(&mut bytes));
     read.map_err(|cause| format!("cannot read {file}: {cause}"))?;
-    let network = Network::from_bytes(&bytes).map_err(|cause| format!("{file}: {cause}"))?;
-    Ok((
-        Judge::Network(network.into(), Kernel::fastest()),
-        format!("; network {:08x}", crc32c::crc32c(&bytes)),
-    ))
+    Network::from_bytes(&bytes).map_err(|cause| format!("{file}: {cause}"))
 }
 
 pub fn configure(settings: &Settings) -> Result<(EngineInfo, Judge), EngineError> {
@@ -86,7 +88,8 @@ pub struct BuiltinDriver {
 
 impl BuiltinDriver {
     pub fn new(hash_mb: u32, judge: Judge, tables: Option<Arc<Tables>>) -> Self {
-        Self { hash_mb, judge, tables, engine: None, prober: Prober::new((hash_mb as usize) << 20) }
+        let prober = Prober::new((hash_mb as usize) << 20, judge.clone());
+        Self { hash_mb, judge, tables, engine: None, prober }
     }
 }
 

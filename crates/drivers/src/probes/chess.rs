@@ -5,7 +5,7 @@
 use std::sync::atomic::AtomicBool;
 
 use plygrid_chess::{Ply, Root, resolve};
-use plygrid_chess_engine::{Engine, Request};
+use plygrid_chess_engine::{Engine, Judge, Request};
 use plygrid_model::{Limit, Policy, Score};
 use plygrid_search::Rng;
 use shakmaty::{Move, Position};
@@ -21,8 +21,8 @@ const VARIED_PLIES: usize = 16;
 pub(super) struct ChessPlayer(Engine);
 
 impl ChessPlayer {
-    pub fn new() -> Self {
-        Self(Engine::new(1))
+    pub fn new(judge: Judge) -> Self {
+        Self(Engine::new(1).with_judge(judge))
     }
 
     /// 1, 0 or -1 for the player of `first`. Games end by the rules, never by a score, and a draw

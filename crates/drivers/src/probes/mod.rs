@@ -4,6 +4,7 @@ mod chess;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use plygrid_chess_engine::Judge;
 use plygrid_games::Position;
 use plygrid_go::State;
 use plygrid_model::{
@@ -18,6 +19,8 @@ use crate::EngineError;
 /// One slot's memory between probes.
 pub struct Prober {
     tree_bytes: usize,
+    /// What guides playouts in chess.
+    judge: Judge,
     go: Option<Box<Tree<State>>>,
     tictactoe: Option<Box<Tree<Grid>>>,
     chess: Option<ChessPlayer>,
@@ -28,8 +31,8 @@ fn refuse(cause: impl ToString) -> EngineError {
 }
 
 impl Prober {
-    pub fn new(tree_bytes: usize) -> Self {
-        Self { tree_bytes, go: None, tictactoe: None, chess: None }
+    pub fn new(tree_bytes: usize, judge: Judge) -> Self {
+        Self { tree_bytes, judge, go: None, tictactoe: None, chess: None }
     }
 
     pub fn probe(
@@ -41,7 +44,8 @@ impl Prober {
         let bytes = self.tree_bytes;
         match (position, probe) {
             (Position::Chess(game), Probe::Playouts { seed, policy, batches }) => {
-                let (player, root) = (self.chess.get_or_insert_with(ChessPlayer::new), game.end());
+                let player = self.chess.get_or_insert_with(|| ChessPlayer::new(self.judge.clone()));
+                let root = game.end();
                 let tallies = batches.iter().map(|(first, numbers)| {
                     let m = plygrid_chess::resolve(root.position(), *first).map_err(refuse)?;
                     batch(*seed, *first, numbers, stop, |rng| {

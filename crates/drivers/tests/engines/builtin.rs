@@ -1,10 +1,13 @@
 //! The built-in engine's choice of evaluation.
 
 use std::fs;
+use std::sync::atomic::AtomicBool;
 
+use plygrid_chess::Mainline;
 use plygrid_chess_engine::network::{Network, PARAMETERS};
 use plygrid_drivers::{Installed, Query};
-use plygrid_model::{Limit, Score};
+use plygrid_games::Position;
+use plygrid_model::{Limit, Policy, Probe, Score};
 
 use crate::{START, root, search, with_options};
 
@@ -31,13 +34,29 @@ fn each_evaluation_is_used_and_has_an_identity_of_its_own() {
 }
 
 #[test]
+fn the_evaluation_guides_the_playouts_too() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, Network::file(&vec![0; PARAMETERS])).unwrap();
+    let rook_up = root(&START.replacen('r', "1", 1).replace("KQkq", "KQk"), "");
+    let position = Position::Chess(Mainline::new(rook_up.position().clone()));
+    let batches = vec![("e2e4".parse().unwrap(), 0..12)];
+    let probe = Probe::Playouts { seed: 1, policy: Policy::Guided, batches };
+    let [plain, blind] = ["", file.path().to_str().unwrap()].map(|file| {
+        let engine = Installed::find("builtin", &with_options(&[("EvalFile", file)])).unwrap();
+        engine.driver().probe(&position, &probe, &AtomicBool::new(false)).unwrap()
+    });
+    assert_ne!(plain, blind);
+}
+
+#[test]
 fn an_unknown_evaluation_and_a_file_that_is_no_network_are_refused() {
     for (option, cause) in [
         (("Evaluation", "neural"), "must be network or hand-written, not \"neural\""),
         (("EvalFile", "no such file"), "cannot read no such file"),
         (("EvalFile", "Cargo.toml"), "Cargo.toml: it is not a network of plygrid's"),
     ] {
-        let refusal = Installed::find("builtin", &with_options(&[option])).unwrap_err();
+        let options = with_options(&[("Evaluation", "hand-written"), option]);
+        let refusal = Installed::find("builtin", &options).unwrap_err();
         assert!(refusal.to_string().contains(cause), "{refusal}");
     }
 }

@@ -141,6 +141,11 @@ impl Options {
         let mut settings = self.settings.clone();
         settings.options.retain(|option| option.0 != name);
         settings.options.push((name.to_owned(), value.to_owned()));
+        settings.options.sort();
+        // The file may have been trained anew since it was last read.
+        if name == EVAL_FILE && !value.is_empty() && settings == self.settings {
+            self.builtin = Builtin::new(&settings)?;
+        }
         self.restart(settings)
     }
 
