@@ -224,6 +224,15 @@ mod tests {
     }
 
     #[test]
+    fn no_game_is_played_without_an_option_that_was_asked_for() {
+        let refusing = "sh -c 'while read -r word _; do case $word in uci) echo option name A type string; echo uciok;; isready) echo readyok;; setoption) echo info string setoption ignored: no;; esac; done'";
+        for (option, cause) in [("A=1", "setoption ignored: no"), ("B=1", "it has no option B")] {
+            let refusal = Player::start(&format!("{refusing} {option}")).err().unwrap();
+            assert_eq!(refusal.root_cause().to_string(), cause);
+        }
+    }
+
+    #[test]
     fn an_illegal_move_a_crash_and_a_late_move_lose() {
         for (action, control, cause) in [
             ("echo bestmove e2e5", "1n", "e2e5 is illegal"),

@@ -41,7 +41,7 @@ pub struct Args {
     /// Stop once the first engine is known, with errors of 5%, to gain HIGH Elo or only LOW
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     sprt: Option<Hypotheses>,
-    /// Games at once [default: one for each core]
+    /// Games at once [default: as many as leave a core for each thread]
     #[arg(long)]
     concurrency: Option<NonZero<usize>>,
     /// Decides the order of the openings
@@ -75,12 +75,13 @@ pub fn run(args: &Args) -> Result<()> {
     let pgn = args.pgn.as_ref().map(open).transpose()?;
     let standings =
         Mutex::new(Standings { pairs: Pairs::default(), forfeits: [0; 2], pgn, is_over: false });
-    let (next, concurrency) =
-        (AtomicUsize::new(0), args.concurrency.map_or_else(thread::available_parallelism, Ok)?);
+    let threads = Player::start(&args.first)?.threads.max(Player::start(&args.second)?.threads);
+    let fitting = (thread::available_parallelism()?.get() / threads.max(1)).max(1);
+    let (next, concurrency) = (AtomicUsize::new(0), args.concurrency.map_or(fitting, NonZero::get));
     let take = || openings[..pairs].get(next.fetch_add(1, Ordering::Relaxed));
     thread::scope(|scope| {
         let tables: Vec<_> =
-            (0..concurrency.get()).map(|_| scope.spawn(|| table(args, take, &standings))).collect();
+            (0..concurrency).map(|_| scope.spawn(|| table(args, take, &standings))).collect();
         tables
             .into_iter()
             .try_for_each(|table| table.join().map_err(|_| anyhow!("a table crashed"))?)

@@ -21,9 +21,11 @@ const FAIR_OPTIONS: [(&str, &str); 6] = [
     ("Move Overhead", "10"),
     ("MoveOverhead", "10"),
 ];
+/// How plygrid says that it has not taken an option.
+const REFUSAL: &str = "setoption ignored";
 const MATE: i32 = 30_000;
 
-/// A line that is no `info`, when it came, and the last score before it.
+/// A line that is no report of a search, when it came, and the last score before it.
 struct Said {
     line: String,
     at: Instant,
@@ -32,6 +34,8 @@ struct Said {
 
 pub struct Player {
     pub name: String,
+    /// As its options set them.
+    pub threads: usize,
     input: ChildStdin,
     output: Receiver<Said>,
     _process: Running,
@@ -66,7 +70,7 @@ impl Player {
         thread::spawn(move || {
             let mut score = None;
             for line in BufReader::new(stdout).lines().map_while(Result::ok) {
-                if line.starts_with("info") {
+                if line.starts_with("info") && !line.starts_with("info string") {
                     score = parse_score(&line).or(score);
                 } else if sender
                     .send(Said { line, at: Instant::now(), score: score.take() })
@@ -76,7 +80,8 @@ impl Player {
                 }
             }
         });
-        let mut player = Self { name: command.to_owned(), input, output, _process: Running(child) };
+        let (name, _process) = (command.to_owned(), Running(child));
+        let mut player = Self { name, threads: 1, input, output, _process };
 
         let mut offered = Vec::new();
         player.ask("uci", "uciok", PATIENCE, |line| {
@@ -84,14 +89,31 @@ impl Player {
             offered.extend(name.map(|(name, _)| name.to_lowercase()));
         })?;
         let has = |name: &str| offered.contains(&name.to_lowercase());
-        let fair = FAIR_OPTIONS.into_iter().filter(|(name, _)| has(name));
-        for (name, value) in fair.chain(options.iter().filter_map(|option| option.split_once('=')))
-        {
-            ensure!(has(name), "it has no option {name}");
-            writeln!(player.input, "setoption name {name} value {value}")?;
+        for (name, value) in FAIR_OPTIONS.into_iter().filter(|(name, _)| has(name)) {
+            player.set(name, value)?;
         }
-        player.ask("isready", "readyok", PATIENCE, |_| {})?;
+        for (name, value) in options.iter().filter_map(|option| option.split_once('=')) {
+            ensure!(has(name), "it has no option {name}");
+            // UCI has no way to refuse an option but a remark, and remarks are free text.
+            for remark in player.set(name, value)? {
+                ensure!(!remark.contains(REFUSAL), "{remark}");
+                eprintln!("{command}: {remark}");
+            }
+        }
         Ok(player)
+    }
+
+    /// Returns the engine's remarks.
+    fn set(&mut self, name: &str, value: &str) -> Result<Vec<String>> {
+        if name.eq_ignore_ascii_case("Threads") {
+            self.threads = value.parse().context("Threads must be a number")?;
+        }
+        let (order, mut remarks) =
+            (format!("setoption name {name} value {value}\nisready"), vec![]);
+        self.ask(&order, "readyok", PATIENCE, |line| {
+            remarks.extend(line.strip_prefix("info string ").map(str::to_owned));
+        })?;
+        Ok(remarks)
     }
 
     pub fn new_game(&mut self) -> Result<()> {

@@ -78,10 +78,6 @@ fn name(part: u64) -> String {
 }
 
 fn label_missing(args: &Args, files: &[PathBuf]) -> Result<()> {
-    let missing: Vec<_> = (0..).zip(files).filter(|(_, file)| !file.exists()).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
     let seeds = Seeds::new(games::read(&args.games)?)?;
     let labeller = Labeller::start(&args.labelling)?;
     fs::create_dir_all(&args.data)
@@ -90,7 +86,7 @@ fn label_missing(args: &Args, files: &[PathBuf]) -> Result<()> {
     let earlier = fs::read_to_string(&note).unwrap_or_else(|_| recipe.clone());
     ensure!(earlier == recipe, "{} was made otherwise: {}", args.data.display(), earlier.trim());
     write_whole(&note, recipe.as_bytes())?;
-    for (part, file) in missing {
+    for (part, file) in (0..).zip(files).filter(|(_, file)| !file.exists()) {
         let started = Instant::now();
         let samples = labeller.label(&seeds, part)?;
         write_whole(file, &Sample::file(&samples))?;
