@@ -82,6 +82,8 @@ pub struct Setup {
 
 impl Setup {
     pub const SIZES: RangeInclusive<u32> = 5..=19;
+    /// The size of a board that nobody has named.
+    pub const USUAL_SIZE: u32 = 19;
 
     /// An empty board with the rules' usual komi.
     pub fn new(size: u32, rules: Rules) -> Self {

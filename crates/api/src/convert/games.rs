@@ -48,7 +48,7 @@ impl TryFrom<&v1::Go> for plygrid_go::Position {
         } else {
             go.rules.parse().map_err(at("go.rules"))?
         };
-        let mut setup = Setup::new(if go.size == 0 { 19 } else { go.size }, rules);
+        let mut setup = Setup::new(if go.size == 0 { Setup::USUAL_SIZE } else { go.size }, rules);
         setup.komi = go.komi.map_or(Ok(setup.komi), Komi::from_points).map_err(at("go.komi"))?;
         (setup.handicap, setup.first) =
             (go.handicap, if go.white_first { Colour::White } else { Colour::Black });

@@ -48,7 +48,7 @@ pub(super) fn rule_set(text: &str) -> Result<RuleSet, GoError> {
 pub(super) fn size(text: &str) -> Result<u32, String> {
     let (width, height) = text.split_once([':', 'x']).unwrap_or((text, text));
     match (width.trim().parse(), height.trim().parse::<u32>()) {
-        _ if text.is_empty() => Ok(19),
+        _ if text.is_empty() => Ok(Setup::USUAL_SIZE),
         (Ok(width), Ok(height)) if width != height => {
             Err(format!("the size {width}x{height} is not supported; a board is square"))
         }

@@ -24,7 +24,7 @@ pub(super) fn replay(tree: &Tree, overrides: Overrides) -> Result<Position, SgfE
         let message = format!("GM[{}] is another game than Go", excerpt(&game.text()));
         return Err(SgfError::new(game.line, message));
     }
-    let size = read(tree, "SZ", dialect::size)?.unwrap_or(19);
+    let size = read(tree, "SZ", dialect::size)?.unwrap_or(Setup::USUAL_SIZE);
     let RuleSet { rules, free_stones } = match overrides.rules {
         Some(rules) => rules.into(),
         None => read(tree, "RU", dialect::rule_set)?.unwrap_or(Rules::Japanese.into()),

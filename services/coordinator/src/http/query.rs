@@ -48,7 +48,7 @@ impl TryFrom<GoPosition> for v1::Go {
         if handicap == 0 || first.is_some() || !go.black.is_empty() {
             return Ok(go);
         }
-        let size = if size == 0 { 19 } else { size };
+        let size = if size == 0 { Setup::USUAL_SIZE } else { size };
         let setup = Setup::handicap_game(size, Rules::Chinese, handicap)
             .map_err(|cause| InvalidField::new("handicap", cause))?;
         let black = setup.stones.iter().map(|(_, point)| point.to_string()).collect();
