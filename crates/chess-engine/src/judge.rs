@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
+use plygrid_model::Score;
+
 use crate::board::Board;
 use crate::eval;
 use crate::network::{Kernel, Network, Stack};
-use crate::value::Value;
+use crate::value::{Value, is_proven, to_score};
 
 /// Far from the scores of the endgame tables, whatever a network says.
 const MOST: Value = 10_000;
+
+/// A search's values, and the centipawns that Stockfish 15.1 passes as often in the same games. The
+/// network learnt from shallow searches, whose small leads are smaller, and it has no ceiling.
+const SCALE: [(Value, i32); 5] = [(0, 0), (300, 345), (500, 505), (1000, 810), (19_000, 6210)];
 
 /// The evaluation that an engine searches with.
 #[derive(Clone, Debug)]
@@ -35,5 +41,32 @@ impl Judge {
             }
             Self::HandWritten => eval::evaluate(board),
         }
+    }
+
+    /// What to report for a search's `value`.
+    pub(crate) fn score(&self, value: Value) -> Score {
+        if matches!(self, Self::HandWritten) || is_proven(value) {
+            return to_score(value);
+        }
+        let above = SCALE.partition_point(|&(from, _)| from <= value.abs());
+        let ((from, low), (to, high)) = (SCALE[above - 1], SCALE[above]);
+        Score::Cp(value.signum() * (low + (value.abs() - from) * (high - low) / (to - from)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{MATE, tablebase_win_at};
+
+    #[test]
+    fn the_scale_keeps_order_and_sign_and_leaves_proven_results_alone() {
+        let score = |value| Judge::default().score(value);
+        assert!((-MATE + 2..MATE).map(score).is_sorted());
+        assert_eq!([0, 100, -100, 1000].map(score), [0, 115, -115, 810].map(Score::Cp));
+        for proven in [MATE - 3, 4 - MATE, tablebase_win_at(9)] {
+            assert_eq!(score(proven), to_score(proven));
+        }
+        assert_eq!(Judge::HandWritten.score(100), Score::Cp(100));
     }
 }

@@ -8,7 +8,7 @@ use super::moves::Attempt;
 use super::pruning::Node;
 use super::{Picker, Pv, Searcher, Wanted, Window};
 use crate::board::{Board, Move};
-use crate::value::{INFINITE, Value, is_loss, is_proven, to_score};
+use crate::value::{INFINITE, Value, is_loss, is_proven};
 
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
@@ -217,7 +217,7 @@ impl Searcher<'_, '_> {
 
     fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
         let line = |root_move: &RootMove| Line {
-            score: to_score(root_move.value),
+            score: self.shared.judge.score(root_move.value),
             pv: self
                 .completed(&root.board, &root_move.pv, depth)
                 .into_iter()
