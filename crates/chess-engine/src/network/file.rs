@@ -4,14 +4,14 @@
 use super::{INPUTS, MAX_OUTPUT_WEIGHT, Network, PARAMETERS, Row, WIDTH};
 
 const FAMILY: &[u8] = b"plygrid network ";
-const VERSION: &[u8] = b"1\n";
+const VERSION: &[u8] = b"2\n";
 const BYTES: usize = FAMILY.len() + VERSION.len() + 2 * PARAMETERS + size_of::<u32>();
 
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum InvalidNetwork {
     #[error("it is not a network of plygrid's")]
     Foreign,
-    #[error("it is a later release's network, or was copied as text")]
+    #[error("it is another release's network, or was copied as text")]
     Version,
     #[error("it has {0} bytes, and a whole network has {BYTES}")]
     Length(usize),
@@ -67,7 +67,7 @@ mod tests {
         holed[1000..2000].fill(0);
         for (file, cause) in [
             (&b"1. e4"[..], InvalidNetwork::Foreign),
-            (b"plygrid network 1\r\n", InvalidNetwork::Version),
+            (b"plygrid network 2\r\n", InvalidNetwork::Version),
             (&whole[..19], InvalidNetwork::Length(19)),
             (&whole[..1001], InvalidNetwork::Length(1001)),
             (&holed, InvalidNetwork::Checksum),
