@@ -9,13 +9,16 @@ use crate::geometry::pawn_captures;
 
 /// A king with no more free squares than this may be mated at any moment.
 const FEW_FLIGHTS: usize = 1;
+/// What is lost when a lesser piece takes a queen, and when one takes any other piece.
+const QUEEN_STAKE: i32 = 500;
+const OTHER_STAKE: i32 = 200;
 
 /// What the side to move has to fear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Threats {
     /// The squares that the opponent attacks.
     pub squares: Bitboard,
-    /// The centipawns that the opponent would gain by taking a piece with a lesser one.
+    /// Roughly the centipawns that the opponent would gain by taking a piece with a lesser one.
     pub at_stake: i32,
 }
 
@@ -43,7 +46,9 @@ impl Board {
         let lesser =
             by_minors & ours(Role::Rook) | by_pawns & (ours(Role::Knight) | ours(Role::Bishop));
         let queen = by_rooks & ours(Role::Queen);
-        Threats { squares, at_stake: if queen.any() { 500 } else { 200 * i32::from(lesser.any()) } }
+        let at_stake =
+            if queen.any() { QUEEN_STAKE } else { OTHER_STAKE * i32::from(lesser.any()) };
+        Threats { squares, at_stake }
     }
 
     /// Whether the king of the side to move is under fire, and has hardly anywhere to go.

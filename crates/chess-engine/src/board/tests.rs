@@ -66,8 +66,14 @@ fn playing_a_move_equals_setting_up_its_result() {
             let (mut board, ours) = (Board::new(&position), Move::from_shakmaty(m).unwrap());
             assert_eq!(ours.text().as_str(), m.to_uci(CastlingMode::Chess960).to_string());
             assert_eq!(board.victim(ours), m.capture());
+            let likely = board.likely_key(ours);
             board.play(ours);
-            assert_eq!(board, Board::new(&position.clone().play(m).unwrap()), "{position:?} {m}");
+            let after = position.clone().play(m).unwrap();
+            assert_eq!(board, Board::new(&after), "{position:?} {m}");
+            let rights = |at: &Chess| (at.castles().castling_rights(), at.legal_ep_square());
+            if ours.is_normal() && rights(&position) == rights(&after) {
+                assert_eq!(likely, board.key(), "{position:?} {m}");
+            }
         }
     }
 }

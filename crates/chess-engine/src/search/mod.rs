@@ -144,7 +144,9 @@ impl<'a, 'm> Searcher<'a, 'm> {
     /// This is the one place where nodes are counted.
     #[inline(always)]
     fn enter(&mut self, child: &mut Board, m: Option<Move>, ply: usize) -> Option<()> {
-        self.shared.table.prefetch(m.map_or(0, |m| child.likely_key(m)));
+        if let Some(m) = m {
+            self.shared.table.prefetch(child.likely_key(m));
+        }
         self.budget.take_node().then_some(())?;
         self.memory.stack.record(ply + 1, child, m);
         let frame = &mut self.memory.frames[ply + 1];

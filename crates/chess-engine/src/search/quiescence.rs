@@ -7,8 +7,7 @@ use crate::board::{Board, Move};
 use crate::table::Entry;
 use crate::value::{DRAW, Value, is_loss, is_proven, mated_at};
 
-/// What a capture may gain in position, beyond its victim. To the network, that is worth up to half
-/// as much again as in an exchange.
+/// What a capture may gain in position, beyond its victim.
 const CAPTURE_MARGIN: Value = 100;
 /// With no more pieces than this, any capture can turn a loss into a draw.
 const FEW_PIECES: usize = 7;
@@ -73,6 +72,7 @@ impl Searcher<'_, '_> {
             } else if plies >= FREE_PLIES && Some(m.to()) != contested {
                 continue;
             } else if m.is_normal() && !is_proven(alpha) && board.occupied().count() > FEW_PIECES {
+                // To the network, a piece is worth up to half as much again as in an exchange.
                 let hope = eval + board.booty(m) * 3 / 2 + CAPTURE_MARGIN;
                 if hope <= alpha && !board.checks_directly(m) {
                     best = best.max(hope);

@@ -15,8 +15,9 @@ const ASPIRATION_DEPTH: i32 = 4;
 const ASPIRATION_MARGIN: Value = 8;
 /// A move that keeps failing high is searched up to so many plies less deeply.
 const MOST_HASTE: i32 = 3;
-/// Cached results serve a position with any lower fifty-move clock, so that must not move a score.
-const IGNORED_CLOCK: u8 = 60;
+/// The cache does not tell fifty-move clocks below this apart (see `plygrid_chess::Root::cache_key`),
+/// so they must not move a score.
+const IGNORED_CLOCK: i32 = 60;
 /// After so many nodes, an exhaustive look for mates in so many moves is a small part of the search.
 const SWEEPS: [(Nodes, usize); 2] = [(Nodes(40_000), 2), (Nodes(1_000_000), 3)];
 
@@ -131,14 +132,17 @@ impl Searcher<'_, '_> {
 
     pub(super) fn iterate(&mut self, root: &mut Root, depth: u32) {
         self.iteration = depth as i32;
-        // The sums of every other position are reached from the root's.
+        // The network's sums of every other position are reached from the root's, even in check.
         self.shared.judge.evaluate(&mut self.memory.stack, &root.board, 0);
-        self.idle_before = i32::from(root.board.halfmoves().saturating_sub(IGNORED_CLOCK)) * 5 / 2;
+        let counted = (i32::from(root.board.halfmoves()) - IGNORED_CLOCK).max(0);
+        self.idle_before = counted * 100 / (100 - IGNORED_CLOCK);
         let eval = self.evaluate(&root.board, 0);
         let frame = &mut self.memory.frames[0];
         (frame.eval, frame.threats) = (eval, root.board.threats());
+        // Lines that are ranked against each other need the same depth.
+        let most_haste = if root.lines == 1 { MOST_HASTE } else { 0 };
         for line in 0..root.lines {
-            self.aspire(&root.board, &mut root.moves[line..]);
+            self.aspire(&root.board, &mut root.moves[line..], most_haste);
             if self.budget.is_spent() {
                 return;
             }
@@ -147,7 +151,7 @@ impl Searcher<'_, '_> {
     }
 
     /// Finds the best of `moves` in a window around its last value, widened until it holds.
-    fn aspire(&mut self, board: &Board, moves: &mut [RootMove]) {
+    fn aspire(&mut self, board: &Board, moves: &mut [RootMove], most_haste: i32) {
         let mut window = Window { alpha: -INFINITE, beta: INFINITE };
         let guess = moves[0].value;
         let mut margin = ASPIRATION_MARGIN + guess.abs() / 16;
@@ -162,7 +166,7 @@ impl Searcher<'_, '_> {
                 (window.alpha, haste) = ((value - margin).max(-INFINITE), 0);
             } else if value >= window.beta {
                 window.beta = (value + margin).min(INFINITE);
-                haste = if is_proven(value) { 0 } else { MOST_HASTE.min(haste + 1) };
+                haste = if is_proven(value) { 0 } else { most_haste.min(haste + 1) };
             } else {
                 return;
             }
