@@ -224,6 +224,13 @@ mod tests {
     }
 
     #[test]
+    fn a_remark_before_the_move_does_not_hide_its_score() {
+        let action = "echo info score cp 12; echo info string hm; echo bestmove e2e4";
+        let reply = Player::start(&scripted(action)).unwrap().think("go", None).unwrap();
+        assert_eq!(reply.score, Some(12));
+    }
+
+    #[test]
     fn no_game_is_played_without_an_option_that_was_asked_for() {
         let refusing = "sh -c 'while read -r word _; do case $word in uci) echo option name A type string; echo uciok;; isready) echo readyok;; setoption) echo info string setoption ignored: no;; esac; done'";
         for (option, cause) in [("A=1", "setoption ignored: no"), ("B=1", "it has no option B")] {

@@ -75,9 +75,8 @@ pub fn run(args: &Args) -> Result<()> {
     let pgn = args.pgn.as_ref().map(open).transpose()?;
     let standings =
         Mutex::new(Standings { pairs: Pairs::default(), forfeits: [0; 2], pgn, is_over: false });
-    let threads = Player::start(&args.first)?.threads.max(Player::start(&args.second)?.threads);
-    let fitting = (thread::available_parallelism()?.get() / threads.max(1)).max(1);
-    let (next, concurrency) = (AtomicUsize::new(0), args.concurrency.map_or(fitting, NonZero::get));
+    let concurrency = args.concurrency.map_or_else(|| fitting(args), |games| Ok(games.get()))?;
+    let next = AtomicUsize::new(0);
     let take = || openings[..pairs].get(next.fetch_add(1, Ordering::Relaxed));
     thread::scope(|scope| {
         let tables: Vec<_> =
@@ -92,6 +91,12 @@ pub fn run(args: &Args) -> Result<()> {
     println!("{}", summary(&pairs, args.sprt));
     println!("Forfeits: {ours} by the first engine, {theirs} by the second");
     Ok(())
+}
+
+/// How many games at once leave a core for each thread.
+fn fitting(args: &Args) -> Result<usize> {
+    let threads = Player::start(&args.first)?.threads.max(Player::start(&args.second)?.threads);
+    Ok((thread::available_parallelism()?.get() / threads.max(1)).max(1))
 }
 
 /// Plays one pair of games after another, between two processes of its own.

@@ -70,12 +70,13 @@ impl Player {
         thread::spawn(move || {
             let mut score = None;
             for line in BufReader::new(stdout).lines().map_while(Result::ok) {
-                if line.starts_with("info") && !line.starts_with("info string") {
+                let is_info = line.starts_with("info");
+                if is_info && !line.starts_with("info string") {
                     score = parse_score(&line).or(score);
-                } else if sender
-                    .send(Said { line, at: Instant::now(), score: score.take() })
-                    .is_err()
-                {
+                    continue;
+                }
+                let score = score.take_if(|_| !is_info);
+                if sender.send(Said { line, at: Instant::now(), score }).is_err() {
                     break;
                 }
             }

@@ -1,7 +1,8 @@
 //! Makes the built-in engine's network: games, their labels, and the training itself.
 //!
-//! The data is a folder of numbered parts. A part depends only on its number, the games and the
-//! labelling, so a run that is interrupted, or asked for more parts, keeps what is there.
+//! The data is a folder of numbered parts. A part depends only on its number, the games, the
+//! labelling and the revision of the engine, so a run that is interrupted, or asked for more parts,
+//! keeps what is there.
 
 mod label;
 mod model;
@@ -83,9 +84,12 @@ fn label_missing(args: &Args, files: &[PathBuf]) -> Result<()> {
     fs::create_dir_all(&args.data)
         .with_context(|| format!("cannot make {}", args.data.display()))?;
     let (recipe, note) = (format!("{seeds}; {}\n", labeller.describe()?), args.data.join("recipe"));
-    let earlier = fs::read_to_string(&note).unwrap_or_else(|_| recipe.clone());
-    ensure!(earlier == recipe, "{} was made otherwise: {}", args.data.display(), earlier.trim());
-    write_whole(&note, recipe.as_bytes())?;
+    if let Ok(earlier) = fs::read_to_string(&note) {
+        let data = args.data.display();
+        ensure!(earlier == recipe, "{data} was made otherwise: {}", earlier.trim());
+    } else {
+        write_whole(&note, recipe.as_bytes())?;
+    }
     for (part, file) in (0..).zip(files).filter(|(_, file)| !file.exists()) {
         let started = Instant::now();
         let samples = labeller.label(&seeds, part)?;
