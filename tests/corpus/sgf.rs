@@ -4,7 +4,7 @@ use std::fs;
 
 use plygrid_go::sgf::{self, Decoding, Reader};
 use plygrid_testkit::corpus;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 #[test]
 fn finished_games_are_read_as_their_index_says() {
@@ -13,6 +13,7 @@ fn finished_games_are_read_as_their_index_says() {
         let entry: Value = serde_json::from_str(line).unwrap();
         let bytes = fs::read(corpus("go/games").join(entry["file"].as_str().unwrap())).unwrap();
         let game = sgf::read_first(&bytes).unwrap_or_else(|error| panic!("{line}: {error}"));
+        assert_eq!(game.fault(), None, "{line}");
         let (setup, moves) = (game.position().setup(), game.position().moves());
         let read =
             [setup.size.into(), setup.komi.points(), setup.stones.len() as f64, moves.len() as f64];
@@ -37,6 +38,7 @@ fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
                     let again = sgf::read_first(game.to_string().as_bytes()).unwrap();
                     assert_eq!(again.to_string(), game.to_string(), "{name}");
                     assert_eq!(again.position().moves(), game.position().moves(), "{name}");
+                    assert_eq!(game.fault(), None, "{name}");
                     games += 1;
                 }
                 Err(error) => rejected.push(format!("{name}:{}: {error}", error.line)),
@@ -49,6 +51,28 @@ fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
         "escaping.sgf:5: GM[19] is another game than Go",
     ];
     assert_eq!((games, rejected), (52, expected.map(str::to_owned).to_vec()));
+}
+
+#[test]
+fn reported_files_are_read_as_expected() {
+    let expected = fs::read_to_string(corpus("reported/expected.json")).unwrap();
+    let expected: Map<String, Value> = serde_json::from_str(&expected).unwrap();
+    let files: Vec<_> = expected.iter().filter(|(name, _)| name.ends_with(".sgf")).collect();
+    assert_eq!(files.len(), 8);
+    for (name, entry) in files {
+        let read = match sgf::read_first(&fs::read(corpus("reported").join(name)).unwrap()) {
+            Ok(game) => json!({
+                "plies": game.position().moves().len(),
+                "komi": game.position().setup().komi.points(),
+                "handicap": game.position().setup().handicap,
+                "error": game.fault().is_some(),
+            }),
+            Err(_) => json!({"plies": 0, "error": true}),
+        };
+        let wanted = entry["games"][0].as_object().unwrap();
+        assert!(wanted.iter().all(|(key, value)| read[key] == *value), "{name}: {read}");
+        assert_eq!(read["error"], wanted.contains_key("error"), "{name}");
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ use tokio_stream::StreamExt;
 use crate::harness::Sandbox;
 
 const GAMES: &str = include_str!("../../examples/small-games.sgf");
-const BROKEN: &str = "(;SZ[9]PB[Bad];B[aa]\n;W[aa])\n";
+const BROKEN: &str = "(;PB[Bad]\nSZ[21];B[aa]\n;W[aa])\n";
 const QUICK: &str = "--engine builtin --playouts 100 --cache off";
 
 /// `go.sgf` has the two examples, and `in.sgf` a broken game before them.
@@ -52,7 +52,7 @@ fn sgf_keeps_all_it_had_and_a_second_analysis_replaces_the_first() {
     sandbox
         .run(&format!("analyse in.sgf {QUICK} -o out.sgf"))
         .exits(3)
-        .says("in.sgf:2: game 1: move 2");
+        .says("in.sgf:2: game 1: the size 21");
     let first = sandbox.read("out.sgf");
     for kept in ["PB[Bad]", "PW[Béa]", "C[A cut.\n\nplygrid: Black wins", "(;W[cb])"] {
         assert!(first.contains(kept), "{kept}: {first}");
@@ -98,7 +98,7 @@ fn json_and_the_tables_say_the_same_of_the_chosen_games_and_plies() {
     let row = format!("\n2,Example,2025,2025-01-11,Aki,Carlos,,,B+R,9,3,white,E5,opening,{win:?},");
     assert!(table.contains(&row) && table.lines().count() == 3, "{table}");
     assert!(sandbox.read("out.games.csv").contains(",9,0.5,japanese,2,14,"));
-    assert!(sandbox.read("out.rejects.csv").contains("A9 is occupied"));
+    assert!(sandbox.read("out.rejects.csv").contains("the size 21"));
 
     sandbox.run(&format!("{analyse} -o parts/")).exits(3);
     let part = File::open(sandbox.path("parts/moves/part-000000.parquet")).unwrap();
@@ -178,7 +178,13 @@ fn a_position_is_taken_from_a_file() {
     let run = sandbox.run(&format!("position go.sgf --move 28 --only D7 --json {QUICK}")).exits(0);
     assert_eq!(run.json_lines().last().unwrap()["lines"][0]["move"], "D7");
     sandbox.run("position go.sgf --move 35").exits(2).says("go.sgf has 34 moves");
-    sandbox.run("position in.sgf").exits(1).says("in.sgf:2: move 2 (White): A9 is occupied");
+    sandbox.write("cut.sgf", "(;SZ[9];B[aa]\n;W[aa];B[bb])");
+    for beyond in ["", "--move 2"] {
+        let refused = sandbox.run(&format!("position cut.sgf {beyond}")).exits(1);
+        refused.says("cut.sgf:2: move 2 (White): A9 is occupied; --move 1 gives");
+    }
+    let before = sandbox.run(&format!("position cut.sgf --move 1 {QUICK}"));
+    assert!(before.says("warning: cut.sgf:1: no komi").output().contains("White to move"));
 }
 
 #[tokio::test]

@@ -100,7 +100,7 @@ fn what_a_game_or_an_engine_cannot_do_is_named() {
         ("--size 20", "the size 20 is not supported"),
         ("--size 9 --moves 'E5 E5'", "--moves: ply 2: E5 is occupied"),
         ("--size 9 --only K1", "--only: K1 is off the board"),
-        ("--game go --rules ing", "expected chinese or japanese"),
+        ("--game go --rules tibetan", "expected one of chinese, japanese, aga"),
         ("--game go --komi 6.3", "not a multiple of 0.5"),
         ("--game go --method search", "Go has mcts and playouts"),
         ("--game go --nodes 5", "not nodes or a depth"),

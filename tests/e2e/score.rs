@@ -47,6 +47,8 @@ fn white_gets_a_point_for_each_handicap_stone_by_area() {
     let sgf = format!("(;SZ[7]KM[0.5]HA[2]AB[bb][bf]{moves};W[];B[])");
     assert_eq!(score(&sgf, "--rules chinese")["margin"], 28.0 - 21.0 - 2.0 - 0.5);
     assert_eq!(score(&sgf, "--rules japanese")["margin"], 19.0 - 14.0 - 0.5);
+    assert_eq!(score(&sgf, "--rules aga")["margin"], 28.0 - 21.0 - 1.0 - 0.5);
+    assert_eq!(score(&sgf, "--rules tromp-taylor")["margin"], 28.0 - 21.0 - 0.5);
 }
 
 #[test]
@@ -125,5 +127,6 @@ fn the_board_is_drawn_and_bad_input_is_named() {
     sandbox.run("score game.sgf --remove-dead").exits(2).says("needs --method flood");
     sandbox.run("score absent.sgf").exits(1).says("absent.sgf");
     sandbox.write("twice.sgf", "(;SZ[9];B[ee];W[ee])");
-    sandbox.run("score twice.sgf").exits(1).says("E5 is occupied");
+    sandbox.run("score twice.sgf").exits(1).says("E5 is occupied; --move 1 gives");
+    sandbox.run("score twice.sgf --move 1").exits(0).says("twice.sgf:1: no komi is given");
 }

@@ -94,14 +94,8 @@ impl Position {
                 .map(|m| uci_text(m, game.mode()))
                 .collect(),
             Self::Go(position) => {
-                let mut board = position.board().clone();
-                let play = |text: &MoveText| {
-                    let m = Move::from_name(text.as_str())?;
-                    (!matches!(m, Move::Play(point) if !board.is_legal(point)))
-                        .then(|| board.play(m))?;
-                    Some(m.text())
-                };
-                line.iter().map_while(play).collect()
+                let moves = line.iter().map_while(|text| Move::from_name(text.as_str()));
+                position.legal_prefix(moves).into_iter().map(Move::text).collect()
             }
             &Self::TicTacToe(mut grid) => {
                 let play = |text: &MoveText| {
@@ -132,19 +126,17 @@ fn chess_text(root: &Root) -> String {
     format!("{}|{}", to_fen(root.anchor()), moves.join(","))
 }
 
-/// `19 7.5 chinese 0 B W|B D4,W Q16|B C3,W pass`: the setup and whose turn it is now, the stones,
-/// and the moves.
+/// `19 7.5 chinese 0 B W|B D4,W Q16|B C3,AE D4,W pass`: the setup and whose turn it is now, the
+/// stones, and what happened since.
 fn go_text(position: &plygrid_go::Position) -> String {
     let Setup { size, komi, rules, stones, handicap, first } = position.setup();
     let stones: Vec<_> =
         stones.iter().map(|(colour, point)| format!("{} {point}", colour.letter())).collect();
-    let moves: Vec<_> =
-        position.moves().iter().map(|(colour, m)| format!("{} {m}", colour.letter())).collect();
     let (rules, first, turn) = (rules.name(), first.letter(), position.turn().letter());
     format!(
         "{size} {komi} {rules} {handicap} {first} {turn}|{}|{}",
         stones.join(","),
-        moves.join(",")
+        position.steps().join(",")
     )
 }
 
@@ -170,7 +162,8 @@ fn go_from_text(text: &str) -> Option<Result<plygrid_go::Position, GoError>> {
     };
     let turn = Colour::from_name(turn)?;
     Some(plygrid_go::Position::new(setup).and_then(|mut position| {
-        moves.split_terminator(',').try_for_each(|m| position.play_named(m))?;
+        let steps: Vec<_> = moves.split_terminator(',').collect();
+        position.replay_steps(&steps).map_err(|(_, cause)| cause)?;
         position.set_turn(turn);
         Ok(position)
     }))
@@ -220,7 +213,7 @@ mod tests {
             Setup::new(9, Rules::Japanese).with_fixed_handicap(3).unwrap(),
         )
         .unwrap();
-        ["A2", "A1", "B1", "W pass"].iter().for_each(|m| go.play_named(m).unwrap());
+        go.replay_steps(&["A2", "A1", "B1", "AE C3", "AW E5", "W pass", "AB J9"]).unwrap();
         go.set_turn(Colour::White);
         let chess = Mainline::parse(Default::default(), &["e4", "Nf6", "Nf3", "Ng8"]).unwrap();
         for position in [go.into(), chess.into(), Position::TicTacToe("x...o...x".parse().unwrap())]

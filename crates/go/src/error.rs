@@ -1,6 +1,6 @@
 //! Why a position or a move is refused.
 
-use crate::{Point, Position};
+use crate::{Point, Position, Rules};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum GoError {
@@ -8,7 +8,7 @@ pub enum GoError {
     Size(u32),
     #[error("the komi {0} is not a multiple of 0.5 from -400 to 400")]
     Komi(String),
-    #[error("the rules {0:?} are not supported; expected chinese or japanese")]
+    #[error("the rules {0:?} are not supported; expected one of {names}", names = Rules::ALL.map(Rules::name).join(", "))]
     Rules(String),
     #[error("a handicap of {0} has no fixed places on this board")]
     Handicap(u32),
@@ -22,10 +22,12 @@ pub enum GoError {
     Suicide(Point),
     #[error("{0} takes back a ko at once")]
     Ko(Point),
-    #[error("{0} repeats an earlier position, which Chinese rules forbid")]
+    #[error("{0} repeats an earlier position, which these rules forbid")]
     Superko(Point),
     #[error("the stone at {0} has no liberty")]
     NoLiberty(Point),
     #[error("a game may have {} moves at most", Position::MAX_MOVES)]
     TooLong,
+    #[error("{} stones at most may be set or removed in a game", Position::MAX_EDITS)]
+    TooManyEdits,
 }

@@ -11,6 +11,7 @@ mod point;
 mod position;
 mod priors;
 pub mod review;
+mod rules;
 pub mod score;
 mod setup;
 pub mod sgf;
@@ -22,8 +23,9 @@ pub use board::Board;
 pub use error::GoError;
 pub use playout::Policy;
 pub use point::{Colour, Move, Point, PointMap};
-pub use position::Position;
-pub use setup::{Komi, Rules, Setup};
+pub use position::{Edit, Position, SinceSetup};
+pub use rules::Rules;
+pub use setup::{Komi, Setup};
 pub use state::State;
 
 /// Part of the cache's keys. It goes up whenever a playout's or a search's result can change.

@@ -4,36 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::{Colour, GoError, Point};
-
-/// Both forbid suicide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rules {
-    /// Area counting and positional superko. White gets a point for each handicap stone.
-    Chinese,
-    /// Territory counting and the simple ko.
-    Japanese,
-}
-
-impl Rules {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Chinese => "chinese",
-            Self::Japanese => "japanese",
-        }
-    }
-}
-
-impl FromStr for Rules {
-    type Err = GoError;
-
-    fn from_str(name: &str) -> Result<Self, GoError> {
-        let rules = [Self::Chinese, Self::Japanese]
-            .into_iter()
-            .find(|rules| name.eq_ignore_ascii_case(rules.name()));
-        rules.ok_or_else(|| GoError::Rules(name.chars().take(40).collect()))
-    }
-}
+use crate::{Colour, GoError, Point, Rules};
 
 /// The points that White is given, kept in halves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,7 +58,7 @@ impl Setup {
 
     /// An empty board with the rules' usual komi.
     pub fn new(size: u32, rules: Rules) -> Self {
-        let komi = Komi(if rules == Rules::Chinese { 15 } else { 13 });
+        let komi = rules.usual_komi();
         Self { size, komi, rules, stones: Vec::new(), handicap: 0, first: Colour::Black }
     }
 

@@ -53,6 +53,7 @@ impl Game for State {
             self.komi += 2 * self.board.turn().sign();
         }
         self.board.play(m);
+        self.board.remove_suicide();
     }
 
     fn play_out(&mut self, rng: &mut Rng, played: &mut Vec<Code>) -> i32 {

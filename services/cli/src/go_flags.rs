@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use plygrid_go::{Komi, Position, Rules, Setup, sgf};
 
 use crate::exit::usage;
@@ -22,10 +22,10 @@ pub struct GoFlags {
     /// Black's handicap stones on an empty board
     #[arg(long, env = "PLYGRID_HANDICAP", value_name = "N")]
     handicap: Option<u32>,
-    /// [default: the file's, else 7.5 under Chinese rules, 6.5 under Japanese and 0.5 with a handicap]
+    /// [default: the file's, else the rules' usual one, and 0.5 with a handicap]
     #[arg(long, env = "PLYGRID_KOMI", value_name = "POINTS", allow_negative_numbers = true)]
     komi: Option<Komi>,
-    /// chinese or japanese [default: chinese, or the file's, which is japanese unless it says otherwise]
+    /// chinese, japanese, aga, new-zealand, tromp-taylor or ing [default: chinese, or the file's, which is japanese unless it says otherwise]
     #[arg(long, env = "PLYGRID_RULES")]
     rules: Option<Rules>,
 }
@@ -75,10 +75,20 @@ impl GoFlags {
         let game = (raw.with_context(|| format!("{name} holds no SGF game"))?)
             .parse_with(sgf::Overrides { komi: self.komi, rules: self.rules })
             .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;
+        for warning in game.warnings() {
+            tracing::warn!("{name}:{}: {warning}", warning.line);
+        }
         let length = game.position().moves().len();
-        match self.move_number.unwrap_or(length) {
-            count if count <= length => Ok(game.position().after_moves(count)),
-            count => Err(usage(format_args!("--move {count}: {name} has {length} moves"))),
+        match (self.move_number, game.fault()) {
+            (Some(count), _) if count <= length => Ok(game.position().after_moves(count)),
+            // What comes before a fault must not pass for the whole game.
+            (_, Some(fault)) => {
+                bail!("{name}:{}: {fault}; --move {length} gives the position before", fault.line)
+            }
+            (Some(count), None) => {
+                Err(usage(format_args!("--move {count}: {name} has {length} moves")))
+            }
+            (None, None) => Ok(game.position().clone()),
         }
     }
 }

@@ -28,11 +28,7 @@ impl From<&plygrid_go::Position> for v1::Go {
             white,
             handicap: *handicap,
             white_first: *first == Colour::White,
-            moves: position
-                .moves()
-                .iter()
-                .map(|(colour, m)| format!("{} {m}", colour.letter()))
-                .collect(),
+            moves: position.steps(),
             turn: position.turn().letter().to_owned(),
         }
     }
@@ -66,11 +62,9 @@ impl TryFrom<&v1::Go> for plygrid_go::Position {
             }
         }
         let mut position = Self::new(setup).map_err(at("go"))?;
-        for (index, text) in go.moves.iter().enumerate() {
-            position
-                .play_named(text)
-                .map_err(|cause| InvalidField::new(format!("go.moves[{index}]"), cause))?;
-        }
+        position
+            .replay_steps(&go.moves)
+            .map_err(|(index, cause)| InvalidField::new(format!("go.moves[{index}]"), cause))?;
         if !go.turn.is_empty() {
             position.set_turn(
                 Colour::from_name(&go.turn)

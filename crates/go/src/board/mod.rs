@@ -165,6 +165,17 @@ impl Board {
         self.last_capture.1
     }
 
+    /// Takes off the chain that the last move left without a liberty, if it did, and returns how
+    /// many stones that had. Playouts never make such a move, and so need not ask.
+    #[inline]
+    pub(crate) fn remove_suicide(&mut self) -> u16 {
+        if self.last == Point::NONE || self.liberties_of(self.last).count() > 0 {
+            return 0;
+        }
+        let stone = std::mem::replace(&mut self.last, Point::NONE);
+        self.remove_chain(stone)
+    }
+
     /// Puts a stone on an empty point, and takes none off.
     #[inline]
     pub fn put(&mut self, point: Point, colour: Colour) {

@@ -1,7 +1,7 @@
 //! The result, by area or by territory.
 
 use super::Survey;
-use crate::{Colour, PointMap, Position, Rules};
+use crate::{Colour, PointMap, Position};
 
 /// Whose each point is, stones included: from -1 for White to 1 for Black.
 pub type Owners = PointMap<f64>;
@@ -10,13 +10,12 @@ pub type Owners = PointMap<f64>;
 pub fn margin(position: &Position, owners: &Owners) -> f64 {
     let (board, setup) = (position.board(), position.setup());
     let area: f64 = board.points().map(|point| owners[point]).sum();
-    let adjustment = match setup.rules {
-        Rules::Chinese => -f64::from(setup.handicap),
+    let adjustment = if setup.rules.counts_area() {
+        -f64::from(setup.rules.compensation(setup.handicap))
+    } else {
         // A living stone is no point, and a dead one is a prisoner besides.
-        Rules::Japanese => {
-            let [black, white] = Colour::BOTH.map(|colour| f64::from(position.prisoners(colour)));
-            black - white - f64::from(board.stone_lead)
-        }
+        let [black, white] = Colour::BOTH.map(|colour| f64::from(position.prisoners(colour)));
+        black - white - f64::from(board.stone_lead)
     };
     area + adjustment - setup.komi.points()
 }

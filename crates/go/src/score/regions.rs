@@ -29,7 +29,7 @@ impl Board {
         })
     }
 
-    pub(super) fn touches(&self, point: Point, colour: Colour) -> bool {
+    pub(crate) fn touches(&self, point: Point, colour: Colour) -> bool {
         !self.rings[point].sides(colour as u8).is_empty()
     }
 

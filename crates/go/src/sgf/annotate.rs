@@ -3,7 +3,7 @@
 use super::tree::{Node, Property, Tree, escape};
 use super::{Game, dialect};
 use crate::review::{Eval, MoveReview, Review, Verdict};
-use crate::{Colour, Move};
+use crate::{Colour, Move, Setup};
 
 /// Names the properties that a node was given here, so that the user's own are never taken out.
 const MARK: &str = "PLYGRID";
@@ -23,13 +23,14 @@ impl Game {
 
     /// For each move, Black's win rate and lead as far as the file gives them.
     pub fn evals(&self) -> Vec<(Option<f64>, Option<f64>)> {
-        self.tree.move_nodes().into_iter().map(|(_, id)| self.tree.nodes[id].eval()).collect()
+        self.move_nodes().into_iter().map(|(_, id)| self.tree.nodes[id].eval()).collect()
     }
 
     /// The same for the position before the first move.
     pub fn start_eval(&self) -> (Option<f64>, Option<f64>) {
-        let nodes = self.tree.main_line().map(|id| &self.tree.nodes[id]);
-        let evals = nodes.take_while(|node| !node.has_move()).map(Node::eval);
+        let first = self.tree.move_nodes().nth(self.handicap_moves).map(|(_, id)| id);
+        let before = self.tree.main_line().take_while(|&id| Some(id) != first);
+        let evals = before.map(|id| self.tree.nodes[id].eval());
         evals.filter(|(win, _)| win.is_some()).last().unwrap_or_default()
     }
 
@@ -37,8 +38,13 @@ impl Game {
     /// A node without a move speaks of the move before it.
     pub fn comments(&self) -> Vec<Option<String>> {
         let mut comments = vec![Vec::new()];
+        let mut moves = 0;
         for node in self.tree.main_line().map(|id| &self.tree.nodes[id]) {
-            if node.has_move() {
+            moves += usize::from(node.has_move());
+            if moves > self.handicap_moves + self.position.moves().len() {
+                break;
+            }
+            if node.has_move() && moves > self.handicap_moves {
                 comments.push(Vec::new());
             }
             if let Some((mut comment, latest)) = node.get("C").cloned().zip(comments.last_mut()) {
@@ -51,15 +57,15 @@ impl Game {
 
     /// `credit` says who analysed it. With `evals_only`, there are no comments, marks or lines.
     pub fn annotate(&mut self, review: &Review, credit: &str, evals_only: bool) {
+        let mut remark = format!("Analysed with {credit}.{}", self.caveats());
+        let nodes = self.move_nodes().into_iter().skip(review.skipped);
         let (tree, size) = (&mut self.tree, self.position.setup().size);
         tree.remove_annotations();
-        let mut remark = format!("Analysed with {credit}.");
         if let Some((eval, pv)) = &review.position {
             remark += &format!(" {} Best: {}", describe(*eval), names(pv));
             tree.nodes[0].set_eval(*eval);
         }
         tree.nodes[0].remark(&remark);
-        let nodes = tree.move_nodes().into_iter().skip(review.skipped);
         for ((parent, id), reviewed) in nodes.zip(&review.moves) {
             let node = &mut tree.nodes[id];
             node.set_eval(reviewed.eval);
@@ -83,6 +89,26 @@ impl Game {
             }
         }
     }
+
+    /// What a reader of the written file could not know about its review.
+    fn caveats(&self) -> String {
+        let Setup { komi, rules, handicap, .. } = self.position.setup();
+        let mut text = String::new();
+        if self.has_other_terms {
+            text += &format!(" {rules} rules, komi {komi}, handicap {handicap}.");
+        }
+        if self.fault.is_some() {
+            let count = self.position.moves().len();
+            text += &format!(" The record cannot be followed beyond move {count}.");
+        }
+        text
+    }
+
+    /// The nodes of the position's moves, each after its parent.
+    fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
+        let nodes = self.tree.move_nodes().skip(self.handicap_moves);
+        nodes.take(self.position.moves().len()).collect()
+    }
 }
 
 fn describe(Eval { win, lead }: Eval) -> String {
@@ -101,9 +127,9 @@ fn remark_on(MoveReview { eval, pv, loss, verdict, .. }: &MoveReview) -> String 
 
 impl Tree {
     /// The main line's nodes that have a move, each after its parent.
-    fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
+    fn move_nodes(&self) -> impl Iterator<Item = (Option<usize>, usize)> {
         let parents = [None].into_iter().chain(self.main_line().map(Some));
-        parents.zip(self.main_line()).filter(|&(_, id)| self.nodes[id].has_move()).collect()
+        parents.zip(self.main_line()).filter(|&(_, id)| self.nodes[id].has_move())
     }
 
     fn add_line(&mut self, mut parent: usize, mut colour: Colour, line: &[Move], size: u32) {

@@ -1,52 +1,58 @@
 //! What programs and servers mean by their sizes, rules, komi and points.
 
 use super::excerpt;
-use crate::{Colour, GoError, Komi, Move, Point, Rules, Setup};
+use crate::{Colour, GoError, Move, Point, Rules, Setup};
 
-/// A rule set, as the nearer of the two that are played here.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct RuleSet {
-    pub rules: Rules,
-    /// How many of the handicap stones White gets no point for.
-    pub free_stones: u32,
-}
-
-impl From<Rules> for RuleSet {
-    fn from(rules: Rules) -> Self {
-        Self { rules, free_stones: 0 }
-    }
-}
-
-pub(super) fn rule_set(text: &str) -> Result<RuleSet, GoError> {
-    let name: String = text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    let is = |codes: &[&str], words: &[&str]| {
-        codes.contains(&name.as_str()) || words.iter().any(|word| name.starts_with(word))
-    };
-    let by_area = |free_stones| Ok(RuleSet { rules: Rules::Chinese, free_stones });
-    let by_territory = ["japan", "korea", "territory", "nihon", "日", "韩", "韓", "한국", "일본"];
-    // KataGo spells its rules out: `koPOSITIONALscoreAREAtaxNONEsui0`.
+/// `None` for rules that are not known.
+pub(super) fn rules(text: &str, has_handicap: bool) -> Option<Rules> {
+    let name: String = plain(text).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    // KataGo spells its rules out: `koPOSITIONALscoreAREAtaxNONEsui0whbN`.
     if name.contains("scorearea") {
-        by_area(if name.contains("whbn") { u32::from(name.contains("whbn1")) } else { u32::MAX })
-    } else if name.contains("scoreterritory")
-        || is(&["", "jp", "jpn", "ja", "kr", "ko", "igs"], &by_territory)
-    {
-        Ok(Rules::Japanese.into())
-    } else if is(
-        &["cn", "zh", "ing", "goe"],
-        &["chin", "area", "ings", "ingr", "中", "应", "應", "중국"],
-    ) {
-        by_area(0)
-    } else if is(&[], &["aga", "bga", "american", "british", "french"]) {
-        by_area(1)
-    } else if is(&["nz", "tt", "cgos"], &["newzealand", "tromp"]) {
-        by_area(u32::MAX)
-    } else {
-        Err(GoError::Rules(excerpt(text)))
+        return Some(match (name.contains("whbn"), name.contains("sui1")) {
+            _ if name.contains("whbn1") => Rules::Aga,
+            (true, true) => Rules::Ing,
+            (false, true) => Rules::TrompTaylor,
+            (false, false) if has_handicap => Rules::TrompTaylor,
+            (_, false) => Rules::Chinese,
+        });
     }
+    let by_territory = ["japan", "korea", "territory", "nihon", "日", "韩", "韓", "한국", "일본"];
+    let known: [(_, &[_], &[_]); 6] = [
+        (Rules::Japanese, &["jp", "jpn", "ja", "kr", "ko", "igs"], &by_territory),
+        (Rules::Chinese, &["cn", "zh"], &["chin", "area", "中", "중국"]),
+        (Rules::Aga, &[], &["aga", "bga", "american", "british", "french"]),
+        (Rules::NewZealand, &["nz"], &["newzealand"]),
+        (Rules::TrompTaylor, &["tt", "cgos"], &["tromp"]),
+        (Rules::Ing, &["ing", "goe"], &["ings", "ingr", "inggoe", "应", "應", "응씨"]),
+    ];
+    let named = known.into_iter().find(|(_, codes, words)| {
+        codes.contains(&name.as_str()) || words.iter().any(|word| name.starts_with(word))
+    });
+    named.map(|(rules, ..)| rules).or(name.contains("scoreterritory").then_some(Rules::Japanese))
+}
+
+/// With ASCII for what word processors and East Asian keyboards put in its place.
+fn plain(text: &str) -> String {
+    let ascii = |c: char| match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0),
+        '\u{2010}'..='\u{2015}' | '−' => Some('-'),
+        '×' => Some('x'),
+        '。' => Some('.'),
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => None,
+        '"' | '\'' | '\u{2018}'..='\u{201f}' => None,
+        _ => Some(if c.is_whitespace() { ' ' } else { c }),
+    };
+    text.chars().filter_map(ascii).collect::<String>().trim().to_owned()
+}
+
+/// `3`, `3.0` or `3 stones`.
+pub(super) fn handicap(text: &str) -> Option<u32> {
+    plain(text).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 pub(super) fn size(text: &str) -> Result<u32, String> {
-    let (width, height) = text.split_once([':', 'x']).unwrap_or((text, text));
+    let text = &plain(text);
+    let (width, height) = text.split_once([':', 'x', 'X', '*']).unwrap_or((text, text));
     match (width.trim().parse(), height.trim().parse::<u32>()) {
         _ if text.is_empty() => Ok(Setup::USUAL_SIZE),
         (Ok(width), Ok(height)) if width != height => {
@@ -58,26 +64,24 @@ pub(super) fn size(text: &str) -> Result<u32, String> {
     }
 }
 
-/// Fox writes hundredths, and Chinese records count in stones, each worth two points: 375, 750
-/// and 3.75 all mean 7.5.
-pub(super) fn komi(text: &str, is_fox: bool, rules: Rules) -> Result<Komi, GoError> {
-    let invalid = || GoError::Komi(excerpt(text));
-    let written = match text.replace(',', ".").parse::<f64>() {
-        Ok(number) => number,
-        Err(_) if text.is_empty() => 0.0,
-        Err(_) => in_words(text).ok_or_else(invalid)?,
-    };
-    let in_hundredths = written % 25.0 == 0.0 && (is_fox || written.abs() > 200.0);
-    let number = if in_hundredths { written / 100.0 } else { written };
-    let in_stones = (number.abs() % 0.5 == 0.25 && number.abs() < 5.0)
-        || (in_hundredths && rules == Rules::Chinese && number == 3.5);
-    Komi::from_points(if in_stones { 2.0 * number } else { number }).map_err(|_| invalid())
-}
-
-/// `6目半`, as the Nihon Ki-in has it.
-pub(super) fn in_words(text: &str) -> Option<f64> {
-    let (number, rest) = text.trim_start_matches(['黒', '黑']).split_once('目')?;
-    Some(number.parse::<f64>().ok()? + if rest.starts_with('半') { 0.5 } else { 0.0 })
+/// A number as people write a komi: `6.5`, `6,5`, `6½ points`, `6目半` or `3又3/4子`.
+pub(super) fn number(text: &str) -> Option<f64> {
+    let text = plain(text).to_lowercase().replace(',', ".");
+    let text = text.trim_start_matches(['黒', '黑', '贴', '貼', ' ']);
+    if let Ok(number) = text.parse() {
+        return Some(number);
+    }
+    let (whole, rest) = text.split_at(text.find(|c: char| !"+-.0123456789".contains(c))?);
+    let units = ["points", "point", "pts", "moku", "目", "子", "点", "點", "집", "又", " "];
+    let fraction =
+        match units.iter().fold(rest.to_owned(), |rest, unit| rest.replace(unit, "")).as_str() {
+            "" => 0.0,
+            "½" | "1/2" | "半" | "반" => 0.5,
+            "¾" | "3/4" => 0.75,
+            _ => return None,
+        };
+    let whole = if whole.is_empty() && fraction > 0.0 { 0.0 } else { whole.parse::<f64>().ok()? };
+    Some(whole + f64::copysign(fraction, whole))
 }
 
 pub(super) fn colour(text: &str) -> Option<Colour> {
@@ -93,8 +97,10 @@ fn coordinates(text: &str, size: u32) -> Option<(u8, u8)> {
     let index = |letter: u8| {
         letter.to_ascii_lowercase().checked_sub(b'a').filter(|&index| u32::from(index) < size)
     };
-    match *text.trim().as_bytes() {
-        [column, row] => Some((index(column)?, index(row)?)),
+    // Mail wraps lines anywhere.
+    let mut letters = text.chars().filter(|c| !c.is_whitespace()).map(u8::try_from);
+    match [letters.next(), letters.next(), letters.next()] {
+        [Some(Ok(column)), Some(Ok(row)), None] => Some((index(column)?, index(row)?)),
         _ => None,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::brackets::Brackets;
 use super::bytes::Bytes;
 use super::charset::{Charset, ESCAPE};
 
@@ -28,6 +29,7 @@ pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize,
     let (mut index, mut depth) = (0, 0_usize);
     let (mut in_value, mut escaped, mut shifted) = (false, false, false);
     let (mut inner_roots, has_root) = (Vec::new(), describes_game(bytes.slice(0, LONG_NODE)));
+    let mut brackets = Brackets::default();
     while let Some(byte) = bytes.get(index) {
         if index >= MAX_GAME_BYTES || inner_roots.len() > MAX_INNER_ROOTS {
             return inner_roots.first().map_or((index, End::TooLong), |&root| (root, End::Open));
@@ -53,7 +55,10 @@ pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize,
             }
             _ if is_escaped => {}
             b'\\' if in_value => escaped = true,
-            b']' => in_value = false,
+            b']' if in_value => {
+                in_value = !brackets.close(index, bytes.slice(index + 1, LONG_NODE))
+            }
+            b'[' if in_value => brackets.open(),
             _ if in_value => {}
             b'[' => in_value = true,
             b'(' => depth += 1,

@@ -1,159 +1,118 @@
-//! Plays a tree's main line by its rules.
+//! Plays a tree's main line by its rules, as far as it can be played.
 
-use std::collections::BTreeMap;
+use super::parser::Parsed;
+use super::record::{Break, Played, Record};
+use super::terms::{self, Terms};
+use super::tree::Tree;
+use super::{Game, Overrides, SgfError, dialect, excerpt};
+use crate::{GoError, Position, Setup};
 
-use super::dialect::{self, RuleSet};
-use super::tree::{Property, Tree};
-use super::{Overrides, SgfError, excerpt};
-use crate::{Colour, Komi, Move, Point, Position, Rules, Setup};
+pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Game, SgfError> {
+    let Parsed { tree, unread, stray } = parsed;
+    let size = size(&tree)?;
+    let mut record = Record::of(&tree, size);
+    if let (Some(Break::Stones(cause)), []) = (&record.broken, &record.moves[..]) {
+        return Err(cause.clone());
+    }
+    let Terms { setup, handicap_moves, warnings } =
+        terms::settle(&tree, &mut record, size, overrides)?;
+    let has_other_terms =
+        overrides.is_some_and(|given| given != Overrides::default() || !warnings.is_empty());
+    let line = record.start.line.or(tree.find("HA").map(|handicap| handicap.line)).unwrap_or(1);
+    let position = Position::new(setup).map_err(|cause| SgfError::new(line, cause))?;
 
-/// A move and the line that it is on.
-type Played = (Colour, Move, u64);
-
-/// What the main line does on the board.
-#[derive(Default)]
-struct Record {
-    stones: BTreeMap<Point, Colour>,
-    stones_line: Option<u64>,
-    first: Option<Colour>,
-    moves: Vec<Played>,
+    let mut replay = Replay { position, warnings, has_repeated: false, has_skipped: false };
+    if let Some(line) = record.keep_dead_stones() {
+        let message = "AE removes stones after the last move; they stay, for the count to judge";
+        replay.warnings.push(SgfError::new(line, message));
+    }
+    let fault = replay.follow(record, &unread).err();
+    let Replay { position, mut warnings, .. } = replay;
+    if let (None, Some((_, cause))) = (&fault, unread.first()) {
+        let message = format!("outside the main line, {cause}; the text is kept");
+        warnings.push(SgfError::new(cause.line, message));
+    }
+    warnings.extend(stray);
+    warnings.retain(|_| overrides.is_some());
+    warnings.sort_by_key(|warning| warning.line);
+    let position = Box::new(position);
+    Ok(Game { tree, position, fault, warnings, overrides, handicap_moves, has_other_terms })
 }
 
-pub(super) fn replay(tree: &Tree, overrides: Overrides) -> Result<Position, SgfError> {
+fn size(tree: &Tree) -> Result<u32, SgfError> {
     if let Some(game) = tree.find("GM").filter(|game| !["", "1"].contains(&game.text().as_str())) {
         let message = format!("GM[{}] is another game than Go", excerpt(&game.text()));
         return Err(SgfError::new(game.line, message));
     }
-    let size = read(tree, "SZ", dialect::size)?.unwrap_or(Setup::USUAL_SIZE);
-    let RuleSet { rules, free_stones } = match overrides.rules {
-        Some(rules) => rules.into(),
-        None => read(tree, "RU", dialect::rule_set)?.unwrap_or(Rules::Japanese.into()),
-    };
-    let komi = overrides.komi.map_or_else(|| komi(tree, rules), Ok)?;
-    let record = Record::of(tree, size)?;
-    let at_stones = |cause| {
-        let handicap = tree.find("HA").map(|handicap| handicap.line);
-        SgfError::new(record.stones_line.or(handicap).unwrap_or(1), cause)
-    };
-    let stones = record.stones.iter().map(|(&point, &colour)| (colour, point)).collect();
-    let mut setup = Setup { size, komi, rules, stones, handicap: 0, first: Colour::Black };
-    let declared = tree.find("HA").and_then(|count| count.text().parse().ok()).unwrap_or(0);
-    let first = record.moves.first().map(|played| played.0).or(record.first);
-    if declared >= 2 && setup.stones.is_empty() && first != Some(Colour::Black) {
-        setup = setup.with_fixed_handicap(declared).map_err(at_stones)?;
-    } else {
-        setup.handicap = record.handicap(declared);
+    let Some(size) = tree.find("SZ") else { return Ok(Setup::USUAL_SIZE) };
+    dialect::size(&size.text()).map_err(|cause| SgfError::new(size.line, cause))
+}
+
+struct Replay {
+    position: Position,
+    warnings: Vec<SgfError>,
+    /// Each of these is told once.
+    has_repeated: bool,
+    has_skipped: bool,
+}
+
+impl Replay {
+    /// `unread` has the parser's reasons for the text that it could not read.
+    fn follow(&mut self, record: Record, unread: &[(usize, SgfError)]) -> Result<(), SgfError> {
+        let Record { mut moves, turn, broken, .. } = record;
+        if let (Some(Break::Stones(_)), Some(last)) = (&broken, moves.last_mut()) {
+            last.then.stones.clear();
+        }
+        for played in moves {
+            self.play(&played)?;
+            let line = played.then.line.unwrap_or(played.line);
+            let edited = self.position.edit(played.then.stones);
+            edited.map_err(|cause| self.after_move(SgfError::new(line, cause)))?;
+        }
+        turn.into_iter().for_each(|colour| self.position.set_turn(colour));
+        Err(match broken {
+            None => return Ok(()),
+            Some(Break::Move(cause)) => {
+                let number = self.position.moves().len() + 1;
+                SgfError::new(cause.line, format!("move {number}: {cause}"))
+            }
+            Some(Break::Stones(cause)) => self.after_move(cause),
+            Some(Break::Unread(id, cause)) => {
+                let reason = unread.iter().find(|(node, _)| *node == id);
+                self.after_move(reason.map_or(cause, |(_, reason)| reason.clone()))
+            }
+        })
     }
-    let white_begins = setup.handicap > 0 && !setup.stones.is_empty();
-    setup.first = first.unwrap_or(if white_begins { Colour::White } else { Colour::Black });
-    setup.handicap = setup.handicap.saturating_sub(free_stones);
 
-    let mut position = Position::new(setup).map_err(at_stones)?;
-    for (number, &(colour, m, line)) in (1..).zip(&record.moves) {
-        let illegal = |cause| SgfError::new(line, format!("move {number} ({colour:?}): {cause}"));
-        position.play(colour, m).map_err(illegal)?;
+    fn after_move(&self, cause: SgfError) -> SgfError {
+        SgfError::new(cause.line, format!("after move {}: {cause}", self.position.moves().len()))
     }
-    Ok(position)
-}
 
-fn read<T, E: std::fmt::Display>(
-    tree: &Tree,
-    name: &str,
-    parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Option<T>, SgfError> {
-    let parse = |found: &Property| parse(&found.text()).map_err(|e| SgfError::new(found.line, e));
-    tree.find(name).map(parse).transpose()
-}
-
-fn komi(tree: &Tree, rules: Rules) -> Result<Komi, SgfError> {
-    let is_fox = (tree.nodes[0].properties.iter())
-        .any(|property| property.name == "AP" && property.text().starts_with("foxwq"));
-    let in_words = || Komi::from_points(dialect::in_words(&tree.find("KO")?.text())?).ok();
-    let komi = read(tree, "KM", |text| dialect::komi(text, is_fox, rules))?;
-    Ok(komi.or_else(in_words).unwrap_or_default())
-}
-
-impl Record {
-    fn of(tree: &Tree, size: u32) -> Result<Self, SgfError> {
-        let mut record = Self::default();
-        // Some servers take the dead stones off after the last move.
-        let mut removal = None;
-        for id in tree.main_line() {
-            let properties = &tree.nodes[id].properties;
-            for property in properties {
-                let is_early = record.moves.is_empty();
-                match property.name.as_str() {
-                    "AB" if is_early => record.set(property, Some(Colour::Black), size)?,
-                    "AW" if is_early => record.set(property, Some(Colour::White), size)?,
-                    "AE" if is_early => record.set(property, None, size)?,
-                    "PL" if is_early => record.first = dialect::colour(&property.text()),
-                    "AB" | "AW" | "AE" if property.values == [""] => {}
-                    "AB" | "AW" => return Err(record.edited(property)),
-                    "AE" => removal = removal.or(Some(record.edited(property))),
-                    _ => {}
+    fn play(&mut self, &Played { colour, m, line, .. }: &Played) -> Result<(), SgfError> {
+        let position = &mut self.position;
+        let (count, rules) = (position.moves().len(), position.setup().rules);
+        let told = |text| SgfError::new(line, format!("move {} ({colour:?}): {text}", count + 1));
+        let skips = colour != position.turn() && position.edits_after(count).is_empty();
+        position.set_turn(colour);
+        match position.play(colour, m) {
+            Ok(()) => {}
+            Err(cause @ GoError::Superko(_)) => {
+                position.replay(colour, m).map_err(|cause| told(cause.to_string()))?;
+                if !std::mem::replace(&mut self.has_repeated, true) {
+                    self.warnings.push(told(format!("{cause}; it is taken as played")));
                 }
             }
-            if let Some(property) = properties.iter().find(|property| property.is_move()) {
-                removal.take().map_or(Ok(()), Err)?;
-                record.play(property, size)?;
+            Err(cause @ GoError::Suicide(point))
+                if !rules.allows_suicide() && position.board().touches(point, colour) =>
+            {
+                let advice = "--rules can name some that allow it";
+                return Err(told(format!("{cause}, which {rules} rules forbid; {advice}")));
             }
+            Err(cause) => return Err(told(cause.to_string())),
         }
-        Ok(record)
-    }
-
-    fn edited(&self, Property { name, line, .. }: &Property) -> SgfError {
-        let count = self.moves.len();
-        let message =
-            format!("{name} changes the board after move {count}, which is not supported");
-        SgfError::new(*line, message)
-    }
-
-    fn set(&mut self, property: &Property, to: Option<Colour>, size: u32) -> Result<(), SgfError> {
-        self.stones_line = Some(property.line);
-        for value in &property.values {
-            let points = dialect::points(value, size);
-            for point in points.ok_or_else(|| off_the_board(property, value, size))? {
-                match to {
-                    Some(colour) => self.stones.insert(point, colour),
-                    None => self.stones.remove(&point),
-                };
-            }
+        if skips && !std::mem::replace(&mut self.has_skipped, true) {
+            self.warnings.push(told("the same side moves again; is a move missing?".to_owned()));
         }
         Ok(())
     }
-
-    fn play(&mut self, property: &Property, size: u32) -> Result<(), SgfError> {
-        let (text, number) = (property.text(), self.moves.len() + 1);
-        let numbered =
-            |cause: &str| SgfError::new(property.line, format!("move {number}: {cause}"));
-        if property.values.len() > 1 {
-            return Err(numbered(&format!("{} has more than one value", property.name)));
-        }
-        let m = dialect::parse_move(&text, size)
-            .ok_or_else(|| numbered(&off_the_board(property, &text, size).message))?;
-        let colour = if property.name == "B" { Colour::Black } else { Colour::White };
-        self.moves.push((colour, m, property.line));
-        Ok(())
-    }
-
-    /// The stones that Black really has before White's first, set up or played as moves.
-    fn handicap(&self, declared: u32) -> u32 {
-        if self.stones.values().any(|&colour| colour == Colour::White) {
-            return if declared >= 2 { declared } else { 0 };
-        }
-        let stones = self.moves.iter().filter(|played| played.1 != Move::Pass);
-        let played = stones.take_while(|played| played.0 == Colour::Black).count();
-        let white_begins = self.moves.first().is_some_and(|played| played.0 == Colour::White);
-        let count = match declared {
-            2.. if self.stones.is_empty() => played.min(declared as usize),
-            2.. => self.stones.len().max((self.stones.len() + played).min(declared as usize)),
-            _ if white_begins => self.stones.len(),
-            _ => 0,
-        };
-        if count >= 2 { count as u32 } else { 0 }
-    }
-}
-
-fn off_the_board(Property { name, line, .. }: &Property, value: &str, size: u32) -> SgfError {
-    SgfError::new(*line, format!("{name}[{}] is not on the {size}x{size} board", excerpt(value)))
 }

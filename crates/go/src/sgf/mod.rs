@@ -2,15 +2,19 @@
 //!
 //! A [`Reader`] cuts a stream into the text of single games, whatever their charset and however
 //! broken their neighbours. Parsing one gives a [`Game`]: the whole tree, kept to be written back,
-//! and the main line as a legal [`Position`].
+//! and the main line, up to its first fault, as a [`Position`].
 
 mod annotate;
+mod brackets;
 mod bytes;
 mod charset;
 mod dialect;
 mod extent;
 mod mainline;
+mod parser;
 mod reader;
+mod record;
+mod terms;
 mod tree;
 
 use std::fmt;
@@ -40,7 +44,7 @@ impl SgfError {
 }
 
 /// What the user says in place of the file, which then need not make sense on that point.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Overrides {
     pub komi: Option<Komi>,
     pub rules: Option<Rules>,
@@ -51,12 +55,34 @@ pub struct Overrides {
 pub struct Game {
     tree: Tree,
     position: Box<Position>,
+    fault: Option<SgfError>,
+    warnings: Vec<SgfError>,
+    overrides: Option<Overrides>,
+    /// How many of the tree's first moves only place the handicap.
+    handicap_moves: usize,
+    /// Whether the file alone does not tell which komi, rules and handicap were used.
+    has_other_terms: bool,
 }
 
 impl Game {
-    /// The setup and the main line.
+    /// The setup and the main line, as far as it can be played.
     pub fn position(&self) -> &Position {
         &self.position
+    }
+
+    /// Why the main line ends early. The rest of it stays in the tree.
+    pub fn fault(&self) -> Option<&SgfError> {
+        self.fault.as_ref()
+    }
+
+    /// What was assumed or passed over, in the file's order.
+    pub fn warnings(&self) -> &[SgfError] {
+        &self.warnings
+    }
+
+    /// What it was parsed with; `None` if it was parsed literally.
+    pub fn overrides(&self) -> Option<Overrides> {
+        self.overrides
     }
 
     /// A property's text, from the first node of the main line that has it.

@@ -6,8 +6,7 @@ use std::io::{self, Read};
 use super::bytes::Bytes;
 use super::charset::{Charset, Decoding};
 use super::extent::{self, End, LOOK_AHEAD, MAX_GAME_BYTES};
-use super::tree::Tree;
-use super::{Game, Overrides, SgfError, mainline};
+use super::{Game, Overrides, SgfError, mainline, parser};
 
 /// The text of what may be a game.
 #[derive(Clone, Debug)]
@@ -39,7 +38,7 @@ impl RawGame {
 
     /// As a [`Game`] would be written, if it is at least a tree.
     pub fn rewritten(&self) -> Option<String> {
-        Some(Tree::parse(&self.text, self.line).ok()?.to_string())
+        Some(parser::parse(&self.text, self.line).ok()?.tree.to_string())
     }
 
     pub fn parse(&self) -> Result<Game, SgfError> {
@@ -47,10 +46,18 @@ impl RawGame {
     }
 
     pub fn parse_with(&self, overrides: Overrides) -> Result<Game, SgfError> {
+        self.read(Some(overrides))
+    }
+
+    /// Takes the komi and the moves at their word, whatever a server meant by them. Stored reviews
+    /// that do not say how their game was read are of this reading.
+    pub fn parse_literally(&self) -> Result<Game, SgfError> {
+        self.read(None)
+    }
+
+    fn read(&self, overrides: Option<Overrides>) -> Result<Game, SgfError> {
         self.fault.clone().map_or(Ok(()), Err)?;
-        let tree = Tree::parse(&self.text, self.line)?;
-        let position = Box::new(mainline::replay(&tree, overrides)?);
-        Ok(Game { tree, position })
+        mainline::replay(parser::parse(&self.text, self.line)?, overrides)
     }
 }
 

@@ -3,7 +3,7 @@ use plygrid_go::review::{Assessment, Eval, Review};
 
 use crate::game;
 
-const OWN: &str = "(;SZ[9]C[]\n;B[aa]C[mine \\]]V[3]TE[1]\n(;W[ii]XX[y])\n(;W[cc]))";
+const OWN: &str = "(;SZ[9]KM[0]C[]\n;B[aa]C[mine \\]]V[3]TE[1]\n(;W[ii]XX[y])\n(;W[cc]))";
 
 /// With Black's win rates at the start and after each move.
 fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
@@ -21,7 +21,7 @@ fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
 
 #[test]
 fn a_review_joins_all_that_the_game_had() {
-    let expected = "(;CA[UTF-8]SZ[9]C[\n\nplygrid: Analysed with E [1\\].]
+    let expected = "(;CA[UTF-8]SZ[9]KM[0]C[\n\nplygrid: Analysed with E [1\\].]
 (;B[aa]C[mine \\]\n\nplygrid: Black wins 20.0%, W+3.0. Loses 30.0%: blunder. Best: E5 pass]V[3]TE[1]SBKV[20.00]PLYGRID[SBKV]
 (;W[ii]XX[y]SBKV[35.00]V[-1.5]C[plygrid: Black wins 35.0%, W+1.5. Loses 15.0%: mistake. Best: E5 pass]BM[1]PLYGRID[SBKV V BM])
 (;W[cc])
@@ -43,6 +43,22 @@ fn a_second_review_replaces_the_first() {
     {
         assert_eq!(annotated(&first, wins, evals_only), annotated(OWN, wins, evals_only));
     }
+}
+
+#[test]
+fn a_review_passes_over_handicap_moves_and_ends_at_a_fault() {
+    let text = "(;SZ[9]HA[2];B[cc]C[one];B[gg];W[aa]C[two];B[ii];W[aa]C[three];B[bb])";
+    let written = annotated(text, [0.5, 0.5, 0.51], true);
+    for part in [
+        "Japanese rules, komi 0, handicap 2. The record cannot be followed beyond move 2.]",
+        ";B[gg]\n;W[aa]C[two]SBKV[50.00]",
+        ";B[ii]SBKV[51.00]V[0.1]PLYGRID[SBKV V]\n;W[aa]C[three]\n;B[bb])",
+    ] {
+        assert!(written.contains(part), "{part}: {written}");
+    }
+    let again = game(written);
+    assert_eq!(again.evals(), [(Some(0.5), Some(0.0)), (Some(0.51), Some(0.1))]);
+    assert_eq!(again.comments(), [Some("one".to_owned()), Some("two".to_owned()), None]);
 }
 
 #[test]

@@ -3,8 +3,10 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod annotating;
+mod damage;
 mod properties;
 mod reading;
+mod terms;
 
 use plygrid_go::sgf::{Game, Reader, SgfError};
 
@@ -16,6 +18,10 @@ fn game(bytes: impl AsRef<[u8]>) -> Game {
     let mut games = read(bytes);
     assert_eq!(games.len(), 1, "{games:?}");
     games.remove(0).unwrap()
+}
+
+fn warnings(game: &Game) -> String {
+    game.warnings().iter().map(SgfError::to_string).collect::<Vec<_>>().join("\n")
 }
 
 fn moves(game: &Game) -> String {

@@ -1,7 +1,7 @@
 use plygrid_go::{Move, Position, Rules, Setup};
 use plygrid_search::Rng;
 
-use crate::{game, read};
+use crate::{game, read, warnings};
 
 const SIGNS: [&str; 14] =
     ["(", ")", ";", "[", "\\]", "\\\\", "\n", "\r\n", " ", ":", "B", "aa", "é", "碁"];
@@ -52,13 +52,20 @@ fn a_collection_is_written_back_as_it_was() {
 }
 
 #[test]
-fn a_game_cut_anywhere_is_an_error_and_the_next_is_whole() {
+fn a_game_cut_anywhere_never_passes_for_whole_and_the_next_is_whole() {
     let mut rng = Rng::from_words([2]);
     for _ in 0..2000 {
-        let [(first, _), (second, _)] = [(); 2].map(|()| invent(&mut rng));
+        let [(first, played), (second, _)] = [(); 2].map(|()| invent(&mut rng));
         let cut = &first.as_bytes()[..6 + below(&mut rng, first.len() - 7)];
         let games = read([cut, b"\n", second.as_bytes()].concat());
-        let [Err(_), Ok(whole)] = &games[..] else { panic!("{}", String::from_utf8_lossy(cut)) };
+        let shown = String::from_utf8_lossy(cut);
+        let [start, Ok(whole)] = &games[..] else { panic!("{shown}") };
+        if let Ok(start) = start {
+            let moves = start.position().moves();
+            let is_whole = moves == played.moves() && warnings(start).contains("the text is kept");
+            assert!(played.moves().starts_with(moves), "{shown}");
+            assert!(start.fault().is_some() || is_whole, "{shown}");
+        }
         assert_eq!(whole.to_string(), second);
     }
 }
@@ -80,6 +87,7 @@ fn damage_never_panics_and_what_is_accepted_is_stable() {
             let again = game(read.to_string());
             assert_eq!(again.to_string(), read.to_string());
             assert_eq!(again.position().moves(), read.position().moves());
+            assert_eq!(again.fault().is_some(), read.fault().is_some());
             accepted += 1;
         }
     }

@@ -1,8 +1,7 @@
 use std::io::{self, Read};
 
 use encoding_rs::{BIG5, EUC_KR, GBK, ISO_2022_JP, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-use plygrid_go::sgf::{self, Charset, Decoding, Overrides, Reader};
-use plygrid_go::{Colour, Rules};
+use plygrid_go::sgf::{self, Charset, Decoding, Reader};
 
 use crate::{game, moves, read};
 
@@ -22,71 +21,16 @@ fn dialects_of_syntax_give_the_same_moves() {
 }
 
 #[test]
-fn komi_and_rules_are_read_as_their_servers_mean_them() {
-    use Rules::{Chinese, Japanese};
-    for (root, komi, rules) in [
-        ("", 0.0, Japanese),
-        ("KM[6,5]RU[Korean]", 6.5, Japanese),
-        ("KM[650]RU[jp]", 6.5, Japanese),
-        ("KM[375]RU[Chinese]", 7.5, Chinese),
-        ("KM[3.75]RU[中国规则]", 7.5, Chinese),
-        ("KM[350]RU[Chinese]", 7.0, Chinese),
-        ("KM[50]AP[foxwq]", 0.5, Japanese),
-        ("KM[50]RU[New Zealand]", 50.0, Chinese),
-        ("KM[-59.500]RU[AGA]", -59.5, Chinese),
-        ("KM[7]RU[koSIMPLEscoreAREAtaxNONEsui0whbN]", 7.0, Chinese),
-        ("KO[黒6目半]", 6.5, Japanese),
-    ] {
-        let game = game(format!("(;{root};B[aa])"));
-        let setup = game.position().setup();
-        assert_eq!((setup.komi.points(), setup.rules), (komi, rules), "{root}");
-    }
-}
-
-#[test]
-fn a_handicap_is_found_however_it_is_recorded() {
-    use Colour::{Black, White};
-    for (text, stones, handicap, first) in [
-        ("HA[2]AB[dd][pp];W[cc]", 2, 2, White),
-        ("HA[2];AB[dd][pp]", 2, 2, White),
-        ("AB[dd:ee];W[cc]", 4, 4, White),
-        ("HA[3];W[cc]", 3, 3, White),
-        ("HA[3];B[dd];B[pp];W[];B[dp];W[cc]", 0, 3, Black),
-        ("HA[3]RU[AGA]AB[dd][pp][dp];W[cc]", 3, 2, White),
-        ("HA[1];B[dd];W[cc]", 0, 0, Black),
-        ("HA[2];B[dd];W[cc]", 0, 0, Black),
-        ("AB[dd][ee]AW[cc];AE[ee]PL[W]", 2, 0, White),
-    ] {
-        let game = game(format!("(;{text})"));
-        let setup = game.position().setup();
-        assert_eq!(
-            (setup.stones.len(), setup.handicap, setup.first),
-            (stones, handicap, first),
-            "{text}"
-        );
-    }
-}
-
-#[test]
 fn a_broken_game_names_its_line_and_cause_and_spares_its_neighbours() {
     for (broken, line, cause) in [
-        ("(;SZ[9];B[aa]\n;W[aa])", 3, "move 2 (White): A9 is occupied"),
-        ("(;SZ[9];B[aa]\r;W[ak])", 3, "move 2: W[ak] is not on the 9x9 board"),
-        ("(;SZ[9];B[aa][bb])", 2, "more than one value"),
         ("(;SZ[21])", 2, "the size 21 is not supported"),
         ("(;SZ[9:13])", 2, "9x13"),
         ("(;GM[3])", 2, "another game than Go"),
-        ("(;SZ[9]\r\nRU[Tibetan])", 3, "\"Tibetan\" are not supported"),
+        ("(;SZ[9]\r\nAB[zz];W[aa])", 3, "AB[zz] is not on the 9x9 board"),
         ("(;KM[six])", 2, "the komi six"),
         ("(;SZ[9]AB[aa]AW[ab][ba])", 2, "A9 has no liberty"),
-        ("(;SZ[9];B[aa]\n;AW[cc];W[bb])", 3, "AW changes the board after move 1"),
-        ("(;SZ[9];B[aa]\n;AE[aa];W[bb])", 3, "AE changes the board"),
-        ("(;SZ[9];B[aa]\n;W[bb]", 3, "a \")\" is missing"),
-        ("(;SZ[9];B[aa](;W[bb])\n(;W[cc])", 3, "a \")\" is missing"),
-        ("(;SZ[9];B[aa]\nC[cut", 3, "the value of C is cut off"),
-        ("(;SZ[9];B[aa]\n;W", 3, "no property with a value"),
-        ("(;SZ[9];B[aa]\n#;W[bb])", 3, "expected a property"),
-        ("(;SZ[9];B[aa](;W[bb])\n;W[cc])", 3, "a node follows a variation"),
+        ("(;SZ[9]\nPB[a]", 3, "a \")\" is missing"),
+        ("(;SZ[9]\nC[cut", 3, "the value of C is cut off"),
         ("(;SZ[9];B[aa]\n);W[bb](;B[cc])(;B[dd]))", 3, "goes on after"),
         (";SZ[9];B[aa];W[bb])", 2, "moves outside a game"),
     ] {
@@ -95,14 +39,6 @@ fn a_broken_game_names_its_line_and_cause_and_spares_its_neighbours() {
         assert_eq!([moves(before), moves(after)], ["BC7 WG3"; 2]);
         assert!(error.line == line && error.message.contains(cause), "{broken}: {error:?}");
     }
-}
-
-#[test]
-fn overrides_replace_what_cannot_be_read() {
-    let overrides = Overrides { komi: "5.5".parse().ok(), rules: Some(Rules::Chinese) };
-    let game = sgf::read_first_with(b"(;RU[Tibetan]KM[?];B[aa])", overrides).unwrap();
-    assert_eq!(game.position().setup().komi.points(), 5.5);
-    assert!(sgf::read_first(b"1. e4 e5").unwrap_err().message.contains("no SGF game"));
 }
 
 #[test]
@@ -160,6 +96,7 @@ fn utf16_is_known_with_and_without_its_mark() {
 fn pgn_is_not_taken_for_sgf() {
     assert_eq!(sgf::recognise(b"[Event \"(;GM[1])\"]\n\n1. e4 *"), Some(false));
     assert_eq!(sgf::recognise(b"1. e4 (;a comment\n1. d4) (See [1]) *"), None);
+    assert!(sgf::read_first(b"1. e4 e5").unwrap_err().message.contains("no SGF game"));
 }
 
 #[test]

@@ -84,9 +84,18 @@ struct Step {
 }
 
 #[derive(Debug, Serialize)]
+struct Edit {
+    point: String,
+    stone: Option<&'static str>,
+}
+
+#[derive(Debug, Serialize)]
 struct Move {
     #[serde(flatten)]
     step: Step,
+    /// The stones that were set or removed after it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<Edit>,
     #[serde(flatten)]
     judgement: Judgement,
     eval: Option<Eval>,
@@ -118,8 +127,10 @@ impl Step {
     /// `None` if the move is illegal.
     fn play(position: &mut Position, colour: Colour, m: plygrid_go::Move) -> Option<Self> {
         let before = position.board().clone();
-        position.play(colour, m).ok()?;
-        let is_taken = |&point: &_| !before.is_empty(point) && position.board().is_empty(point);
+        position.replay(colour, m).ok()?;
+        // A suicide takes the stone that was played, too.
+        let was_held = |point| !before.is_empty(point) || m == plygrid_go::Move::Play(point);
+        let is_taken = |&point: &_| was_held(point) && position.board().is_empty(point);
         let captured = before.points().filter(is_taken).map(|point| point.to_string()).collect();
         Some(Self { side: side(colour), played: m.to_string(), captured })
     }
@@ -159,8 +170,14 @@ impl<'a> Review<'a> {
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
             let line = Step::along(&position, colour, line);
             let candidates = reviewed.iter().flat_map(|reviewed| &reviewed.candidates);
+            let step = Step::play(&mut position, colour, played).expect("it was accepted before");
+            position.follow_edits(end).expect("they were accepted before");
+            let edits = end.edits_after(ply + 1).iter();
+            let edits = edits
+                .map(|edit| Edit { point: edit.point.to_string(), stone: edit.stone.map(side) });
             Move {
-                step: Step::play(&mut position, colour, played).expect("it was accepted before"),
+                step,
+                edits: edits.collect(),
                 judgement,
                 eval: review.map_or(Eval::recorded(own_eval), |_| Some(reviewed?.eval.into())),
                 lead_loss: reviewed.map(|reviewed| reviewed.lead_loss),

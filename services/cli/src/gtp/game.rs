@@ -17,10 +17,7 @@ pub fn cleared(position: &Position, size: u32) -> Result<Position> {
 pub fn replayed(position: &Position, change: impl FnOnce(&mut Setup)) -> Result<Position> {
     let mut setup = position.setup().clone();
     change(&mut setup);
-    let mut replay = Position::new(setup)?;
-    position.moves().iter().try_for_each(|&(colour, m)| replay.play(colour, m))?;
-    replay.set_turn(position.turn());
-    Ok(replay)
+    Ok(position.with_setup(setup)?)
 }
 
 /// KGS's other rule sets count by area too.
@@ -86,7 +83,15 @@ pub fn load(command: &mut Command) -> Result<Position> {
     let number: usize =
         if command.peek().is_some() { command.value("a move number")? } else { usize::MAX };
     let bytes = fs::read(&file).with_context(|| format!("cannot load file: {file}"))?;
-    let game = sgf::read_first(&bytes)
-        .map_err(|error| anyhow!("cannot load file: {file}:{}: {}", error.line, error.message))?;
-    Ok(game.position().after_moves(number.saturating_sub(1)))
+    let refusal =
+        |error: &sgf::SgfError| anyhow!("cannot load file: {file}:{}: {error}", error.line);
+    let game = sgf::read_first(&bytes).map_err(|error| refusal(&error))?;
+    let count = number.saturating_sub(1);
+    if let Some(fault) = game.fault().filter(|_| count > game.position().moves().len()) {
+        return Err(refusal(fault));
+    }
+    for warning in game.warnings() {
+        tracing::warn!("{file}:{}: {warning}", warning.line);
+    }
+    Ok(game.position().after_moves(count))
 }

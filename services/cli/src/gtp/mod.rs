@@ -40,7 +40,7 @@ pub struct Args {
     /// Alone and with --playouts, the same seed and slots give the same moves [default: random]
     #[arg(long, env = "PLYGRID_SEED", value_name = "N")]
     seed: Option<u64>,
-    /// chinese or japanese, until kgs-rules or loadsgf says otherwise
+    /// chinese, japanese, aga, new-zealand, tromp-taylor or ing, until kgs-rules or loadsgf says otherwise
     #[arg(long, env = "PLYGRID_RULES", default_value = "chinese")]
     rules: Rules,
     /// Resign below this chance of winning; 0 never resigns

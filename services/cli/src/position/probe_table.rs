@@ -21,7 +21,7 @@ pub fn board(position: &Position) -> String {
             format!(
                 "{stones}\n{:?} to move; {} rules, komi {}\n",
                 go.turn(),
-                capital(setup.rules.name()),
+                setup.rules,
                 setup.komi
             )
         }

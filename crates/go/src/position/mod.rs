@@ -1,17 +1,22 @@
 //! A game so far, legal by its rules.
 
+mod record;
+
 use plygrid_search::Rng;
 
+pub use self::record::{Edit, SinceSetup};
 use crate::{Board, Colour, GoError, Move, Point, Policy, Rules, Setup, State};
 
 #[derive(Clone, Debug)]
 pub struct Position {
     setup: Setup,
     moves: Vec<(Colour, Move)>,
+    /// In the order of the game.
+    edits: Vec<Edit>,
     board: Board,
     /// The stones that Black and White have taken.
     prisoners: [u32; 2],
-    /// A hash of every arrangement of stones so far.
+    /// A hash of every arrangement of stones since the start or the last edit.
     history: Vec<u64>,
 }
 
@@ -35,13 +40,16 @@ impl Position {
             check_vacant(&board, point)?;
             board.put(point, colour);
         }
-        if let Some(&(_, stone)) =
-            setup.stones.iter().find(|(_, stone)| board.liberties_of(*stone).count() == 0)
-        {
-            return Err(GoError::NoLiberty(stone));
-        }
+        check_liberties(&board, setup.stones.iter().map(|&(_, point)| point))?;
         board.set_turn(setup.first);
-        Ok(Self { history: vec![hash(&board)], setup, moves: Vec::new(), board, prisoners: [0; 2] })
+        Ok(Self {
+            history: vec![hash(&board)],
+            setup,
+            moves: Vec::new(),
+            edits: Vec::new(),
+            board,
+            prisoners: [0; 2],
+        })
     }
 
     pub fn setup(&self) -> &Setup {
@@ -72,59 +80,66 @@ impl Position {
 
     /// How many passes in a row the game ends in.
     pub fn passes(&self) -> usize {
-        self.moves.iter().rev().take_while(|(_, m)| *m == Move::Pass).count()
+        self.latest_moves().iter().rev().take_while(|(_, m)| *m == Move::Pass).count()
     }
 
     /// Plays a move for `colour`, in its turn or not. After an error nothing has changed.
     pub fn play(&mut self, colour: Colour, m: Move) -> Result<(), GoError> {
+        self.check(colour, m)?;
+        self.replay(colour, m)
+    }
+
+    /// The same for a move that was really played, which may repeat an earlier position: players
+    /// and servers let a triple ko go on, whatever their rules say.
+    pub fn replay(&mut self, colour: Colour, m: Move) -> Result<(), GoError> {
         if self.moves.len() == Self::MAX_MOVES {
             return Err(GoError::TooLong);
         }
-        let (board, taken) = self.after(colour, m)?;
+        let (board, taken) = after(&self.board, self.setup.rules, colour, m)?;
         self.history.push(hash(&board));
         self.board = board;
-        self.prisoners[colour as usize - 1] += u32::from(taken);
+        self.prisoners = [0, 1].map(|side| self.prisoners[side] + u32::from(taken[side]));
         self.moves.push((colour, m));
         Ok(())
     }
 
     /// Plays `Q16` or `pass` for the side to move, or `B Q16` for the side named.
     pub fn play_named(&mut self, text: &str) -> Result<(), GoError> {
+        let (colour, m) = self.named(text)?;
+        self.play(colour, m)
+    }
+
+    fn named(&self, text: &str) -> Result<(Colour, Move), GoError> {
         let named = text
             .split_once(' ')
             .and_then(|(colour, name)| Some((Colour::from_name(colour)?, name)));
         let (colour, name) = named.unwrap_or((self.turn(), text));
-        self.play(colour, parse(name)?)
+        Ok((colour, parse(name)?))
     }
 
     /// The move that `name` names, if it is legal for the side to move.
     pub fn parse_move(&self, name: &str) -> Result<Move, GoError> {
         let m = parse(name)?;
-        self.after(self.turn(), m).map(|_| m)
+        self.check(self.turn(), m).map(|()| m)
     }
 
-    fn after(&self, colour: Colour, m: Move) -> Result<(Board, u16), GoError> {
-        let mut board = self.board.clone();
-        board.set_turn(colour);
-        if let Move::Play(point) = m {
-            check_vacant(&board, point)?;
-            if !board.is_legal(point) {
-                return Err(if point == board.ko {
-                    GoError::Ko(point)
-                } else {
-                    GoError::Suicide(point)
-                });
-            }
-        }
-        let taken = board.play(m);
+    fn check(&self, colour: Colour, m: Move) -> Result<(), GoError> {
+        let (board, _) = after(&self.board, self.setup.rules, colour, m)?;
         match m {
             Move::Play(point)
-                if self.setup.rules == Rules::Chinese && self.history.contains(&hash(&board)) =>
+                if self.setup.rules.has_superko() && self.history.contains(&hash(&board)) =>
             {
                 Err(GoError::Superko(point))
             }
-            _ => Ok((board, taken)),
+            _ => Ok(()),
         }
+    }
+
+    /// The longest start of `line` that can be played. Only the simple ko counts, as in searches.
+    pub fn legal_prefix(&self, line: impl IntoIterator<Item = Move>) -> Vec<Move> {
+        let mut board = self.board.clone();
+        let play = |m| play_on(&mut board, self.setup.rules, m).ok().map(|_| m);
+        line.into_iter().map_while(play).collect()
     }
 
     /// The legal moves that fill no eye of their own, from the top left, and then the pass.
@@ -138,21 +153,11 @@ impl Position {
                     .contains(&(now ^ Rng::from_words([point.0.into(), turn as u64]).word()))
         };
         let is_allowed =
-            |point: Point| !may_repeat(point) || self.after(turn, Move::Play(point)).is_ok();
+            |point: Point| !may_repeat(point) || self.check(turn, Move::Play(point)).is_ok();
         let points = board.points().filter(|&point| {
             board.is_empty(point) && board.is_sensible(point) && is_allowed(point)
         });
         points.map(Move::Play).chain([Move::Pass]).collect()
-    }
-
-    /// The position after the first `count` moves, with the side that played next to move.
-    pub fn after_moves(&self, count: usize) -> Self {
-        let mut position = Self::new(self.setup.clone()).expect("the setup was accepted before");
-        for &(colour, m) in self.moves.iter().take(count) {
-            position.play(colour, m).expect("the move was accepted before");
-        }
-        position.set_turn(self.moves.get(count).map_or(self.turn(), |next| next.0));
-        position
     }
 
     /// The position for a search. It depends on nothing that is not in [`Self::cache_key`].
@@ -168,21 +173,18 @@ impl Position {
             policy,
             komi: self.komi_by_area(),
             passes: self.passes().min(1) as u8,
-            by_territory: self.setup.rules == Rules::Japanese,
+            by_territory: !self.setup.rules.counts_area(),
         }
     }
 
     /// In half points, with the stones played so far where those count.
     fn komi_by_area(&self) -> i32 {
-        self.setup.komi.0
-            + match self.setup.rules {
-                Rules::Chinese => 2 * self.setup.handicap.cast_signed(),
-                Rules::Japanese => {
-                    let lost = self.prisoners(Colour::White).cast_signed()
-                        - self.prisoners(Colour::Black).cast_signed();
-                    2 * (self.board.stone_lead + lost)
-                }
-            }
+        let Setup { komi, rules, handicap, .. } = self.setup;
+        if rules.counts_area() {
+            return komi.0 + 2 * rules.compensation(handicap).cast_signed();
+        }
+        let [black, white] = self.prisoners.map(u32::cast_signed);
+        komi.0 + 2 * (self.board.stone_lead + white - black)
     }
 
     /// Text that is equal for two positions only if every search of them is.
@@ -197,13 +199,53 @@ impl Position {
         };
         let banned: Vec<_> = board.points().filter(is_banned).map(|point| point.0).collect();
         let (ko, last, passed) = (board.ko.0, board.last.0, self.passes().min(1));
+        // Rules that count area differ in nothing but the compensation and suicide.
+        let (counting, handicap) = if rules.counts_area() {
+            (Rules::Chinese, rules.compensation(*handicap))
+        } else {
+            (Rules::Japanese, *handicap)
+        };
+        let suicide = if rules.allows_suicide() { " suicide" } else { "" };
         format!(
-            "{stones} {} {} {komi} {handicap} {:?} {ko} {banned:?} {last} {passed}",
+            "{stones} {} {} {komi} {handicap} {:?} {ko} {banned:?} {last} {passed}{suicide}",
             self.turn().letter(),
-            rules.name(),
+            counting.name(),
             self.prisoners
         )
     }
+}
+
+fn after(
+    board: &Board,
+    rules: Rules,
+    colour: Colour,
+    m: Move,
+) -> Result<(Board, [u16; 2]), GoError> {
+    let mut board = board.clone();
+    board.set_turn(colour);
+    play_on(&mut board, rules, m).map(|taken| (board, taken))
+}
+
+/// Plays for the side to move, and returns the stones that Black and White take by that.
+fn play_on(board: &mut Board, rules: Rules, m: Move) -> Result<[u16; 2], GoError> {
+    let colour = board.turn();
+    if let Move::Play(point) = m {
+        check_vacant(board, point)?;
+        if point == board.ko {
+            return Err(GoError::Ko(point));
+        }
+        let may_die = rules.allows_suicide() && board.touches(point, colour);
+        if !may_die && !board.would_breathe(point, colour) {
+            return Err(GoError::Suicide(point));
+        }
+    }
+    let (taken, lost) = (board.play(m), board.remove_suicide());
+    Ok(if colour == Colour::Black { [taken, lost] } else { [lost, taken] })
+}
+
+fn check_liberties(board: &Board, mut points: impl Iterator<Item = Point>) -> Result<(), GoError> {
+    let is_smothered = |&at: &Point| !board.is_empty(at) && board.liberties_of(at).count() == 0;
+    points.find(is_smothered).map_or(Ok(()), |stone| Err(GoError::NoLiberty(stone)))
 }
 
 fn parse(name: &str) -> Result<Move, GoError> {
