@@ -25,7 +25,7 @@ pub use checkpoint::Checkpoint;
 pub use filter::{Date, Filter, InvalidDate};
 pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table, write_review};
 pub use game::{Game, Reviewed, Unreadable};
-pub use input::{Input, Selection, Source, Stream, kind_in, kind_of};
+pub use input::{Bounds, Excess, Input, Selection, Source, Stream, is_packed, kind_in, kind_of};
 pub use pipeline::{Analysis, ExistingEvals, Run};
 pub use players::{PlayerFigures, Players};
 pub use record::{Fate, Mark, Record};
@@ -35,6 +35,8 @@ pub use sink::{Sink, Tally, Totals};
 pub enum BatchError {
     #[error("cannot read {file}")]
     Read { file: String, source: io::Error },
+    #[error("{file}: {excess}")]
+    Excess { file: String, excess: Excess },
     #[error("cannot write the output")]
     Write(#[source] io::Error),
     #[error("cannot use the checkpoint {}", folder.display())]

@@ -8,7 +8,8 @@ use plygrid_go::sgf;
 use plygrid_model::GameKind;
 
 use super::Source;
-use super::unpack::{self, Content, Resumed};
+use super::bounds::{Bounds, Meter};
+use super::unpack::{self, Content, Layer, Resumed};
 use crate::BatchError;
 
 /// Room for a mail's header, or other prose, before the first game.
@@ -61,10 +62,11 @@ pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, BatchError> {
 
 /// The kind of the games that `input` begins with, packed or not.
 pub fn kind_in(name: &str, input: &mut dyn Read) -> Option<GameKind> {
+    let meter = Meter::new(Bounds::NONE, &|| true);
     let mut kind = None;
     // The real reading comes to any fault again, and reports it in its place.
     let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
-        unpack::unpack(name, input, 0, &mut |name, content| {
+        unpack::unpack(name, input, Layer::top(&meter), &mut |name, content| {
             if let Content::Text(text) = content {
                 kind = peek(name, text).0;
             }

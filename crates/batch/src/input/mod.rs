@@ -1,5 +1,6 @@
 //! Streams the games of the user's files.
 
+mod bounds;
 mod kind;
 mod source;
 mod unpack;
@@ -15,9 +16,12 @@ use plygrid_chess::pgn::{self, Encoding};
 use plygrid_go::sgf;
 use plygrid_model::GameKind;
 
+use self::bounds::Meter;
+pub use self::bounds::{Bounds, Excess};
 pub use self::kind::{kind_in, kind_of};
 pub use self::source::Source;
-use self::unpack::{Content, Flow};
+pub use self::unpack::is_packed;
+use self::unpack::{Content, Flow, Layer};
 use crate::{BatchError, Filter, Game, Mark, Record, Unreadable};
 
 /// Which games of a stream to take, and how to read them.
@@ -44,8 +48,29 @@ impl Selection {
         skip: Option<Mark>,
         take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
     ) -> Result<(), BatchError> {
-        let (consumed, place) = (&Cell::new(0), Place::default());
-        let mut reading = Reading { selection: self, game: self.game, take, skip, consumed, place };
+        self.read_metered(&Meter::new(Bounds::NONE, &|| true), streams, skip, take)
+    }
+
+    /// The same for somebody else's input, and only for as long as it is wanted.
+    pub fn read_within<'a>(
+        &self,
+        bounds: Bounds,
+        is_wanted: &dyn Fn() -> bool,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, BatchError>>,
+        take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
+    ) -> Result<(), BatchError> {
+        self.read_metered(&Meter::new(bounds, is_wanted), streams, None, take)
+    }
+
+    fn read_metered<'a>(
+        &self,
+        meter: &Meter<'_>,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, BatchError>>,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
+    ) -> Result<(), BatchError> {
+        let place = Place::default();
+        let mut reading = Reading { selection: self, game: self.game, take, skip, meter, place };
         for stream in streams {
             if reading.stream(stream?)?.is_break() {
                 break;
@@ -97,7 +122,7 @@ struct Reading<'a, F> {
     take: F,
     /// The last game to pass over, until it has been found.
     skip: Option<Mark>,
-    consumed: &'a Cell<u64>,
+    meter: &'a Meter<'a>,
     place: Place,
 }
 
@@ -105,11 +130,13 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
     fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, BatchError> {
         let before = self.place.games;
         self.enter(&name);
-        let failed = &Cell::new(false);
-        let mut bytes = Counted { input, count: self.consumed, failed };
-        match unpack::unpack(&name, &mut bytes, 0, &mut |name, content| {
-            self.file(name, content, failed)
-        }) {
+        let (meter, failed) = (self.meter, &self.meter.failed);
+        let mut visit = |name: &str, content: Content<'_>| self.file(name, content, failed);
+        let flow = unpack::unpack(&name, &mut meter.packed(input), Layer::top(meter), &mut visit);
+        if let Some(excess) = meter.excess() {
+            return Err(BatchError::Excess { file: name, excess });
+        }
+        match flow {
             Err(source) if failed.get() => Err(BatchError::Read { file: name, source }),
             // The system has read the file, so this is an unpacker's word on it.
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
@@ -214,7 +241,7 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
         place.games += 1;
         place.number += 1;
         // Files are read ahead in blocks, and a compressed one is shorter than its games.
-        place.offset = (place.offset + text.len() as u64).min(self.consumed.get());
+        place.offset = (place.offset + text.len() as u64).min(self.meter.consumed());
         match self.skip {
             Some(last) if last == mark => self.skip = None,
             Some(last) if last.index == mark.index => return ControlFlow::Break(()),
@@ -252,22 +279,5 @@ impl Place {
         if !mem::replace(lossy, true) {
             tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
         }
-    }
-}
-
-struct Counted<'a> {
-    input: Box<dyn Read + 'a>,
-    count: &'a Cell<u64>,
-    failed: &'a Cell<bool>,
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let failed =
-            |error: &io::Error| self.failed.set(error.kind() != io::ErrorKind::Interrupted);
-        self.input
-            .read(buffer)
-            .inspect_err(failed)
-            .inspect(|&count| self.count.update(|sum| sum + count as u64))
     }
 }

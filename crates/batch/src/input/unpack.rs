@@ -4,11 +4,14 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use super::bounds::{Bounds, Excess, Meter};
 use super::source::has_game_extension;
 use super::zip;
 
 /// Enough for a compressed file in a zip in a zip. An archive can also be made to hold itself.
 const MAX_DEPTH: u32 = 4;
+/// For zstd within zstd, since the windows add up. It is enough for every level up to 19.
+const INNER_WINDOW_LOG: u32 = 23;
 /// Up to the mark of a tar file.
 const HEAD_BYTES: u64 = 262;
 const CHESSBASE: [&str; 6] = ["cbh", "cbv", "cbg", "cbf", "cbz", "2cbh"];
@@ -22,36 +25,104 @@ pub(super) enum Content<'a> {
 
 pub(super) type Flow = io::Result<ControlFlow<()>>;
 
+/// How far inside an input a file lies.
+#[derive(Clone, Copy)]
+pub(super) struct Layer<'a> {
+    meter: &'a Meter<'a>,
+    depth: u32,
+    is_within_zstd: bool,
+}
+
+impl<'a> Layer<'a> {
+    pub fn top(meter: &'a Meter<'a>) -> Self {
+        Self { meter, depth: 0, is_within_zstd: false }
+    }
+}
+
+enum Packing {
+    Gzip,
+    Bzip2,
+    Zstd,
+    Zip,
+}
+
+impl Packing {
+    fn of(head: &[u8]) -> Option<Self> {
+        Some(match head {
+            [0x1f, 0x8b, ..] => Self::Gzip,
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Self::Bzip2,
+            // The second is a frame to skip, with which pzstd starts, and so Lichess's files do.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, ..] => Self::Zip,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a file that starts with `head` is compressed, or an archive.
+pub fn is_packed(head: &[u8]) -> bool {
+    Packing::of(head).is_some()
+}
+
 /// Calls `visit` with the name and content of each text in `input`.
 pub(super) fn unpack(
     name: &str,
     input: &mut dyn Read,
-    depth: u32,
+    layer: Layer<'_>,
     visit: &mut dyn FnMut(&str, Content<'_>) -> Flow,
 ) -> Flow {
     let mut head = Vec::new();
     // What was read before a fault is still worth having, and the fault comes again after it.
     let fault = input.take(HEAD_BYTES).read_to_end(&mut head).err();
-    if let Some(advice) = advice(name, &head, depth) {
+    if let Some(advice) = advice(name, &head, layer.depth) {
         return visit(name, Content::Unusable(advice));
     }
     let mut whole = Cursor::new(&head).chain(Resumed { fault, input });
-    let mut within = |input: &mut dyn Read| unpack(name, input, depth + 1, visit);
-    match head[..] {
-        [0x1f, 0x8b, ..] => within(&mut flate2::read::MultiGzDecoder::new(whole)),
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => within(&mut bzip2::read::MultiBzDecoder::new(whole)),
-        // The second is a frame to skip, with which pzstd starts, and so Lichess's files do.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            let mut decoder = zstd::Decoder::new(whole)?;
-            decoder.window_log_max(if usize::BITS > 32 { 31 } else { 30 })?;
-            within(&mut decoder)
+    let (meter, inner) = (layer.meter, Layer { depth: layer.depth + 1, ..layer });
+    let mut within =
+        |input: &mut dyn Read, inner| unpack(name, &mut meter.unpacked(input), inner, visit);
+    match Packing::of(&head) {
+        Some(Packing::Gzip) => within(&mut flate2::read::MultiGzDecoder::new(whole), inner),
+        Some(Packing::Bzip2) => within(&mut bzip2::read::MultiBzDecoder::new(whole), inner),
+        Some(Packing::Zstd) => {
+            within(&mut Zstd::new(whole, layer)?, Layer { is_within_zstd: true, ..inner })
         }
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] | [b'P', b'K', 7, 8, ..] => {
-            zip::each_member(&mut BufReader::new(whole), &mut |member, content| {
-                unpack_member(name, member, content, depth, visit)
+        Some(Packing::Zip) => {
+            zip::each_member(&mut BufReader::new(whole), meter, &mut |member, content| {
+                unpack_member(name, member, content, inner, visit)
             })
         }
-        _ => visit(name, Content::Text(&mut whole)),
+        None => visit(name, Content::Text(&mut whole)),
+    }
+}
+
+/// A decoder that tells the meter of a frame whose window is beyond the bounds.
+struct Zstd<'a, R> {
+    decoder: zstd::Decoder<'static, BufReader<R>>,
+    meter: &'a Meter<'a>,
+    window_log: u32,
+}
+
+impl<'a, R: Read> Zstd<'a, R> {
+    fn new(input: R, Layer { meter, is_within_zstd, .. }: Layer<'a>) -> io::Result<Self> {
+        let mut window_log = meter.bounds.window_log;
+        if is_within_zstd && meter.bounds != Bounds::NONE {
+            window_log = window_log.min(INNER_WINDOW_LOG);
+        }
+        let mut decoder = zstd::Decoder::new(input)?;
+        decoder.window_log_max(window_log)?;
+        Ok(Self { decoder, meter, window_log })
+    }
+}
+
+impl<R: Read> Read for Zstd<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.decoder.read(buffer).inspect_err(|error| {
+            // The crate passes on only the text of zstd's errors.
+            if self.meter.bounds != Bounds::NONE && error.to_string().contains("too much memory") {
+                self.meter.refuse(Excess::Window(1 << self.window_log));
+            }
+        })
     }
 }
 
@@ -59,7 +130,7 @@ fn unpack_member(
     archive: &str,
     member: &str,
     content: io::Result<&mut dyn Read>,
-    depth: u32,
+    layer: Layer<'_>,
     visit: &mut dyn FnMut(&str, Content<'_>) -> Flow,
 ) -> Flow {
     let name = format!("{archive}/{member}");
@@ -69,7 +140,7 @@ fn unpack_member(
     } else if has_game_extension(Path::new(member)) || member == "-" {
         // `zip` calls what it has read from a pipe "-".
         match content {
-            Ok(content) => unpack(&name, content, depth + 1, visit),
+            Ok(content) => unpack(&name, content, layer, visit),
             Err(cause) => {
                 visit(&name, Content::Unusable(format!("this file is not whole: {cause}")))
             }

@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 
+use super::bounds::Meter;
 use super::unpack::Flow;
 
 const MEMBER: [u8; 4] = *b"PK\x03\x04";
@@ -31,6 +32,7 @@ struct Header {
 /// Gives `visit` each member's name with its content, and then its fault if it has one.
 pub(super) fn each_member(
     input: &mut dyn BufRead,
+    meter: &Meter<'_>,
     visit: &mut dyn FnMut(&str, io::Result<&mut dyn Read>) -> Flow,
 ) -> Flow {
     while let Some(header) = Header::read(input)? {
@@ -39,7 +41,7 @@ pub(super) fn each_member(
         let mut packed = input.take(if is_sized { size } else { u64::MAX });
         let mut crc = 0;
         let read = header.content(&mut packed, is_sized).and_then(|content| {
-            let mut content = CrcReader::new(content);
+            let mut content = CrcReader::new(meter.unpacked(content));
             let flow = visit(&header.name, Ok(&mut content))?;
             if flow.is_continue() {
                 io::copy(&mut content, &mut io::sink())?;
