@@ -44,6 +44,8 @@ pub enum Fault {
     Flood,
     #[error("sent {what}: {line:?}")]
     Garbage { what: &'static str, line: String },
+    #[error("reported an error: {0}")]
+    Reported(String),
     #[error("ended its search with no score for any move")]
     NoScore,
     #[error("has changed from {was:?} to {now:?} since it was first started")]

@@ -69,6 +69,9 @@ impl Installed {
             info.id = EngineId::new(format!("{}; {tables}{reach}", info.id));
             info.tablebases = true;
         }
+        if let Kind::Uci(engine) = &kind {
+            info.id = info.id.with_fingerprint(engine.fingerprint());
+        }
         Ok(Self { kind, info, hash_mb: settings.hash_mb, tables: tables.map(Arc::new) })
     }
 
@@ -83,6 +86,14 @@ impl Installed {
 
     pub fn info(&self) -> &EngineInfo {
         &self.info
+    }
+
+    /// The nodes a second that a UCI engine searched on one thread when it was probed.
+    pub fn speed(&self) -> Option<u64> {
+        match &self.kind {
+            Kind::Uci(engine) => engine.speed(),
+            Kind::Builtin(_) | Kind::KataGo(_) => None,
+        }
     }
 
     /// A driver of its own for one slot. It starts its engine on first use.

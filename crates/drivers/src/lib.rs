@@ -7,6 +7,7 @@
 //! Everything here blocks.
 
 mod builtin;
+mod checksum;
 mod error;
 mod exact;
 mod grove;

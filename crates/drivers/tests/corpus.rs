@@ -1,12 +1,15 @@
-//! Drivers with the three- and four-piece Syzygy tables.
+//! Drivers with the three- and four-piece Syzygy tables, and with a network for KataGo.
 
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use plygrid_chess::{Mainline, Ply, Root, parse_fen, parse_move, resolve};
-use plygrid_drivers::{Driver, Installed, Query, Settings};
-use plygrid_model::{Evaluation, Limit, Score};
+use plygrid_drivers::{Driver, EngineError, Installed, KataGoFiles, Query, Settings};
+use plygrid_go::{Rules, Setup};
+use plygrid_model::{Evaluation, Growth, Limit, Policy, Probe, Score};
 use plygrid_testkit::corpus;
 use shakmaty::{CastlingMode, Position};
 use tempfile::TempDir;
@@ -164,4 +167,30 @@ fn a_table_with_one_wrong_bit_is_left_out() {
         assert!(score > Score::DRAW && !score.is_tablebase(), "{score:?}");
         assert_eq!(wdl(best(&mut *driver, "8/8/8/4k3/8/8/8/Q3K3 b - -")), Some(-2));
     }
+}
+
+#[test]
+fn katago_stops_within_a_second_of_a_cancel_and_forgets_that_search() {
+    let katago = Some(KataGoFiles { model: corpus("go/katago-b6c96.bin.gz"), config: None });
+    let engine = Installed::find("katago", &Settings { katago, ..Settings::default() }).unwrap();
+    let mut driver = engine.driver();
+    let position = plygrid_go::Position::new(Setup::new(19, Rules::Chinese)).unwrap().into();
+    let mut grow = |playouts, stop: &AtomicBool| {
+        let (fresh, policy, only, heard) = (Some(0), Policy::Guided, Vec::new(), Vec::new());
+        let growth = Growth { fresh, policy, playouts, only, heard, branches: 0 };
+        driver.probe(&position, &Probe::Grow(growth), stop)
+    };
+    let (never, stop) = (AtomicBool::new(false), AtomicBool::new(false));
+    let before = grow(1, &never).unwrap();
+    let cancelled = thread::scope(|scope| {
+        let search = scope.spawn(|| grow(1_000_000, &stop));
+        thread::sleep(Duration::from_millis(1500));
+        stop.store(true, Ordering::Relaxed);
+        let cancelled = Instant::now();
+        assert_eq!(search.join().unwrap(), Err(EngineError::Stopped));
+        cancelled
+    });
+    // It takes the next query only once it has ended the last.
+    assert_eq!(grow(1, &never).unwrap(), before);
+    assert!(cancelled.elapsed() < Duration::from_secs(1));
 }

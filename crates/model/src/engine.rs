@@ -3,8 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+const FINGERPRINT: &str = "; fingerprint ";
+
 /// An engine's name, version and every setting that changes its results, as readable text:
-/// `Stockfish 15.1; hash 16 MB`. Results with different identities are never mixed.
+/// `Stockfish 15.1; hash 16 MB; fingerprint 5e1f03c2`. The last part, which the built-in engine
+/// lacks, tells apart programs of one name. Results with different identities are never mixed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EngineId(Arc<str>);
 
@@ -15,6 +18,15 @@ impl EngineId {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub fn with_fingerprint(&self, fingerprint: &str) -> Self {
+        Self::new(format!("{self}{FINGERPRINT}{fingerprint}"))
+    }
+
+    /// The name and the settings alone, which is all that older caches, checkpoints and jobs have.
+    pub fn without_fingerprint(&self) -> Self {
+        self.0.rsplit_once(FINGERPRINT).map_or_else(|| self.clone(), |(rest, _)| Self::new(rest))
     }
 }
 

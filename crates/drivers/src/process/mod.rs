@@ -1,22 +1,24 @@
 //! An engine's process as lines in and lines out, in bounded memory.
 
 mod tether;
+mod watch;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use self::tether::Tether;
+pub use self::watch::Watch;
 use crate::Fault;
 
 /// How long `info` lines, and a request to stop, wait to be noticed.
 const TICK: Duration = Duration::from_millis(2);
-/// How long a process that has closed its pipes is given to exit by itself.
+/// How long a process that has closed its pipes, or was told to quit, is given to exit by itself.
 const LAST_BREATH: Duration = Duration::from_secs(1);
 /// KataGo has all moves of a position on one line.
-const MAX_LINE_BYTES: usize = 256 * 1024;
+const MAX_LINE_BYTES: usize = 512 * 1024;
 const MAX_QUEUED_LINES: usize = 256;
 const STDERR_TAIL_BYTES: usize = 500;
 
@@ -26,7 +28,9 @@ type Output = Result<String, Fault>;
 pub struct Process {
     child: Child,
     tether: Option<Tether>,
-    stdin: ChildStdin,
+    stdin: Option<ChildStdin>,
+    /// The command that lets it clean up before it is killed.
+    quit: Option<&'static str>,
     lines: Receiver<Output>,
     /// Rings for lines that cannot wait for the next tick.
     bell: Receiver<()>,
@@ -35,17 +39,17 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, quit: Option<&'static str>) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (mut child, tether) = Tether::spawn(&mut command)?;
-        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(stdin), Some(output), Some(errors)) = pipes else {
-            unreachable!("all three were piped")
+        let stdin = child.stdin.take();
+        let (Some(output), Some(errors)) = (child.stdout.take(), child.stderr.take()) else {
+            unreachable!("both were piped")
         };
         let (line_sender, lines) = mpsc::sync_channel(MAX_QUEUED_LINES);
         let (ringer, bell) = mpsc::sync_channel(1);
         let (tail_sender, stderr) = mpsc::sync_channel(1);
-        let process = Self { child, tether: Some(tether), stdin, lines, bell, stderr };
+        let process = Self { child, tether: Some(tether), stdin, quit, lines, bell, stderr };
         let named = |name: &str| thread::Builder::new().name(name.to_owned());
         named("engine-stdout").spawn(move || forward(output, &line_sender, &ringer))?;
         named("engine-stderr").spawn(move || tail_sender.send(tail(errors)))?;
@@ -54,7 +58,8 @@ impl Process {
 
     /// Sends whole lines in one write.
     pub fn send(&mut self, commands: &str) -> Result<(), Fault> {
-        self.stdin.write_all(commands.as_bytes()).map_err(|_| Fault::Closed)
+        let stdin = self.stdin.as_mut().ok_or(Fault::Closed)?;
+        stdin.write_all(commands.as_bytes()).map_err(|_| Fault::Closed)
     }
 
     /// The next line, if one has arrived.
@@ -73,22 +78,39 @@ impl Process {
 
     /// Ends the process. Returns `fault`, or the exit behind it, and the last error output.
     pub fn post_mortem(mut self, fault: Fault) -> (Fault, String) {
-        let mut status = self.child.try_wait();
-        let mut waited = Duration::ZERO;
-        while fault == Fault::Closed && matches!(status, Ok(None)) && waited < LAST_BREATH {
-            thread::sleep(TICK);
-            waited += TICK;
-            status = self.child.try_wait();
-        }
-        self.kill();
-        let fault = match (fault, status) {
-            (Fault::Closed | Fault::Unanswered { .. }, Ok(Some(status))) => Fault::Exited(status),
+        let patience = if fault == Fault::Closed { LAST_BREATH } else { Duration::ZERO };
+        let fault = match (fault, self.exit_within(patience)) {
+            (Fault::Closed | Fault::Unanswered { .. }, Some(status)) => Fault::Exited(status),
             (fault, _) => fault,
         };
-        (fault, self.stderr.recv_timeout(LAST_BREATH).unwrap_or_default())
+        (fault, self.finish())
     }
 
-    fn kill(&mut self) {
+    /// Ends the process, and returns its last error output.
+    pub fn finish(mut self) -> String {
+        self.end();
+        self.stderr.recv_timeout(LAST_BREATH).unwrap_or_default()
+    }
+
+    fn exit_within(&mut self, patience: Duration) -> Option<ExitStatus> {
+        let started = Instant::now();
+        loop {
+            let status = self.child.try_wait().ok()?;
+            if status.is_some() || started.elapsed() >= patience {
+                return status;
+            }
+            // It cannot exit while its output is blocked.
+            self.lines.try_iter().take(MAX_QUEUED_LINES).for_each(drop);
+            thread::sleep(TICK);
+        }
+    }
+
+    fn end(&mut self) {
+        // Killed outright, Stockfish 18 leaves its network in shared memory.
+        if self.quit.take().is_some_and(|quit| self.send(quit).is_ok()) {
+            self.stdin = None;
+            self.exit_within(LAST_BREATH);
+        }
         self.tether = None;
         // Either call fails only if the process is already gone.
         let _ = self.child.kill();
@@ -98,7 +120,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill();
+        self.end();
     }
 }
 

@@ -7,12 +7,15 @@ pub use system::Tether;
 
 #[cfg(unix)]
 mod system {
-    use std::io;
+    use std::io::{self, Write};
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
-    /// `read` returns when our end of the pipe closes, which the kernel sees to however we end.
-    const GUARDIAN: &str = "trap '' HUP INT TERM; read -r _; kill -s KILL 0";
+    /// `read` fails when our end of the pipe closes, which the kernel sees to however we end. We
+    /// have then not told the engine to quit, so it gets a moment to notice the end of its input,
+    /// and another to clean up.
+    const GUARDIAN: &str = "trap '' HUP INT TERM; \
+        read -r _ || { sleep 0.2; kill -s TERM 0; sleep 0.2; }; kill -s KILL 0";
 
     /// A shell that leads the engine's process group, and kills the group when we let go.
     #[derive(Debug)]
@@ -37,7 +40,8 @@ mod system {
 
     impl Drop for Tether {
         fn drop(&mut self) {
-            // `wait` closes the pipe first, and fails only if the guardian is already gone.
+            // Either call fails only if the guardian is already gone.
+            let _ = self.0.stdin.as_mut().map(|pipe| pipe.write_all(b"\n"));
             let _ = self.0.wait();
         }
     }

@@ -47,6 +47,11 @@ impl<'a> Findings<'a> {
         std::mem::take(&mut self.unreported).then(|| self.whole_iteration(nodes))?
     }
 
+    /// The last line of the first rank, as the engine wrote it.
+    pub fn last_word(&self) -> Option<&Scored> {
+        self.latest.first()?.as_ref()
+    }
+
     /// The result of a search that ended with `best`, if it gave a score.
     pub fn conclude(&self, best: Move, nodes: Nodes) -> Option<Evaluation> {
         let [Some(last)] = &self.latest[..] else { return self.whole_iteration(nodes) };

@@ -65,6 +65,15 @@ impl Scored {
         Ok(score.map(|score| Self { rank, depth, score, bound, line, pv_start }))
     }
 
+    /// The score as UCI writes it.
+    pub fn score_text(&self) -> String {
+        match self.score {
+            Score::Cp(cp) => format!("cp {cp}"),
+            Score::Mate(moves) => format!("mate {moves}"),
+            Score::Mated(moves) => format!("mate -{moves}"),
+        }
+    }
+
     pub fn pv(&self) -> impl Iterator<Item = &str> {
         self.line[self.pv_start..].split_ascii_whitespace()
     }

@@ -5,19 +5,24 @@
 
 mod emulate;
 mod findings;
+mod fingerprint;
 mod info;
+mod lc0;
 mod options;
 mod probe;
 mod search;
 mod session;
 mod watchdog;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use plygrid_model::{EngineInfo, Evaluation};
 
+use self::fingerprint::Fingerprint;
 use self::probe::Abilities;
 use self::session::{Launch, Session};
 use crate::{Driver, EngineError, Fault, Query, Settings};
@@ -28,6 +33,9 @@ pub struct UciEngine {
     launch: Launch,
     info: EngineInfo,
     abilities: Abilities,
+    fingerprint: Fingerprint,
+    /// When the program's file was last written, as of the probe.
+    modified: Option<SystemTime>,
     /// The probe's process, cleared, which saves the first driver a start.
     spare: Mutex<Option<Session>>,
 }
@@ -35,7 +43,10 @@ pub struct UciEngine {
 impl UciEngine {
     pub fn probe(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
         let launch = Launch::new(program, settings.clone());
+        let modified = modified(&launch.program);
         let (abilities, session) = probe::run(&launch)?;
+        let (fingerprint, session) = fingerprint::take(&launch, session, abilities)?;
+        let ((), session) = launch.attempt(session, Session::new_game)?;
         let info = EngineInfo {
             name: launch.name.clone(),
             title: session.title.clone(),
@@ -45,13 +56,21 @@ impl UciEngine {
             multipv: abilities.max_lines > 1,
             tablebases: false,
         };
-        tracing::debug!(engine = %info.id, ?abilities, "probed");
+        tracing::debug!(engine = %info.id, ?abilities, ?fingerprint, "probed");
         let spare = Mutex::new(abilities.forgets.then_some(session));
-        Ok(Self { launch, info, abilities, spare })
+        Ok(Self { launch, info, abilities, fingerprint, modified, spare })
     }
 
     pub fn info(&self) -> &EngineInfo {
         &self.info
+    }
+
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint.text
+    }
+
+    pub fn speed(&self) -> Option<u64> {
+        self.fingerprint.speed
     }
 
     fn start(&self) -> Result<Session, EngineError> {
@@ -61,10 +80,23 @@ impl UciEngine {
         let session = Session::start(&self.launch)?;
         if session.id != self.info.id {
             let (was, now) = (self.info.id.to_string(), session.id.to_string());
-            return Err(self.launch.failure(session.process, Fault::Changed { was, now }));
+            return Err(self.launch.failure(session, Fault::Changed { was, now }));
         }
-        Ok(session)
+        if modified(&self.launch.program) == self.modified {
+            return Ok(session);
+        }
+        let (found, session) = fingerprint::take(&self.launch, session, self.abilities)?;
+        if found.text != self.fingerprint.text {
+            let [was, now] = [&self.fingerprint, &found]
+                .map(|fingerprint| self.info.id.with_fingerprint(&fingerprint.text).to_string());
+            return Err(self.launch.failure(session, Fault::Changed { was, now }));
+        }
+        Ok(self.launch.attempt(session, Session::new_game)?.1)
     }
+}
+
+fn modified(program: &Path) -> Option<SystemTime> {
+    fs::metadata(program).and_then(|file| file.modified()).ok()
 }
 
 /// Takes only queries whose `only` lists every candidate.
@@ -83,14 +115,10 @@ impl UciDriver {
         &mut self,
         action: impl FnOnce(&mut Session) -> Result<T, Fault>,
     ) -> Result<T, EngineError> {
-        let mut session = self.session.take().map_or_else(|| self.engine.start(), Ok)?;
-        match action(&mut session) {
-            Ok(value) => {
-                self.session = Some(session);
-                Ok(value)
-            }
-            Err(fault) => Err(self.engine.launch.failure(session.process, fault)),
-        }
+        let session = self.session.take().map_or_else(|| self.engine.start(), Ok)?;
+        let (value, session) = self.engine.launch.attempt(session, action)?;
+        self.session = Some(session);
+        Ok(value)
     }
 }
 

@@ -120,6 +120,14 @@ impl Options {
         }
     }
 
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|option| option.value.as_str())
+    }
+
+    pub fn allows(&self, name: &str, value: &str) -> bool {
+        self.0.get(name).is_some_and(|option| option.validate(value).is_ok())
+    }
+
     /// Sets whichever of `names` the engine has.
     pub fn set(&mut self, names: &[&str], value: &str, commands: &mut String) {
         for &name in names {

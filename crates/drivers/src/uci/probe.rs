@@ -36,13 +36,13 @@ pub struct Abilities {
     pub forgets: bool,
 }
 
-/// Returns what the engine can do, and its process after `ucinewgame`.
+/// Returns what the engine can do, and its process.
 pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
     let mut session = Session::start(launch)?;
     let start = Root::new(Chess::default());
     // One that cannot score the starting position is of no use, whatever else it honours.
     if let Err(fault) = search(&mut session, &Query::best(&start, Limit::depth(2))) {
-        return Err(launch.failure(session.process, fault));
+        return Err(launch.failure(session, fault));
     }
     let mut passed = [false; 4];
     let trials: [Trial; 4] = [
@@ -55,14 +55,11 @@ pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
         match trial(&mut session) {
             Ok(result) => *passed = result,
             // A wrong answer or a crash fails the trial. A time-out could be the machine's fault.
-            Err(Fault::Garbage { .. } | Fault::NoScore | Fault::Closed) => {
+            Err(Fault::Garbage { .. } | Fault::Reported(_) | Fault::NoScore | Fault::Closed) => {
                 session = Session::start(launch)?;
             }
-            Err(fault) => return Err(launch.failure(session.process, fault)),
+            Err(fault) => return Err(launch.failure(session, fault)),
         }
-    }
-    if let Err(fault) = session.new_game() {
-        return Err(launch.failure(session.process, fault));
     }
     let [nodes, searchmoves, multipv, chess960] = passed;
     let forgets = !RETENTIVE.iter().any(|name| session.title.starts_with(name));
@@ -75,6 +72,10 @@ fn search(session: &mut Session, query: &Query) -> Result<Evaluation, Fault> {
 }
 
 fn stops_at_node_limit(session: &mut Session, start: &Root) -> Result<bool, Fault> {
+    // Lc0 does, though only after a whole batch, and the trial would take it many seconds.
+    if session.is_lc0 {
+        return Ok(true);
+    }
     // The depth ends the search of an engine that ignores the nodes, if we do not end it sooner.
     let limit = Limit { depth: Some(14), ..Limit::nodes(1000) };
     let near_limit = Nodes(100)..Nodes(5000);
@@ -97,7 +98,9 @@ fn finds_two_lines(session: &mut Session, start: &Root) -> Result<bool, Fault> {
 
 fn castles_in_chess960(session: &mut Session) -> Result<bool, Fault> {
     let root = Root::new(parse_fen(CASTLING_MATES, CastlingMode::Chess960).expect("a valid FEN"));
-    let query = Query::best(&root, Limit::depth(4));
+    // Lc0 might not come upon the mate in so few nodes, but refuses a move that it cannot play.
+    let only = Vec::from_iter(legal(root.position(), "b1a1").filter(|_| session.is_lc0));
+    let query = Query { only: &only, ..Query::best(&root, Limit::depth(4)) };
     Ok(session.options.has(CHESS960)
         && search(session, &query)?.best().root_move().as_str() == "b1a1")
 }

@@ -9,9 +9,11 @@ use shakmaty::{EnPassantMode, Move, Position};
 
 use super::findings::{Findings, legal};
 use super::info::{Progress, Scored};
+use super::lc0;
 use super::options::{CHESS960, MULTIPV, THREADS};
 use super::session::Session;
-use super::watchdog::{Watch, Watchdog};
+use super::watchdog::Watchdog;
+use crate::process::Watch;
 use crate::{Fault, Query};
 
 /// How many lines are read before the watchdog gets its turn, however fast they come.
@@ -27,6 +29,14 @@ pub struct Outcome {
     pub halted: bool,
 }
 
+/// All that the engine said of a search.
+pub struct Transcript<'a> {
+    pub findings: Findings<'a>,
+    pub nodes: Nodes,
+    halted: bool,
+    bestmove: String,
+}
+
 /// Passes `query` to the engine as it is, and stops the search once `halt` returns true.
 pub fn go(
     session: &mut Session,
@@ -37,30 +47,51 @@ pub fn go(
     if halt() {
         return Ok(Outcome { evaluation: None, nodes: Nodes(0), halted: true });
     }
+    let Transcript { findings, nodes, halted, bestmove } = follow(session, query, halt, report)?;
+    let evaluation = best_move(&bestmove, query)?.and_then(|best| findings.conclude(best, nodes));
+    Ok(Outcome { evaluation, nodes, halted })
+}
+
+/// As [`go`], but draws no conclusion.
+pub fn follow<'a>(
+    session: &mut Session,
+    query: &Query<'a>,
+    halt: &dyn Fn() -> bool,
+    report: &mut dyn FnMut(&Evaluation),
+) -> Result<Transcript<'a>, Fault> {
+    let mut query = *query;
+    if session.is_lc0 {
+        // It would count the tree of an earlier search towards this one's nodes.
+        session.new_game()?;
+        query.limit = lc0::bounded(query.limit);
+    }
     let mut watch = Watch::start();
     // Whatever came after the last `bestmove` is not about this position.
-    while let Some(stale) = session.process.line()? {
+    while let Some(stale) = session.line()? {
         watch.count(&stale)?;
     }
-    let commands = commands(session, query);
+    let commands = commands(session, &query);
     session.has_searched = true;
     session.process.send(&commands)?;
 
     let mut watchdog = Watchdog::new(query.limit, session.timeouts);
     let mut findings = Findings::new(query.root.position(), query.lines);
     let (mut progress, mut halted) = (Progress::default(), false);
-    let last_line = 'search: loop {
+    let bestmove = 'search: loop {
         session.process.wait();
         let now = watch.elapsed();
         for _ in 0..LINES_PER_TURN {
-            let Some(line) = session.process.line()? else { break };
+            let Some(line) = session.line()? else { break };
             watch.count(&line)?;
             if line.starts_with("bestmove") {
                 break 'search line;
             }
             if line.starts_with("info")
-                && let Some(scored) = Scored::parse(line, &mut progress)?
+                && let Some(mut scored) = Scored::parse(line, &mut progress)?
             {
+                if session.is_lc0 {
+                    scored.score = lc0::score(scored.score);
+                }
                 findings.record(scored);
             }
             watchdog.hear(now, progress);
@@ -77,10 +108,7 @@ pub fn go(
         // Some engines answer a `stop` that comes too late with a second `bestmove`.
         session.sync("")?;
     }
-
-    let nodes = Nodes(progress.nodes);
-    let evaluation = best_move(&last_line, query)?.and_then(|best| findings.conclude(best, nodes));
-    Ok(Outcome { evaluation, nodes, halted })
+    Ok(Transcript { findings, nodes: Nodes(progress.nodes), halted, bestmove })
 }
 
 /// The move of a `bestmove` line. An engine that had hardly begun may have none.

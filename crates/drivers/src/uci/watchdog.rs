@@ -1,17 +1,12 @@
 //! Tells a slow search from one that has hung, overrun its limit or run wild.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use plygrid_model::Limit;
 
 use super::info::Progress;
 use crate::{Fault, Timeouts};
 
-/// A longer gap between two looks at the clock means that we were suspended or starved, and the
-/// engine probably with us.
-const MAX_GAP: Duration = Duration::from_millis(100);
-const FREE_BYTES: u128 = 64 << 20;
-const BYTES_PER_MS: u128 = 1024;
 /// What an honest engine may add to a limit, since it looks at its limits only now and then.
 const SPARE_NODES: u64 = 100_000;
 const SPARE_DEPTH: u32 = 4;
@@ -20,33 +15,6 @@ const SPARE_TIME: Duration = Duration::from_millis(50);
 const STEP_GROWTH: u32 = 50;
 /// Ethereal loses a `stop` that closely follows `go`, so it is repeated at doubling intervals.
 const FIRST_REPEAT: Duration = Duration::from_millis(5);
-
-/// Measures the time for which we have watched an engine, and its output in that time.
-pub struct Watch {
-    looked: Instant,
-    elapsed: Duration,
-    bytes: u128,
-}
-
-impl Watch {
-    pub fn start() -> Self {
-        Self { looked: Instant::now(), elapsed: Duration::ZERO, bytes: 0 }
-    }
-
-    pub fn elapsed(&mut self) -> Duration {
-        let now = Instant::now();
-        self.elapsed += (now - self.looked).min(MAX_GAP);
-        self.looked = now;
-        self.elapsed
-    }
-
-    pub fn count(&mut self, line: &str) -> Result<(), Fault> {
-        // A short line is as much work as one of ordinary length.
-        self.bytes += line.len().max(64) as u128;
-        let allowed = FREE_BYTES + BYTES_PER_MS * self.elapsed.as_millis();
-        if self.bytes > allowed { Err(Fault::Flood) } else { Ok(()) }
-    }
-}
 
 /// Watches one search. Its times count from the search's start.
 pub struct Watchdog {
@@ -148,12 +116,5 @@ mod tests {
             }
         }
         assert_eq!(pings, 32_399 / 16);
-    }
-
-    #[test]
-    fn time_for_which_we_were_suspended_is_not_held_against_the_engine() {
-        let mut watch = Watch::start();
-        watch.looked -= Duration::from_secs(5);
-        assert_eq!(watch.elapsed(), MAX_GAP);
     }
 }

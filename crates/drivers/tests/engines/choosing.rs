@@ -23,7 +23,7 @@ fn auto_a_name_and_a_path_give_the_same_stockfish() {
 fn the_identity_has_the_options_that_change_results_however_they_are_spelt() {
     let id = |options| {
         let settings = Settings { hash_mb: 8, ..with_options(options) };
-        Installed::find("toga2", &settings).unwrap().info().id.to_string()
+        Installed::find("toga2", &settings).unwrap().info().id.without_fingerprint().to_string()
     };
     let expected = "Toga II 3.0; hash 8 MB; Delta Pruning=false; NullMove Pruning=Fail High";
     assert_eq!(id(&[("Delta Pruning", "false"), ("NullMove Pruning", "Fail High")]), expected);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A UCI engine that answers the probe honestly. In any position but the starting one, it runs the
+# A UCI engine that answers the probe honestly. In any position but the probe's, it runs the
 # shell code in its options OnGo, OnStop and OnReady, which is how a test makes it misbehave.
 on_go='' on_stop='' on_ready='echo readyok' log=/dev/null lines=1 scripted=''
 book=on ponder=on threads=4
@@ -25,6 +25,8 @@ while read -r line; do
     'setoption name OnReady '*) on_ready=$value ;;
     'setoption name OnStop '*) on_stop=$value ;;
     'position fen rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/'*) scripted='' ;;
+    'position fen '*' 0 8' | 'position fen '*' 0 20' | 'position fen '*' 0 50') scripted='' ;;
+    quit) exit ;;
     position*) scripted=yes ;;
     isready) if [ "$scripted" ]; then eval "$on_ready"; else echo readyok; fi ;;
     stop) if [ "$scripted" ]; then eval "$on_stop"; fi ;;

@@ -8,7 +8,7 @@ use plygrid_drivers::{Installed, Query, Settings, Timeouts};
 use plygrid_model::Limit;
 
 use crate::scripted::{FAKE, IMPATIENT, after_e4_e5, fake};
-use crate::{START, root, root_moves, search};
+use crate::{START, root, root_moves, search, with_options};
 
 /// Checks that a search fails with a message that has `expected`, and that the next one works.
 #[track_caller]
@@ -92,4 +92,11 @@ fn an_engine_that_was_replaced_since_the_probe_is_refused() {
         error.starts_with("engine my-engine has changed from \"Fake\" to \"Fake 2\""),
         "{error}"
     );
+}
+
+#[test]
+fn stockfishs_reason_for_exiting_is_passed_on() {
+    let settings = with_options(&[("EvalFile", "nn-mistyped.nnue")]);
+    let error = Installed::find("stockfish", &settings).unwrap_err().to_string();
+    assert!(error.contains("nn-mistyped.nnue was not loaded"), "{error}");
 }

@@ -6,6 +6,12 @@ mod choosing;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
+mod identity;
+#[cfg(unix)]
+mod katago;
+#[cfg(unix)]
+mod lc0;
+#[cfg(unix)]
 mod orphans;
 #[cfg(unix)]
 mod protocol;

@@ -73,3 +73,10 @@ fn a_hung_engine_is_out_of_reach_of_ctrl_c_yet_dies_when_we_are_killed() {
     assert!(apart);
     wait_until("the engine is gone", || !pids.iter().any(|pid| is_running(pid)));
 }
+
+#[test]
+fn an_engine_is_told_to_quit_before_it_is_killed() {
+    let log = NamedTempFile::new().unwrap();
+    drop(fake(&[("Log", log.path().to_str().unwrap())], Timeouts::default()));
+    assert!(fs::read_to_string(log).unwrap().ends_with("\nquit\n"));
+}

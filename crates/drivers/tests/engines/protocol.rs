@@ -153,8 +153,7 @@ fn positions_are_normalised_searchmoves_come_last_and_options_are_sent_when_they
     }
     let go =
         "position fen 4k3/8/8/8/8/8/8/4K2R b K - 0 1 moves e8d8\ngo nodes 5 searchmoves e1g1\n";
-    let expected =
-        format!("setoption name Threads value 4\nsetoption name MultiPV value 1\n{go}{go}");
+    let expected = format!("setoption name Threads value 4\n{go}{go}");
     assert_eq!(fs::read_to_string(&log).unwrap(), expected);
 }
 

@@ -1,5 +1,7 @@
 //! Runs `fake.sh`, the engine that does what a test's shell code says.
 
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use plygrid_chess::Root;
@@ -26,4 +28,13 @@ pub fn fake(options: &[(&str, &str)], timeouts: Timeouts) -> Box<dyn Driver> {
 /// Shell code that prints `lines`.
 pub fn print(lines: &[&str]) -> String {
     lines.iter().map(|line| format!("echo '{line}';")).collect()
+}
+
+/// Writes a shell script that can be run, and returns its path.
+pub fn script(folder: &Path, name: &str, code: &str) -> String {
+    let path = folder.join(name).to_str().expect("a plain path").to_owned();
+    // Were it open for writing here while another test forks, it could not be run.
+    let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+    assert!(Command::new("sh").args(["-c", write, &path, code]).status().expect("sh").success());
+    path
 }
