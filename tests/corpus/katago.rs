@@ -147,3 +147,19 @@ fn gtp_plays_with_a_clusters_katago() {
     let played = answer.trim_end().rsplit("= ").next().unwrap();
     assert!(!answer.contains('?') && played.len() == 2, "{answer}");
 }
+
+#[test]
+fn katago_follows_a_suicide_a_repetition_and_stones_set_in_mid_game() {
+    let sandbox = Sandbox::new();
+    let games = [
+        "(;SZ[9]RU[NZ]AW[ba][bb][ac];B[aa];W[ee];B[ab];W[gg])",
+        // After two passes, White takes the ko back, which brings the first position back.
+        "(;SZ[9]RU[Chinese]AB[aa][bb]AW[ba][cb][da];B[ca];W[];B[];W[ba];B[gg])",
+        "(;SZ[9]RU[Japanese];B[ee];W[cc];AE[ee]AB[dd];B[gg];B[gc];W[cg])",
+    ];
+    sandbox.write("games.sgf", games.concat());
+    let flags = format!("--playouts 10 --cache off --katago-model {}", model());
+    let reviews = sandbox.run(&format!("analyse games.sgf --format jsonl {flags}")).exits(0);
+    let moves = |game: &Value| game["moves"].as_array().unwrap().len();
+    assert_eq!(Vec::from_iter(reviews.json_lines().iter().map(moves)), [4, 5, 5]);
+}

@@ -1,6 +1,6 @@
 //! Writes a position and its search as a query, under our reading of the rules.
 
-use plygrid_go::{Colour, Move, Position, Rules};
+use plygrid_go::{Colour, Move, Position, Rules, SinceSetup};
 use plygrid_model::MoveText;
 use serde_json::{Value, json};
 
@@ -13,21 +13,17 @@ const LINE_LENGTH: u32 = 15;
 
 /// Asks for `playouts` after the moves in `only`, or after any if that is empty.
 pub fn search(position: &Position, only: &[MoveText], playouts: u64) -> Result<Value, EngineError> {
-    let (start, moves) = told_from(position);
-    let komi = komi(&start);
+    let SinceSetup { stones, moves, komi } = position.since_setup();
     if komi.abs() > MAX_KOMI {
         return Err(EngineError::Query(format!("KataGo takes no komi beyond {MAX_KOMI}")));
     }
-    let board = start.board();
-    let stones =
-        board.points().filter_map(|point| Some(pair(board.stone(point)?, Move::Play(point))));
     Ok(json!({
         "boardXSize": position.setup().size,
         "boardYSize": position.setup().size,
         "rules": rules(position.setup().rules),
         "komi": komi,
-        "initialStones": stones.collect::<Value>(),
-        "initialPlayer": start.turn().letter(),
+        "initialStones": stones.iter().map(|&(colour, at)| pair(colour, Move::Play(at))).collect::<Value>(),
+        "initialPlayer": moves.first().map_or(position.turn(), |&(colour, _)| colour).letter(),
         "moves": moves.iter().map(|&(colour, m)| pair(colour, m)).collect::<Value>(),
         "allowMoves": [{
             "player": position.turn().letter(),
@@ -43,39 +39,17 @@ pub fn search(position: &Position, only: &[MoveText], playouts: u64) -> Result<V
     }))
 }
 
-/// The position from which KataGo can follow the game, and the moves from there. It always gives
-/// the turn to whoever did not move last.
-fn told_from(position: &Position) -> (Position, &[(Colour, Move)]) {
-    let moves = position.moves();
-    let is_out_of_turn = moves.last().is_some_and(|&(colour, _)| colour == position.turn());
-    let start = if is_out_of_turn { moves.len() } else { 0 };
-    (position.after_moves(start), &moves[start..])
-}
-
-/// With the points that a board does not show: those for a handicap, or the prisoners.
-fn komi(start: &Position) -> f64 {
-    let setup = start.setup();
-    let prisoners = |colour| f64::from(start.prisoners(colour));
-    setup.komi.points()
-        + match setup.rules {
-            Rules::Chinese => f64::from(setup.handicap),
-            Rules::Japanese => prisoners(Colour::White) - prisoners(Colour::Black),
-        }
-}
-
 fn rules(rules: Rules) -> Value {
-    let (ko, scoring, tax) = match rules {
-        Rules::Chinese => ("POSITIONAL", "AREA", "NONE"),
-        Rules::Japanese => ("SIMPLE", "TERRITORY", "SEKI"),
-    };
+    let (scoring, tax) = if rules.counts_area() { ("AREA", "NONE") } else { ("TERRITORY", "SEKI") };
     json!({
-        "ko": ko,
+        "ko": if rules.has_superko() { "POSITIONAL" } else { "SIMPLE" },
         "scoring": scoring,
         "tax": tax,
-        "suicide": false,
+        "suicide": rules.allows_suicide(),
         "hasButton": false,
+        // The komi has it.
         "whiteHandicapBonus": "0",
-        "friendlyPassOk": scoring == "AREA",
+        "friendlyPassOk": rules.counts_area() && rules != Rules::TrompTaylor,
     })
 }
 

@@ -100,3 +100,15 @@ fn a_side_that_moves_twice_gets_the_turn_and_keeps_its_prisoners() {
     assert_eq!(query["initialStones"], json!([["B", "A2"], ["B", "B1"]]));
     assert_eq!(query["komi"], 5.5);
 }
+
+#[test]
+fn stones_set_in_mid_game_start_the_moves_anew_under_the_games_own_rules() {
+    let mut edited = position(Setup::new(9, Rules::NewZealand), "E5 C3");
+    edited.replay_steps(&["AE E5", "AW G7", "B D4"]).unwrap();
+    let query = told(edited);
+    assert_eq!(query["initialStones"], json!([["W", "G7"], ["W", "C3"]]));
+    assert_eq!(
+        (&query["moves"], &query["rules"]["suicide"]),
+        (&json!([["B", "D4"]]), &json!(true))
+    );
+}

@@ -18,7 +18,8 @@ pub struct Edit {
 /// A position for an engine that takes only stones and then moves.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SinceSetup<'a> {
-    /// The board when stones were last set or removed, which is mostly the start.
+    /// The board when stones were last set or removed, which is mostly the start. If the side to
+    /// move has just moved, which no list of moves can say, it is the board as it stands.
     pub stones: Vec<(Colour, Point)>,
     /// The moves since. They may repeat a position, and be suicide where the rules allow it.
     pub moves: &'a [(Colour, Move)],
@@ -78,7 +79,8 @@ impl Position {
     }
 
     pub fn since_setup(&self) -> SinceSetup<'_> {
-        let moves = self.latest_moves();
+        let is_out_of_turn = self.moves.last().is_some_and(|&(colour, _)| colour == self.turn());
+        let moves = if is_out_of_turn { &[] } else { self.latest_moves() };
         let then = self.after_moves(self.moves.len() - moves.len());
         let stone = |point| Some((then.board.stone(point)?, point));
         let [black, white] = then.prisoners.map(f64::from);
