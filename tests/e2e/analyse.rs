@@ -218,3 +218,32 @@ fn a_password_is_never_repeated() {
     let run = Sandbox::new().run("analyse famous.pgn --redis redis://:sesame@127.0.0.1:x").exits(2);
     assert!(!run.stderr.contains("sesame"));
 }
+
+#[test]
+fn a_dead_position_is_a_draw_whatever_the_engine_says() {
+    let sandbox = Sandbox::new();
+    let (knight, wall) =
+        ("8/8/8/3k4/8/8/8/K1N5 w - -", "8/2k5/8/p1p1p1p1/P1P1P1P1/8/4B3/4K3 w - -");
+    sandbox.write("dead.fen", format!("{knight}\n{wall}\n"));
+    let games = sandbox.run("analyse dead.fen --nodes 2000 --format jsonl").exits(0).json_lines();
+    assert_eq!([&games[0]["eval"]["cp"], &games[1]["eval"]["cp"]], [0, 0]);
+    for fen in [knight, wall] {
+        let found = sandbox.run(&format!("position '{fen}' --nodes 2000 --multipv 2 --json"));
+        let lines = &found.last_update()["lines"];
+        assert_eq!([&lines[0]["eval"]["cp"], &lines[1]["eval"]["cp"]], [0, 0]);
+    }
+}
+
+#[test]
+fn nobody_errs_in_a_won_ending_when_the_search_first_sees_the_mate() {
+    let sandbox = Sandbox::new();
+    let moves =
+        "Qd1 Ke4 Kb2 Ke5 Kc3 Kf5 Qe2 Kg5 Kd4 Kf5 Qe5+ Kg6 Ke4 Kf7 Kf5 Kg8 Qe7 Kh8 Kg6 Kg8 Qg7#";
+    sandbox.write("queen.pgn", format!("[FEN \"8/8/8/4k3/8/8/8/K6Q w - - 0 1\"]\n\n{moves} 1-0\n"));
+    for flags in
+        ["stockfish --nodes 5000", "builtin --nodes 5000", "stockfish --depth 9 --effort even"]
+    {
+        let output = sandbox.run(&format!("analyse queen.pgn --engine {flags}")).output();
+        assert!(output.contains("%eval #") && !output.contains("was best"), "{output}");
+    }
+}

@@ -133,3 +133,29 @@ fn an_engine_that_fails_every_game_ends_the_run() {
     run.exits(1).says("no game could be analysed");
     assert!(!sandbox.path("out.pgn").exists());
 }
+
+/// Stockfish, but one that neither starts nor searches while there is a file named `down`.
+pub fn flaky_engine(sandbox: &Sandbox) {
+    let script = format!(
+        "#!/bin/sh\nwhile read -r line; do\n\
+         if [ -e down ]; then echo quit; exit; fi; echo \"$line\"\n\
+         done | {}\n",
+        program("stockfish").display()
+    );
+    sandbox.write("flaky", script);
+    fs::set_permissions(sandbox.path("flaky"), Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn an_engine_that_is_down_for_a_while_costs_no_game() {
+    let sandbox = Sandbox::new();
+    flaky_engine(&sandbox);
+    let analyse = "analyse famous.pgn --nodes 500 --cache off";
+    let (server, url) = sandbox.serve("--slots 2 --engine ./flaky --cache off");
+    let undisturbed = sandbox.run(&format!("{analyse} --server {url}")).output();
+    sandbox.write("down", "");
+    let run = sandbox.spawn(&format!("{analyse} --server {url}"));
+    server.await_stderr("a task failed", 6);
+    fs::remove_file(sandbox.path("down")).unwrap();
+    assert_eq!(run.wait().output(), undisturbed);
+}

@@ -1,15 +1,17 @@
 //! Deep searches on a cluster: sharing slots, and workers that come and go.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use plygrid_api::v1::analyse_position_request::Position;
 use plygrid_api::v1::analysis_service_client::AnalysisServiceClient;
 use plygrid_api::{Address, v1};
-use plygrid_testkit::wait_until;
+use plygrid_testkit::{free_port, program, wait_until};
 use tonic::{Code, Request, Status};
 
 use crate::cluster::allergic_engine;
-use crate::harness::{Process, Sandbox};
+use crate::harness::{Process, Sandbox, metric};
 use crate::position::last_update;
 
 /// Waits until the newest update says that `slots` are at work.
@@ -77,7 +79,6 @@ fn a_batch_is_pre_empted_and_loses_nothing() {
     let analyse = format!("analyse famous.pgn --nodes 3000 --server {url}");
     let undisturbed = sandbox.run(&analyse).output();
     let mut batch = sandbox.spawn(&analyse);
-    // An interrupted run starts again, so on a slow machine a batch crawls until this ends.
     for _ in (0..40).take_while(|_| batch.is_running()) {
         sandbox.run(&format!("position --movetime 30 --server {url}")).exits(0);
         std::thread::sleep(Duration::from_millis(200));
@@ -166,4 +167,38 @@ async fn a_bad_request_names_its_field_before_any_engine_is_needed() {
         assert_eq!(status.code(), Code::InvalidArgument);
         assert!(status.message().starts_with(message), "{status}");
     }
+}
+
+#[test]
+fn small_requests_cost_a_long_search_on_the_only_slot_nothing() {
+    let sandbox = Sandbox::new();
+    let (_server, url) = sandbox.serve("--slots 1 --engine builtin --cache off");
+    let endless = sandbox.spawn(&format!("position --infinite --json --server {url}"));
+    await_slots(&endless, 1);
+    for _ in 0..4 {
+        std::thread::sleep(Duration::from_millis(400));
+        sandbox.run(&format!("position --moves d4 --depth 3 --server {url}")).exits(0);
+    }
+    assert_eq!(metric(&url, "task_retries_total{reason=\"preempted\"}"), Some(0.0));
+}
+
+#[test]
+fn after_a_restart_a_timed_search_goes_on_with_the_time_that_it_had_left() {
+    let (sandbox, address) = (Sandbox::new(), format!("127.0.0.1:{}", free_port()));
+    let logged = format!("#!/bin/sh\ntee -a told | {}\n", program("stockfish").display());
+    sandbox.write("logged", logged);
+    fs::set_permissions(sandbox.path("logged"), Permissions::from_mode(0o755)).unwrap();
+    let serve = || sandbox.spawn(&format!("serve --listen {address} --slots 0 --cache off"));
+    let server = serve();
+    let _worker = sandbox.worker(&address, "--slots 1 --engine ./logged");
+    let search = sandbox.spawn(&format!("position --movetime 3000 --json --server {address}"));
+    search.await_stdout("depth", 1);
+    std::thread::sleep(Duration::from_millis(1500));
+    drop(server);
+    let _server = serve();
+    let updates = search.wait().exits(0).json_lines();
+    assert!(updates.is_sorted_by_key(|update| update["depth"].as_u64()));
+    let told = sandbox.read("told");
+    let last = told.rsplit("movetime ").next().unwrap().split_whitespace().next().unwrap();
+    assert!(last.parse::<u32>().unwrap() <= 1500, "{told}");
 }

@@ -26,6 +26,7 @@ mod network;
 mod play;
 mod pools;
 mod position;
+mod released;
 mod report;
 mod resume;
 mod score;

@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use plygrid_chess::Mainline;
 use plygrid_chess::review::Review;
-use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Skill};
+use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse, Skill};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
@@ -25,6 +25,7 @@ pub struct BatchSettings {
     pub limit: Limit,
     pub effort: Effort,
     pub use_cache: bool,
+    pub reuse: Reuse,
     /// Accept only the engine with this identity.
     pub identity: Option<EngineId>,
     /// The plies to analyse, counted from 0.
@@ -39,6 +40,7 @@ impl Default for BatchSettings {
             limit: Limit::BATCH_DEFAULT,
             effort: Effort::Adaptive,
             use_cache: true,
+            reuse: Reuse::Exact,
             identity: None,
             plies: 0..Mainline::MAX_PLIES,
         }
@@ -62,9 +64,13 @@ impl BatchSettings {
 
     /// How hard each position is searched, as outputs say it.
     pub fn describe_effort(&self) -> String {
-        match self.game {
+        let effort = match self.game {
             GameKind::Go => self.limit.to_string(),
             _ => self.effort.describe(self.limit),
+        };
+        match self.reuse {
+            Reuse::Deeper if self.use_cache => format!("{effort}, or deeper from the cache"),
+            _ => effort,
         }
     }
 }

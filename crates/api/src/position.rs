@@ -168,19 +168,26 @@ async fn call(
     Ok(called.map_err(|status| client.error(&status))?.into_inner())
 }
 
-/// Reads the updates, asking again whenever the connection is lost.
+/// Reads the updates, asking again whenever the connection is lost. A timed search then goes on
+/// with the time that it had left.
 async fn follow(
     client: Client,
-    request: v1::AnalysePositionRequest,
+    mut request: v1::AnalysePositionRequest,
     mut responses: Responses,
     publish: watch::Sender<Option<Response>>,
 ) -> Result<(), ClientError> {
     loop {
-        match read(&client, responses, &publish).await {
+        let mut began = None;
+        match read(&client, responses, &publish, &mut began).await {
             Err(lost @ ClientError::Connection { .. }) => {
                 tracing::warn!("{lost}; trying for {PATIENCE:?}")
             }
             ended => return ended,
+        }
+        let time = request.limit.as_mut().and_then(|limit| limit.movetime_ms.as_mut());
+        if let Some((time, began)) = time.zip(began) {
+            let used = u32::try_from(began.elapsed().as_millis()).unwrap_or(u32::MAX);
+            *time = time.saturating_sub(used).max(1);
         }
         let (lost_at, mut backoff) = (Instant::now(), Backoff::default());
         responses = loop {
@@ -197,18 +204,25 @@ async fn follow(
     }
 }
 
+/// `began` is set once the search is known to have a slot.
 async fn read(
     client: &Client,
     mut responses: Responses,
     publish: &watch::Sender<Option<Response>>,
+    began: &mut Option<Instant>,
 ) -> Result<(), ClientError> {
     let extent = |response: &Response| (response.playouts, response.depth);
     // A search that starts again has nothing to say until it is as deep as before.
-    let known = publish.borrow().as_ref().map_or((0, 0), extent);
+    let known = publish.borrow().clone();
     while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
+        began.get_or_insert_with(Instant::now);
         let is_final = response.r#final;
-        if is_final || extent(&response) >= known {
-            publish.send_replace(Some(response));
+        match known.as_ref().filter(|known| extent(&response) < extent(known)) {
+            None => _ = publish.send_replace(Some(response)),
+            Some(known) if is_final => {
+                publish.send_replace(Some(Response { r#final: true, ..known.clone() }));
+            }
+            Some(_) => {}
         }
         if is_final {
             // Reading on to the end of the stream closes it without a reset.

@@ -8,13 +8,13 @@ use plygrid_model::Nodes;
 
 use crate::link::{Access, Link};
 use crate::store::{Bytes, Error, Store, Swap};
-use crate::{Entries, Entry, Key, Location, record};
+use crate::{Entries, Entry, Keeper, Key, Location, Unusable, record};
 
 /// The most swaps in one transaction or script, during which a store serves nobody else.
 const SWAPS_AT_ONCE: usize = 256;
 
 /// A lost swap means that another writer improved the position, which cannot go on for long.
-pub(crate) const MAX_ATTEMPTS: usize = 100;
+const MAX_ATTEMPTS: usize = 100;
 
 /// A cheap handle on the cache. No call fails: while the store is out of order, all keys are empty.
 #[derive(Clone, Debug)]
@@ -71,7 +71,33 @@ impl Cache {
         vec![Entries::default(); count]
     }
 
-    pub(crate) fn connection(&self) -> Option<(&Link, Arc<Store>)> {
+    /// Writes a record that cost `nodes`, unless `stays` makes something of the one that is there.
+    pub(crate) async fn replace<T>(
+        &self,
+        key: &Key,
+        record: Bytes,
+        nodes: Nodes,
+        stays: impl Fn(&[u8]) -> Option<T>,
+    ) -> Option<T> {
+        let (link, store) = self.connection()?;
+        let (address, nodes, mut expected) = (key.address(), nodes.max(Nodes(1)), Bytes::new());
+        for _ in 0..MAX_ATTEMPTS {
+            let swap = Swap { address, expected, record: record.clone(), nodes };
+            let swapped = link.report(&store, Access::Write, store.swap(vec![swap]).await)?;
+            expected = swapped.conflicts.into_iter().next()??;
+            if let Some(held) = stays(&expected) {
+                return Some(held);
+            }
+        }
+        None
+    }
+
+    /// Opens the same store for a walk through all of it.
+    pub async fn keeper(&self) -> Result<Keeper, Unusable> {
+        Keeper::open(self.0.as_ref().map_or(&Location::Off, |link| &link.location)).await
+    }
+
+    fn connection(&self) -> Option<(&Link, Arc<Store>)> {
         let link = self.0.as_deref()?;
         Some((link, link.store()?))
     }

@@ -5,9 +5,6 @@ use plygrid_model::{Effort, Evaluation, Limit, Nodes};
 /// The most entries that one position keeps.
 const MAX_ENTRIES: usize = 8;
 
-/// Time that was spread over more than this many times the lines is worth too little to each.
-const MAX_DILUTION: usize = 4;
-
 /// What one search of all root moves found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -44,33 +41,48 @@ impl Entry {
     }
 
     fn answers(&self, need: &Need) -> bool {
-        self.lines() >= need.lines && (self.reached(need.limit) || self.was_asked_for(need))
+        self.lines() >= need.lines && (self.reached(need) || self.was_asked_for(need))
+    }
+
+    /// Whether `spent`, spread over this entry's lines, gave each as much as `needed` would give
+    /// each of `lines`.
+    fn covers(&self, spent: u128, needed: u128, lines: usize) -> bool {
+        spent * lines as u128 >= needed * self.lines() as u128
+    }
+
+    fn covers_nodes(&self, spent: Nodes, needed: Nodes, lines: usize) -> bool {
+        self.covers(spent.0.into(), needed.0.into(), lines)
     }
 
     /// A search stops at its first bound, so reaching one is enough.
-    fn reached(&self, limit: Limit) -> bool {
-        limit.nodes.is_some_and(|nodes| self.evaluation.nodes >= nodes)
+    fn reached(&self, &Need { limit, lines, .. }: &Need) -> bool {
+        limit.nodes.is_some_and(|nodes| self.covers_nodes(self.evaluation.nodes, nodes, lines))
             || limit.depth.is_some_and(|depth| self.evaluation.depth >= depth)
     }
 
     /// Whether a search for `need` would have stopped no later than this one.
-    fn was_asked_for(&self, need: &Need) -> bool {
-        fn no_sooner<T: Ord>(asked: Option<T>, needed: Option<T>) -> bool {
-            asked.is_none_or(|asked| needed.is_some_and(|needed| asked >= needed))
+    fn was_asked_for(&self, &Need { limit, effort, lines }: &Need) -> bool {
+        fn no_sooner<T>(
+            asked: Option<T>,
+            needed: Option<T>,
+            covers: impl Fn(T, T) -> bool,
+        ) -> bool {
+            asked.is_none_or(|asked| needed.is_some_and(|needed| covers(asked, needed)))
         }
-        let diluted = self.asked.movetime.is_some() && self.lines() > MAX_DILUTION * need.lines;
-        !self.asked.is_none()
-            && !diluted
-            && (self.effort == Effort::Even || need.effort == Effort::Adaptive)
-            && no_sooner(self.asked.nodes, need.limit.nodes)
-            && no_sooner(self.asked.depth, need.limit.depth)
-            && no_sooner(self.asked.movetime, need.limit.movetime)
+        let asked = self.asked;
+        !asked.is_none()
+            && (self.effort == Effort::Even || effort == Effort::Adaptive)
+            && no_sooner(asked.nodes, limit.nodes, |a, n| self.covers_nodes(a, n, lines))
+            && no_sooner(asked.depth, limit.depth, |a, n| a >= n)
+            && no_sooner(asked.movetime, limit.movetime, |a, n| {
+                self.covers(a.as_nanos(), n.as_nanos(), lines)
+            })
     }
 
     /// Whether this answers every need that `other` does.
     fn beats(&self, other: &Self) -> bool {
         self.lines() >= other.lines()
-            && self.evaluation.nodes >= other.evaluation.nodes
+            && self.covers_nodes(self.evaluation.nodes, other.evaluation.nodes, other.lines())
             && self.evaluation.depth >= other.evaluation.depth
             && (other.asked.is_none() || self.answers(&other.searched_for()))
     }
@@ -95,6 +107,17 @@ impl Entries {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Adds entries of version 1, which count only by what they reached.
+    pub fn with_v1(mut self, v1: Self) -> Self {
+        for entry in v1 {
+            let entry = Entry { asked: Limit::NONE, ..entry };
+            if !self.iter().any(|held| held.beats(&entry)) {
+                self.0.push(entry);
+            }
+        }
+        self
     }
 
     /// Entries as they were kept, unless one lacks the line or move that callers rely on.
@@ -122,6 +145,15 @@ impl Entries {
         }
         self.0.push(new.clone());
         true
+    }
+}
+
+impl IntoIterator for Entries {
+    type Item = Entry;
+    type IntoIter = std::vec::IntoIter<Entry>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 

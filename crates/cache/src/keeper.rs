@@ -4,7 +4,7 @@ use crate::key::Address;
 use crate::redis::{RedisStore, Scan};
 use crate::sqlite::FileUpkeep;
 use crate::store::{Bytes, Error};
-use crate::{Held, Location};
+use crate::{Entries, Held, Key, Location, record};
 
 /// It has no source, so that nobody takes a server's broken pipe for that of their own output.
 #[derive(Debug, thiserror::Error)]
@@ -28,13 +28,14 @@ enum Store {
 }
 
 /// How far a walk has got, in either store.
-struct Walk {
+#[derive(Debug)]
+pub struct Walk {
     from: Option<i64>,
     scan: Scan,
 }
 
-impl Walk {
-    fn new() -> Self {
+impl Default for Walk {
+    fn default() -> Self {
         Self { from: Some(i64::MIN), scan: Scan::default() }
     }
 }
@@ -61,17 +62,31 @@ impl Keeper {
         })
     }
 
-    /// Shows each record once, in no order and in bounded memory; a damaged one is `None`. Those
-    /// that come or go meanwhile may be missed.
-    pub async fn visit<E: From<Unusable>>(
-        &self,
-        mut visit: impl FnMut(Option<Held>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut walk = Walk::new();
-        while let Some(records) = self.next(&mut walk).await? {
-            records.iter().try_for_each(|(address, bytes)| visit(Held::read(*address, bytes)))?;
+    /// The next few records of a walk that meets each once, in no order and in bounded memory; a
+    /// damaged one is `None`. Those that come or go meanwhile may be missed.
+    pub async fn page(&self, walk: &mut Walk) -> Result<Option<Vec<Option<Held>>>, Unusable> {
+        let read = |(address, bytes): (Address, Bytes)| Held::read(address, &bytes);
+        Ok(self.next(walk).await?.map(|records| records.into_iter().map(read).collect()))
+    }
+
+    /// Shows each record of a whole walk.
+    pub async fn visit(&self, mut visit: impl FnMut(Option<Held>)) -> Result<(), Unusable> {
+        let mut walk = Walk::default();
+        while let Some(page) = self.page(&mut walk).await? {
+            page.into_iter().for_each(&mut visit);
         }
         Ok(())
+    }
+
+    /// What each of these chess keys holds.
+    pub async fn lookup(&self, keys: &[Key]) -> Result<Vec<Entries>, Unusable> {
+        let addresses: Vec<_> = keys.iter().map(Key::address).collect();
+        let records = self.checked(match &self.store {
+            _ if keys.is_empty() => Ok(Vec::new()),
+            Store::File(file) => file.read(addresses).await,
+            Store::Redis(redis) => redis.read(&addresses).await,
+        })?;
+        Ok(keys.iter().zip(records).map(|(key, bytes)| record::decode(key, &bytes)).collect())
     }
 
     /// Visits the records, removes those that are `doomed`, and frees their room.
@@ -79,7 +94,7 @@ impl Keeper {
         &self,
         mut doomed: impl FnMut(Option<Held>) -> bool,
     ) -> Result<(), Unusable> {
-        let mut walk = Walk::new();
+        let mut walk = Walk::default();
         while let Some(mut records) = self.next(&mut walk).await? {
             records.retain(|(address, bytes)| doomed(Held::read(*address, bytes)));
             let addresses: Vec<_> = records.into_iter().map(|(address, _)| address).collect();

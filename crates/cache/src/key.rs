@@ -19,13 +19,27 @@ pub(crate) struct Address(pub i64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Chess,
+    ChessV1,
     Sampled(GameKind),
+    Task(GameKind),
 }
 
 impl Key {
-    /// `position` must be equal for two positions only if they have the same value.
+    /// `position` must be equal for two positions only if the engine is told the same of them.
     pub fn chess(engine: &EngineId, position: &str) -> Self {
+        Self::new("chess2", engine, position)
+    }
+
+    /// Where version 1 of the chess entries has a position. They are read, and never written: their
+    /// limits cannot be trusted, and their engines have no fingerprint.
+    pub fn chess_v1(engine: &EngineId, position: &str) -> Self {
         Self::new("chess", engine, position)
+    }
+
+    /// For what a whole task found. `task` must hold all that the engine is told.
+    pub fn task(game: GameKind, engine: &EngineId, task: &str) -> Self {
+        let digest = u128::from_be_bytes(sha256_prefix(task.as_bytes()));
+        Self::new(&format!("task-{}", game.name()), engine, &format!("{digest:032x}"))
     }
 
     /// For statistics. `question` holds the position, and all else that changes them.
@@ -46,8 +60,13 @@ impl Key {
         let (engine, rest) = rest.split_at_checked(length.parse().ok()?)?;
         let (engine, rest) = (EngineId::new(engine), rest.strip_prefix(' ')?);
         let kind = match name {
-            "chess" => Kind::Chess,
-            _ => Kind::Sampled(GameKind::from_name(name.strip_prefix("sampled-")?)?),
+            "chess2" => Kind::Chess,
+            "chess" => Kind::ChessV1,
+            _ => match name.split_once('-')? {
+                ("sampled", game) => Kind::Sampled(GameKind::from_name(game)?),
+                ("task", game) => Kind::Task(GameKind::from_name(game)?),
+                _ => return None,
+            },
         };
         Some((Self::new(name, &engine, rest), kind, engine, rest))
     }
@@ -87,7 +106,8 @@ mod tests {
 
     #[test]
     fn the_text_and_address_of_a_key_are_pinned() {
-        let key = Key::chess(&EngineId::new("E 1"), "8/8 w");
+        assert_eq!(Key::chess(&EngineId::new("E 1"), "8/8 w").as_str(), "1 chess2 3:E 1 8/8 w");
+        let key = Key::chess_v1(&EngineId::new("E 1"), "8/8 w");
         assert_eq!(key.as_str(), "1 chess 3:E 1 8/8 w");
         assert_eq!(key.address().0.cast_unsigned(), 0x21af8815fe361856);
     }

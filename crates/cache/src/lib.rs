@@ -1,7 +1,7 @@
 //! The position cache, in Redis or in a SQLite file.
 //!
-//! A [`Cache`] maps a [`Key`] to the [`Entries`] that engines found for it. It never fails: while
-//! its store is out of order, look-ups miss.
+//! A [`Cache`] maps a position's [`Key`] to the [`Entries`] that engines found for it, and a task's
+//! to its result. It never fails: while its store is out of order, look-ups miss.
 //!
 //! What answers what is decided in `entries`, and what stays in a full cache in `retention`;
 //! neither does any I/O. A `store` only reads bytes and swaps them atomically, and `link` keeps
@@ -19,6 +19,7 @@ mod location;
 mod record;
 mod redis;
 mod retention;
+mod runs;
 mod sqlite;
 mod statistics;
 mod store;
@@ -26,9 +27,9 @@ mod store;
 pub use cache::Cache;
 pub use entries::{Entries, Entry, Need};
 pub use held::{Content, Held};
-pub use keeper::{Keeper, Unusable};
+pub use keeper::{Keeper, Unusable, Walk};
 pub use key::Key;
 pub use location::{InvalidLocation, Location, RedisUrl};
 
-/// Names the layout of keys, records and both stores. A change to any of them raises it.
+/// Names the layout of keys, records and both stores. A new kind of key does not raise it.
 const FORMAT: u8 = 1;

@@ -1,13 +1,12 @@
 //! Keeps a store connected, and reports each outage once.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use tracing::{debug, info, warn};
 
+use crate::Location;
 use crate::store::{Error, Store};
-use crate::{Location, RedisUrl};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(4);
@@ -19,16 +18,9 @@ pub(crate) enum Access {
     Write,
 }
 
-#[derive(Clone, Debug)]
-enum Target {
-    File(PathBuf),
-    Redis(RedisUrl),
-}
-
 #[derive(Debug)]
 pub(crate) struct Link {
-    name: String,
-    target: Target,
+    pub location: Location,
     max_bytes: u64,
     state: Mutex<State>,
     me: Weak<Self>,
@@ -45,13 +37,11 @@ struct State {
 
 impl Link {
     pub async fn open(location: &Location, max_bytes: u64) -> Option<Arc<Self>> {
-        let target = match location {
-            Location::Off => return None,
-            Location::File(path) => Target::File(path.clone()),
-            Location::Redis(url) => Target::Redis(url.clone()),
-        };
-        let (name, state) = (location.to_string(), Mutex::default());
-        let link = Arc::new_cyclic(|me| Self { name, target, max_bytes, state, me: me.clone() });
+        if matches!(location, Location::Off) {
+            return None;
+        }
+        let (location, state) = (location.clone(), Mutex::default());
+        let link = Arc::new_cyclic(|me| Self { location, max_bytes, state, me: me.clone() });
         match link.connect().await {
             Ok(store) => link.state().store = Some(store),
             Err(error) => link.lose(&mut link.state(), Access::Read, &error),
@@ -76,7 +66,7 @@ impl Link {
             match &result {
                 Err(error) => self.lose(&mut state, access, error),
                 Ok(_) if state.outage.take_if(|failed| access >= *failed).is_some() => {
-                    info!("the cache {} is back", self.name);
+                    info!("the cache {} is back", self.location);
                 }
                 Ok(_) => {}
             }
@@ -89,15 +79,16 @@ impl Link {
     }
 
     async fn connect(&self) -> Result<Arc<Store>, Error> {
-        Ok(Arc::new(match &self.target {
-            Target::File(path) => Store::file(path, self.max_bytes).await?,
-            Target::Redis(url) => Store::redis(url, self.max_bytes).await?,
+        Ok(Arc::new(match &self.location {
+            Location::Off => return Err(Error::Absent),
+            Location::File(path) => Store::file(path, self.max_bytes).await?,
+            Location::Redis(url) => Store::redis(url, self.max_bytes).await?,
         }))
     }
 
     fn lose(&self, state: &mut State, access: Access, error: &Error) {
         if state.outage.is_none() {
-            warn!("going on without the cache {}: {error}", self.name);
+            warn!("going on without the cache {}: {error}", self.location);
         }
         *state = State { store: None, outage: state.outage.max(Some(access)) };
         tokio::spawn(reconnect(self.me.clone()));
@@ -112,7 +103,7 @@ async fn reconnect(link: Weak<Link>) {
         let Some(link) = link.upgrade() else { return };
         match link.connect().await {
             Ok(store) => return link.state().store = Some(store),
-            Err(error) => debug!("the cache {} is still out of order: {error}", link.name),
+            Err(error) => debug!("the cache {} is still out of order: {error}", link.location),
         }
         pause = (pause * 2).min(SLOWEST_RETRY);
     }

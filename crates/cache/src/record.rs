@@ -39,7 +39,7 @@ enum StoredScore {
 }
 
 pub(crate) fn encode(key: &Key, entries: &Entries) -> Vec<u8> {
-    seal(key, entries.iter().map(StoredEntry::new).collect())
+    seal(key, entries.iter().map(|e| StoredEntry::new(e.asked, e.effort, &e.evaluation)).collect())
 }
 
 pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
@@ -53,6 +53,15 @@ pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
 /// The entries in `bytes`; none if the record is absent, damaged or another key's.
 pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Entries {
     try_decode(key, bytes).unwrap_or_default()
+}
+
+/// The evaluations of a run, as entries that were asked nothing.
+pub(crate) fn encode_run(key: &Key, run: &[Evaluation]) -> Vec<u8> {
+    seal(key, run.iter().map(|found| StoredEntry::new(Limit::NONE, Effort::Even, found)).collect())
+}
+
+pub(crate) fn decode_run(key: &Key, bytes: &[u8]) -> Option<Vec<Evaluation>> {
+    Some(try_decode(key, bytes)?.into_iter().map(|entry| entry.evaluation).collect())
 }
 
 /// The key that a record claims to have, before any check.
@@ -77,7 +86,7 @@ pub(crate) fn unseal<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Opti
 }
 
 impl<'a> StoredEntry<'a> {
-    fn new(Entry { asked, effort, evaluation }: &'a Entry) -> Self {
+    fn new(asked: Limit, effort: Effort, evaluation: &'a Evaluation) -> Self {
         let line = |line: &'a Line| {
             let score = match line.score {
                 Score::Cp(cp) => StoredScore::Cp(cp),
@@ -90,7 +99,7 @@ impl<'a> StoredEntry<'a> {
             asked_nodes: asked.nodes.map(|nodes| nodes.0),
             asked_depth: asked.depth,
             asked_movetime: asked.movetime,
-            adaptive: *effort == Effort::Adaptive,
+            adaptive: effort == Effort::Adaptive,
             depth: evaluation.depth,
             nodes: evaluation.nodes.0,
             lines: evaluation.lines.iter().map(line).collect(),
@@ -135,7 +144,7 @@ mod tests {
         \xe6\x48\xea\x30";
 
     fn key(position: &str) -> Key {
-        Key::chess(&EngineId::new("E 1"), position)
+        Key::chess_v1(&EngineId::new("E 1"), position)
     }
 
     #[test]

@@ -2,10 +2,7 @@
 
 use plygrid_model::{Candidate, MoveText, Nodes, Statistics, Tally};
 
-use crate::cache::MAX_ATTEMPTS;
-use crate::link::Access;
 use crate::record::{seal, unseal};
-use crate::store::{Error, Store, Swap};
 use crate::{Cache, Key};
 
 /// About what a playout costs in chess nodes, by which a full cache decides what stays.
@@ -37,30 +34,16 @@ pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Option<Statistics> {
 }
 
 impl Cache {
-    /// What each of these [`Key::sampled`] keys holds, in one round trip.
+    /// What each of these keys holds, in one round trip.
     pub async fn lookup_statistics(&self, keys: &[Key]) -> Vec<Option<Statistics>> {
         keys.iter().zip(self.read(keys).await).map(|(key, bytes)| decode(key, &bytes)).collect()
     }
 
-    /// Offers `found`, and returns what the key holds afterwards, or else `found`.
-    pub async fn store_statistics(&self, key: &Key, found: Statistics) -> Statistics {
-        let Some((link, store)) = self.connection() else { return found };
-        let result = offer(&store, key, &found).await;
-        link.report(&store, Access::Write, result).flatten().unwrap_or(found)
+    /// Offers `found`, and returns what stays in its place, if anything does.
+    pub async fn store_statistics(&self, key: &Key, found: &Statistics) -> Option<Statistics> {
+        let nodes = Nodes(found.playouts().saturating_mul(NODES_IN_A_PLAYOUT));
+        let better =
+            |held: &[u8]| decode(key, held).filter(|held| held.playouts() >= found.playouts());
+        self.replace(key, encode(key, found), nodes, better).await
     }
-}
-
-/// Returns what stays in the place of `found`, if anything does.
-async fn offer(store: &Store, key: &Key, found: &Statistics) -> Result<Option<Statistics>, Error> {
-    let (mut expected, nodes) =
-        (Vec::new(), Nodes(found.playouts().saturating_mul(NODES_IN_A_PLAYOUT).max(1)));
-    for _ in 0..MAX_ATTEMPTS {
-        let swap = Swap { address: key.address(), expected, record: encode(key, found), nodes };
-        let Some(seen) = store.swap(vec![swap]).await?.conflicts.pop().flatten() else { break };
-        if let Some(held) = decode(key, &seen).filter(|held| held.playouts() >= found.playouts()) {
-            return Ok(Some(held));
-        }
-        expected = seen;
-    }
-    Ok(None)
 }

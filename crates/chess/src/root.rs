@@ -1,14 +1,20 @@
 //! A position to search, with the history that can still change its value.
 
+mod dead;
+
 use plygrid_model::{ChessPosition, Evaluation, MoveText, Score};
 use shakmaty::fen::Epd;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
-use crate::{FenError, MoveError, Ply, move_text, parse_fen, resolve, to_fen};
+use self::dead::is_dead;
+use crate::{FenError, MoveError, Ply, move_text, parse_fen, resolve};
 
-/// From this half-move clock on, a search can reach the fifty-move draw.
-const CLOCK_IN_SIGHT: u32 = 60;
+/// Below this half-move clock, no search of a position outside the endgame tables comes near the
+/// fifty-move draw. Engines are told 0, so that move orders and FENs without a clock share work.
+const NEGLIGIBLE_CLOCK: u32 = 10;
+/// Keys of version 1 have the clock from here on.
+const V1_CLOCK: u32 = 60;
 const MAX_TABLE_MEN: usize = 7;
 /// Older moves no longer matter: the fifty-move rule has drawn the game by then.
 const MAX_HISTORY: usize = 100;
@@ -91,32 +97,52 @@ impl Root {
             || self.earlier.iter().filter(|&&hash| hash == now).count() >= 2
     }
 
-    /// The score of a game that ends here by the rules.
-    pub fn result_by_rule(&self) -> Option<Score> {
-        self.settled().or(self.is_claimable_draw().then_some(Score::DRAW))
+    /// The score of a position that no play can change: a checkmate, a stalemate, or a dead
+    /// position, in which neither side can ever mate.
+    pub fn final_result(&self) -> Option<Score> {
+        self.settled().or_else(|| is_dead(&self.position).then_some(Score::DRAW))
     }
 
-    /// Text that is equal for two roots only if they have the same value: the first four fields
-    /// of the FEN, followed by `|` and the history where that matters. To an engine with
-    /// `tablebases` the clock always matters in an ending: a win can be too long for what is left.
-    pub fn cache_key(&self, tablebases: bool) -> String {
-        let epd = |position| Epd::from_position(position, EnPassantMode::Legal);
-        let mut key = String::with_capacity(80);
-        epd(&self.position).append_to_string(&mut key);
-        let clock = self.position.halfmoves();
-        let in_tables = tablebases && self.position.board().occupied().count() <= MAX_TABLE_MEN;
-        if self.repeated || in_tables || clock >= CLOCK_IN_SIGHT {
-            key.push_str(&format!("|{clock}"));
+    /// The score of a game that ends here by the rules.
+    pub fn result_by_rule(&self) -> Option<Score> {
+        self.final_result().or_else(|| self.is_claimable_draw().then_some(Score::DRAW))
+    }
+
+    /// Text that is equal for two roots only if an engine is told the same of them: the first four
+    /// fields of the FEN, followed by `|` and the clock and the history where those matter.
+    pub fn cache_key(&self) -> String {
+        self.key(self.repeated || self.clock() > 0)
+    }
+
+    /// The key under which version 1 of the cache's chess entries has this root.
+    pub fn cache_key_v1(&self, tablebases: bool) -> String {
+        let is_clocked = self.position.halfmoves() >= V1_CLOCK || (tablebases && self.is_ending());
+        self.key(self.repeated || is_clocked)
+    }
+
+    fn key(&self, with_clock: bool) -> String {
+        let mut key = epd(&self.position);
+        if with_clock {
+            key.push_str(&format!("|{}", self.position.halfmoves()));
         }
         if self.repeated {
-            key.push('|');
-            epd(&self.anchor).append_to_string(&mut key);
+            key.extend(["|", &epd(&self.anchor)]);
             for &m in &self.moves {
-                key.push(' ');
-                key.push_str(move_text(m).as_str());
+                key.extend([" ", move_text(m).as_str()]);
             }
         }
         key
+    }
+
+    /// Whether endgame tables may have it. Their wins can be too long for the clock that is left.
+    fn is_ending(&self) -> bool {
+        self.position.board().occupied().count() <= MAX_TABLE_MEN
+    }
+
+    /// The half-move clock as an engine is told it.
+    fn clock(&self) -> u32 {
+        let clock = self.position.halfmoves();
+        if clock < NEGLIGIBLE_CLOCK && !self.is_ending() { 0 } else { clock }
     }
 
     /// The longest start of `line` that can be played from here.
@@ -141,11 +167,23 @@ impl Root {
     }
 }
 
+fn epd(position: &Chess) -> String {
+    let mut text = String::with_capacity(80);
+    Epd::from_position(position, EnPassantMode::Legal).append_to_string(&mut text);
+    text
+}
+
+/// Exactly what is in the [`Root::cache_key`], so that nothing else can change a result.
 impl From<&Root> for ChessPosition {
     fn from(root: &Root) -> Self {
+        let (start, clock, moves) = if root.repeated {
+            (&root.anchor, root.anchor.halfmoves(), root.moves.as_slice())
+        } else {
+            (&root.position, root.clock(), [].as_slice())
+        };
         Self {
-            fen: to_fen(&root.anchor),
-            moves: root.moves.iter().map(|&m| move_text(m)).collect(),
+            fen: format!("{} {clock} 1", epd(start)),
+            moves: moves.iter().map(|&m| move_text(m)).collect(),
         }
     }
 }
@@ -176,7 +214,7 @@ mod tests {
     }
 
     fn key(fen: &str, moves: &str) -> String {
-        root(fen, moves).cache_key(false)
+        root(fen, moves).cache_key()
     }
 
     #[test]
@@ -198,18 +236,35 @@ mod tests {
     }
 
     #[test]
-    fn the_clock_is_in_the_key_from_sixty() {
-        let at = |clock| key(&format!("k7/8/8/8/8/8/8/KR6 w - - {clock} 90"), "");
-        assert_eq!(at(0), at(59));
-        assert_ne!(at(59), at(60));
-        assert_ne!(at(60), at(61));
+    fn roots_share_a_key_exactly_if_an_engine_is_told_the_same() {
+        let boards = ["k7/8/8/8/8/8/8/KR6 w - -", "k7/ppp5/8/8/8/8/PPP5/KR6 w - -"];
+        let mut roots = vec![root(START, "Nf3 Nf6 Nc3"), root(START, "Nc3 Nf6 Nf3")];
+        for (board, clock) in boards.iter().flat_map(|b| [0, 1, 9, 10, 59, 60].map(|c| (b, c))) {
+            let fen = format!("{board} {clock} {}", 40 + clock);
+            roots.extend(["", "Rc1 Kb8 Rb1 Ka8"].map(|moves| root(&fen, moves)));
+        }
+        for (a, b) in roots.iter().flat_map(|a| roots.iter().map(move |b| (a, b))) {
+            let is_told_the_same = ChessPosition::from(a) == ChessPosition::from(b);
+            assert_eq!(a.cache_key() == b.cache_key(), is_told_the_same, "{a:?} {b:?}");
+        }
     }
 
     #[test]
-    fn with_tablebases_any_clock_is_in_an_endings_key() {
-        let at = |clock| root(&format!("k7/8/8/8/8/8/8/KBN5 w - - {clock} 90"), "").cache_key(true);
-        assert_ne!(at(0), at(50));
-        assert_eq!(root(START, "Nf3").cache_key(true), key(START, "Nf3"));
+    fn any_clock_is_in_an_endings_key_and_from_ten_in_others() {
+        let at = |board, clock| key(&format!("{board} w - - {clock} 90"), "");
+        let (ending, other) = ("k7/8/8/8/8/8/8/KR6", "k7/ppp5/8/8/8/8/PPP5/KR6");
+        assert_ne!(at(ending, 0), at(ending, 1));
+        assert_eq!(at(other, 0), at(other, 9));
+        assert_ne!(at(other, 0), at(other, 10));
+    }
+
+    #[test]
+    fn keys_of_version_1_are_pinned() {
+        let at = |clock, tablebases| {
+            let fen = format!("k7/8/8/8/8/8/8/KBN5 w - - {clock} 90");
+            root(&fen, "").cache_key_v1(tablebases).replace("k7/8/8/8/8/8/8/KBN5 w - -", "")
+        };
+        assert_eq!([at(59, false), at(60, false), at(0, true)], ["", "|60", "|0"]);
     }
 
     #[test]
@@ -225,10 +280,7 @@ mod tests {
             let sent = root(START, &format!("e4 e5 {}", "Nf3 Nf6 Ng1 Ng8 ".repeat(shuffles)));
             let in_transit = ChessPosition::from(&sent);
             assert!(in_transit.moves.len() <= MAX_HISTORY);
-            assert_eq!(
-                Root::try_from(&in_transit).unwrap().cache_key(false),
-                sent.cache_key(false)
-            );
+            assert_eq!(Root::try_from(&in_transit).unwrap().cache_key(), sent.cache_key());
         }
     }
 

@@ -28,6 +28,20 @@ impl EngineId {
     pub fn without_fingerprint(&self) -> Self {
         self.0.rsplit_once(FINGERPRINT).map_or_else(|| self.clone(), |(rest, _)| Self::new(rest))
     }
+
+    /// Whether this engine may go on with work that is `pinned` to an identity.
+    pub fn continues(&self, pinned: &Self) -> bool {
+        self == pinned || self.without_fingerprint() == *pinned
+    }
+
+    /// Whether it starts with the words of `name`, in any case. `builtin` is plygrid's own engine.
+    pub fn is_called(&self, name: &str) -> bool {
+        let start = if name == "builtin" { "plygrid".to_owned() } else { name.to_lowercase() };
+        let identity = self.0.to_lowercase();
+        identity
+            .strip_prefix(&start)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ';']))
+    }
 }
 
 impl fmt::Display for EngineId {

@@ -102,6 +102,16 @@ pub enum Effort {
     Adaptive,
 }
 
+/// What a batch takes from the cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Reuse {
+    /// Only what the very same task found, so that the cache changes no result.
+    #[default]
+    Exact,
+    /// Any search of a position that is at least as good.
+    Deeper,
+}
+
 impl Effort {
     /// `2000 nodes, adaptive`, as outputs name it.
     pub fn describe(self, limit: Limit) -> String {

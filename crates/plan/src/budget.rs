@@ -27,6 +27,8 @@ pub struct Outline {
     pub score: Option<Score>,
     /// Whether it shares in the nodes. One that does not still tells of its neighbours.
     pub is_open: bool,
+    /// Whether other games may have it too. It then gets [`opening_limit`], and no glance.
+    pub is_opening: bool,
 }
 
 /// The limit for a first glance at each position, if one is worth taking.
@@ -35,19 +37,28 @@ pub fn glance(mean: Limit) -> Option<Limit> {
     (nodes >= SHORTEST_GLANCE).then_some(Limit { nodes: Some(Nodes(nodes)), ..mean })
 }
 
+/// The limit for a position of the opening, which depends on nothing that comes after it.
+pub fn opening_limit(men: u32, mean: Limit) -> Limit {
+    let share = |nodes: Nodes| Nodes((nodes.0 * along(BY_MEN, men.into()) / 100).max(1));
+    Limit { nodes: mean.nodes.map(share), ..mean }
+}
+
 /// A limit for each open position of `game`. With the glances, their nodes have `mean`'s as their
 /// mean. Depth and time are no budgets to share, and stay as they are.
 pub fn budgets(game: &[Outline], mean: Limit) -> Vec<Limit> {
-    let open = (0..game.len()).filter(|&ply| game[ply].is_open);
-    let weights: Vec<u64> = open.map(|ply| weight(game, ply)).collect();
-    let total = u128::from(weights.iter().sum::<u64>());
-    let spent = glance(mean).and_then(|glance| glance.nodes).unwrap_or_default();
-    let share = |weight: u64, nodes: Nodes| {
-        let all = u128::from(nodes.0 - spent.0) * weights.len() as u128;
-        Nodes((all * u128::from(weight) / total).clamp(1, Limit::MAX_NODES.into()) as u64)
+    let open = || (0..game.len()).filter(|&ply| game[ply].is_open);
+    let nodes =
+        |limit: Option<Limit>| u128::from(limit.and_then(|l| l.nodes).unwrap_or_default().0);
+    let fixed = |ply: usize| game[ply].is_opening.then(|| opening_limit(game[ply].men, mean));
+    let left = |ply| nodes(Some(mean)) - nodes(fixed(ply).or(glance(mean)));
+    let to_share: u128 = open().map(left).sum();
+    let total: u64 = open().filter(|&ply| !game[ply].is_opening).map(|ply| weight(game, ply)).sum();
+    let share = |ply| {
+        let share = to_share * u128::from(weight(game, ply)) / u128::from(total);
+        Nodes(share.clamp(1, Limit::MAX_NODES.into()) as u64)
     };
-    let limit = |&weight| Limit { nodes: mean.nodes.map(|nodes| share(weight, nodes)), ..mean };
-    weights.iter().map(limit).collect()
+    let limit = |ply| Limit { nodes: mean.nodes.map(|_| share(ply)), ..mean };
+    open().map(|ply| fixed(ply).unwrap_or_else(|| limit(ply))).collect()
 }
 
 /// All in integers, so that every machine comes to the same budgets.
@@ -89,7 +100,12 @@ mod tests {
     #[test]
     fn the_mean_is_kept_and_sharp_positions_get_most() {
         let game = [(32, 10), (32, -10), (20, 10), (20, 300), (20, -320), (9, 1200), (9, -1300)]
-            .map(|(men, cp)| Outline { men, score: Some(Score::Cp(cp)), is_open: cp != -320 });
+            .map(|(men, cp)| Outline {
+                men,
+                score: Some(Score::Cp(cp)),
+                is_open: cp != -320,
+                is_opening: false,
+            });
         let budgets = budgets(&game, Limit::nodes(10_000));
         let nodes: Vec<_> = budgets.iter().map(|limit| limit.nodes.unwrap().0).collect();
         let [opening, _, _, sharp, _, decided] = nodes[..] else { panic!("{nodes:?}") };
@@ -98,8 +114,22 @@ mod tests {
     }
 
     #[test]
+    fn the_opening_gets_the_same_in_every_game_and_the_rest_what_it_leaves() {
+        for cp in [0, 90, 2000] {
+            let outline = |is_opening| Outline {
+                men: 32,
+                score: Some(Score::Cp(cp)),
+                is_open: true,
+                is_opening,
+            };
+            let budgets = budgets(&[outline(true), outline(false)], Limit::nodes(10_000));
+            assert_eq!(budgets, [Limit::nodes(4200), Limit::nodes(20_000 - 4200 - 400)]);
+        }
+    }
+
+    #[test]
     fn only_nodes_are_shared() {
-        let game = [Outline { men: 32, score: None, is_open: true }; 2];
+        let game = [Outline { men: 32, score: None, is_open: true, is_opening: false }; 2];
         assert_eq!(glance(Limit::depth(5)), None);
         assert_eq!(budgets(&game, Limit::depth(5)), [Limit::depth(5); 2]);
         assert_eq!(budgets(&game, Limit::nodes(100)), [Limit::nodes(100); 2]);

@@ -10,8 +10,8 @@ mod probes;
 mod runs;
 mod split;
 
-pub use budget::{Outline, budgets, glance};
+pub use budget::{Outline, budgets, glance, opening_limit};
 pub use hindsight::{foresight, hindsight};
 pub use probes::{Flat, Planner, Solver, Trees};
-pub use runs::runs;
+pub use runs::{OPENING, opening_runs, runs};
 pub use split::{Question, SlotKey, Split};

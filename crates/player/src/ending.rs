@@ -7,9 +7,13 @@ use shakmaty::Position;
 /// How the rules end a game between players who claim every draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    Checkmate { winner: Side },
+    Checkmate {
+        winner: Side,
+    },
     Stalemate,
     InsufficientMaterial,
+    /// Locked pawns keep both sides from ever mating.
+    DeadPosition,
     FiftyMoves,
     Repetition,
 }
@@ -23,6 +27,8 @@ impl Ending {
             Some(Self::Stalemate)
         } else if position.is_insufficient_material() {
             Some(Self::InsufficientMaterial)
+        } else if root.final_result().is_some() {
+            Some(Self::DeadPosition)
         } else if position.halfmoves() >= 100 {
             Some(Self::FiftyMoves)
         } else {
@@ -43,6 +49,7 @@ impl Ending {
         match self {
             Self::Checkmate { .. } => "checkmate",
             Self::Stalemate => "stalemate",
+            Self::DeadPosition => "a dead position",
             Self::InsufficientMaterial => "insufficient material",
             Self::FiftyMoves => "fifty-move rule",
             Self::Repetition => "threefold repetition",

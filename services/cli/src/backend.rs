@@ -86,8 +86,8 @@ impl BackendFlags {
         let mut services = JoinSet::new();
         let address = add_own_worker(&mut services, coordinator, &[engine], capacity, &shutdown)?;
         let place = match capacity {
-            Capacity { slots: 1, threads: 1 } => "on 1 slot".to_owned(),
-            Capacity { slots: 1, threads } => format!("on {threads} threads"),
+            Capacity { slots: 1, threads: 1, .. } => "on 1 slot".to_owned(),
+            Capacity { slots: 1, threads, .. } => format!("on {threads} threads"),
             Capacity { slots, .. } => format!("on {slots} slots"),
         };
         Ok(Backend {

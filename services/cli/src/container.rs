@@ -1,5 +1,5 @@
-//! The memory limit of the control group that the process is in. The standard library already
-//! knows its limit on cores.
+//! The memory that the process may use: its control group's limit, and what the machine has. The
+//! standard library already knows its limit on cores.
 
 use std::fs;
 use std::path::Path;
@@ -7,6 +7,13 @@ use std::path::Path;
 /// `None` where there is no limit, or no Linux.
 pub fn memory_limit_mb() -> Option<u64> {
     lowest_limit(&fs::read_to_string("/proc/self/cgroup").ok()?, Path::new("/sys/fs/cgroup"))
+}
+
+/// `None` where there is no Linux.
+pub fn available_memory_mb() -> Option<u64> {
+    let memory = fs::read_to_string("/proc/meminfo").ok()?;
+    let kilobytes = memory.split_once("MemAvailable:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? >> 10)
 }
 
 /// A group is bound by its ancestors' limits too. A container may see only the last of the path.

@@ -16,6 +16,8 @@ use crate::exit::usage;
 
 /// What the process needs beside its engines.
 const OWN_MEMORY_MB: u64 = 48;
+/// Where the memory is not known, a spare slot may take this much.
+const MODEST_SLOT_MB: u64 = 1024;
 
 /// The first flag that has a value which is not the environment's. A variable may well be meant for
 /// other commands.
@@ -109,32 +111,38 @@ impl SlotFlags {
 
     /// What the flags say, or else what the cores and the memory allow for `engines`.
     pub fn capacity(&self, layout: Layout, engines: &[Installed]) -> Capacity {
-        let by_cores = self.by_cores(layout);
-        let Some(limit) = container::memory_limit_mb() else { return by_cores };
+        let (by_cores, threads) = self.by_cores(layout);
         let each: u64 = engines.iter().map(Installed::memory_mb).sum();
-        let fit =
-            u32::try_from(limit.saturating_sub(OWN_MEMORY_MB) / each.max(1)).unwrap_or(u32::MAX);
-        let slots = self.slots.unwrap_or(by_cores.slots.min(fit.max(1)));
+        let fit = |memory: u64| {
+            u32::try_from(memory.saturating_sub(OWN_MEMORY_MB) / each.max(1)).unwrap_or(u32::MAX)
+        };
+        let limit = container::memory_limit_mb();
+        let room = limit.into_iter().chain(container::available_memory_mb()).min().map(fit);
+        let capacity = |slots| {
+            let spare = room.map_or(each <= MODEST_SLOT_MB, |room| room > slots);
+            Capacity { slots, threads, spare }
+        };
+        let Some((limit, fit)) = limit.zip(limit.map(fit)) else { return capacity(by_cores) };
+        let slots = self.slots.unwrap_or(by_cores.min(fit.max(1)));
         if slots > fit {
             tracing::warn!(
                 "a slot needs about {each} MB, and the limit of {limit} MB has room for {fit}"
             );
-        } else if slots < by_cores.slots {
+        } else if slots < by_cores {
             tracing::info!("the limit of {limit} MB has room for {slots} slots of about {each} MB");
         }
-        Capacity { slots, ..by_cores }
+        capacity(slots)
     }
 
-    fn by_cores(&self, layout: Layout) -> Capacity {
+    /// The slots, and the threads of each.
+    fn by_cores(&self, layout: Layout) -> (u32, u32) {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let cores = u32::try_from(cores).unwrap_or(u32::MAX);
         match (self.slots, self.threads, layout) {
-            (Some(slots), threads, _) => Capacity { slots, threads: threads.unwrap_or(1) },
-            (None, threads, Layout::OneSlot) => {
-                Capacity { slots: 1, threads: threads.unwrap_or(cores) }
-            }
-            (None, Some(threads), _) => Capacity { slots: (cores / threads).max(1), threads },
-            (None, None, _) => Capacity { slots: cores, threads: 1 },
+            (Some(slots), threads, _) => (slots, threads.unwrap_or(1)),
+            (None, threads, Layout::OneSlot) => (1, threads.unwrap_or(cores)),
+            (None, Some(threads), _) => ((cores / threads).max(1), threads),
+            (None, None, _) => (cores, 1),
         }
     }
 

@@ -11,7 +11,7 @@ use plygrid_api::BatchSettings;
 use plygrid_batch::{Date, ExistingEvals, Filter, Input, Selection, Source, kind_of};
 use plygrid_chess::Mainline;
 use plygrid_chess::pgn::Encoding;
-use plygrid_model::{Effort, GameKind, Limit};
+use plygrid_model::{Effort, GameKind, Limit, Reuse};
 use tokio::sync::oneshot;
 
 use crate::exit::usage;
@@ -67,6 +67,9 @@ pub struct WorkFlags {
     /// adaptive spends nodes where they matter and uses hindsight; even is the engine's raw word
     #[arg(long, env = "PLYGRID_EFFORT", default_value = "adaptive")]
     effort: EffortFlag,
+    /// exact: the cache changes no result; deeper: any better search in it answers
+    #[arg(long, env = "PLYGRID_REUSE", default_value = "exact")]
+    reuse: ReuseFlag,
     /// Analyse only these plies of each game, counted from 1: 21-80, 21- or -80
     #[arg(long, env = "PLYGRID_PLIES", value_name = "FROM-TO", value_parser = plies, allow_hyphen_values = true)]
     plies: Option<Range<usize>>,
@@ -85,6 +88,12 @@ enum ExistingEvalsFlag {
 enum EffortFlag {
     Adaptive,
     Even,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum ReuseFlag {
+    Exact,
+    Deeper,
 }
 
 fn plies(text: &str) -> Result<Range<usize>, &'static str> {
@@ -157,6 +166,10 @@ impl WorkFlags {
         settings.effort = match self.effort {
             EffortFlag::Adaptive => settings.effort,
             EffortFlag::Even => Effort::Even,
+        };
+        settings.reuse = match self.reuse {
+            ReuseFlag::Exact => Reuse::Exact,
+            ReuseFlag::Deeper => Reuse::Deeper,
         };
         settings.use_cache = use_cache;
         Ok(settings)

@@ -137,7 +137,7 @@ fn pick(
     identity: Option<&EngineId>,
 ) -> Result<EngineInfo, String> {
     let wanted = |offer: &&Offer| match identity {
-        Some(identity) => offer.engine.id == *identity,
+        Some(pinned) => offer.engine.id.continues(pinned),
         None if name == "auto" => skill.is_held_by(&offer.engine.name),
         None => offer.engine.name.eq_ignore_ascii_case(name),
     };

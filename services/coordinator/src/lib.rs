@@ -7,6 +7,7 @@
 mod access;
 mod analysis_service;
 mod batch;
+mod cached_engines;
 mod engines;
 mod http;
 mod jobs;
@@ -17,6 +18,7 @@ mod position;
 mod reload;
 mod scheduler;
 mod server;
+mod stored;
 mod survey;
 mod worker_service;
 

@@ -25,6 +25,7 @@ use tracing::Instrument;
 
 use crate::access::{ANALYSE_POSITION, Access, Gate, Limits, Sites};
 use crate::analysis_service::Analysis;
+use crate::cached_engines::CachedEngines;
 use crate::http;
 use crate::jobs::{JobApi, JobSettings, Jobs};
 use crate::listener::{Tls, accept, greet_plainly};
@@ -53,6 +54,7 @@ pub enum ServeError {
 pub struct Coordinator {
     pub(crate) scheduler: Scheduler,
     pub(crate) cache: Cache,
+    pub(crate) cached_engines: CachedEngines,
     pub(crate) in_flight: InFlight,
     pub(crate) jobs: Option<Arc<Jobs>>,
     pub(crate) pools: Pools,
@@ -67,6 +69,7 @@ impl Coordinator {
         Self {
             scheduler: Scheduler::start(),
             cache,
+            cached_engines: CachedEngines::default(),
             in_flight: InFlight::default(),
             jobs: None,
             pools: Pools::default(),

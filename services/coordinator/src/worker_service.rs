@@ -1,6 +1,7 @@
 //! `WorkerService`: one stream for each worker, between it and the scheduler.
 
 use plygrid_api::convert::InvalidField;
+use plygrid_api::v1::task_progress::Kind;
 use plygrid_api::v1::work_request::Event;
 use plygrid_api::v1::work_response;
 use plygrid_api::v1::worker_service_server::WorkerService;
@@ -11,7 +12,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::Coordinator;
-use crate::scheduler::{Order, WorkerLink, WorkerSpec};
+use crate::scheduler::{Failure, News, Order, WorkerLink, WorkerSpec};
 
 const MAX_SLOTS: u32 = 4096;
 
@@ -66,7 +67,13 @@ fn spec(hello: v1::Hello) -> Result<WorkerSpec, Status> {
         return Err(InvalidField::missing("hello.engines").into());
     }
     let engines = hello.engines.into_iter().map(EngineInfo::try_from).collect::<Result<_, _>>()?;
-    Ok(WorkerSpec { name: hello.name, pool: hello.pool, slots: hello.slots, engines })
+    Ok(WorkerSpec {
+        name: hello.name,
+        pool: hello.pool,
+        slots: hello.slots,
+        has_spare: hello.spare_slot,
+        engines,
+    })
 }
 
 async fn pass_results(
@@ -78,12 +85,20 @@ async fn pass_results(
         let (task, outcome) = match request.event {
             Some(Event::Result(result)) => (
                 result.task,
-                Found::try_from(result).map_err(|error| format!("a malformed result: {error}")),
+                Found::try_from(result)
+                    .map_err(|error| Failure::Task(format!("a malformed result: {error}"))),
             ),
-            Some(Event::Failure(failure)) => (failure.task, Err(failure.cause)),
+            Some(Event::Failure(v1::TaskFailure { task, cause, engine_down })) => {
+                (task, Err(if engine_down { Failure::Engine(cause) } else { Failure::Task(cause) }))
+            }
             Some(Event::Progress(progress)) => {
-                let found = progress.evaluation.unwrap_or_default().try_into()?;
-                link.progress(TaskId(progress.task), found).await?;
+                let news = match progress.kind {
+                    Some(Kind::Evaluation(found)) => News::Found(found.try_into()?),
+                    Some(Kind::Searched(count)) => News::Searched(count.into()),
+                    Some(Kind::Suspended(_)) => News::Suspended,
+                    None => continue,
+                };
+                link.progress(TaskId(progress.task), news).await?;
                 continue;
             }
             Some(Event::Hello(_)) => return Err(InvalidField::new("hello", "it came twice").into()),

@@ -32,6 +32,8 @@ pub struct Capacity {
     pub slots: u32,
     /// For each slot, in a deep search. Batches use one, so that their results can be repeated.
     pub threads: u32,
+    /// Whether there is memory for one more slot, on which a search starts when the others are busy.
+    pub spare: bool,
 }
 
 /// A set of slots, each of which can run any of the engines.
@@ -48,15 +50,17 @@ impl Worker {
         engines: &[Installed],
         capacity: Capacity,
     ) -> Result<Self, WorkerError> {
-        let Capacity { slots, threads } = capacity;
+        let Capacity { slots, threads, spare } = capacity;
         let hello = v1::Hello {
             protocol: WORKER_PROTOCOL,
             name,
             slots,
             engines: engines.iter().map(|engine| engine.info().into()).collect(),
             pool: String::new(),
+            spare_slot: spare,
         };
-        let slots = (0..slots).map(|index| Slot::spawn(index, engines.to_vec(), threads as usize));
+        let slots = (0..slots + u32::from(spare))
+            .map(|index| Slot::spawn(index, engines.to_vec(), threads as usize));
         Ok(Self {
             hello,
             slots: slots.collect::<Result<_, _>>()?,
@@ -105,7 +109,7 @@ impl Worker {
             let (events, outgoing) = mpsc::channel(self.slots.len());
             let status = match self.connect(address, outgoing).await {
                 Ok(orders) => {
-                    tracing::info!(slots = self.slots.len(), "working for {address}");
+                    tracing::info!(slots = self.hello.slots, "working for {address}");
                     (backoff, warned) = (Backoff::default(), false);
                     self.connected.send_replace(true);
                     self.obey(orders, &events).await

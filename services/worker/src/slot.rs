@@ -7,7 +7,8 @@ use std::thread::{self, JoinHandle};
 
 use plygrid_drivers::Installed;
 
-use crate::task::{Engines, Task};
+use crate::engines::Engines;
+use crate::task::Task;
 
 /// Searches recurse deeply, and some platforms give a thread only half a megabyte.
 const STACK_BYTES: usize = 16 << 20;

@@ -1,42 +1,29 @@
 //! Carries out one task with one of a slot's engines.
 
-use std::collections::HashMap;
-use std::error::Error;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
+use plygrid_api::v1::task_progress::Kind;
 use plygrid_api::v1::work_request::Event;
 use plygrid_chess::{Root, resolve};
-use plygrid_drivers::{Driver, Installed, Query};
+use plygrid_drivers::Query;
 use plygrid_games::Position;
-use plygrid_model::{ChessPosition, Evaluation, Found, Search, Share, Work};
+use plygrid_model::{ChessPosition, Evaluation, Found, Limit, Search, Share, Work};
 use plygrid_telemetry::Trace;
 use tokio::sync::mpsc;
 use tracing::field::Empty;
 
-type Failure = Box<dyn Error>;
+use crate::engines::{Engine, Engines, Failure};
+use crate::suspension;
 
-/// A slot's engines, each started when it is first needed and then kept.
-pub(crate) struct Engines {
-    installed: Vec<Installed>,
-    running: HashMap<usize, Box<dyn Driver>>,
-    /// How many threads a deep search may use.
-    threads: usize,
-}
-
-impl Engines {
-    pub fn new(installed: Vec<Installed>, threads: usize) -> Self {
-        Self { installed, running: HashMap::new(), threads }
-    }
-
-    fn driver(&mut self, identity: &str) -> Result<&mut dyn Driver, Failure> {
-        let index = self.installed.iter().position(|engine| engine.info().id.as_str() == identity);
-        let index = index.ok_or_else(|| format!("this worker does not offer {identity}"))?;
-        Ok(self.running.entry(index).or_insert_with(|| self.installed[index].driver()).as_mut())
-    }
-}
+/// A run says how far it has come no more often than this.
+const PROGRESS_GAP: Duration = Duration::from_millis(500);
+/// How often a run's timed search is made again because it was suspended. An engine that always
+/// looks so is merely slow.
+const RETRIES: usize = 2;
 
 /// An assignment, and the way back to the coordinator that made it.
 #[derive(Debug)]
@@ -51,85 +38,121 @@ impl Task {
     }
 
     pub fn run(self, engines: &mut Engines, stop: &AtomicBool) {
-        let v1::Assignment { task, slot, traceparent, engine_identity: engine, .. } =
-            &self.assignment;
-        let span = tracing::info_span!("task", task, slot, engine, trace_id = Empty);
-        let (task, _in_span) = (*task, Trace::new(traceparent).adopt(span).entered());
+        let v1::Assignment { task, slot, traceparent, engine_identity: identity, work } =
+            self.assignment;
+        let span = tracing::info_span!("task", task, slot, engine = identity, trace_id = Empty);
+        let _in_span = Trace::new(&traceparent).adopt(span).entered();
         // If the connection is gone, the coordinator has given the task to another slot.
         let send = |event| _ = self.events.blocking_send(event);
-        let mut report = |found: &Evaluation| {
-            send(Event::Progress(v1::TaskProgress { task, evaluation: Some(found.into()) }));
+        let tell = |kind| send(Event::Progress(v1::TaskProgress { task, kind: Some(kind) }));
+        let threads = engines.threads;
+        let outcome = match engines.find(&identity) {
+            Some(engine) => Attempt { engine, threads, stop, tell: &tell }.make(work),
+            None => Err((format!("this worker does not offer {identity}").into(), true)),
         };
-        let work = AssertUnwindSafe(|| execute(self.assignment, engines, stop, &mut report));
-        let outcome = panic::catch_unwind(work).unwrap_or_else(|_| {
-            engines.running.clear();
-            Err("the engine panicked".into())
-        });
         // What a stopped task has found is short of its limit, and nobody is waiting for it.
         if stop.load(Ordering::Relaxed) {
             return;
         }
-        let event = match outcome {
+        send(match outcome {
             Ok(found) => {
                 tracing::debug!("task finished");
                 Event::Result(v1::TaskResult { task, ..(&found).into() })
             }
-            Err(cause) => {
+            Err((cause, engine_down)) => {
                 tracing::info!("task failed: {cause}");
-                Event::Failure(v1::TaskFailure { task, cause: cause.to_string() })
+                Event::Failure(v1::TaskFailure { task, cause: cause.to_string(), engine_down })
             }
-        };
-        send(event);
+        });
     }
 }
 
-fn execute(
-    assignment: v1::Assignment,
-    engines: &mut Engines,
-    stop: &AtomicBool,
-    report: &mut dyn FnMut(&Evaluation),
-) -> Result<Found, Failure> {
-    let threads = engines.threads;
-    let work = Work::try_from(assignment.work.ok_or_else(|| InvalidField::missing("work"))?)?;
-    let driver = engines.driver(&assignment.engine_identity)?;
-    match work {
-        Work::Run(searches) => run(driver, &searches, stop).map(Found::Evaluations),
-        Work::Probe(position, probe) => {
-            Ok(driver.probe(&Position::try_from(&position)?, &probe, stop)?)
-        }
-        Work::Share(position, share) => Ok(Found::Evaluations(vec![search_share(
-            driver, &position, &share, threads, stop, report,
-        )?])),
-    }
-}
-
-fn search_share(
-    driver: &mut dyn Driver,
-    position: &ChessPosition,
-    share: &Share,
+struct Attempt<'a> {
+    engine: &'a mut Engine,
     threads: usize,
-    stop: &AtomicBool,
-    report: &mut dyn FnMut(&Evaluation),
-) -> Result<Evaluation, Failure> {
-    let root = Root::try_from(position)?;
-    let only = share.only.iter().map(|&text| resolve(root.position(), text));
-    let only = only.collect::<Result<Vec<_>, _>>()?;
-    if share.fresh {
-        driver.clear()?;
-    }
-    let query = Query { root: &root, limit: share.limit, lines: share.lines, only: &only, threads };
-    Ok(driver.search(&query, stop, report)?)
+    stop: &'a AtomicBool,
+    tell: &'a dyn Fn(Kind),
 }
 
-fn run(
-    driver: &mut dyn Driver,
-    searches: &[Search],
-    stop: &AtomicBool,
-) -> Result<Vec<Evaluation>, Failure> {
-    driver.clear()?;
-    let search = |search: &Search| {
-        let root = Root::try_from(&search.position)?;
-        Ok(driver.search(&Query::best(&root, search.limit), stop, &mut |_| {})?)
-    };
-    searches.iter().take_while(|_| !stop.load(Ordering::Relaxed)).map(search).collect()
+impl Attempt<'_> {
+    /// A failure comes with whether the engine is down.
+    fn make(mut self, work: Option<v1::assignment::Work>) -> Result<Found, (Failure, bool)> {
+        self.engine.await_rest(self.stop);
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.execute(work)));
+        let outcome = outcome.unwrap_or_else(|_| {
+            self.engine.discard();
+            Err("the engine panicked".into())
+        });
+        outcome.map_err(|failure| {
+            let is_down = self.engine.is_down(&failure, self.stop);
+            (failure, is_down)
+        })
+    }
+
+    fn execute(&mut self, work: Option<v1::assignment::Work>) -> Result<Found, Failure> {
+        match Work::try_from(work.ok_or_else(|| InvalidField::missing("work"))?)? {
+            Work::Run(searches) => self.run(&searches).map(Found::Evaluations),
+            Work::Probe(position, probe) => Ok(self.engine.driver().probe(
+                &Position::try_from(&position)?,
+                &probe,
+                self.stop,
+            )?),
+            Work::Share(position, share) => {
+                Ok(Found::Evaluations(vec![self.share(&position, &share)?]))
+            }
+        }
+    }
+
+    fn share(&mut self, position: &ChessPosition, share: &Share) -> Result<Evaluation, Failure> {
+        let (began, root) = (Instant::now(), Root::try_from(position)?);
+        let only = share.only.iter().map(|&text| resolve(root.position(), text));
+        let only = only.collect::<Result<Vec<_>, _>>()?;
+        if share.fresh {
+            self.engine.driver().clear()?;
+        }
+        // The request's clock runs while the engine starts.
+        let movetime = share.limit.movetime.map(|time| time.saturating_sub(began.elapsed()));
+        let limit = Limit { movetime, ..share.limit };
+        let query =
+            Query { root: &root, limit, lines: share.lines, only: &only, threads: self.threads };
+        let tell = self.tell;
+        let (found, was_suspended) =
+            self.search(&query, &mut |found| tell(Kind::Evaluation(found.into())))?;
+        if was_suspended || movetime < share.limit.movetime.map(|time| time / 2) {
+            tell(Kind::Suspended(true));
+        }
+        Ok(found)
+    }
+
+    fn run(&mut self, searches: &[Search]) -> Result<Vec<Evaluation>, Failure> {
+        self.engine.driver().clear()?;
+        let (mut all, mut told) = (Vec::with_capacity(searches.len()), Instant::now());
+        for search in searches.iter().take_while(|_| !self.stop.load(Ordering::Relaxed)) {
+            if told.elapsed() >= PROGRESS_GAP {
+                (self.tell)(Kind::Searched(all.len() as u32));
+                told = Instant::now();
+            }
+            let root = Root::try_from(&search.position)?;
+            let query = Query::best(&root, search.limit);
+            let (mut found, mut was_suspended) = self.search(&query, &mut |_| {})?;
+            for _ in 0..RETRIES {
+                if was_suspended {
+                    (found, was_suspended) = self.search(&query, &mut |_| {})?;
+                }
+            }
+            all.push(found);
+        }
+        Ok(all)
+    }
+
+    /// What a search found, and whether it was suspended.
+    fn search(
+        &mut self,
+        query: &Query,
+        report: &mut dyn FnMut(&Evaluation),
+    ) -> Result<(Evaluation, bool), Failure> {
+        let speed = self.engine.installed.speed();
+        let search = || self.engine.driver().search(query, self.stop, report);
+        Ok(suspension::watch(query.limit.movetime, speed, search)?)
+    }
 }

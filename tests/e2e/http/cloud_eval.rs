@@ -39,10 +39,10 @@ fn a_position_analysed_over_grpc_is_served_with_castling_as_king_takes_rook() {
     );
     assert_eq!((&answer["fen"], &answer["depth"]), (&json!(fen), &searched["depth"]));
     assert_eq!(server.json(CLOUD, &asking(fen, ""))["pvs"].as_array().unwrap().len(), 1);
-    server.refuses(CLOUD, &asking(fen, "multiPv=3"), 404, "the cache has no evaluation");
+    assert_eq!(server.json(CLOUD, &asking(fen, "multiPv=3")), answer);
     assert_eq!(
         server.json("/api/status", "")["cache"],
-        json!({"up": true, "hits": 2, "misses": 3})
+        json!({"up": true, "hits": 3, "misses": 2})
     );
 }
 
@@ -63,7 +63,7 @@ fn scores_are_whites_and_a_position_is_found_however_it_is_written() {
 }
 
 #[test]
-fn the_best_engine_that_has_a_word_answers_even_after_its_workers_have_left() {
+fn the_best_engine_that_has_a_word_answers_even_without_workers_and_after_a_restart() {
     let sandbox = Sandbox::new();
     let (process, url) = sandbox.serve("--slots 0 --cache cache.sqlite");
     let worker = sandbox.worker(&url, "--slots 1 --engine builtin --engine stockfish");
@@ -76,4 +76,11 @@ fn the_best_engine_that_has_a_word_answers_even_after_its_workers_have_left() {
     drop(worker);
     server.process.await_stderr("worker left", 1);
     assert_eq!([depth(""), depth("engine=builtin")], [4, 5]);
+
+    let Server { process, sandbox, .. } = server;
+    drop(process);
+    let (process, url) = sandbox.serve("--slots 0 --cache cache.sqlite");
+    let server = Server { process, url, sandbox };
+    let depth = |more| server.json(CLOUD, &asking(fen, more))["depth"].clone();
+    assert_eq!([depth(""), depth("engine=builtin"), depth("engine=stockfish")], [4, 5, 4]);
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
-use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes};
+use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse};
 use shakmaty::{CastlingMode, Chess};
 
 use super::InvalidField;
@@ -86,6 +86,7 @@ impl From<&BatchSettings> for v1::BatchSettings {
             limit: Some(settings.limit.into()),
             even_effort: settings.effort == Effort::Even,
             no_cache: !settings.use_cache,
+            reuse_deeper: settings.reuse == Reuse::Deeper,
             first_ply: settings.plies.start.min(Mainline::MAX_PLIES) as u32 + 1,
             last_ply: settings.plies.end.min(Mainline::MAX_PLIES) as u32,
             engine_identity: settings
@@ -127,6 +128,7 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
             limit: if limit.is_none() { default.limit } else { limit },
             effort: if settings.even_effort { Effort::Even } else { default.effort },
             use_cache: !settings.no_cache,
+            reuse: if settings.reuse_deeper { Reuse::Deeper } else { Reuse::Exact },
             plies,
             identity: Some(settings.engine_identity).filter(|id| !id.is_empty()).map(EngineId::new),
         })

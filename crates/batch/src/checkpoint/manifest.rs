@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use plygrid_model::EngineId;
 use serde::{Deserialize, Serialize};
 
 use crate::{BatchError, Run, Selection, Source};
 
 const FORMAT: u32 = 1;
+const ENGINE: &str = "the engine";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -26,10 +28,10 @@ impl Manifest {
         let Selection { encoding, max_games, filter, .. } = &run.input.selection;
         let plies = &run.settings.plies;
         let settings = [
-            ("the engine", engine_identity.to_owned()),
+            (ENGINE, engine_identity.to_owned()),
             ("the limit", run.settings.limit.to_string()),
             ("--effort", format!("{:?}", run.settings.effort).to_lowercase()),
-            ("the cache", if run.settings.use_cache { "on" } else { "off" }.to_owned()),
+            ("--reuse", format!("{:?}", run.settings.reuse).to_lowercase()),
             ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),
             ("--plies", format!("{}-{}", plies.start + 1, plies.end)),
             ("--encoding", shown(*encoding)),
@@ -53,7 +55,11 @@ impl Manifest {
             return Some(format!("it has format {}, and this plygrid knows {FORMAT}", self.format));
         }
         let changed = now.settings.iter().find_map(|(name, now)| {
-            let was = self.settings.get(name).filter(|&was| was != now)?;
+            let is_same = |was: &String| match name.as_str() {
+                ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was.as_str())),
+                _ => was == now,
+            };
+            let was = self.settings.get(name).filter(|was| !is_same(was))?;
             Some(format!("{name} was {was:?} and is now {now:?}"))
         });
         changed.or_else(|| (self.inputs != now.inputs).then(|| "the input has changed".to_owned()))

@@ -73,6 +73,28 @@ fn a_deep_line_and_shallow_lines_are_both_kept_and_each_answers_for_itself() {
 }
 
 #[test]
+fn nodes_and_time_that_many_lines_shared_do_not_answer_for_one() {
+    let second = Limit::movetime(Duration::from_secs(1));
+    for (limit, twentieth) in [
+        (Limit::nodes(1000), Limit::nodes(50)),
+        (second, Limit::movetime(Duration::from_millis(50))),
+    ] {
+        let wide = entry(limit, Even, 1000, 8, 20);
+        assert!(!wide.answers(&need(limit)));
+        assert!(wide.answers(&Need { lines: 20, ..need(limit) }));
+        assert!(wide.answers(&need(twentieth)) && wide.answers(&need(Limit::depth(8))));
+    }
+}
+
+#[test]
+fn an_entry_of_version_1_answers_only_by_what_it_reached() {
+    let second = Limit::movetime(Duration::from_secs(1));
+    let held = Entries::default().with_v1(offered(&[&entry(second, Even, 818, 6, 1)]));
+    assert_eq!(held.answering(&need(second)), None);
+    assert!(held.answering(&need(Limit::nodes(818))).is_some());
+}
+
+#[test]
 fn the_first_answer_to_a_need_stays_until_more_is_asked() {
     let first = entry(Limit::nodes(1000), Even, 1000, 8, 1);
     let luckier = entry(Limit::nodes(1000), Even, 1010, 9, 1);

@@ -34,9 +34,7 @@ impl Database {
     }
 
     pub fn read(&mut self, addresses: &[Address]) -> Result<Vec<Bytes>> {
-        let transaction = self.connection.transaction()?;
-        let mut select = transaction.prepare_cached(SELECT)?;
-        addresses.iter().map(|&address| find(&mut select, address)).collect()
+        read(&mut self.connection, addresses)
     }
 
     pub fn swap(&mut self, swaps: &[Swap]) -> Result<Swapped> {
@@ -70,6 +68,12 @@ impl Database {
         tx.commit()?;
         Ok(Swapped { conflicts, tidy })
     }
+}
+
+pub(super) fn read(connection: &mut Connection, addresses: &[Address]) -> Result<Vec<Bytes>> {
+    let transaction = connection.transaction()?;
+    let mut select = transaction.prepare_cached(SELECT)?;
+    addresses.iter().map(|&address| find(&mut select, address)).collect()
 }
 
 fn find(select: &mut Statement, address: Address) -> Result<Bytes> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use super::file;
+use super::{database, file};
 use crate::key::Address;
 use crate::store::{Bytes, Error};
 
@@ -72,6 +72,10 @@ impl FileUpkeep {
         }
         *from = last.checked_add(1);
         Ok(Some(records))
+    }
+
+    pub async fn read(&self, addresses: Vec<Address>) -> Result<Vec<Bytes>, Error> {
+        self.with(move |connection| Ok(database::read(connection, &addresses)?)).await
     }
 
     /// The totals count what was ever written, and so stay as they are.

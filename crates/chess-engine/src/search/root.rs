@@ -15,8 +15,7 @@ const ASPIRATION_DEPTH: i32 = 4;
 const ASPIRATION_MARGIN: Value = 8;
 /// A move that keeps failing high is searched up to so many plies less deeply.
 const MOST_HASTE: i32 = 3;
-/// The cache does not tell fifty-move clocks below this apart (see `plygrid_chess::Root::cache_key`),
-/// so they must not move a score.
+/// A fifty-move clock below this does not move a score: the draw is too far off.
 const IGNORED_CLOCK: i32 = 60;
 /// After so many nodes, an exhaustive look for mates in so many moves is a small part of the search.
 const SWEEPS: [(Nodes, usize); 2] = [(Nodes(40_000), 2), (Nodes(1_000_000), 3)];

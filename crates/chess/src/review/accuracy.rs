@@ -40,7 +40,12 @@ fn weight(wins: &[f64], index: usize) -> f64 {
     variance.sqrt().clamp(0.5, 12.0)
 }
 
-pub(super) fn player(game: &Mainline, moves: &[MoveReview], side: Side) -> PlayerReview {
+pub(super) fn player(
+    game: &Mainline,
+    moves: &[MoveReview],
+    excused: &[bool],
+    side: Side,
+) -> PlayerReview {
     let start = moves.first().map(|first| first.before);
     let evals = start.into_iter().chain(moves.iter().map_while(|m| m.eval));
     let scores: Vec<_> = evals.map(|eval| eval.seen_by(side)).collect();
@@ -54,9 +59,10 @@ pub(super) fn player(game: &Mainline, moves: &[MoveReview], side: Side) -> Playe
         if game.plies()[index] == Ply::Pass {
             continue;
         }
-        let (accuracy, weight) = (move_accuracy(loss(pair[0], pair[1])), weight(&wins, index));
+        let (before, after) = (pair[0], if excused[index] { pair[0] } else { pair[1] });
+        let (accuracy, weight) = (move_accuracy(loss(before, after)), weight(&wins, index));
         count += 1.0;
-        lost_cp += f64::from((centipawns(pair[0]) - centipawns(pair[1])).max(0));
+        lost_cp += f64::from((centipawns(before) - centipawns(after)).max(0));
         weighted += accuracy * weight;
         weights += weight;
         reciprocals += accuracy.max(1.0).recip();

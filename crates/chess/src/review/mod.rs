@@ -74,18 +74,35 @@ pub struct Review {
     pub black: PlayerReview,
 }
 
+/// Whether a move from a position is free of blame, given the mover's scores before and after it.
+type Excuse = fn(&Chess, Score, Score) -> bool;
+
 impl Review {
-    /// Judges `game` from the assessments of its start and of the position after each ply.
+    /// Judges `game` from the assessments of its start and of the position after each ply, taking
+    /// each at its word, as Lichess does.
     ///
     /// # Panics
     /// If there is not exactly one assessment more than there are plies.
     pub fn new(game: &Mainline, assessments: &[Assessment]) -> Self {
+        Self::judge(game, assessments, |_, _, _| false)
+    }
+
+    /// The same, except that a move costs nothing if the game is decided before and after it, and
+    /// only what the search sees of the mate has changed.
+    pub fn of_searches(game: &Mainline, assessments: &[Assessment]) -> Self {
+        Self::judge(game, assessments, verdict::stays_decided)
+    }
+
+    fn judge(game: &Mainline, assessments: &[Assessment], is_excused: Excuse) -> Self {
         assert_eq!(assessments.len(), game.plies().len() + 1, "one assessment for each position");
         let mut position = game.start().clone();
-        let steps = game.plies().iter().zip(assessments.windows(2));
-        let moves: Vec<_> =
-            steps.map(|(&ply, pair)| review_ply(&mut position, ply, &pair[0], &pair[1])).collect();
-        let player = |side| accuracy::player(game, &moves, side);
+        let review = |(&ply, pair): (&Ply, &[Assessment])| {
+            let excused = is_excused(&position, pair[0].score, -pair[1].score);
+            (review_ply(&mut position, ply, &pair[0], &pair[1], excused), excused)
+        };
+        let (moves, excused): (Vec<_>, Vec<_>) =
+            game.plies().iter().zip(assessments.windows(2)).map(review).unzip();
+        let player = |side| accuracy::player(game, &moves, &excused, side);
         let position = moves.is_empty().then(|| {
             let Assessment { score, pv } = &assessments[0];
             let eval = (*score != Score::Mated(0)).then(|| score.of(side_to_move(&position)));
@@ -96,7 +113,13 @@ impl Review {
 }
 
 /// Judges `ply` and plays it.
-fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment) -> MoveReview {
+fn review_ply(
+    position: &mut Chess,
+    ply: Ply,
+    from: &Assessment,
+    to: &Assessment,
+    is_excused: bool,
+) -> MoveReview {
     let (mover, mode) = (side_to_move(position), position.castles().mode());
     let best = from.pv.first().and_then(|&text| resolve(position, text).ok());
     let pv = line_for_users(position, &from.pv);
@@ -110,7 +133,7 @@ fn review_ply(position: &mut Chess, ply: Ply, from: &Assessment, to: &Assessment
     let mates = san.ends_with('#');
     let (before, after) = (from.score, -to.score);
     let played = match ply {
-        Ply::Move(m) if !mates => Some(m),
+        Ply::Move(m) if !mates && !is_excused => Some(m),
         _ => None,
     };
     let loss = played.map_or(0.0, |_| accuracy::loss(before, after));

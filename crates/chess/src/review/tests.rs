@@ -66,3 +66,35 @@ fn a_pass_gets_no_verdict_and_counts_in_no_figure() {
     assert_eq!((review.moves[1].verdict, review.black), (None, PlayerReview::default()));
     assert_eq!(review.white.accuracy, Some(100.0));
 }
+
+#[test]
+fn a_mate_that_comes_into_sight_or_drops_out_of_it_in_a_decided_game_is_nobodys_error() {
+    let (bare, armed) = ("8/8/8/4k3/8/8/8/K6Q", "8/7p/8/4k3/8/8/8/K5Q1");
+    for (board, side, before, after, verdict) in [
+        (bare, "b", Cp(-669), Mated(5), None),
+        (bare, "b", Cp(-150), Mated(20), None),
+        (bare, "b", Cp(-600), Cp(-3500), None),
+        (bare, "w", Mate(5), Cp(650), None),
+        (armed, "b", Cp(-450), Mated(9), None),
+        (armed, "b", Cp(-450), -Score::tablebase_win(9), None),
+        (armed, "w", Mate(9), Cp(450), None),
+        (bare, "b", Cp(0), Mated(9), Some(Verdict::Blunder)),
+        (bare, "w", Mate(5), Cp(0), Some(Verdict::Blunder)),
+        (armed, "b", Cp(-300), Mated(9), Some(Verdict::Blunder)),
+        (armed, "w", Mate(2), Cp(300), Some(Verdict::Blunder)),
+        (armed, "w", Mate(2), Mated(9), Some(Verdict::Blunder)),
+        (armed, "w", Cp(900), Cp(450), Some(Verdict::Mistake)),
+    ] {
+        let (played, best) = if side == "w" { ("Ka2", "a1b1") } else { ("Kf6", "e5e6") };
+        let game = Mainline::parse(position(&format!("{board} {side} - -")), &[played]).unwrap();
+        let assessed = [
+            Assessment { score: before, pv: vec![best.parse().unwrap()] },
+            Assessment { score: -after, pv: Vec::new() },
+        ];
+        let review = Review::of_searches(&game, &assessed);
+        let mover = if side == "w" { review.white } else { review.black };
+        assert_eq!(review.moves[0].verdict, verdict, "{board} {before:?} {after:?}");
+        let is_free = review.moves[0].loss == 0.0 && mover.accuracy == Some(100.0);
+        assert_eq!(is_free, verdict.is_none(), "{board} {before:?} {after:?}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Names the error that a drop in evaluation amounts to.
 
 use plygrid_model::Score::{self, Cp, Mate, Mated};
+use shakmaty::{Chess, Color, Position};
 
 use super::Verdict;
 
@@ -43,4 +44,25 @@ pub(crate) fn verdict_between(before: Score, after: Score) -> Option<Verdict> {
         (Mate(_), Mated(_)) => Some(Verdict::Blunder),
         (Mated(_), _) | (_, Mate(_)) => None,
     }
+}
+
+/// An advantage that wins, whether or not the search has found the mate yet.
+const WON: i32 = 400;
+/// The same against a bare king, where engines give as little as this for bishop and knight.
+const WON_AGAINST_BARE_KING: i32 = 100;
+
+/// Whether the same side wins `before` and `after` a move from `position`, both from the mover's
+/// view, and the two differ only in how much the search has seen of that win.
+pub(super) fn stays_decided(position: &Chess, before: Score, after: Score) -> bool {
+    let is_proof = |score: Score| score.is_mate() || score.is_tablebase();
+    let is_lost_by = |loser: Color, scores: [Score; 2]| {
+        let is_bare = position.board().by_color(loser).count() == 1;
+        let both_reach = |cp| scores.iter().all(|&score| score >= Cp(cp));
+        match (is_bare, scores.into_iter().any(is_proof)) {
+            (true, true) => both_reach(WON_AGAINST_BARE_KING),
+            (true, false) | (false, true) => both_reach(WON),
+            (false, false) => false,
+        }
+    };
+    is_lost_by(!position.turn(), [before, after]) || is_lost_by(position.turn(), [-before, -after])
 }

@@ -40,8 +40,8 @@ impl ChessPlayer {
             game.play(Ply::Move(next));
             match game.result_by_rule() {
                 Some(Score::Mated(_)) => return if ply % 2 == 0 { 1 } else { -1 },
-                None if !game.position().is_insufficient_material() => {}
-                _ => break,
+                None => {}
+                Some(_) => break,
             }
             let chosen = match policy {
                 Policy::Guided => self.choose(&game, ply < VARIED_PLIES, rng),

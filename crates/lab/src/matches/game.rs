@@ -152,7 +152,7 @@ impl Game {
     /// The winner or `None`, if the game is over.
     fn result_by_rule(&self) -> Option<Option<Color>> {
         let position = self.root.position();
-        let is_over = self.root.result_by_rule().is_some() || position.is_insufficient_material();
+        let is_over = self.root.result_by_rule().is_some();
         is_over.then(|| position.is_checkmate().then_some(!position.turn()))
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{bail, ensure};
 use plygrid_cache::{Content, Held, Keeper, Location};
-use plygrid_model::EngineId;
+use plygrid_model::{EngineId, GameKind};
 
 use super::counted;
 
@@ -24,6 +24,8 @@ pub struct Group {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
     pub positions: u64,
+    /// Whole tasks of batches, whose positions are counted apart.
+    pub tasks: u64,
     pub bytes: u64,
     /// Nodes, or playouts.
     pub work: u64,
@@ -41,25 +43,26 @@ pub struct Census {
 impl Census {
     pub async fn take(keeper: &Keeper) -> anyhow::Result<Self> {
         let mut census = Self::default();
-        let count = |held| {
-            census.count(held);
-            anyhow::Ok(())
-        };
-        keeper.visit(count).await?;
+        keeper.visit(|held| census.count(held)).await?;
         Ok(census)
     }
 
     pub fn count(&mut self, held: Option<Held>) {
         let Some(Held { game, engine, bytes, content }) = held else { return self.damaged += 1 };
         let (method, work, depth) = match &content {
-            Content::Searches { entries, .. } => {
+            Content::Searches { entries, .. } | Content::SearchesV1 { entries, .. } => {
                 let depth = entries.best(1).map_or(0, |entry| entry.evaluation.depth);
                 (Method::Search, entries.nodes().0, depth)
             }
             Content::Playouts(found) => (Method::Playouts, found.playouts(), 0),
+            Content::Task if game == GameKind::Chess => (Method::Search, 0, 0),
+            Content::Task => (Method::Playouts, 0, 0),
         };
         let totals = self.groups.entry(Group { game: game.name(), method, engine }).or_default();
-        totals.positions += 1;
+        match content {
+            Content::Task => totals.tasks += 1,
+            _ => totals.positions += 1,
+        }
         totals.bytes += bytes as u64;
         totals.work = totals.work.saturating_add(work);
         totals.depth_sum += u64::from(depth);
@@ -92,13 +95,7 @@ pub fn choose<'a>(engines: &[&'a EngineId], choice: &str) -> anyhow::Result<Vec<
     if let Some(exact) = engines.iter().find(|engine| engine.as_str() == choice) {
         return Ok(vec![exact]);
     }
-    let start = if choice == "builtin" { "plygrid".to_owned() } else { choice.to_lowercase() };
-    let is_meant = |engine: &&EngineId| {
-        let identity = engine.as_str().to_lowercase();
-        identity
-            .strip_prefix(&start)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ';']))
-    };
+    let is_meant = |engine: &&EngineId| engine.is_called(choice);
     let meant: Vec<_> = engines.iter().copied().filter(is_meant).collect();
     match (meant.is_empty(), engines.is_empty()) {
         (false, _) => Ok(meant),

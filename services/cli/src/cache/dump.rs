@@ -37,11 +37,15 @@ pub enum Unfit {
     Illegal,
 }
 
+/// Keys of version 1 may spell out a clock of 0, which is a FEN's default.
+pub fn without_zero_clock(key: &str) -> &str {
+    key.strip_suffix("|0").unwrap_or(key)
+}
+
 impl<'a> Position<'a> {
     /// `key` is a [`Root::cache_key`]. The deepest search comes first.
     pub fn new(key: &'a str, entries: &Entries) -> Result<Self, Unfit> {
-        // An engine with endgame tables files an ending by its clock alone, and 0 is a FEN's default.
-        let fen = key.strip_suffix("|0").unwrap_or(key);
+        let fen = without_zero_clock(key);
         if fen.contains('|') {
             return Err(Unfit::History);
         }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use indicatif::HumanCount;
-use plygrid_cache::{Content, Held, Keeper, Location};
+use plygrid_cache::{Content, Entries, Held, Keeper, Key, Location, Walk};
 use plygrid_model::EngineId;
 
 use super::census::{Census, Method, choose, listed};
 use super::counted;
-use super::dump::{Position, Unfit};
+use super::dump::{Position, Unfit, without_zero_clock};
 use crate::exit::{Exit, usage};
 use crate::output::{Destination, Draft, Target, check_distinct};
 use crate::{signals, terminal};
@@ -90,7 +90,11 @@ fn the_engine<'a>(
     engines: &[&'a EngineId],
     choice: Option<&str>,
 ) -> anyhow::Result<Option<&'a EngineId>> {
-    let meant = choice.map_or_else(|| Ok(engines.to_vec()), |choice| choose(engines, choice))?;
+    let mut meant =
+        choice.map_or_else(|| Ok(engines.to_vec()), |choice| choose(engines, choice))?;
+    // Entries of version 1 have no fingerprint, and go with the engine that has one.
+    let older: Vec<_> = meant.iter().map(|engine| engine.without_fingerprint()).collect();
+    meant.retain(|&engine| older.iter().filter(|&older| older == engine).count() < 2);
     if meant.len() > 1 {
         return Err(usage(format_args!(
             "the scores of different engines do not compare; give --engine one of these:{}",
@@ -122,16 +126,45 @@ impl Export<'_> {
 
     async fn write_lines(&self, out: impl Write) -> anyhow::Result<Outcome> {
         let (mut out, mut outcome) = (BufWriter::with_capacity(1 << 16, out), Outcome::default());
-        let write = |held: Option<Held>| {
-            let held = held.context("a record was damaged during the export")?;
-            let Some(position) = outcome.admit(&held, self.engine) else { return Ok(()) };
-            let written = serde_json::to_writer(&mut out, &position).map_err(io::Error::from);
-            written.and_then(|()| out.write_all(b"\n")).with_context(|| self.cannot.clone())
-        };
-        self.keeper.visit(write).await?;
+        let mut walk = Walk::default();
+        while let Some(page) = self.keeper.page(&mut walk).await? {
+            let page: Option<Vec<_>> = page.into_iter().collect();
+            let page = page.context("a record was damaged during the export")?;
+            let searches = page.into_iter().filter_map(|held| outcome.admit(held, self.engine));
+            for (key, entries) in self.join_versions(searches.collect()).await? {
+                let Some(position) = outcome.line(&key, &entries) else { continue };
+                let written = serde_json::to_writer(&mut out, &position).map_err(io::Error::from);
+                written.and_then(|()| out.write_all(b"\n")).with_context(|| self.cannot.clone())?;
+            }
+        }
         out.flush().with_context(|| self.cannot.clone())?;
         Ok(outcome)
     }
+
+    /// Gives a position that has records of both versions one line, where the newer is met.
+    async fn join_versions(&self, page: Vec<Searches>) -> anyhow::Result<Vec<(String, Entries)>> {
+        let Some(engine) = self.engine else { return Ok(Vec::new()) };
+        let older = engine.without_fingerprint();
+        let twins = |Searches { position, is_v1, .. }: &Searches| match is_v1 {
+            true => [position, without_zero_clock(position)].map(|at| Key::chess(engine, at)),
+            false => [position, &format!("{position}|0")].map(|at| Key::chess_v1(&older, at)),
+        };
+        let twins = self.keeper.lookup(&Vec::from_iter(page.iter().flat_map(twins))).await?;
+        let join = |(own, twins): (Searches, &[Entries])| match own.is_v1 {
+            true => twins.iter().all(Entries::is_empty).then_some((own.position, own.entries)),
+            false => {
+                Some((own.position, twins.iter().cloned().fold(own.entries, Entries::with_v1)))
+            }
+        };
+        Ok(page.into_iter().zip(twins.chunks(2)).filter_map(join).collect())
+    }
+}
+
+/// One record of the exported engine.
+struct Searches {
+    position: String,
+    entries: Entries,
+    is_v1: bool,
 }
 
 /// How many positions were exported, and how many were not for each reason.
@@ -145,19 +178,32 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// Counts `held`, and returns its line if it gets one.
-    fn admit<'a>(&mut self, held: &'a Held, engine: Option<&EngineId>) -> Option<Position<'a>> {
-        let (count, position) = match &held.content {
-            Content::Playouts(_) => (&mut self.playouts, None),
-            _ if Some(&held.engine) != engine => (&mut self.other_engines, None),
-            Content::Searches { position, entries } => match Position::new(position, entries) {
-                Ok(position) => (&mut self.exported, Some(position)),
-                Err(Unfit::History) => (&mut self.history, None),
-                Err(Unfit::Illegal) => (&mut self.illegal, None),
-            },
-        };
-        *count += 1;
-        position
+    /// The searches in `held` if they are `engine`'s. Other records are counted.
+    fn admit(&mut self, held: Held, engine: Option<&EngineId>) -> Option<Searches> {
+        let is_named = |engine: &EngineId| engine.without_fingerprint() == held.engine;
+        match held.content {
+            Content::Task => {}
+            Content::Playouts(_) => self.playouts += 1,
+            Content::Searches { position, entries } if Some(&held.engine) == engine => {
+                return Some(Searches { position, entries, is_v1: false });
+            }
+            Content::SearchesV1 { position, entries } if engine.is_some_and(is_named) => {
+                return Some(Searches { position, entries, is_v1: true });
+            }
+            Content::Searches { .. } | Content::SearchesV1 { .. } => self.other_engines += 1,
+        }
+        None
+    }
+
+    /// Counts a position, and returns its line if it gets one.
+    fn line<'a>(&mut self, key: &'a str, entries: &Entries) -> Option<Position<'a>> {
+        let position = Position::new(key, entries);
+        *match position {
+            Ok(_) => &mut self.exported,
+            Err(Unfit::History) => &mut self.history,
+            Err(Unfit::Illegal) => &mut self.illegal,
+        } += 1;
+        position.ok()
     }
 }
 

@@ -41,7 +41,7 @@ fn method_name(method: Method) -> &'static str {
 
 /// To one decimal.
 fn mean_depth(totals: &Totals) -> f64 {
-    (10.0 * totals.depth_sum as f64 / totals.positions as f64).round() / 10.0
+    (10.0 * totals.depth_sum as f64 / totals.positions.max(1) as f64).round() / 10.0
 }
 
 fn to_json(location: &Location, bytes: u64, census: &Census) -> Value {
@@ -52,6 +52,7 @@ fn to_json(location: &Location, bytes: u64, census: &Census) -> Value {
             "method": method_name(group.method),
             "engine": group.engine.as_str(),
             "positions": totals.positions,
+            "tasks": totals.tasks,
             "record_bytes": totals.bytes,
             "nodes": is_search.then_some(totals.work),
             "playouts": (!is_search).then_some(totals.work),

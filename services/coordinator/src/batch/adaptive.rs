@@ -11,17 +11,20 @@ pub(super) fn is_forced(root: &Root, played: Option<&Ply>) -> bool {
     matches!(played, Some(Ply::Move(_))) && root.position().legal_moves().len() == 1
 }
 
-/// The limit for each of the `open` positions among `roots`, of which some `scores` are known.
+/// The limit for each of the `open` positions among `roots`, of which some `scores` are known
+/// and the first are the `opening`.
 pub(super) fn limits(
     roots: &[Root],
     scores: &[Option<Score>],
     open: &[usize],
+    opening: usize,
     mean: Limit,
 ) -> Vec<Limit> {
     let outline = |(ply, root): (usize, &Root)| Outline {
         men: root.position().board().occupied().count() as u32,
         score: scores[ply],
         is_open: open.binary_search(&ply).is_ok(),
+        is_opening: ply < opening,
     };
     budgets(&roots.iter().enumerate().map(outline).collect::<Vec<_>>(), mean)
 }

@@ -1,8 +1,10 @@
 //! Analyses a client's stream of games.
 
 mod adaptive;
+mod chess;
 mod game;
 mod go;
+mod memo;
 mod session;
 mod source;
 mod streak;

@@ -14,7 +14,6 @@ use super::source::{GameSource, Rejection, Submitted};
 use super::{Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::Coordinator;
 use crate::scheduler::{Offer, slots_for};
-use crate::server::shutting_down;
 
 type Responses = mpsc::Sender<Result<v1::AnalyseGamesResponse, Status>>;
 type Finished = (u64, Result<v1::AnalysedGame, GameError>);
@@ -107,7 +106,7 @@ impl Session {
                 self.cost += game.cost.unwrap_or_default().into();
                 return self.send(Event::Analysed(v1::AnalysedGame { index, ..game })).await;
             }
-            Err(GameError::Stopped) => return Err(shutting_down()),
+            Err(GameError::Halt(halt)) => return Err(halt.into()),
             Err(GameError::Unsupported(message)) => message,
             Err(GameError::Engine(message)) => {
                 self.streak.failed(&message).map_err(giving_up)?;
@@ -132,15 +131,15 @@ impl Session {
 
 async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGame, GameError> {
     let (review, cost) = analyser.review(&game.played).await?;
-    let (engine, limit) = (&analyser.engine.title, analyser.limit);
+    let (engine, effort) = (&analyser.engine.title, analyser.settings.describe_effort());
     let (mut pgn, mut sgf) = (String::new(), String::new());
     match (game.record, &review) {
         (Some(Game::Chess(mut game)), GameReview::Chess(review)) => {
-            game.annotate(review, engine, &analyser.effort.describe(limit));
+            game.annotate(review, engine, &effort);
             game.write(&mut pgn);
         }
         (Some(Game::Go(mut game)), GameReview::Go(review)) => {
-            game.annotate(review, &format!("{engine}, {limit}"), false);
+            game.annotate(review, &format!("{engine}, {effort}"), false);
             sgf = game.to_string();
         }
         _ => {}

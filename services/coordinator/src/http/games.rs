@@ -24,7 +24,6 @@ use crate::access::Caller;
 use crate::batch::{Analyser, Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::jobs::Spec;
 use crate::scheduler::slots_for;
-use crate::server::shutting_down;
 
 /// The file is held in memory, because few HTTP clients read an answer while they still send.
 const MAX_FILE_BYTES: usize = 8 << 20;
@@ -163,7 +162,7 @@ async fn settle(
     let (fate, engine_failed) = match game {
         Err(Unreadable { line, message }) => (Fate::Rejected { line, message }, false),
         Ok(game) if keeps_evals && game.has_evals() => (Fate::Kept(game), false),
-        Ok(game) => analyser.settle(game, record.line).await.map_err(|_| shutting_down())?,
+        Ok(game) => analyser.settle(game, record.line).await?,
     };
     Ok((record, fate, engine_failed))
 }

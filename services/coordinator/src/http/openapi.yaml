@@ -57,6 +57,7 @@ paths:
         - { $ref: "#/components/parameters/effort" }
         - { $ref: "#/components/parameters/existingEvals" }
         - { $ref: "#/components/parameters/cache" }
+        - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
       requestBody: { $ref: "#/components/requestBodies/File" }
@@ -79,6 +80,7 @@ paths:
         - { $ref: "#/components/parameters/effort" }
         - { $ref: "#/components/parameters/existingEvals" }
         - { $ref: "#/components/parameters/cache" }
+        - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
       requestBody: { $ref: "#/components/requestBodies/File" }
@@ -187,6 +189,7 @@ paths:
         - { $ref: "#/components/parameters/effort" }
         - { $ref: "#/components/parameters/existingEvals" }
         - { $ref: "#/components/parameters/cache" }
+        - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
       requestBody: { $ref: "#/components/requestBodies/File" }
@@ -330,6 +333,11 @@ components:
     existingEvals:
       { name: existing_evals, in: query, schema: { type: string, enum: [replace, keep], default: replace } }
     cache: { name: cache, in: query, description: Read and write the cache., schema: { type: boolean, default: true } }
+    reuse:
+      name: reuse
+      in: query
+      description: With `exact` the cache changes no result. With `deeper`, any better search in it answers.
+      schema: { type: string, enum: [exact, deeper], default: exact }
     games:
       name: games
       in: query

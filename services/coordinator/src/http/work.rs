@@ -27,6 +27,7 @@ pub(super) struct Work {
     movetime: Option<u32>,
     playouts: Option<u64>,
     effort: Effort,
+    reuse: Reuse,
     existing_evals: ExistingEvals,
     cache: Option<bool>,
     games: Option<NonZero<u64>>,
@@ -54,6 +55,14 @@ enum ExistingEvals {
     #[default]
     Replace,
     Keep,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Reuse {
+    #[default]
+    Exact,
+    Deeper,
 }
 
 impl Work {
@@ -85,6 +94,7 @@ impl Work {
                 limit: Some(v1::Limit { nodes, depth, movetime_ms, playouts }),
                 no_cache: self.cache == Some(false),
                 even_effort: self.effort == Effort::Even,
+                reuse_deeper: self.reuse == Reuse::Deeper,
                 ..Default::default()
             }),
             selection: Some(v1::Selection {

@@ -88,8 +88,6 @@ async fn settle(
         Fate::Kept(game) if waiting => game,
         settled => return Ok((record, settled, false)),
     };
-    let settled = analyser.settle(game, record.line).await;
-    let (fate, engine_failed) =
-        settled.map_err(|_| Trouble::other("the coordinator is shutting down"))?;
+    let (fate, engine_failed) = analyser.settle(game, record.line).await.map_err(Trouble::other)?;
     Ok((record, fate, engine_failed))
 }

@@ -73,7 +73,7 @@ impl Ledger {
                 record.workers > 0 || record.last_left.is_some_and(|left| now - left < REMEMBERED);
             match &wanted.identity {
                 _ if !is_known => record.pool.engine.eq_ignore_ascii_case(&wanted.name),
-                Some(identity) => record.identities.contains(identity),
+                Some(pinned) => record.identities.iter().any(|id| id.continues(pinned)),
                 None => record.identities.iter().any(has_name),
             }
         };
@@ -132,6 +132,7 @@ mod tests {
             name: String::new(),
             pool: "main".to_owned(),
             slots: 1,
+            has_spare: false,
             engines,
         });
         assert_eq!(demand(&ledger, Some("old"), 9, now), [0]);

@@ -26,7 +26,7 @@ pub(super) struct Conductor<'a> {
     /// What the scheduler was last told, unless it has had reason to change that.
     wanted: Option<usize>,
     pub most_slots: usize,
-    /// Whether it has ever lost its last slot, and with it some of its time.
+    /// Whether it has lost some of its time, by losing its last slot or on a suspended one.
     pub was_stalled: bool,
 }
 
@@ -75,6 +75,7 @@ impl<'a> Conductor<'a> {
                 self.slots.insert(lease, Slot::Idle { fresh: false });
             }
             LeaseEvent::Progress(_) => {}
+            LeaseEvent::Suspended => self.was_stalled = true,
             LeaseEvent::Finished(_) => {
                 self.disgraced.push(lease);
                 self.hear(lease, LeaseEvent::Failed(WRONG_MOVES.to_owned()));

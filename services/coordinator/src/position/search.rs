@@ -1,10 +1,12 @@
 //! The life of one deep search: leases in, updates out, and the result into the cache.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use plygrid_model::{EngineInfo, Evaluation, Skill};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tonic::Status;
 
 use super::conduct::Conductor;
@@ -18,6 +20,8 @@ use crate::{Coordinator, engines};
 
 /// Between two updates of the same depth.
 pub(super) const UPDATE_GAP: Duration = Duration::from_millis(100);
+/// How often a running search stores what it has reached, which is all that a crash can lose.
+const STORE_GAP: Duration = Duration::from_secs(2);
 /// How long after its time a search waits for slots that are late.
 const OVERTIME: Duration = Duration::from_millis(100);
 /// How long a search waits for a worker after the last one has left, unless a pool may bring one.
@@ -31,8 +35,11 @@ pub(super) async fn run(
 ) {
     let slots = slots_for(&coordinator.scheduler.offers().borrow(), &subject.engine.id);
     let mut conductor = Conductor::new(subject, slots);
+    let (reached, to_store) = watch::channel(None);
+    let store = |found| subject.store(&coordinator.cache, found, false);
     let result = tokio::select! {
-        result = search(coordinator, subject, origin, &mut conductor, &entry.publish) => result,
+        result = search(coordinator, subject, origin, &mut conductor, &entry.publish, reached) => result,
+        never = keep_storing(to_store, store) => match never {},
         status = deserted(coordinator, &subject.engine) => Err(status),
         () = entry.abandoned() => Err(Status::cancelled("nobody listens")),
         () = coordinator.shutdown.cancelled() => Err(shutting_down()),
@@ -56,6 +63,7 @@ async fn search(
     origin: Origin,
     conductor: &mut Conductor<'_>,
     publish: &watch::Sender<News<Snapshot>>,
+    reached: watch::Sender<Option<Evaluation>>,
 ) -> Result<Evaluation, Status> {
     let limit = subject.terms.limit;
     let scheduler = &coordinator.scheduler;
@@ -71,9 +79,16 @@ async fn search(
         let out_of_time = started.zip(limit.movetime).map(|(at, time)| at + time + OVERTIME);
         let out_of_time = out_of_time.filter(|_| answer.is_some());
         if let Some(evaluation) = answer {
-            if conductor.split.is_done() || out_of_time.is_some_and(|at| at <= Instant::now()) {
+            // Slots end on time unless they, or this process, stood still.
+            let is_late = out_of_time.is_some_and(|at| at <= Instant::now());
+            conductor.was_stalled |= is_late;
+            if conductor.split.is_done() || is_late {
                 return Ok(evaluation);
             }
+            reached.send_replace(Some(Evaluation {
+                nodes: conductor.split.nodes_each(),
+                ..evaluation.clone()
+            }));
             publisher.offer(evaluation, conductor.slots());
         }
         if let Some(message) = conductor.failure() {
@@ -86,6 +101,21 @@ async fn search(
                 events?.into_iter().for_each(|(lease, event)| conductor.hear(lease, event));
             }
             () = sleep_until(wake.unwrap_or_else(Instant::now)), if wake.is_some() => {}
+        }
+    }
+}
+
+/// Stores the newest of what a search has `reached` now and then, beside the search so that a slow
+/// cache does not hold it up.
+pub(super) async fn keep_storing<T: Clone, F: Future<Output = ()>>(
+    mut reached: watch::Receiver<Option<T>>,
+    store: impl Fn(T) -> F,
+) -> Infallible {
+    loop {
+        sleep(STORE_GAP).await;
+        if reached.has_changed().unwrap_or(false) {
+            let newest = reached.borrow_and_update().clone();
+            OptionFuture::from(newest.map(&store)).await;
         }
     }
 }

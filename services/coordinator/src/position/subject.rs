@@ -8,6 +8,8 @@ use plygrid_chess::{Root, move_text};
 use plygrid_model::{Effort, EngineInfo, Evaluation, Limit, MoveText};
 use shakmaty::Position;
 
+use crate::stored;
+
 /// Everything that decides a search's result. Requests that agree on it share one search.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Terms {
@@ -35,7 +37,7 @@ impl Subject {
         let candidates = legal.iter().filter(|m| query.only.is_empty() || query.only.contains(m));
         let moves: Vec<_> = candidates.map(|&m| move_text(m)).collect();
         let terms = Terms {
-            key: Key::chess(&engine.id, &root.cache_key(engine.tablebases)),
+            key: stored::key(&engine.id, &root),
             lines: query.lines.min(moves.len()),
             limit: query.limit,
             width: query.width,
@@ -47,11 +49,11 @@ impl Subject {
 
     /// What the cache knows, and whether that is all that was asked for.
     pub async fn look_up(&self, cache: &Cache) -> Option<(Evaluation, bool)> {
-        let Terms { key, lines, limit, cacheable, .. } = &self.terms;
+        let Terms { lines, limit, cacheable, .. } = &self.terms;
         if !cacheable {
             return None;
         }
-        let held = cache.lookup(std::slice::from_ref(key)).await.pop()?;
+        let held = stored::look_up(cache, &[(&self.engine.id, &self.root)]).await.pop()?;
         let need = Need { limit: *limit, effort: Effort::Even, lines: *lines };
         let answering = held.answering(&need);
         let mut evaluation = answering.or(held.best(*lines))?.evaluation.clone();

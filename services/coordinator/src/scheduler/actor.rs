@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
-use plygrid_model::{Evaluation, TaskId, Work};
+use plygrid_model::{TaskId, Work};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
@@ -13,7 +13,9 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{Census, LeaseEvent, LeaseId, Offer, Order, Origin, Outcome, Plan, WorkerSpec};
+use super::{
+    Census, LeaseEvent, LeaseId, Meter, News, Offer, Order, Origin, Outcome, Plan, WorkerSpec,
+};
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -27,10 +29,10 @@ type Listener = mpsc::Sender<(LeaseId, LeaseEvent)>;
 #[derive(Debug)]
 pub(super) enum Command {
     Join { spec: WorkerSpec, outbox: mpsc::Sender<Order>, reply: Reply<WorkerId> },
-    Progress { worker: WorkerId, task: TaskId, found: Evaluation },
+    Progress { worker: WorkerId, task: TaskId, news: News },
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
     OpenBatch { origin: Origin, reply: Reply<BatchId> },
-    Submit { batch: BatchId, work: Work, reply: oneshot::Sender<Outcome> },
+    Submit { batch: BatchId, work: Work, meter: Option<Meter>, reply: oneshot::Sender<Outcome> },
     OpenSearch { origin: Origin, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
     Census(oneshot::Sender<Census>),
@@ -80,9 +82,14 @@ impl Actor {
                 self.offers.send_replace(fleet.offers());
                 let _ = reply.send((id, self.tether(Gone::Worker(id))));
             }
-            Command::Progress { worker, task, found } => {
-                if let Some(lease) = leases.running(worker, task) {
-                    leases.progress(lease, found);
+            Command::Progress { worker, task, news } => {
+                match (leases.running(worker, task), news) {
+                    (Some(lease), News::Found(found)) => {
+                        leases.tell(lease, LeaseEvent::Progress(found))
+                    }
+                    (Some(lease), News::Suspended) => leases.tell(lease, LeaseEvent::Suspended),
+                    (_, News::Searched(count)) => batches.count(task, count),
+                    (None, _) => {}
                 }
             }
             Command::Report { worker, task, outcome } => {
@@ -96,8 +103,8 @@ impl Actor {
                 let id = batches.open(fleet, origin);
                 let _ = reply.send((id, self.tether(Gone::Batch(id))));
             }
-            Command::Submit { batch, work, reply } => {
-                if let Some(ticket) = batches.submit(fleet, batch, work) {
+            Command::Submit { batch, work, meter, reply } => {
+                if let Some(ticket) = batches.submit(fleet, batch, work, meter) {
                     self.replies.insert(ticket, reply);
                 }
             }

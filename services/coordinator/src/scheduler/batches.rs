@@ -11,11 +11,13 @@ use plygrid_model::{EngineId, TaskId, Work};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
 use super::owners::Owners;
-use super::{EngineLoad, MAX_FAILURES, Origin, Outcome, gave_up};
+use super::{EngineLoad, Failure, MAX_FAILURES, Meter, Origin, Outcome, gave_up};
 
 /// A task is overdue after this many times what its request's tasks usually take, plus the margin.
 const OVERDUE_FACTOR: u32 = 3;
 const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
+/// How long a ticket waits for an engine that works on no worker.
+const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct BatchId(u64);
@@ -41,6 +43,41 @@ struct Ticket {
     work: Arc<Work>,
     tasks: Vec<TaskId>,
     failed_on: Vec<SlotId>,
+    /// The failures that were this work's own.
+    failures: usize,
+    /// When its engine was first found not to work at all.
+    outage: Option<Instant>,
+    /// Whether it has had to make way for a search, which it does only once.
+    was_preempted: bool,
+    meter: Option<Meter>,
+    /// The searches that the meter has been told of, which a second attempt does not count again.
+    counted: u64,
+}
+
+impl Ticket {
+    fn count(&mut self, searches: u64) {
+        let most = if let Work::Run(run) = &*self.work { run.len() as u64 } else { 1 };
+        let new = searches.min(most).saturating_sub(self.counted);
+        self.counted += new;
+        self.meter.iter().for_each(|meter| meter.advance(new));
+    }
+
+    /// Takes note of a failure on `slot`, and returns the last one if there is no use in going on.
+    fn fail(&mut self, failure: Failure, slot: SlotId, now: Instant) -> Option<Failure> {
+        // A ticket comes back to a worker only when it has been on all others.
+        let is_back = self.failed_on.iter().any(|other| other.worker == slot.worker);
+        self.failed_on.push(slot);
+        match failure {
+            Failure::Task(cause) => {
+                self.failures += 1;
+                (self.failures >= MAX_FAILURES).then(|| Failure::Task(gave_up(&cause)))
+            }
+            Failure::Engine(_) => {
+                let since = *self.outage.get_or_insert(now);
+                (is_back && now - since >= OUTAGE_PATIENCE).then_some(failure)
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,11 +122,27 @@ impl Batches {
     }
 
     /// Queues work, unless its batch has been closed.
-    pub fn submit(&mut self, fleet: &mut Fleet, batch: BatchId, work: Work) -> Option<TicketId> {
+    pub fn submit(
+        &mut self,
+        fleet: &mut Fleet,
+        batch: BatchId,
+        work: Work,
+        meter: Option<Meter>,
+    ) -> Option<TicketId> {
         let id = TicketId(fleet.next_id());
         self.batches.get_mut(&batch)?.waiting.insert(id);
-        let work = Arc::new(work);
-        self.tickets.insert(id, Ticket { batch, work, tasks: Vec::new(), failed_on: Vec::new() });
+        let ticket = Ticket {
+            batch,
+            work: Arc::new(work),
+            tasks: Vec::new(),
+            failed_on: Vec::new(),
+            failures: 0,
+            outage: None,
+            was_preempted: false,
+            meter,
+            counted: 0,
+        };
+        self.tickets.insert(id, ticket);
         Some(id)
     }
 
@@ -113,23 +166,34 @@ impl Batches {
         let task = self.end(fleet, id)?;
         let ticket = self.tickets.get_mut(&task.ticket)?;
         let batch = self.batches.get_mut(&ticket.batch)?;
-        match &outcome {
-            Ok(_) => {
+        let outcome = match outcome {
+            Ok(found) => {
                 let took = now - task.started;
                 batch.usual_time = Some((batch.usual_time.unwrap_or(took) * 7 + took) / 8);
                 fleet.note_success(worker);
+                ticket.count(u64::MAX);
+                Ok(found)
             }
-            Err(cause) => {
-                fleet.note_failure(worker, &batch.origin.engine, cause, now);
-                ticket.failed_on.push(task.slot);
-                if ticket.failed_on.len() < MAX_FAILURES {
+            Err(failure) => {
+                fleet.note_failure(worker, &batch.origin.engine, failure.cause(), now);
+                let Some(last) = ticket.fail(failure, task.slot, now) else {
                     self.requeue(task.ticket);
                     return None;
-                }
+                };
+                Err(last)
             }
-        }
+        };
         self.retire(fleet, task.ticket);
-        Some((task.ticket, outcome.map_err(|cause| gave_up(&cause))))
+        Some((task.ticket, outcome))
+    }
+
+    /// Takes a worker's word that so many of a task's searches have ended.
+    pub fn count(&mut self, task: TaskId, searches: u64) {
+        if let Some(ticket) =
+            self.tasks.get(&task).and_then(|task| self.tickets.get_mut(&task.ticket))
+        {
+            ticket.count(searches);
+        }
     }
 
     /// How long a task has been running, if it is one of a batch.
@@ -175,17 +239,29 @@ impl Batches {
         newest.map(|(batch, id)| (&batch.origin.engine, self.tickets[id].failed_on.as_slice()))
     }
 
-    /// Of the tasks that may be stopped, the one that has done least.
-    pub fn youngest(&self, may_stop: impl Fn(SlotId) -> bool) -> Option<(TaskId, SlotId)> {
+    /// Of the tasks on suitable slots that have never made way, the one that has done least.
+    pub fn youngest(&self, suits: impl Fn(SlotId) -> bool) -> Option<(TaskId, SlotId)> {
+        let may_stop = |task: &Task| suits(task.slot) && !self.tickets[&task.ticket].was_preempted;
         let youngest_of = |batch: &Batch| {
-            let mut tasks = batch.running.iter().rev().map(|id| (*id, self.tasks[id].slot));
-            tasks.find(|&(_, slot)| may_stop(slot))
+            let mut tasks = batch.running.iter().rev().map(|id| (*id, self.tasks[id]));
+            tasks.find(|(_, task)| may_stop(task)).map(|(id, task)| (id, task.slot))
         };
         self.batches.values().filter_map(youngest_of).max()
     }
 
+    /// Stops a task for a search's sake. Its next attempt runs to the end.
+    pub fn preempt(&mut self, fleet: &mut Fleet, id: TaskId) {
+        if let Some(ticket) =
+            self.tasks.get(&id).and_then(|task| self.tickets.get_mut(&task.ticket))
+        {
+            ticket.was_preempted = true;
+        }
+        fleet.tally.preempted += 1;
+        self.interrupt(fleet, id);
+    }
+
     /// Stops a task and frees its slot. Its run starts again later, and nothing is lost but time.
-    pub fn interrupt(&mut self, fleet: &mut Fleet, id: TaskId) {
+    fn interrupt(&mut self, fleet: &mut Fleet, id: TaskId) {
         if let Some(task) = self.end(fleet, id) {
             fleet.cancel(task.slot);
             self.requeue(task.ticket);

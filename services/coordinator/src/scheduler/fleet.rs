@@ -26,13 +26,16 @@ pub(super) struct SlotId {
 #[derive(Debug)]
 struct Worker {
     spec: WorkerSpec,
+    /// For each slot, the spare one included.
     taken: Vec<bool>,
+    /// The index of the slot that is the spare one now. Without a spare, no slot has it.
+    spare: u32,
     failures_in_a_row: u32,
 }
 
 impl Worker {
     fn busy_slots(&self) -> u32 {
-        self.taken.iter().map(|&taken| u32::from(taken)).sum()
+        (0..).zip(&self.taken).map(|(index, &taken)| u32::from(taken && index != self.spare)).sum()
     }
 }
 
@@ -42,6 +45,14 @@ struct Pool {
     workers: BTreeSet<WorkerId>,
     slots: usize,
     free: BTreeSet<SlotId>,
+    /// Spare slots count in neither of those.
+    free_spares: BTreeSet<SlotId>,
+}
+
+impl Pool {
+    fn free_list(&mut self, is_spare: bool) -> &mut BTreeSet<SlotId> {
+        if is_spare { &mut self.free_spares } else { &mut self.free }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -71,8 +82,8 @@ impl Fleet {
             engines = engines.join(", "),
             "worker joined"
         );
-        let taken = vec![false; spec.slots as usize];
-        self.workers.insert(id, Worker { spec, taken, failures_in_a_row: 0 });
+        let taken = vec![false; spec.slots as usize + usize::from(spec.has_spare)];
+        self.workers.insert(id, Worker { spare: spec.slots, spec, taken, failures_in_a_row: 0 });
         self.enlist(id);
         id
     }
@@ -121,7 +132,7 @@ impl Fleet {
         }
         let pools = engines.iter().filter_map(|&engine| self.pools.get(engine));
         let workers: BTreeSet<_> = pools.flat_map(|pool| &pool.workers).collect();
-        workers.into_iter().map(|id| self.workers[id].taken.len()).sum()
+        workers.into_iter().map(|id| self.workers[id].spec.slots as usize).sum()
     }
 
     pub fn has_free_slot(&self, engine: &EngineId) -> bool {
@@ -149,8 +160,34 @@ impl Fleet {
     }
 
     pub fn free_slot(&self, engine: &EngineId, avoid: &[SlotId]) -> Option<SlotId> {
-        let suits = self.suits(engine, avoid);
+        self.free_slot_where(engine, self.suits(engine, avoid))
+    }
+
+    pub fn free_slot_where(
+        &self,
+        engine: &EngineId,
+        suits: impl Fn(SlotId) -> bool,
+    ) -> Option<SlotId> {
         self.pools.get(engine)?.free.iter().copied().find(|&slot| suits(slot))
+    }
+
+    pub fn free_spare(&self, engine: &EngineId, avoid: &[SlotId]) -> Option<SlotId> {
+        let suits = self.suits(engine, avoid);
+        self.pools.get(engine)?.free_spares.iter().copied().find(|&slot| suits(slot))
+    }
+
+    pub fn is_spare(&self, slot: SlotId) -> bool {
+        self.workers.get(&slot.worker).is_some_and(|worker| slot.index == worker.spare)
+    }
+
+    /// Makes a free slot its worker's spare one, and the spare one an ordinary one. Nothing that
+    /// runs there is disturbed.
+    pub fn make_spare(&mut self, slot: SlotId) {
+        self.set_taken(slot, true);
+        if let Some(worker) = self.workers.get_mut(&slot.worker) {
+            worker.spare = slot.index;
+        }
+        self.set_taken(slot, false);
     }
 
     /// Marks a slot as taken or free.
@@ -159,10 +196,12 @@ impl Fleet {
         worker.taken[slot.index as usize] = taken;
         for engine in &worker.spec.engines {
             let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
-            if !taken && pool.workers.contains(&slot.worker) {
-                pool.free.insert(slot);
+            let is_free = !taken && pool.workers.contains(&slot.worker);
+            let free = pool.free_list(slot.index == worker.spare);
+            if is_free {
+                free.insert(slot);
             } else {
-                pool.free.remove(&slot);
+                free.remove(&slot);
             }
         }
     }
@@ -224,9 +263,10 @@ impl Fleet {
         for engine in &worker.spec.engines {
             let pool = self.pools.entry(engine.id.clone()).or_default();
             if pool.workers.insert(id) {
-                pool.slots += worker.taken.len();
-                let free = (0..).zip(&worker.taken).filter(|(_, taken)| !**taken);
-                pool.free.extend(free.map(|(index, _)| SlotId { index, worker: id }));
+                pool.slots += worker.spec.slots as usize;
+                for (index, _) in (0..).zip(&worker.taken).filter(|(_, taken)| !**taken) {
+                    pool.free_list(index == worker.spare).insert(SlotId { index, worker: id });
+                }
             }
         }
     }
@@ -236,9 +276,9 @@ impl Fleet {
         for engine in &worker.spec.engines {
             let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
             if pool.workers.remove(&id) {
-                pool.slots -= worker.taken.len();
-                for index in 0..worker.spec.slots {
-                    pool.free.remove(&SlotId { index, worker: id });
+                pool.slots -= worker.spec.slots as usize;
+                for index in 0..=worker.spec.slots {
+                    pool.free_list(index == worker.spare).remove(&SlotId { index, worker: id });
                 }
             }
         }

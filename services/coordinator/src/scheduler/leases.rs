@@ -7,15 +7,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, Evaluation, TaskId};
+use plygrid_model::{EngineId, TaskId};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
 use super::owners::Owners;
 use super::{EngineLoad, LeaseEvent, Origin, Outcome, Owner, Plan, WRONG_MOVES};
 
-/// When slots are too few, searches take turns. A turn doubles each time that it runs out, so that
-/// a search that has to start again gets further.
-const FIRST_TURN: Duration = Duration::from_secs(1);
+/// When slots are too few, searches take turns. A search that has to start again has a turn twice
+/// as long as the time that it lost, so that it gets to its end. Work younger than this is cheap to
+/// lose, and a search that ends within it is a small one.
+pub(super) const FIRST_TURN: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SearchId(u64);
@@ -29,11 +30,13 @@ pub(super) struct Search {
     pub origin: Origin,
     pub failed_on: Vec<SlotId>,
     wanted: usize,
-    /// Whether it has yet to get its first slot.
-    pub is_new: bool,
+    /// When it got its first slot.
+    started: Option<Instant>,
+    /// After a turn, it lets others have as long before it claims the next.
+    rests_until: Instant,
     leases: BTreeMap<LeaseId, Lease>,
-    pub turn: Duration,
-    /// When it got its first slot, or since when it has had none.
+    turn: Duration,
+    /// Since when it has had a slot, or none.
     since: Instant,
 }
 
@@ -41,11 +44,39 @@ pub(super) struct Search {
 struct Lease {
     slot: SlotId,
     task: Option<TaskId>,
+    granted: Instant,
+}
+
+/// How far a search has come, which decides what it may take from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    /// It has just come, and has had no slot yet.
+    New,
+    /// It has had no slot yet, and has waited a turn.
+    Overdue,
+    /// It is in its first turn, and may be a small one.
+    Starting,
+    Running,
+    /// It has lost its last slot, and has just had a turn.
+    Resting,
+    /// It has lost its last slot.
+    Displaced,
 }
 
 impl Search {
     pub fn held(&self) -> usize {
         self.leases.len()
+    }
+
+    pub fn stage(&self, now: Instant) -> Stage {
+        match self.started {
+            None if now - self.since < FIRST_TURN => Stage::New,
+            None => Stage::Overdue,
+            Some(_) if self.leases.is_empty() && now < self.rests_until => Stage::Resting,
+            Some(_) if self.leases.is_empty() => Stage::Displaced,
+            Some(started) if now - started < FIRST_TURN => Stage::Starting,
+            Some(_) => Stage::Running,
+        }
     }
 }
 
@@ -55,7 +86,19 @@ pub(super) struct Claimant<'a> {
     /// `None` for the batches' reserve.
     pub owner: Option<&'a Owner>,
     pub held: usize,
-    pub patience: Duration,
+}
+
+/// On what ground a slot is taken from a search. It always goes to somebody who has fewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ground {
+    /// The holder is left no worse off, and has hardly used the slot.
+    Cheap,
+    /// The holder is left no worse off.
+    FairShare,
+    /// The holder has had its first turn.
+    FirstTurnOver,
+    /// The holder has had its whole turn.
+    TurnOver,
 }
 
 #[derive(Debug, Default)]
@@ -73,7 +116,8 @@ impl Leases {
             origin,
             failed_on,
             wanted: 0,
-            is_new: true,
+            started: None,
+            rests_until: now,
             leases,
             turn: FIRST_TURN,
             since: now,
@@ -126,14 +170,27 @@ impl Leases {
         }
     }
 
+    /// The searches that are past their first turn, each with a spare slot that it holds.
+    pub fn on_spares(&self, fleet: &Fleet, now: Instant) -> Vec<(SearchId, SlotId)> {
+        let running =
+            self.searches.iter().filter(|(_, search)| search.stage(now) == Stage::Running);
+        let slots =
+            running.flat_map(|(&id, s)| s.leases.values().map(move |lease| (id, lease.slot)));
+        slots.filter(|&(_, slot)| fleet.is_spare(slot)).collect()
+    }
+
+    pub fn get(&self, id: SearchId) -> Option<&Search> {
+        self.searches.get(&id)
+    }
+
     /// The lease on which `worker` is running `task`, if there is one.
     pub fn running(&self, worker: WorkerId, task: TaskId) -> Option<(SearchId, LeaseId)> {
         let theirs = |(id, lease): &&_| self.searches[id].leases[lease].slot.worker == worker;
         self.tasks.get(&task).filter(theirs).copied()
     }
 
-    pub fn progress(&mut self, (id, lease): (SearchId, LeaseId), found: Evaluation) {
-        self.events.push((id, lease, LeaseEvent::Progress(found)));
+    pub fn tell(&mut self, (id, lease): (SearchId, LeaseId), event: LeaseEvent) {
+        self.events.push((id, lease, event));
     }
 
     pub fn report(
@@ -152,7 +209,8 @@ impl Leases {
                 fleet.note_success(slot.worker);
                 LeaseEvent::Finished(found)
             }
-            Err(cause) => {
+            Err(failure) => {
+                let cause = failure.cause().to_owned();
                 fleet.note_failure(slot.worker, &search.origin.engine, &cause, now);
                 search.failed_on.push(slot);
                 // The search decides whether to try again, when it has heard of this.
@@ -195,57 +253,52 @@ impl Leases {
     pub fn grant(&mut self, fleet: &mut Fleet, id: SearchId, slot: SlotId, now: Instant) {
         let Some(search) = self.searches.get_mut(&id) else { return };
         if search.leases.is_empty() {
-            (search.since, search.is_new) = (now, false);
+            search.since = now;
+            search.started.get_or_insert(now);
         }
         let lease = LeaseId(fleet.next_id());
         fleet.set_taken(slot, true);
         self.owners.take_slot(&search.origin.owner);
-        search.leases.insert(lease, Lease { slot, task: None });
+        search.leases.insert(lease, Lease { slot, task: None, granted: now });
         self.events.push((id, lease, LeaseEvent::Granted));
     }
 
-    /// A lease that is due to `claimant`: the newest of whoever has most, if that leaves them no
-    /// worse off than the claimant, or one that has been held for a turn by those who have more.
-    /// The shorter of the two turns counts, so that nobody waits out an old search's.
-    pub fn spare(
+    /// A lease that is due to `claimant`: the newest of whoever has most, and among equals of the
+    /// search that has least to lose.
+    pub fn due(
         &self,
         claimant: Claimant<'_>,
+        ground: Ground,
         suits: impl Fn(SlotId) -> bool,
         now: Instant,
     ) -> Option<(SearchId, LeaseId, SlotId)> {
         let held_by = |owner| self.owners.standing(owner).held;
-        let can_spare = |search: &Search| {
+        let offer = |(&id, search): (&SearchId, &Search)| {
+            let owned = self.owners.standing(&search.origin.owner).held;
             let (theirs, ours) = match claimant.owner {
-                Some(owner) if *owner != search.origin.owner => {
-                    (self.owners.standing(&search.origin.owner).held, held_by(owner))
-                }
+                Some(owner) if *owner != search.origin.owner => (owned, held_by(owner)),
                 _ => (search.held(), claimant.held),
             };
-            let turn_is_over = now - search.since >= search.turn.min(claimant.patience);
-            theirs >= ours + 2 || (claimant.held == 0 && theirs > ours && turn_is_over)
+            let (&lease, &Lease { slot, granted, .. }) =
+                search.leases.iter().rfind(|(_, lease)| theirs > ours && suits(lease.slot))?;
+            let is_due = match ground {
+                Ground::Cheap => theirs >= ours + 2 && now - granted < FIRST_TURN,
+                Ground::FairShare => theirs >= ours + 2,
+                Ground::FirstTurnOver => search.stage(now) == Stage::Running,
+                Ground::TurnOver => now - search.since >= search.turn,
+            };
+            is_due.then_some(((owned, search.held(), search.since), (id, lease, slot)))
         };
-        let offers = self.searches.iter().filter(|(_, search)| can_spare(search));
-        let offers = offers.filter_map(|(&id, search)| {
-            let (&lease, &Lease { slot, .. }) =
-                search.leases.iter().rfind(|(_, l)| suits(l.slot))?;
-            Some((
-                (
-                    self.owners.standing(&search.origin.owner).held,
-                    search.held(),
-                    now - search.since,
-                ),
-                (id, lease, slot),
-            ))
-        });
-        offers.max().map(|(_, offer)| offer)
+        self.searches.iter().filter_map(offer).max().map(|(_, offer)| offer)
     }
 
     /// Takes a slot back from a search that still wants it.
     pub fn revoke(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
-        if let Some(search) = self.searches.get_mut(&id).filter(|search| search.held() == 1)
-            && now - search.since >= search.turn
-        {
-            search.turn *= 2;
+        if let Some(search) = self.searches.get_mut(&id).filter(|search| search.held() == 1) {
+            if !fleet.is_spare(search.leases[&lease].slot) {
+                search.rests_until = now + search.turn;
+            }
+            search.turn = search.turn.max(2 * (now - search.since));
         }
         fleet.tally.preempted += 1;
         self.end(fleet, id, lease, now);
@@ -254,7 +307,7 @@ impl Leases {
 
     fn end(&mut self, fleet: &mut Fleet, id: SearchId, lease: LeaseId, now: Instant) {
         let Some(search) = self.searches.get_mut(&id) else { return };
-        let Some(Lease { slot, task }) = search.leases.remove(&lease) else { return };
+        let Some(Lease { slot, task, .. }) = search.leases.remove(&lease) else { return };
         self.owners.give_back_slot(&search.origin.owner);
         if search.leases.is_empty() {
             search.since = now;

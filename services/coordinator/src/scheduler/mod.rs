@@ -9,6 +9,7 @@ mod census;
 mod fleet;
 mod leases;
 mod owners;
+mod progress;
 mod reserve;
 mod state;
 #[cfg(test)]
@@ -27,6 +28,7 @@ pub(crate) use self::census::{Census, EngineLoad, Tally};
 use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
+pub(crate) use self::progress::{Meter, Progress};
 use crate::server::shutting_down;
 
 /// How often engines may crash or hang on one piece of work.
@@ -44,6 +46,8 @@ pub(crate) struct WorkerSpec {
     pub name: String,
     pub pool: String,
     pub slots: u32,
+    /// Whether it has one more slot, after those, for searches that find no other.
+    pub has_spare: bool,
     pub engines: Vec<EngineInfo>,
 }
 
@@ -85,7 +89,33 @@ pub(crate) enum Order {
 }
 
 /// A task's answer, or why its engine gave none.
-pub(crate) type Outcome = Result<Found, String>;
+pub(crate) type Outcome = Result<Found, Failure>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    /// The engine crashed or hung on this task, and works on others.
+    Task(String),
+    /// The engine does not start, or fails on any position.
+    Engine(String),
+}
+
+impl Failure {
+    fn cause(&self) -> &str {
+        let (Self::Task(cause) | Self::Engine(cause)) = self;
+        cause
+    }
+}
+
+/// What a worker says of a task that is still running.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum News {
+    /// What a share has found so far.
+    Found(Evaluation),
+    /// How many of a run's searches have ended.
+    Searched(u64),
+    /// A timed share stood still for a part of its time.
+    Suspended,
+}
 
 /// What a deep search hears about one of its leases.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +123,8 @@ pub(crate) enum LeaseEvent {
     /// The slot is idle, and waits for a [`Plan`].
     Granted,
     Progress(Evaluation),
+    /// The running task has lost a part of its time.
+    Suspended,
     /// The slot is idle again.
     Finished(Found),
     /// The engine crashed or hung, which ends the lease.
@@ -193,8 +225,8 @@ pub(crate) struct WorkerLink {
 }
 
 impl WorkerLink {
-    pub async fn progress(&self, task: TaskId, found: Evaluation) -> Result<(), Stopped> {
-        self.scheduler.tell(Command::Progress { worker: self.id, task, found }).await
+    pub async fn progress(&self, task: TaskId, news: News) -> Result<(), Stopped> {
+        self.scheduler.tell(Command::Progress { worker: self.id, task, news }).await
     }
 
     pub async fn report(&self, task: TaskId, outcome: Outcome) -> Result<(), Stopped> {
@@ -212,8 +244,8 @@ pub(crate) struct BatchQueue {
 
 impl BatchQueue {
     /// Has `work` done, on as many slots as that takes. It fails only if engines keep failing on it.
-    pub async fn run(&self, work: Work) -> Result<Outcome, Stopped> {
-        self.scheduler.ask(|reply| Command::Submit { batch: self.id, work, reply }).await
+    pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome, Stopped> {
+        self.scheduler.ask(|reply| Command::Submit { batch: self.id, work, meter, reply }).await
     }
 }
 

@@ -1,20 +1,19 @@
 //! Who gets which slot: the scheduler's decisions, with no I/O and no clock.
 //!
 //! Batches get their reserve, deep searches share the rest evenly, and batches take what is left.
+//! A search that finds the fleet full starts on a worker's spare slot, so that a small request is
+//! answered at once and costs nobody their work.
 
 use std::collections::{BTreeSet, HashSet};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use plygrid_model::TaskId;
 
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::leases::{Claimant, Leases, Search, SearchId};
+use super::leases::{Claimant, FIRST_TURN, Ground, Leases, Search, SearchId, Stage};
 use super::reserve::Reserve;
 use super::{Census, Outcome};
-
-/// The longest turn of a search on its last slot while the reserve needs that.
-const BATCH_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
 pub(super) struct State {
@@ -64,6 +63,7 @@ impl State {
         let time = now - self.last_tick.replace(now).unwrap_or(now);
         self.reserve.book(time, self.batch_slots(), self.batches.load(), !self.leases.is_empty());
         let readmitted = self.fleet.readmit(now);
+        self.move_in(now);
         self.allot(now);
         self.batches.race_stragglers(&mut self.fleet, now);
         readmitted
@@ -100,69 +100,132 @@ impl State {
             if self.batches.start_next(&mut self.fleet, now) {
                 continue;
             }
-            let spare = |(engine, avoid)| {
-                let claimant = Claimant { owner: None, held: 0, patience: BATCH_PATIENCE };
-                self.leases.spare(claimant, self.fleet.suits(engine, avoid), now)
+            let due = |(engine, avoid)| {
+                let (claimant, suits) =
+                    (Claimant { owner: None, held: 0 }, self.fleet.suits(engine, avoid));
+                let suits = |slot| suits(slot) && !self.fleet.is_spare(slot);
+                let due = |ground| self.leases.due(claimant, ground, suits, now);
+                due(Ground::FairShare).or_else(|| due(Ground::TurnOver))
             };
-            let Some((search, lease, _)) = self.batches.wishes().find_map(spare) else { break };
+            let Some((search, lease, _)) = self.batches.wishes().find_map(due) else { break };
             self.leases.revoke(&mut self.fleet, search, lease, now);
             self.batches.start_next(&mut self.fleet, now);
         }
     }
 
     fn serve_searches(&mut self, now: Instant) {
-        // What the neediest search of an engine cannot get, its owner's others cannot either,
-        // unless it avoids some slots or is waiting for its turn.
+        // What the neediest search of an engine cannot get, its owner's others at the same stage
+        // cannot either, unless it avoids some slots.
         let (mut exhausted, mut passed_over) = (BTreeSet::new(), HashSet::new());
-        let kind = |search: &Search| (search.origin.engine.clone(), search.origin.owner.clone());
-        while let Some((id, search)) = self
-            .leases
-            .neediest(|id, search| !exhausted.contains(&kind(search)) && !passed_over.contains(&id))
-        {
+        let kind = |search: &Search| {
+            (search.origin.engine.clone(), search.origin.owner.clone(), search.stage(now))
+        };
+        while let Some((id, search)) = self.leases.neediest(|id, search| {
+            // A spare slot stands in for another, and makes no search wider than the fleet.
+            search.held() < self.fleet.slots(&search.origin.engine)
+                && !exhausted.contains(&kind(search))
+                && !passed_over.contains(&id)
+        }) {
             let Some((slot, source)) = self.find_slot(search, now) else {
-                if search.failed_on.is_empty() && (search.is_new || search.held() > 0) {
+                if search.failed_on.is_empty() {
                     exhausted.insert(kind(search));
                 } else {
                     passed_over.insert(id);
                 }
                 continue;
             };
-            self.fleet.tally.preempted +=
-                u64::from(matches!(source, Source::Batch(_) | Source::Reserve(_)));
-            match source {
-                Source::Free => {}
-                Source::Batch(task) => self.batches.interrupt(&mut self.fleet, task),
-                Source::Reserve(task) => {
-                    self.reserve.refund(self.batches.age(task, now).unwrap_or_default());
-                    self.batches.interrupt(&mut self.fleet, task);
-                }
-                Source::Search(other, lease) => {
-                    self.leases.revoke(&mut self.fleet, other, lease, now)
-                }
-            }
+            self.vacate(source, now);
             self.leases.grant(&mut self.fleet, id, slot, now);
         }
     }
 
+    /// Gives a search that has outgrown a spare slot an ordinary one of the same worker, if one is
+    /// due to it. The two slots change roles, so the search goes on and the spare is free again.
+    fn move_in(&mut self, now: Instant) {
+        for (id, spare) in self.leases.on_spares(&self.fleet, now) {
+            let Some(search) = self.leases.get(id) else { continue };
+            let suits = |slot: SlotId| slot.worker == spare.worker && slot != spare;
+            let free = self.fleet.free_slot_where(&search.origin.engine, suits);
+            let batch = || {
+                let is_over_quota =
+                    self.batches.load().running > self.reserve.quota(self.batch_slots());
+                let (task, slot) = self.batches.youngest(suits).filter(|_| is_over_quota)?;
+                Some((slot, Source::Batch(task)))
+            };
+            let other = || {
+                let claimant = Claimant {
+                    owner: Some(&search.origin.owner),
+                    held: search.held().checked_sub(1)?,
+                };
+                let (other, lease, slot) =
+                    self.leases.due(claimant, Ground::FairShare, suits, now)?;
+                Some((slot, Source::Search(other, lease)))
+            };
+            if let Some((slot, source)) =
+                free.map(|slot| (slot, Source::Free)).or_else(batch).or_else(other)
+            {
+                self.vacate(source, now);
+                self.fleet.make_spare(slot);
+            }
+        }
+    }
+
+    fn vacate(&mut self, source: Source, now: Instant) {
+        match source {
+            Source::Free => {}
+            Source::Batch(task) => self.batches.preempt(&mut self.fleet, task),
+            Source::Reserve(task) => {
+                self.reserve.refund(self.batches.age(task, now).unwrap_or_default());
+                self.batches.preempt(&mut self.fleet, task);
+            }
+            Source::Search(other, lease) => self.leases.revoke(&mut self.fleet, other, lease, now),
+        }
+    }
+
+    /// The slot whose taking costs others least, of those that `search` may have at its stage.
     fn find_slot(&self, search: &Search, now: Instant) -> Option<(SlotId, Source)> {
-        if let Some(slot) = self.fleet.free_slot(&search.origin.engine, &search.failed_on) {
+        let (engine, avoid) = (&search.origin.engine, &search.failed_on);
+        if let Some(slot) = self.fleet.free_slot(engine, avoid) {
             return Some((slot, Source::Free));
         }
-        let suits = self.fleet.suits(&search.origin.engine, &search.failed_on);
+        let suits = self.fleet.suits(engine, avoid);
         let (slots, running) = (self.batch_slots(), self.batches.load().running);
         let beyond = |quota| (running > quota).then(|| self.batches.youngest(&suits)).flatten();
-        if let Some((task, slot)) = beyond(self.reserve.quota(slots)) {
-            return Some((slot, Source::Batch(task)));
-        }
-        let claimant = Claimant {
-            owner: Some(&search.origin.owner),
-            held: search.held(),
-            patience: search.turn,
+        let youngest = beyond(self.reserve.quota(slots));
+        let is_young = |(task, _): &_| self.batches.age(*task, now) < Some(FIRST_TURN);
+        let batch = |(task, slot)| (slot, Source::Batch(task));
+        let young_batch = || youngest.filter(is_young).map(batch);
+        let any_batch = || youngest.map(batch);
+        let reserve = || {
+            beyond(self.reserve.least_quota(slots))
+                .map(|(task, slot)| (slot, Source::Reserve(task)))
         };
-        if let Some((other, lease, slot)) = self.leases.spare(claimant, &suits, now) {
-            return Some((slot, Source::Search(other, lease)));
+        let spare = || self.fleet.free_spare(engine, avoid).map(|slot| (slot, Source::Free));
+        let claimant = Claimant { owner: Some(&search.origin.owner), held: search.held() };
+        let other = |ground, is_spare| {
+            let suits = |slot| suits(slot) && self.fleet.is_spare(slot) == is_spare;
+            let (other, lease, slot) = self.leases.due(claimant, ground, suits, now)?;
+            Some((slot, Source::Search(other, lease)))
+        };
+        let first_slot = || {
+            young_batch()
+                .or_else(spare)
+                .or_else(any_batch)
+                .or_else(|| other(Ground::FairShare, false))
+                .or_else(|| other(Ground::FirstTurnOver, true))
+                .or_else(reserve)
+        };
+        let fair_share = || any_batch().or_else(|| other(Ground::FairShare, false));
+        match search.stage(now) {
+            Stage::New => first_slot(),
+            Stage::Overdue => first_slot().or_else(|| other(Ground::TurnOver, false)),
+            Stage::Starting => young_batch().or_else(|| other(Ground::Cheap, false)),
+            Stage::Running => fair_share(),
+            Stage::Resting => fair_share().or_else(spare),
+            Stage::Displaced => fair_share()
+                .or_else(spare)
+                .or_else(|| other(Ground::TurnOver, false))
+                .or_else(|| other(Ground::TurnOver, true)),
         }
-        let (task, slot) = beyond(self.reserve.least_quota(slots)).filter(|_| search.is_new)?;
-        Some((slot, Source::Reserve(task)))
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Crew<'a> {
     pub fn hear(&mut self, lease: LeaseId, event: LeaseEvent, now: Instant) {
         match event {
             LeaseEvent::Granted => _ = self.slots.insert(lease, None),
-            LeaseEvent::Progress(_) => {}
+            LeaseEvent::Progress(_) | LeaseEvent::Suspended => {}
             LeaseEvent::Finished(found) => {
                 let Some(started) = self.slots.get_mut(&lease).and_then(Option::take) else {
                     return;

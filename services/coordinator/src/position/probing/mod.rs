@@ -4,7 +4,7 @@ mod crew;
 mod question;
 
 use plygrid_api::{Position, ProbeQuery, v1};
-use plygrid_model::{Found, Nodes, Score};
+use plygrid_model::{Found, Nodes, Score, Statistics};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tonic::Status;
@@ -12,7 +12,7 @@ use tonic::Status;
 use self::crew::Crew;
 use self::question::Question;
 pub(crate) use self::question::Terms;
-use super::search::{UPDATE_GAP, deserted};
+use super::search::{UPDATE_GAP, deserted, keep_storing};
 use super::searches::Entry;
 use super::stream::{self, News, Responses};
 use crate::scheduler::{Origin, Owner};
@@ -75,8 +75,11 @@ async fn run(
     entry: Entry<Terms, Response>,
 ) {
     let question = crew.question;
+    let (reached, to_store) = watch::channel(None);
+    let store = |found| question.store(&coordinator.cache, found);
     let result = tokio::select! {
-        result = work(coordinator, &mut crew, origin, &entry.publish) => result,
+        result = work(coordinator, &mut crew, origin, &entry.publish, reached) => result,
+        never = keep_storing(to_store, store) => match never {},
         status = deserted(coordinator, &question.engine) => Err(status),
         () = entry.abandoned() => Err(Status::cancelled("nobody listens")),
         () = coordinator.shutdown.cancelled() => Err(shutting_down()),
@@ -95,6 +98,7 @@ async fn work(
     crew: &mut Crew<'_>,
     origin: Origin,
     publish: &watch::Sender<News<Response>>,
+    reached: watch::Sender<Option<Statistics>>,
 ) -> Result<Found, Status> {
     let mut claim = coordinator.scheduler.open_search(origin).await?;
     // The clock starts with the first slot: time spent waiting for one is not search time.
@@ -110,6 +114,7 @@ async fn work(
                 return Ok(found);
             }
             publish.send_replace(Some(Ok(crew.question.render(&found, crew.slots()))));
+            reached.send_replace(crew.planner.worth_keeping().pop());
             (due, has_answered) = (Instant::now() + UPDATE_GAP, true);
         }
         claim.follow(crew.plan(Instant::now()).map_err(Status::aborted)?).await?;

@@ -124,7 +124,7 @@ impl Question {
 
     pub async fn store(&self, cache: &Cache, found: Statistics) {
         if self.is_cacheable() {
-            cache.store_statistics(&self.key(found.playouts()), found).await;
+            cache.store_statistics(&self.key(found.playouts()), &found).await;
         }
     }
 

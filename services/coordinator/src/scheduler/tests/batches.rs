@@ -2,7 +2,7 @@
 
 use plygrid_model::Work;
 
-use super::{DONE, Sim};
+use super::{DONE, Failure, Sim};
 
 #[test]
 fn work_waits_for_a_worker_with_its_engine() {
@@ -54,8 +54,28 @@ fn a_ticket_fails_after_three_failures_on_different_slots() {
     assert_eq!(sim.fail((one, 0)), None);
     assert_eq!(sim.fail((two, 0)), None);
     let cause = "the engine failed 3 times: it crashed".to_owned();
-    assert_eq!(sim.fail((one, 1)), Some((tickets[0], Err(cause))));
+    assert_eq!(sim.fail((one, 1)), Some((tickets[0], Err(Failure::Task(cause)))));
     assert_eq!(sim.busy(), []);
+}
+
+#[test]
+fn an_engine_that_is_down_costs_no_ticket_until_it_has_been_for_long_on_every_worker() {
+    let down = || Err(Failure::Engine("it does not start".to_owned()));
+    let mut sim = Sim::new();
+    let worker = sim.join("a", 1);
+    let (_, tickets) = sim.batch("a", 2);
+    for _ in 0..9 {
+        assert_eq!(sim.report((worker, 0), down()), None);
+        sim.wait(1);
+    }
+    assert_eq!(sim.finish((worker, 0)), tickets[0]);
+
+    assert_eq!(sim.report((worker, 0), down()), None);
+    sim.wait(60);
+    sim.leave(worker);
+    let other = sim.join("a", 1);
+    assert_eq!(sim.report((other, 0), down()), None);
+    assert_eq!(sim.report((other, 0), down()), Some((tickets[1], down())));
 }
 
 #[test]
@@ -107,7 +127,7 @@ fn closing_a_request_frees_its_slots() {
     sim.obey();
     assert_eq!(sim.busy(), []);
     assert_eq!(
-        sim.state.batches.submit(&mut sim.state.fleet, request, Work::Run(Vec::new())),
+        sim.state.batches.submit(&mut sim.state.fleet, request, Work::Run(Vec::new()), None),
         None
     );
 }
@@ -134,7 +154,8 @@ fn every_ticket_is_settled_exactly_once_whatever_happens_to_the_fleet() {
                 (1, Some(slot)) => sim.leave(slot.0),
                 (2, _) => sim.wait(2),
                 (roll, Some(slot)) => {
-                    let outcome = if roll < 8 { Err(String::new()) } else { Ok(DONE) };
+                    let outcome =
+                        if roll < 8 { Err(Failure::Task(String::new())) } else { Ok(DONE) };
                     if let Some((ticket, _)) = sim.report(slot, outcome) {
                         let at = open.iter().position(|&other| other == ticket);
                         open.remove(at.expect("a ticket is settled once"));

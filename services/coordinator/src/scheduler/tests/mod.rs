@@ -13,7 +13,7 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{LeaseEvent, Order, Origin, Outcome, Plan, WorkerSpec};
+use super::{Failure, LeaseEvent, Order, Origin, Outcome, Plan, WorkerSpec};
 
 pub(crate) fn engine(name: &str) -> EngineInfo {
     EngineInfo {
@@ -50,8 +50,13 @@ impl Sim {
     }
 
     fn join(&mut self, name: &str, slots: u32) -> WorkerId {
+        self.join_with(name, slots, false)
+    }
+
+    fn join_with(&mut self, name: &str, slots: u32, has_spare: bool) -> WorkerId {
         let engines = name.split(' ').map(engine).collect();
-        let spec = WorkerSpec { name: "w".to_owned(), pool: String::new(), slots, engines };
+        let spec =
+            WorkerSpec { name: "w".to_owned(), pool: String::new(), slots, has_spare, engines };
         let id = self.state.fleet.join(spec);
         self.obey();
         id
@@ -66,7 +71,7 @@ impl Sim {
     fn batch(&mut self, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
         let State { fleet, batches, .. } = &mut self.state;
         let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()));
-        let submit = |_| batches.submit(fleet, id, Work::Run(Vec::new())).unwrap();
+        let submit = |_| batches.submit(fleet, id, Work::Run(Vec::new()), None).unwrap();
         let tickets = (0..tickets).map(submit).collect();
         self.obey();
         (id, tickets)
@@ -126,7 +131,7 @@ impl Sim {
     }
 
     fn fail(&mut self, slot: Slot) -> Option<(TicketId, Outcome)> {
-        self.report(slot, Err("it crashed".to_owned()))
+        self.report(slot, Err(Failure::Task("it crashed".to_owned())))
     }
 
     /// Lets a tenth of a second pass.

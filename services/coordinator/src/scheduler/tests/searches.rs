@@ -73,7 +73,7 @@ fn a_long_search_gets_a_turn_long_enough_to_finish() {
 #[test]
 fn waiting_batches_keep_a_quarter_of_any_fleets_time_in_whole_runs() {
     const SECONDS: usize = 600;
-    for (slots, run_seconds) in [(1, 1), (2, 1), (2, 10), (3, 2), (6, 3), (8, 1)] {
+    for (slots, run_seconds) in [(2, 1), (2, 10), (3, 2), (6, 3), (8, 1)] {
         let mut sim = Sim::new();
         sim.join("a", slots);
         sim.search(16);
@@ -94,17 +94,112 @@ fn waiting_batches_keep_a_quarter_of_any_fleets_time_in_whole_runs() {
 }
 
 #[test]
-fn a_newcomer_waits_a_second_at_most_however_old_the_holder_is() {
+fn on_one_slot_a_search_gets_ever_longer_turns_and_batches_still_their_quarter() {
     let mut sim = Sim::new();
-    sim.join("a", 1);
-    sim.search(1);
-    sim.wait(3600);
-    for _ in 0..8 {
-        let newcomer = sim.search(1);
-        assert_eq!(sim.held[&newcomer], 1);
-        sim.cancel(newcomer);
-        sim.wait(1);
+    let worker = sim.join("a", 1);
+    let search = sim.search(16);
+    sim.batch("a", 5000);
+    let (start, mut runs, mut turn, mut longest) = (sim.now, 0, 0, 0);
+    // The account is even only when a turn of the search begins.
+    while longest < 1000 || turn != 1 {
+        sim.tick();
+        turn = if sim.held[&search] == 1 { turn + 1 } else { 0 };
+        longest = turn.max(longest);
+        if turn == 0 && sim.now - sim.running[&(worker, 0)].1 >= Duration::from_secs(1) {
+            sim.finish((worker, 0));
+            runs += 1;
+        }
     }
+    let share = f64::from(runs) / (sim.now - start).as_secs_f64();
+    assert!((0.22..0.28).contains(&share), "{share}");
+}
+
+#[test]
+fn small_requests_are_served_at_once_and_cost_a_long_search_or_task_nothing() {
+    for (slots, is_batch) in [(1, false), (1, true), (4, false), (4, true)] {
+        let mut sim = Sim::new();
+        sim.join_with("a", slots, true);
+        if is_batch {
+            _ = sim.batch("a", 9)
+        } else {
+            _ = sim.search(16)
+        }
+        sim.wait(2);
+        let before = sim.running.clone();
+        for _ in 0..100 {
+            let small = sim.search(16);
+            assert_eq!(sim.held[&small], 1);
+            (0..2).for_each(|_| sim.tick());
+            sim.cancel(small);
+            (0..3).for_each(|_| sim.tick());
+        }
+        assert_eq!(sim.running, before);
+    }
+}
+
+#[test]
+fn a_batch_task_makes_way_only_once() {
+    let mut sim = Sim::new();
+    let worker = sim.join("a", 1);
+    let (_, tickets) = sim.batch("a", 9);
+    let first = sim.search(1);
+    assert_eq!(sim.held[&first], 1);
+    sim.cancel(first);
+    let second = sim.search(1);
+    sim.wait(5);
+    assert_eq!(sim.held[&second], 0);
+    assert_eq!(sim.finish((worker, 0)), tickets[0]);
+}
+
+#[test]
+fn any_mix_of_long_work_gets_to_its_end_beside_a_stream_of_small_requests() {
+    const NEEDED: usize = 200;
+    for (slots, searches, tickets) in [(1, 2, 0), (1, 3, 2), (2, 5, 4), (1, 1, 3)] {
+        let mut sim = Sim::new();
+        sim.join_with("a", slots, true);
+        let mut tickets = sim.batch("a", tickets).1;
+        let mut long: Vec<_> = (0..searches).map(|_| (sim.search(1), 0)).collect();
+        let mut small = None;
+        for tick in 0.. {
+            assert!(tick < 40 * NEEDED, "{long:?} and {tickets:?} are unfinished on {slots}");
+            sim.tick();
+            if let Some(answered) = small.take_if(|small| sim.held[small] > 0) {
+                sim.cancel(answered);
+            }
+            if tick % 5 == 0 && small.is_none() {
+                small = Some(sim.search(1));
+            }
+            for (search, ran) in &mut long {
+                *ran = if sim.held[search] > 0 { *ran + 1 } else { 0 };
+            }
+            long.extract_if(.., |(_, ran)| *ran == NEEDED).for_each(|(done, _)| sim.cancel(done));
+            for slot in sim.on_batches() {
+                if sim.now - sim.running[&slot].1 >= Duration::from_millis(100) * NEEDED as u32 {
+                    let done = sim.finish(slot);
+                    tickets.retain(|&ticket| ticket != done);
+                }
+            }
+            if long.is_empty() && tickets.is_empty() {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn a_search_that_outlasts_its_first_turn_gets_its_share() {
+    let mut sim = Sim::new();
+    sim.join_with("a", 8, true);
+    let old = sim.search(16);
+    sim.wait(60);
+    let new = sim.search(16);
+    assert_eq!((sim.held[&old], sim.held[&new]), (8, 1));
+    let (&spare, &task) = sim.running.last_key_value().unwrap();
+    sim.wait(1);
+    assert_eq!((sim.held[&old], sim.held[&new]), (4, 4));
+    assert_eq!(sim.running[&spare], task);
+    let small = sim.search(16);
+    assert_eq!([old, new, small].map(|search| sim.held[&search]).iter().sum::<usize>(), 9);
 }
 
 #[test]
@@ -112,19 +207,19 @@ fn batches_of_several_engines_share_one_quarter() {
     let mut sim = Sim::new();
     sim.join("a b c d", 4);
     ["a", "b", "c", "d"].into_iter().for_each(|engine| _ = sim.batch(engine, 9));
-    sim.wait(5);
     let search = sim.search(16);
+    sim.wait(5);
     assert_eq!(sim.held[&search], 3);
 }
 
 #[test]
 fn a_newcomer_does_not_wait_for_a_run_that_repays_the_batches() {
     let mut sim = Sim::new();
-    sim.join("a", 1);
+    sim.join_with("a", 1, true);
     sim.batch("a", 9);
-    let first = sim.search(1);
-    sim.wait(5);
-    assert_eq!(sim.held[&first], 0);
+    sim.search(1);
+    sim.wait(6);
+    assert_eq!(sim.on_batches().len(), 1);
     let newcomer = sim.search(1);
     assert_eq!(sim.held[&newcomer], 1);
 }

@@ -1,0 +1,64 @@
+//! Counts a batch's positions as they are evaluated, before their games end.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A whole game, in the units in which shares of games are added up.
+const WHOLE: u64 = 1 << 32;
+
+#[derive(Debug, Default)]
+struct Totals {
+    positions: AtomicU64,
+    shares: AtomicU64,
+}
+
+/// How far one batch has come.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Progress(Arc<Totals>);
+
+#[allow(dead_code, reason = "no client is told yet")]
+impl Progress {
+    /// The positions evaluated so far, in all games.
+    pub fn positions(&self) -> u64 {
+        self.0.positions.load(Relaxed)
+    }
+
+    /// What is done of the games under way, in games: two that are half done count as one.
+    pub fn unfinished_games(&self) -> f64 {
+        self.0.shares.load(Relaxed) as f64 / WHOLE as f64
+    }
+
+    /// Counts a game of so many positions as under way until the meter is dropped.
+    pub fn begin(&self, positions: usize) -> Meter {
+        let share = WHOLE / positions.max(1) as u64;
+        Meter(Arc::new(Game { totals: Arc::clone(&self.0), share, done: AtomicU64::new(0) }))
+    }
+}
+
+/// Counts the positions of one game.
+#[derive(Clone, Debug)]
+pub(crate) struct Meter(Arc<Game>);
+
+impl Meter {
+    pub fn advance(&self, positions: u64) {
+        let Game { totals, share, done } = &*self.0;
+        done.fetch_add(positions, Relaxed);
+        totals.positions.fetch_add(positions, Relaxed);
+        totals.shares.fetch_add(positions * share, Relaxed);
+    }
+}
+
+#[derive(Debug)]
+struct Game {
+    totals: Arc<Totals>,
+    /// Of each position.
+    share: u64,
+    done: AtomicU64,
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        self.totals.shares.fetch_sub(*self.done.get_mut() * self.share, Relaxed);
+    }
+}
