@@ -8,6 +8,17 @@ import { cause, count, dotted, percent, SIDES, signed, whole } from "./words.js"
 const CANDIDATES = 5;
 /** So that a held key does not have every position on its way counted. */
 const SETTLE_MS = 200;
+const RULES = {
+  chinese: "Chinese",
+  japanese: "Japanese",
+  aga: "AGA",
+  "new-zealand": "New Zealand",
+  "tromp-taylor": "Tromp-Taylor",
+  ing: "Ing",
+};
+const LETTERS = { black: "B", white: "W" };
+
+/** @typedef {(GoStep & Pick<GoMove, "edits">)[]} Path */
 
 /**
  * @param {GoReview} review
@@ -32,11 +43,14 @@ export function goReplay(review, services, { redraw, go, signal }) {
 
   /**
    * @param {string} key
-   * @param {GoStep[]} path
+   * @param {Path} path
    */
   const ask = (key, path) => {
     const { signal: current } = counting;
-    const moves = path.map(({ side, move }) => `${side === "black" ? "B" : "W"} ${move}`);
+    const moves = path.flatMap(({ side, move, edits = [] }) => [
+      `${LETTERS[side]} ${move}`,
+      ...edits.map(({ point, stone }) => `A${stone ? LETTERS[stone] : "E"} ${point}`),
+    ]);
     setTimeout(async () => {
       if (current.aborted) return;
       const answer = await services.score?.({ ...review.setup, moves }, current).catch(cause);
@@ -86,7 +100,7 @@ export function goReplay(review, services, { redraw, go, signal }) {
 /**
  * @param {GoReview} review
  * @param {Cursor} cursor
- * @param {GoStep[]} path
+ * @param {Path} path
  * @param {boolean} hints
  * @returns {import("./go-board.js").Scene}
  */
@@ -95,9 +109,13 @@ function scene(review, { ply, depth }, path, hints) {
   const stones = new Map();
   for (const point of review.setup.black ?? []) stones.set(point, "black");
   for (const point of review.setup.white ?? []) stones.set(point, "white");
-  for (const { side, move, captured } of path) {
+  for (const { side, move, captured, edits = [] } of path) {
     if (move !== "pass") stones.set(move, side);
     for (const point of captured) stones.delete(point);
+    for (const { point, stone } of edits) {
+      if (stone) stones.set(point, stone);
+      else stones.delete(point);
+    }
   }
   const line = lineAt(review, ply);
   if (depth > 0) {
@@ -155,7 +173,7 @@ function scoreNote(score, { setup }) {
   if (typeof score === "string") return el("p", { class: "error", role: "alert" }, score);
   const terms = dotted(
     count(score.dead.length, "dead stone"),
-    `${setup.rules === "japanese" ? "Japanese" : "Chinese"} rules`,
+    `${RULES[setup.rules ?? "chinese"]} rules`,
     `komi ${setup.komi}`,
   );
   return el(
