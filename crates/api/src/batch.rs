@@ -4,6 +4,7 @@ use std::ops::{AddAssign, Range};
 
 use plygrid_chess::Mainline;
 use plygrid_chess::review::Review;
+use plygrid_go::sgf::Overrides;
 use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse, Skill};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -30,6 +31,8 @@ pub struct BatchSettings {
     pub identity: Option<EngineId>,
     /// The plies to analyse, counted from 0.
     pub plies: Range<usize>,
+    /// For games in SGF, the komi and the rules in place of the file's.
+    pub overrides: Overrides,
 }
 
 impl Default for BatchSettings {
@@ -43,6 +46,7 @@ impl Default for BatchSettings {
             reuse: Reuse::Exact,
             identity: None,
             plies: 0..Mainline::MAX_PLIES,
+            overrides: Overrides::default(),
         }
     }
 }

@@ -3,7 +3,7 @@
 pub use plygrid_model::Verdict;
 use plygrid_model::{Candidate, Statistics, Tally};
 
-use crate::{Colour, Move};
+use crate::{Colour, Move, Position};
 
 /// How many of the moves that a search weighed are kept.
 const CANDIDATES: usize = 5;
@@ -163,6 +163,22 @@ pub struct Review {
 }
 
 impl Review {
+    /// `assessments` are of [`Position::reviewed`], from the move after `skipped` on.
+    pub fn of(game: &Position, skipped: usize, assessments: &[Assessment]) -> Self {
+        let mut pairs = assessments.windows(2);
+        let judge = |(ply, &played)| {
+            let pair = pairs.next()?;
+            // What set stones change is no move's doing.
+            if !game.edits_after(ply + 1).is_empty() {
+                pairs.next();
+            }
+            Some(MoveReview::new(played, &pair[0], &pair[1]))
+        };
+        let moves = game.moves().iter().enumerate().skip(skipped).map_while(judge).collect();
+        let alone = assessments.first().filter(|_| game.moves().is_empty());
+        Self { skipped, moves, position: alone.map(|start| (start.eval, start.pv.clone())) }
+    }
+
     /// `assessments` are of the position before the first of `moves`, and of that after each.
     pub fn new(skipped: usize, moves: &[(Colour, Move)], assessments: &[Assessment]) -> Self {
         let steps = moves.iter().zip(assessments.windows(2));

@@ -71,7 +71,7 @@ fn a_review_sees_the_board_before_and_after_an_edit() {
     let game = played(Rules::Chinese, "A5,AB C3,B E1,W E5,AE A5").unwrap();
     let seen = |first, count| -> Vec<_> {
         let told = |at: Position| format!("{}|{}", at.steps().len(), at.turn().letter());
-        game.reviewed(first, count).map(told).collect()
+        game.reviewed(first..first + count).map(told).collect()
     };
     assert_eq!(seen(0, 9), ["0|B", "1|W", "2|B", "3|W", "4|B"]);
     assert_eq!([seen(0, 1), seen(1, 1)], [["0|B", "1|W"], ["2|B", "3|W"]]);

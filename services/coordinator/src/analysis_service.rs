@@ -68,7 +68,7 @@ impl AnalysisService for Analysis {
             caller.check_effort(settings.limit)?;
             let analyser = Analyser::open(&coordinator, &caller.name, &settings, deadline).await?;
             let session = Session::new(&coordinator, analyser, responses);
-            session.run(GameSource::new(first.games, requests)).await
+            session.run(GameSource::new(first.games, requests, settings.overrides)).await
         });
         Ok(Response::new(ReceiverStream::new(stream)))
     }

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
+use plygrid_go::sgf::Overrides;
+use plygrid_go::{Komi, Rules};
 use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse};
 use shakmaty::{CastlingMode, Chess};
 
@@ -87,6 +89,8 @@ impl From<&BatchSettings> for v1::BatchSettings {
             even_effort: settings.effort == Effort::Even,
             no_cache: !settings.use_cache,
             reuse_deeper: settings.reuse == Reuse::Deeper,
+            komi: settings.overrides.komi.map(Komi::points),
+            rules: settings.overrides.rules.map(Rules::name).unwrap_or_default().to_owned(),
             first_ply: settings.plies.start.min(Mainline::MAX_PLIES) as u32 + 1,
             last_ply: settings.plies.end.min(Mainline::MAX_PLIES) as u32,
             engine_identity: settings
@@ -122,8 +126,19 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
         if plies.is_empty() {
             return Err(InvalidField::new("settings.first_ply", "it comes after last_ply"));
         }
+        let komi = settings.komi.map(Komi::from_points).transpose();
+        let rules = Some(&settings.rules).filter(|name| !name.is_empty()).map(|name| name.parse());
+        let overrides = Overrides {
+            komi: komi.map_err(|cause| InvalidField::new("settings.komi", cause))?,
+            rules: rules.transpose().map_err(|cause| InvalidField::new("settings.rules", cause))?,
+        };
+        if !is_go && overrides != Overrides::default() {
+            let field = if overrides.komi.is_some() { "settings.komi" } else { "settings.rules" };
+            return Err(InvalidField::new(field, "it is for games of Go"));
+        }
         Ok(Self {
             game: default.game,
+            overrides,
             engine: if settings.engine.is_empty() { default.engine } else { settings.engine },
             limit: if limit.is_none() { default.limit } else { limit },
             effort: if settings.even_effort { Effort::Even } else { default.effort },

@@ -2,6 +2,7 @@
 //! or removed between them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{Position, check_liberties, hash};
 use crate::{Board, Colour, GoError, Move, Point, Setup};
@@ -117,10 +118,10 @@ impl Position {
         self.edit(game.edits_after(self.moves.len()).iter().map(|edit| (edit.point, edit.stone)))
     }
 
-    /// The positions that a review searches, from the one after `first` moves on: that before
-    /// each move and that after it. These are the same unless stones were set in between.
-    pub fn reviewed(&self, first: usize, count: usize) -> impl Iterator<Item = Self> {
-        let end = first.saturating_add(count).min(self.moves.len());
+    /// The positions that a review of the moves in `plies`, counted from 0, searches: that before
+    /// a move and that after it, which serves the next move too unless stones are set in between.
+    pub fn reviewed(&self, plies: Range<usize>) -> impl Iterator<Item = Self> {
+        let end = plies.end.min(self.moves.len());
         let next = move |position: &Self| {
             let ply = position.moves.len();
             let &(colour, m) = self.moves[..end].get(ply)?;
@@ -135,7 +136,7 @@ impl Position {
             next.set_turn(self.moves.get(next.moves.len()).map_or(self.turn(), |next| next.0));
             Some(next)
         };
-        std::iter::successors(Some(self.after_moves(first)), next)
+        std::iter::successors(Some(self.after_moves(plies.start)), next)
     }
 
     /// All that happened after the setup: `B Q16` and `W pass` for moves, and `AB Q16`, `AW Q16`

@@ -24,8 +24,13 @@ pub(super) enum End {
     TooLong,
 }
 
-/// The length of the game that the window begins with, and how it ends.
-pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize, End) {
+/// The length of the game that the window begins with, and how it ends. With `is_literal`, every
+/// `]` that is not escaped ends its value.
+pub(super) fn measure(
+    bytes: &mut Bytes<impl Read>,
+    charset: Charset,
+    is_literal: bool,
+) -> (usize, End) {
     let (mut index, mut depth) = (0, 0_usize);
     let (mut in_value, mut escaped, mut shifted) = (false, false, false);
     let (mut inner_roots, has_root) = (Vec::new(), describes_game(bytes.slice(0, LONG_NODE)));
@@ -56,7 +61,7 @@ pub(super) fn measure(bytes: &mut Bytes<impl Read>, charset: Charset) -> (usize,
             _ if is_escaped => {}
             b'\\' if in_value => escaped = true,
             b']' if in_value => {
-                in_value = !brackets.close(index, bytes.slice(index + 1, LONG_NODE))
+                in_value = !is_literal && !brackets.close(index, bytes.slice(index + 1, LONG_NODE))
             }
             b'[' if in_value => brackets.open(),
             _ if in_value => {}

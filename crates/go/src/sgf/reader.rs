@@ -67,6 +67,7 @@ pub struct Reader<R> {
     named: Option<Charset>,
     /// What comes next is the rest of a game that has been reported.
     in_wreckage: bool,
+    is_literal: bool,
 }
 
 impl<R> fmt::Debug for Reader<R> {
@@ -78,7 +79,14 @@ impl<R> fmt::Debug for Reader<R> {
 impl<R: Read> Reader<R> {
     /// `named` is the charset of whatever is not Unicode, in place of `CA` or a guess.
     pub fn new(input: R, named: Option<Charset>) -> Self {
-        Self { bytes: Bytes::new(input, named.map(|named| named.0)), named, in_wreckage: false }
+        let bytes = Bytes::new(input, named.map(|named| named.0));
+        Self { bytes, named, in_wreckage: false, is_literal: false }
+    }
+
+    /// Whether to cut the games that [`RawGame::parse_literally`] is for, without a thought of
+    /// brackets that should have been escaped.
+    pub fn literal(self, is_literal: bool) -> Self {
+        Self { is_literal, ..self }
     }
 
     fn next_game(&mut self) -> Option<RawGame> {
@@ -109,10 +117,11 @@ impl<R: Read> Reader<R> {
     }
 
     fn take_game(&mut self) -> RawGame {
-        let (mut length, mut end) = extent::measure(&mut self.bytes, Charset::UTF_8);
+        let (mut length, mut end) =
+            extent::measure(&mut self.bytes, Charset::UTF_8, self.is_literal);
         let (charset, is_guess) = Charset::of(self.bytes.slice(0, length), self.named);
         if charset != Charset::UTF_8 {
-            (length, end) = extent::measure(&mut self.bytes, charset);
+            (length, end) = extent::measure(&mut self.bytes, charset, self.is_literal);
         }
         let line = self.bytes.line;
         let (text, lossy) = charset.0.decode_without_bom_handling(self.bytes.slice(0, length));

@@ -41,6 +41,11 @@ pub(super) fn settle(
         None if is_literal => written.map(|written| written.komi).unwrap_or_default(),
         None => header.meant_komi(written, &setup),
     };
+    if is_literal && setup.rules.counts_area() {
+        // The stored reviews were searched under Chinese rules, with a handicap that counts alike.
+        setup.handicap = setup.rules.compensation(setup.handicap);
+        setup.rules = Rules::Chinese;
+    }
     Ok(Terms { setup, handicap_moves, warnings: header.warnings })
 }
 

@@ -23,16 +23,15 @@ impl Analyser {
         if skipped >= length && (length, skipped) != (0, 0) {
             return Ok(Default::default());
         }
-        let moves = &game.moves()[skipped..length.min(self.settings.plies.end)];
         // Boards are large, so each is made again when it is needed rather than held.
-        let positions = || positions(game, skipped).take(moves.len() + 1);
-        let meter = self.progress.begin(moves.len() + 1);
+        let positions = || game.reviewed(self.settings.plies.clone()).map(Position::from);
+        let meter = self.progress.begin(positions().count());
 
         let keys = positions().take_while(|_| self.reuses_deeper()).map(|at| self.tree_key(&at));
         let keys: Vec<_> = keys.collect();
         let mut held = self.cache.lookup_statistics(&keys).await.into_iter();
         let (mut assessments, mut tasks) = (Vec::new(), Vec::new());
-        for (ply, position) in (skipped..).zip(positions()) {
+        for position in positions() {
             let enough = held.next().flatten().filter(|held| held.playouts() >= self.playouts());
             let known = enough.filter(|held| is_legal(&position, held));
             let known = known.and_then(|known| self.assess(&position, &known));
@@ -40,7 +39,7 @@ impl Analyser {
                 Some(_) => meter.advance(1),
                 None => {
                     let in_transit = Transit::from(&position);
-                    tasks.push(TreeSearch { analyser: self, game, ply, in_transit, meter: &meter });
+                    tasks.push(TreeSearch { analyser: self, in_transit, meter: &meter });
                 }
             }
             assessments.push(known);
@@ -60,7 +59,7 @@ impl Analyser {
             }
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
-        Ok((Review::new(skipped, moves, &assessments.ok_or_else(no_move)?), cost))
+        Ok((Review::of(game, skipped, &assessments.ok_or_else(no_move)?), cost))
     }
 
     fn playouts(&self) -> u64 {
@@ -80,18 +79,16 @@ impl Analyser {
     }
 }
 
-/// The search of the position after `ply` moves.
+/// The search of one position.
 struct TreeSearch<'a> {
     analyser: &'a Analyser,
-    game: &'a plygrid_go::Position,
-    ply: usize,
     in_transit: Transit,
     meter: &'a Meter,
 }
 
 impl TreeSearch<'_> {
     fn position(&self) -> Position {
-        self.game.after_moves(self.ply).into()
+        Position::try_from(&self.in_transit).expect("the text was made from a position")
     }
 }
 
@@ -146,16 +143,4 @@ fn no_move() -> GameError {
 fn is_legal(position: &Position, found: &Statistics) -> bool {
     let is_legal = |found: &Candidate| position.legal_prefix(&found.pv).len() == found.pv.len();
     found.candidates.iter().all(is_legal)
-}
-
-/// The positions from that after `first` moves on, each with the side to move that did move.
-fn positions(game: &plygrid_go::Position, first: usize) -> impl Iterator<Item = Position> {
-    let next = |position: &plygrid_go::Position| {
-        let (mut next, ply) = (position.clone(), position.moves().len());
-        let &(colour, m) = game.moves().get(ply)?;
-        next.play(colour, m).ok()?;
-        next.set_turn(game.moves().get(ply + 1).map_or(game.turn(), |next| next.0));
-        Some(next)
-    };
-    std::iter::successors(Some(game.after_moves(first)), next).map(Position::from)
 }

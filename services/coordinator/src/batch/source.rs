@@ -30,11 +30,16 @@ pub(crate) struct GameSource {
     /// A message of text may hold many games, which are taken only as there is room for them.
     pgn: Option<pgn::Reader<Cursor<String>>>,
     sgf: Option<sgf::Reader<Cursor<String>>>,
+    overrides: sgf::Overrides,
 }
 
 impl GameSource {
-    pub fn new(first: Option<Games>, requests: Streaming<v1::AnalyseGamesRequest>) -> Self {
-        Self { requests, unopened: first, pgn: None, sgf: None }
+    pub fn new(
+        first: Option<Games>,
+        requests: Streaming<v1::AnalyseGamesRequest>,
+        overrides: sgf::Overrides,
+    ) -> Self {
+        Self { requests, unopened: first, pgn: None, sgf: None, overrides }
     }
 
     /// The next game, or `None` once the client has closed its side. It is safe to cancel.
@@ -46,7 +51,7 @@ impl GameSource {
             }
             if let Some(raw) = self.sgf.as_mut().and_then(Iterator::next) {
                 let raw = raw.map_err(|cause| InvalidField::new("sgf", cause))?;
-                return Ok(Some(from_text(raw.parse().map(Game::Go))));
+                return Ok(Some(from_text(raw.parse_with(self.overrides).map(Game::Go))));
             }
             (self.pgn, self.sgf) = (None, None);
             match self.unopened.take() {
