@@ -150,17 +150,17 @@ fn games_with_evaluations_can_be_kept_untouched() {
 #[test]
 fn a_bad_game_is_reported_and_copied_and_its_neighbours_go_on() {
     let sandbox = Sandbox::new();
-    let illegal = "[White \"B\"]\n\n1. e4 e5\n2. Ke3   Nc6 *";
+    let illegal = "[White \"B\"]\n\n{ First }\n1. Ke3   Nc6 *";
     let atomic = "[Variant \"Atomic\"]\n\n1. e4 *";
     sandbox.write("in.pgn", format!("{FOOLS_MATE}\n{illegal}\n\n{atomic}\n\n{FOOLS_MATE}"));
     let run = sandbox.run(&format!("analyse in.pgn {QUICK}")).exits(3);
-    let run = run.says("in.pgn:8: game 2: 2. Ke3 is illegal").says("in.pgn:10: game 3:");
+    let run = run.says("in.pgn:8: game 2: 1. Ke3 is illegal").says("in.pgn:10: game 3:");
     assert!(run.stdout.contains(illegal) && run.stdout.contains(atomic));
     assert_eq!(run.stdout.matches("[%eval #-1]").count(), 2);
 
     let games =
         sandbox.run(&format!("analyse in.pgn {QUICK} --format jsonl")).exits(3).json_lines();
-    let error = json!({"file": "in.pgn", "line": 8, "message": "2. Ke3 is illegal"});
+    let error = json!({"file": "in.pgn", "line": 8, "message": "1. Ke3 is illegal"});
     assert_eq!(games[1], json!({"index": 1, "error": error}));
     assert_eq!(games[3]["index"], 3);
 }

@@ -52,7 +52,7 @@ async fn batch(
 async fn a_batch_takes_pgn_and_moves_and_ends_in_its_totals() {
     let sandbox = Sandbox::new();
     let (_server, channel) = server(&sandbox);
-    let pgn = games(Games::Pgn(format!("{FAMOUS}\n1. e4 e4 *")));
+    let pgn = games(Games::Pgn(format!("{FAMOUS}\n1. e5 *")));
     let requests = vec![settings(3), pgn, moves(&["f3", "e7e5", "g4"]), moves(&["e5"])];
     let events = batch(channel, requests).await.unwrap();
 

@@ -13,6 +13,7 @@ mod completions;
 mod deep_search;
 mod faults;
 mod files;
+mod flawed_games;
 mod go_review;
 mod grpc;
 mod gtp;

@@ -21,12 +21,28 @@ pub enum Reviewed {
     Go(sgf::Game, plygrid_go::review::Review),
 }
 
-/// Why some text is no game.
-#[derive(Debug, thiserror::Error)]
+/// Why some text is no game, or no part of one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Unreadable {
     pub line: u64,
     pub message: String,
+}
+
+/// What the reader found wrong with a game that it could read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flaws {
+    /// Why the main line stops early. Such a game is analysed, and still counts as rejected.
+    pub fault: Option<Unreadable>,
+    /// What was assumed, or left as text.
+    pub warnings: Vec<Unreadable>,
+}
+
+impl Flaws {
+    fn new<E: Clone + Into<Unreadable>>(fault: Option<&E>, warnings: &[E]) -> Self {
+        let warnings = warnings.iter().cloned().map(Into::into).collect();
+        Self { fault: fault.cloned().map(Into::into), warnings }
+    }
 }
 
 impl From<PgnError> for Unreadable {
@@ -47,6 +63,13 @@ impl Game {
         match self {
             Self::Chess(game) => game.mainline().into(),
             Self::Go(game) => game.position().clone().into(),
+        }
+    }
+
+    pub fn flaws(&self) -> Flaws {
+        match self {
+            Self::Chess(game) => Flaws::new(game.fault(), game.warnings()),
+            Self::Go(game) => Flaws::new(game.fault(), game.warnings()),
         }
     }
 

@@ -10,11 +10,13 @@ mod filter;
 mod format;
 mod game;
 mod input;
+mod names;
 pub mod part;
 mod pipeline;
 mod players;
 mod record;
 mod sink;
+mod version;
 mod window;
 
 use std::io;
@@ -24,12 +26,13 @@ pub use check::{Checked, check};
 pub use checkpoint::Checkpoint;
 pub use filter::{Date, Filter, InvalidDate};
 pub use format::{Credit, Format, PartsRenderer, Renderer, Style, Table, write_review};
-pub use game::{Game, Reviewed, Unreadable};
+pub use game::{Flaws, Game, Reviewed, Unreadable};
 pub use input::{Bounds, Excess, Input, Selection, Source, Stream, is_packed, kind_in, kind_of};
 pub use pipeline::{Analysis, ExistingEvals, Run};
 pub use players::{PlayerFigures, Players};
 pub use record::{Fate, Mark, Record};
 pub use sink::{Sink, Tally, Totals};
+pub use version::ReaderVersion;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BatchError {

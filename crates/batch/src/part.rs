@@ -12,7 +12,7 @@ use plygrid_go::sgf;
 use prost::Message;
 
 pub use crate::format::render;
-use crate::{Fate, Game, Mark, Record, Reviewed};
+use crate::{Fate, Flaws, Game, Mark, ReaderVersion, Record, Reviewed, Unreadable};
 
 pub const GAMES_IN_A_PART: u64 = 1000;
 /// A frame is closed once it is this long.
@@ -51,6 +51,33 @@ pub struct Stored {
     /// `text` is a readable game in SGF, not in PGN.
     #[prost(bool, tag = "10")]
     is_go: bool,
+    #[prost(uint32, tag = "20")]
+    reader_version: u32,
+    /// These are kept, and not found again, because `text` has lost its lines in the file.
+    #[prost(message, optional, tag = "21")]
+    fault: Option<Flaw>,
+    #[prost(message, repeated, tag = "22")]
+    warnings: Vec<Flaw>,
+}
+
+#[derive(Message)]
+struct Flaw {
+    #[prost(uint64, tag = "1")]
+    line: u64,
+    #[prost(string, tag = "2")]
+    message: String,
+}
+
+impl From<&Unreadable> for Flaw {
+    fn from(flaw: &Unreadable) -> Self {
+        Self { line: flaw.line, message: flaw.message.clone() }
+    }
+}
+
+impl From<Flaw> for Unreadable {
+    fn from(Flaw { line, message }: Flaw) -> Self {
+        Self { line, message }
+    }
 }
 
 impl Stored {
@@ -79,6 +106,9 @@ impl Stored {
             rejected,
             waiting: false,
             is_go,
+            reader_version: record.version.number(),
+            fault: record.flaws.fault.as_ref().map(Flaw::from),
+            warnings: record.flaws.warnings.iter().map(Flaw::from).collect(),
         }
     }
 
@@ -98,11 +128,13 @@ impl Stored {
     /// The game as it was put, but for what it cost. One that is waiting counts as kept.
     pub fn restore(self) -> io::Result<(Record, Fate)> {
         let mark = self.mark();
+        let version = ReaderVersion::from_number(self.reader_version).map_err(io::Error::other)?;
         let game = || {
             if self.is_go {
-                return sgf::RawGame::new(self.text.clone()).parse().map(Game::Go).map_err(damaged);
+                let raw = sgf::RawGame::new(self.text.clone());
+                return version.parse_sgf(&raw).map(Game::Go).map_err(damaged);
             }
-            let raw = Reader::new(self.text.as_bytes()).next();
+            let raw = Reader::new(self.text.as_bytes()).with_leniency(version.leniency()).next();
             raw.ok_or_else(|| damaged("a game is empty"))??
                 .parse()
                 .map(Game::Chess)
@@ -118,8 +150,13 @@ impl Stored {
             }
             (None, None) => Fate::Kept(game()?),
         };
-        let Self { file, number, line, text, .. } = self;
-        Ok((Record { mark, file: file.into(), number, line, text, offset: 0 }, fate))
+        let Self { file, number, line, text, fault, warnings, .. } = self;
+        let warnings = warnings.into_iter().map(Into::into).collect();
+        let flaws = Flaws { fault: fault.map(Into::into), warnings };
+        Ok((
+            Record { mark, file: file.into(), number, line, text, offset: 0, version, flaws },
+            fate,
+        ))
     }
 }
 

@@ -57,7 +57,8 @@ impl Analysis {
         mut sink: S,
         progress: watch::Sender<Totals>,
     ) -> Result<(S, Totals), BatchError> {
-        let (Self { run, batch, to_coordinator }, skip) = (self, sink.resume_after());
+        let (Self { mut run, batch, to_coordinator }, skip) = (self, sink.resume_after());
+        run.input.selection.version = sink.reader_version();
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
             run.input.read(skip, |record, game| match parsed.blocking_send((record, game)) {

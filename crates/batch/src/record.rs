@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use plygrid_api::Cost;
 
-use crate::{Game, Reviewed};
+use crate::{Flaws, Game, ReaderVersion, Reviewed, Unreadable};
 
 /// A game's place in the whole input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mark {
     /// Counts the games of all files, from 0.
     pub index: u64,
@@ -17,7 +17,7 @@ pub struct Mark {
 }
 
 /// A game's text and where it came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     pub mark: Mark,
     pub file: Arc<str>,
@@ -29,6 +29,8 @@ pub struct Record {
     pub text: String,
     /// About how many bytes of the input files come up to the game's end.
     pub offset: u64,
+    pub version: ReaderVersion,
+    pub flaws: Flaws,
 }
 
 /// What became of a game.
@@ -47,5 +49,22 @@ impl Record {
     /// `games.pgn:212: game 14`
     pub fn place(&self, line: u64) -> impl fmt::Display {
         fmt::from_fn(move |f| write!(f, "{}:{line}: game {}", self.file, self.number))
+    }
+
+    /// Why the game counts as rejected, whether or not its first moves were analysed.
+    pub fn error(&self, fate: &Fate) -> Option<Unreadable> {
+        match fate {
+            Fate::Rejected { line, message } => {
+                Some(Unreadable { line: *line, message: message.clone() })
+            }
+            Fate::Analysed(..) | Fate::Kept(_) => self.flaws.fault.clone(),
+        }
+    }
+
+    /// Tells the user of the game's warnings, and of `error`.
+    pub fn warn(&self, error: Option<&Unreadable>) {
+        for flaw in self.flaws.warnings.iter().chain(error) {
+            tracing::warn!("{}: {flaw}", self.place(flaw.line));
+        }
     }
 }

@@ -3,13 +3,18 @@
 use plygrid_api::Cost;
 use tokio::sync::{mpsc, watch};
 
-use crate::{BatchError, Fate, Mark, Players, Record};
+use crate::{BatchError, Fate, Mark, Players, ReaderVersion, Record};
 
 /// Takes finished games in the order of the input.
 pub trait Sink: Send + 'static {
     /// The last game that it has from an earlier run.
     fn resume_after(&self) -> Option<Mark> {
         None
+    }
+
+    /// How that run read its input.
+    fn reader_version(&self) -> ReaderVersion {
+        ReaderVersion::default()
     }
 
     fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError>;
@@ -25,6 +30,8 @@ pub struct Totals {
     /// Games passed through with the evaluations that they had.
     pub kept: u64,
     pub rejected: u64,
+    /// Those of the rejected games that were analysed up to their fault.
+    pub partial: u64,
     pub cost: Cost,
     /// Whether there was the text of any game, good or bad.
     pub any_text: bool,
@@ -41,13 +48,15 @@ impl Totals {
         self.offsets =
             (if self.games() == 0 { record.offset } else { self.offsets.0 }, record.offset);
         self.any_text |= !record.text.is_empty();
+        let has_fault = record.flaws.fault.is_some();
+        if let Fate::Analysed(_, cost) = fate {
+            self.partial += u64::from(has_fault);
+            self.cost += *cost;
+        }
         match fate {
-            Fate::Analysed(_, cost) => {
-                self.analysed += 1;
-                self.cost += *cost;
-            }
-            Fate::Kept(_) => self.kept += 1,
-            Fate::Rejected { .. } => self.rejected += 1,
+            Fate::Analysed(..) if !has_fault => self.analysed += 1,
+            Fate::Kept(_) if !has_fault => self.kept += 1,
+            _ => self.rejected += 1,
         }
     }
 }
@@ -69,7 +78,7 @@ impl<S> Tally<S> {
 impl<S: Sink> Sink for Tally<S> {
     fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
         self.totals.count(record, &fate);
-        if let Fate::Analysed(reviewed, _) = &fate {
+        if let (Fate::Analysed(reviewed, _), None) = (&fate, &record.flaws.fault) {
             self.players.count(reviewed);
         }
         self.sink.put(record, fate)
@@ -88,9 +97,7 @@ pub(crate) fn drain(
 ) -> Result<Totals, BatchError> {
     let mut totals = Totals::default();
     while let Some((record, fate)) = finished.blocking_recv() {
-        if let Fate::Rejected { line, message } = &fate {
-            tracing::warn!("{}: {message}", record.place(*line));
-        }
+        record.warn(record.error(&fate).as_ref());
         totals.count(&record, &fate);
         sink.put(&record, fate)?;
         if finished.is_empty() {

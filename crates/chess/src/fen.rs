@@ -9,6 +9,8 @@ pub enum FenError {
     Malformed(String),
     #[error("impossible position: {0}")]
     Impossible(&'static str),
+    #[error("the address {0}")]
+    Address(String),
 }
 
 const CAUSES: [(PositionErrorKinds, &str); 7] = [

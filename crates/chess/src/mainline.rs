@@ -6,7 +6,9 @@ use plygrid_model::MoveText;
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
-use crate::{MoveError, Root, parse_move, resolve, uci_text};
+use crate::notation::uci_move;
+use crate::pgn::typed;
+use crate::{MoveError, Root, resolve, uci_text};
 
 /// One turn of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,23 +80,34 @@ impl Mainline {
         Self { start, plies }
     }
 
-    /// Plays moves given in UCI or SAN. `0000` and `--` pass.
+    /// Plays moves given in UCI, or in any way that a game may have them: with numbers, signs and
+    /// comments, and several to an item. `0000` and `--` pass. An error's index is the item's.
     pub fn parse(start: Chess, moves: &[impl AsRef<str>]) -> Result<Self, MainlineError> {
         if moves.len() > Self::MAX_PLIES {
             return Err(MainlineError::TooLong);
         }
         let mut position = start.clone();
-        let mut plies = Vec::with_capacity(moves.len());
-        for (index, text) in moves.iter().map(AsRef::as_ref).enumerate() {
-            let ply = match text {
-                "0000" | "--" if after_pass(&position).is_some() => Ok(Ply::Pass),
-                _ => parse_move(&position, text).map(Ply::Move),
-            };
-            let ply = ply.map_err(|cause| MainlineError::Move { index, cause })?;
-            ply.play(&mut position);
-            plies.push(ply);
-        }
-        Ok(Self::from_legal(start, plies))
+        let play = |text| {
+            let m = uci_move(&position, AsRef::as_ref(text))?;
+            position.play_unchecked(m);
+            Some(Ply::Move(m))
+        };
+        let mut plies: Vec<_> = moves.iter().map_while(play).collect();
+        let played = plies.len();
+        let rest = typed::read(&position, &moves[played..]);
+        plies.extend(rest.map_err(|error| error.at(played + error.piece))?);
+        Self::from_legal(start, plies).checked()
+    }
+
+    /// Plays on with moves that are written as in a game. An error's index is the ply's in `text`.
+    pub fn followed_by(mut self, text: &str) -> Result<Self, MainlineError> {
+        let more = typed::read(self.end().position(), &[text]);
+        self.plies.extend(more.map_err(|error| error.at(error.plies))?);
+        self.checked()
+    }
+
+    fn checked(self) -> Result<Self, MainlineError> {
+        if self.plies.len() > Self::MAX_PLIES { Err(MainlineError::TooLong) } else { Ok(self) }
     }
 
     /// Adds a move at the end. To check it, the whole game is replayed.

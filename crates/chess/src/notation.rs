@@ -1,9 +1,11 @@
 //! Converts single moves between text and shakmaty's types.
 
 use plygrid_model::{MoveText, Side};
-use shakmaty::san::{SanError, SanPlus};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Move, Position, Square};
+
+use crate::Ply;
+use crate::pgn::typed;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum MoveError {
@@ -13,6 +15,12 @@ pub enum MoveError {
     Illegal(String),
     #[error("{0} is ambiguous")]
     Ambiguous(String),
+}
+
+impl MoveError {
+    pub(crate) fn unreadable(text: &str) -> Self {
+        Self::Unreadable(text.chars().take(40).collect())
+    }
 }
 
 /// The text that stands for `m` inside plygrid, where castling is king takes rook.
@@ -38,20 +46,21 @@ pub fn resolve(position: &Chess, text: MoveText) -> Result<Move, MoveError> {
     uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_string()))
 }
 
-/// The legal move that `text` names in UCI or SAN.
+/// The one legal move that `text` names, in UCI or in any way that a game may have it.
 pub fn parse_move(position: &Chess, text: &str) -> Result<Move, MoveError> {
-    if let Ok(uci) = UciMove::from_ascii(text.as_bytes()) {
-        return uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_owned()));
+    if let Some(m) = uci_move(position, text) {
+        return Ok(m);
     }
-    // shakmaty stops reading at the end of a move, and would take `e4x` for `e4`.
-    let san = match SanPlus::from_ascii_prefix(text.as_bytes()) {
-        Ok((san, length)) if length == text.len() => san.san,
-        _ => return Err(MoveError::Unreadable(text.chars().take(40).collect())),
-    };
-    san.to_move(position).map_err(|error| match error {
-        SanError::AmbiguousSan => MoveError::Ambiguous(text.to_owned()),
-        SanError::IllegalSan => MoveError::Illegal(text.to_owned()),
-    })
+    match typed::read(position, &[text]).map_err(|error| error.cause)?[..] {
+        [Ply::Move(m)] => Ok(m),
+        [Ply::Pass] => Err(MoveError::Illegal(text.to_owned())),
+        _ => Err(MoveError::unreadable(text)),
+    }
+}
+
+/// The quick way, for what programs send.
+pub(crate) fn uci_move(position: &Chess, text: &str) -> Option<Move> {
+    UciMove::from_ascii(text.as_bytes()).ok()?.to_move(position).ok()
 }
 
 pub fn side_to_move(position: &Chess) -> Side {

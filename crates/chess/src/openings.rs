@@ -6,7 +6,8 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position};
 
 use crate::Mainline;
-use crate::pgn::Reader;
+use crate::pgn::{Reader, decode};
+use crate::table::{HEAD_LINES, RowReader, column};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opening {
@@ -28,29 +29,32 @@ pub struct Openings {
 }
 
 impl Openings {
-    /// Adds a table with the tab-separated columns `eco`, `name` and `pgn`, such as Lichess's.
-    pub fn add(&mut self, table: &str) -> Result<(), OpeningsError> {
-        let rows = (1..).zip(table.trim_start_matches('\u{feff}').lines());
-        let mut rows = rows.filter(|(_, row)| !row.trim().is_empty());
-        let names: Vec<_> =
-            rows.next().map(|(_, row)| row.split('\t').collect()).unwrap_or_default();
-        let column =
-            |name: &str| names.iter().position(|other| other.trim().eq_ignore_ascii_case(name));
-        let (Some(eco), Some(name), Some(pgn)) = (column("eco"), column("name"), column("pgn"))
-        else {
-            let cause = "expected the tab-separated columns eco, name and pgn".to_owned();
+    /// Adds a table with the columns `eco`, `name` and `pgn`, such as Lichess's.
+    pub fn add(&mut self, table: &[u8]) -> Result<(), OpeningsError> {
+        let text = decode(table).replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.trim_start_matches('\u{feff}');
+        let Some((mut reader, above, [eco, name, pgn])) = find_columns(text) else {
+            let cause = "expected a table with the columns eco, name and pgn".to_owned();
             return Err(OpeningsError { line: 1, cause });
         };
-        for (line, row) in rows {
-            let error = |cause: &dyn ToString| OpeningsError { line, cause: cause.to_string() };
-            let cells: Vec<_> = row.split('\t').map(|cell| cell.trim().trim_matches('"')).collect();
-            let cell = |index: usize| cells.get(index).ok_or_else(|| error(&"a column is missing"));
-            let raw = Reader::new(cell(pgn)?.as_bytes()).flatten().next();
-            let game =
-                raw.ok_or_else(|| error(&"there are no moves"))?.parse().map_err(|e| error(&e))?;
-            let opening =
-                Opening { eco: (*cell(eco)?).to_owned(), name: (*cell(name)?).to_owned() };
-            self.by_position.insert(hash(game.mainline().end().position()), opening);
+        let (mut rest, mut line) = (text, 1);
+        while !rest.is_empty() {
+            let (cells, length) =
+                if rest.starts_with('\n') { (Vec::new(), 1) } else { reader.row(rest) };
+            if line > above && cells.iter().any(|cell| !cell.is_empty()) {
+                let error = |cause| OpeningsError { line, cause };
+                let [Some(eco), Some(name), Some(pgn)] = [eco, name, pgn].map(|at| cells.get(at))
+                else {
+                    return Err(error("a column is missing".to_owned()));
+                };
+                // Tables that were joined have their column names again.
+                if !pgn.eq_ignore_ascii_case("pgn") {
+                    let opening = Opening { eco: eco.clone(), name: name.clone() };
+                    self.by_position.insert(hash(&end_of(pgn).map_err(error)?), opening);
+                }
+            }
+            line += rest[..length].matches('\n').count();
+            rest = &rest[length..];
         }
         Ok(())
     }
@@ -58,6 +62,27 @@ impl Openings {
     /// The last named position that `game` reaches.
     pub fn find(&self, game: &Mainline) -> Option<&Opening> {
         game.positions().filter_map(|position| self.by_position.get(&hash(&position))).last()
+    }
+}
+
+/// The reader that finds the three columns, the line that names them, and their places.
+fn find_columns(text: &str) -> Option<(RowReader, usize, [usize; 3])> {
+    RowReader::all().find_map(|mut reader| {
+        let (line, places) = (1..).zip(text.lines()).take(HEAD_LINES).find_map(|(line, row)| {
+            let names = reader.row(row).0;
+            let [eco, name, pgn] = ["eco", "name", "pgn"].map(|name| column(&names, &[name]));
+            Some((line, [eco?, name?, pgn?]))
+        })?;
+        Some((reader, line, places))
+    })
+}
+
+fn end_of(moves: &str) -> Result<Chess, String> {
+    let raw = Reader::new(moves.as_bytes()).flatten().next().ok_or("there are no moves")?;
+    let game = raw.parse().map_err(|error| error.message)?;
+    match game.fault() {
+        Some(fault) => Err(fault.message.clone()),
+        None => Ok(game.mainline().end().position().clone()),
     }
 }
 
@@ -73,7 +98,7 @@ mod tests {
     fn the_last_named_position_counts_in_any_order_of_moves() {
         let mut openings = Openings::default();
         openings
-            .add("eco\tname\tpgn\r\nA04\tShort\t1. Nf3\r\nD02\tLong\t1. d4 d5 2. Nf3\r\n")
+            .add(b"eco\tname\tpgn\r\nA04\tShort\t1. Nf3\r\nD02\tLong\t1. d4 d5 2. Nf3\r\n")
             .unwrap();
         let name = |moves: &[&str]| {
             openings
@@ -86,7 +111,23 @@ mod tests {
 
     #[test]
     fn a_bad_row_is_named() {
-        let error = Openings::default().add("eco\tname\tpgn\n\nA00\tBad\t1. e5").unwrap_err();
-        assert_eq!(error.to_string(), "3: 1. e5 is illegal");
+        let error = Openings::default().add(b"eco\tname\tpgn\n\nA00\tBad\t1. e4 e4").unwrap_err();
+        assert_eq!(error.to_string(), "3: 1... e4 is illegal");
+    }
+
+    #[test]
+    fn a_table_is_read_as_spreadsheets_save_it() {
+        let tabs = "eco\tname\tpgn\nA04\t\"Réti, \"\"Main\"\" Line\"\t1. Nf3";
+        for table in [
+            tabs.into(),
+            "\u{feff}\"PGN\",\"ECO\",\"Name\"\r\n\"1.\nNf3\",A04,\"Réti, \"\"Main\"\" Line\"\r\n,,\r\n".into(),
+            "My openings;;\n\neco;name;pgn\nA04;Réti, \"Main\" Line;1. Nf3\n".into(),
+            format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        ] {
+            let mut openings = Openings::default();
+            openings.add(&table).unwrap();
+            let found = openings.find(&Mainline::parse(Chess::default(), &["Nf3"]).unwrap()).unwrap();
+            assert_eq!([&found.eco, &found.name], ["A04", "Réti, \"Main\" Line"]);
+        }
     }
 }

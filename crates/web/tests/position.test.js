@@ -206,6 +206,19 @@ scenario("the best line is seen with the board on phones and tablets", async (pa
   }
 });
 
+scenario("an address is a position, and moves are typed as in a game", async (page) => {
+  await open(page);
+  const [fen, typed] = [page.getByLabel("FEN"), page.getByLabel("Play", { exact: true })];
+  await page.locator(".board.ready").waitFor();
+  await fen.fill(`https://lichess.org/analysis/${SPECIAL_MOVES.replaceAll(" ", "_")}`);
+  await fen.press("Enter");
+  await eventually(async () => assert.equal(await fen.inputValue(), SPECIAL_MOVES));
+  await typed.fill("1. 0-0!? {to be safe} 1...Ra8-a2");
+  await typed.press("Enter");
+  const after = "4k2r/1P6/8/8/8/8/r7/R4RK1 w k - 2 2";
+  await eventually(async () => assert.equal(await fen.inputValue(), after));
+});
+
 scenario("all moves are ranked, played out and explained", async (page) => {
   await open(page, { fen: "7k/8/6K1/8/8/8/8/R7 w - - 0 1" });
   await press(page, "Rank all");

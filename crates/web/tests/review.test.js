@@ -79,6 +79,16 @@ scenario("names, comments and errors with markup stay text", async (page) => {
   await checkMarkupStaysText(page);
 });
 
+scenario("a game with a bad move opens up to there, and says so", async (page) => {
+  await pick(page, scratch("cut.pgn", "1. e4 (1. e5) e5\n2. Ke3 d6 *"));
+  await shows(page.getByRole("note"), "Reviewed up to line 2: 2. Ke3 is illegal");
+  await shows(page.getByRole("note"), "Line 1: in a variation, 1. e5 is illegal");
+  await fitsItsWindow(page);
+  await page.getByRole("link", { name: "Games" }).click();
+  await shows(page.locator(".upload"), "1 rejected (1 reviewed up to a fault)");
+  await shows(page.getByRole("region", { name: "Warnings" }), "cut.pgn, line 1");
+});
+
 scenario("names that are written from right to left keep their sides", async (page) => {
   const [white, black] = ["אבי", "דוד"];
   await pick(page, scratch("hebrew.pgn", scholarsMate(white, black)));

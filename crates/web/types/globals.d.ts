@@ -95,5 +95,7 @@ declare global {
       verdict: Verdict;
     }[];
     rejects: Rejected[];
+    warned: number;
+    warnings: Rejected[];
   }
 }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use plygrid_chess::{Root, parse_any_fen};
+use plygrid_chess::{Root, read_position};
 use plygrid_chess_engine::{Explanation, Term, explain};
 use plygrid_views::explanation;
-use shakmaty::{Chess, Position};
+use shakmaty::Position;
 
 use crate::exit::{Exit, usage};
 use crate::terminal;
@@ -21,8 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
-    let position =
-        args.fen.as_deref().map_or(Ok(Chess::default()), parse_any_fen).map_err(usage)?;
+    let position = read_position(args.fen.as_deref().unwrap_or_default(), false).map_err(usage)?;
     let text = if args.json {
         serde_json::to_string(&explanation::json(&position))?
     } else {

@@ -20,7 +20,7 @@ use crate::flags::{LimitFlags, first_typed};
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// PGN or SGF files, or lists of FEN or EPD, also in gzip, zstd, bzip2 or zip; folders; - for standard input
+    /// PGN or SGF files, or lists or tables of FEN or EPD, also in gzip, zstd, bzip2 or zip; folders; - for standard input
     #[arg(required = true, value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// The code page of text that is not Unicode, such as windows-1251 [default: a guess]
@@ -29,7 +29,7 @@ pub struct InputFlags {
     /// Stop after this many games of the input
     #[arg(long, env = "PLYGRID_GAMES", value_name = "N", value_parser = value_parser!(u64).range(1..))]
     games: Option<u64>,
-    /// Only games in which a player's name contains this; may be repeated
+    /// Only games in which a player's name has all these words, in any order; may be repeated
     #[arg(long, env = "PLYGRID_PLAYER", value_name = "NAME")]
     player: Vec<String>,
     /// Only games in which both players are rated at least this
@@ -50,7 +50,7 @@ impl InputFlags {
     pub fn selection(&self) -> Selection {
         let &Self { encoding, games, min_rating, max_rating, since, until, .. } = self;
         let filter = Filter { players: self.player.clone(), min_rating, max_rating, since, until };
-        Selection { game: None, encoding, max_games: games, filter }
+        Selection { encoding, max_games: games, filter, ..Selection::default() }
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {

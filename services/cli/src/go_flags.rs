@@ -1,10 +1,9 @@
 //! Flags that say which Go position is meant.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
+use plygrid_batch::Source;
 use plygrid_go::{Komi, Position, Rules, Setup, sgf};
 
 use crate::exit::usage;
@@ -13,9 +12,9 @@ use crate::flags::first_typed;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Go")]
 pub struct GoFlags {
-    /// The position after this many moves of the SGF file [default: all]
-    #[arg(long = "move", env = "PLYGRID_MOVE", value_name = "N")]
-    move_number: Option<usize>,
+    /// The position after this many moves of the file's first game, counting both sides' [default: all]
+    #[arg(long = "move", env = "PLYGRID_MOVE", value_name = "N", help_heading = None)]
+    pub move_number: Option<usize>,
     /// Start from an empty board of this size, 5 to 19 [default: 19]
     #[arg(long, env = "PLYGRID_SIZE", value_name = "N")]
     size: Option<u32>,
@@ -31,10 +30,9 @@ pub struct GoFlags {
 }
 
 impl GoFlags {
-    /// The first of these flags that the user typed.
+    /// The first flag that the user typed and that only Go has.
     pub fn given(&self) -> Option<&'static str> {
         first_typed([
-            ("--move", self.move_number.is_some()),
             ("--size", self.size.is_some()),
             ("--handicap", self.handicap.is_some()),
             ("--komi", self.komi.is_some()),
@@ -44,10 +42,15 @@ impl GoFlags {
 
     pub fn position(&self, file: Option<&Path>) -> anyhow::Result<Position> {
         if let Some(file) = file {
-            return self.recorded(file);
+            let is_stdin = file.as_os_str() == "-";
+            return self.recorded(&if is_stdin {
+                Source::Stdin
+            } else {
+                Source::File(file.into())
+            });
         }
         if let Some(flag) = first_typed([("--move", self.move_number.is_some())]) {
-            return Err(usage(format_args!("{flag} needs an SGF file")));
+            return Err(usage(format_args!("{flag} needs a file")));
         }
         let (size, rules) =
             (self.size.unwrap_or(Setup::USUAL_SIZE), self.rules.unwrap_or(Rules::Chinese));
@@ -59,18 +62,15 @@ impl GoFlags {
         Position::new(setup).map_err(usage)
     }
 
-    /// From the first game of `file`, which may be `-`.
-    fn recorded(&self, file: &Path) -> anyhow::Result<Position> {
+    /// From the first game of `source`.
+    pub fn recorded(&self, source: &Source) -> anyhow::Result<Position> {
         let unfit = [("--size", self.size.is_some()), ("--handicap", self.handicap.is_some())];
         if let Some(flag) = first_typed(unfit) {
             return Err(usage(format_args!("{flag} is for an empty board, not for a file")));
         }
-        let name = file.display();
+        let name = source.path().display();
         let unreadable = || format!("cannot read {name}");
-        let input: Box<dyn Read> = match file.to_str() {
-            Some("-") => Box::new(io::stdin()),
-            _ => Box::new(File::open(file).with_context(unreadable)?),
-        };
+        let input = source.open()?;
         let raw = sgf::Reader::new(input, None).next().transpose().with_context(unreadable)?;
         let game = (raw.with_context(|| format!("{name} holds no SGF game"))?)
             .parse_with(sgf::Overrides { komi: self.komi, rules: self.rules })

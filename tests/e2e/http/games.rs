@@ -8,7 +8,7 @@ use super::Server;
 use crate::cluster::allergic_engine;
 use crate::harness::{FAMOUS, Sandbox};
 
-const BROKEN: &str = "[White \"Broken\"]\n\n1. e4 e4 *\n\n";
+const BROKEN: &str = "[White \"Broken\"]\n\n1. e5 *\n\n";
 
 #[test]
 fn every_format_is_what_the_command_writes() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use plygrid_model::EngineId;
 use serde::{Deserialize, Serialize};
 
-use crate::{BatchError, Run, Selection, Source};
+use crate::{BatchError, ReaderVersion, Run, Selection, Source};
 
 const FORMAT: u32 = 1;
 const ENGINE: &str = "the engine";
@@ -18,6 +18,8 @@ pub(super) struct Manifest {
     settings: BTreeMap<String, String>,
     #[serde(default)]
     inputs: Vec<String>,
+    #[serde(default)]
+    pub reader_version: u32,
 }
 
 impl Manifest {
@@ -46,6 +48,7 @@ impl Manifest {
             format: FORMAT,
             settings: settings.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             inputs: run.input.sources.iter().map(Source::fingerprint).collect::<Result<_, _>>()?,
+            reader_version: ReaderVersion::default().number(),
         })
     }
 

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use self::manifest::Manifest;
 use crate::part::{GAMES_IN_A_PART, PartReader, PartWriter, Stored, damaged};
-use crate::{BatchError, Fate, Mark, Record, Run, Sink};
+use crate::{BatchError, Fate, Mark, ReaderVersion, Record, Run, Sink};
 
 pub(crate) const SUFFIX: &str = ".checkpoint";
 const MANIFEST: &str = "manifest.json";
@@ -31,6 +31,7 @@ pub struct Checkpoint {
     lock: Option<File>,
     games: u64,
     last: Option<Mark>,
+    reader_version: ReaderVersion,
     part: Option<File>,
     /// The latest games, if all were rejected. Should that be the fault of a broken engine, which
     /// ends the run, they must not stay rejected once it is mended.
@@ -55,6 +56,7 @@ impl Checkpoint {
             lock,
             games: 0,
             last: None,
+            reader_version: ReaderVersion::default(),
             part: None,
             held_back: Vec::new(),
             synced,
@@ -77,11 +79,12 @@ impl Checkpoint {
         }
         let was = fs::read(self.folder.join(MANIFEST)).ok();
         let was = was.and_then(|json| serde_json::from_slice::<Manifest>(&json).ok());
-        if let Some(conflict) =
-            was.map_or(Some("its manifest is damaged".into()), |was| was.conflict(&now))
-        {
+        let was = was.ok_or_else(|| BatchError::Stale("its manifest is damaged".into()))?;
+        if let Some(conflict) = was.conflict(&now) {
             return Err(BatchError::Stale(conflict));
         }
+        self.reader_version = ReaderVersion::from_number(was.reader_version)
+            .map_err(|cause| BatchError::Stale(cause.into()))?;
         self.recover().map_err(|cause| self.error(cause))?;
         Ok(self.games)
     }
@@ -198,6 +201,10 @@ impl Checkpoint {
 impl Sink for Checkpoint {
     fn resume_after(&self) -> Option<Mark> {
         self.last
+    }
+
+    fn reader_version(&self) -> ReaderVersion {
+        self.reader_version
     }
 
     fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {

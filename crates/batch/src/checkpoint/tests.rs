@@ -21,7 +21,8 @@ fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
     assert_eq!(checkpoint.resume_after().map_or(0, |mark| mark.index + 1), found);
     for index in found..games {
         let (mark, text) = (Mark { index, digest: 0 }, format!("game {index}"));
-        let record = Record { mark, file: "f".into(), number: 1, line: 1, text, offset: 0 };
+        let record =
+            Record { mark, file: "f".into(), number: 1, line: 1, text, ..Record::default() };
         checkpoint.put(&record, Fate::Rejected { line: 1, message: "bad".into() }).unwrap();
     }
     checkpoint.release().unwrap();

@@ -7,6 +7,7 @@ use plygrid_chess::review::{PlayerReview, PositionReview};
 use plygrid_model::{MoveText, WhiteScore};
 use serde::{Serialize, Serializer};
 
+use super::flaws::{Index, Line};
 use super::plies::{PlyView, plies};
 use super::{Credit, go};
 use crate::{Fate, Record, Reviewed};
@@ -43,74 +44,42 @@ struct PlayerJson {
     blunder: u32,
 }
 
-#[derive(Serialize)]
-pub(super) struct Rejected {
-    index: u64,
-    error: ErrorJson,
-}
-
-#[derive(Serialize)]
-struct ErrorJson {
-    file: String,
-    line: u64,
-    message: String,
-}
-
-impl Rejected {
-    pub fn new(index: u64, file: &str, line: u64, message: &str) -> Self {
-        Self { index, error: ErrorJson { file: file.into(), line, message: message.into() } }
-    }
-}
-
 pub(super) fn write(
     record: &Record,
     fate: &Fate,
     credit: &Credit,
-    mut output: impl Write,
+    output: impl Write,
 ) -> io::Result<()> {
-    let index = record.mark.index;
+    let (index, line) = (record.mark.index, Line { record, fate, output });
     match fate {
-        Fate::Analysed(Reviewed::Go(game, review), _) => serde_json::to_writer(
-            &mut output,
-            &go::GameJson::new(index, game, Some((review, credit))),
-        ),
-        Fate::Kept(crate::Game::Go(game)) => {
-            serde_json::to_writer(&mut output, &go::GameJson::new(index, game, None))
+        Fate::Analysed(Reviewed::Go(game, review), _) => {
+            line.write(go::GameJson::new(index, game, Some((review, credit))))
         }
-        Fate::Analysed(Reviewed::Chess(game, review), _) => {
-            let json = GameJson {
-                index,
-                tags: game,
-                engine: Some(&credit.engine),
-                effort: Some(&credit.effort),
-                position: review.position.as_ref().map(|PositionReview { fen, eval, pv }| {
-                    PositionJson { fen, eval: *eval, best: pv.first().copied(), pv }
-                }),
-                moves: plies(game, Some(review)),
-                white: Some(review.white.into()),
-                black: Some(review.black.into()),
-            };
-            serde_json::to_writer(&mut output, &json)
-        }
-        Fate::Kept(crate::Game::Chess(game)) => {
-            let (moves, engine, effort) = (plies(game, None), None, None);
-            let json = GameJson {
-                index,
-                tags: game,
-                engine,
-                effort,
-                position: None,
-                moves,
-                white: None,
-                black: None,
-            };
-            serde_json::to_writer(&mut output, &json)
-        }
-        Fate::Rejected { line, message } => {
-            serde_json::to_writer(&mut output, &Rejected::new(index, &record.file, *line, message))
-        }
-    }?;
-    output.write_all(b"\n")
+        Fate::Kept(crate::Game::Go(game)) => line.write(go::GameJson::new(index, game, None)),
+        Fate::Analysed(Reviewed::Chess(game, review), _) => line.write(GameJson {
+            index,
+            tags: game,
+            engine: Some(&credit.engine),
+            effort: Some(&credit.effort),
+            position: review.position.as_ref().map(|PositionReview { fen, eval, pv }| {
+                PositionJson { fen, eval: *eval, best: pv.first().copied(), pv }
+            }),
+            moves: plies(game, Some(review)),
+            white: Some(review.white.into()),
+            black: Some(review.black.into()),
+        }),
+        Fate::Kept(crate::Game::Chess(game)) => line.write(GameJson {
+            index,
+            tags: game,
+            engine: None,
+            effort: None,
+            position: None,
+            moves: plies(game, None),
+            white: None,
+            black: None,
+        }),
+        Fate::Rejected { .. } => line.write(Index { index }),
+    }
 }
 
 fn tags<S: Serializer>(game: &&Game, serializer: S) -> Result<S::Ok, S::Error> {

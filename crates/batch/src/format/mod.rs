@@ -1,5 +1,6 @@
 //! The formats in which analysed games are written.
 
+mod flaws;
 mod go;
 mod html;
 mod in_memory;

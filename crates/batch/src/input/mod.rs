@@ -1,6 +1,7 @@
 //! Streams the games of the user's files.
 
 mod bounds;
+mod foreign;
 mod kind;
 mod source;
 mod unpack;
@@ -22,7 +23,9 @@ pub use self::kind::{kind_in, kind_of};
 pub use self::source::Source;
 pub use self::unpack::is_packed;
 use self::unpack::{Content, Flow, Layer};
-use crate::{BatchError, Filter, Game, Mark, Record, Unreadable};
+use crate::filter::Choice;
+use crate::window::Parsed;
+use crate::{BatchError, Filter, Game, Mark, ReaderVersion, Record, Unreadable};
 
 /// Which games of a stream to take, and how to read them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +37,7 @@ pub struct Selection {
     /// Stop after this many games of the input.
     pub max_games: Option<u64>,
     pub filter: Filter,
+    pub version: ReaderVersion,
 }
 
 /// A file's name and its bytes.
@@ -69,12 +73,17 @@ impl Selection {
         skip: Option<Mark>,
         take: impl FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>,
     ) -> Result<(), BatchError> {
-        let place = Place::default();
-        let mut reading = Reading { selection: self, game: self.game, take, skip, meter, place };
+        let (place, choice) = (Place::default(), Choice::new(&self.filter, self.version));
+        let mut reading =
+            Reading { selection: self, game: self.game, choice, take, skip, meter, place };
         for stream in streams {
             if reading.stream(stream?)?.is_break() {
                 break;
             }
+        }
+        // After an interruption, the games before it have not been counted.
+        if let Some(notice) = reading.choice.notice().filter(|_| skip.is_none()) {
+            tracing::warn!("{notice}");
         }
         match reading.skip {
             Some(_) => Err(BatchError::Stale("the input's games are not the same".to_owned())),
@@ -91,6 +100,16 @@ pub struct Input {
 }
 
 impl Input {
+    /// The first game that is chosen, readable or not.
+    pub fn first(&self) -> Result<Option<Parsed>, BatchError> {
+        let mut first = None;
+        self.read(None, |record, game| {
+            first = Some((record, game));
+            ControlFlow::Break(())
+        })?;
+        Ok(first)
+    }
+
     pub(crate) fn read(
         &self,
         skip: Option<Mark>,
@@ -119,6 +138,7 @@ struct Place {
 struct Reading<'a, F> {
     selection: &'a Selection,
     game: Option<GameKind>,
+    choice: Choice<'a>,
     take: F,
     /// The last game to pass over, until it has been found.
     skip: Option<Mark>,
@@ -180,11 +200,9 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
                 .and_then(|named| sgf::Charset::from_name(&named.to_string()));
             self.games(sgf::Reader::new(text, named), failed, Self::take_sgf)
         } else {
-            self.games(
-                pgn::Reader::with_encoding(text, self.selection.encoding),
-                failed,
-                Self::take_pgn,
-            )
+            let reader = pgn::Reader::with_encoding(text, self.selection.encoding);
+            let leniency = self.selection.version.leniency();
+            self.games(reader.with_leniency(leniency), failed, Self::take_pgn)
         }
     }
 
@@ -221,7 +239,8 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
             sgf::Decoding::Guessed(charset) => self.place.tell_of_guess(charset),
             sgf::Decoding::Lossy => self.place.tell_of_loss(),
         }
-        self.pass_on(raw.text(), || Ok(Game::Go(raw.parse()?)))
+        let version = self.selection.version;
+        self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw)?)))
     }
 
     /// Reports a fault of a whole file in the place of a game, so that every output shows it.
@@ -247,11 +266,18 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
             Some(last) if last.index == mark.index => return ControlFlow::Break(()),
             Some(_) => {}
             None => {
-                let (game, Place { number, line, offset, .. }) = (parse(), &*place);
-                if game.as_ref().ok().is_none_or(|game| self.selection.filter.accepts(game)) {
-                    let (file, text) = (Arc::clone(&place.file), text.to_owned());
-                    let record =
-                        Record { mark, file, number: *number, line: *line, text, offset: *offset };
+                let game = parse();
+                if game.as_ref().ok().is_none_or(|game| self.choice.accepts(game)) {
+                    let record = Record {
+                        mark,
+                        file: Arc::clone(&place.file),
+                        number: place.number,
+                        line: place.line,
+                        text: text.to_owned(),
+                        offset: place.offset,
+                        version: self.selection.version,
+                        flaws: game.as_ref().map(Game::flaws).unwrap_or_default(),
+                    };
                     (self.take)(record, game)?;
                 }
             }

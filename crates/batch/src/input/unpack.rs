@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::bounds::{Bounds, Excess, Meter};
 use super::source::has_game_extension;
-use super::zip;
+use super::{foreign, zip};
 
 /// Enough for a compressed file in a zip in a zip. An archive can also be made to hold itself.
 const MAX_DEPTH: u32 = 4;
@@ -14,7 +14,6 @@ const MAX_DEPTH: u32 = 4;
 const INNER_WINDOW_LOG: u32 = 23;
 /// Up to the mark of a tar file.
 const HEAD_BYTES: u64 = 262;
-const CHESSBASE: [&str; 6] = ["cbh", "cbv", "cbg", "cbf", "cbz", "2cbh"];
 
 /// What a file turns out to be.
 pub(super) enum Content<'a> {
@@ -152,19 +151,15 @@ fn unpack_member(
 }
 
 fn advice(name: &str, head: &[u8], depth: u32) -> Option<String> {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    let is_binary = head.contains(&0) && !matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    if is_binary && CHESSBASE.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-        return Some(
-            "this is a ChessBase file; open it in ChessBase and export its games as PGN".into(),
-        );
+    if let Some(advice) = foreign::advice(name, head) {
+        return Some(advice);
     }
     let kind = match head {
         _ if depth > MAX_DEPTH => "an archive nested too deeply",
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => "an xz file",
         [b'7', b'z', 0xbc, 0xaf, ..] => "a 7z archive",
         [b'R', b'a', b'r', b'!', 0x1a, ..] => "a RAR archive",
-        _ if is_binary && head.get(257..) == Some(b"ustar") => "a tar archive",
+        _ if head.contains(&0) && head.get(257..) == Some(b"ustar") => "a tar archive",
         _ => return None,
     };
     Some(format!(

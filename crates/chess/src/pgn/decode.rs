@@ -157,6 +157,13 @@ impl<R: Read> Decoder<R> {
     }
 }
 
+/// All of `bytes` as text.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let (mut decoder, mut text) = (Decoder::new(bytes, None), String::new());
+    while let Ok(true) = decoder.read(&mut text) {}
+    text
+}
+
 /// Legacy text hardly ever forms UTF-8 sequences, so a line where most do is damaged UTF-8.
 fn is_mostly_utf8(line: &[u8]) -> bool {
     let (mut valid, mut invalid) = (0, 0);

@@ -3,11 +3,12 @@
 use plygrid_model::{Score, Side, WhiteScore};
 use shakmaty::Chess;
 
+use super::PgnError;
 use super::glyph::Glyph;
 use super::tags::Tag;
 use crate::{Mainline, Ply};
 
-/// A game whose moves are all legal.
+/// A game whose moves are all legal. What was not is among its comments.
 #[derive(Clone, Debug)]
 pub struct Game {
     /// Text outside any game: before this one and, at the end of a file, after it.
@@ -19,6 +20,8 @@ pub struct Game {
     /// Variations of every depth lie side by side, so that nothing about a game recurses.
     pub(super) variations: Vec<Line>,
     pub(super) result: &'static str,
+    pub(super) fault: Option<PgnError>,
+    pub(super) warnings: Vec<PgnError>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +59,16 @@ impl Game {
     /// `1-0`, `0-1`, `1/2-1/2` or `*`, also of a game without tags.
     pub fn result(&self) -> &'static str {
         self.result
+    }
+
+    /// Why the main line stops before the game does. The rest is a comment on its last move.
+    pub fn fault(&self) -> Option<&PgnError> {
+        self.fault.as_ref()
+    }
+
+    /// What was assumed, or left as text, without cutting the main line short.
+    pub fn warnings(&self) -> &[PgnError] {
+        &self.warnings
     }
 
     pub fn ply_count(&self) -> usize {

@@ -109,11 +109,11 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 /// Joined files leave byte order marks, DOS end marks and padding between their games.
-pub(super) fn is_space(c: char) -> bool {
+pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{feff}' | '\u{200b}'..='\u{200f}')
 }
 
-pub(super) fn is_dash(c: char) -> bool {
+pub(crate) fn is_dash(c: char) -> bool {
     matches!(c, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}')
 }
 

@@ -12,20 +12,38 @@ mod game;
 mod glyph;
 mod lexer;
 mod moves;
+mod movetext;
 mod parse;
 mod plain;
 mod positions;
 mod reader;
 mod record;
 mod split;
+mod start;
 mod tags;
+pub(crate) mod typed;
+mod unread;
 mod write;
 
+pub(crate) use decode::decode;
 pub use decode::{Decoding, Encoding, UnknownEncoding};
 pub use game::Game;
+pub(crate) use lexer::{is_dash, is_space};
 pub use reader::{RawGame, Reader};
+pub(crate) use start::variant;
+pub(crate) use tags::is_quote;
 
-/// Why a game cannot be read.
+/// How much a [`Reader`] makes of faulty text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leniency {
+    /// A game is read up to its fault, what cannot be played stays as text, and tables are lists.
+    Lenient,
+    /// Any fault rejects its game, and a final `0-0` is castling. Stored games of the first
+    /// version were read so, and their reviews fit no other reading.
+    Strict,
+}
+
+/// Why a game, or a part of it, cannot be read.
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 #[error("{message}")]
 pub struct PgnError {

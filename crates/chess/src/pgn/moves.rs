@@ -20,6 +20,8 @@ pub(super) struct Language {
 const ROLES: [Role; 6] =
     [Role::King, Role::Queen, Role::Rook, Role::Bishop, Role::Knight, Role::Pawn];
 
+const PASSES: [&str; 7] = ["--", "Z0", "0000", "@@@@", "null", "pass", "<>"];
+
 const fn language(name: &'static str, letters: &'static [&'static str]) -> Language {
     Language { name, letters }
 }
@@ -79,6 +81,11 @@ pub(super) fn is_move(word: &str) -> bool {
         || castling(word).is_some()
         || OTHER_LANGUAGES.into_iter().any(|language| reads(word, language))
         || reads(&word.to_ascii_lowercase(), CASELESS)
+}
+
+/// Whether `word` has the form of a move or of a pass.
+pub(super) fn is_ply(word: &str) -> bool {
+    is_move(word) || PASSES.contains(&word.trim_end_matches(['!', '?']))
 }
 
 #[derive(Debug)]
@@ -233,7 +240,7 @@ pub(super) fn read_any<'a>(
         return found.map(|m| (Ply::Move(m), rest));
     }
     let bare = word.trim_end_matches(['!', '?']);
-    if matches!(bare, "--" | "Z0" | "0000" | "@@@@" | "null" | "pass" | "<>") {
+    if PASSES.contains(&bare) {
         return after_pass(position)
             .map(|_| (Ply::Pass, &word[bare.len()..]))
             .ok_or(Failure::Illegal);

@@ -6,7 +6,8 @@ use std::{fmt, mem};
 
 use super::decode::{Decoder, Decoding, Encoding};
 use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
-use super::{Game, PgnError, parse, positions, split};
+use super::positions::{List, MAX_ROW_BYTES};
+use super::{Game, Leniency, PgnError, parse, split};
 
 const MAX_GAME_BYTES: usize = 16 << 20;
 /// With this much text at hand, a game that has not ended is too long.
@@ -28,6 +29,9 @@ pub struct RawGame {
     body: Range<usize>,
     decoding: Decoding,
     refusal: Option<&'static str>,
+    leniency: Leniency,
+    /// Whether `text` was made from one entry of a list, and so has other lines than the file.
+    is_entry: bool,
 }
 
 impl RawGame {
@@ -55,22 +59,21 @@ impl RawGame {
         self.decoding
     }
 
-    /// Reads the game and checks every move, in variations too.
+    /// Reads the game and checks every move, in variations too. One that has moves before its
+    /// first bad one is no error, but has a [`Game::fault`].
     pub fn parse(&self) -> Result<Game, PgnError> {
         if let Some(message) = self.refusal {
             return Err(PgnError { line: self.line(), message: message.to_owned() });
         }
-        let mut game = parse::game(&self.text[self.body.clone()]).map_err(|fault| PgnError {
-            line: self.line_at(self.body.start + fault.offset),
-            message: fault.message,
-        })?;
+        let line_at = |offset| self.line_at(self.body.start + offset);
+        let mut game = parse::game(&self.text[self.body.clone()], self.leniency, line_at)?;
         self.text[..self.body.start].clone_into(&mut game.text_before);
         self.text[self.body.end..].clone_into(&mut game.text_after);
         Ok(game)
     }
 
     fn line_at(&self, offset: usize) -> u64 {
-        self.first_line + count_lines(&self.text[..offset])
+        self.first_line + if self.is_entry { 0 } else { count_lines(&self.text[..offset]) }
     }
 }
 
@@ -87,8 +90,9 @@ pub struct Reader<R> {
     /// The line that `taken` is on.
     line: u64,
     started: bool,
-    /// Whether the text is a list of positions, not PGN.
-    is_list: bool,
+    /// If the text is a list of positions, not PGN.
+    list: Option<List>,
+    leniency: Leniency,
     ended: bool,
     error: Option<io::Error>,
 }
@@ -107,10 +111,15 @@ impl<R: Read> Reader<R> {
             taken: 0,
             line: 1,
             started: false,
-            is_list: false,
+            list: None,
+            leniency: Leniency::Lenient,
             ended: false,
             error: None,
         }
+    }
+
+    pub fn with_leniency(self, leniency: Leniency) -> Self {
+        Self { leniency, ..self }
     }
 
     fn rest(&self) -> &str {
@@ -139,7 +148,10 @@ impl<R: Read> Reader<R> {
     fn skip_space(&mut self) -> bool {
         loop {
             let rest = self.rest();
-            let space = rest.len() - rest.trim_start_matches(is_space).len();
+            // In a table, a tab at the start of a line ends an empty cell.
+            let in_table = matches!(self.list, Some(List::Table(_)));
+            let is_blank = |c| is_space(c) && !(in_table && c == '\t');
+            let space = rest.len() - rest.trim_start_matches(is_blank).len();
             let found = space < rest.len();
             // The LF of a CRLF may not have been read yet.
             let length = space - usize::from(!found && rest.ends_with('\r'));
@@ -154,7 +166,7 @@ impl<R: Read> Reader<R> {
 
     fn next_game(&mut self) -> RawGame {
         loop {
-            let (text, first_line) = (self.rest(), self.line);
+            let text = self.rest();
             let at_hand = self.ended || text.len() >= MAX_BUFFER;
             let Some(start) = split::game_start(text) else {
                 match (self.ended, at_hand) {
@@ -181,35 +193,50 @@ impl<R: Read> Reader<R> {
             let is_last = self.ended && next.is_none() && !has_binary(&text[end..]);
             let length = if is_last { text.trim_end_matches(is_space).len().max(end) } else { end };
             let refusal = (is_last && !finished && self.error.is_some()).then_some(CUT_OFF);
-            let text = text[..length].to_owned();
-            let decoding = self.advance(length);
-            return RawGame { text, first_line, body: start..end, decoding, refusal };
+            let game =
+                RawGame { body: start..end, refusal, ..self.here(text[..length].to_owned()) };
+            return RawGame { decoding: self.advance(length), ..game };
         }
     }
 
-    /// The next line of a list of positions, or `None` if it holds none.
+    /// The next entry of a list of positions, or `None` if it holds none.
     fn next_position(&mut self) -> Option<RawGame> {
         let line_end = |reader: &Self| reader.rest().find(['\n', '\r']);
-        while line_end(self).is_none() && !self.ended && self.rest().len() < MAX_GAME_BYTES {
+        let is_at_hand = |reader: &Self| {
+            line_end(reader).is_some_and(|end| end + MAX_ROW_BYTES <= reader.rest().len())
+        };
+        while !is_at_hand(self) && !self.ended && self.rest().len() < MAX_GAME_BYTES {
             self.fill();
         }
-        let line = &self.rest()[..line_end(self).unwrap_or(self.rest().len())];
-        let cut_off = line.len() == self.rest().len() && self.error.is_some();
-        let refusal =
-            if line.len() >= MAX_GAME_BYTES { Some(TOO_LONG) } else { cut_off.then_some(CUT_OFF) };
-        let text = match refusal {
-            None if positions::is_remark(line) => None,
-            None => Some(positions::to_pgn(line)),
-            Some(_) => Some(String::new()),
+        let rest = &self.buffer[self.taken..];
+        let (entry, length) = match line_end(self).unwrap_or(rest.len()) {
+            length if length >= MAX_GAME_BYTES => (Err(TOO_LONG), length),
+            length if length == rest.len() && self.error.is_some() => (Err(CUT_OFF), length),
+            _ => self.list.as_mut()?.entry(rest),
         };
-        let first_line = self.line;
-        let decoding = self.advance(line.len());
-        text.map(|text| RawGame { body: 0..text.len(), text, first_line, decoding, refusal })
+        let game = match entry {
+            Ok(text) => text.map(|text| RawGame { is_entry: true, ..self.here(text) }),
+            Err(message) => Some(self.refusal(message)),
+        };
+        let decoding = self.advance(length);
+        game.map(|game| RawGame { decoding, ..game })
+    }
+
+    /// A game that starts on the current line.
+    fn here(&self, text: String) -> RawGame {
+        RawGame {
+            body: 0..text.len(),
+            text,
+            first_line: self.line,
+            decoding: Decoding::Exact,
+            refusal: None,
+            leniency: self.leniency,
+            is_entry: false,
+        }
     }
 
     fn refusal(&self, message: &'static str) -> RawGame {
-        let (text, first_line) = (String::new(), self.line);
-        RawGame { text, first_line, body: 0..0, decoding: Decoding::Exact, refusal: Some(message) }
+        RawGame { refusal: Some(message), ..self.here(String::new()) }
     }
 
     fn refuse_file(&mut self, message: &'static str) -> RawGame {
@@ -275,10 +302,10 @@ impl<R: Read> Iterator for Reader<R> {
                 if is_binary(self.rest()) {
                     return Some(Ok(self.refuse_file(NOT_TEXT)));
                 }
-                self.is_list = positions::is_list(self.rest());
+                self.list = List::recognise(self.rest(), self.leniency);
             }
             if let Some(game) =
-                if self.is_list { self.next_position() } else { Some(self.next_game()) }
+                if self.list.is_some() { self.next_position() } else { Some(self.next_game()) }
             {
                 return Some(Ok(game));
             }

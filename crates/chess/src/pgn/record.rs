@@ -35,6 +35,8 @@ impl Game {
             main: Line { intro: Vec::new(), nodes },
             variations: Vec::new(),
             result,
+            fault: None,
+            warnings: Vec::new(),
         }
     }
 }

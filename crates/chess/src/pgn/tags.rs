@@ -1,16 +1,18 @@
-//! Reads tag pairs, however sloppy, and finds the start position that they describe.
-
-use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess};
+//! Reads tag pairs, however sloppy.
 
 use super::lexer::{self, is_space, line_length};
-use crate::parse_fen;
+use super::movetext::quoted;
+use super::start::variant;
+
+const LONGEST_SLOPPY_VALUE: usize = 1024;
 
 /// A tag pair as it stands in the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct RawTag<'a> {
     pub name: &'a str,
     value: &'a str,
+    /// Whether it opens with a straight quote, and closes with another kind or none.
+    pub is_mended: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +21,14 @@ pub(super) struct Tag {
     pub value: String,
 }
 
-const OTHER_QUOTES: [char; 6] = ['\'', '“', '”', '„', '«', '»'];
+/// Also those that word processors and chat programs put in their place.
+pub(crate) fn is_quote(c: char) -> bool {
+    matches!(c, '"' | '\'' | '`' | '«' | '»' | '‘'..='‟' | '″' | '＂')
+}
+
+pub(super) fn complaint(text: &str) -> String {
+    format!("{} is not a tag like [Name \"value\"]", quoted(text))
+}
 
 fn skip_blanks(text: &str) -> &str {
     text.trim_start_matches(|c| c == ' ' || (c != '"' && is_space(c) && c != '\n' && c != '\r'))
@@ -35,21 +44,43 @@ fn name(text: &str) -> Option<(&str, &str)> {
 
 /// Whether `text` starts as only a tag does.
 pub(super) fn starts_quoted(text: &str) -> bool {
-    name(text).is_some_and(|(_, rest)| rest.starts_with('"'))
+    name(text).is_some_and(|(_, rest)| rest.starts_with(['"', '“', '”', '„']))
 }
 
 /// The tag that `text` starts with, and its length.
 pub(super) fn lex(text: &str) -> Option<(RawTag<'_>, usize)> {
     let (name, rest) = name(text)?;
-    let (value, rest) = match rest.strip_prefix('"') {
-        Some(quoted) => quoted_value(quoted)?,
-        None => {
-            let end = rest.find([']', '\n', '\r'])?;
-            let value = rest[..end].trim_end().trim_matches(OTHER_QUOTES);
-            (Some(value).filter(|_| end > 0)?, rest[end..].strip_prefix(']')?)
+    let plain = match rest.strip_prefix('"') {
+        Some(quoted) => quoted_value(quoted),
+        None if rest.starts_with(['“', '”', '„', '«']) => {
+            between_quotes(rest).or_else(|| unquoted_value(rest))
         }
+        None => unquoted_value(rest),
     };
-    Some((RawTag { name, value }, text.len() - rest.len()))
+    let is_mended = plain.is_none();
+    let (value, rest) = plain.or_else(|| between_quotes(rest)).or_else(|| unclosed_value(rest))?;
+    Some((RawTag { name, value, is_mended }, text.len() - rest.len()))
+}
+
+fn unquoted_value(text: &str) -> Option<(&str, &str)> {
+    let end = text.find([']', '\n', '\r']).filter(|&end| end > 0)?;
+    Some((text[..end].trim_end().trim_matches(is_quote), text[end..].strip_prefix(']')?))
+}
+
+/// The two quotes may be of any kind, and brackets may stand between them.
+fn between_quotes(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix(is_quote)?;
+    let near = &text[..text.floor_char_boundary(LONGEST_SLOPPY_VALUE)];
+    near[..line_length(near)].match_indices(']').find_map(|(end, _)| {
+        Some((text[..end].trim_end().strip_suffix(is_quote)?, &text[end + 1..]))
+    })
+}
+
+/// A value whose second quote is missing, up to a `]` that ends the line.
+fn unclosed_value(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix('"')?;
+    let line = text[..line_length(text)].trim_end();
+    Some((line.strip_suffix(']').filter(|value| !value.contains('"'))?, &text[line.len()..]))
 }
 
 /// A value ends at the quote before `]`, since quotes and backslashes in it often go unescaped.
@@ -74,7 +105,7 @@ fn quoted_value(text: &str) -> Option<(&str, &str)> {
 
 impl From<RawTag<'_>> for Tag {
     /// Unescapes the value, and respells what other programs must understand to read the game.
-    fn from(RawTag { name, value }: RawTag<'_>) -> Self {
+    fn from(RawTag { name, value, .. }: RawTag<'_>) -> Self {
         let known = ["FEN", "Variant", "Result"];
         let name = known.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name);
         let standard = match name {
@@ -102,50 +133,3 @@ fn unescape(value: &str) -> String {
 
 const WIDELY_KNOWN: [&str; 7] =
     ["standard", "chess", "normal", "from position", "chess960", "chess 960", "fischerandom"];
-
-/// How castling works in the variant called `name`, if it is chess.
-fn variant(name: &str) -> Option<CastlingMode> {
-    let name: String = name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    match name.strip_suffix("chess").unwrap_or(&name) {
-        "" | "standard" | "normal" | "regular" | "classical" | "orthodox" | "fromposition"
-        | "odds" => Some(CastlingMode::Standard),
-        "chess960" | "960" | "fischerandom" | "fischerrandom" | "frc" | "dfrc" | "freestyle"
-        | "wildfr" => Some(CastlingMode::Chess960),
-        _ => None,
-    }
-}
-
-/// The position that a game starts from, or the index of the tag at fault and the cause.
-pub(super) fn start_position(tags: &[Tag]) -> Result<Chess, (usize, String)> {
-    let named = |name| tags.iter().enumerate().filter(move |(_, tag)| tag.name == name);
-    let mut mode = CastlingMode::Standard;
-    for (index, tag) in named("Variant") {
-        let unsupported = || format!("the variant {:.40} is not supported", tag.value);
-        mode = variant(&tag.value).ok_or_else(|| (index, unsupported()))?;
-    }
-    let mut fens = named("FEN").filter(|(_, tag)| !matches!(tag.value.trim(), "" | "?"));
-    let Some((index, Tag { value: fen, .. })) = fens.next() else {
-        return Ok(match mode {
-            CastlingMode::Standard => Chess::default(),
-            CastlingMode::Chess960 => Fen::default().into_position(mode).expect("it is legal"),
-        });
-    };
-    if let Some((index, _)) = fens.find(|(_, other)| other.value != *fen) {
-        return Err((index, "the game has two different FEN tags".to_owned()));
-    }
-    if is_chess960(fen) {
-        mode = CastlingMode::Chess960;
-    }
-    parse_fen(fen, mode).map_err(|error| (index, format!("FEN tag: {error}")))
-}
-
-/// Whether `fen` shows Chess960 by itself. Editors write `KQkq` for any position, so it takes
-/// rights that name files, or a shuffled start position.
-fn is_chess960(fen: &str) -> bool {
-    let names_files = fen.split_whitespace().nth(2).is_some_and(|rights| {
-        rights.contains(|c: char| matches!(c.to_ascii_lowercase(), 'a'..='h'))
-    });
-    let deliberate = names_files || fen.contains("/pppppppp/8/8/8/8/PPPPPPPP/");
-    let valid = |mode| fen.parse::<Fen>().is_ok_and(|f| f.into_position::<Chess>(mode).is_ok());
-    deliberate && valid(CastlingMode::Chess960) && !valid(CastlingMode::Standard)
-}

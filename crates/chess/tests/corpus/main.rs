@@ -19,8 +19,10 @@ fn json(name: &str) -> serde_json::Value {
     serde_json::from_slice(&read(name)).unwrap()
 }
 
+/// A game with a fault counts as an error.
 fn parse(pgn: &[u8]) -> Vec<Result<Game, PgnError>> {
-    Reader::new(pgn).map(|raw| raw.unwrap().parse()).collect()
+    let whole = |game: Game| game.fault().cloned().map_or(Ok(game), Err);
+    Reader::new(pgn).map(|raw| raw.unwrap().parse().and_then(whole)).collect()
 }
 
 fn games(pgn: &[u8]) -> Vec<Game> {

@@ -4,11 +4,13 @@
 
 mod annotating;
 mod invent;
+mod pasting;
 mod properties;
 mod reading;
+mod recovering;
 mod streaming;
 
-use plygrid_chess::pgn::{Game, RawGame, Reader};
+use plygrid_chess::pgn::{Game, PgnError, RawGame, Reader};
 
 fn split(input: impl AsRef<[u8]>) -> Vec<RawGame> {
     Reader::new(input.as_ref()).map(Result::unwrap).collect()
@@ -32,11 +34,12 @@ fn movetext(game: &Game) -> String {
     written(game).trim_end().rsplit("\n\n").next().unwrap().replace('\n', " ")
 }
 
-/// Each game's number of plies, or its line and error.
+/// Each game's number of plies, or the line and the cause of its error or fault.
 fn outcomes(input: impl AsRef<[u8]>) -> Vec<String> {
+    let describe = |error: &PgnError| format!("{}: {error}", error.line);
     let outcome = |raw: &RawGame| match raw.parse() {
-        Ok(game) => game.mainline().plies().len().to_string(),
-        Err(error) => format!("{}: {error}", error.line),
+        Ok(game) => game.fault().map_or_else(|| game.ply_count().to_string(), describe),
+        Err(error) => describe(&error),
     };
     split(input).iter().map(outcome).collect()
 }

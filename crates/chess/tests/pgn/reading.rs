@@ -45,7 +45,6 @@ fn annotations_keep_their_move_and_take_the_standard_order() {
 fn an_error_has_its_line_and_spares_the_neighbours() {
     for (broken, error) in [
         ("1. d4 d6 2. c4 Nd7\n3. Nc3 Nf6 *", "6: 3... Nf6 is ambiguous (Ndf6 or Ngf6)"),
-        ("1. e4 (1. d4\nKd7) *", "6: 1... Kd7 is illegal"),
         ("1. e4 e6 2. Bb5 a6 3. bxa6 *", "5: 3. bxa6 is illegal"),
         ("1. Sf3 Sf6\n2. Sf4 *", "6: 2. Sf4 is illegal"),
         ("1. e4 oops *", "5: 1... \"oops\" is not a move"),
@@ -54,7 +53,6 @@ fn an_error_has_its_line_and_spares_the_neighbours() {
         ("1. e4 1-0 e5", "5: \"e5\" follows the result"),
         ("1. e4 { open\n*", "5: a comment opens here and is never closed"),
         ("1. e4 (1. d4\n*", "5: a variation opens here and is never closed"),
-        ("1. e4 ) *", "5: \")\" closes no variation"),
         ("1. e4 f5 2. Qh5 -- *", "5: 2... -- is illegal"),
         ("[Variant \"Atomic\"]", "5: the variant Atomic is not supported"),
         ("[FEN \"8/8/8/8/8/8/8/K7 w\"] *", "5: FEN tag: impossible position: a king is missing"),

@@ -104,7 +104,7 @@ export class PositionView {
   }
 
   /**
-   * A FEN may be pasted anywhere in the window.
+   * A FEN, or an address with one, may be pasted anywhere in the window.
    * @param {ClipboardEvent} event
    */
   #paste(event) {
@@ -171,9 +171,9 @@ export class PositionView {
     this.#go(this.#ply + more.length);
   }
 
+  /** The server reads the words as it reads a game, with numbers, signs and comments. */
   #playTyped() {
-    const words = this.#typed.value.replace(/\d+\s*(\.+|…)/g, " ").split(/[\s,]+/);
-    this.#playText(words.filter((word) => word && !/^(1-0|0-1|1\/2-1\/2|\*)$/.test(word)));
+    this.#playText(this.#typed.value.split(/\s+/).filter(Boolean));
   }
 
   /**

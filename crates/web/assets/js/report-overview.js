@@ -22,6 +22,8 @@ export function overview(report) {
   list.add(headings);
   const rejects = rejectTable();
   rejects.show(report.rejects);
+  const warnings = rejectTable();
+  warnings.show(report.warnings);
 
   const title = `${count(games, "game")} of ${game === "go" ? "Go" : "chess"}`;
   const about = dotted(engine, effort, rejected > 0 && `${whole(rejected)} rejected`);
@@ -33,6 +35,7 @@ export function overview(report) {
     games > 0 && el("div", "pair", players(report, list.find), mistakes(report)),
     headings.length > 0 && list.node,
     rejected > 0 && section("Rejected games", rejects.node),
+    report.warned > 0 && section("Warnings", warnings.node),
   );
 }
 
@@ -46,7 +49,10 @@ function omissions({
   exact,
   rejected,
   rejects,
+  warned,
+  warnings,
 }) {
+  const opens = new Set(headings.map(({ index }) => index));
   const notes = [
     headings.length < games &&
       `This file holds ${whole(headings.length)} of the ${whole(games)} games: the first ` +
@@ -56,6 +62,11 @@ function omissions({
     !exact && "There were so many names that a player's figures may miss some games.",
     rejects.length < rejected &&
       `Only the first ${whole(rejects.length)} of the ${whole(rejected)} rejected games are listed.`,
+    rejects.some(({ index }) => opens.has(index)) &&
+      "A game that is reviewed only up to a fault counts as rejected, and is left out of the " +
+        "players' figures and the worst mistakes.",
+    warnings.length < warned &&
+      `Only the first ${whole(warnings.length)} of the ${whole(warned)} games with warnings are listed.`,
   ].filter(Boolean);
   return notes.length > 0 ? [notes.join(" ")] : [];
 }

@@ -98,6 +98,21 @@ export function verdictCard(review, { ply, depth }, go) {
 }
 
 /**
+ * Says where the review stops short of the game, and what the reader assumed.
+ * @param {Review} review
+ */
+export function flawNotice({ error, warnings = [] }) {
+  const lines = [
+    error && `Reviewed up to line ${error.line}: ${error.message}`,
+    ...warnings.map(({ line, message }) => `Line ${line}: ${message}`),
+  ].filter(Boolean);
+  return (
+    lines.length > 0 &&
+    el("p", { class: "notice flaws", role: "note", tabindex: "0" }, lines.join("\n"))
+  );
+}
+
+/**
  * @param {ChessMove | GoMove} move
  * @param {string} before
  */

@@ -94,7 +94,8 @@ export class ReviewPage {
     if (work !== this.#work) return;
     this.#say(dotted(this.#tally(file), ending));
     const [first, second] = this.#games;
-    const alone = first && !second && this.#rejects.length === 0 && !ending;
+    const others = this.#rejects.some(({ index }) => index !== first?.index);
+    const alone = first && !second && !others && !ending;
     if (alone && this.#sheet.isConnected) location.assign(gameLink(first.index));
   }
 
@@ -108,13 +109,20 @@ export class ReviewPage {
     let list;
     const rejects = rejectTable();
     const rejected = section("Rejected games", rejects.node);
+    /** @type {Rejected[]} */
+    const warnings = [];
+    const warningTable = rejectTable();
+    const warned = section("Warnings", warningTable.node);
     const stop = () => button("", () => work.abort(), "Stop");
     this.#say(`Analysing ${file.name}…`, stop(), true);
 
     for await (const entries of api.review(file, params, work.signal)) {
       const games = entries.filter((entry) => "game" in entry);
       this.#games.push(...games);
-      this.#rejects.push(...entries.filter((entry) => "error" in entry));
+      for (const { index, error } of entries) if (error) this.#rejects.push({ index, error });
+      for (const { index, warnings: own = [] } of games) {
+        warnings.push(...own.map((error) => ({ index, error })));
+      }
       if (games[0]) {
         list ??= gameList(games[0].game);
         list.add(games);
@@ -122,6 +130,8 @@ export class ReviewPage {
       }
       rejects.show(this.#rejects);
       if (this.#rejects.length > 0 && !rejected.parentNode) this.#found.append(rejected);
+      warningTable.show(warnings);
+      if (warnings.length > 0 && !warned.parentNode) this.#found.append(warned);
       this.#say(`${this.#tally(file)} so far…`, stop(), true);
     }
   }
@@ -129,7 +139,9 @@ export class ReviewPage {
   /** @param {File} file */
   #tally({ name }) {
     const rejected = this.#rejects.length > 0 ? `, ${whole(this.#rejects.length)} rejected` : "";
-    return `${name}: ${count(this.#games.length, "game")} reviewed${rejected}`;
+    const cut = this.#games.filter(({ error }) => error).length;
+    const partial = cut > 0 ? ` (${whole(cut)} reviewed up to a fault)` : "";
+    return `${name}: ${count(this.#games.length - cut, "game")} reviewed${rejected}${partial}`;
   }
 
   /** @param {File} file */

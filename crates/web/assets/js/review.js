@@ -7,7 +7,7 @@ import { evalGraph } from "./eval-graph.js";
 import { moveList } from "./move-list.js";
 import { chessReplay } from "./replay-chess.js";
 import { goReplay } from "./replay-go.js";
-import { playerStrip, verdictCard } from "./review-cards.js";
+import { flawNotice, playerStrip, verdictCard } from "./review-cards.js";
 import { steering, toolbar } from "./toolbar.js";
 import { dotted, moveText, opponent, seats } from "./words.js";
 
@@ -58,6 +58,7 @@ export class ReviewView {
       el(
         "div",
         "panel",
+        flawNotice(review),
         this.#graph?.node,
         el("div", "notes", this.#card, this.#replay.details),
         this.#moves.node,

@@ -35,7 +35,7 @@ pub struct OutputFlags {
     /// In PGN and SGF, write evaluations without the verdicts' glyphs, comments and lines
     #[arg(long, env = "PLYGRID_EVALS_ONLY")]
     evals_only: bool,
-    /// Name openings from this table (eco, name, pgn; tab-separated), or folder of .tsv tables
+    /// Name openings from this table (CSV or TSV with eco, name and pgn), or a folder of them
     #[arg(long, env = "PLYGRID_OPENINGS", value_name = "PATH")]
     openings: Option<PathBuf>,
     /// Write the totals to this file as JSON
@@ -116,13 +116,17 @@ fn read_openings(path: &Path) -> anyhow::Result<Openings> {
         let entries =
             fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         files = entries.with_context(|| cannot(path))?;
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "tsv"));
+        files.retain(|file| {
+            file.extension().is_some_and(|extension| {
+                ["tsv", "csv"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            })
+        });
         files.sort();
-        anyhow::ensure!(!files.is_empty(), "{} holds no .tsv file", path.display());
+        anyhow::ensure!(!files.is_empty(), "{} holds no .tsv or .csv file", path.display());
     }
     let mut openings = Openings::default();
     for file in &files {
-        let table = fs::read_to_string(file).with_context(|| cannot(file))?;
+        let table = fs::read(file).with_context(|| cannot(file))?;
         openings.add(&table).map_err(|error| anyhow!("{}:{error}", file.display()))?;
     }
     Ok(openings)

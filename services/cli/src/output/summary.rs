@@ -15,6 +15,7 @@ const NAME_WIDTH: usize = 22;
 pub struct Summary {
     games: u64,
     rejected: u64,
+    partial: u64,
     kept: u64,
     positions: u64,
     cache_hits: u64,
@@ -27,6 +28,7 @@ impl Summary {
         Self {
             games: totals.analysed,
             rejected: totals.rejected,
+            partial: totals.partial,
             kept: totals.kept,
             positions: totals.cost.positions,
             cache_hits: totals.cost.cache_hits,
@@ -57,7 +59,11 @@ impl fmt::Display for Summary {
                 write!(f, "; {} {what}", HumanCount(count))?;
             }
         }
-        Ok(())
+        match self.partial {
+            0 => Ok(()),
+            1 => write!(f, ", of which 1 was analysed up to its fault"),
+            games => write!(f, ", of which {} were analysed up to their faults", HumanCount(games)),
+        }
     }
 }
 

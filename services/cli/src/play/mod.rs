@@ -9,9 +9,9 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use indicatif::ProgressBar;
-use plygrid_chess::{Book, parse_any_fen};
+use plygrid_chess::{Book, read_position};
 use plygrid_player::Style;
-use shakmaty::{ByColor, Chess};
+use shakmaty::ByColor;
 
 use self::game::{Game, Player};
 use crate::backend::{Backend, BackendFlags};
@@ -106,7 +106,7 @@ async fn play_out(
 
 impl Args {
     fn new_game(&self) -> anyhow::Result<Game> {
-        let start = self.fen.as_deref().map_or(Ok(Chess::default()), parse_any_fen);
+        let start = read_position(self.fen.as_deref().unwrap_or_default(), false);
         let start = start.map_err(|cause| usage(format_args!("--fen: {cause}")))?;
         let player =
             |style, level: Option<u32>| Player { style, level: level.unwrap_or(self.level) };

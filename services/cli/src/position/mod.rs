@@ -3,6 +3,7 @@
 mod kinds;
 mod probe_table;
 mod query;
+mod recorded;
 mod table;
 
 use std::io::{self, Write};

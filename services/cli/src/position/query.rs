@@ -6,19 +6,20 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use plygrid_api::{Method, Position, PositionQuery, ProbeQuery};
-use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, parse_move, to_fen};
+use plygrid_batch::Source;
+use plygrid_chess::{Mainline, MainlineError, parse_move, read_position};
 use plygrid_model::{GameKind, Limit, Policy};
 use plygrid_search::Game as _;
 use plygrid_search::tictactoe::{Grid, InvalidGrid};
-use shakmaty::{CastlingMode, Chess};
 
+use super::recorded;
 use crate::exit::usage;
 use crate::flags::{LimitFlags, first_typed};
 use crate::go_flags::GoFlags;
 
 #[derive(Debug, clap::Args)]
 pub struct QueryFlags {
-    /// A FEN, an SGF file, or nine of x, o and . [default: the start]
+    /// A FEN or an address with one, a PGN or SGF file, or nine of x, o and . [default: the start]
     position: Vec<String>,
     /// Moves to play first, such as "e4 c5 Nf3" or "Q16 D4"
     #[arg(
@@ -139,16 +140,22 @@ impl QueryFlags {
     }
 
     fn position(&self) -> anyhow::Result<Position> {
+        // A FEN without quotes arrives as several words.
         let (text, moves) = (self.position.join(" "), words(&self.moves));
-        let at_ply = |index: usize, cause: &dyn Display| {
-            usage(format!("--moves: ply {}: {cause}", index + 1))
-        };
-        let is_go = self.go.given().is_some() || text.to_lowercase().ends_with(".sgf");
-        let game = self.game.unwrap_or(match text.parse::<Grid>() {
-            _ if is_go => Game::Go,
-            Err(InvalidGrid::Form) => Game::Chess,
-            _ => Game::Tictactoe,
+        let is_grid = !matches!(text.parse::<Grid>(), Err(InvalidGrid::Form));
+        let (file, kind) = if is_grid { None } else { recorded::open(&text)? }.unzip();
+        let game = self.game.unwrap_or(match kind.flatten() {
+            Some(GameKind::Go) => Game::Go,
+            Some(_) => Game::Chess,
+            None if self.go.given().is_some() || text.to_lowercase().ends_with(".sgf") => Game::Go,
+            None if is_grid => Game::Tictactoe,
+            None => Game::Chess,
         });
+        if let Some(flag) =
+            first_typed([("--move", file.is_none() && self.go.move_number.is_some())])
+        {
+            return Err(usage(format_args!("{flag} needs a PGN or SGF file")));
+        }
         if let Some(flag) = self.go.given().filter(|_| game != Game::Go) {
             return Err(usage(format_args!("{flag} is for Go")));
         }
@@ -156,15 +163,14 @@ impl QueryFlags {
             return Err(usage("--chess960 is for chess"));
         }
         Ok(match game {
-            Game::Chess => Position::from(Mainline::parse(self.start()?, &moves).map_err(
-                |error| match error {
-                    MainlineError::Move { index, cause } => at_ply(index, &cause),
-                    MainlineError::TooLong => usage(format!("--{error}")),
-                },
-            )?),
+            Game::Chess => self.chess(&text, file)?.into(),
             Game::Go => {
-                let mut position =
-                    self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?;
+                let mut position = match &file {
+                    Some(source) => self.go.recorded(source)?,
+                    None => {
+                        self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?
+                    }
+                };
                 for (index, text) in moves.into_iter().enumerate() {
                     position.play_named(text).map_err(|cause| at_ply(index, &cause))?;
                 }
@@ -206,19 +212,26 @@ impl QueryFlags {
         Ok(query)
     }
 
-    /// A FEN without quotes arrives as several words.
-    fn start(&self) -> anyhow::Result<Chess> {
-        let mut fen = self.position.join(" ");
-        if self.position.is_empty() || fen == "startpos" {
-            fen = to_fen(&Chess::default());
-        }
-        let start = if self.chess960 {
-            parse_fen(&fen, CastlingMode::Chess960)
-        } else {
-            parse_any_fen(&fen)
+    fn chess(&self, text: &str, file: Option<Source>) -> anyhow::Result<Mainline> {
+        let game = match file {
+            Some(_) if first_typed([("--chess960", self.chess960)]).is_some() => {
+                return Err(usage("--chess960 is for a FEN; a file names its own variant"));
+            }
+            Some(source) => recorded::chess(source, self.go.move_number)?,
+            None => Mainline::new(
+                read_position(text, self.chess960)
+                    .map_err(|cause| usage(format!("POSITION: {cause}")))?,
+            ),
         };
-        start.map_err(|cause| usage(format!("POSITION: {cause}")))
+        game.followed_by(&self.moves).map_err(|error| match error {
+            MainlineError::Move { index, cause } => at_ply(index, &cause),
+            MainlineError::TooLong => usage(format!("--{error}")),
+        })
     }
+}
+
+fn at_ply(index: usize, cause: &dyn Display) -> anyhow::Error {
+    usage(format!("--moves: ply {}: {cause}", index + 1))
 }
 
 /// The moves of a list, which may have been pasted with its numbers and glyphs: `1.e4! c5, 2. Nf3`.
@@ -226,11 +239,7 @@ fn words(moves: &str) -> Vec<&str> {
     let words = moves.split(|c: char| c.is_whitespace() || c == ',').map(|word| {
         let numbered = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let bare = if numbered.starts_with('.') { numbered.trim_start_matches('.') } else { word };
-        match bare.trim_end_matches(['!', '?']) {
-            "0-0" => "O-O",
-            "0-0-0" => "O-O-O",
-            other => other,
-        }
+        bare.trim_end_matches(['!', '?'])
     });
     words.filter(|word| !word.is_empty()).collect()
 }
@@ -239,6 +248,6 @@ fn words(moves: &str) -> Vec<&str> {
 mod tests {
     #[test]
     fn pasted_moves_lose_their_numbers_and_glyphs() {
-        assert_eq!(super::words(" 1.e4! 1... c5, 2. 0-0 0000 7"), ["e4", "c5", "O-O", "0000", "7"]);
+        assert_eq!(super::words(" 1.e4! 1... c5, 2. 0-0 0000 7"), ["e4", "c5", "0-0", "0000", "7"]);
     }
 }

@@ -4,11 +4,11 @@ use std::num::NonZero;
 
 use axum::extract::State;
 use plygrid_api::convert::InvalidField;
-use plygrid_chess::{Root, parse_any_fen, parse_fen, to_fen};
+use plygrid_chess::{Root, read_position, to_fen};
 use plygrid_model::{EngineId, Evaluation, Line, Skill, WhiteScore};
 use plygrid_views::lichess;
 use serde::{Deserialize, Serialize};
-use shakmaty::{CastlingMode, Position};
+use shakmaty::Position;
 use tonic::Status;
 
 use super::extract::Parameters;
@@ -52,12 +52,11 @@ pub(super) async fn look_up(
     State(coordinator): State<Coordinator>,
     Parameters(question): Parameters<Question>,
 ) -> Reply {
-    // Lichess's own links write a FEN's spaces as underscores.
-    let fen = question.fen.replace('_', " ");
-    let position = match question.variant {
-        Some(Variant::Chess960) => parse_fen(&fen, CastlingMode::Chess960),
-        Some(Variant::Standard | Variant::FromPosition) | None => parse_any_fen(&fen),
-    };
+    if question.fen.trim().is_empty() {
+        return Err(InvalidField::missing("fen").into());
+    }
+    let position =
+        read_position(&question.fen, matches!(question.variant, Some(Variant::Chess960)));
     let root = Root::new(position.map_err(|cause| InvalidField::new("fen", cause))?);
     let wanted = question.multi_pv.map_or(1, NonZero::get) as usize;
     let lines = wanted.min(root.position().legal_moves().len());

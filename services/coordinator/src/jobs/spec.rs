@@ -56,6 +56,7 @@ impl TryFrom<v1::JobSpec> for Spec {
                 encoding: optional("encoding", &encoding)?,
                 max_games,
                 filter,
+                ..Selection::default()
             },
             games_in_a_part,
             message,

@@ -14,7 +14,7 @@ use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
 
 use self::worst::Worst;
-use super::jsonl::Rejected;
+use super::flaws::Listed;
 use super::{Credit, write_review};
 use crate::players::LONGEST_NAME;
 use crate::{Fate, Game, PlayerFigures, Players, Record, Reviewed};
@@ -37,7 +37,9 @@ pub(super) struct Report {
     worst: Worst,
     /// The games past the limit that have one of the worst mistakes so far.
     late: BTreeMap<u64, (Record, Fate)>,
-    rejects: Vec<Rejected>,
+    rejects: Vec<Listed>,
+    warned: u64,
+    warnings: Vec<Listed>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +56,10 @@ struct Overview<'a> {
     /// Whether the players' figures cover all their games.
     exact: bool,
     mistakes: Vec<Mistake>,
-    rejects: &'a [Rejected],
+    rejects: &'a [Listed],
+    /// How many games have warnings, and the first warning of each of the first.
+    warned: u64,
+    warnings: &'a [Listed],
 }
 
 #[derive(Serialize)]
@@ -83,29 +88,33 @@ impl Report {
             worst: Worst::default(),
             late: BTreeMap::new(),
             rejects: Vec::new(),
+            warned: 0,
+            warnings: Vec::new(),
         })
     }
 
     pub fn write(&mut self, record: &Record, fate: Fate, credit: &Credit) -> io::Result<()> {
         let index = record.mark.index;
+        let error = record.error(&fate);
+        for (flaw, count, list) in [
+            (error.as_ref(), &mut self.rejected, &mut self.rejects),
+            (record.flaws.warnings.first(), &mut self.warned, &mut self.warnings),
+        ] {
+            *count += u64::from(flaw.is_some());
+            let listed = flaw.filter(|_| list.len() < REJECTS);
+            list.extend(listed.map(|flaw| Listed::new(record, flaw, LONGEST_TEXT)));
+        }
         match &fate {
-            Fate::Analysed(reviewed, _) => {
+            // Before a fault, moves may already have been recorded wrongly.
+            Fate::Analysed(reviewed, _) if error.is_none() => {
                 self.players.count(reviewed);
                 self.worst.add(match reviewed {
                     Reviewed::Chess(game, review) => chess::mistakes(index, game, review),
                     Reviewed::Go(_, review) => go::mistakes(index, review),
                 });
             }
-            Fate::Kept(_) => {}
-            Fate::Rejected { line, message } => {
-                self.rejected += 1;
-                if self.rejects.len() < REJECTS {
-                    let [file, message] = [&*record.file, message.as_str()]
-                        .map(|text| &text[..text.floor_char_boundary(LONGEST_TEXT)]);
-                    self.rejects.push(Rejected::new(index, file, *line, message));
-                }
-                return Ok(());
-            }
+            Fate::Analysed(..) | Fate::Kept(_) => {}
+            Fate::Rejected { .. } => return Ok(()),
         }
         self.games += 1;
         if self.games <= GAMES {
@@ -144,6 +153,8 @@ impl Report {
             exact,
             mistakes: self.worst.into_list(),
             rejects: &self.rejects,
+            warned: self.warned,
+            warnings: &self.warnings,
         };
         write_json("report", &serde_json::to_string(&overview)?, &mut self.output)?;
         self.output.write_all(self.end.as_bytes())?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use plygrid_views::review::{Analyst, chess, go};
 
 use super::Credit;
-use super::jsonl::Rejected;
+use super::flaws::{Index, Line};
 use crate::{Fate, Game, Record, Reviewed};
 
 /// Writes one line of JSON: a `ChessReview`, a `GoReview` or a `Rejected` of the HTTP API.
@@ -15,25 +15,22 @@ pub fn write_review(
     record: &Record,
     fate: &Fate,
     credit: &Credit,
-    mut output: impl Write,
+    output: impl Write,
 ) -> io::Result<()> {
     let (index, analyst) =
         (record.mark.index, Analyst { engine: &credit.engine, effort: &credit.effort });
-    let mut line = match fate {
+    let line = Line { record, fate, output };
+    match fate {
         Fate::Analysed(Reviewed::Chess(game, review), _) => {
-            serde_json::to_vec(&chess::Review::new(index, game, Some((review, analyst))))
+            line.write(chess::Review::new(index, game, Some((review, analyst))))
         }
         Fate::Analysed(Reviewed::Go(game, review), _) => {
-            serde_json::to_vec(&go::Review::new(index, game, Some((review, analyst))))
+            line.write(go::Review::new(index, game, Some((review, analyst))))
         }
-        Fate::Kept(Game::Chess(game)) => serde_json::to_vec(&chess::Review::new(index, game, None)),
-        Fate::Kept(Game::Go(game)) => serde_json::to_vec(&go::Review::new(index, game, None)),
-        Fate::Rejected { line, message } => {
-            serde_json::to_vec(&Rejected::new(index, &record.file, *line, message))
-        }
-    }?;
-    line.push(b'\n');
-    output.write_all(&line)
+        Fate::Kept(Game::Chess(game)) => line.write(chess::Review::new(index, game, None)),
+        Fate::Kept(Game::Go(game)) => line.write(go::Review::new(index, game, None)),
+        Fate::Rejected { .. } => line.write(Index { index }),
+    }
 }
 
 #[cfg(test)]

@@ -11,7 +11,14 @@ use crate::part::Stored;
 
 fn record(text: &str) -> Record {
     let mark = Mark { index: 7, digest: 0 };
-    Record { mark, file: "in".into(), number: 8, line: 1, text: text.to_owned(), offset: 0 }
+    Record {
+        mark,
+        file: "in".into(),
+        number: 8,
+        line: 1,
+        text: text.to_owned(),
+        ..Record::default()
+    }
 }
 
 fn written(fate: &Fate) -> Value {

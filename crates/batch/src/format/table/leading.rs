@@ -1,4 +1,4 @@
-//! The columns with which the tables of every kind of game begin.
+//! The columns that the tables of every kind of game have.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Cells::{Int, Text};
 use super::columns::{int, text};
 use super::{Columns, Row};
-use crate::{Date, Record};
+use crate::{Date, Flaws, Record};
 
 /// Which game a row is about. It is found once, since every move's row repeats it.
 pub(super) struct Label {
@@ -18,6 +18,7 @@ pub(super) struct Label {
     site: Option<String>,
     white: Option<String>,
     black: Option<String>,
+    flaws: Flaws,
 }
 
 impl Label {
@@ -27,13 +28,18 @@ impl Label {
         [event, site, white, black]: [Option<String>; 4],
     ) -> Self {
         let (index, file, line) = (record.mark.index, record.file.clone(), record.line);
-        Self { index, file, line, date, event, site, white, black }
+        Self { index, file, line, date, event, site, white, black, flaws: record.flaws.clone() }
     }
 
     // Readers of CSV guess a column's type from its first rows, and then fail on `1851.??.??` after
     // whole dates.
     fn day(&self) -> Option<Cow<'static, str>> {
         text(&self.date.filter(|date| date.is_a_day())?)
+    }
+
+    fn warnings(&self) -> Option<Cow<'static, str>> {
+        let all = self.flaws.warnings.iter().map(|flaw| format!("line {}: {flaw}", flaw.line));
+        text(&all.collect::<Vec<_>>().join(" | "))
     }
 }
 
@@ -43,14 +49,22 @@ pub(super) trait Labelled: Row {
 
 /// The columns of a table of moves, which go on with `rest`.
 pub(super) fn of_moves<R: Labelled>(rest: Columns<R>) -> Columns<R> {
-    let mut columns = of_games(Vec::new());
+    let mut columns = first_columns();
     columns.retain(|(name, _)| !["file", "line", "site"].contains(name));
     columns.into_iter().chain(rest).collect()
 }
 
-/// The columns of a table of games, which go on with `rest`.
+/// The columns of a table of games, with `rest` in the middle.
 pub(super) fn of_games<R: Labelled>(rest: Columns<R>) -> Columns<R> {
-    let leading: Columns<R> = vec![
+    let flaws: Columns<R> = vec![
+        ("error", Text(|r| text(R::label(r).flaws.fault.as_ref()?))),
+        ("warnings", Text(|r| R::label(r).warnings())),
+    ];
+    first_columns().into_iter().chain(rest).chain(flaws).collect()
+}
+
+fn first_columns<R: Labelled>() -> Columns<R> {
+    vec![
         ("game", Int(|r| int(R::label(r).index))),
         ("file", Text(|r| text(&R::label(r).file))),
         ("line", Int(|r| int(R::label(r).line))),
@@ -60,6 +74,5 @@ pub(super) fn of_games<R: Labelled>(rest: Columns<R>) -> Columns<R> {
         ("date", Text(|r| R::label(r).day())),
         ("white", Text(|r| R::label(r).white.as_deref().map(Cow::Borrowed))),
         ("black", Text(|r| R::label(r).black.as_deref().map(Cow::Borrowed))),
-    ];
-    leading.into_iter().chain(rest).collect()
+    ]
 }

@@ -15,7 +15,7 @@ use self::columns::RejectRow;
 use self::csv::CsvWriter;
 use self::parquet::ParquetWriter;
 use super::{Credit, Format};
-use crate::{Fate, Game, Record, Reviewed};
+use crate::{Fate, Game, Record, Reviewed, Unreadable};
 
 /// The files of an output. Formats that are not tables have [`Table::Moves`] alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +120,9 @@ impl Tables {
     }
 
     pub fn write(&mut self, record: &Record, fate: &Fate, credit: &Credit) -> io::Result<()> {
+        if let Some(Unreadable { line, message }) = &record.error(fate) {
+            self.rejects.write(&RejectRow { record, line: *line, message })?;
+        }
         let results = &mut self.results;
         match fate {
             Fate::Analysed(Reviewed::Chess(game, review), _) => {
@@ -132,9 +135,7 @@ impl Tables {
                 results.go(&go_columns::GameRow::new(record, game, Some((review, credit))))
             }
             Fate::Kept(Game::Go(game)) => results.go(&go_columns::GameRow::new(record, game, None)),
-            Fate::Rejected { line, message } => {
-                self.rejects.write(&RejectRow { record, line: *line, message })
-            }
+            Fate::Rejected { .. } => Ok(()),
         }
     }
 
