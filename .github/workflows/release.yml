@@ -41,18 +41,24 @@ jobs:
     strategy:
       matrix:
         include:
-          # The older Ubuntu, since a binary needs the C library that it was built with, or a later one.
-          - {runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu}
-          - {runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu}
+          # Built in an older Ubuntu, since a binary needs the C library that it was built with, or a later one.
+          - {runner: ubuntu-24.04, container: "buildpack-deps:22.04", target: x86_64-unknown-linux-gnu}
+          - {runner: ubuntu-24.04-arm, container: "buildpack-deps:22.04", target: aarch64-unknown-linux-gnu}
           - {runner: macos-15-intel, target: x86_64-apple-darwin}
           - {runner: macos-15, target: aarch64-apple-darwin}
           - {runner: windows-2025, target: x86_64-pc-windows-msvc}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     env:
       TARGET: ${{ matrix.target }}
       NAME: plygrid-${{ needs.names.outputs.version }}-${{ matrix.target }}
     steps:
       - uses: actions/checkout@v5
+      - name: Install rustup
+        if: matrix.container
+        run: |
+          curl --proto =https --fail --silent --show-error https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - run: cargo build --release --locked -p plygrid --target "$TARGET"
       - name: Analyse the examples
