@@ -3,6 +3,7 @@
 mod upkeep;
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client, InfoDict, Script, ScriptInvocation};
@@ -26,7 +27,9 @@ static SWAP: LazyLock<Script> = LazyLock::new(|| {
 pub(crate) struct RedisStore {
     connection: MultiplexedConnection,
     prefix: String,
-    retention: Retention,
+    max_bytes: AtomicU64,
+    /// Whether the server has said how much memory it has.
+    is_room_known: bool,
 }
 
 impl RedisUrl {
@@ -47,10 +50,18 @@ impl RedisUrl {
 impl RedisStore {
     pub async fn connect(url: &RedisUrl, max_bytes: u64) -> Result<Self, Error> {
         let mut connection = url.connect().await?;
-        let info: InfoDict = redis::cmd("INFO").query_async(&mut connection).await?;
-        check_version(&info)?;
-        let retention = Retention::new(max_bytes.min(room(&info)));
-        Ok(Self { connection, prefix: format!("plygrid:cache:{FORMAT}:"), retention })
+        let info: Option<InfoDict> = match redis::cmd("INFO").query_async(&mut connection).await {
+            // Managed servers often forbid or hide the commands that Redis calls dangerous.
+            Err(refusal) if matches!(refusal.code(), Some("NOPERM" | "ERR")) => None,
+            answer => Some(answer?),
+        };
+        info.as_ref().map(check_version).transpose()?;
+        Ok(Self {
+            connection,
+            prefix: format!("plygrid:cache:{FORMAT}:"),
+            max_bytes: max_bytes.min(info.as_ref().map_or(u64::MAX, room)).into(),
+            is_room_known: info.is_some(),
+        })
     }
 
     pub async fn read(&self, addresses: &[Address]) -> Result<Vec<Bytes>, Error> {
@@ -63,7 +74,23 @@ impl RedisStore {
     }
 
     pub async fn swap(&self, swaps: &[Swap]) -> Result<Swapped, Error> {
-        let (mut call, retention) = (self.prepare(&SWAP), self.retention);
+        match self.try_swap(swaps).await {
+            // Only by running full does such a server show its size. Jobs need room in it too.
+            Err(Error::Redis(full)) if full.code() == Some("OOM") && !self.is_room_known => {
+                let held = self.bytes().await?;
+                if held > 0 {
+                    self.max_bytes.fetch_min(held / 2, Ordering::Relaxed);
+                }
+                self.try_swap(&[]).await?;
+                self.try_swap(swaps).await
+            }
+            swapped => swapped,
+        }
+    }
+
+    async fn try_swap(&self, swaps: &[Swap]) -> Result<Swapped, Error> {
+        let retention = Retention::new(self.max_bytes.load(Ordering::Relaxed));
+        let mut call = self.prepare(&SWAP);
         call.arg((TTL_SECONDS, retention.bytes, retention.recent_bytes(), TIDY_STEP));
         for Swap { address, expected, record, nodes } in swaps {
             // The allocator rounds a size up by as much as a quarter.

@@ -82,6 +82,19 @@ async fn a_small_server_never_has_to_evict_by_its_own_rule() {
 }
 
 #[tokio::test]
+async fn a_small_server_that_keeps_its_size_to_itself_is_left_room() {
+    let forbidden = ["--user", "default", "on", "nopass", "~*", "+@all", "-@dangerous"];
+    for rules in [&forbidden[..], &["--rename-command", "INFO", ""]] {
+        let server = RedisServer::start_with(&[&["--maxmemory", "2mb"], rules].concat());
+        let cache = open(&server.url(), 1024 * MB).await;
+        fill(&cache, 0..4000, 1000).await;
+        assert_eq!((hits(&cache, 0..50).await, hits(&cache, 3950..4000).await), (0, 50));
+        command::<()>(&server, &["SET", "job", &"x".repeat(100_000)]);
+        log::expect_nothing();
+    }
+}
+
+#[tokio::test]
 async fn every_key_has_the_prefix_and_a_ttl() {
     let server = RedisServer::start();
     fill(&open(&server.url(), MB / 16).await, 0..200, 1000).await;
