@@ -1,5 +1,9 @@
 //! Detached jobs, with real Redis, in a folder and on a real S3 server.
 
+mod endings;
+mod hosted;
+pub mod uploads;
+
 use std::fs;
 use std::io::Write;
 use std::process::Stdio;

@@ -28,6 +28,7 @@ mod play;
 mod pools;
 mod position;
 mod released;
+mod released_jobs;
 mod report;
 mod resume;
 mod score;

@@ -6,6 +6,7 @@ use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
 use crate::convert::InvalidField;
+use crate::transport::explain_proxy;
 use crate::v1::analysis_service_client::AnalysisServiceClient;
 use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
@@ -89,7 +90,10 @@ impl Client {
         if from_transport || status.code() == Code::Unavailable {
             ClientError::Connection { address: self.address.to_string(), cause: root_cause(status) }
         } else {
-            ClientError::Refused { code: status.code(), message: status.message().to_owned() }
+            ClientError::Refused {
+                code: status.code(),
+                message: explain_proxy(status.message().to_owned()),
+            }
         }
     }
 }

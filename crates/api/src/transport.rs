@@ -183,7 +183,20 @@ impl Stream for InProcessListener {
 /// What a failed call comes down to. tonic's own message for a network fault is "transport error".
 pub fn root_cause(status: &Status) -> String {
     let causes = std::iter::successors(status.source(), |&error| error.source());
-    causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
+    explain_proxy(causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string))
+}
+
+/// Adds what to do to the messages by which h2 and tonic report a web server's answers.
+pub(crate) fn explain_proxy(cause: String) -> String {
+    const SIGNS: [&str; 3] =
+        ["frame with invalid size", "missing grpc-status", "413 Payload Too Large"];
+    if !SIGNS.iter().any(|sign| cause.contains(sign)) {
+        return cause;
+    }
+    format!(
+        "{cause}; a proxy in between must pass gRPC whole, for which nginx needs http2, grpc_pass \
+         and client_max_body_size 0"
+    )
 }
 
 #[cfg(test)]

@@ -36,6 +36,12 @@ elseif step == 'release' then
   redis.call('XDEL', stream, ARGV[3])
   redis.call('SREM', queued, ARGV[4])
   return 1
+elseif step == 'progress' then
+  local uncounted = {}
+  for i = 2, #ARGV do
+    if redis.call('SISMEMBER', done, ARGV[i]) == 0 then uncounted[#uncounted + 1] = ARGV[i] end
+  end
+  return { redis.call('HGETALL', totals), uncounted }
 elseif step == 'count' then
   if redis.call('SADD', done, ARGV[2]) == 1 then
     redis.call('HINCRBY', totals, 'parts', 1)

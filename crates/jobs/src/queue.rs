@@ -135,10 +135,9 @@ impl Queue {
             .await
     }
 
-    pub async fn progress(&self) -> Result<Progress, QueueError> {
-        self.queues
-            .with(|mut connection| async move { connection.hgetall(&self.keys[3]).await })
-            .await
+    /// The progress, and those of `parts` that it does not include.
+    pub async fn progress(&self, parts: &[u64]) -> Result<(Progress, Vec<u64>), QueueError> {
+        self.step("progress", parts).await
     }
 
     pub async fn delete(&self) -> Result<(), QueueError> {
@@ -180,8 +179,8 @@ mod tests {
         for part in [1, 2, 1] {
             queue.count(part, &[("games", 10)]).await.unwrap();
         }
-        let progress = queue.progress().await.unwrap();
-        assert_eq!((progress["parts"], progress["games"]), (2, 20));
+        let (progress, uncounted) = queue.progress(&[2, 3]).await.unwrap();
+        assert_eq!((progress["parts"], progress["games"], uncounted), (2, 20, vec![3]));
         redis.restart();
         assert!(queue.counted().await.is_err());
         assert!(queue.counted().await.unwrap().is_empty());

@@ -1,4 +1,4 @@
-//! Files in a folder or on S3, which are written once and never changed.
+//! Files in a folder or on S3, which are written whole.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -9,9 +9,12 @@ use std::{fmt, fs, io};
 
 use futures_util::{StreamExt, TryStreamExt};
 use object_store::aws::AmazonS3Builder;
+use object_store::limit::LimitStore;
 use object_store::local::LocalFileSystem;
 use object_store::path::{Path, PathPart};
-use object_store::{Error, ObjectStore, PutMode, RetryConfig};
+use object_store::{Error, ObjectStore, PutMode, PutPayload, RetryConfig};
+use tokio::sync::Semaphore;
+use tokio::time::sleep;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the storage failed: {0}")]
@@ -34,6 +37,13 @@ impl From<io::Error> for StorageError {
         Self::new(error)
     }
 }
+
+/// Each call to a disk takes a thread, and a thousand jobs may call at once.
+const DISK_CALLS: usize = 8;
+static DISK_WRITES: Semaphore = Semaphore::const_new(DISK_CALLS);
+/// How often a write is tried that S3 keeps finding in conflict with another.
+const CONFLICT_TRIES: u32 = 6;
+const CONFLICT_PAUSE: Duration = Duration::from_millis(50);
 
 /// What is directly in a folder.
 #[derive(Debug, Default)]
@@ -82,7 +92,9 @@ impl Storage {
         let local =
             Arc::new(LocalFileSystem::new_with_prefix(location)?.with_automatic_cleanup(true));
         let location = std::path::absolute(location)?.display().to_string();
-        Ok(Self { store: local.clone(), local: Some(local), folder: Path::default(), location })
+        let store =
+            Arc::new(LimitStore::new(Arc::clone(&local) as Arc<dyn ObjectStore>, DISK_CALLS));
+        Ok(Self { store, local: Some(local), folder: Path::default(), location })
     }
 
     pub fn within(&self, name: &str) -> Self {
@@ -106,13 +118,28 @@ impl Storage {
         let path = self.path(name);
         if let Some(local) = &self.local {
             let file = local.path_to_filesystem(&path)?;
+            let _turn = DISK_WRITES.acquire().await;
             let written = tokio::task::spawn_blocking(move || create_on_disk(&file, &bytes)).await;
             return Ok(written.map_err(StorageError::new)??);
         }
-        match self.store.put_opts(&path, bytes.into(), PutMode::Create.into()).await {
-            Err(Error::AlreadyExists { .. }) => Ok(false),
-            written => Ok(written.map(|_| true)?),
+        // S3 answers 409 while another write is under way, which may yet fail. `object_store` reports
+        // that as it does a file that exists.
+        let payload = PutPayload::from(bytes);
+        for attempt in 0..CONFLICT_TRIES {
+            match self.store.put_opts(&path, payload.clone(), PutMode::Create.into()).await {
+                Err(Error::AlreadyExists { .. }) if self.size(name).await?.is_some() => {
+                    return Ok(false);
+                }
+                Err(Error::AlreadyExists { .. }) => sleep(CONFLICT_PAUSE * (1 << attempt)).await,
+                written => return Ok(written.map(|_| true)?),
+            }
         }
+        Err(StorageError::new(format_args!("writes to {self}/{name} keep meeting another")))
+    }
+
+    /// Writes a file that can be made again, in place of any that is there.
+    pub async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<(), StorageError> {
+        Ok(self.store.put(&self.path(name), bytes.into()).await.map(drop)?)
     }
 
     pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, StorageError> {
@@ -139,6 +166,14 @@ impl Storage {
             files: files.collect(),
             folders: listed.common_prefixes.iter().map(name).collect(),
         })
+    }
+
+    /// The size of every file in and below `folder`, by its path from there.
+    pub async fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>, StorageError> {
+        let folder = self.path(folder);
+        let within = |path: &Path| path.as_ref()[folder.as_ref().len()..].trim_matches('/').into();
+        let files = self.store.list(Some(&folder));
+        Ok(files.map_ok(|file| (within(&file.location), file.size)).try_collect().await?)
     }
 
     pub async fn delete(&self, name: &str) -> Result<(), StorageError> {
@@ -168,8 +203,9 @@ impl fmt::Display for Storage {
 fn create_on_disk(file: &std::path::Path, bytes: &[u8]) -> io::Result<bool> {
     let (folder, mut draft) = (file.with_file_name(""), file.as_os_str().to_owned());
     draft.push(format!("#{}", fastrand::u64(..)));
-    fs::create_dir_all(&folder)?;
-    let linked = fs::File::create_new(&draft).and_then(|mut new| {
+    let create = || fs::create_dir_all(&folder).and_then(|()| fs::File::create_new(&draft));
+    // Deleting a folder's last file removes the folder, which can happen between these two steps.
+    let linked = create().or_else(|_| create()).and_then(|mut new| {
         new.write_all(bytes)?;
         new.sync_all()?;
         fs::hard_link(&draft, file)
@@ -189,3 +225,6 @@ fn found<T>(result: Result<T, Error>) -> Result<Option<T>, StorageError> {
         other => Ok(Some(other?)),
     }
 }
+
+#[cfg(test)]
+mod tests;

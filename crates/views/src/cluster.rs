@@ -9,12 +9,19 @@ pub fn job_state(job: &Job) -> &'static str {
         JobState::Paused => "paused",
         JobState::Done => "done",
         JobState::Cancelled => "cancelled",
+        JobState::Failed => "failed",
         JobState::Unspecified => "unknown",
     }
 }
 
 pub fn job_name(job: &Job) -> &str {
     job.spec.as_ref().map_or("", |spec| &spec.name)
+}
+
+/// The share of a job that is evaluated, by positions. `None` until its size is known.
+pub fn job_progress(job: &Job) -> Option<f64> {
+    let games = job.size?.games.max(1) as f64;
+    Some(((job.games_done as f64 + job.games_under_way) / games).min(1.0))
 }
 
 pub fn job(job: &Job) -> Value {
@@ -31,6 +38,7 @@ pub fn job(job: &Job) -> Value {
         "uploaded": job.next_chunk.is_none(),
         "games": job.size.map(|size| size.games),
         "games_done": job.games_done,
+        "progress": job_progress(job),
         "rejected": totals.rejected,
         "parts": job.size.map(|size| size.parts),
         "parts_done": job.parts_done,

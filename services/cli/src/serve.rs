@@ -39,6 +39,9 @@ pub struct Args {
         value_name = "NAME=ENGINE[:MAX_SLOTS]"
     )]
     pools: Vec<Pool>,
+    /// How long a request's body may be silent before it is refused, and a job's upload before it pauses
+    #[arg(long, env = "PLYGRID_MAX_SILENCE", value_name = "TIME", default_value = "60s", value_parser = time)]
+    max_silence: Duration,
     #[command(flatten)]
     offer: OfferFlags,
     #[command(flatten)]
@@ -132,6 +135,9 @@ struct JobFlags {
     /// How long a silent coordinator keeps the parts that it was working on
     #[arg(long, env = "PLYGRID_JOB_LEASE", value_name = "TIME", default_value = "15s", value_parser = time)]
     job_lease: Duration,
+    /// What one token's jobs may take in the storage before its uploads are refused
+    #[arg(long, env = "PLYGRID_MAX_STORED", value_name = "MB", default_value_t = 2 << 20)]
+    max_stored: u64,
 }
 
 fn time(text: &str) -> Result<Duration, &'static str> {
@@ -152,7 +158,13 @@ impl JobFlags {
             self.storage.clone().or_else(default).ok_or_else(|| usage("jobs need --storage"))?;
         let storage = Storage::open(&location).with_context(|| format!("--storage {location}"))?;
         tracing::info!("jobs are kept in {storage}");
-        Ok(Some(JobSettings { storage, redis, lease: self.job_lease, keep: self.keep_jobs }))
+        Ok(Some(JobSettings {
+            storage,
+            redis,
+            lease: self.job_lease,
+            keep: self.keep_jobs,
+            stored_mb: self.max_stored,
+        }))
     }
 }
 
@@ -178,7 +190,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let capacity = args.offer.slots.capacity(Layout::ManySlots, &engines);
 
     let cache = args.cache.open(&location).await;
-    let mut coordinator = Coordinator::start(cache, shutdown.clone()).with_pools(args.pools);
+    let mut coordinator = Coordinator::start(cache, shutdown.clone())
+        .with_pools(args.pools)
+        .with_silence(args.max_silence);
     if let Some(jobs) = jobs {
         coordinator = coordinator.with_jobs(jobs);
     }

@@ -2,19 +2,22 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::transport::server::Connected;
 
 use crate::reload::{self, SettingError};
 
@@ -95,7 +98,7 @@ pub(crate) async fn greet_plainly(connection: TcpStream) -> io::Result<TcpStream
 pub(crate) fn accept<Io, F>(
     listener: TcpListener,
     greet: impl Fn(TcpStream) -> F + Send + 'static,
-) -> ReceiverStream<io::Result<Io>>
+) -> ReceiverStream<io::Result<ShortReads<Io>>>
 where
     Io: Send + 'static,
     F: Future<Output = io::Result<Io>> + Send + 'static,
@@ -121,11 +124,67 @@ where
             let (greeting, greeted) = (timeout(FIRST_WORD, greet(connection)), greeted.clone());
             tokio::spawn(async move {
                 match greeting.await.map_err(io::Error::from).flatten() {
-                    Ok(connection) => _ = greeted.send(Ok(connection)).await,
+                    Ok(connection) => _ = greeted.send(Ok(ShortReads(connection))).await,
                     Err(cause) => tracing::debug!(%peer, "dropped a connection: {cause}"),
                 }
             });
         }
     });
     ReceiverStream::new(connections)
+}
+
+/// A connection that gives a little at a time. hyper grows its buffer to 400 kB for as long as reads
+/// fill it, and a client that then goes silent would keep that memory.
+pub(crate) struct ShortReads<Io>(Io);
+
+impl<Io: AsyncRead + Unpin> AsyncRead for ShortReads<Io> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        const MOST_BYTES: usize = (32 << 10) - 1;
+        let room = buffer.remaining().min(MOST_BYTES);
+        let mut short = ReadBuf::new(buffer.initialize_unfilled_to(room));
+        ready!(Pin::new(&mut self.0).poll_read(cx, &mut short))?;
+        let count = short.filled().len();
+        buffer.advance(count);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<Io: AsyncWrite + Unpin> AsyncWrite for ShortReads<Io> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(cx, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        slices: &[io::IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write_vectored(cx, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.0.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_shutdown(cx)
+    }
+}
+
+impl<Io> Connected for ShortReads<Io> {
+    type ConnectInfo = ();
+
+    fn connect_info(&self) {}
 }

@@ -115,7 +115,7 @@ export class JobsCard {
     /** @param {Parameters<typeof api.steer>[1]} verb */
     const steer = (verb) => this.#attempt(async () => this.#record(await api.steer(id, verb)));
     const cancel = () =>
-      confirm(`Cancel ${name} for good? Its finished parts stay.`) && steer("cancel");
+      confirm(`Cancel ${name} for good? Its finished games stay.`) && steer("cancel");
     return [
       state === "running"
         ? button({ "data-key": "hold" }, () => steer("pause"), "Pause")
@@ -126,7 +126,7 @@ export class JobsCard {
 
   /** @param {Job} job */
   #fetching(job) {
-    if (job.state !== "done" && job.parts_done === 0) return [];
+    if (job.state !== "done" && job.games_done === 0) return [];
     const native = job.game === "go" ? "sgf" : "pgn";
     const chosen = () => this.#formats.get(job.id) ?? native;
     const options = [[native, native.toUpperCase()], ...FORMATS].map(([value, label]) =>
@@ -170,9 +170,10 @@ export class JobsCard {
 /** @param {Job} job */
 function account(job) {
   const { name, state, games, games_done: done, rejected, nodes } = job;
-  const share = state === "done" ? 1 : games ? done / games : 0;
+  const share = job.progress ?? 0;
   const progress = dotted(
     games === null ? `${count(done, "game")} so far` : `${whole(done)} of ${count(games, "game")}`,
+    state === "running" && games !== null && `${Math.floor(100 * share)}%`,
     rejected > 0 && `${whole(rejected)} rejected`,
     nodes > 0 && `${compact(nodes)} ${job.game === "go" ? "playouts" : "nodes"}`,
     !job.uploaded && "upload unfinished",

@@ -23,7 +23,7 @@ pub struct Args {
     /// Wait until the job is done
     #[arg(long)]
     wait: bool,
-    /// Take the parts that are finished, from the first up to the first gap
+    /// Take the games that are finished, although the job is not done
     #[arg(long, conflicts_with = "wait")]
     partial: bool,
     #[command(flatten)]
@@ -38,14 +38,14 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let Output { destination, style, closing } = args.output.open(settings.game, &[], None)?;
     let job = if args.wait { wait(client, &args.id).await? } else { job };
     let whole = job.size.filter(|_| job.state() == JobState::Done);
-    if whole.is_none() && !args.partial {
-        let wait =
-            if job.state() == JobState::Cancelled { "" } else { "--wait waits for it, and " };
-        bail!(
-            "job {} is {}; {wait}--partial takes what is finished",
-            job.id,
-            status::progress(&job)
-        );
+    if whole.is_none() && (!args.partial || job.games_done == 0) {
+        let advice = match (job.expires.is_some(), job.games_done) {
+            (true, 0) => "",
+            (true, _) => "; --partial takes what is finished",
+            (false, 0) => "; --wait waits for it",
+            (false, _) => "; --wait waits for it, and --partial takes what is finished",
+        };
+        bail!("job {} is {}{advice}", job.id, status::progress(&job));
     }
     let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
 
@@ -65,7 +65,7 @@ async fn wait(client: &Client, id: &str) -> anyhow::Result<v1::Job> {
     let (mut logged, mut reason) = (Instant::now(), String::new());
     loop {
         let job = client.job(id).await?;
-        if let JobState::Done | JobState::Cancelled = job.state() {
+        if job.expires.is_some() {
             return Ok(job);
         }
         if logged.elapsed() >= LOG_EVERY || job.reason != reason {
@@ -84,14 +84,19 @@ async fn download(
     parts: mpsc::Sender<Option<Vec<u8>>>,
 ) -> anyhow::Result<()> {
     for number in 0.. {
-        let request = v1::FetchPartRequest { id: id.to_owned(), number, ..Default::default() };
+        let request = v1::FetchPartRequest {
+            id: id.to_owned(),
+            number,
+            partial: whole.is_none(),
+            ..Default::default()
+        };
         let part = if whole == Some(number) { None } else { client.fetch_part(request).await? };
         let ended = part.is_none();
         ensure!(
             !ended || whole.is_none_or(|parts| parts == number),
             "the storage has lost part {number}"
         );
-        ensure!(!ended || whole.is_some() || number > 0, "the job's first part is not finished");
+        ensure!(!ended || whole.is_some() || number > 0, "the storage has lost the job's games");
         // If the writer has failed, it says why.
         if parts.send(part).await.is_err() || ended {
             break;

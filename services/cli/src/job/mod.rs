@@ -36,7 +36,7 @@ enum Command {
     Pause(One),
     /// Go on with a paused job
     Resume(One),
-    /// End a job for good; its finished parts can still be fetched
+    /// End a job for good; its finished games can still be fetched
     Cancel(One),
 }
 

@@ -61,6 +61,7 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
         None => unfinished_or_new(client, &sources, &spec).await?,
     };
     ensure!(job.state() != JobState::Cancelled, "job {} has this key, and is cancelled", job.id);
+    ensure!(job.state() != JobState::Failed, "job {} has failed: {}", job.id, job.reason);
     if let Some((wanted, chunk)) = job.next_chunk.zip(first_chunk) {
         if wanted > 0 {
             terminal::say(format_args!("Resuming the upload of job {}", job.id));
@@ -135,7 +136,7 @@ async fn unfinished_or_new(
         let job = client
             .create_job(&format!("{attempt} {} {files:?} {spec:?}", host.display()), spec)
             .await?;
-        if job.next_chunk.is_some() && job.state() != JobState::Cancelled {
+        if job.next_chunk.is_some() {
             return Ok(job);
         }
         attempt += 1;

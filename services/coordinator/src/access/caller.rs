@@ -46,6 +46,7 @@ pub(crate) struct Caps {
     pub playouts: Option<NonZero<u64>>,
     pub width: Option<NonZero<u32>>,
     pub jobs: Option<NonZero<u32>>,
+    pub stored_mb: Option<NonZero<u64>>,
     pub requests_per_minute: Option<NonZero<u32>>,
     pub concurrent_requests: Option<NonZero<u32>>,
 }

@@ -23,6 +23,7 @@ use super::caller::{Caller, Scope};
 use super::keyring::{Access, Key};
 use super::limits::Place;
 use super::routes::{self, Need};
+use super::silence::Timed;
 use super::sites::Sites;
 use crate::http::Refusal;
 use crate::metrics::Call;
@@ -46,9 +47,13 @@ struct Pass {
 
 impl Gate {
     pub async fn guard(State(gate): State<Self>, mut request: Request, next: Next) -> Response {
-        let (route, need) = routes::find(request.uri().path());
+        let (route, need) = routes::find(request.method(), request.uri().path());
         let is_grpc = http::is_grpc(request.headers());
         let mut call = gate.coordinator.metrics.call(route);
+        if !(is_grpc && need.is_for_streams()) {
+            let silence = gate.coordinator.limits.silence;
+            request = request.map(|body| Body::new(Timed::new(body, silence)));
+        }
         let answered = async {
             if gate.access.is_open() {
                 gate.sites.check_host(&request)?;

@@ -5,13 +5,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use plygrid_api::RETRY_AFTER;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
 use super::caller::Caller;
 use super::routes::Need;
 
 const MAX_CLIENT_CALLS: u32 = 8192;
-const MAX_BATCHES: u32 = 256;
+/// Calls that send games have room of their own, since their clients can keep them waiting.
+const MAX_SENDERS: u32 = 16_384;
+/// Those among them that have games under way.
+const MAX_BATCHES: usize = 256;
 const MAX_WORKERS: u32 = 16_384;
 /// Scrapes have room of their own: they matter most under overload.
 const MAX_WATCHERS: u32 = 1024;
@@ -40,21 +44,48 @@ impl Drop for Place {
 }
 
 /// The calls that a coordinator has open.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Limits {
+    /// How long a request's body, or a job's upload, may be silent.
+    pub silence: Duration,
     clients: OpenCalls,
-    batches: OpenCalls,
+    senders: OpenCalls,
+    batches: Arc<Semaphore>,
     workers: OpenCalls,
     watchers: OpenCalls,
     probes: OpenCalls,
     strangers: OpenCalls,
 }
 
+/// The right to have games under way, given up on drop.
+pub(crate) type BatchPlace = OwnedSemaphorePermit;
+
+impl Default for Limits {
+    fn default() -> Self {
+        let (clients, senders, workers, watchers, probes, strangers) = Default::default();
+        let batches = Arc::new(Semaphore::new(MAX_BATCHES));
+        Self { silence: MINUTE, clients, senders, batches, workers, watchers, probes, strangers }
+    }
+}
+
 impl Limits {
+    /// A place for a new batch.
+    pub fn begin_batch(&self) -> Result<BatchPlace, Status> {
+        let full = || format!("the coordinator has {MAX_BATCHES} batches");
+        Arc::clone(&self.batches).try_acquire_owned().map_err(|_| exhausted(full(), Duration::ZERO))
+    }
+
+    /// A place for a batch that has had nothing to do, which waits its turn.
+    pub async fn resume_batch(&self) -> Option<BatchPlace> {
+        Arc::clone(&self.batches).acquire_owned().await.ok()
+    }
+
     pub(super) fn enter(&self, need: Need) -> Result<Place, Status> {
         let (open, most, what) = match need {
             Need::Working => (&self.workers, MAX_WORKERS, "workers"),
-            Need::Batches => (&self.batches, MAX_BATCHES, "batches"),
+            Need::Batches | Need::JobUpload => {
+                (&self.senders, MAX_SENDERS, "calls that send games")
+            }
             Need::Watching => (&self.watchers, MAX_WATCHERS, "watchers"),
             Need::Nothing => (&self.probes, u32::MAX, "probes"),
             Need::Room => (&self.strangers, MAX_WATCHERS, "health streams"),
@@ -137,11 +168,10 @@ mod tests {
     #[test]
     fn full_batches_leave_room_for_positions_and_a_place_comes_free_with_its_call() {
         let limits = Limits::default();
-        let mut places: Vec<_> =
-            (0..1000).filter_map(|_| limits.enter(Need::Batches).ok()).collect();
+        let mut places: Vec<_> = (0..1000).filter_map(|_| limits.begin_batch().ok()).collect();
         assert_eq!(places.len(), 256);
         assert!(limits.enter(Need::Positions).is_ok());
         places.pop();
-        assert!(limits.enter(Need::Batches).is_ok());
+        assert!(limits.begin_batch().is_ok());
     }
 }

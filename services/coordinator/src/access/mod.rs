@@ -8,12 +8,13 @@ mod gate;
 mod keyring;
 mod limits;
 mod routes;
+mod silence;
 mod sites;
 mod tokens_file;
 
 pub(crate) use self::caller::Caller;
 pub(crate) use self::gate::Gate;
 pub use self::keyring::Access;
-pub(crate) use self::limits::Limits;
+pub(crate) use self::limits::{BatchPlace, Limits};
 pub(crate) use self::routes::ANALYSE_POSITION;
 pub use self::sites::{HostName, Site, Sites};

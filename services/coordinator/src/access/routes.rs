@@ -1,5 +1,7 @@
 //! What each RPC and HTTP route asks of its caller.
 
+use axum::http::Method;
+
 use super::caller::Scope;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
@@ -17,6 +19,8 @@ pub(super) enum Need {
     Positions,
     Batches,
     Jobs,
+    /// A job's whole input in one request.
+    JobUpload,
     Watching,
     Working,
 }
@@ -26,12 +30,19 @@ impl Need {
         matches!(self, Self::Nothing | Self::Room)
     }
 
+    /// Whether a gRPC call is a stream, in which the caller may have nothing to say for long.
+    pub fn is_for_streams(self) -> bool {
+        matches!(self, Self::Batches | Self::Working | Self::AnyClient)
+    }
+
     pub fn is_met_by(self, scope: Scope) -> bool {
         match self {
             Self::Nothing | Self::Room => true,
             Self::AnyClient => scope != Scope::Worker,
             Self::Positions => matches!(scope, Scope::Positions | Scope::Jobs | Scope::All),
-            Self::Batches | Self::Jobs => matches!(scope, Scope::Jobs | Scope::All),
+            Self::Batches | Self::Jobs | Self::JobUpload => {
+                matches!(scope, Scope::Jobs | Scope::All)
+            }
             Self::Watching => matches!(scope, Scope::Metrics | Scope::All),
             Self::Working => scope == Scope::Worker,
         }
@@ -70,7 +81,10 @@ const ROUTES: &[(&str, Need)] = &[
 
 /// A name for metrics, of which there are only so many, and the need. A route that somebody forgot
 /// to list needs a token.
-pub(super) fn find(path: &str) -> (&'static str, Need) {
+pub(super) fn find(method: &Method, path: &str) -> (&'static str, Need) {
+    if (method, path) == (&Method::POST, "/api/jobs") {
+        return ("api/jobs", Need::JobUpload);
+    }
     let path = if path == "/" { PAGE } else { path };
     let covers = |route: &str| path == route || (route.ends_with('/') && path.starts_with(route));
     let found = ROUTES.iter().find(|(route, _)| covers(route));

@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::caller::{Caller, Scope};
 
 const KEYS: &str = "token, scope, max_nodes, max_depth, max_movetime_ms, max_playouts, \
-    max_width, max_jobs, requests_per_minute or concurrent_requests";
+    max_width, max_jobs, max_stored_mb, requests_per_minute or concurrent_requests";
 
 /// The bytes at fault, and the cause.
 type Fault = (Range<usize>, String);
@@ -45,6 +45,7 @@ fn entries(text: &str) -> Result<Vec<(Token, Caller)>, Fault> {
                 "max_playouts" => number(value, &mut caps.playouts),
                 "max_width" => number(value, &mut caps.width),
                 "max_jobs" => number(value, &mut caps.jobs),
+                "max_stored_mb" => number(value, &mut caps.stored_mb),
                 "requests_per_minute" => number(value, &mut caps.requests_per_minute),
                 "concurrent_requests" => number(value, &mut caps.concurrent_requests),
                 _ => Err(format!("expected {KEYS}")),

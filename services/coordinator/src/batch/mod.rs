@@ -14,6 +14,9 @@ pub(crate) use session::Session;
 pub(crate) use source::GameSource;
 pub(crate) use streak::{Streak, giving_up};
 
+/// How often a client that asks for it hears of the positions that have been evaluated.
+pub(crate) const PROGRESS_EVERY: std::time::Duration = std::time::Duration::from_millis(500);
+
 /// Whoever restores the order holds finished games behind a slow one, and so needs room for several
 /// times the games that are being worked on.
 pub(crate) const WINDOW_FACTOR: usize = 4;

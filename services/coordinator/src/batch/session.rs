@@ -13,6 +13,7 @@ use super::game::{Analyser, GameError};
 use super::source::{GameSource, Rejection, Submitted};
 use super::{Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::Coordinator;
+use crate::access::{BatchPlace, Limits};
 use crate::scheduler::{Offer, slots_for};
 
 type Responses = mpsc::Sender<Result<v1::AnalyseGamesResponse, Status>>;
@@ -24,6 +25,9 @@ pub(crate) struct Session {
     offers: watch::Receiver<Vec<Offer>>,
     slots: usize,
     in_flight: JoinSet<Finished>,
+    limits: Limits,
+    /// Held only while games are under way, so that a silent client keeps nobody out.
+    place: Option<BatchPlace>,
     received: u64,
     rejected: u64,
     cost: Cost,
@@ -38,6 +42,8 @@ impl Session {
             offers: coordinator.scheduler.offers(),
             slots: 0,
             in_flight: JoinSet::new(),
+            limits: coordinator.limits.clone(),
+            place: None,
             received: 0,
             rejected: 0,
             cost: Cost::default(),
@@ -48,6 +54,7 @@ impl Session {
     }
 
     pub async fn run(mut self, mut source: GameSource) -> Result<(), Status> {
+        drop(self.limits.begin_batch()?);
         self.send(Event::Started((&self.analyser.engine).into())).await?;
         let mut more = true;
         while more || !self.in_flight.is_empty() {
@@ -58,6 +65,7 @@ impl Session {
                     None => more = false,
                 },
                 Some(finished) = self.in_flight.join_next() => {
+                    self.place.take_if(|_| self.in_flight.is_empty());
                     self.answer(finished.map_err(|panic| Status::internal(panic.to_string()))?).await?;
                 }
                 Ok(()) = self.offers.changed() => self.follow_fleet().await?,
@@ -91,6 +99,9 @@ impl Session {
         self.received += 1;
         match game {
             Ok(game) => {
+                if self.place.is_none() {
+                    self.place = self.limits.resume_batch().await;
+                }
                 let analyser = Arc::clone(&self.analyser);
                 self.in_flight.spawn(async move { (index, analyse(&analyser, game).await) });
                 Ok(())

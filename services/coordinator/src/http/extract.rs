@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 
-use axum::body::{Body, BodyDataStream, Bytes};
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
-use axum::http::header;
 use axum::http::request::Parts;
-use futures_util::StreamExt;
 use plygrid_api::convert::InvalidField;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use tonic::Status;
 
 use super::Refusal;
+use super::upload::Upload;
 use crate::access::Caller;
 use crate::server::SMALL_MESSAGE_BYTES;
 
@@ -81,6 +79,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
             .into());
         }
         let body = Upload::new(request.into_body()).whole(SMALL_MESSAGE_BYTES, "").await?;
+        let body = body.load().await?;
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(InvalidField::new(
@@ -103,58 +102,5 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
             Some((field, _)) => Err(InvalidField::new(field, "it is null; leave it out").into()),
             None => Ok(Self(value)),
         }
-    }
-}
-
-/// A file that is the request's body.
-pub(super) struct Upload {
-    body: BodyDataStream,
-    unread: Bytes,
-}
-
-impl<S: Sync> FromRequest<S> for Upload {
-    type Rejection = Refusal;
-
-    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
-        let kind = request.headers().get(header::CONTENT_TYPE);
-        if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
-            let advice = "expected the file itself, not a form: curl --data-binary @FILE";
-            return Err(InvalidField::new("body", advice).into());
-        }
-        Ok(Self::new(request.into_body()))
-    }
-}
-
-impl Upload {
-    fn new(body: Body) -> Self {
-        Self { body: body.into_data_stream(), unread: Bytes::new() }
-    }
-
-    /// The next `count` bytes, or fewer at the end.
-    pub async fn read(&mut self, count: usize) -> Result<Vec<u8>, Status> {
-        let mut bytes = Vec::new();
-        loop {
-            bytes.extend_from_slice(
-                &self.unread.split_to(self.unread.len().min(count - bytes.len())),
-            );
-            if bytes.len() == count {
-                return Ok(bytes);
-            }
-            let Some(more) = self.body.next().await else { return Ok(bytes) };
-            self.unread = more.map_err(|cause| InvalidField::new("body", cause))?;
-        }
-    }
-
-    /// `advice` ends the refusal of more than `most` bytes.
-    pub async fn whole(mut self, most: usize, advice: &str) -> Result<Vec<u8>, Status> {
-        // A client that waits for leave to send is spared the upload.
-        let is_too_long = http_body::Body::size_hint(&self.body).lower() > most as u64;
-        let bytes = if is_too_long { Vec::new() } else { self.read(most + 1).await? };
-        if is_too_long || bytes.len() > most {
-            let (count, unit) =
-                if most >= 1 << 20 { (most >> 20, "MiB") } else { (most >> 10, "KiB") };
-            return Err(Status::out_of_range(format!("body: it is over {count} {unit}{advice}")));
-        }
-        Ok(bytes)
     }
 }

@@ -1,31 +1,29 @@
-//! `/api/jobs`: `JobService`, with an upload in one request and a result in one file.
+//! `/api/jobs`: `JobService`, with a result in one file.
 
 use std::io::Cursor;
 
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
-use plygrid_api::{BatchSettings, MAX_CHUNK_BYTES, v1};
+use plygrid_api::{BatchSettings, v1};
 use plygrid_batch::Credit;
 use plygrid_batch::part::{PartReader, Stored};
 use plygrid_views::cluster::{self, job_state};
-use ring::digest::{Context, SHA256};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tonic::{Code, Status};
 
-use super::extract::{Name, Parameters, Upload};
+use super::extract::{Name, Parameters};
 use super::output::{Output, Shape};
-use super::work::{Work, refuse};
 use super::{REJECTED, Reply, reply};
 use crate::Coordinator;
 use crate::access::Caller;
 use crate::jobs::JobApi;
 
-fn shown(job: Option<v1::Job>) -> Response {
+pub(super) fn shown(job: Option<v1::Job>) -> Response {
     reply::json(&cluster::job(&job.unwrap_or_default()))
 }
 
@@ -92,63 +90,6 @@ pub(super) async fn resume(
     ))
 }
 
-pub(super) async fn submit(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Parameters(work): Parameters<Work>,
-    mut upload: Upload,
-) -> Reply {
-    refuse("table", work.table.as_ref())?;
-    let head = upload.read(MAX_CHUNK_BYTES).await?;
-    let spec = v1::JobSpec {
-        format: work.format.clone().unwrap_or_default(),
-        input_digest: format!("{:08x}", crc32c::crc32c(&head)),
-        ..work.spec(&head).await?
-    };
-    let (key, api) = (work.key.unwrap_or_default(), JobApi(coordinator));
-    let can_go_on = !key.is_empty();
-    let first = v1::Chunk { file: spec.name.clone(), data: head, ..Default::default() };
-    let request = caller.request(v1::CreateJobRequest { key, spec: Some(spec) });
-    let id = api.create_job(request).await?.into_inner().job.unwrap_or_default().id;
-    // A task of its own outlives a client that leaves, and can end the job that it left behind.
-    let storing = tokio::spawn(async move {
-        let stored = store(&api, &caller, &id, first, upload).await;
-        if stored.is_err() && !can_go_on {
-            api.cancel_job(caller.request(v1::CancelJobRequest { id: id.clone() })).await?;
-        }
-        stored?;
-        api.get_job(caller.request(v1::GetJobRequest { id })).await
-    });
-    let job = storing.await.map_err(|panic| Status::internal(panic.to_string()))??;
-    Ok((StatusCode::CREATED, shown(job.into_inner().job)).into_response())
-}
-
-/// Cuts a file the same way every time, so that a second upload finds its chunks there.
-async fn store(
-    api: &JobApi,
-    caller: &Caller,
-    id: &str,
-    mut chunk: v1::Chunk,
-    mut rest: Upload,
-) -> Result<(), Status> {
-    let mut digest = Context::new(&SHA256);
-    for number in 0.. {
-        digest.update(&chunk.data);
-        let last = chunk.data.len() < MAX_CHUNK_BYTES;
-        let request = v1::UploadChunkRequest {
-            id: id.to_owned(),
-            number,
-            chunk: Some(v1::Chunk { last, ..chunk }),
-        };
-        api.upload_chunk(caller.request(request)).await?;
-        if last {
-            break;
-        }
-        chunk = v1::Chunk { data: rest.read(MAX_CHUNK_BYTES).await?, ..Default::default() };
-    }
-    api.check_digest(caller, id, digest.finish().as_ref()).await
-}
-
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Wanted {
@@ -172,13 +113,17 @@ pub(super) async fn result(
     let whole = job.size.filter(|_| job.state() == JobState::Done);
     let parts = Parts { api, caller, id: job.id.clone(), whole };
     if whole.is_none() {
-        let unfinished = |advice| {
-            Status::failed_precondition(format!("job {} is {}{advice}", job.id, job_state(&job)))
-        };
+        let (id, state) = (&job.id, job_state(&job));
+        let reason =
+            if job.reason.is_empty() { String::new() } else { format!(" ({})", job.reason) };
+        let unfinished =
+            |advice| Status::failed_precondition(format!("job {id} is {state}{reason}{advice}"));
+        if job.games_done == 0 {
+            return Err(unfinished(", and no game is finished").into());
+        }
         if !wanted.partial {
             return Err(unfinished("; partial=true takes what is finished").into());
         }
-        parts.fetch(0).await?.ok_or_else(|| unfinished(", and its first part is not finished"))?;
     }
     let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
     let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
@@ -191,7 +136,7 @@ pub(super) async fn result(
         .into_response())
 }
 
-/// A job's finished parts.
+/// A job's finished games, part by part.
 struct Parts {
     api: JobApi,
     caller: Caller,
@@ -202,7 +147,12 @@ struct Parts {
 
 impl Parts {
     async fn fetch(&self, number: u64) -> Result<Option<Vec<u8>>, Status> {
-        let request = v1::FetchPartRequest { id: self.id.clone(), number, ..Default::default() };
+        let request = v1::FetchPartRequest {
+            id: self.id.clone(),
+            number,
+            partial: self.whole.is_none(),
+            ..Default::default()
+        };
         match self.api.fetch_part(self.caller.request(request)).await {
             Ok(pieces) => {
                 pieces.into_inner().map_ok(|piece| piece.data).try_concat().await.map(Some)

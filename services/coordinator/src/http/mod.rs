@@ -5,6 +5,7 @@
 mod cloud_eval;
 mod cluster;
 mod extract;
+mod file;
 mod games;
 mod jobs;
 mod output;
@@ -14,6 +15,8 @@ mod query;
 mod refusal;
 mod reply;
 mod rules;
+mod submit;
+mod upload;
 mod work;
 
 use axum::Router;
@@ -45,7 +48,7 @@ pub(crate) fn routes(coordinator: Coordinator) -> Router {
         .route("/api/board", post(rules::board))
         .route("/api/explain", post(rules::explain))
         .route("/api/score", post(rules::score))
-        .route("/api/jobs", get(jobs::list).post(jobs::submit))
+        .route("/api/jobs", get(jobs::list).post(submit::submit))
         .route("/api/jobs/{id}", get(jobs::get))
         .route("/api/jobs/{id}/cancel", post(jobs::cancel))
         .route("/api/jobs/{id}/pause", post(jobs::pause))

@@ -70,6 +70,10 @@ paths:
       operationId: reviewGames
       summary: The same, with all that it takes to show the games without knowing their rules
       parameters:
+        - name: progress
+          in: query
+          description: Also send a `Progress` line twice a second while positions are being evaluated.
+          schema: { type: boolean, default: false }
         - { $ref: "#/components/parameters/name" }
         - { $ref: "#/components/parameters/game" }
         - { $ref: "#/components/parameters/engine" }
@@ -169,7 +173,7 @@ paths:
         default: { $ref: "#/components/responses/Refusal" }
     post:
       operationId: submitJob
-      summary: Submit a file of any size as a job, which goes on without its client
+      summary: Submit a file as a job, which goes on without its client
       parameters:
         - name: key
           in: query
@@ -218,7 +222,7 @@ paths:
     parameters: [{ $ref: "#/components/parameters/id" }]
     post:
       operationId: cancelJob
-      summary: End a job for good; its finished parts stay
+      summary: End a job for good; its finished games stay
       responses:
         "200": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -251,7 +255,7 @@ paths:
         - { $ref: "#/components/parameters/table" }
         - name: partial
           in: query
-          description: Take the parts that are finished, from the first up to the first gap.
+          description: Take every game that is finished, in the order of the input.
           schema: { type: boolean, default: false }
       responses:
         "200": { $ref: "#/components/responses/Games" }
@@ -377,7 +381,8 @@ components:
     Refusal:
       description: >-
         400 for a fault in the request; 401 without a known token; 403 beyond the token's scope or
-        caps, or from another site; 404; 409 if the cluster or the job is in no state for it; 413;
+        caps, or from another site; 404; 408 for a body that has gone silent; 409 if the cluster or
+        the job is in no state for it; 413 for a body that is too large, also when unpacked;
         429 with `Retry-After`; 500 if an engine or the storage failed; 503 during shutdown.
       headers:
         Retry-After: { description: "With 429, in seconds.", schema: { type: integer } }
@@ -727,21 +732,31 @@ components:
           required: [file, line, message]
           properties: { file: { type: string }, line: { type: integer }, message: { type: string } }
 
+    Progress:
+      type: object
+      required: [progress, positions]
+      properties:
+        progress: { type: number, description: "The share of the file that is evaluated, from 0 to 1." }
+        positions: { type: integer }
+
     Job:
       type: object
       required:
-        [id, name, game, owner, state, reason, engine, uploaded, games, games_done, rejected, parts, parts_done, nodes, created, expires, output]
+        [id, name, game, owner, state, reason, engine, uploaded, games, games_done, progress, rejected, parts, parts_done, nodes, created, expires, output]
       properties:
         id: { type: string }
         name: { type: string }
         game: { type: string, enum: [chess, go] }
         owner: { $ref: "#/components/schemas/Text" }
-        state: { type: string, enum: [running, paused, done, cancelled, unknown] }
+        state: { type: string, enum: [running, paused, done, cancelled, failed, unknown] }
         reason: { $ref: "#/components/schemas/Text" }
         engine: { $ref: "#/components/schemas/Text" }
         uploaded: { type: boolean }
         games: { $ref: "#/components/schemas/Count", description: "`null` until all input has been read." }
-        games_done: { type: integer }
+        games_done: { type: integer, description: Those that are stored. It never goes down. }
+        progress:
+          type: [number, "null"]
+          description: From 0 to 1, with the evaluated positions of games under way. `null` while `games` is.
         rejected: { type: integer }
         parts: { $ref: "#/components/schemas/Count" }
         parts_done: { type: integer }

@@ -138,6 +138,12 @@ impl Output {
         Ok(self)
     }
 
+    /// Sends a line of JSON between two games.
+    pub fn remark(&self, line: Vec<u8>) {
+        // A reader that is behind can do without it.
+        let _ = self.pieces.try_send(Ok(line));
+    }
+
     pub async fn finish(self) -> Result<(), Status> {
         let Self { writer, written, pieces, .. } = self;
         tokio::task::spawn_blocking(|| writer.finish())

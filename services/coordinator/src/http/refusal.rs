@@ -16,6 +16,7 @@ const CODES: &[(Code, StatusCode)] = &[
     (Code::PermissionDenied, StatusCode::FORBIDDEN),
     (Code::NotFound, StatusCode::NOT_FOUND),
     (Code::Unimplemented, StatusCode::METHOD_NOT_ALLOWED),
+    (Code::DeadlineExceeded, StatusCode::REQUEST_TIMEOUT),
     (Code::FailedPrecondition, StatusCode::CONFLICT),
     (Code::AlreadyExists, StatusCode::CONFLICT),
     (Code::OutOfRange, StatusCode::PAYLOAD_TOO_LARGE),

@@ -1,14 +1,15 @@
 //! What to do with an uploaded file of games, as a URL's query says it.
 
-use std::io::Cursor;
 use std::num::NonZero;
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
-use plygrid_batch::kind_in;
+use plygrid_batch::Bounds;
 use plygrid_model::GameKind;
 use serde::Deserialize;
 use tonic::Status;
+
+use crate::jobs::unpacking::{Inspected, inspect};
 
 const LONGEST_NAME: usize = 255;
 
@@ -19,6 +20,7 @@ pub(super) struct Work {
     pub key: Option<String>,
     pub format: Option<String>,
     pub table: Option<String>,
+    pub progress: Option<bool>,
     name: Option<String>,
     game: Option<Game>,
     engine: String,
@@ -67,7 +69,11 @@ enum Reuse {
 
 impl Work {
     /// The same work as a job would be given it, but for the format. `head` starts the file.
-    pub async fn spec(&self, head: &[u8]) -> Result<v1::JobSpec, Status> {
+    pub async fn spec(
+        &self,
+        head: Vec<u8>,
+        bounds: Bounds,
+    ) -> Result<(v1::JobSpec, Inspected), Status> {
         let name = self.name.clone().unwrap_or_else(|| "upload".to_owned());
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
             let cause = format_args!("expected 1 to {LONGEST_NAME} printable characters");
@@ -76,17 +82,15 @@ impl Work {
         if head.trim_ascii().is_empty() {
             return Err(InvalidField::new("body", "it is empty; send a file of games").into());
         }
+        let head = inspect(&name, head, bounds).await?;
+        let head = head.map_err(|excess| Status::out_of_range(format!("body: {excess}")))?;
         let game = match self.game {
             Some(Game::Chess) => GameKind::Chess,
             Some(Game::Go) => GameKind::Go,
-            None => {
-                let (name, mut head) = (name.clone(), Cursor::new(head.to_vec()));
-                let found = tokio::task::spawn_blocking(move || kind_in(&name, &mut head)).await;
-                found.map_err(|panic| Status::internal(panic.to_string()))?.unwrap_or_default()
-            }
+            None => head.game.unwrap_or_default(),
         };
         let &Self { nodes, depth, movetime: movetime_ms, playouts, .. } = self;
-        Ok(v1::JobSpec {
+        let spec = v1::JobSpec {
             name,
             settings: Some(v1::BatchSettings {
                 game: game.name().to_owned(),
@@ -104,11 +108,12 @@ impl Work {
             }),
             keep_existing_evals: self.existing_evals == ExistingEvals::Keep,
             ..Default::default()
-        })
+        };
+        Ok((spec, head))
     }
 }
 
 /// Refuses a parameter that another route takes.
-pub(super) fn refuse(name: &str, value: Option<&String>) -> Result<(), InvalidField> {
+pub(super) fn refuse<T>(name: &str, value: Option<T>) -> Result<(), InvalidField> {
     value.map_or(Ok(()), |_| Err(InvalidField::new(name, "this route has no such parameter")))
 }

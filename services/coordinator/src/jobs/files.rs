@@ -1,6 +1,7 @@
-//! A job's files. Each is written once, and the first writer wins.
+//! A job's files. All that cannot be made again are written once, and the first writer wins.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use plygrid_api::v1;
 use plygrid_jobs::Storage;
@@ -14,6 +15,8 @@ pub(super) const SPEC: &str = "spec";
 pub(super) const ENGINE: &str = "engine";
 /// Its [`v1::JobSize`], once all input is in parts.
 pub(super) const SIZE: &str = "size";
+/// The state and the reason with which it is to end, as a [`v1::Job`].
+pub(super) const ENDING: &str = "ending";
 /// Its last status, a [`v1::Job`].
 pub(super) const ENDED: &str = "ended";
 /// The SHA-256 of an input that came in one request.
@@ -21,6 +24,9 @@ pub(super) const DIGEST: &str = "digest";
 /// Empty files that say so by being there.
 pub(super) const UPLOADED: &str = "uploaded";
 pub(super) const PAUSED: &str = "paused";
+/// Empty files whose time says when a request, with a key or without, was last sending the input.
+pub(super) const SENDING: &str = "sending";
+pub(super) const SENDING_ONCE: &str = "sending-once";
 
 /// Folders of numbered files: uploaded [`v1::Chunk`]s; parts before and after analysis; and the
 /// [`v1::BatchTotals`] of each part whose result and output are whole.
@@ -28,6 +34,8 @@ pub(super) const CHUNKS: &str = "chunks";
 pub(super) const INPUT: &str = "input";
 pub(super) const RESULTS: &str = "results";
 pub(super) const DONE: &str = "done";
+/// A numbered folder of [`pieces`](super::pieces) for each part that is under way.
+pub(super) const PIECES: &str = "pieces";
 /// The results in the format that the user asked for.
 pub(super) const OUTPUT: &str = "output";
 
@@ -35,14 +43,20 @@ pub(super) fn numbered(folder: &str, number: u64) -> String {
     format!("{folder}/part-{number:06}")
 }
 
+pub(super) fn number(name: &str) -> Option<u64> {
+    name.strip_prefix("part-")?.parse().ok()
+}
+
 #[derive(Debug)]
 pub(super) struct Files {
     pub storage: Storage,
+    /// What was last measured, and has been written here since.
+    bytes: AtomicU64,
 }
 
 impl Files {
     pub fn new(storage: Storage) -> Self {
-        Self { storage }
+        Self { storage, bytes: AtomicU64::new(0) }
     }
 
     pub async fn begin(&self, spec: &v1::JobSpec) -> Result<(), Trouble> {
@@ -51,9 +65,37 @@ impl Files {
 
     /// Says whether this call wrote the file.
     pub async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool, Trouble> {
-        // A folder whose disk is gone looks empty, and would be made again on the wrong disk.
-        self.storage.size(SPEC).await?.ok_or_else(|| self.gone(SPEC))?;
-        Ok(self.storage.create(name, bytes).await?)
+        self.check_present().await?;
+        let (size, is_new) = (bytes.len() as u64, self.storage.create(name, bytes).await?);
+        // Pieces only stand in for a result, which is counted when it comes.
+        if is_new && !name.starts_with(PIECES) {
+            self.bytes.fetch_add(size, Ordering::Relaxed);
+        }
+        Ok(is_new)
+    }
+
+    pub async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<(), Trouble> {
+        self.check_present().await?;
+        Ok(self.storage.replace(name, bytes).await?)
+    }
+
+    /// A folder whose disk is gone looks empty, and would be made again on the wrong disk.
+    async fn check_present(&self) -> Result<(), Trouble> {
+        self.has(SPEC).await?.then_some(()).ok_or_else(|| self.gone(SPEC))
+    }
+
+    pub async fn has(&self, name: &str) -> Result<bool, Trouble> {
+        Ok(self.storage.size(name).await?.is_some())
+    }
+
+    /// About how much room the job takes.
+    pub fn bytes(&self) -> u64 {
+        self.bytes.load(Ordering::Relaxed)
+    }
+
+    pub async fn measure(&self) -> Result<(), Trouble> {
+        self.bytes.store(self.storage.sizes("").await?.values().sum(), Ordering::Relaxed);
+        Ok(())
     }
 
     pub async fn read<M: Message + Default>(&self, name: &str) -> Result<Option<M>, Trouble> {
@@ -69,7 +111,7 @@ impl Files {
 
     pub async fn numbers(&self, folder: &str) -> Result<BTreeSet<u64>, Trouble> {
         let files = self.storage.list(folder).await?.files;
-        Ok(files.keys().filter_map(|name| name.strip_prefix("part-")?.parse().ok()).collect())
+        Ok(files.keys().filter_map(|name| number(name)).collect())
     }
 
     pub fn gone(&self, name: &str) -> Trouble {

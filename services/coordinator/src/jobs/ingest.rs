@@ -2,35 +2,89 @@
 //!
 //! After an interruption it starts again from the first byte, and comes to the same parts.
 
-use std::cell::RefCell;
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
 
-use plygrid_api::{MAX_CHUNK_BYTES, v1};
-use plygrid_batch::part::{PartWriter, Stored};
-use plygrid_batch::{BatchError, Fate, Game, Record, Stream, Unreadable};
+use plygrid_api::v1;
+use plygrid_api::v1::JobState;
+use plygrid_batch::BatchError;
+use plygrid_batch::part::PartWriter;
 use prost::Message;
-use tokio::sync::mpsc;
-use tokio::time::timeout;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
+use super::chunks::{self, Joined, Stalled};
 use super::job::{Hand, Job};
-use super::{Trouble, files};
+use super::unpacking::JOB_INPUT;
+use super::{Trouble, ending, files, upload};
 
 /// A part is closed early once its games have this much text.
 const FULL_PART_BYTES: usize = 8 << 20;
-const LOOK_FOR_CHUNK_EVERY: Duration = Duration::from_secs(2);
+const EARLY_READERS: usize = 2;
+const READERS_OF_A_SIZE: usize = 2;
+/// The bounds between the sizes of input that queue apart.
+const SIZES: [u64; 4] = [1 << 20, 16 << 20, 256 << 20, 4 << 30];
+
+/// The threads that may read input. Each holds some chunks, a part and an unpacker's window.
+#[derive(Debug)]
+pub(super) struct Readers {
+    /// For uploads that are under way. Nobody queues for these, so a slow sender holds up no one.
+    early: Arc<Semaphore>,
+    /// A whole input waits only for others of about its own size.
+    by_size: [Arc<Semaphore>; SIZES.len() + 1],
+}
+
+impl Default for Readers {
+    fn default() -> Self {
+        let by_size = std::array::from_fn(|_| Arc::new(Semaphore::new(READERS_OF_A_SIZE)));
+        Self { early: Arc::new(Semaphore::new(EARLY_READERS)), by_size }
+    }
+}
+
+impl Readers {
+    /// Waits until the input is whole, or has `chunks` chunks while an early reader is free.
+    async fn admit(&self, job: &Job, chunks: u64) -> Result<OwnedSemaphorePermit, Trouble> {
+        let mut upload = job.upload.subscribe();
+        loop {
+            let seen = *upload.borrow_and_update();
+            if seen.is_whole {
+                let size = chunks::size(job).await?;
+                let queue = &self.by_size[SIZES.partition_point(|&bound| bound < size)];
+                return Arc::clone(queue).acquire_owned().await.map_err(Trouble::other);
+            }
+            if seen.chunks >= chunks
+                && !upload::is_silent(job)
+                && let Ok(place) = Arc::clone(&self.early).try_acquire_owned()
+            {
+                return Ok(place);
+            }
+            upload.changed().await.map_err(Trouble::other)?;
+        }
+    }
+}
 
 pub(super) async fn run(job: &Arc<Job>) -> Result<(), Trouble> {
-    if job.files.read::<v1::JobSize>(files::SIZE).await?.is_some() {
-        return Ok(());
+    let mut wanted = 1;
+    while !job.files.has(files::SIZE).await? {
+        let place = job.jobs.readers.admit(job, wanted).await?;
+        match Box::pin(read(job, place)).await? {
+            // Waiting for twice as much keeps all attempts together within thrice the work of one.
+            Some(Stalled(chunks)) => wanted = 2 * chunks,
+            None => break,
+        }
     }
+    Ok(())
+}
+
+async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stalled>, Trouble> {
     let (chunks, from_storage) = mpsc::channel(1);
     let (to_storage, mut parts) = mpsc::channel(1);
     let theirs = Arc::clone(job);
-    let cutting = tokio::task::spawn_blocking(move || cut(&theirs, from_storage, &to_storage));
+    let cutting = tokio::task::spawn_blocking(move || {
+        let _place = place;
+        cut(&theirs, &Joined::new(from_storage), &to_storage)
+    });
     let storing = async {
         let (stored, mut number) = (job.files.numbers(files::INPUT).await?, 0);
         while let Some(part) = parts.recv().await {
@@ -41,155 +95,44 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<(), Trouble> {
             number += 1;
             let mut memory = job.memory();
             memory.troubles.remove(&Hand::Ingest);
-            memory.parts_cut = number;
+            memory.parts_cut = memory.parts_cut.max(number);
         }
         Ok(number)
     };
-    let ((), parts) = tokio::try_join!(feed(job, chunks), storing)?;
-    let games = cutting.await.map_err(Trouble::other)??;
-    job.files.create(files::SIZE, v1::JobSize { parts, games }.encode_to_vec()).await?;
-    job.changed.send_replace(());
-    Ok(())
-}
-
-/// Sends the input's chunks, unpacked, until the last or until no more are wanted.
-async fn feed(job: &Job, chunks: mpsc::Sender<v1::Chunk>) -> Result<(), Trouble> {
-    let sending = async {
-        if job.spec.message.stored_files.is_empty() {
-            uploaded(job, &chunks).await
-        } else {
-            stored(job, &chunks).await
+    let (stalled, parts) = tokio::try_join!(chunks::feed(job, chunks), storing)?;
+    match cutting.await.map_err(Trouble::other)? {
+        Ok(games) => {
+            job.files.create(files::SIZE, v1::JobSize { parts, games }.encode_to_vec()).await?;
+            job.changed.send_replace(());
         }
-    };
-    tokio::select! {
-        result = sending => result,
-        () = chunks.closed() => Ok(()),
-    }
-}
-
-async fn uploaded(job: &Job, chunks: &mpsc::Sender<v1::Chunk>) -> Result<(), Trouble> {
-    let (mut changed, mut number) = (job.changed.subscribe(), 0);
-    loop {
-        let name = files::numbered(files::CHUNKS, number);
-        let Some(mut chunk) = job.files.read::<v1::Chunk>(&name).await? else {
-            let _ = timeout(LOOK_FOR_CHUNK_EVERY, changed.changed()).await;
-            continue;
-        };
-        chunk.data = unpacked(&chunk).map_err(|cause| job.files.damaged(&name, cause))?;
-        let last = chunk.last;
-        if chunks.send(chunk).await.is_err() || last {
-            return Ok(());
+        Err(excess @ BatchError::Excess { .. }) => {
+            ending::end(job, JobState::Failed, &excess.to_string()).await?;
         }
-        number += 1;
+        Err(_) if stalled.is_some() => return Ok(stalled),
+        Err(cause) => return Err(Trouble::other(cause)),
     }
-}
-
-pub(super) fn unpacked(chunk: &v1::Chunk) -> io::Result<Vec<u8>> {
-    if chunk.zstd {
-        zstd::bulk::decompress(&chunk.data, MAX_CHUNK_BYTES)
-    } else {
-        Ok(chunk.data.clone())
-    }
-}
-
-async fn stored(job: &Job, chunks: &mpsc::Sender<v1::Chunk>) -> Result<(), Trouble> {
-    let storage = &job.jobs.settings.storage;
-    // A closed channel ends `feed`, so sending need not be checked.
-    for file in &job.spec.message.stored_files {
-        let size = storage
-            .size(file)
-            .await?
-            .ok_or_else(|| Trouble::other(format!("the storage has lost {file}")))?;
-        let _ = chunks.send(v1::Chunk { file: file.clone(), ..Default::default() }).await;
-        for start in (0..size).step_by(MAX_CHUNK_BYTES) {
-            let data =
-                storage.read_range(file, start..size.min(start + MAX_CHUNK_BYTES as u64)).await?;
-            let _ = chunks.send(v1::Chunk { data, ..Default::default() }).await;
-        }
-    }
-    let _ = chunks.send(v1::Chunk { last: true, ..Default::default() }).await;
-    Ok(())
-}
-
-/// Chunks as the files that they are pieces of.
-struct Joined {
-    chunks: mpsc::Receiver<v1::Chunk>,
-    data: Cursor<Vec<u8>>,
-    /// The name of the file that `data` starts, until that file is opened.
-    next_file: Option<String>,
-    last: bool,
-}
-
-impl Joined {
-    fn next_file(&mut self) -> io::Result<Option<String>> {
-        io::copy(self, &mut io::sink())?;
-        Ok(self.next_file.take())
-    }
-}
-
-impl Read for Joined {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.next_file.is_none() {
-            let count = self.data.read(buffer)?;
-            if count > 0 || self.last || buffer.is_empty() {
-                return Ok(count);
-            }
-            let chunk = self.chunks.blocking_recv().ok_or(io::ErrorKind::ConnectionAborted)?;
-            (self.data, self.last) = (Cursor::new(chunk.data), chunk.last);
-            self.next_file = Some(chunk.file).filter(|name| !name.is_empty());
-        }
-        Ok(0)
-    }
-}
-
-struct OpenFile<'a>(&'a RefCell<Joined>);
-
-impl Read for OpenFile<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.borrow_mut().read(buffer)
-    }
+    Ok(None)
 }
 
 /// Returns the number of games.
-fn cut(
-    job: &Job,
-    chunks: mpsc::Receiver<v1::Chunk>,
-    parts: &mpsc::Sender<Vec<u8>>,
-) -> Result<u64, Trouble> {
-    let joined =
-        RefCell::new(Joined { chunks, data: Cursor::default(), next_file: None, last: false });
-    let streams = std::iter::from_fn(|| joined.borrow_mut().next_file().transpose()).map(|name| {
-        let name =
-            name.map_err(|source| BatchError::Read { file: "the input".to_owned(), source })?;
-        Ok::<Stream<'_>, _>((name, Box::new(OpenFile(&joined))))
-    });
+fn cut(job: &Job, input: &Joined, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, BatchError> {
     let send = |part: PartWriter| parts.blocking_send(part.finish()?).map_err(io::Error::other);
     let (mut part, mut part_games, mut part_bytes) = (PartWriter::default(), 0, 0);
     let (mut games, mut written) = (0, Ok(()));
-    let read = job.spec.selection.read(streams, None, |record, game| {
+    let is_wanted = &|| !parts.is_closed();
+    job.spec.selection.read_within(JOB_INPUT, is_wanted, input.files(), |record, game| {
         (games, part_games, part_bytes) =
             (games + 1, part_games + 1, part_bytes + record.text.len());
-        written = part.push(to_stored(job, &record, game));
+        written = part.push(job.spec.to_stored(&record, game));
         if written.is_ok()
             && (part_games == job.spec.games_in_a_part || part_bytes >= FULL_PART_BYTES)
         {
             (written, part_games, part_bytes) = (send(mem::take(&mut part)), 0, 0);
         }
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    read.map_err(Trouble::other)?;
+    })?;
     written
         .and_then(|()| if part_games > 0 { send(part) } else { Ok(()) })
-        .map_err(Trouble::other)?;
+        .map_err(BatchError::Write)?;
     Ok(games)
-}
-
-fn to_stored(job: &Job, record: &Record, game: Result<Game, Unreadable>) -> Stored {
-    match game {
-        Err(Unreadable { line, message }) => Stored::new(record, Fate::Rejected { line, message }),
-        Ok(game) if job.spec.message.keep_existing_evals && game.has_evals() => {
-            Stored::new(record, Fate::Kept(game))
-        }
-        Ok(game) => Stored::waiting(record, game),
-    }
 }

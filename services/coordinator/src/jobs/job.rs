@@ -9,16 +9,17 @@ use plygrid_api::v1::JobState;
 use plygrid_jobs::Queue;
 use plygrid_model::{EngineId, GameKind};
 use plygrid_telemetry::Trace;
-use prost::Message;
-use tokio::sync::watch;
+use tokio::sync::{RwLock, watch};
 use tokio::time::timeout;
 
 use super::files::{self, Files};
+use super::progress::{self, Progress};
 use super::spec::Spec;
-use super::{Jobs, Trouble};
+use super::upload::{self, Upload};
+use super::{Jobs, Trouble, ending};
 use crate::batch::Analyser;
 use crate::pools::Wish;
-use crate::{Coordinator, engines};
+use crate::{Coordinator, engines, scheduler};
 
 /// A game of the usual 80 plies is this many runs.
 const TASKS_IN_A_GAME: u64 = 5;
@@ -28,6 +29,7 @@ const TASKS_IN_A_GAME_OF_GO: u64 = 200;
 const SURVEY_PATIENCE: Duration = Duration::from_secs(2);
 /// However many ask, the storage is read no more often than this.
 const SURVEY_LIFE: Duration = Duration::from_secs(1);
+const SILENT_UPLOAD: &str = "its upload has stalled; submit the same again to go on";
 
 /// A task of a job that can run into trouble on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +48,12 @@ pub(super) struct Job {
     pub coordinator: Coordinator,
     /// Wakes the job's tasks when its files have changed, before their next look.
     pub changed: watch::Sender<()>,
+    /// As [`Self::stored_status`] last found it.
+    pub upload: watch::Sender<Upload>,
+    /// Whether it is paused, its lanes have stopped and its output is up to date.
+    pub is_at_rest: watch::Sender<bool>,
+    /// Held to read while games are counted for a user, and to write while the last are kept.
+    pub closing: RwLock<()>,
     /// Of the call that made the job, if that came to this coordinator.
     pub trace: Trace,
     /// The lanes share one for as long as any works, and so queue as one batch.
@@ -58,17 +66,22 @@ pub(super) struct Job {
 pub(super) struct Memory {
     last_status: v1::Job,
     last_survey: Option<(Instant, v1::Job, Option<Wish>)>,
+    pub progress: Option<Progress>,
     pub troubles: BTreeMap<Hand, String>,
     pub under_way: BTreeMap<Hand, UnderWay>,
+    /// The lanes' games that are being analysed.
+    pub analysis: scheduler::Progress,
     /// How many parts of the input have been cut.
     pub parts_cut: u64,
     pub has_ended: bool,
 }
 
-/// The games of a part that is being worked on.
+/// A part that is being worked on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct UnderWay {
-    pub begun: u64,
+    /// Games that have been begun and are not stored yet.
+    pub games: u64,
+    /// Those of them that are finished.
     pub finished: u64,
 }
 
@@ -97,6 +110,9 @@ impl Job {
             jobs,
             coordinator,
             changed,
+            upload: watch::Sender::default(),
+            is_at_rest: watch::Sender::default(),
+            closing: RwLock::default(),
             trace,
             analyser,
             memory,
@@ -107,7 +123,8 @@ impl Job {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// What the files alone say: whether the job has ended or a user has paused it.
+    /// What the files alone say: whether the job has ended or a user has paused it. One that is
+    /// only about to end has its last state, but does not expire yet.
     pub async fn stored_status(&self) -> Result<v1::Job, Trouble> {
         let present = self.files.storage.list("").await?.files;
         let created = *present.get(files::SPEC).ok_or_else(|| self.files.gone(files::SPEC))?;
@@ -126,14 +143,21 @@ impl Job {
         if status.size.is_none() && present.contains_key(files::SIZE) {
             status.size = Some(self.files.expect(files::SIZE).await?);
         }
+        let mut upload = Upload::whole();
         if self.spec.message.stored_files.is_empty() && !present.contains_key(files::UPLOADED) {
+            upload = Upload::read(self, &present).await?;
             // The last chunk counts only with the mark that follows it, so it is asked for again.
-            status.next_chunk =
-                Some(self.files.numbers(files::CHUNKS).await?.last().copied().unwrap_or(0));
+            status.next_chunk = Some(upload.chunks.saturating_sub(1));
         }
-        let paused = present.contains_key(files::PAUSED);
-        status.set_state(if paused { JobState::Paused } else { JobState::Running });
-        status.reason = if paused { "a user has paused it".to_owned() } else { String::new() };
+        self.upload.send_if_modified(|known| known.advance(upload));
+        (status.state, status.reason) = if present.contains_key(files::ENDING) {
+            let v1::Job { state, reason, .. } = self.files.expect(files::ENDING).await?;
+            (state, reason)
+        } else if present.contains_key(files::PAUSED) {
+            (JobState::Paused.into(), "a user has paused it".to_owned())
+        } else {
+            (JobState::Running.into(), String::new())
+        };
         self.memory().last_status = status.clone();
         Ok(status)
     }
@@ -153,28 +177,41 @@ impl Job {
         let (status, wish) =
             timeout(SURVEY_PATIENCE, self.status_and_wish()).await.unwrap_or_else(|_| {
                 let reason = "the storage or Redis is slow to answer".to_owned();
-                let status = v1::Job {
-                    state: JobState::Paused.into(),
-                    reason,
-                    ..self.memory().last_status.clone()
-                };
+                let memory = self.memory();
+                let state = JobState::Paused.into();
+                let mut status = v1::Job { state, reason, ..memory.last_status.clone() };
+                memory.progress.unwrap_or_default().fill_in(&mut status);
                 (status, last.and_then(|(_, _, wish)| wish))
             });
         self.memory().last_survey = Some((Instant::now(), status.clone(), wish.clone()));
         (status, wish)
     }
 
+    /// The stored status, with the progress brought up to date. No end is shown before its figures.
+    async fn look(&self) -> Result<v1::Job, Trouble> {
+        let counting = self.closing.read().await;
+        let status = self.stored_status().await?;
+        match status.state() {
+            _ if status.expires.is_some() => Ok(status),
+            JobState::Running | JobState::Paused => progress::refresh(self).await.map(|()| status),
+            _ => {
+                drop(counting);
+                ending::complete(self).await?;
+                self.stored_status().await
+            }
+        }
+    }
+
     async fn status_and_wish(&self) -> (v1::Job, Option<Wish>) {
-        let (mut status, mut trouble) = match self.stored_status().await {
+        let (mut status, trouble) = match self.look().await {
             Ok(status) if status.expires.is_some() => return (status, None),
             Ok(status) => (status, None),
             Err(trouble) => (self.memory().last_status.clone(), Some(trouble.to_string())),
         };
-        if let Err(cause) = self.add_progress(&mut status).await {
-            trouble.get_or_insert(cause.to_string());
-        }
-        let mut memory = self.memory();
-        memory.last_status = status.clone();
+        let memory = self.memory();
+        memory.progress.unwrap_or_default().fill_in(&mut status);
+        let unsaved: u64 = memory.under_way.values().map(|part| part.finished).sum();
+        status.games_under_way = unsaved as f64 + memory.analysis.unfinished_games();
         let (engine, coordinator) = (&self.spec.settings.engine, &self.coordinator);
         let (skill, is_go) = (self.spec.settings.skill(), self.spec.settings.game == GameKind::Go);
         let tasks = if is_go { TASKS_IN_A_GAME_OF_GO } else { TASKS_IN_A_GAME };
@@ -187,7 +224,7 @@ impl Job {
         let wish = (trouble.is_none() && status.state() == JobState::Running).then(|| {
             let known =
                 status.size.map_or(memory.parts_cut * self.spec.games_in_a_part, |size| size.games);
-            let begun = memory.under_way.values().map(|part| part.begun).sum::<u64>();
+            let begun = memory.under_way.values().map(|part| part.games).sum::<u64>();
             let wanted = coordinator.pools.resolve(
                 skill,
                 name,
@@ -197,8 +234,9 @@ impl Job {
             (wanted, known.saturating_sub(status.games_done + begun) * tasks)
         });
         let absence = engines::find(coordinator, skill, name, identity.as_ref()).err();
-        status.games_done += memory.under_way.values().map(|part| part.finished).sum::<u64>();
+        let is_starved = memory.under_way.is_empty() && upload::is_silent(self);
         let trouble = trouble
+            .or(is_starved.then(|| SILENT_UPLOAD.to_owned()))
             .or(absence.map(|absence| absence.message))
             .or_else(|| memory.troubles.values().next().cloned());
         if let Some(reason) = trouble.filter(|_| status.state() != JobState::Paused) {
@@ -207,66 +245,11 @@ impl Job {
         }
         (status, wish)
     }
+}
 
-    async fn add_progress(&self, status: &mut v1::Job) -> Result<(), Trouble> {
-        let progress = self.queue.progress().await?;
-        let sum = |name| progress.get(name).copied().unwrap_or(0);
-        let cost = v1::Cost {
-            positions: sum("positions"),
-            cache_hits: sum("cache_hits"),
-            nodes: sum("nodes"),
-        };
-        status.totals = Some(v1::BatchTotals {
-            games: sum("games"),
-            rejected: sum("rejected"),
-            cost: Some(cost),
-        });
-        (status.parts_done, status.games_done) = (sum("parts"), sum("games") + sum("rejected"));
-        Ok(())
-    }
-
-    /// Adds a finished part to the progress in Redis.
-    pub async fn count(&self, part: u64) -> Result<(), Trouble> {
-        let v1::BatchTotals { games, rejected, cost } =
-            self.files.expect(&files::numbered(files::DONE, part)).await?;
-        let v1::Cost { positions, cache_hits, nodes } = cost.unwrap_or_default();
-        let figures = [
-            ("games", games),
-            ("rejected", rejected),
-            ("positions", positions),
-            ("cache_hits", cache_hits),
-            ("nodes", nodes),
-        ];
-        Ok(self.queue.count(part, &figures).await?)
-    }
-
-    /// Ends the job, unless it has ended. The files, not Redis, give its last figures.
-    pub async fn end(&self, state: JobState, reason: &str) -> Result<(), Trouble> {
-        let mut status = self.stored_status().await?;
-        if status.expires.is_some() {
-            return Ok(());
-        }
-        let (done, mut totals) =
-            (self.files.numbers(files::DONE).await?, v1::BatchTotals::default());
-        let mut cost = plygrid_api::Cost::default();
-        for &part in &done {
-            let part: v1::BatchTotals =
-                self.files.expect(&files::numbered(files::DONE, part)).await?;
-            (totals.games, totals.rejected) =
-                (totals.games + part.games, totals.rejected + part.rejected);
-            cost += part.cost.unwrap_or_default().into();
-        }
-        status.set_state(state);
-        (status.parts_done, status.games_done) =
-            (done.len() as u64, totals.games + totals.rejected);
-        (status.reason, status.next_chunk) = (reason.to_owned(), None);
-        status.totals = Some(v1::BatchTotals { cost: Some(cost.into()), ..totals });
-        if self.files.create(files::ENDED, status.encode_to_vec()).await? {
-            tracing::info!(job = self.id, games = status.games_done, "job ended as {state:?}");
-        }
-        self.changed.send_replace(());
-        Ok(())
-    }
+/// How long ago a time in seconds since 1970 was, at least.
+pub(super) fn since(time: i64) -> Duration {
+    Duration::from_secs(now().saturating_sub(time).try_into().unwrap_or(0))
 }
 
 /// In seconds since 1970.

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use plygrid_api::v1::JobState;
 use plygrid_api::{Backoff, BatchSettings, v1};
-use plygrid_batch::Credit;
-use plygrid_batch::part::render;
 use plygrid_jobs::Lease;
 use plygrid_model::EngineId;
 use prost::Message;
@@ -16,41 +14,60 @@ use tracing::field::Empty;
 
 use super::files::{self, numbered};
 use super::job::{Hand, Job};
-use super::{Trouble, part};
+use super::{Trouble, ending, output, part, progress};
 use crate::batch::{Analyser, games_in_flight};
 use crate::engines;
 use crate::scheduler::Offer;
 
 /// How many parts of one job may be under way. Lanes beyond the second wait for a large fleet.
 pub(super) const MOST: usize = 32;
+/// How often a lane without parts looks for those that another coordinator has cut.
+const LOOK_FOR_INPUT_EVERY: Duration = Duration::from_secs(30);
+
+/// What a job has left to do.
+enum Left {
+    Nothing,
+    Parts,
+    /// All the parts so far are done, and the input goes on.
+    Input,
+}
 
 pub(super) async fn run(job: &Job, lane: usize) -> Result<(), Trouble> {
+    needed(job, lane).await?;
+    // Boxed, so that the many lanes that are never needed stay small.
+    Box::pin(work(job, lane)).await
+}
+
+async fn work(job: &Job, lane: usize) -> Result<(), Trouble> {
     let (hand, holder) = (Hand::Lane(lane), format!("{:016x}-{lane}", job.jobs.instance));
     let (lapse, mut changed, mut idle) =
         (job.jobs.settings.lease, job.changed.subscribe(), Backoff::default());
     loop {
         needed(job, lane).await?;
-        let mut lease = job.queue.claim(&holder, lapse).await?;
+        let (mut lease, mut pause) = (job.queue.claim(&holder, lapse).await?, idle.next_pause());
         if lease.is_none() {
-            if reconcile(job).await? {
-                return job.end(JobState::Done, "").await;
+            match reconcile(job).await? {
+                Left::Nothing => return ending::end(job, JobState::Done, "").await,
+                Left::Parts => lease = job.queue.claim(&holder, lapse).await?,
+                Left::Input => pause = LOOK_FOR_INPUT_EVERY,
             }
-            lease = job.queue.claim(&holder, lapse).await?;
         }
         let Some(lease) = lease else {
             job.memory().troubles.remove(&hand);
-            let _ = timeout(idle.next_pause(), changed.changed()).await;
+            let _ = timeout(pause, changed.changed()).await;
             continue;
         };
         idle = Backoff::default();
         let span = tracing::info_span!(parent: None, "part", job = job.id, part = lease.part, trace_id = Empty);
+        let finishing = Box::pin(finish_part(job, hand, lease.part));
         let finished = tokio::select! {
-            finished = finish_part(job, hand, lease.part).instrument(job.trace.adopt(span)) => finished.map(|()| true),
+            finished = finishing.instrument(job.trace.adopt(span)) => finished.map(|()| true),
             () = hold(job, &lease, lapse) => Ok(false),
         };
         job.memory().under_way.remove(&hand);
         if finished? {
-            job.count(lease.part).await?;
+            progress::count(job, lease.part).await?;
+            job.files.storage.clear(&numbered(files::PIECES, lease.part)).await?;
             job.queue.release(&lease).await?;
         }
     }
@@ -71,19 +88,20 @@ async fn needed(job: &Job, lane: usize) -> Result<(), Trouble> {
     offers.wait_for(is_needed).await.map(drop).map_err(Trouble::other)
 }
 
-/// Makes the queue agree with the storage, whatever Redis has lost. Says whether all is done.
-async fn reconcile(job: &Job) -> Result<bool, Trouble> {
+/// Makes the queue agree with the storage, whatever Redis has lost.
+async fn reconcile(job: &Job) -> Result<Left, Trouble> {
     let size = job.files.read::<v1::JobSize>(files::SIZE).await?;
     let (input, done) =
         (job.files.numbers(files::INPUT).await?, job.files.numbers(files::DONE).await?);
     if size.is_some_and(|size| done.len() as u64 == size.parts) {
-        return Ok(true);
+        return Ok(Left::Nothing);
     }
     for &part in done.difference(&job.queue.counted().await?) {
-        job.count(part).await?;
+        progress::count(job, part).await?;
     }
-    job.queue.add(&Vec::from_iter(input.difference(&done).copied())).await?;
-    Ok(false)
+    let open = Vec::from_iter(input.difference(&done).copied());
+    job.queue.add(&open).await?;
+    Ok(if open.is_empty() { Left::Input } else { Left::Parts })
 }
 
 /// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
@@ -101,25 +119,12 @@ async fn hold(job: &Job, lease: &Lease, lapse: Duration) {
 async fn finish_part(job: &Job, hand: Hand, part: u64) -> Result<(), Trouble> {
     let engine = pinned_engine(job).await?;
     let (name, mut cost) = (numbered(files::RESULTS, part), plygrid_api::Cost::default());
-    if job.files.storage.size(&name).await?.is_none() {
-        let (result, totals) =
-            part::analyse(job, hand, part, &*analyser(job, &engine).await?).await?;
-        job.files.create(&name, result).await?;
-        cost = totals.cost;
+    if !job.files.has(&name).await? {
+        let finished = part::analyse(job, hand, part, &*analyser(job, &engine).await?).await?;
+        cost = finished.cost;
+        job.files.create(&name, finished.into_part()?).await?;
     }
-    let result = job.files.storage.read(&name).await?.ok_or_else(|| job.files.gone(&name))?;
-    let (format, credit) = (job.spec.format, Credit::new(&engine, &job.spec.settings));
-    let rendered = tokio::task::spawn_blocking(move || render(&result, format, credit)).await;
-    let (tables, totals) =
-        rendered.map_err(Trouble::other)?.map_err(|cause| job.files.damaged(&name, cause))?;
-    for (table, bytes) in tables {
-        job.files
-            .create(&format!("{}/{}", files::OUTPUT, format.part_path(table, part)), bytes)
-            .await?;
-    }
-    let (games, rejected) = (totals.analysed + totals.kept, totals.rejected);
-    let totals = v1::BatchTotals { games, rejected, cost: Some(cost.into()) };
-    job.files.create(&numbered(files::DONE, part), totals.encode_to_vec()).await.map(drop)
+    output::publish(job, part, cost).await
 }
 
 async fn pinned_engine(job: &Job) -> Result<v1::Engine, Trouble> {
@@ -150,6 +155,7 @@ async fn analyser(job: &Job, engine: &v1::Engine) -> Result<Arc<Analyser>, Troub
     let owner = job.spec.message.owner.as_str().into();
     let opened = Analyser::open(&job.coordinator, &owner, &settings, None).await;
     let analyser = Arc::new(opened.map_err(|status| Trouble::other(status.message()))?);
+    job.memory().analysis = analyser.progress.clone();
     *shared = Arc::downgrade(&analyser);
     Ok(analyser)
 }

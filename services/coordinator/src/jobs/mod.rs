@@ -4,14 +4,21 @@
 //! lease those and analyse them. All that they know is in the job's [`files`], so any coordinator
 //! can take over at any moment.
 
+mod chunks;
+mod ending;
 mod files;
 mod ingest;
 mod job;
 mod lanes;
+mod output;
 mod part;
+mod pieces;
+mod progress;
 mod service;
 mod spec;
 mod supervise;
+pub(crate) mod unpacking;
+mod upload;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,6 +31,7 @@ use plygrid_jobs::{FORMAT, QueueError, Queues, Storage, StorageError};
 use tonic::Status;
 
 use self::files::Files;
+use self::ingest::Readers;
 use self::job::Job;
 pub(crate) use self::service::JobApi;
 pub(crate) use self::spec::Spec;
@@ -46,6 +54,8 @@ pub struct JobSettings {
     pub lease: Duration,
     /// How long a job stays after it has ended, or waits for the rest of its input.
     pub keep: Duration,
+    /// What one token's jobs may take in the storage, unless it has a cap of its own.
+    pub stored_mb: u64,
 }
 
 /// Why a job cannot go on for now.
@@ -81,6 +91,7 @@ pub(crate) struct Jobs {
     instance: u64,
     known: Mutex<BTreeMap<String, Arc<Job>>>,
     accepting: tokio::sync::Mutex<()>,
+    readers: Readers,
 }
 
 impl Jobs {
@@ -89,8 +100,8 @@ impl Jobs {
             settings.storage.within(&format!("jobs/v{FORMAT}")),
             Queues::new(settings.redis.clone()),
         );
-        let (known, accepting) = Default::default();
-        Self { settings, root, queues, instance: fastrand::u64(..), known, accepting }
+        let (known, accepting, readers) = Default::default();
+        Self { settings, root, queues, instance: fastrand::u64(..), known, accepting, readers }
     }
 
     /// Takes up every job in the storage, now and as they appear.
@@ -110,9 +121,10 @@ impl Jobs {
 
     /// The jobs that have not ended, and the slots that their unread games could use.
     pub async fn survey(&self) -> (Vec<v1::Job>, Vec<Wish>) {
-        let open = self.known().into_iter().filter(|job| !job.memory().has_ended);
+        let mut open = self.known();
+        open.retain(|job| !job.memory().has_ended);
         let (mut jobs, wishes): (Vec<_>, Vec<_>) =
-            join_all(open.map(async |job| job.survey().await)).await.into_iter().unzip();
+            join_all(open.iter().map(|job| job.survey())).await.into_iter().unzip();
         jobs.retain(|job| job.expires.is_none());
         jobs.sort_by_key(|job| job.created);
         (jobs, wishes.into_iter().flatten().collect())
@@ -189,6 +201,21 @@ impl Jobs {
             }
         }
         Ok(Files::new(self.root.within(id)).begin(&spec.message).await?)
+    }
+
+    /// Refuses `more` bytes of input to a token whose jobs would then take too much room.
+    fn check_room(&self, caller: &Caller, more: u64) -> Result<(), Status> {
+        let most = caller.caps.stored_mb.map_or(self.settings.stored_mb, u64::from);
+        let is_theirs = |job: &&Arc<Job>| job.spec.message.owner == *caller.name;
+        let held: u64 = self.lock().values().filter(is_theirs).map(|job| job.files.bytes()).sum();
+        if held.saturating_add(more) <= most.saturating_mul(1 << 20) {
+            return Ok(());
+        }
+        Err(Status::resource_exhausted(format!(
+            "there is no room for this input: your jobs may store {most} MB, and have {} MB; \
+             room comes free as they end and expire",
+            held >> 20
+        )))
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Job>>> {

@@ -1,54 +1,71 @@
 //! Analyses the games of one part, as many at once as the fleet can use.
 
 use std::collections::BTreeMap;
+use std::mem;
+use std::ops::Range;
+use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use plygrid_batch::part::{PartReader, PartWriter, Stored};
 use plygrid_batch::{Fate, Record, Totals};
+use tokio::time::{Instant, sleep_until};
 
 use super::Trouble;
 use super::files::{self, numbered};
 use super::job::{Hand, Job, UnderWay};
+use super::pieces::{self, Finished, Piece};
 use crate::batch::{Analyser, Streak, games_in_flight};
 use crate::scheduler::slots_for;
 
+/// How often finished games are stored, and so shown as done.
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+/// Goes on after the games that are stored.
 pub(super) async fn analyse(
     job: &Job,
     hand: Hand,
     part: u64,
     analyser: &Analyser,
-) -> Result<(Vec<u8>, Totals), Trouble> {
+) -> Result<Finished, Trouble> {
     let name = &numbered(files::INPUT, part);
     let input = job.files.storage.read(name).await?.ok_or_else(|| job.files.gone(name))?;
-    let mut games =
-        PartReader::new(input.as_slice()).fuse().zip(0..).map(|(stored, index)| async move {
-            let stored = stored.and_then(|stored| Ok((stored.is_waiting(), stored.restore()?)));
-            let (waiting, (record, fate)) =
-                stored.map_err(|cause| job.files.damaged(name, cause))?;
-            Ok::<_, Trouble>((index, settle(analyser, waiting, record, fate).await?))
-        });
+    let saved = pieces::load(&job.files, part).await?;
+    let unread = PartReader::new(input.as_slice()).fuse().zip(0..).skip(saved.games as usize);
+    let mut games = unread.map(|(stored, index)| async move {
+        let stored = stored.and_then(|stored| Ok((stored.is_waiting(), stored.restore()?)));
+        let (waiting, (record, fate)) = stored.map_err(|cause| job.files.damaged(name, cause))?;
+        Ok::<_, Trouble>((index, settle(analyser, waiting, record, fate).await?))
+    });
     let (mut offers, mut in_flight) = (job.coordinator.scheduler.offers(), FuturesUnordered::new());
-    let (mut finished, mut result) = (BTreeMap::new(), PartResult::default());
+    let is_any_analysed = saved.cost.positions > 0;
+    let mut result = PartResult { saved, is_any_analysed, ..Default::default() };
+    let mut finished = BTreeMap::new();
+    let mut save_at = Instant::now() + SAVE_EVERY;
     loop {
         let room = games_in_flight(slots_for(&offers.borrow_and_update(), &analyser.engine.id));
         in_flight.extend(games.by_ref().take(room.saturating_sub(in_flight.len())));
-        let done = result.totals.games() + finished.len() as u64;
-        job.memory()
-            .under_way
-            .insert(hand, UnderWay { begun: done + in_flight.len() as u64, finished: done });
+        let unsaved = result.unsaved.games() + finished.len() as u64;
+        let under_way = UnderWay { games: unsaved + in_flight.len() as u64, finished: unsaved };
+        job.memory().under_way.insert(hand, under_way);
         let (index, game): (u64, _) = tokio::select! {
             next = in_flight.next() => match next {
                 Some(game) => game?,
                 None => return result.finish(),
             },
+            () = sleep_until(save_at), if result.is_worth_saving() => {
+                let (games, piece) = result.close_piece()?;
+                pieces::save(&job.files, part, games, &piece).await?;
+                save_at = Instant::now() + SAVE_EVERY;
+                continue;
+            }
             Ok(()) = offers.changed() => continue,
         };
         if let (_, Fate::Analysed(..), _) = game {
             job.memory().troubles.remove(&hand);
         }
         finished.insert(index, game);
-        while let Some((record, fate, engine_failed)) = finished.remove(&result.totals.games()) {
+        while let Some((record, fate, engine_failed)) = finished.remove(&result.games()) {
             result.push(&record, fate, engine_failed)?;
         }
     }
@@ -56,24 +73,47 @@ pub(super) async fn analyse(
 
 #[derive(Default)]
 struct PartResult {
+    saved: Finished,
+    /// The games after those, and their count.
     games: PartWriter,
-    totals: Totals,
+    unsaved: Totals,
+    is_any_analysed: bool,
     streak: Streak,
 }
 
 impl PartResult {
+    fn games(&self) -> u64 {
+        self.saved.games + self.unsaved.games()
+    }
+
     fn push(&mut self, record: &Record, fate: Fate, engine_failed: bool) -> Result<(), Trouble> {
         // An engine that fails on everything will be mended, and the games should wait for that.
         self.streak.note(&fate, engine_failed).map_err(Trouble::other)?;
-        self.totals.count(record, &fate);
+        self.unsaved.count(record, &fate);
+        self.is_any_analysed |= matches!(fate, Fate::Analysed(..));
         self.games.push(Stored::new(record, fate)).map_err(Trouble::other)
     }
 
-    fn finish(self) -> Result<(Vec<u8>, Totals), Trouble> {
-        if let (0, [cause, _, ..]) = (self.totals.analysed, self.streak.causes()) {
+    /// A game that the engine has failed on is not rejected for good until it has analysed another.
+    fn is_worth_saving(&self) -> bool {
+        self.unsaved.games() > 0 && self.streak.causes().is_empty()
+    }
+
+    /// The unsaved games as a piece, with their places in the part.
+    fn close_piece(&mut self) -> Result<(Range<u64>, Piece), Trouble> {
+        let places = self.saved.games..self.games();
+        let games = mem::take(&mut self.games).finish().map_err(Trouble::other)?;
+        let piece = Piece { games, cost: Some(mem::take(&mut self.unsaved).cost.into()) };
+        self.saved.add(places.start, &piece).map_err(Trouble::other)?;
+        Ok((places, piece))
+    }
+
+    fn finish(mut self) -> Result<Finished, Trouble> {
+        if let (false, [cause, _, ..]) = (self.is_any_analysed, self.streak.causes()) {
             return Err(Trouble::other(format!("every game of a part: {cause}")));
         }
-        Ok((self.games.finish().map_err(Trouble::other)?, self.totals))
+        self.close_piece()?;
+        Ok(self.saved)
     }
 }
 

@@ -1,27 +1,29 @@
 //! `JobService`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, StreamExt};
 use plygrid_api::convert::InvalidField;
+use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
-use plygrid_api::{MAX_CHUNK_BYTES, v1};
-use plygrid_batch::part::render;
-use plygrid_batch::{Credit, Table};
-use prost::Message;
+use plygrid_batch::Table;
 use ring::digest::{SHA256, digest};
+use tokio::time::timeout;
 use tonic::{Request, Response, Status};
 
 use super::files::{self, numbered};
 use super::job::Job;
 use super::spec::{self, Spec};
-use super::{Jobs, Trouble, ingest};
+use super::{Jobs, Trouble, ending, output, upload};
 use crate::Coordinator;
 use crate::access::Caller;
 
 const ID_BYTES: usize = 8;
 const PIECE_BYTES: usize = 1 << 20;
+/// How long a call to pause waits for the job's output to have all its finished games.
+const PAUSE_PATIENCE: Duration = Duration::from_secs(10);
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -61,10 +63,39 @@ impl JobApi {
         }
     }
 
+    /// Refuses an upload of `bytes` that cannot fit, before any of it is sent.
+    pub fn check_room(&self, caller: &Caller, key: &str, bytes: u64) -> Result<(), Status> {
+        let jobs = self.jobs()?;
+        // What a job has of a repeated upload needs no new room, and is known only chunk by chunk.
+        let is_repeat = jobs.lock().contains_key(&id_for(&caller.name, key));
+        if is_repeat { Ok(()) } else { jobs.check_room(caller, bytes) }
+    }
+
+    /// Waits for more of an upload that comes in one request, which counts as alive meanwhile.
+    pub async fn receiving<T>(
+        &self,
+        caller: &Caller,
+        id: &str,
+        is_resumable: bool,
+        more: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Status> {
+        let job = self.job(caller, id).await?;
+        tokio::select! {
+            more = more => more,
+            never = upload::vouch(&job, is_resumable) => match never {},
+        }
+    }
+
+    /// Cancels a job whose upload has broken off for good.
+    pub async fn abandon(&self, caller: &Caller, id: &str, cause: &str) -> Result<(), Status> {
+        let (job, reason) = (self.job(caller, id).await?, format!("its upload broke off: {cause}"));
+        Ok(ending::end(&job, JobState::Cancelled, &reason).await?)
+    }
+
     /// A job that has not ended.
     async fn open_job(&self, caller: &Caller, id: &str) -> Result<Arc<Job>, Status> {
         let job = self.job(caller, id).await?;
-        match job.files.storage.size(files::ENDED).await.map_err(Trouble::from)? {
+        match ending::of(&job).await? {
             Some(_) => Err(Status::failed_precondition(format!("job {id} has ended"))),
             None => Ok(job),
         }
@@ -92,6 +123,7 @@ impl JobService for JobApi {
         let spec = v1::JobSpec { owner: caller.name.to_string(), ..spec.unwrap_or_default() };
         let (id, spec) = (id_for(&caller.name, &key), Spec::try_from(spec)?);
         caller.check_effort(spec.settings.limit)?;
+        spec.check_can_run().map_err(Status::failed_precondition)?;
         if !spec.message.stored_files.is_empty() && !caller.sees_all() {
             return Err(Status::permission_denied(
                 "spec.stored_files: they need a token with the scope all",
@@ -122,51 +154,7 @@ impl JobService for JobApi {
         let v1::UploadChunkRequest { id, number, chunk } = request.into_inner();
         let (job, chunk) =
             (self.job(&caller, &id).await?, chunk.ok_or_else(|| InvalidField::missing("chunk"))?);
-        let has = async |name: &str| {
-            job.files.storage.size(name).await.map(|size| size.is_some()).map_err(Trouble::from)
-        };
-        // A client that missed the answer to its last chunk sends it again, and a job with a limit
-        // on its games can be done before the rest arrives.
-        if has(files::ENDED).await? && job.stored_status().await?.state() == JobState::Cancelled {
-            return Err(Status::failed_precondition(format!("job {id} is cancelled")));
-        }
-        if has(files::UPLOADED).await? || has(files::ENDED).await? {
-            return Ok(Response::new(v1::UploadChunkResponse {}));
-        }
-        if !job.spec.message.stored_files.is_empty() {
-            return Err(Status::failed_precondition(format!(
-                "job {id} has its input in the storage"
-            )));
-        }
-        if !ingest::unpacked(&chunk).is_ok_and(|data| data.len() <= MAX_CHUNK_BYTES) {
-            return Err(InvalidField::new(
-                "chunk.data",
-                "it is over 4 MiB, or not the zstd that it claims",
-            )
-            .into());
-        }
-        match number.checked_sub(1) {
-            None if chunk.file.is_empty() => return Err(InvalidField::missing("chunk.file").into()),
-            Some(before) if !has(&numbered(files::CHUNKS, before)).await? => {
-                return Err(
-                    InvalidField::new("number", format_args!("chunk {before} is missing")).into()
-                );
-            }
-            _ => {}
-        }
-        let name = numbered(files::CHUNKS, number);
-        if !job.files.create(&name, chunk.encode_to_vec()).await? {
-            let held: v1::Chunk = job.files.expect(&name).await?;
-            if ingest::unpacked(&held).ok() != ingest::unpacked(&chunk).ok()
-                || held.last != chunk.last
-            {
-                return Err(Status::already_exists(format!("job {id} has another input")));
-            }
-        }
-        if chunk.last {
-            job.files.create(files::UPLOADED, Vec::new()).await?;
-        }
-        job.changed.send_replace(());
+        upload::accept(&job, &caller, number, chunk).await?;
         Ok(Response::new(v1::UploadChunkResponse {}))
     }
 
@@ -197,7 +185,7 @@ impl JobService for JobApi {
         request: Request<v1::CancelJobRequest>,
     ) -> Reply<v1::CancelJobResponse> {
         let job = self.job(&Caller::of(&request)?, &request.get_ref().id).await?;
-        job.end(JobState::Cancelled, "a user has cancelled it").await?;
+        ending::end(&job, JobState::Cancelled, "a user has cancelled it").await?;
         Ok(Response::new(v1::CancelJobResponse { job: Some(job.status().await) }))
     }
 
@@ -208,6 +196,7 @@ impl JobService for JobApi {
         let job = self.open_job(&Caller::of(&request)?, &request.get_ref().id).await?;
         job.files.create(files::PAUSED, Vec::new()).await?;
         job.changed.send_replace(());
+        let _ = timeout(PAUSE_PATIENCE, job.is_at_rest.subscribe().wait_for(|&rests| rests)).await;
         Ok(Response::new(v1::PauseJobResponse { job: Some(job.status().await) }))
     }
 
@@ -226,19 +215,17 @@ impl JobService for JobApi {
         request: Request<v1::FetchPartRequest>,
     ) -> Reply<Self::FetchPartStream> {
         let caller = Caller::of(&request)?;
-        let v1::FetchPartRequest { id, number, format, table } = request.into_inner();
+        let v1::FetchPartRequest { id, number, format, table, partial } = request.into_inner();
         let (job, name) = (self.job(&caller, &id).await?, numbered(files::RESULTS, number));
-        let stored = job.files.storage.read(&name).await.map_err(Trouble::from)?;
+        let mut stored = job.files.storage.read(&name).await.map_err(Trouble::from)?;
+        if partial && stored.is_none() {
+            stored = output::finished_of(&job, number).await?;
+        }
         let mut bytes = stored.ok_or_else(|| {
             Status::not_found(format!("part {number} of job {id} is not finished"))
         })?;
         if let Some(format) = spec::format("format", &format, job.spec.settings.game)? {
-            let credit = Credit::new(&job.files.expect(files::ENGINE).await?, &job.spec.settings);
-            let rendered =
-                tokio::task::spawn_blocking(move || render(&bytes, format, credit)).await;
-            let (tables, _) = rendered
-                .map_err(Trouble::other)?
-                .map_err(|cause| job.files.damaged(&name, cause))?;
+            let (tables, _) = output::rendered(&job, number, bytes, format).await?;
             let wanted = if table.is_empty() { Table::Moves.name() } else { &table };
             let found = tables.into_iter().find(|(table, _)| table.name() == wanted);
             bytes =

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::{BatchSettings, v1};
-use plygrid_batch::part::GAMES_IN_A_PART;
-use plygrid_batch::{Filter, Format, Selection};
+use plygrid_batch::part::{GAMES_IN_A_PART, Stored};
+use plygrid_batch::{Fate, Filter, Format, Game, Record, Selection, Unreadable};
 use plygrid_model::GameKind;
 
 #[derive(Debug)]
@@ -16,6 +16,30 @@ pub(crate) struct Spec {
     pub format: Format,
     pub selection: Selection,
     pub games_in_a_part: u64,
+}
+
+impl Spec {
+    /// Fails if no worker could ever do the work, whichever comes.
+    pub(super) fn check_can_run(&self) -> Result<(), String> {
+        let (engine, skill) = (&self.settings.engine, self.settings.skill());
+        if engine == "auto" || skill.is_held_by(&engine.to_ascii_lowercase()) {
+            return Ok(());
+        }
+        Err(format!("the engine {engine} cannot {}", skill.describe()))
+    }
+
+    /// A game of the input as it is kept until its analysis.
+    pub fn to_stored(&self, record: &Record, game: Result<Game, Unreadable>) -> Stored {
+        match game {
+            Err(Unreadable { line, message }) => {
+                Stored::new(record, Fate::Rejected { line, message })
+            }
+            Ok(game) if self.message.keep_existing_evals && game.has_evals() => {
+                Stored::new(record, Fate::Kept(game))
+            }
+            Ok(game) => Stored::waiting(record, game),
+        }
+    }
 }
 
 impl TryFrom<v1::JobSpec> for Spec {

@@ -5,25 +5,32 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use plygrid_api::Backoff;
 use plygrid_api::v1::JobState;
+use plygrid_api::{Backoff, v1};
 use tokio::time::{sleep, timeout};
 
 use super::job::{Hand, Job, now};
-use super::{Trouble, files, ingest, lanes};
+use super::{Trouble, ending, files, ingest, lanes, output, upload};
 
 /// How often the files are read for what another coordinator may have changed.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
+/// The same for an upload that has stalled, of which there can be thousands.
+const LOOK_AT_STALLED_EVERY: Duration = Duration::from_secs(10);
 
 pub(super) async fn run(job: Arc<Job>) {
+    // The count only serves a cap, and a storage that fails here fails what follows too.
+    let _ = job.files.measure().await;
+    let mut status = watch(&job, |_| true).await;
     let expires = loop {
-        match watch(&job, |state| state != JobState::Paused).await {
-            Some(expires) => break expires,
-            None => tokio::select! {
-                never = work(&job) => match never {},
-                _ = watch(&job, |state| state != JobState::Running) => {}
-            },
+        if let Some(expires) = status.expires {
+            break expires;
         }
+        let state = status.state();
+        status = tokio::select! {
+            never = act(&job, state) => match never {},
+            next = watch(&job, |next| next.state() != state || next.expires.is_some()) => next,
+        };
+        job.is_at_rest.send_replace(false);
         let mut memory = job.memory();
         memory.troubles.clear();
         memory.under_way.clear();
@@ -34,29 +41,42 @@ pub(super) async fn run(job: Arc<Job>) {
     job.jobs.lock().remove(&job.id);
 }
 
-/// Waits for a state that is `wanted`, and returns when the job expires if it has ended.
-async fn watch(job: &Job, wanted: impl Fn(JobState) -> bool) -> Option<i64> {
+/// Waits for a status that is `wanted`.
+async fn watch(job: &Job, wanted: impl Fn(&v1::Job) -> bool) -> v1::Job {
     let mut changed = job.changed.subscribe();
     loop {
         // While the files cannot be read, the job's status says so and its work keeps trying.
         if let Ok(status) = job.stored_status().await {
-            if wanted(status.state()) {
-                return status.expires;
+            if wanted(&status) {
+                return status;
             }
-            let waited =
-                Duration::from_secs(now().saturating_sub(status.created).try_into().unwrap_or(0));
-            if status.next_chunk.is_some() && waited > job.jobs.settings.keep {
-                let _ = job.end(JobState::Cancelled, "its upload was never finished").await;
+            let is_open = matches!(status.state(), JobState::Running | JobState::Paused);
+            if is_open && status.next_chunk.is_some() {
+                let _ = upload::give_up_if_lost(job, status.created).await;
             }
         }
-        let _ = timeout(LOOK_EVERY, changed.changed()).await;
+        let pause = if upload::is_silent(job) { LOOK_AT_STALLED_EVERY } else { LOOK_EVERY };
+        let _ = timeout(pause, changed.changed()).await;
     }
 }
 
-async fn work(job: &Arc<Job>) -> Infallible {
-    let lanes =
-        (0..lanes::MOST).map(|lane| persist(job, Hand::Lane(lane), move || lanes::run(job, lane)));
-    tokio::join!(persist(job, Hand::Ingest, || ingest::run(job)), join_all(lanes));
+/// Does all that there is to do in a state.
+async fn act(job: &Arc<Job>, state: JobState) -> Infallible {
+    match (state, job.spec.check_can_run()) {
+        (JobState::Running, Ok(())) => {
+            let lane = |lane| persist(job, Hand::Lane(lane), move || lanes::run(job, lane));
+            let lanes = join_all((0..lanes::MOST).map(lane));
+            tokio::join!(persist(job, Hand::Ingest, || ingest::run(job)), lanes);
+        }
+        (JobState::Running, Err(cause)) => {
+            persist(job, Hand::Ingest, || ending::end(job, JobState::Failed, &cause)).await;
+        }
+        (JobState::Paused, _) => {
+            persist(job, Hand::Ingest, || output::publish_unfinished(job)).await;
+            job.is_at_rest.send_replace(true);
+        }
+        _ => persist(job, Hand::Ingest, || ending::complete(job)).await,
+    }
     std::future::pending().await
 }
 
@@ -80,9 +100,10 @@ async fn persist<F: Future<Output = Result<(), Trouble>>>(
 }
 
 async fn tidy(job: &Job) -> Result<(), Trouble> {
-    for folder in [files::CHUNKS, files::INPUT] {
+    for folder in [files::CHUNKS, files::INPUT, files::PIECES] {
         job.files.storage.clear(folder).await?;
     }
+    job.files.measure().await?;
     Ok(job.queue.delete().await?)
 }
 

@@ -17,7 +17,6 @@ struct Totals {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress(Arc<Totals>);
 
-#[allow(dead_code, reason = "no client is told yet")]
 impl Progress {
     /// The positions evaluated so far, in all games.
     pub fn positions(&self) -> u64 {
