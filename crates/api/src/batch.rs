@@ -24,6 +24,8 @@ pub struct BatchSettings {
     pub engine: String,
     /// For each position.
     pub limit: Limit,
+    /// Whether the user named no limit, so that an engine with slow nodes gets fewer.
+    pub is_default_limit: bool,
     pub effort: Effort,
     pub use_cache: bool,
     pub reuse: Reuse,
@@ -41,6 +43,7 @@ impl Default for BatchSettings {
             game: GameKind::Chess,
             engine: "auto".to_owned(),
             limit: Limit::BATCH_DEFAULT,
+            is_default_limit: false,
             effort: Effort::Adaptive,
             use_cache: true,
             reuse: Reuse::Exact,
@@ -60,6 +63,14 @@ impl BatchSettings {
             }
             _ => Self::default(),
         }
+    }
+
+    /// These settings with the limit that `engine` gets. It follows from the identity and not from
+    /// a measured speed, so that the output does not depend on the machine.
+    pub fn for_engine(&self, engine: &EngineId) -> Self {
+        let is_lowered = self.is_default_limit && engine.has_slow_nodes();
+        let limit = if is_lowered { Limit::SLOW_BATCH_DEFAULT } else { self.limit };
+        Self { limit, is_default_limit: false, ..self.clone() }
     }
 
     pub fn skill(&self) -> Skill {

@@ -12,6 +12,9 @@ const FINGERPRINT: &str = "; fingerprint ";
 pub struct EngineId(Arc<str>);
 
 impl EngineId {
+    /// In the fingerprint of an engine such as Lc0, what comes before the name of its network.
+    pub const WEIGHTS: &str = ", weights ";
+
     pub fn new(identity: impl Into<Arc<str>>) -> Self {
         Self(identity.into())
     }
@@ -27,6 +30,11 @@ impl EngineId {
     /// The name and the settings alone, which is all that older caches, checkpoints and jobs have.
     pub fn without_fingerprint(&self) -> Self {
         self.0.rsplit_once(FINGERPRINT).map_or_else(|| self.clone(), |(rest, _)| Self::new(rest))
+    }
+
+    /// Whether each of its nodes is an evaluation of a large network, as Lc0's are.
+    pub fn has_slow_nodes(&self) -> bool {
+        self.0.rsplit_once(FINGERPRINT).is_some_and(|(_, last)| last.contains(Self::WEIGHTS))
     }
 
     /// Whether this engine may go on with work that is `pinned` to an identity.

@@ -49,6 +49,8 @@ impl Limit {
     pub const NONE: Self = Self { nodes: None, depth: None, movetime: None, playouts: None };
     /// The budget for each position of a game when the user names none.
     pub const BATCH_DEFAULT: Self = Self::nodes(100_000);
+    /// The same for an engine whose nodes take hundreds of times as long.
+    pub const SLOW_BATCH_DEFAULT: Self = Self::nodes(400);
     /// The budget for a single position when the user names none.
     pub const POSITION_DEFAULT: Self = Self::movetime(Duration::from_secs(5));
 

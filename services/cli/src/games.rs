@@ -59,7 +59,7 @@ impl InputFlags {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("nodes", |arg| arg.help("Nodes for each position [default: 100000]")))]
+#[command(mut_arg("nodes", |arg| arg.help("Nodes for each position [default: 100000; 400 for Lc0]")))]
 #[command(mut_arg("playouts", |arg| arg.help("In Go, playouts for each position [default: 2000]")))]
 pub struct WorkFlags {
     #[command(flatten)]
@@ -162,6 +162,7 @@ impl WorkFlags {
             _ => Limit { playouts: None, ..given },
         };
         settings.limit = if limit.is_none() { settings.limit } else { limit };
+        settings.is_default_limit = limit.is_none();
         settings.plies = self.plies.clone().unwrap_or(settings.plies);
         settings.effort = match self.effort {
             EffortFlag::Adaptive => settings.effort,

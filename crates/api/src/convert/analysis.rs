@@ -85,7 +85,7 @@ impl From<&BatchSettings> for v1::BatchSettings {
             // Chess goes unnamed, so that the specs of stored jobs stay equal to new ones.
             game: if settings.game == GameKind::Go { "go".to_owned() } else { String::new() },
             engine: settings.engine.clone(),
-            limit: Some(settings.limit.into()),
+            limit: (!settings.is_default_limit).then(|| settings.limit.into()),
             even_effort: settings.effort == Effort::Even,
             no_cache: !settings.use_cache,
             reuse_deeper: settings.reuse == Reuse::Deeper,
@@ -141,6 +141,7 @@ impl TryFrom<v1::BatchSettings> for BatchSettings {
             overrides,
             engine: if settings.engine.is_empty() { default.engine } else { settings.engine },
             limit: if limit.is_none() { default.limit } else { limit },
+            is_default_limit: limit.is_none(),
             effort: if settings.even_effort { Effort::Even } else { default.effort },
             use_cache: !settings.no_cache,
             reuse: if settings.reuse_deeper { Reuse::Deeper } else { Reuse::Exact },

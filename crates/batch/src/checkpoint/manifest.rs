@@ -31,7 +31,10 @@ impl Manifest {
         let plies = &run.settings.plies;
         let settings = [
             (ENGINE, engine_identity.to_owned()),
-            ("the limit", run.settings.limit.to_string()),
+            (
+                "the limit",
+                run.settings.for_engine(&EngineId::new(engine_identity)).limit.to_string(),
+            ),
             ("--effort", format!("{:?}", run.settings.effort).to_lowercase()),
             ("--reuse", format!("{:?}", run.settings.reuse).to_lowercase()),
             ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use plygrid_api::{BatchSettings, v1};
 use plygrid_chess::Openings;
-use plygrid_model::GameKind;
+use plygrid_model::{EngineId, GameKind};
 use serde::{Deserialize, Serialize};
 
 use self::html::Report;
@@ -113,7 +113,7 @@ impl Credit {
         Self {
             game: settings.game,
             engine: engine.title.clone(),
-            effort: settings.describe_effort(),
+            effort: settings.for_engine(&EngineId::new(engine.identity.as_str())).describe_effort(),
         }
     }
 }

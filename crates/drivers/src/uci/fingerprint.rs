@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use plygrid_chess::{Root, parse_fen};
-use plygrid_model::{Limit, Nodes};
+use plygrid_model::{EngineId, Limit, Nodes};
 use shakmaty::CastlingMode;
 
 use super::lc0;
@@ -82,7 +82,7 @@ fn of_lc0(launch: &Launch, session: Session) -> Result<(Fingerprint, Session), E
     let network = lc0::network(&session.options, &other.process.finish());
     let digest = digest(&(lines + &lc0::hidden_settings(&session.options)));
     let (Sample { speed, .. }, session) = launch.attempt(session, search)?;
-    Ok((Fingerprint { text: format!("{digest}, weights {network}"), speed }, session))
+    Ok((Fingerprint { text: [&digest, EngineId::WEIGHTS, &network].concat(), speed }, session))
 }
 
 fn sample(session: &mut Session, limit: Limit) -> Result<Sample, Fault> {

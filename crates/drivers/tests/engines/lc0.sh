@@ -40,6 +40,8 @@ while read -r line; do
         case $fen in
         '8/8/8/4k3/8/8/8/R3K3 w'*) score='mate 101' move=a1a5 ;;
         '8/8/8/4k3/8/8/8/R3K3 b'*) score='mate -102' move=e5e4 ;;
+        *' moves '[a-h]?[a-h]?) move=e7e5 ;;
+        *' b '*) move=e7e5 ;;
         *) move=f2f3 ;;
         esac
         echo "info depth 1 seldepth 2 time 1 nodes $tree score $score nps 1000 tbhits 0 pv $move"

@@ -70,7 +70,8 @@ impl Analyser {
         let queue = coordinator.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
         let cache = if settings.use_cache { coordinator.cache.clone() } else { Cache::off() };
         Ok(Self {
-            settings: settings.clone(),
+            // Work that is pinned to an identity keeps the limit that it began with.
+            settings: settings.for_engine(settings.identity.as_ref().unwrap_or(&engine.id)),
             memo: Memo::new(cache.clone(), settings.game, engine.id.clone()),
             progress: Progress::default(),
             engine,
