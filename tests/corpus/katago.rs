@@ -70,7 +70,7 @@ fn katago_makes_every_playout_whatever_a_file_for_playing_says() {
     sandbox.write(
         "gtp.cfg",
         "logDir = gtp_logs\nrules = tromp-taylor\nmaxPlayouts = 50\nmaxTime = 0.5\n\
-         numSearchThreads = 1\nsearchFactorAfterOnePass = 0.5\nmaxBoardSizeForNNBuffer = 9\n",
+         numSearchThreads = 1\nsearchFactorAfterOnePass = 0.5\nrequireMaxBoardSize = true\n",
     );
     let flags = "--katago-config gtp.cfg --size 9 --moves 'E5 pass' --playouts 2500";
     let found = search(&sandbox, flags);

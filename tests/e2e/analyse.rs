@@ -256,7 +256,7 @@ fn lc0_gets_fewer_nodes_unless_a_limit_is_named_and_the_output_says_how_many() {
     let analyse = format!("analyse in.pgn --engine {lc0} --effort even --summary s.json");
     for (flag, nodes) in [("", 400), ("--nodes 100000", 100_000)] {
         let output = sandbox.run(&format!("{analyse} {flag}")).exits(0).output();
-        assert!(output.contains(&format!(" {nodes} nodes")), "{output}");
+        assert!(output.contains(&format!("\"{nodes} nodes")), "{output}");
         assert_eq!(sandbox.json("s.json")["nodes"], 2 * nodes);
     }
 }

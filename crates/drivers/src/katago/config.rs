@@ -51,6 +51,13 @@ pub fn overrides(file: &str) -> String {
         .join(",")
 }
 
+/// For boards of one `size` only. Otherwise a 9x9 board costs as much to evaluate as a 19x19 one.
+pub fn for_board(size: u32) -> String {
+    format!(
+        "maxBoardXSizeForNNBuffer={size},maxBoardYSizeForNNBuffer={size},requireMaxBoardSize=true"
+    )
+}
+
 /// The `overrideSettings` of a query. With `every_move`, it leaves out no root move that it may play.
 pub fn for_query(every_move: bool) -> Value {
     let mut settings = json!({

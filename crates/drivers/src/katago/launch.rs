@@ -16,6 +16,7 @@ use crate::{EngineError, Fault, KataGoFiles, Settings, Timeouts, checksum};
 const NO_CONFIG: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 /// The search for a fingerprint. To change it is to change every identity.
+const SIZE: u32 = 9;
 const MOVES: [&str; 3] = ["E5", "C4", "G3"];
 const PLAYOUTS: u64 = 200;
 
@@ -63,16 +64,18 @@ impl Launch {
         })
     }
 
-    pub fn start(&self) -> Result<Session, EngineError> {
-        self.start_with(&self.overrides)
+    /// Starts it for boards of one `size`.
+    pub fn start(&self, size: u32) -> Result<Session, EngineError> {
+        self.start_with(size, &self.overrides)
     }
 
-    fn start_with(&self, overrides: &str) -> Result<Session, EngineError> {
+    fn start_with(&self, size: u32, overrides: &str) -> Result<Session, EngineError> {
         let KataGoFiles { model, config } = &self.files;
+        let overrides = format!("{overrides},{}", config::for_board(size));
         let mut command = Command::new(&self.program);
-        command.args(["analysis", "-override-config", overrides, "-model"]).arg(model);
+        command.args(["analysis", "-override-config", &overrides, "-model"]).arg(model);
         command.arg("-config").arg(config.as_deref().unwrap_or(Path::new(NO_CONFIG)));
-        Session::start(command).map_err(|fault| EngineError::Failed {
+        Session::start(command, size).map_err(|fault| EngineError::Failed {
             engine: NAME.to_owned(),
             fault,
             stderr: String::new(),
@@ -92,7 +95,7 @@ impl Launch {
 
     /// A session that is ready for a search, with KataGo's title and identity.
     pub fn identify(&self) -> Result<(Session, String, EngineId), EngineError> {
-        let mut session = self.start()?;
+        let mut session = self.start(Setup::USUAL_SIZE)?;
         let fingerprint = self.fingerprint();
         let title = match self.title(&mut session, &NEVER) {
             Ok(title) => title.ok_or(EngineError::Stopped)?,
@@ -104,10 +107,11 @@ impl Launch {
 
     /// A digest of a small search, which shows a patched build or a wrapper's settings.
     fn fingerprint(&self) -> Result<String, EngineError> {
-        let mut position = Position::new(Setup::new(9, Rules::Chinese)).expect("a valid size");
+        let mut position = Position::new(Setup::new(SIZE, Rules::Chinese)).expect("a valid size");
         MOVES.iter().try_for_each(|m| position.play_named(m)).expect("legal moves");
         let query = query::search(&position, &[], PLAYOUTS)?;
-        let mut session = self.start_with(&format!("{},{}", self.overrides, config::PORTABLE))?;
+        let mut session =
+            self.start_with(SIZE, &format!("{},{}", self.overrides, config::PORTABLE))?;
         let reply = session.ask(query, self.timeouts.reply, &NEVER);
         let found =
             reply.and_then(|reply| statistics(&reply.unwrap_or_default(), &position.into()));

@@ -57,9 +57,9 @@ impl KataGo {
         &self.info
     }
 
-    fn start(&self) -> Result<Session, EngineError> {
+    fn start(&self, size: u32) -> Result<Session, EngineError> {
         let spare = self.spare.lock().ok().and_then(|mut spare| spare.take());
-        spare.map_or_else(|| self.launch.start(), Ok)
+        spare.filter(|spare| spare.size == size).map_or_else(|| self.launch.start(size), Ok)
     }
 
     /// The final reply to `query`, or `None` once `stop` is set.
@@ -134,8 +134,10 @@ impl Driver for KataGoDriver {
         }
         let playouts = self.playouts + growth.playouts;
         let query = query::search(go, &growth.only, playouts)?;
+        let size = go.setup().size;
+        self.session.take_if(|session| session.size != size);
         let is_fresh = self.playouts == 0 || self.session.is_none();
-        let mut session = self.session.take().map_or_else(|| self.engine.start(), Ok)?;
+        let mut session = self.session.take().map_or_else(|| self.engine.start(size), Ok)?;
         let reply = self.engine.search(&mut session, query, is_fresh, stop);
         let found = match reply
             .and_then(|reply| reply.map(|reply| statistics(&reply, position)).transpose())

@@ -13,6 +13,8 @@ use crate::process::{Process, Watch};
 #[derive(Debug)]
 pub struct Session {
     pub process: Process,
+    /// Of the boards that it was started for.
+    pub size: u32,
     /// The number of the last query, which is its id.
     asked: u64,
     /// How long the last query may yet take, if it was abandoned before its final reply.
@@ -20,10 +22,10 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(command: Command) -> Result<Self, Fault> {
+    pub fn start(command: Command, size: u32) -> Result<Self, Fault> {
         let process = Process::spawn(command, None);
         let process = process.map_err(|cause| Fault::Start(cause.to_string()))?;
-        Ok(Self { process, asked: 0, abandoned: None })
+        Ok(Self { process, size, asked: 0, abandoned: None })
     }
 
     /// The final reply to `query`, which may be an error, or `None` as soon as `stop` is set.
