@@ -56,6 +56,11 @@ scenario("a job is submitted, and downloaded in the format that was chosen", asy
   assert.match(await readFile(await download.path(), "utf8"), /^.*white.*\n.*Player 1,Player 2/);
 });
 
+scenario("a job without a game fails, and says why", async (page) => {
+  await submit(page, scratch("letter.pgn", "Dear club, the games are attached."), 0);
+  await shows(page.getByRole("group", { name: "letter.pgn" }), /failed.*this is not PGN/);
+});
+
 scenario("a job is paused, resumed and cancelled", async (page) => {
   await submit(page, example("famous-games.pgn"), 3);
   const job = page.getByRole("group", { name: "famous-games.pgn" });

@@ -25,6 +25,7 @@ declare global {
   type GoStep = Schemas["GoStep"];
   type GoMove = Schemas["GoMove"];
   type Rejected = Schemas["Rejected"];
+  type Progress = Schemas["Progress"];
   type Job = Schemas["Job"];
   type Info = Schemas["Info"];
   type Status = Schemas["Status"];

@@ -134,9 +134,9 @@ export async function* analyse(position, signal) {
   if (!final) throw new Error(BROKEN);
 }
 
-/** @type {(file: File, params: Params, signal: AbortSignal) => AsyncGenerator<(Review | Rejected)[]>} */
+/** @type {(file: File, params: Params, signal: AbortSignal) => AsyncGenerator<(Review | Rejected | Progress)[]>} */
 export const review = (file, params, signal) =>
-  stream(`review${query({ name: file.name, ...params })}`, file, signal);
+  stream(`review${query({ name: file.name, progress: true, ...params })}`, file, signal);
 
 /** @type {() => Promise<Info>} */
 export const info = () => json("info");

@@ -116,7 +116,10 @@ export class ReviewPage {
     const stop = () => button("", () => work.abort(), "Stop");
     this.#say(`Analysing ${file.name}…`, stop(), true);
 
-    for await (const entries of api.review(file, params, work.signal)) {
+    let share = 0;
+    for await (const lines of api.review(file, params, work.signal)) {
+      for (const line of lines) if ("progress" in line) share = Math.max(share, line.progress);
+      const entries = lines.filter((line) => "index" in line);
       const games = entries.filter((entry) => "game" in entry);
       this.#games.push(...games);
       for (const { index, error } of entries) if (error) this.#rejects.push({ index, error });
@@ -132,7 +135,8 @@ export class ReviewPage {
       if (this.#rejects.length > 0 && !rejected.parentNode) this.#found.append(rejected);
       warningTable.show(warnings);
       if (warnings.length > 0 && !warned.parentNode) this.#found.append(warned);
-      this.#say(`${this.#tally(file)} so far…`, stop(), true);
+      const percent = share > 0 ? ` ${Math.floor(100 * share)}%` : "";
+      this.#say(`${this.#tally(file)} so far…${percent}`, stop(), true);
     }
   }
 
