@@ -104,6 +104,9 @@ fn the_same_key_is_the_same_job_and_no_key_a_new_one() {
     assert_eq!(cluster.submit("in.pgn --key k"), cluster.submit("in.pgn --key k"));
     cluster.job("submit famous.pgn --key k").exits(1).says("another input or other settings");
     assert_ne!(cluster.submit("in.pgn"), cluster.submit("in.pgn"));
+    let submit =
+        |flag| cluster.job(&format!("submit in.pgn --key default {flag}")).exits(0).output();
+    assert_eq!(submit(""), submit("--nodes 100000"));
 
     let id = cluster.submit("famous.pgn --key same-size");
     cluster.sandbox.write("famous.pgn", FAMOUS.replace("Morphy", "Murphy"));

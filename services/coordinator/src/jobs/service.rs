@@ -134,7 +134,7 @@ impl JobService for JobApi {
         self.jobs()?.store(&id, &spec, &caller).await?;
         let job = self.job(&caller, &id).await?;
         drop(accepting);
-        if job.spec.message != spec.message {
+        if spelt_out(&job.spec) != spelt_out(&spec) {
             return Err(Status::already_exists(format!(
                 "job {id} has this key, but another input or other settings"
             )));
@@ -237,4 +237,11 @@ impl JobService for JobApi {
             .collect();
         Ok(Response::new(stream::iter(pieces).map(Ok).boxed()))
     }
+}
+
+/// The spec with its limit, which one client names and another leaves to the default.
+fn spelt_out(spec: &Spec) -> v1::JobSpec {
+    let mut message = spec.message.clone();
+    message.settings.get_or_insert_default().limit = Some(spec.settings.limit.into());
+    message
 }
