@@ -42,7 +42,7 @@ poolDefaults:
   threads: 1
   hashMb: 16
   resources:
-    limits: {cpu: 1, memory: 512Mi}
+    limits: {cpu: 1, memory: 640Mi} # Room for Stockfish on one slot and on the spare one.
   maxUnavailable: 25%
   # Needs KEDA, and the pool's engine and slots to be named.
   autoscaling:

@@ -159,3 +159,17 @@ fn an_engine_that_is_down_for_a_while_costs_no_game() {
     fs::remove_file(sandbox.path("down")).unwrap();
     assert_eq!(run.wait().output(), undisturbed);
 }
+
+#[test]
+fn engines_that_died_while_they_were_idle_cost_no_game() {
+    let sandbox = Sandbox::new();
+    let script = format!("#!/bin/sh\necho $$ >> pids\nexec {}\n", program("stockfish").display());
+    sandbox.write("mortal", script);
+    fs::set_permissions(sandbox.path("mortal"), Permissions::from_mode(0o755)).unwrap();
+    let (_server, url) = sandbox.serve("--slots 3 --engine ./mortal --cache off");
+    sandbox.run(&format!("analyse famous.pgn --nodes 200 --server {url}")).exits(0);
+    let kill = format!("kill -KILL {}", sandbox.read("pids").replace('\n', " "));
+    std::process::Command::new("sh").args(["-c", &kill]).output().unwrap();
+    sandbox.write("one.fen", "4k3/pppp4/8/8/8/8/PPPP4/4K3 w - - 0 1\n");
+    sandbox.run(&format!("analyse one.fen --nodes 200 --server {url}")).exits(0);
+}

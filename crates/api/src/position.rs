@@ -215,7 +215,9 @@ async fn read(
     // A search that starts again has nothing to say until it is as deep as before.
     let known = publish.borrow().clone();
     while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
-        began.get_or_insert_with(Instant::now);
+        if !response.cached {
+            began.get_or_insert_with(Instant::now);
+        }
         let is_final = response.r#final;
         match known.as_ref().filter(|known| extent(&response) < extent(known)) {
             None => _ = publish.send_replace(Some(response)),

@@ -7,37 +7,46 @@ use std::time::Duration;
 use plygrid_cache::{Cache, Content, Held};
 use plygrid_model::EngineId;
 use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
 
 /// A walk meets records in no order, so by then it has met every engine that has more than a few.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Other processes may add engines to the cache, so a walk's result is good for only so long.
+const FRESH: Duration = Duration::from_secs(600);
 
-/// What a walk has found, which is whole once its sender is gone.
-type Found = watch::Receiver<BTreeSet<EngineId>>;
+#[derive(Clone, Debug)]
+struct Walk {
+    began: Instant,
+    /// It is whole once its sender is gone.
+    found: watch::Receiver<BTreeSet<EngineId>>,
+}
 
-/// Walks through the cache once, when it is first asked.
+/// Walks through the cache when it is asked and has not done so lately.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct CachedEngines(Arc<Mutex<Option<(Found, tokio::time::Instant)>>>);
+pub(crate) struct CachedEngines(Arc<Mutex<Option<Walk>>>);
 
 impl CachedEngines {
     pub async fn get(&self, cache: &Cache) -> BTreeSet<EngineId> {
         if cache.is_up() != Some(true) {
             return BTreeSet::new();
         }
-        let start = || (self.walk(cache.clone()), tokio::time::Instant::now() + PATIENCE);
-        let (mut found, deadline) =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(start).clone();
-        _ = tokio::time::timeout_at(deadline, found.wait_for(|_| false)).await.is_ok();
+        let Walk { began, mut found } = {
+            let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            last.take_if(|walk| walk.began.elapsed() > FRESH);
+            last.get_or_insert_with(|| Walk::start(cache.clone())).clone()
+        };
+        let ended = async { while found.changed().await.is_ok() {} };
+        _ = timeout_at(began + PATIENCE, ended).await;
         found.borrow().clone()
     }
+}
 
-    fn walk(&self, cache: Cache) -> Found {
-        let ((finding, found), state) = (watch::channel(BTreeSet::new()), Arc::clone(&self.0));
+impl Walk {
+    fn start(cache: Cache) -> Self {
+        let (finding, found) = watch::channel(BTreeSet::new());
         let note = move |held: Option<Held>| {
-            if let Some(Held {
-                engine,
-                content: Content::Searches { .. } | Content::SearchesV1 { .. },
-                ..
-            }) = held
+            if let Some(Held { engine, content, .. }) = held
+                && matches!(content, Content::Searches { .. } | Content::SearchesV1 { .. })
             {
                 finding.send_if_modified(|engines| engines.insert(engine));
             }
@@ -45,9 +54,8 @@ impl CachedEngines {
         tokio::spawn(async move {
             if let Err(error) = async { cache.keeper().await?.visit(note).await }.await {
                 tracing::warn!("{error}");
-                state.lock().unwrap_or_else(PoisonError::into_inner).take();
             }
         });
-        found
+        Self { began: Instant::now(), found }
     }
 }

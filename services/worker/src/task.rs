@@ -21,6 +21,8 @@ use crate::suspension;
 
 /// A run says how far it has come no more often than this.
 const PROGRESS_GAP: Duration = Duration::from_millis(500);
+/// A task that has failed, and found its engine working again, within this time is tried once more.
+const SUDDEN: Duration = Duration::from_secs(5);
 /// How often a run's timed search is made again because it was suspended. An engine that always
 /// looks so is merely slow.
 const RETRIES: usize = 2;
@@ -77,28 +79,42 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     /// A failure comes with whether the engine is down.
     fn make(mut self, work: Option<v1::assignment::Work>) -> Result<Found, (Failure, bool)> {
+        let work = work.ok_or_else(|| InvalidField::missing("work")).and_then(Work::try_from);
+        let work = work.map_err(|invalid| (invalid.into(), false))?;
         self.engine.await_rest(self.stop);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.execute(work)));
-        let outcome = outcome.unwrap_or_else(|_| {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            let began = Instant::now();
+            match self.attempt(&work) {
+                // The engine may have died while it was idle, which says nothing about this task.
+                Err((_, false))
+                    if began.elapsed() < SUDDEN && !self.stop.load(Ordering::Relaxed) =>
+                {
+                    self.attempt(&work)
+                }
+                outcome => outcome,
+            }
+        }));
+        outcome.unwrap_or_else(|_| {
             self.engine.discard();
-            Err("the engine panicked".into())
-        });
-        outcome.map_err(|failure| {
+            Err(("the engine panicked".into(), false))
+        })
+    }
+
+    fn attempt(&mut self, work: &Work) -> Result<Found, (Failure, bool)> {
+        self.execute(work).map_err(|failure| {
             let is_down = self.engine.is_down(&failure, self.stop);
             (failure, is_down)
         })
     }
 
-    fn execute(&mut self, work: Option<v1::assignment::Work>) -> Result<Found, Failure> {
-        match Work::try_from(work.ok_or_else(|| InvalidField::missing("work"))?)? {
-            Work::Run(searches) => self.run(&searches).map(Found::Evaluations),
-            Work::Probe(position, probe) => Ok(self.engine.driver().probe(
-                &Position::try_from(&position)?,
-                &probe,
-                self.stop,
-            )?),
+    fn execute(&mut self, work: &Work) -> Result<Found, Failure> {
+        match work {
+            Work::Run(searches) => self.run(searches).map(Found::Evaluations),
+            Work::Probe(position, probe) => {
+                Ok(self.engine.driver().probe(&Position::try_from(position)?, probe, self.stop)?)
+            }
             Work::Share(position, share) => {
-                Ok(Found::Evaluations(vec![self.share(&position, &share)?]))
+                Ok(Found::Evaluations(vec![self.share(position, share)?]))
             }
         }
     }

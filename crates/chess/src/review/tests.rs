@@ -81,7 +81,10 @@ fn a_mate_that_comes_into_sight_or_drops_out_of_it_in_a_decided_game_is_nobodys_
         (bare, "b", Cp(0), Mated(9), Some(Verdict::Blunder)),
         (bare, "w", Mate(5), Cp(0), Some(Verdict::Blunder)),
         (armed, "b", Cp(-300), Mated(9), Some(Verdict::Blunder)),
-        (armed, "w", Mate(2), Cp(300), Some(Verdict::Blunder)),
+        (armed, "w", Mate(1), Cp(1500), None),
+        (armed, "w", Mate(1), Cp(500), Some(Verdict::Blunder)),
+        (armed, "b", Cp(-800), Mated(1), Some(Verdict::Mistake)),
+        (armed, "w", Mate(9), Cp(300), Some(Verdict::Blunder)),
         (armed, "w", Mate(2), Mated(9), Some(Verdict::Blunder)),
         (armed, "w", Cp(900), Cp(450), Some(Verdict::Mistake)),
     ] {

@@ -50,6 +50,10 @@ pub(crate) fn verdict_between(before: Score, after: Score) -> Option<Verdict> {
 const WON: i32 = 400;
 /// The same against a bare king, where engines give as little as this for bishop and knight.
 const WON_AGAINST_BARE_KING: i32 = 100;
+/// Any search sees a mate this short, so the move itself has allowed it or thrown it away.
+const SHORT_MATE: u16 = 2;
+/// An advantage beside which even that makes no difference.
+const OVERWHELMING: i32 = 1000;
 
 /// Whether the same side wins `before` and `after` a move from `position`, both from the mover's
 /// view, and the two differ only in how much the search has seen of that win.
@@ -60,6 +64,9 @@ pub(super) fn stays_decided(position: &Chess, before: Score, after: Score) -> bo
         let both_reach = |cp| scores.iter().all(|&score| score >= Cp(cp));
         match (is_bare, scores.into_iter().any(is_proof)) {
             (true, true) => both_reach(WON_AGAINST_BARE_KING),
+            (false, true) if scores.iter().any(|&score| score >= Mate(SHORT_MATE)) => {
+                both_reach(OVERWHELMING)
+            }
             (true, false) | (false, true) => both_reach(WON),
             (false, false) => false,
         }

@@ -5,7 +5,7 @@ use std::num::NonZero;
 use axum::extract::State;
 use plygrid_api::convert::InvalidField;
 use plygrid_chess::{Root, read_position, to_fen};
-use plygrid_model::{EngineId, Evaluation, Line, Skill, WhiteScore};
+use plygrid_model::{EngineId, EngineInfo, Evaluation, Line, Skill, WhiteScore};
 use plygrid_views::lichess;
 use serde::{Deserialize, Serialize};
 use shakmaty::Position;
@@ -61,13 +61,27 @@ pub(super) async fn look_up(
     let wanted = question.multi_pv.map_or(1, NonZero::get) as usize;
     let lines = wanted.min(root.position().legal_moves().len());
 
-    let engines = engines(&coordinator, question.engine.filter(|name| name != "auto")).await;
-    let asked: Vec<_> = engines.iter().map(|engine| (engine, &root)).collect();
-    let held = stored::look_up(&coordinator.cache, &asked).await;
-    // Like Lichess, it gives fewer lines rather than none.
-    let choices =
-        (1..=lines).rev().flat_map(|lines| held.iter().filter_map(move |held| held.best(lines)));
-    let found = choices.map(|entry| &entry.evaluation).find(|evaluation| root.admits(evaluation));
+    let name = question.engine.as_deref().filter(|&name| name != "auto");
+    let (mut engines, known) = (offered(&coordinator, name), engines::known(&coordinator));
+    let mut found = best(&coordinator, &engines, &root, lines).await;
+    if found.is_none() {
+        let mut others = Vec::from_iter(coordinator.cached_engines.get(&coordinator.cache).await);
+        // What an engine on offer has replaced does not answer for it.
+        others.retain(|id| {
+            name.is_none_or(|name| id.is_called(name))
+                && !known.iter().any(|engine| id.is_called(&engine.title))
+        });
+        // Default settings make the shortest identity.
+        others.sort_by_key(|id| {
+            (
+                !id.is_called("stockfish"),
+                id.is_called("builtin"),
+                id.without_fingerprint().as_str().len(),
+            )
+        });
+        found = best(&coordinator, &others, &root, lines).await;
+        engines.extend(others);
+    }
     if coordinator.cache.is_up().is_some() {
         coordinator.metrics.looked_up(found.is_some().into(), found.is_none().into());
     }
@@ -81,23 +95,31 @@ pub(super) async fn look_up(
             _ => "the cache has no evaluation of this position",
         })
     })?;
-    Ok(reply::json(&answer(&root, found, lines)))
+    Ok(reply::json(&answer(&root, &found, lines)))
 }
 
-/// The engines to look under, best first: those that workers have offered, and any others that the
-/// cache has. What an engine on offer has replaced does not answer for it.
-async fn engines(coordinator: &Coordinator, name: Option<String>) -> Vec<EngineId> {
-    let mut known = engines::known(coordinator);
-    known.retain(|engine| Skill::ChessSearch.is_held_by(&engine.name));
-    let cached = coordinator.cached_engines.get(&coordinator.cache).await;
-    let is_replaced = |id: &EngineId| known.iter().any(|engine| id.is_called(&engine.title));
-    let others: Vec<_> = cached.into_iter().filter(|id| !is_replaced(id)).collect();
-    let is_named = |is: &dyn Fn(&str) -> bool| name.as_deref().is_none_or(is);
-    known.retain(|engine| is_named(&|name| engine.name.eq_ignore_ascii_case(name)));
-    let others = others.into_iter().filter(|id| is_named(&|name| id.is_called(name)));
-    let mut all: Vec<_> = known.into_iter().map(|engine| engine.id).chain(others).collect();
-    all.sort_by_key(|id| (!id.is_called("stockfish"), id.is_called("builtin")));
-    all
+/// The chess engines of that name that workers have offered, best first.
+fn offered(coordinator: &Coordinator, name: Option<&str>) -> Vec<EngineId> {
+    let is_meant = |engine: &EngineInfo| {
+        Skill::ChessSearch.is_held_by(&engine.name)
+            && name.is_none_or(|name| engine.name.eq_ignore_ascii_case(name))
+    };
+    engines::known(coordinator).into_iter().filter(is_meant).map(|engine| engine.id).collect()
+}
+
+/// The word of the first of `engines` that has one. Like Lichess, it gives fewer lines rather
+/// than none.
+async fn best(
+    coordinator: &Coordinator,
+    engines: &[EngineId],
+    root: &Root,
+    lines: usize,
+) -> Option<Evaluation> {
+    let asked: Vec<_> = engines.iter().map(|engine| (engine, root)).collect();
+    let held = stored::look_up(&coordinator.cache, &asked).await;
+    let choices =
+        held.iter().flat_map(|held| (1..=lines).rev().filter_map(|lines| held.best(lines)));
+    choices.map(|entry| &entry.evaluation).find(|evaluation| root.admits(evaluation)).cloned()
 }
 
 fn answer(root: &Root, evaluation: &Evaluation, lines: usize) -> Answer {

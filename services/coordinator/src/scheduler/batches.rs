@@ -10,14 +10,14 @@ use std::time::{Duration, Instant};
 use plygrid_model::{EngineId, TaskId, Work};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
+use super::leases::FIRST_TURN;
 use super::owners::Owners;
-use super::{EngineLoad, Failure, MAX_FAILURES, Meter, Origin, Outcome, gave_up};
+use super::ticket::{Loss, Ticket};
+use super::{EngineLoad, Meter, Origin, Outcome};
 
 /// A task is overdue after this many times what its request's tasks usually take, plus the margin.
 const OVERDUE_FACTOR: u32 = 3;
 const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
-/// How long a ticket waits for an engine that works on no worker.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct BatchId(u64);
@@ -37,54 +37,17 @@ struct Batch {
     usual_time: Option<Duration>,
 }
 
-#[derive(Debug)]
-struct Ticket {
-    batch: BatchId,
-    work: Arc<Work>,
-    tasks: Vec<TaskId>,
-    failed_on: Vec<SlotId>,
-    /// The failures that were this work's own.
-    failures: usize,
-    /// When its engine was first found not to work at all.
-    outage: Option<Instant>,
-    /// Whether it has had to make way for a search, which it does only once.
-    was_preempted: bool,
-    meter: Option<Meter>,
-    /// The searches that the meter has been told of, which a second attempt does not count again.
-    counted: u64,
-}
-
-impl Ticket {
-    fn count(&mut self, searches: u64) {
-        let most = if let Work::Run(run) = &*self.work { run.len() as u64 } else { 1 };
-        let new = searches.min(most).saturating_sub(self.counted);
-        self.counted += new;
-        self.meter.iter().for_each(|meter| meter.advance(new));
-    }
-
-    /// Takes note of a failure on `slot`, and returns the last one if there is no use in going on.
-    fn fail(&mut self, failure: Failure, slot: SlotId, now: Instant) -> Option<Failure> {
-        // A ticket comes back to a worker only when it has been on all others.
-        let is_back = self.failed_on.iter().any(|other| other.worker == slot.worker);
-        self.failed_on.push(slot);
-        match failure {
-            Failure::Task(cause) => {
-                self.failures += 1;
-                (self.failures >= MAX_FAILURES).then(|| Failure::Task(gave_up(&cause)))
-            }
-            Failure::Engine(_) => {
-                let since = *self.outage.get_or_insert(now);
-                (is_back && now - since >= OUTAGE_PATIENCE).then_some(failure)
-            }
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Task {
     ticket: TicketId,
     slot: SlotId,
     started: Instant,
+}
+
+impl Task {
+    fn loss(&self, now: Instant) -> Loss {
+        if now - self.started < FIRST_TURN { Loss::Slight } else { Loss::Any }
+    }
 }
 
 /// How much batch work there is.
@@ -131,18 +94,7 @@ impl Batches {
     ) -> Option<TicketId> {
         let id = TicketId(fleet.next_id());
         self.batches.get_mut(&batch)?.waiting.insert(id);
-        let ticket = Ticket {
-            batch,
-            work: Arc::new(work),
-            tasks: Vec::new(),
-            failed_on: Vec::new(),
-            failures: 0,
-            outage: None,
-            was_preempted: false,
-            meter,
-            counted: 0,
-        };
-        self.tickets.insert(id, ticket);
+        self.tickets.insert(id, Ticket::new(batch, work, meter));
         Some(id)
     }
 
@@ -239,9 +191,18 @@ impl Batches {
         newest.map(|(batch, id)| (&batch.origin.engine, self.tickets[id].failed_on.as_slice()))
     }
 
-    /// Of the tasks on suitable slots that have never made way, the one that has done least.
-    pub fn youngest(&self, suits: impl Fn(SlotId) -> bool) -> Option<(TaskId, SlotId)> {
-        let may_stop = |task: &Task| suits(task.slot) && !self.tickets[&task.ticket].was_preempted;
+    /// Of the tasks on suitable slots that may be made to suffer `loss`, the one that has done least.
+    pub fn youngest(
+        &self,
+        loss: Loss,
+        suits: impl Fn(SlotId) -> bool,
+        now: Instant,
+    ) -> Option<(TaskId, SlotId)> {
+        let may_stop = |task: &Task| {
+            suits(task.slot)
+                && task.loss(now) <= loss
+                && self.tickets[&task.ticket].lost < Some(loss)
+        };
         let youngest_of = |batch: &Batch| {
             let mut tasks = batch.running.iter().rev().map(|id| (*id, self.tasks[id]));
             tasks.find(|(_, task)| may_stop(task)).map(|(id, task)| (id, task.slot))
@@ -249,12 +210,12 @@ impl Batches {
         self.batches.values().filter_map(youngest_of).max()
     }
 
-    /// Stops a task for a search's sake. Its next attempt runs to the end.
-    pub fn preempt(&mut self, fleet: &mut Fleet, id: TaskId) {
+    /// Stops a task for a search that may cause `loss`.
+    pub fn preempt(&mut self, fleet: &mut Fleet, id: TaskId, loss: Loss) {
         if let Some(ticket) =
             self.tasks.get(&id).and_then(|task| self.tickets.get_mut(&task.ticket))
         {
-            ticket.was_preempted = true;
+            ticket.lost = Some(loss);
         }
         fleet.tally.preempted += 1;
         self.interrupt(fleet, id);

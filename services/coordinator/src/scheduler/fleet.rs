@@ -176,6 +176,11 @@ impl Fleet {
         self.pools.get(engine)?.free_spares.iter().copied().find(|&slot| suits(slot))
     }
 
+    pub fn has_spare(&self, engine: &EngineId) -> bool {
+        let has_spare = |id| self.workers[id].spec.has_spare;
+        self.pools.get(engine).is_some_and(|pool| pool.workers.iter().any(has_spare))
+    }
+
     pub fn is_spare(&self, slot: SlotId) -> bool {
         self.workers.get(&slot.worker).is_some_and(|worker| slot.index == worker.spare)
     }

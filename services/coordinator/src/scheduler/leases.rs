@@ -17,6 +17,8 @@ use super::{EngineLoad, LeaseEvent, Origin, Outcome, Owner, Plan, WRONG_MOVES};
 /// as long as the time that it lost, so that it gets to its end. Work younger than this is cheap to
 /// lose, and a search that ends within it is a small one.
 pub(super) const FIRST_TURN: Duration = Duration::from_secs(1);
+/// Batches are in less of a hurry, and leave a search its last slot for this long.
+const LONG_TURN: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SearchId(u64);
@@ -99,6 +101,8 @@ pub(super) enum Ground {
     FirstTurnOver,
     /// The holder has had its whole turn.
     TurnOver,
+    /// The same, and for long enough that a search with the default limit has ended.
+    LongTurnOver,
 }
 
 #[derive(Debug, Default)]
@@ -286,6 +290,7 @@ impl Leases {
                 Ground::FairShare => theirs >= ours + 2,
                 Ground::FirstTurnOver => search.stage(now) == Stage::Running,
                 Ground::TurnOver => now - search.since >= search.turn,
+                Ground::LongTurnOver => now - search.since >= search.turn.max(LONG_TURN),
             };
             is_due.then_some(((owned, search.held(), search.since), (id, lease, slot)))
         };

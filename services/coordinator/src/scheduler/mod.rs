@@ -14,6 +14,7 @@ mod reserve;
 mod state;
 #[cfg(test)]
 pub(crate) mod tests;
+mod ticket;
 
 use std::sync::Arc;
 

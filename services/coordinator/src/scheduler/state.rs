@@ -11,8 +11,9 @@ use plygrid_model::TaskId;
 
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::leases::{Claimant, FIRST_TURN, Ground, Leases, Search, SearchId, Stage};
+use super::leases::{Claimant, Ground, Leases, Search, SearchId, Stage};
 use super::reserve::Reserve;
+use super::ticket::Loss;
 use super::{Census, Outcome};
 
 #[derive(Debug, Default)]
@@ -27,7 +28,7 @@ pub(super) struct State {
 /// Where a slot for a deep search can come from.
 enum Source {
     Free,
-    Batch(TaskId),
+    Batch(TaskId, Loss),
     /// A task that was repaying the reserve.
     Reserve(TaskId),
     Search(SearchId, super::LeaseId),
@@ -105,7 +106,7 @@ impl State {
                     (Claimant { owner: None, held: 0 }, self.fleet.suits(engine, avoid));
                 let suits = |slot| suits(slot) && !self.fleet.is_spare(slot);
                 let due = |ground| self.leases.due(claimant, ground, suits, now);
-                due(Ground::FairShare).or_else(|| due(Ground::TurnOver))
+                due(Ground::FairShare).or_else(|| due(Ground::LongTurnOver))
             };
             let Some((search, lease, _)) = self.batches.wishes().find_map(due) else { break };
             self.leases.revoke(&mut self.fleet, search, lease, now);
@@ -149,8 +150,9 @@ impl State {
             let batch = || {
                 let is_over_quota =
                     self.batches.load().running > self.reserve.quota(self.batch_slots());
-                let (task, slot) = self.batches.youngest(suits).filter(|_| is_over_quota)?;
-                Some((slot, Source::Batch(task)))
+                let (task, slot) =
+                    self.batches.youngest(Loss::Any, suits, now).filter(|_| is_over_quota)?;
+                Some((slot, Source::Batch(task, Loss::Any)))
             };
             let other = || {
                 let claimant = Claimant {
@@ -173,10 +175,10 @@ impl State {
     fn vacate(&mut self, source: Source, now: Instant) {
         match source {
             Source::Free => {}
-            Source::Batch(task) => self.batches.preempt(&mut self.fleet, task),
+            Source::Batch(task, loss) => self.batches.preempt(&mut self.fleet, task, loss),
             Source::Reserve(task) => {
                 self.reserve.refund(self.batches.age(task, now).unwrap_or_default());
-                self.batches.preempt(&mut self.fleet, task);
+                self.batches.preempt(&mut self.fleet, task, Loss::Any);
             }
             Source::Search(other, lease) => self.leases.revoke(&mut self.fleet, other, lease, now),
         }
@@ -190,15 +192,17 @@ impl State {
         }
         let suits = self.fleet.suits(engine, avoid);
         let (slots, running) = (self.batch_slots(), self.batches.load().running);
-        let beyond = |quota| (running > quota).then(|| self.batches.youngest(&suits)).flatten();
-        let youngest = beyond(self.reserve.quota(slots));
-        let is_young = |(task, _): &_| self.batches.age(*task, now) < Some(FIRST_TURN);
-        let batch = |(task, slot)| (slot, Source::Batch(task));
-        let young_batch = || youngest.filter(is_young).map(batch);
-        let any_batch = || youngest.map(batch);
+        let beyond = |quota, loss| {
+            (running > quota).then(|| self.batches.youngest(loss, &suits, now)).flatten()
+        };
+        let batch = |loss| {
+            beyond(self.reserve.quota(slots), loss)
+                .map(|(task, slot)| (slot, Source::Batch(task, loss)))
+        };
+        let (young_batch, any_batch) = (|| batch(Loss::Slight), || batch(Loss::Any));
         let reserve = || {
-            beyond(self.reserve.least_quota(slots))
-                .map(|(task, slot)| (slot, Source::Reserve(task)))
+            let (task, slot) = beyond(self.reserve.least_quota(slots), Loss::Any)?;
+            Some((slot, Source::Reserve(task)))
         };
         let spare = || self.fleet.free_spare(engine, avoid).map(|slot| (slot, Source::Free));
         let claimant = Claimant { owner: Some(&search.origin.owner), held: search.held() };
@@ -208,17 +212,18 @@ impl State {
             Some((slot, Source::Search(other, lease)))
         };
         let first_slot = || {
-            young_batch()
-                .or_else(spare)
-                .or_else(any_batch)
+            spare()
+                .or_else(young_batch)
                 .or_else(|| other(Ground::FairShare, false))
                 .or_else(|| other(Ground::FirstTurnOver, true))
-                .or_else(reserve)
         };
+        let at_any_cost = || first_slot().or_else(any_batch).or_else(reserve);
         let fair_share = || any_batch().or_else(|| other(Ground::FairShare, false));
         match search.stage(now) {
-            Stage::New => first_slot(),
-            Stage::Overdue => first_slot().or_else(|| other(Ground::TurnOver, false)),
+            // A spare slot that another small request has will soon be free.
+            Stage::New if self.fleet.has_spare(engine) => first_slot(),
+            Stage::New => at_any_cost(),
+            Stage::Overdue => at_any_cost().or_else(|| other(Ground::TurnOver, false)),
             Stage::Starting => young_batch().or_else(|| other(Ground::Cheap, false)),
             Stage::Running => fair_share(),
             Stage::Resting => fair_share().or_else(spare),

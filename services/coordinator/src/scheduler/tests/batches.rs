@@ -70,8 +70,13 @@ fn an_engine_that_is_down_costs_no_ticket_until_it_has_been_for_long_on_every_wo
     }
     assert_eq!(sim.finish((worker, 0)), tickets[0]);
 
+    // An outage that comes after the engine has worked is a new one.
     assert_eq!(sim.report((worker, 0), down()), None);
     sim.wait(60);
+    for _ in 0..10 {
+        assert_eq!(sim.report((worker, 0), down()), None);
+        sim.wait(1);
+    }
     sim.leave(worker);
     let other = sim.join("a", 1);
     assert_eq!(sim.report((other, 0), down()), None);

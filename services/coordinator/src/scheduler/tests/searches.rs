@@ -138,10 +138,11 @@ fn small_requests_are_served_at_once_and_cost_a_long_search_or_task_nothing() {
 }
 
 #[test]
-fn a_batch_task_makes_way_only_once() {
+fn a_batch_task_loses_more_than_a_second_only_once() {
     let mut sim = Sim::new();
     let worker = sim.join("a", 1);
     let (_, tickets) = sim.batch("a", 9);
+    sim.wait(2);
     let first = sim.search(1);
     assert_eq!(sim.held[&first], 1);
     sim.cancel(first);
@@ -149,6 +150,41 @@ fn a_batch_task_makes_way_only_once() {
     sim.wait(5);
     assert_eq!(sim.held[&second], 0);
     assert_eq!(sim.finish((worker, 0)), tickets[0]);
+}
+
+#[test]
+fn two_small_requests_at_once_share_the_spare_slot_and_leave_an_old_task_alone() {
+    let mut sim = Sim::new();
+    sim.join_with("a", 1, true);
+    sim.batch("a", 9);
+    sim.wait(60);
+    let before = sim.running.clone();
+    let [first, second] = [(); 2].map(|()| sim.search(16));
+    sim.tick();
+    sim.cancel(first);
+    assert_eq!(sim.held[&second], 1);
+    sim.cancel(second);
+    assert_eq!(sim.running, before);
+}
+
+#[test]
+fn beside_a_batch_and_small_requests_a_search_of_some_seconds_runs_through() {
+    let mut sim = Sim::new();
+    sim.join_with("a", 1, true);
+    sim.batch("a", 9);
+    let small = sim.search(1);
+    sim.cancel(small);
+    let (long, mut small) = (sim.search(1), None);
+    for tick in 0..90 {
+        sim.tick();
+        assert_eq!(sim.held[&long], 1, "tick {tick}");
+        if let Some(answered) = small.take_if(|small| sim.held[small] > 0) {
+            sim.cancel(answered);
+        }
+        if tick % 5 == 0 && small.is_none() {
+            small = Some(sim.search(1));
+        }
+    }
 }
 
 #[test]
@@ -218,7 +254,7 @@ fn a_newcomer_does_not_wait_for_a_run_that_repays_the_batches() {
     sim.join_with("a", 1, true);
     sim.batch("a", 9);
     sim.search(1);
-    sim.wait(6);
+    sim.wait(13);
     assert_eq!(sim.on_batches().len(), 1);
     let newcomer = sim.search(1);
     assert_eq!(sim.held[&newcomer], 1);
