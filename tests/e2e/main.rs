@@ -14,6 +14,7 @@ mod deep_search;
 mod faults;
 mod files;
 mod flawed_games;
+mod go_records;
 mod go_review;
 mod grpc;
 mod gtp;

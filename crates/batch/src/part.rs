@@ -8,7 +8,7 @@ use std::mem;
 
 use plygrid_api::{GameReview, v1};
 use plygrid_chess::pgn::Reader;
-use plygrid_go::sgf;
+use plygrid_go::{Komi, sgf};
 use prost::Message;
 
 pub use crate::format::render;
@@ -58,6 +58,11 @@ pub struct Stored {
     fault: Option<Flaw>,
     #[prost(message, repeated, tag = "22")]
     warnings: Vec<Flaw>,
+    /// What a game of Go was read with, in place of that in `text`.
+    #[prost(double, optional, tag = "23")]
+    komi: Option<f64>,
+    #[prost(string, optional, tag = "24")]
+    rules: Option<String>,
 }
 
 #[derive(Message)]
@@ -83,7 +88,12 @@ impl From<Flaw> for Unreadable {
 impl Stored {
     pub fn new(record: &Record, fate: Fate) -> Self {
         let Mark { index, digest } = record.mark;
-        let is_go = matches!(fate, Fate::Analysed(Reviewed::Go(..), _) | Fate::Kept(Game::Go(_)));
+        let overrides = match &fate {
+            Fate::Analysed(Reviewed::Go(game, _), _) | Fate::Kept(Game::Go(game)) => {
+                Some(game.overrides())
+            }
+            _ => None,
+        };
         let (analysed, rejected) = match fate {
             Fate::Analysed(Reviewed::Chess(_, review), _) => (Some(review.into()), None),
             Fate::Analysed(Reviewed::Go(_, review), _) => {
@@ -105,10 +115,12 @@ impl Stored {
             analysed,
             rejected,
             waiting: false,
-            is_go,
+            is_go: overrides.is_some(),
             reader_version: record.version.number(),
             fault: record.flaws.fault.as_ref().map(Flaw::from),
             warnings: record.flaws.warnings.iter().map(Flaw::from).collect(),
+            komi: overrides.and_then(|given| given.komi).map(Komi::points),
+            rules: overrides.and_then(|given| given.rules).map(|rules| rules.name().to_owned()),
         }
     }
 
@@ -132,7 +144,12 @@ impl Stored {
         let game = || {
             if self.is_go {
                 let raw = sgf::RawGame::new(self.text.clone());
-                return version.parse_sgf(&raw).map(Game::Go).map_err(damaged);
+                let komi = self.komi.map(Komi::from_points).transpose().map_err(damaged)?;
+                let rules = self.rules.as_deref().map(str::parse).transpose().map_err(damaged)?;
+                return version
+                    .parse_sgf(&raw, sgf::Overrides { komi, rules })
+                    .map(Game::Go)
+                    .map_err(damaged);
             }
             let raw = Reader::new(self.text.as_bytes()).with_leniency(version.leniency()).next();
             raw.ok_or_else(|| damaged("a game is empty"))??

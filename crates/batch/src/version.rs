@@ -23,12 +23,16 @@ impl ReaderVersion {
         all.find(|version| version.number() == number).ok_or("a newer plygrid has read its games")
     }
 
-    pub(crate) fn parse_sgf(self, raw: &sgf::RawGame) -> Result<sgf::Game, SgfError> {
+    pub(crate) fn parse_sgf(
+        self,
+        raw: &sgf::RawGame,
+        overrides: sgf::Overrides,
+    ) -> Result<sgf::Game, SgfError> {
         match self {
             Self::First => {
                 raw.parse_literally().and_then(|game| game.fault().cloned().map_or(Ok(game), Err))
             }
-            Self::Second => raw.parse(),
+            Self::Second => raw.parse_with(overrides),
         }
     }
 

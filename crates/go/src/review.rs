@@ -164,7 +164,7 @@ pub struct Review {
 
 impl Review {
     /// `assessments` are of [`Position::reviewed`], from the move after `skipped` on.
-    pub fn of(game: &Position, skipped: usize, assessments: &[Assessment]) -> Self {
+    pub fn new(game: &Position, skipped: usize, assessments: &[Assessment]) -> Self {
         let mut pairs = assessments.windows(2);
         let judge = |(ply, &played)| {
             let pair = pairs.next()?;
@@ -177,19 +177,6 @@ impl Review {
         let moves = game.moves().iter().enumerate().skip(skipped).map_while(judge).collect();
         let alone = assessments.first().filter(|_| game.moves().is_empty());
         Self { skipped, moves, position: alone.map(|start| (start.eval, start.pv.clone())) }
-    }
-
-    /// `assessments` are of the position before the first of `moves`, and of that after each.
-    pub fn new(skipped: usize, moves: &[(Colour, Move)], assessments: &[Assessment]) -> Self {
-        let steps = moves.iter().zip(assessments.windows(2));
-        let alone = assessments.first().filter(|_| moves.is_empty());
-        Self {
-            skipped,
-            moves: steps
-                .map(|(&played, pair)| MoveReview::new(played, &pair[0], &pair[1]))
-                .collect(),
-            position: alone.map(|start| (start.eval, start.pv.clone())),
-        }
     }
 
     pub fn player(&self, colour: Colour) -> PlayerReview {

@@ -63,6 +63,19 @@ scenario("a dropped SGF is reviewed, and any position of it is counted", async (
   await numbers(page.locator('.territory.white[data-point="G7"]'), 1);
 });
 
+scenario("a suicide and stones that are set in mid-game are shown and counted", async (page) => {
+  const sgf = "(;SZ[5]KM[7]RU[NZ]AB[aa]AW[ca][ab][bb];B[ba];W[ee];AB[dd]AE[ca];B[cd];W[ed])";
+  await pick(page, scratch("edited.sgf", sgf));
+  await numbers(page.locator(".stone"), 4);
+  await page.keyboard.press("ArrowRight");
+  await numbers(page.locator(".stone.black"), 0);
+  await page.keyboard.press("ArrowRight");
+  await numbers(page.locator('.stone.black[data-point="D2"]'), 1);
+  await numbers(page.locator('.stone[data-point="C5"]'), 0);
+  await press(page, "Show territory");
+  await shows(page.locator(".score"), "New Zealand rules");
+});
+
 scenario(
   "an archive whose name hides that it is of Go is reviewed too",
   async (page) => {

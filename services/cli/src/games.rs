@@ -11,6 +11,8 @@ use plygrid_api::BatchSettings;
 use plygrid_batch::{Date, ExistingEvals, Filter, Input, Selection, Source, kind_of};
 use plygrid_chess::Mainline;
 use plygrid_chess::pgn::Encoding;
+use plygrid_go::sgf::Overrides;
+use plygrid_go::{Komi, Rules};
 use plygrid_model::{Effort, GameKind, Limit, Reuse};
 use tokio::sync::oneshot;
 
@@ -26,6 +28,12 @@ pub struct InputFlags {
     /// The code page of text that is not Unicode, such as windows-1251 [default: a guess]
     #[arg(long, env = "PLYGRID_ENCODING", value_name = "NAME")]
     encoding: Option<Encoding>,
+    /// In Go, the komi in place of each game's own
+    #[arg(long, env = "PLYGRID_KOMI", value_name = "POINTS", allow_negative_numbers = true)]
+    komi: Option<Komi>,
+    /// In Go, the rules in place of each game's own: chinese, japanese, aga, new-zealand, tromp-taylor or ing
+    #[arg(long, env = "PLYGRID_RULES")]
+    rules: Option<Rules>,
     /// Stop after this many games of the input
     #[arg(long, env = "PLYGRID_GAMES", value_name = "N", value_parser = value_parser!(u64).range(1..))]
     games: Option<u64>,
@@ -50,7 +58,19 @@ impl InputFlags {
     pub fn selection(&self) -> Selection {
         let &Self { encoding, games, min_rating, max_rating, since, until, .. } = self;
         let filter = Filter { players: self.player.clone(), min_rating, max_rating, since, until };
-        Selection { encoding, max_games: games, filter, ..Selection::default() }
+        let overrides = Overrides { komi: self.komi, rules: self.rules };
+        Selection { encoding, max_games: games, filter, overrides, ..Selection::default() }
+    }
+
+    /// In chess these flags are an error if typed, and idle in variables.
+    pub fn overrides(&self, game: GameKind) -> anyhow::Result<Overrides> {
+        if game == GameKind::Go {
+            return Ok(self.selection().overrides);
+        }
+        match first_typed([("--komi", self.komi.is_some()), ("--rules", self.rules.is_some())]) {
+            Some(flag) => Err(usage(format_args!("{flag} is for Go"))),
+            None => Ok(Overrides::default()),
+        }
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {

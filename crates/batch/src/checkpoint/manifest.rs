@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use plygrid_go::Rules;
 use plygrid_model::EngineId;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,9 @@ use crate::{BatchError, ReaderVersion, Run, Selection, Source};
 
 const FORMAT: u32 = 1;
 const ENGINE: &str = "the engine";
+const UNSET: &str = "unset";
+/// Manifests without these are of runs that could not set them.
+const GO_FLAGS: [&str; 2] = ["--komi", "--rules"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -25,9 +29,9 @@ pub(super) struct Manifest {
 impl Manifest {
     pub fn new(run: &Run, engine_identity: &str) -> Result<Self, BatchError> {
         fn shown(value: Option<impl ToString>) -> String {
-            value.map_or_else(|| "unset".to_owned(), |value| value.to_string())
+            value.map_or_else(|| UNSET.to_owned(), |value| value.to_string())
         }
-        let Selection { encoding, max_games, filter, .. } = &run.input.selection;
+        let Selection { encoding, max_games, filter, overrides, .. } = &run.input.selection;
         let plies = &run.settings.plies;
         let settings = [
             (ENGINE, engine_identity.to_owned()),
@@ -40,6 +44,8 @@ impl Manifest {
             ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),
             ("--plies", format!("{}-{}", plies.start + 1, plies.end)),
             ("--encoding", shown(*encoding)),
+            ("--komi", shown(overrides.komi)),
+            ("--rules", shown(overrides.rules.map(Rules::name))),
             ("--games", shown(*max_games)),
             ("--player", filter.players.join(" or ")),
             ("--min-rating", shown(filter.min_rating)),
@@ -61,11 +67,13 @@ impl Manifest {
             return Some(format!("it has format {}, and this plygrid knows {FORMAT}", self.format));
         }
         let changed = now.settings.iter().find_map(|(name, now)| {
-            let is_same = |was: &String| match name.as_str() {
-                ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was.as_str())),
+            let is_same = |was: &str| match name.as_str() {
+                ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was)),
                 _ => was == now,
             };
-            let was = self.settings.get(name).filter(|was| !is_same(was))?;
+            let unset = GO_FLAGS.contains(&name.as_str()).then_some(UNSET);
+            let was = self.settings.get(name).map(String::as_str).or(unset);
+            let was = was.filter(|was| !is_same(was))?;
             Some(format!("{name} was {was:?} and is now {now:?}"))
         });
         changed.or_else(|| (self.inputs != now.inputs).then(|| "the input has changed".to_owned()))

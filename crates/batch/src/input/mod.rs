@@ -37,6 +37,8 @@ pub struct Selection {
     /// Stop after this many games of the input.
     pub max_games: Option<u64>,
     pub filter: Filter,
+    /// In Go, the komi and the rules in place of the file's.
+    pub overrides: sgf::Overrides,
     pub version: ReaderVersion,
 }
 
@@ -198,7 +200,8 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
                 .selection
                 .encoding
                 .and_then(|named| sgf::Charset::from_name(&named.to_string()));
-            self.games(sgf::Reader::new(text, named), failed, Self::take_sgf)
+            let is_literal = self.selection.version == ReaderVersion::First;
+            self.games(sgf::Reader::new(text, named).literal(is_literal), failed, Self::take_sgf)
         } else {
             let reader = pgn::Reader::with_encoding(text, self.selection.encoding);
             let leniency = self.selection.version.leniency();
@@ -239,8 +242,8 @@ impl<F: FnMut(Record, Result<Game, Unreadable>) -> ControlFlow<()>> Reading<'_, 
             sgf::Decoding::Guessed(charset) => self.place.tell_of_guess(charset),
             sgf::Decoding::Lossy => self.place.tell_of_loss(),
         }
-        let version = self.selection.version;
-        self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw)?)))
+        let &Selection { version, overrides, .. } = self.selection;
+        self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw, overrides)?)))
     }
 
     /// Reports a fault of a whole file in the place of a game, so that every output shows it.

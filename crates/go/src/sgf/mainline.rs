@@ -8,7 +8,11 @@ use super::{Game, Overrides, SgfError, dialect, excerpt};
 use crate::{GoError, Position, Setup};
 
 pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Game, SgfError> {
-    let Parsed { tree, unread, stray } = parsed;
+    let Parsed { tree, unread, stray, mark } = parsed;
+    // A literal reader may have cut the game short at a smiley that was meant to be in a comment.
+    if let (None, Some(cause)) = (overrides, mark.or_else(|| stray.clone())) {
+        return Err(cause);
+    }
     let size = size(&tree)?;
     let mut record = Record::of(&tree, size);
     if let (Some(Break::Stones(cause)), []) = (&record.broken, &record.moves[..]) {
@@ -36,6 +40,7 @@ pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Gam
     warnings.retain(|_| overrides.is_some());
     warnings.sort_by_key(|warning| warning.line);
     let position = Box::new(position);
+    let overrides = overrides.unwrap_or_default();
     Ok(Game { tree, position, fault, warnings, overrides, handicap_moves, has_other_terms })
 }
 

@@ -57,7 +57,7 @@ pub struct Game {
     position: Box<Position>,
     fault: Option<SgfError>,
     warnings: Vec<SgfError>,
-    overrides: Option<Overrides>,
+    overrides: Overrides,
     /// How many of the tree's first moves only place the handicap.
     handicap_moves: usize,
     /// Whether the file alone does not tell which komi, rules and handicap were used.
@@ -80,8 +80,8 @@ impl Game {
         &self.warnings
     }
 
-    /// What it was parsed with; `None` if it was parsed literally.
-    pub fn overrides(&self) -> Option<Overrides> {
+    /// What it was parsed with.
+    pub fn overrides(&self) -> Overrides {
         self.overrides
     }
 

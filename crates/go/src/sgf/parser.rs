@@ -16,11 +16,14 @@ pub(super) struct Parsed {
     pub unread: Vec<(usize, SgfError)>,
     /// The first words that belong to no property, which are left out.
     pub stray: Option<SgfError>,
+    /// The first stray mark, which only a literal reading minds.
+    pub mark: Option<SgfError>,
 }
 
 /// `text` begins with its parenthesis, on `line`.
 pub(super) fn parse(text: &str, line: u64) -> Result<Parsed, SgfError> {
-    let parsed = Parsed { tree: Tree { nodes: Vec::new() }, unread: Vec::new(), stray: None };
+    let parsed =
+        Parsed { tree: Tree { nodes: Vec::new() }, unread: Vec::new(), stray: None, mark: None };
     let parser = Parser {
         text,
         index: 0,
@@ -66,9 +69,7 @@ impl<'a> Parser<'a> {
                     }
                 }
                 _ if self.forks.is_empty() || matches!(sign, b'(' | b')') => {
-                    let text = excerpt(&self.text[start..]);
-                    let message = format!("expected a property or a node at {text:?}");
-                    return Err(SgfError::new(self.line, message));
+                    return Err(self.unexpected());
                 }
                 _ if is_node && self.last == b')' => {
                     let message = "a node follows a variation; is a \"(\" missing?";
@@ -150,6 +151,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn unexpected(&self) -> SgfError {
+        let text = excerpt(&self.text[self.index..]);
+        SgfError::new(self.line, format_args!("expected a property or a node at {text:?}"))
+    }
+
     fn step(&mut self) {
         self.line += u64::from(ends_line(self.text.as_bytes(), self.index));
         self.index += 1;
@@ -157,7 +163,14 @@ impl<'a> Parser<'a> {
 
     /// The next byte that can mean something.
     fn peek(&mut self) -> Option<u8> {
-        (0..marks(&self.text[self.index..])).for_each(|_| self.step());
+        let rest = &self.text[self.index..];
+        for c in rest[..marks(rest)].chars() {
+            let is_space = c <= ' ' || c.is_whitespace() || matches!(c, '\\' | 'r' | 'n');
+            if !is_space && self.parsed.mark.is_none() {
+                self.parsed.mark = Some(self.unexpected());
+            }
+            (0..c.len_utf8()).for_each(|_| self.step());
+        }
         self.text.as_bytes().get(self.index).copied()
     }
 

@@ -15,7 +15,7 @@ fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
         candidates: Vec::new(),
     });
     let mut game = game(text);
-    game.annotate(&Review::of(game.position(), 0, &assessments), "E [1]", evals_only);
+    game.annotate(&Review::new(game.position(), 0, &assessments), "E [1]", evals_only);
     game.to_string()
 }
 

@@ -40,6 +40,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
     input.selection.game = Some(game);
+    input.selection.overrides = args.input.overrides(game)?;
     let mut settings = args.work.settings(game, !args.backend.cache.is_off())?;
     let cache = args.backend.cache.location()?;
     let cache_file = if let Location::File(path) = &cache { Some(path.as_path()) } else { None };

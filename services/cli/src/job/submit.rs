@@ -93,6 +93,7 @@ impl Args {
         let size = sources.iter().map(Source::size).sum::<Option<u64>>().filter(|_| !self.stored);
         let mut settings = self.work.settings(game, self.cache.is_none())?;
         settings.engine.clone_from(&self.engine);
+        settings.overrides = self.input.overrides(game)?;
         let format =
             self.format.check_holds(game).and_then(Format::check_in_parts).map_err(usage)?;
         Ok(v1::JobSpec {

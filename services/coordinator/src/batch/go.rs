@@ -59,7 +59,7 @@ impl Analyser {
             }
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
-        Ok((Review::of(game, skipped, &assessments.ok_or_else(no_move)?), cost))
+        Ok((Review::new(game, skipped, &assessments.ok_or_else(no_move)?), cost))
     }
 
     fn playouts(&self) -> u64 {

@@ -60,6 +60,8 @@ paths:
         - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
+        - { $ref: "#/components/parameters/komi" }
+        - { $ref: "#/components/parameters/rules" }
       requestBody: { $ref: "#/components/requestBodies/File" }
       responses:
         "200": { $ref: "#/components/responses/Games" }
@@ -87,6 +89,8 @@ paths:
         - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
+        - { $ref: "#/components/parameters/komi" }
+        - { $ref: "#/components/parameters/rules" }
       requestBody: { $ref: "#/components/requestBodies/File" }
       responses:
         "200":
@@ -196,6 +200,8 @@ paths:
         - { $ref: "#/components/parameters/reuse" }
         - { $ref: "#/components/parameters/games" }
         - { $ref: "#/components/parameters/encoding" }
+        - { $ref: "#/components/parameters/komi" }
+        - { $ref: "#/components/parameters/rules" }
       requestBody: { $ref: "#/components/requestBodies/File" }
       responses:
         "201":
@@ -337,6 +343,8 @@ components:
     existingEvals:
       { name: existing_evals, in: query, schema: { type: string, enum: [replace, keep], default: replace } }
     cache: { name: cache, in: query, description: Read and write the cache., schema: { type: boolean, default: true } }
+    komi: { name: komi, in: query, description: "In Go, in place of each game's own.", schema: { type: number, multipleOf: 0.5, minimum: -400, maximum: 400 } }
+    rules: { name: rules, in: query, description: "In Go, in place of each game's own.", schema: { $ref: "#/components/schemas/GoRules" } }
     reuse:
       name: reuse
       in: query
@@ -431,18 +439,19 @@ components:
         moves: { $ref: "#/components/schemas/Strings", description: In UCI or SAN. }
         chess960: &chess960 { type: boolean, description: Write castling as king takes rook. }
 
+    GoRules: { type: string, enum: [chinese, japanese, aga, new-zealand, tromp-taylor, ing] }
     GoPosition:
       type: object
       additionalProperties: false
       properties:
         size: &size { type: integer, minimum: 5, maximum: 19, description: By default 19. }
-        komi: &komi { type: number, multipleOf: 0.5, description: "By default 7.5, or 6.5 under Japanese rules." }
-        rules: &rules { type: string, enum: [chinese, japanese], description: By default chinese. }
+        komi: &komi { type: number, multipleOf: 0.5, description: "By default 6.5 under Japanese rules, 7 under New Zealand's, and else 7.5." }
+        rules: &rules { $ref: "#/components/schemas/GoRules", description: By default chinese. }
         black: &stones { $ref: "#/components/schemas/Strings", description: "Stones before the first move: Q16." }
         white: *stones
         handicap: &handicap { type: integer, minimum: 0, maximum: 361, description: "How many of `black` were a handicap. Without `black` and `first`, so many stones are placed, White begins and komi defaults to 0.5." }
         first: &first { $ref: "#/components/schemas/Side", description: Who has the first move; by default black. }
-        moves: { $ref: "#/components/schemas/Strings", description: "`Q16` or `pass`; or `B Q16`, out of turn too." }
+        moves: { $ref: "#/components/schemas/Strings", description: "`Q16` or `pass`; or `B Q16`, out of turn too. `AB Q16`, `AW Q16` and `AE Q16` set or remove a stone." }
         turn: &turn { $ref: "#/components/schemas/Side", description: "Who is to move, if not the side that comes next." }
 
     PositionQuery:
@@ -708,6 +717,15 @@ components:
           properties:
             eval: { $ref: "#/components/schemas/GoEval", description: After the move. }
             lead_loss: { $ref: "#/components/schemas/Figure", description: In points. }
+            edits:
+              type: array
+              description: The stones that were set or removed after the move, if any were. `eval` is of the board before that.
+              items:
+                type: object
+                required: [point, stone]
+                properties:
+                  point: { type: string }
+                  stone: { type: [string, "null"], enum: [black, white, null] }
             line:
               allOf: [{ $ref: "#/components/schemas/GoSteps" }]
               description: The engine's choice in its place; with a verdict the line, and else its first move.

@@ -34,6 +34,8 @@ pub(super) struct Work {
     cache: Option<bool>,
     games: Option<NonZero<u64>>,
     encoding: String,
+    komi: Option<f64>,
+    rules: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -99,6 +101,8 @@ impl Work {
                 no_cache: self.cache == Some(false),
                 even_effort: self.effort == Effort::Even,
                 reuse_deeper: self.reuse == Reuse::Deeper,
+                komi: self.komi,
+                rules: self.rules.clone(),
                 ..Default::default()
             }),
             selection: Some(v1::Selection {

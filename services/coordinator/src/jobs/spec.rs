@@ -71,7 +71,7 @@ impl TryFrom<v1::JobSpec> for Spec {
         let (since, until) = (optional("since", &since)?, optional("until", &until)?);
         let filter = Filter { players, min_rating, max_rating, since, until };
         let settings = settings.map_err(|error| error.within("spec"))?;
-        let game = settings.game;
+        let BatchSettings { game, overrides, .. } = settings;
         Ok(Self {
             settings,
             format: format("spec.format", &message.format, game)?.unwrap_or(Format::Parquet),
@@ -80,6 +80,7 @@ impl TryFrom<v1::JobSpec> for Spec {
                 encoding: optional("encoding", &encoding)?,
                 max_games,
                 filter,
+                overrides,
                 ..Selection::default()
             },
             games_in_a_part,

@@ -143,7 +143,8 @@ fn go_game(text: &str) -> (sgf::Game, go::Review) {
         let candidates = vec![Choice { play: pv[0], eval, playouts: 90 }];
         go::Assessment { eval, pv: pv.clone(), noise: 0.0, candidates }
     };
-    let review = go::Review::new(0, moves, &(0..=moves.len()).map(assess).collect::<Vec<_>>());
+    let review =
+        go::Review::new(game.position(), 0, &(0..=moves.len()).map(assess).collect::<Vec<_>>());
     (game, review)
 }
 
