@@ -9,4 +9,5 @@ mod games;
 mod harness;
 mod katago;
 mod positions;
+mod reported;
 mod sgf;

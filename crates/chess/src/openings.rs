@@ -7,7 +7,7 @@ use shakmaty::{Chess, EnPassantMode, Position};
 
 use crate::Mainline;
 use crate::pgn::{Reader, decode};
-use crate::table::{HEAD_LINES, RowReader, column};
+use crate::table::{HEAD_LINES, RowReader, column, is_fence};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opening {
@@ -41,7 +41,7 @@ impl Openings {
         while !rest.is_empty() {
             let (cells, length) =
                 if rest.starts_with('\n') { (Vec::new(), 1) } else { reader.row(rest) };
-            if line > above && cells.iter().any(|cell| !cell.is_empty()) {
+            if line > above && !is_fence(rest) && cells.iter().any(|cell| !cell.is_empty()) {
                 let error = |cause| OpeningsError { line, cause };
                 let [Some(eco), Some(name), Some(pgn)] = [eco, name, pgn].map(|at| cells.get(at))
                 else {

@@ -46,6 +46,11 @@ impl RowReader {
     }
 }
 
+/// Whether `line` only opens or closes a block of code, as chats and Markdown put around a table.
+pub(crate) fn is_fence(line: &str) -> bool {
+    line.starts_with("```")
+}
+
 /// The place of the column that has one of `names`, in any case.
 pub(crate) fn column(header: &[String], names: &[&str]) -> Option<usize> {
     names.iter().find_map(|name| header.iter().position(|cell| cell.eq_ignore_ascii_case(name)))

@@ -1,4 +1,5 @@
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use plygrid_api::BatchSettings;
@@ -6,8 +7,8 @@ use plygrid_model::Limit;
 use tempfile::TempDir;
 
 use super::{Checkpoint, part_path};
-use crate::part::PartReader;
-use crate::{ExistingEvals, Fate, Input, Mark, Record, Reviewed, Run, Sink, Source};
+use crate::part::{PartReader, Stored};
+use crate::{ExistingEvals, Fate, Input, Mark, Record, Reviewed, Run, Selection, Sink, Source};
 
 fn run() -> Run {
     let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
@@ -92,4 +93,40 @@ fn format_1_stays_readable() {
     assert_eq!(record.place(record.line).to_string(), "f:9: game 2");
     let Fate::Analysed(Reviewed::Chess(_, review), _) = fate else { panic!("{fate:?}") };
     assert_eq!(review.moves[0].eval.unwrap().to_string(), "0.30");
+}
+
+#[test]
+fn a_checkpoint_without_a_reader_version_goes_on_reading_and_choosing_as_it_did() {
+    let folder = TempDir::new().unwrap();
+    let (output, manifest) =
+        (folder.path().join("out"), folder.path().join("out.checkpoint/manifest.json"));
+    drop(fill(&output, 1));
+    let chosen = || {
+        let mut selection =
+            Selection { version: fill(&output, 1).0.reader_version(), ..Selection::default() };
+        selection.filter.players.push("tal".to_owned());
+        let text = "[White \"Rozentalis\"] 1. e4 *\n\n[White \"Other\"] 1. e4 e4 *\n\n\
+            [White \"Tal\"]\n[Result \"0-0\"] 1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 0-0";
+        let mut plies = Vec::new();
+        let read = selection.read(
+            [Ok(("in".to_owned(), Box::new(text.as_bytes()) as _))],
+            None,
+            |record, game| {
+                let restored = game.map(|game| Stored::waiting(&record, game).restore().unwrap().1);
+                plies.push(if let Ok(Fate::Kept(game)) = restored {
+                    Some(game.ply_count())
+                } else {
+                    None
+                });
+                ControlFlow::Continue(())
+            },
+        );
+        read.map(|()| plies).unwrap()
+    };
+    assert_eq!(chosen(), [Some(6)]);
+    let mut json: serde_json::Value =
+        serde_json::from_slice(&fs::read(&manifest).unwrap()).unwrap();
+    json.as_object_mut().unwrap().remove("reader_version").unwrap();
+    fs::write(&manifest, json.to_string()).unwrap();
+    assert_eq!(chosen(), [Some(1), None, Some(7)]);
 }

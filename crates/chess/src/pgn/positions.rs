@@ -4,6 +4,7 @@ use shakmaty::Position;
 
 use super::Leniency;
 use super::lexer::line_length;
+use super::tags::starts_quoted;
 use crate::parse_any_fen;
 use crate::pasted::{self, Found, SEPARATORS};
 use crate::table::{self, RowReader};
@@ -38,7 +39,9 @@ pub(super) type Entry = Result<Option<String>, &'static str>;
 impl List {
     /// `None` unless `text` starts like a list of positions.
     pub fn recognise(text: &str, leniency: Leniency) -> Option<Self> {
-        let is_lenient = leniency == Leniency::Lenient;
+        // Above a game's tags, an address or a row is only a remark.
+        let has_tags = lines(text).take(2 * table::HEAD_LINES).any(starts_quoted);
+        let is_lenient = leniency == Leniency::Lenient && !has_tags;
         let has_board = |line: &str| {
             starts_with_board(line)
                 || (is_lenient && !line.starts_with('[') && pasted::has_board(line))
@@ -55,6 +58,7 @@ impl List {
     pub fn entry(&mut self, text: &str) -> (Entry, usize) {
         let line = &text[..line_length(text)];
         let entry = match self {
+            Self::Table(_) | Self::Lines(Leniency::Lenient) if table::is_fence(line) => Ok(None),
             Self::Table(table) => return table.entry(text, line),
             Self::Lines(_) if is_remark(line) => Ok(None),
             Self::Lines(Leniency::Strict) => {
@@ -69,7 +73,11 @@ impl List {
 impl Table {
     fn recognise(text: &str) -> Option<Self> {
         let is_row = |line: &&str| !line.starts_with(['[', '{']) && line.len() < MAX_ROW_BYTES;
-        let head: Vec<_> = lines(text).take(2 * table::HEAD_LINES).take_while(is_row).collect();
+        let head: Vec<_> = lines(text)
+            .filter(|line| !table::is_fence(line))
+            .take(2 * table::HEAD_LINES)
+            .take_while(is_row)
+            .collect();
         head.iter().find(|line| line.contains('/') || line.contains("%2"))?;
         let tables = RowReader::all().filter_map(|mut rows| {
             let cells: Vec<_> = head.iter().map(|line| rows.row(line).0).collect();
@@ -83,9 +91,9 @@ impl Table {
                 .iter()
                 .enumerate()
                 .find_map(|(index, row)| Some((index, table::column(row, &POSITION_COLUMNS)?)));
-            let as_wide = first
-                .checked_sub(1)
-                .filter(|&above| column > 0 && cells[above].len() == cells[first].len());
+            let as_wide = first.checked_sub(1).filter(|&above| {
+                column > 0 && !head[first].contains('{') && cells[above].len() == cells[first].len()
+            });
             let table = match named.or(as_wide.map(|above| (above, column))) {
                 Some((above, named)) => {
                     // R and pandas leave the column of row names without a name.
@@ -95,7 +103,9 @@ impl Table {
                     Self { rows, header, column: named + unnamed, above: above + 1 }
                 }
                 // Without names, only a first line that is a row tells a table from prose.
-                None if first == 0 => Self { rows, header: Vec::new(), column, above: 0 },
+                None if first == 0 && !head[0].contains('{') => {
+                    Self { rows, header: Vec::new(), column, above: 0 }
+                }
                 None => return None,
             };
             Some(table)

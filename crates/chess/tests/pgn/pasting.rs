@@ -95,7 +95,17 @@ fn the_other_columns_of_a_table_become_tags() {
     );
     assert_eq!(rows("\tfen\tx\n0\t@\ta\n\t@\tb\n"), ["2: Column1=0 x=a", "3: x=b"]);
     assert_eq!(rows("id|position\n7|@"), ["2: id=7"]);
+    assert_eq!(rows("```csv\nid,fen\n7,@\n```"), ["3: id=7"]);
     assert_eq!(rows("7,@,a"), ["1: Column1=7 Column3=a"]);
+}
+
+#[test]
+fn a_position_in_a_remark_does_not_make_a_list_of_a_game() {
+    assert_eq!(
+        game(&format!("https://lichess.org/analysis/{FEN}\n\n[A \"b\"]\n1. e4 *")).ply_count(),
+        1
+    );
+    assert_eq!(game(&format!("1. e4 {{ compare, {FEN} }} e5 *")).ply_count(), 2);
 }
 
 #[test]

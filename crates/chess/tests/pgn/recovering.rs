@@ -104,6 +104,7 @@ fn a_result_that_looks_like_a_move_is_no_move() {
         assert_eq!((game.tag("Result"), game.warnings()), (Some(tag), &[][..]));
         assert_reads_back(&game);
     }
+    assert_eq!(outcomes(format!("[Result \"0-0\"] {italian} 0-0\n```")), ["6"]);
     let untagged = game(&format!("{italian} 0-0"));
     assert_eq!((untagged.ply_count(), untagged.tag("Result")), (6, Some("0-0")));
     assert_eq!(warnings(&untagged), ["1: 0-0 has no move number, and is read as the result"]);

@@ -213,7 +213,7 @@ impl Builder<'_> {
         let has_move = !self.current.line.nodes.is_empty();
         let inner = self.current.variation(self.lexer.start, &self.reading);
         self.outer.push(mem::replace(&mut self.current, inner));
-        let message = "a variation opens before there is a move for it to replace";
+        let message = "\"(\" opens before there is a move to replace";
         if has_move { Ok(()) } else { Err(self.problem(message)) }
     }
 

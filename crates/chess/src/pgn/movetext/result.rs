@@ -2,10 +2,13 @@
 
 use super::Builder;
 use crate::pgn::Leniency;
-use crate::pgn::lexer::{self, Lexer, Token, is_dash};
+use crate::pgn::lexer::{self, Lexer, Token, is_dash, is_space};
+use crate::pgn::moves::is_ply;
 
 const DOUBLE_FORFEIT: &str = "0-0";
 const LONGEST_RESULT: usize = 16;
+/// So many tokens without a move show that the moves are over.
+const TOKENS_WEIGHED: usize = 64;
 
 impl Builder<'_> {
     /// Whether `token` starts such a result, which is then taken. It has to end the game, and to be
@@ -25,7 +28,8 @@ impl Builder<'_> {
             _ => return false,
         };
         let ends_game = |end: &usize| {
-            Lexer::new(text, *end).all(|t| matches!(t, Token::Comment(_) | Token::LineComment(_)))
+            let stands_alone = !text[*end..].starts_with(|c| !is_space(c) && c != '{');
+            stands_alone && !Lexer::new(text, *end).take(TOKENS_WEIGHED).any(goes_on)
         };
         let is_open = self.outer.is_empty() && self.reading.result.is_none();
         let Some(end) = after(&text[self.lexer.start..], spelling)
@@ -48,6 +52,10 @@ impl Builder<'_> {
     fn lacks_number(&self) -> bool {
         self.white_is_numbered && self.current.is_whites_turn()
     }
+}
+
+fn goes_on(token: Token<'_>) -> bool {
+    matches!(token, Token::Result(_)) || matches!(token, Token::Word(word) if is_ply(word))
 }
 
 /// What follows `spelling` at the start of `text`, with any dash for another.
