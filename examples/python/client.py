@@ -68,7 +68,14 @@ class Client:
         for reply in self._stub.AnalyseGames(iter(requests), metadata=self._metadata):
             match reply.WhichOneof("event"):
                 case "analysed":
-                    rows += rows_of(reply.analysed)
+                    game = reply.analysed
+                    rows += rows_of(game)
+                    for warning in game.warnings:
+                        print(f"game {game.index}: {warning.message}", file=sys.stderr)
+                    if game.HasField("fault"):
+                        # Its rows stop at the fault.
+                        rejected[game.index] = game.fault.message
+                        print(f"game {game.index}: {game.fault.message}", file=sys.stderr)
                 case "rejected":
                     rejected[reply.rejected.index] = reply.rejected.message
                     print(f"game {reply.rejected.index}: {reply.rejected.message}", file=sys.stderr)

@@ -17,6 +17,7 @@ use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
+use crate::flawed_games::FLAWED;
 use crate::harness::{FAMOUS, Process, Sandbox};
 
 pub fn server(sandbox: &Sandbox) -> (Process, Connection) {
@@ -78,6 +79,25 @@ async fn a_batch_takes_pgn_and_moves_and_ends_in_its_totals() {
             _ => {}
         }
     }
+}
+
+#[tokio::test]
+async fn a_game_is_answered_with_its_fault_and_its_warnings() {
+    let sandbox = Sandbox::new();
+    let (_server, channel) = server(&sandbox);
+    let events = batch(channel, vec![settings(1), games(Games::Pgn(FLAWED.into()))]).await.unwrap();
+    let answer = |index| {
+        let game = events.iter().find_map(|event| match event {
+            Event::Analysed(game) if game.index == index => Some(game),
+            _ => None,
+        });
+        game.map(|game| {
+            (game.moves.len(), game.fault.as_ref().map(|fault| fault.line), game.warnings.len())
+        })
+    };
+    assert_eq!([answer(0), answer(1)], [Some((4, Some(5), 0)), Some((4, None, 1))]);
+    let Some(Event::Finished(totals)) = events.last() else { panic!("{events:?}") };
+    assert_eq!((totals.games, totals.rejected), (1, 1));
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ use std::process::Stdio;
 use plygrid_testkit::{RedisServer, S3Server, free_port, wait_until};
 use serde_json::Value;
 
+use crate::flawed_games::{FLAWED, assert_is_reported};
 use crate::harness::{Ended, FAMOUS, Process, Sandbox};
 
 const WORK: &str = "--engine builtin --nodes 1000 --cache off";
@@ -73,6 +74,22 @@ impl Cluster {
             .stdout;
         assert_eq!(fetched, self.sandbox.run(&format!("analyse {args}")).stdout);
     }
+}
+
+#[test]
+fn a_job_keeps_faults_and_warnings_and_finds_players_by_whole_words() {
+    let cluster = Cluster::new();
+    cluster.sandbox.write("in.pgn", FLAWED);
+    let _server = cluster.serve("");
+    let fetch = |flags: &str| {
+        let id = cluster.submit(&format!("in.pgn {WORK} {flags}"));
+        cluster.job(&format!("fetch {id} --wait --format jsonl"))
+    };
+    assert_is_reported(
+        &fetch("").exits(3).says("Ke3 is illegal").says("stays as text").json_lines(),
+    );
+    assert_eq!(fetch("--player cut").exits(3).json_lines().len(), 1);
+    fetch("--player Who").exits(1).says("matches the filter --player \"Who\"");
 }
 
 #[test]

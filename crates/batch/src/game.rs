@@ -1,6 +1,6 @@
 //! A game of either kind, before and after its analysis.
 
-use plygrid_api::{GameReview, Played};
+use plygrid_api::{GameReview, Played, v1};
 use plygrid_chess::pgn::{self, PgnError};
 use plygrid_chess::review::Review;
 use plygrid_go::sgf::{self, SgfError};
@@ -42,6 +42,18 @@ impl Flaws {
     fn new<E: Clone + Into<Unreadable>>(fault: Option<&E>, warnings: &[E]) -> Self {
         let warnings = warnings.iter().cloned().map(Into::into).collect();
         Self { fault: fault.cloned().map(Into::into), warnings }
+    }
+}
+
+impl From<Unreadable> for v1::Flaw {
+    fn from(Unreadable { line, message }: Unreadable) -> Self {
+        Self { line, message }
+    }
+}
+
+impl From<v1::Flaw> for Unreadable {
+    fn from(v1::Flaw { line, message }: v1::Flaw) -> Self {
+        Self { line, message }
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::Server;
 use crate::cluster::allergic_engine;
+use crate::flawed_games::{FLAWED, assert_is_reported};
 use crate::harness::{FAMOUS, Sandbox};
 
 const BROKEN: &str = "[White \"Broken\"]\n\n1. e5 *\n\n";
@@ -33,6 +34,27 @@ fn every_format_is_what_the_command_writes() {
             ["reply", file].map(|name| std::fs::read(server.sandbox.path(name)).unwrap());
         assert!(ours == theirs, "{query}");
     }
+}
+
+#[test]
+fn a_game_comes_with_its_fault_and_its_warnings() {
+    let server = Server::start("--cache off");
+    server.sandbox.write("in.pgn", FLAWED);
+    for route in ["games", "review"] {
+        let path = format!("/api/{route}?depth=1&name=in.pgn");
+        let reply = server.text(&path, "--data-binary @in.pgn --dump-header head");
+        let games: Vec<_> = reply.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert_is_reported(&games);
+        assert!(server.sandbox.read("head").contains("plygrid-rejected: 1\r"));
+    }
+}
+
+#[test]
+fn a_position_may_be_an_address_and_its_moves_those_of_a_game() {
+    let server = Server::start("--cache off");
+    let fen = "https://lichess.org/editor/4k3/8/8/8/8/8/8/4K2R_w_K_-_0_1?color=white";
+    let board = server.post("/api/board", &json!({"fen": fen, "moves": ["1. 0-0!?", "Ke8-d8"]}));
+    assert_eq!(board["played"][1]["fen"], "3k4/8/8/8/8/8/8/5RK1 w - - 2 2");
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use plygrid_chess::{Mainline, MainlineError, parse_any_fen, parse_fen, to_fen};
+use plygrid_chess::{Mainline, MainlineError, read_position, to_fen};
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
 use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse};
-use shakmaty::{CastlingMode, Chess};
 
 use super::InvalidField;
 use crate::{BatchSettings, Cost, v1};
@@ -61,12 +60,7 @@ impl TryFrom<&v1::Chess> for Mainline {
     type Error = InvalidField;
 
     fn try_from(chess: &v1::Chess) -> Result<Self, InvalidField> {
-        let fen = if chess.fen.is_empty() { &to_fen(&Chess::default()) } else { &chess.fen };
-        let start = if chess.chess960 {
-            parse_fen(fen, CastlingMode::Chess960)
-        } else {
-            parse_any_fen(fen)
-        };
+        let start = read_position(&chess.fen, chess.chess960);
         let start = start.map_err(|cause| InvalidField::new("chess.fen", cause))?;
         Self::parse(start, &chess.moves).map_err(|error| match error {
             MainlineError::Move { index, cause } => {

@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use plygrid_api::v1::JobState;
 use plygrid_api::{BatchSettings, Client, v1};
 use plygrid_batch::part::{PartReader, Stored};
-use plygrid_batch::{Credit, Fate, Players, Sink, Style, Totals};
+use plygrid_batch::{Credit, Players, Sink, Style, Totals};
 use tokio::sync::mpsc;
 
 use super::status;
@@ -117,9 +117,7 @@ fn write(
         while let Some(part) = parts.blocking_recv().context("the download was broken off")? {
             for stored in PartReader::new(part.as_slice()) {
                 let (record, fate) = stored.and_then(Stored::restore)?;
-                if let Fate::Rejected { line, message } = &fate {
-                    tracing::warn!("{}: {message}", record.place(*line));
-                }
+                record.warn(record.error(&fate).as_ref());
                 put(&record, fate)?;
                 count += 1;
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
 use plygrid_api::{Cost, GameReview, v1};
-use plygrid_batch::Game;
+use plygrid_batch::{Flaws, Game};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tonic::Status;
@@ -30,6 +30,8 @@ pub(crate) struct Session {
     place: Option<BatchPlace>,
     received: u64,
     rejected: u64,
+    /// Games that were analysed up to a fault.
+    partial: u64,
     cost: Cost,
     streak: Streak,
 }
@@ -46,6 +48,7 @@ impl Session {
             place: None,
             received: 0,
             rejected: 0,
+            partial: 0,
             cost: Cost::default(),
             streak: Streak::default(),
         };
@@ -71,8 +74,9 @@ impl Session {
                 Ok(()) = self.offers.changed() => self.follow_fleet().await?,
             }
         }
-        let (games, rejected) = (self.received - self.rejected, self.rejected);
-        self.streak.conclude(games)?;
+        self.streak.conclude(self.received - self.rejected)?;
+        let rejected = self.rejected + self.partial;
+        let games = self.received - rejected;
         let totals = v1::BatchTotals { games, rejected, cost: Some(self.cost.into()) };
         tracing::info!(games, rejected, nodes = self.cost.nodes.0, "batch finished");
         self.send(Event::Finished(totals)).await
@@ -114,6 +118,7 @@ impl Session {
         let message = match result {
             Ok(game) => {
                 self.streak.analysed();
+                self.partial += u64::from(game.fault.is_some());
                 self.cost += game.cost.unwrap_or_default().into();
                 return self.send(Event::Analysed(v1::AnalysedGame { index, ..game })).await;
             }
@@ -143,6 +148,7 @@ impl Session {
 async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGame, GameError> {
     let (review, cost) = analyser.review(&game.played).await?;
     let (engine, effort) = (&analyser.engine.title, analyser.settings.describe_effort());
+    let Flaws { fault, warnings } = game.record.as_ref().map(Game::flaws).unwrap_or_default();
     let (mut pgn, mut sgf) = (String::new(), String::new());
     match (game.record, &review) {
         (Some(Game::Chess(mut game)), GameReview::Chess(review)) => {
@@ -155,5 +161,6 @@ async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGam
         }
         _ => {}
     }
-    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, sgf, ..review.into() })
+    let (fault, warnings) = (fault.map(Into::into), warnings.into_iter().map(Into::into).collect());
+    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, sgf, fault, warnings, ..review.into() })
 }

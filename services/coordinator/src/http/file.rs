@@ -24,6 +24,7 @@ static READING_LARGE: Semaphore = Semaphore::const_new(2);
 pub(super) struct File {
     part: Vec<u8>,
     pub games: u64,
+    /// Also those that can be read only up to a fault.
     pub unreadable: u64,
     first_fault: Option<String>,
     is_any_readable: bool,
@@ -51,7 +52,9 @@ impl File {
             file.games += 1;
             file.is_any_readable |= game.is_ok();
             file.unreadable += u64::from(game.is_err() || record.flaws.fault.is_some());
-            if let Err(Unreadable { line, message }) = &game {
+            if let Some(Unreadable { line, message }) =
+                game.as_ref().err().or(record.flaws.fault.as_ref())
+            {
                 let fault = || format!("{}: {message}", record.place(*line));
                 file.first_fault.get_or_insert_with(fault);
             }

@@ -114,7 +114,7 @@ async fn in_order(
             output = output.put(std::iter::once(Ok((record, fate)))).await?;
         }
     }
-    streak.conclude(totals.analysed)?;
+    streak.conclude(totals.analysed + totals.partial)?;
     output.finish().await
 }
 

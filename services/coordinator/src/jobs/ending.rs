@@ -75,9 +75,13 @@ async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>, Troub
             }
         }
     }
-    Ok(Some(match first {
-        Some(cause) => format!("no game could be analysed: {cause}"),
-        None if job.spec.selection.filter == Filter::default() => "the input holds no games".into(),
-        None => "no game of the input matches the filter".into(),
+    let filter = Some(&job.spec.selection.filter).filter(|&filter| *filter != Filter::default());
+    Ok(Some(match (first, filter) {
+        (Some(cause), None) => format!("no game could be analysed: {cause}"),
+        (Some(cause), Some(filter)) => {
+            format!("no game matches the filter {filter} and could be analysed: {cause}")
+        }
+        (None, None) => "the input holds no games".into(),
+        (None, Some(filter)) => format!("no game of the input matches the filter {filter}"),
     }))
 }

@@ -8,7 +8,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
-use plygrid_batch::Table;
+use plygrid_batch::{ReaderVersion, Table};
 use ring::digest::{SHA256, digest};
 use tokio::time::timeout;
 use tonic::{Request, Response, Status};
@@ -120,7 +120,11 @@ impl JobService for JobApi {
     ) -> Reply<v1::CreateJobResponse> {
         let caller = Caller::of(&request)?;
         let v1::CreateJobRequest { key, spec } = request.into_inner();
-        let spec = v1::JobSpec { owner: caller.name.to_string(), ..spec.unwrap_or_default() };
+        let spec = v1::JobSpec {
+            owner: caller.name.to_string(),
+            reader_version: ReaderVersion::default().number(),
+            ..spec.unwrap_or_default()
+        };
         let (id, spec) = (id_for(&caller.name, &key), Spec::try_from(spec)?);
         caller.check_effort(spec.settings.limit)?;
         spec.check_can_run().map_err(Status::failed_precondition)?;
@@ -239,9 +243,10 @@ impl JobService for JobApi {
     }
 }
 
-/// The spec with its limit, which one client names and another leaves to the default.
+/// The spec with its limit, which one client names and another leaves to the default, and
+/// without the reader's version, since an earlier release may have made the job.
 fn spelt_out(spec: &Spec) -> v1::JobSpec {
-    let mut message = spec.message.clone();
+    let mut message = v1::JobSpec { reader_version: 0, ..spec.message.clone() };
     message.settings.get_or_insert_default().limit = Some(spec.settings.limit.into());
     message
 }
