@@ -12,7 +12,7 @@ use plygrid_go::{Komi, sgf};
 use prost::Message;
 
 pub use crate::format::render;
-use crate::{Fate, Flaws, Game, Mark, ReaderVersion, Record, Reviewed, Unreadable};
+use crate::{Fate, Flaws, Game, Mark, ReaderVersion, Record, Reviewed};
 
 pub const GAMES_IN_A_PART: u64 = 1000;
 /// A frame is closed once it is this long.
@@ -55,34 +55,14 @@ pub struct Stored {
     reader_version: u32,
     /// These are kept, and not found again, because `text` has lost its lines in the file.
     #[prost(message, optional, tag = "21")]
-    fault: Option<Flaw>,
+    fault: Option<v1::Flaw>,
     #[prost(message, repeated, tag = "22")]
-    warnings: Vec<Flaw>,
+    warnings: Vec<v1::Flaw>,
     /// What a game of Go was read with, in place of that in `text`.
     #[prost(double, optional, tag = "23")]
     komi: Option<f64>,
     #[prost(string, optional, tag = "24")]
     rules: Option<String>,
-}
-
-#[derive(Message)]
-struct Flaw {
-    #[prost(uint64, tag = "1")]
-    line: u64,
-    #[prost(string, tag = "2")]
-    message: String,
-}
-
-impl From<&Unreadable> for Flaw {
-    fn from(flaw: &Unreadable) -> Self {
-        Self { line: flaw.line, message: flaw.message.clone() }
-    }
-}
-
-impl From<Flaw> for Unreadable {
-    fn from(Flaw { line, message }: Flaw) -> Self {
-        Self { line, message }
-    }
 }
 
 impl Stored {
@@ -117,8 +97,8 @@ impl Stored {
             waiting: false,
             is_go: overrides.is_some(),
             reader_version: record.version.number(),
-            fault: record.flaws.fault.as_ref().map(Flaw::from),
-            warnings: record.flaws.warnings.iter().map(Flaw::from).collect(),
+            fault: record.flaws.fault.clone().map(Into::into),
+            warnings: record.flaws.warnings.iter().cloned().map(Into::into).collect(),
             komi: overrides.and_then(|given| given.komi).map(Komi::points),
             rules: overrides.and_then(|given| given.rules).map(|rules| rules.name().to_owned()),
         }

@@ -215,8 +215,8 @@ scenario("an address is a position, and moves are typed as in a game", async (pa
   await eventually(async () => assert.equal(await fen.inputValue(), SPECIAL_MOVES));
   await typed.fill("1. 0-0!? {to be safe} 1...Ra8-a2");
   await typed.press("Enter");
-  const after = "4k2r/1P6/8/8/8/8/r7/R4RK1 w k - 2 2";
-  await eventually(async () => assert.equal(await fen.inputValue(), after));
+  const reached = "4k2r/1P6/8/8/8/8/r7/R4RK1 w k - 2 2";
+  await eventually(async () => assert.equal(await fen.inputValue(), reached));
 });
 
 scenario("all moves are ranked, played out and explained", async (page) => {

@@ -378,7 +378,7 @@ components:
           schema: { $ref: "#/components/schemas/ChessPosition" }
           example: { moves: [e4, e5] }
     File:
-      description: PGN, SGF, or a list of FEN or EPD; also in gzip, zstd, bzip2 or zip.
+      description: PGN, SGF, or a list or table of FEN or EPD; also in gzip, zstd, bzip2 or zip.
       required: true
       content:
         application/octet-stream:
@@ -435,8 +435,8 @@ components:
       type: object
       additionalProperties: false
       properties:
-        fen: &fen { type: string, description: "By default, the start." }
-        moves: { $ref: "#/components/schemas/Strings", description: In UCI or SAN. }
+        fen: &fen { type: string, description: "A FEN, an EPD line, a tag or an address with a FEN. By default, the start." }
+        moves: { $ref: "#/components/schemas/Strings", description: "In UCI, or as PGN has them." }
         chess960: &chess960 { type: boolean, description: Write castling as king takes rook. }
 
     GoRules: { type: string, enum: [chinese, japanese, aga, new-zealand, tromp-taylor, ing] }
@@ -652,6 +652,11 @@ components:
             engine: { $ref: "#/components/schemas/Text", description: "`null` if the game kept its evaluations." }
             effort: { $ref: "#/components/schemas/Text" }
             comment: { $ref: "#/components/schemas/Text", description: "The file's, before the first move." }
+            error: { $ref: "#/components/schemas/Flaw", description: Why the moves stop before the game does. }
+            warnings:
+              type: array
+              items: { $ref: "#/components/schemas/Flaw" }
+              description: "What was assumed or left as text, if anything was."
     Judgement:
       type: object
       required: [loss, verdict, uncertain, comment]
@@ -745,10 +750,11 @@ components:
       required: [index, error]
       properties:
         index: { type: integer }
-        error:
-          type: object
-          required: [file, line, message]
-          properties: { file: { type: string }, line: { type: integer }, message: { type: string } }
+        error: { $ref: "#/components/schemas/Flaw" }
+    Flaw:
+      type: object
+      required: [file, line, message]
+      properties: { file: { type: string }, line: { type: integer }, message: { type: string } }
 
     Progress:
       type: object

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
-use plygrid_batch::Bounds;
+use plygrid_batch::{Bounds, ReaderVersion};
 use plygrid_model::GameKind;
 use serde::Deserialize;
 use tonic::Status;
@@ -111,6 +111,7 @@ impl Work {
                 ..Default::default()
             }),
             keep_existing_evals: self.existing_evals == ExistingEvals::Keep,
+            reader_version: ReaderVersion::default().number(),
             ..Default::default()
         };
         Ok((spec, head))

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use plygrid_api::convert::InvalidField;
 use plygrid_api::{BatchSettings, v1};
 use plygrid_batch::part::{GAMES_IN_A_PART, Stored};
-use plygrid_batch::{Fate, Filter, Format, Game, Record, Selection, Unreadable};
+use plygrid_batch::{Fate, Filter, Format, Game, ReaderVersion, Record, Selection, Unreadable};
 use plygrid_model::GameKind;
 
 #[derive(Debug)]
@@ -81,7 +81,8 @@ impl TryFrom<v1::JobSpec> for Spec {
                 max_games,
                 filter,
                 overrides,
-                ..Selection::default()
+                version: ReaderVersion::from_number(message.reader_version)
+                    .map_err(|cause| InvalidField::new("spec.reader_version", cause))?,
             },
             games_in_a_part,
             message,
