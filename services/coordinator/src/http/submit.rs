@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::job_service_server::JobService;
 use plygrid_api::{MAX_CHUNK_BYTES, v1};
 use ring::digest::{Context, SHA256};
@@ -31,6 +32,10 @@ pub(super) async fn submit(
     mut upload: Upload,
 ) -> Reply {
     refuse("table", work.table.as_ref()).and(refuse("progress", work.progress))?;
+    // In a spec, no format stands for the default.
+    if work.format.as_deref() == Some("") {
+        return Err(InvalidField::new("format", "expected pgn, sgf, jsonl, csv or parquet").into());
+    }
     let (key, api) = (work.key.clone().unwrap_or_default(), JobApi(coordinator));
     api.check_room(&caller, &key, upload.announced())?;
     let (head, turn) = next_chunk(&mut upload).await?;
