@@ -76,7 +76,11 @@ async fn komi_and_rules_are_overridden_over_grpc() {
         rules: "ing".to_owned(),
         ..Default::default()
     });
-    let request = v1::AnalyseGamesRequest { settings, games: Some(Games::Sgf(UNREADABLE.into())) };
+    let request = v1::AnalyseGamesRequest {
+        settings,
+        games: Some(Games::Sgf(UNREADABLE.into())),
+        report_progress: false,
+    };
     let call = AnalysisServiceClient::new(channel).analyse_games(tokio_stream::once(request)).await;
     let sgf = |response: Result<v1::AnalyseGamesResponse, _>| match response.unwrap().event? {
         Event::Analysed(game) => Some(game.sgf),

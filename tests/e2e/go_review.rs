@@ -198,7 +198,11 @@ async fn the_api_takes_sgf_and_moves_and_rejects_chess_among_them() {
         Games::Go(v1::Go { size: 5, ..Default::default() }),
         Games::Chess(v1::Chess::default()),
     ]
-    .map(|games| v1::AnalyseGamesRequest { settings: settings.take(), games: Some(games) });
+    .map(|games| v1::AnalyseGamesRequest {
+        settings: settings.take(),
+        games: Some(games),
+        report_progress: false,
+    });
     let call =
         AnalysisServiceClient::new(channel).analyse_games(tokio_stream::iter(requests)).await;
     let outcome = |response: Result<v1::AnalyseGamesResponse, _>| match response.unwrap().event? {

@@ -28,11 +28,11 @@ pub fn server(sandbox: &Sandbox) -> (Process, Connection) {
 fn settings(depth: u32) -> v1::AnalyseGamesRequest {
     let limit = Some(v1::Limit { depth: Some(depth), ..Default::default() });
     let settings = Some(v1::BatchSettings { limit, ..Default::default() });
-    v1::AnalyseGamesRequest { settings, games: None }
+    v1::AnalyseGamesRequest { settings, games: None, report_progress: false }
 }
 
 fn games(games: Games) -> v1::AnalyseGamesRequest {
-    v1::AnalyseGamesRequest { settings: None, games: Some(games) }
+    v1::AnalyseGamesRequest { settings: None, games: Some(games), report_progress: false }
 }
 
 fn moves(moves: &[&str]) -> v1::AnalyseGamesRequest {

@@ -149,6 +149,8 @@ pub enum BatchEvent {
     },
     /// Something that the user should hear.
     Notice(String),
+    /// Positions have been evaluated, perhaps of games that are not answered yet.
+    Progress(v1::BatchProgress),
 }
 
 /// A running batch, which outlasts a restart of its coordinator. Dropping it cancels the work.

@@ -54,7 +54,11 @@ impl Call {
         client: &Client,
         settings: &BatchSettings,
     ) -> Result<(Self, v1::Engine), ClientError> {
-        let first = v1::AnalyseGamesRequest { settings: Some(settings.into()), games: None };
+        let first = v1::AnalyseGamesRequest {
+            settings: Some(settings.into()),
+            games: None,
+            report_progress: true,
+        };
         let (requests, rest) = mpsc::channel(4);
         let stream = tokio_stream::once(first).chain(ReceiverStream::new(rest));
         let called = client.analysis.clone().analyse_games(stream).await;
@@ -139,7 +143,7 @@ impl<G: Into<Played>> Relay<G> {
             tokio::select! {
                 game = self.games.recv(), if wants_game => self.take(game),
                 Some((room, (number, game))) = async { sender?.reserve_owned().await.ok().zip(unsent) } => {
-                    room.send(v1::AnalyseGamesRequest { settings: None, games: Some(game.clone()) });
+                    room.send(v1::AnalyseGamesRequest { games: Some(game.clone()), ..Default::default() });
                     call.numbers.insert(call.sent, *number);
                     (call.sent, call.next) = (call.sent + 1, number + 1);
                 }
@@ -174,6 +178,7 @@ impl<G: Into<Played>> Relay<G> {
             }
             Event::Rejected(game) => (game.index, Answer::Rejected(game.message)),
             Event::Notice(text) => return Ok(Some(BatchEvent::Notice(text))),
+            Event::Progress(progress) => return Ok(Some(BatchEvent::Progress(progress))),
             Event::Finished(_) if self.unanswered.is_empty() && !self.more_games => {
                 return Ok(None);
             }

@@ -33,6 +33,7 @@ pub use players::{PlayerFigures, Players};
 pub use record::{Fate, Mark, Record};
 pub use sink::{Sink, Tally, Totals};
 pub use version::ReaderVersion;
+pub use window::Evaluated;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BatchError {

@@ -6,7 +6,7 @@ use std::thread;
 use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Played};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::window::{Parsed, Window, nonsense};
+use crate::window::{Evaluated, Parsed, Window, nonsense};
 use crate::{BatchError, Credit, Fate, Input, Record, Sink, Totals, sink};
 
 /// Games that may wait between two stages.
@@ -33,13 +33,14 @@ pub struct Analysis {
     run: Run,
     batch: Batch,
     to_coordinator: mpsc::Sender<Played>,
+    evaluated: watch::Sender<Evaluated>,
 }
 
 impl Analysis {
     pub async fn start(client: &Client, run: Run) -> Result<Self, BatchError> {
         let (to_coordinator, games) = mpsc::channel(QUEUE);
         let batch = client.analyse_games(&run.settings, games).await?;
-        Ok(Self { run, batch, to_coordinator })
+        Ok(Self { run, batch, to_coordinator, evaluated: watch::Sender::default() })
     }
 
     pub fn engine_identity(&self) -> &str {
@@ -50,6 +51,11 @@ impl Analysis {
         Credit::new(self.batch.engine(), &self.run.settings)
     }
 
+    /// Follows the positions while [`Self::feed`] runs.
+    pub fn evaluated(&self) -> watch::Receiver<Evaluated> {
+        self.evaluated.subscribe()
+    }
+
     /// Analyses the games that `sink` lacks. `progress` follows what it has been given, and closes
     /// only after an abandoned sink has been dropped.
     pub async fn feed<S: Sink>(
@@ -57,7 +63,8 @@ impl Analysis {
         mut sink: S,
         progress: watch::Sender<Totals>,
     ) -> Result<(S, Totals), BatchError> {
-        let (Self { mut run, batch, to_coordinator }, skip) = (self, sink.resume_after());
+        let (Self { mut run, batch, to_coordinator, evaluated }, skip) =
+            (self, sink.resume_after());
         run.input.selection.version = sink.reader_version();
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
@@ -72,7 +79,7 @@ impl Analysis {
         })?;
 
         let window = Window::new(run.existing_evals);
-        let exchanging = exchange(window, batch, from_reader, to_coordinator, to_writer);
+        let exchanging = exchange(window, batch, from_reader, to_coordinator, to_writer, evaluated);
         let ((), written) = tokio::try_join!(exchanging, writing)?;
         reading.await?;
         Ok(written)
@@ -103,6 +110,7 @@ async fn exchange(
     mut from_reader: mpsc::Receiver<Parsed>,
     to_coordinator: mpsc::Sender<Played>,
     to_writer: mpsc::Sender<(Record, Fate)>,
+    evaluated: watch::Sender<Evaluated>,
 ) -> Result<(), BatchError> {
     let mut to_coordinator = Some(to_coordinator);
     // Sending must never keep us from reading answers: the coordinator may be waiting for that.
@@ -121,6 +129,7 @@ async fn exchange(
             event = batch.next() => match event? {
                 Some(BatchEvent::Answered { index, answer }) => window.answer(index, answer)?,
                 Some(BatchEvent::Notice(text)) => tracing::warn!("{text}"),
+                Some(BatchEvent::Progress(progress)) => _ = evaluated.send_replace(window.evaluated(progress)),
                 Some(_) => {}
                 None if to_coordinator.is_none() && window.is_empty() => return Ok(()),
                 None => return Err(nonsense("finished", "games are unanswered")),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::{Answer, ClientError, Played};
+use plygrid_api::{Answer, ClientError, Played, v1};
 
 use crate::record::{Fate, Record};
 use crate::{BatchError, ExistingEvals, Game, Unreadable};
@@ -13,6 +13,16 @@ const WINDOW_BYTES: usize = 32 << 20;
 
 pub(crate) type Parsed = (Record, Result<Game, Unreadable>);
 
+/// How far a run has come by its positions, which are evaluated before their games end.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Evaluated {
+    pub positions: u64,
+    /// Two games that are half evaluated count as one.
+    pub games: f64,
+    /// The offset in the input at which the run began, and that to which so many games would come.
+    pub offsets: (u64, u64),
+}
+
 /// The games that have been read and not yet written, in input order.
 pub(crate) struct Window {
     existing_evals: ExistingEvals,
@@ -21,11 +31,22 @@ pub(crate) struct Window {
     awaited: HashMap<u64, (u64, Game)>,
     sent: u64,
     bytes: usize,
+    /// The games that have left, and the offsets at which they start and end.
+    left: u64,
+    offsets: (u64, u64),
 }
 
 impl Window {
     pub fn new(existing_evals: ExistingEvals) -> Self {
-        Self { existing_evals, places: VecDeque::new(), awaited: HashMap::new(), sent: 0, bytes: 0 }
+        Self {
+            existing_evals,
+            places: VecDeque::new(),
+            awaited: HashMap::new(),
+            sent: 0,
+            bytes: 0,
+            left: 0,
+            offsets: (0, 0),
+        }
     }
 
     pub fn has_room(&self, games: usize) -> bool {
@@ -51,6 +72,10 @@ impl Window {
                 None
             }
         };
+        if self.left == 0 && self.is_empty() {
+            let start = record.offset.saturating_sub(record.text.len() as u64);
+            self.offsets = (start, start);
+        }
         self.bytes += record.text.len();
         self.places.push_back((record, fate));
         played
@@ -74,9 +99,24 @@ impl Window {
         Ok(())
     }
 
+    /// Adds what the coordinator says of the games that it has to those that are finished.
+    pub fn evaluated(&self, progress: v1::BatchProgress) -> Evaluated {
+        let here = (self.places.len() - self.awaited.len()) as f64 + progress.games_under_way;
+        let (first, last) = self.offsets;
+        let bytes = self.places.back().map_or(0, |(record, _)| record.offset.saturating_sub(last));
+        let share = (here / self.places.len().max(1) as f64).min(1.0);
+        Evaluated {
+            positions: progress.positions,
+            games: self.left as f64 + here,
+            offsets: (first, last + (share * bytes as f64) as u64),
+        }
+    }
+
     pub fn pop_finished(&mut self) -> Option<(Record, Fate)> {
         let (record, fate) = self.places.pop_front_if(|(_, fate)| fate.is_some())?;
         self.bytes -= record.text.len();
+        self.left += 1;
+        self.offsets.1 = record.offset;
         Some((record, fate?))
     }
 }

@@ -68,7 +68,12 @@ impl AnalysisService for Analysis {
             caller.check_effort(settings.limit)?;
             let analyser = Analyser::open(&coordinator, &caller.name, &settings, deadline).await?;
             let session = Session::new(&coordinator, analyser, responses);
-            session.run(GameSource::new(first.games, requests, settings.overrides)).await
+            session
+                .run(
+                    GameSource::new(first.games, requests, settings.overrides),
+                    first.report_progress,
+                )
+                .await
         });
         Ok(Response::new(ReceiverStream::new(stream)))
     }

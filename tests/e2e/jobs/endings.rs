@@ -25,7 +25,7 @@ fn sticky_fleet(cluster: &Cluster) -> (Process, Process) {
     fs::set_permissions(sandbox.path("sticky"), Permissions::from_mode(0o755)).unwrap();
     sandbox.write("hold", "");
     let server = cluster.serve("--slots 0");
-    (server, sandbox.worker(&cluster.address, "--engine ./sticky --slots 4 --hash 1"))
+    (server, sandbox.worker(&cluster.address, "--engine ./sticky --slots 6 --hash 1"))
 }
 
 /// A job of 40 games in two parts that hangs on game 26. The 25 games before that one get done, and
@@ -140,7 +140,9 @@ fn progress_is_shown_before_the_first_game_ends() {
     // Only the end of this game hangs.
     let moves = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O";
     cluster.sandbox.write("long.pgn", format!("{moves} 9. h3 *"));
-    let id = cluster.submit("long.pgn --nodes 100 --effort even --cache off");
+    let work = "long.pgn --nodes 100 --effort even --cache off";
+    let attached = cluster.sandbox.spawn(&format!("analyse {work} --server {}", cluster.address));
+    let id = cluster.submit(work);
     cluster.await_status(&id, "some positions count", |job| job["progress"].as_f64() > Some(0.2));
     let status = cluster.job(&format!("status {id}")).output();
     assert!(status.contains("0 of 1 games, ") && !status.contains(" 0%"), "{status}");
@@ -152,4 +154,7 @@ fn progress_is_shown_before_the_first_game_ends() {
     let lines = review.await_stdout("\n", 1);
     let first: Value = serde_json::from_str(lines.lines().next().unwrap()).unwrap();
     assert!(first["progress"].as_f64() > Some(0.0) && first["positions"].as_u64() > Some(0));
+
+    let log = attached.await_stderr("%: 0 games", 1);
+    assert!(!log.contains("\n0%"), "{log}");
 }

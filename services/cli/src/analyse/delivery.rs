@@ -100,7 +100,7 @@ async fn feed<S: Sink>(
     publish: watch::Sender<Totals>,
     extent: Extent,
 ) -> Result<(S, Totals), BatchError> {
-    let shown = progress::show(publish.subscribe(), extent);
+    let shown = progress::show(publish.subscribe(), analysis.evaluated(), extent);
     tokio::select! {
         result = analysis.feed(sink, publish) => result,
         never = shown => match never {},

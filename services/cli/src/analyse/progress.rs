@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use plygrid_batch::Totals;
+use plygrid_batch::{Evaluated, Totals};
 use tokio::sync::watch;
 
 use crate::terminal;
@@ -24,27 +24,44 @@ pub struct Extent {
 
 impl Extent {
     /// The share that was done when this run began, and the share that is done now.
-    fn shares(self, totals: &Totals) -> Option<(f64, f64)> {
-        let shares = |(from, to): (u64, u64), all: Option<u64>| {
+    fn shares(self, reached: Evaluated) -> Option<(f64, f64)> {
+        let shares = |(from, to): (f64, f64), all: Option<u64>| {
             let all = all?.max(1) as f64;
-            Some((from as f64 / all, (to as f64 / all).min(1.0)))
+            Some((from / all, (to / all).min(1.0)))
         };
-        let bytes = if self.games_before == 0 { (0, totals.offsets.1) } else { totals.offsets };
-        let games = (self.games_before, self.games_before + totals.games());
+        let first = if self.games_before == 0 { 0 } else { reached.offsets.0 };
+        let bytes = (first as f64, reached.offsets.1 as f64);
+        let games = (self.games_before as f64, self.games_before as f64 + reached.games);
         let known = [shares(bytes, self.bytes), shares(games, self.games)].into_iter().flatten();
         known.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }
 
+/// The furthest that the written games and the evaluated positions have been.
+fn furthest(before: Evaluated, totals: &Totals, evaluated: Evaluated) -> Evaluated {
+    let first = if totals.games() > 0 { totals.offsets.0 } else { evaluated.offsets.0 };
+    Evaluated {
+        positions: before.positions.max(totals.cost.positions).max(evaluated.positions),
+        games: before.games.max(totals.games() as f64).max(evaluated.games),
+        offsets: (first, before.offsets.1.max(totals.offsets.1).max(evaluated.offsets.1)),
+    }
+}
+
 /// Runs until it is dropped, which clears the bar.
-pub async fn show(totals: watch::Receiver<Totals>, extent: Extent) -> Infallible {
+pub async fn show(
+    totals: watch::Receiver<Totals>,
+    evaluated: watch::Receiver<Evaluated>,
+    extent: Extent,
+) -> Infallible {
+    let mut reached = Evaluated::default();
     let started = Instant::now();
     let bar = terminal::is_live().then(|| bar(extent));
     loop {
         tokio::time::sleep(if bar.is_some() { REDRAW_EVERY } else { LOG_EVERY }).await;
         let totals = *totals.borrow();
-        let share = extent.shares(&totals).map(|(_, now)| now);
-        let status = status(&totals, extent, started.elapsed());
+        reached = furthest(reached, &totals, *evaluated.borrow());
+        let share = extent.shares(reached).map(|(_, now)| now);
+        let status = status(&totals, reached, extent, started.elapsed());
         match (&bar, share) {
             (Some(bar), _) => {
                 bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);
@@ -64,16 +81,17 @@ fn bar(extent: Extent) -> ProgressBar {
     terminal::show(ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
-fn status(totals: &Totals, extent: Extent, elapsed: Duration) -> String {
+fn status(totals: &Totals, reached: Evaluated, extent: Extent, elapsed: Duration) -> String {
     let cost = totals.cost;
     let mut status = format!(
         "{} games, {} positions/s, {}% cached",
         HumanCount(extent.games_before + totals.games()),
-        HumanCount((cost.positions as f64 / elapsed.as_secs_f64()) as u64),
+        HumanCount((reached.positions as f64 / elapsed.as_secs_f64()) as u64),
         100 * cost.cache_hits / cost.positions.max(1),
     );
-    let left =
-        extent.shares(totals).map(|(from, now)| elapsed.as_secs_f64() * (1.0 - now) / (now - from));
+    let left = extent
+        .shares(reached)
+        .map(|(from, now)| elapsed.as_secs_f64() * (1.0 - now) / (now - from));
     if let Some(left) = left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
         status += &format!(", {} left", HumanDuration(left));
     }
@@ -92,15 +110,34 @@ mod tests {
         let totals = Totals { analysed: 100, offsets: (10, 1_000), cost, ..Totals::default() };
         let extent = Extent { bytes: Some(1_000_000), games: Some(1400), games_before: 1000 };
         assert_eq!(
-            status(&totals, extent, Duration::from_secs(10)),
+            status(
+                &totals,
+                furthest(Evaluated::default(), &totals, Evaluated::default()),
+                extent,
+                Duration::from_secs(10)
+            ),
             "1,100 games, 1,200 positions/s, 12% cached, 30 seconds left"
         );
     }
 
     #[test]
-    fn no_time_is_promised_before_the_first_game() {
+    fn positions_count_before_their_game_ends() {
+        let extent = Extent { bytes: Some(1000), games: None, games_before: 0 };
+        let (totals, none) = (Totals::default(), Evaluated::default());
+        let reached =
+            furthest(none, &totals, Evaluated { positions: 20, games: 0.25, offsets: (0, 250) });
+        assert_eq!(furthest(reached, &totals, none), reached);
+        assert_eq!(
+            status(&totals, reached, extent, Duration::from_secs(10)),
+            "0 games, 2 positions/s, 0% cached, 30 seconds left"
+        );
+    }
+
+    #[test]
+    fn no_time_is_promised_before_the_first_position() {
         let extent = Extent { bytes: Some(9), games: None, games_before: 0 };
-        let status = status(&Totals::default(), extent, Duration::from_secs(1));
+        let status =
+            status(&Totals::default(), Evaluated::default(), extent, Duration::from_secs(1));
         assert_eq!(status, "0 games, 0 positions/s, 0% cached");
     }
 }

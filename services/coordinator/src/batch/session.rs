@@ -7,11 +7,12 @@ use plygrid_api::{Cost, GameReview, v1};
 use plygrid_batch::{Flaws, Game};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
+use tokio::time::MissedTickBehavior;
 use tonic::Status;
 
 use super::game::{Analyser, GameError};
 use super::source::{GameSource, Rejection, Submitted};
-use super::{Streak, WINDOW_FACTOR, games_in_flight, giving_up};
+use super::{PROGRESS_EVERY, Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::Coordinator;
 use crate::access::{BatchPlace, Limits};
 use crate::scheduler::{Offer, slots_for};
@@ -56,10 +57,16 @@ impl Session {
         session
     }
 
-    pub async fn run(mut self, mut source: GameSource) -> Result<(), Status> {
+    pub async fn run(
+        mut self,
+        mut source: GameSource,
+        reports_progress: bool,
+    ) -> Result<(), Status> {
         drop(self.limits.begin_batch()?);
         self.send(Event::Started((&self.analyser.engine).into())).await?;
         let mut more = true;
+        let (mut ticks, mut told) = (tokio::time::interval(PROGRESS_EVERY), 0);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while more || !self.in_flight.is_empty() {
             let room = more && self.in_flight.len() < games_in_flight(self.slots);
             tokio::select! {
@@ -72,6 +79,13 @@ impl Session {
                     self.answer(finished.map_err(|panic| Status::internal(panic.to_string()))?).await?;
                 }
                 Ok(()) = self.offers.changed() => self.follow_fleet().await?,
+                _ = ticks.tick(), if reports_progress && !self.in_flight.is_empty() => {
+                    let positions = self.analyser.progress.positions();
+                    if std::mem::replace(&mut told, positions) != positions {
+                        let games_under_way = self.analyser.progress.unfinished_games();
+                        self.send(Event::Progress(v1::BatchProgress { positions, games_under_way })).await?;
+                    }
+                }
             }
         }
         self.streak.conclude(self.received - self.rejected)?;
