@@ -34,7 +34,8 @@ fn deeper_reuse_answers_for_the_same_engine_at_no_more_effort_and_says_so() {
     let less = "--engine builtin --nodes 500 --reuse deeper";
     assert_eq!(nodes(&sandbox, less), 0);
     let output = sandbox.run(&format!("analyse famous.pgn {less}")).output();
-    assert!(output.contains("500 nodes, adaptive, or deeper from the cache"), "{output}");
+    assert!(output.contains("500 nodes, adaptive, or deeper from the cache ("), "{output}");
+    assert_eq!(output.matches(" positions, of up to ").count(), 4, "{output}");
     for other in [
         "builtin --nodes 1000 --effort even",
         "builtin --nodes 2000",
@@ -76,7 +77,9 @@ fn the_same_holds_in_go() {
     assert_ne!(analyse("--playouts 600"), plain);
     assert_eq!([analyse("--playouts 200"), analyse("--playouts 200")], [plain.as_str(); 2]);
     assert_eq!(sandbox.json("s.json")["nodes"], 0);
-    analyse("--playouts 400 --reuse deeper");
+    assert!(
+        analyse("--playouts 400 --reuse deeper").contains("(7 positions, of up to 600 playouts)")
+    );
     assert_eq!(sandbox.json("s.json")["nodes"], 0);
 }
 

@@ -83,10 +83,12 @@ impl BatchSettings {
             GameKind::Go => self.limit.to_string(),
             _ => self.effort.describe(self.limit),
         };
-        match self.reuse {
-            Reuse::Deeper if self.use_cache => format!("{effort}, or deeper from the cache"),
-            _ => effort,
-        }
+        if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
+    }
+
+    /// Whether results may depend on what the cache holds.
+    pub fn reuses_deeper(&self) -> bool {
+        self.use_cache && self.reuse == Reuse::Deeper
     }
 }
 

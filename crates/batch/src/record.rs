@@ -35,6 +35,7 @@ pub struct Record {
 
 /// What became of a game.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "nearly every game is analysed")]
 pub enum Fate {
     Analysed(Reviewed, Cost),
     /// It has evaluations, which the user wants left alone.

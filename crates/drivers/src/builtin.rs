@@ -72,7 +72,6 @@ pub fn configure(settings: &Settings) -> Result<(EngineInfo, Judge), EngineError
         chess960: true,
         searchmoves: true,
         multipv: true,
-        tablebases: false,
     };
     Ok((info, judge))
 }

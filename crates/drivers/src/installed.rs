@@ -67,7 +67,6 @@ impl Installed {
         if let Some(tables) = &tables {
             let reach = if withheld { " at the root only" } else { "" };
             info.id = EngineId::new(format!("{}; {tables}{reach}", info.id));
-            info.tablebases = true;
         }
         if let Kind::Uci(engine) = &kind {
             info.id = info.id.with_fingerprint(engine.fingerprint());

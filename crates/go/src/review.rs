@@ -1,7 +1,7 @@
 //! Judges a game's moves and players from the searches of its positions.
 
 pub use plygrid_model::Verdict;
-use plygrid_model::{Candidate, Statistics, Tally};
+use plygrid_model::{Candidate, Reused, Statistics, Tally};
 
 use crate::{Colour, Move, Position};
 
@@ -160,6 +160,7 @@ pub struct Review {
     pub moves: Vec<MoveReview>,
     /// Of a game without moves, its start and the best line from there.
     pub position: Option<(Eval, Vec<Move>)>,
+    pub reused: Reused,
 }
 
 impl Review {
@@ -176,7 +177,8 @@ impl Review {
         };
         let moves = game.moves().iter().enumerate().skip(skipped).map_while(judge).collect();
         let alone = assessments.first().filter(|_| game.moves().is_empty());
-        Self { skipped, moves, position: alone.map(|start| (start.eval, start.pv.clone())) }
+        let position = alone.map(|start| (start.eval, start.pv.clone()));
+        Self { skipped, moves, position, reused: Reused::default() }
     }
 
     pub fn player(&self, colour: Colour) -> PlayerReview {

@@ -58,7 +58,6 @@ impl Fleet {
             chess960: true,
             searchmoves: true,
             multipv: true,
-            tablebases: false,
         }];
         let hello =
             v1::Hello { protocol: WORKER_PROTOCOL, slots: 1, engines, ..Default::default() };

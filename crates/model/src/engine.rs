@@ -73,8 +73,6 @@ pub struct EngineInfo {
     pub searchmoves: bool,
     /// Whether it finds several lines in one search itself. If not, its driver searches repeatedly.
     pub multipv: bool,
-    /// Whether it has endgame tables, whose results depend on the exact half-move clock.
-    pub tablebases: bool,
 }
 
 /// What a request needs an engine to do.

@@ -14,7 +14,7 @@ mod verdict;
 
 pub use engine::{EngineId, EngineInfo, Skill};
 pub use evaluation::{Evaluation, Line};
-pub use limit::{Effort, Limit, Nodes, Reuse};
+pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
 pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};

@@ -5,6 +5,8 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 use std::time::Duration;
 
+use crate::GameKind;
+
 /// A count of searched positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Nodes(pub u64);
@@ -112,6 +114,31 @@ pub enum Reuse {
     Exact,
     /// Any search of a position that is at least as good.
     Deeper,
+}
+
+/// What [`Reuse::Deeper`] took from the cache for one game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reused {
+    pub positions: u64,
+    /// Of the largest of those searches, in nodes or in Go in playouts.
+    pub most: u64,
+}
+
+impl Reused {
+    pub fn add(&mut self, size: u64) {
+        (self.positions, self.most) = (self.positions + 1, self.most.max(size));
+    }
+
+    /// `effort`, followed by what was taken if anything was.
+    pub fn describe(self, effort: &str, game: GameKind) -> String {
+        let Self { positions, most } = self;
+        let unit = if game == GameKind::Go { "playouts" } else { "nodes" };
+        match positions {
+            0 => effort.to_owned(),
+            1 => format!("{effort} (1 position, of {most} {unit})"),
+            _ => format!("{effort} ({positions} positions, of up to {most} {unit})"),
+        }
+    }
 }
 
 impl Effort {

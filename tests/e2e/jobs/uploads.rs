@@ -53,7 +53,7 @@ async fn stalled_uploads_and_packed_bodies_hold_up_nobody_and_take_little_memory
     rlimit::increase_nofile_limit(4096).unwrap();
     let cluster = Cluster::new();
     cluster.sandbox.write("wide.zst", blank_lines(31));
-    cluster.sandbox.write("long.zst", blank_lines(27));
+    cluster.sandbox.write("long.zst", blank_lines(25));
     cluster.sandbox.write("short.pgn", "1. e4 e5 *");
     let check = |server: crate::harness::Process| {
         assert_eq!(cluster.post("/api/games?nodes=100", "short.pgn").0, 200);
@@ -86,9 +86,9 @@ async fn stalled_uploads_and_packed_bodies_hold_up_nobody_and_take_little_memory
         }
     }
     for (path, file, cause) in [
-        ("/api/games", "wide.zst", "a window of over 128 MiB"),
+        ("/api/games", "wide.zst", "a window of over 32 MiB"),
         ("/api/review", "long.zst", "over 128 MiB when unpacked"),
-        ("/api/jobs", "wide.zst", "a window of over 128 MiB"),
+        ("/api/jobs", "wide.zst", "a window of over 32 MiB"),
         ("/api/jobs", "long.zst", "over 200 times its size"),
     ] {
         let (status, refusal) = cluster.post(path, file);
@@ -111,7 +111,7 @@ fn packed_input_is_read_as_lichess_packs_it_and_fails_its_job_beyond_the_bounds(
     let id = cluster.submit(&format!("month.pgn.zst {WORK}"));
     cluster.job(&format!("fetch {id} --wait")).exits(0).says("Analysed 2 games");
 
-    let cause = "wide.zst: its zstd needs a window of over 128 MiB";
+    let cause = "wide.zst: its zstd needs a window of over 32 MiB";
     cluster.sandbox.write("store/wide.zst", blank_lines(31));
     let id = cluster.submit("--stored wide.zst");
     cluster.job(&format!("fetch {id} --wait")).exits(1).says(cause);

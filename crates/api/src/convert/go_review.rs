@@ -14,12 +14,13 @@ impl From<GameReview> for v1::AnalysedGame {
             GameReview::Go(review) => review,
         };
         let [black, white] = Colour::BOTH.map(|colour| Some(review.player(colour).into()));
-        let Review { skipped, moves, position } = review;
+        let Review { skipped, moves, position, reused } = review;
         let position = position
             .map(|(eval, pv)| v1::GoPositionReview { eval: Some(eval.into()), pv: names(&pv) });
         let moves = moves.into_iter().map(Into::into).collect();
         Self {
             skipped: u32::try_from(skipped).unwrap_or(u32::MAX),
+            reused: v1::Reused::unless_none(reused),
             go: Some(v1::GoReview { moves, black, white, position }),
             ..Self::default()
         }
@@ -38,6 +39,7 @@ impl TryFrom<v1::AnalysedGame> for GameReview {
         };
         Ok(Self::Go(Review {
             skipped: game.skipped as usize,
+            reused: game.reused.unwrap_or_default().into(),
             moves: moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
             position: position.map(alone).transpose()?,
         }))

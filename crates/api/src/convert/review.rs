@@ -1,7 +1,7 @@
 //! Conversions for the analysis of a game.
 
 use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review};
-use plygrid_model::{Side, Verdict, WhiteScore};
+use plygrid_model::{Reused, Side, Verdict, WhiteScore};
 
 use super::{InvalidField, move_texts, score, strings};
 use crate::v1;
@@ -34,6 +34,18 @@ impl From<v1::Verdict> for Option<Verdict> {
     }
 }
 
+impl v1::Reused {
+    pub(super) fn unless_none(Reused { positions, most }: Reused) -> Option<Self> {
+        (positions > 0).then_some(Self { positions, most })
+    }
+}
+
+impl From<v1::Reused> for Reused {
+    fn from(v1::Reused { positions, most }: v1::Reused) -> Self {
+        Self { positions, most }
+    }
+}
+
 /// Leaves the index, the cost and the PGN for the caller to fill in.
 impl From<Review> for v1::AnalysedGame {
     fn from(review: Review) -> Self {
@@ -43,6 +55,7 @@ impl From<Review> for v1::AnalysedGame {
             position: review.position.map(Into::into),
             white: Some(review.white.into()),
             black: Some(review.black.into()),
+            reused: v1::Reused::unless_none(review.reused),
             ..Self::default()
         }
     }
@@ -58,6 +71,7 @@ impl TryFrom<v1::AnalysedGame> for Review {
             position: game.position.map(TryInto::try_into).transpose()?,
             white: game.white.unwrap_or_default().into(),
             black: game.black.unwrap_or_default().into(),
+            reused: game.reused.unwrap_or_default().into(),
         })
     }
 }

@@ -26,8 +26,8 @@ impl From<&EngineInfo> for v1::Engine {
 
 impl From<&EngineInfo> for v1::OfferedEngine {
     fn from(info: &EngineInfo) -> Self {
-        let &EngineInfo { chess960, searchmoves, multipv, tablebases, .. } = info;
-        Self { engine: Some(info.into()), chess960, searchmoves, multipv, tablebases }
+        let &EngineInfo { chess960, searchmoves, multipv, .. } = info;
+        Self { engine: Some(info.into()), chess960, searchmoves, multipv }
     }
 }
 
@@ -35,20 +35,12 @@ impl TryFrom<v1::OfferedEngine> for EngineInfo {
     type Error = InvalidField;
 
     fn try_from(offered: v1::OfferedEngine) -> Result<Self, InvalidField> {
-        let v1::OfferedEngine { engine, chess960, searchmoves, multipv, tablebases } = offered;
+        let v1::OfferedEngine { engine, chess960, searchmoves, multipv } = offered;
         let v1::Engine { name, title, identity } = engine.unwrap_or_default();
         if name.is_empty() || identity.is_empty() {
             return Err(InvalidField::new("engines", "an engine needs a name and an identity"));
         }
-        Ok(Self {
-            name,
-            title,
-            id: EngineId::new(identity),
-            chess960,
-            searchmoves,
-            multipv,
-            tablebases,
-        })
+        Ok(Self { name, title, id: EngineId::new(identity), chess960, searchmoves, multipv })
     }
 }
 

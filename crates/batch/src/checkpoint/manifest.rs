@@ -40,7 +40,7 @@ impl Manifest {
                 run.settings.for_engine(&EngineId::new(engine_identity)).limit.to_string(),
             ),
             ("--effort", format!("{:?}", run.settings.effort).to_lowercase()),
-            ("--reuse", format!("{:?}", run.settings.reuse).to_lowercase()),
+            ("--reuse", if run.settings.reuses_deeper() { "deeper" } else { "exact" }.to_owned()),
             ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),
             ("--plies", format!("{}-{}", plies.start + 1, plies.end)),
             ("--encoding", shown(*encoding)),

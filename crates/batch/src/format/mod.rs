@@ -10,6 +10,7 @@ mod plies;
 mod review;
 mod table;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
@@ -109,6 +110,22 @@ pub struct Credit {
 }
 
 impl Credit {
+    /// For one game, whose effort also says what it took from the cache.
+    fn of(&self, fate: &Fate) -> Cow<'_, Self> {
+        let reused = match fate {
+            Fate::Analysed(Reviewed::Chess(_, review), _) => review.reused,
+            Fate::Analysed(Reviewed::Go(_, review), _) => review.reused,
+            Fate::Kept(_) | Fate::Rejected { .. } => Default::default(),
+        };
+        match reused.positions {
+            0 => Cow::Borrowed(self),
+            _ => Cow::Owned(Self {
+                effort: reused.describe(&self.effort, self.game),
+                ..self.clone()
+            }),
+        }
+    }
+
     pub fn new(engine: &v1::Engine, settings: &BatchSettings) -> Self {
         Self {
             game: settings.game,
@@ -189,14 +206,13 @@ impl Sink for Renderer {
             game.fill_tag("ECO", &opening.eco);
             game.fill_tag("Opening", &opening.name);
         }
+        let credit = self.credit.of(&fate);
         match (&mut self.output, self.style.format) {
-            (Output::Tables(tables), _) => tables.write(record, &fate, &self.credit),
+            (Output::Tables(tables), _) => tables.write(record, &fate, &credit),
             (Output::Report(report), _) => report.write(record, fate, &self.credit),
-            (Output::Text(output), Format::Jsonl) => {
-                jsonl::write(record, &fate, &self.credit, output)
-            }
+            (Output::Text(output), Format::Jsonl) => jsonl::write(record, &fate, &credit, output),
             (Output::Text(output), _) => {
-                output.write_all(annotated(record, fate, &self.credit, &self.style).as_bytes())
+                output.write_all(annotated(record, fate, &credit, &self.style).as_bytes())
             }
         }
         .map_err(BatchError::Write)

@@ -6,7 +6,7 @@ mod tests;
 mod verdict;
 
 pub use plygrid_model::Verdict;
-use plygrid_model::{MoveText, Score, Side, WhiteScore};
+use plygrid_model::{MoveText, Reused, Score, Side, WhiteScore};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Position};
 
@@ -72,6 +72,7 @@ pub struct Review {
     pub position: Option<PositionReview>,
     pub white: PlayerReview,
     pub black: PlayerReview,
+    pub reused: Reused,
 }
 
 /// Whether a move from a position is free of blame, given the mover's scores before and after it.
@@ -108,7 +109,14 @@ impl Review {
             let eval = (*score != Score::Mated(0)).then(|| score.of(side_to_move(&position)));
             PositionReview { fen: to_fen(&position), eval, pv: line_for_users(&position, pv) }
         });
-        Self { skipped: 0, position, white: player(Side::White), black: player(Side::Black), moves }
+        Self {
+            skipped: 0,
+            position,
+            white: player(Side::White),
+            black: player(Side::Black),
+            moves,
+            reused: Reused::default(),
+        }
     }
 }
 

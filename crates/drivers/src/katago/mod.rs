@@ -48,7 +48,6 @@ impl KataGo {
             chess960: false,
             searchmoves: true,
             multipv: true,
-            tablebases: false,
         };
         Ok(Self { launch, info, spare: Mutex::new(Some(session)) })
     }

@@ -54,7 +54,6 @@ impl UciEngine {
             chess960: abilities.chess960,
             searchmoves: abilities.searchmoves,
             multipv: abilities.max_lines > 1,
-            tablebases: false,
         };
         tracing::debug!(engine = %info.id, ?abilities, ?fingerprint, "probed");
         let spare = Mutex::new(abilities.forgets.then_some(session));

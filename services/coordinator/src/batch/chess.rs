@@ -6,7 +6,7 @@ use plygrid_api::Cost;
 use plygrid_cache::{Entry, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
-use plygrid_model::{Effort, Evaluation, Found, Limit, Nodes, Search, Work};
+use plygrid_model::{Effort, Evaluation, Found, Limit, Nodes, Reused, Search, Work};
 use plygrid_plan::OPENING;
 use shakmaty::Chess;
 
@@ -45,12 +45,13 @@ impl Analyser {
         let opening = if has_opening { OPENING.saturating_sub(skipped) } else { 0 };
 
         let positions = Positions { analyser: self, roots: &roots, open: &open, opening };
-        let cost = positions.evaluate(&mut assessments).await?;
+        let reused = positions.take_deeper(&mut assessments).await;
+        let cost = positions.evaluate(&mut assessments, reused).await?;
         if is_adaptive {
             adaptive::look_back(&mut assessments, span.plies());
         }
         let assessments: Vec<_> = assessments.into_iter().flatten().collect();
-        Ok((Review { skipped, ..Review::of_searches(&span, &assessments) }, cost))
+        Ok((Review { skipped, reused, ..Review::of_searches(&span, &assessments) }, cost))
     }
 }
 
@@ -65,14 +66,19 @@ struct Positions<'a> {
 }
 
 impl Positions<'_> {
-    /// Fills in the assessment of each open position.
-    async fn evaluate(&self, assessments: &mut [Option<Assessment>]) -> Result<Cost, GameError> {
+    /// Fills in the assessment of each open position that was not `reused`.
+    async fn evaluate(
+        &self,
+        assessments: &mut [Option<Assessment>],
+        reused: Reused,
+    ) -> Result<Cost, GameError> {
         let meter = self.analyser.progress.begin(self.open.len());
-        let mut cost = Cost { positions: self.open.len() as u64, ..Cost::default() };
-        if self.analyser.reuses_deeper() {
-            cost.cache_hits += self.take_deeper(assessments).await;
-            meter.advance(cost.cache_hits);
-        }
+        meter.advance(reused.positions);
+        let mut cost = Cost {
+            positions: self.open.len() as u64,
+            cache_hits: reused.positions,
+            nodes: Nodes(0),
+        };
         let missing: Vec<_> =
             self.open.iter().copied().filter(|&ply| assessments[ply].is_none()).collect();
         let (opening, rest) = missing.split_at(missing.partition_point(|&ply| ply < self.opening));
@@ -94,18 +100,23 @@ impl Positions<'_> {
         Ok(cost)
     }
 
-    /// Takes what any search that is good enough has found, and returns for how many positions.
-    async fn take_deeper(&self, assessments: &mut [Option<Assessment>]) -> u64 {
+    /// Takes what any search that is good enough has found, if the batch asks for that.
+    async fn take_deeper(&self, assessments: &mut [Option<Assessment>]) -> Reused {
+        let mut reused = Reused::default();
+        if !self.analyser.reuses_deeper() {
+            return reused;
+        }
         let Analyser { settings, engine, cache, .. } = self.analyser;
         let need = Need { limit: settings.limit, effort: settings.effort, lines: 1 };
         let asked: Vec<_> = self.open.iter().map(|&ply| (&engine.id, &self.roots[ply])).collect();
-        let mut hits = 0;
         for (&ply, held) in self.open.iter().zip(stored::look_up(cache, &asked).await) {
             let found = held.answering(&need).map(|entry| &entry.evaluation);
-            assessments[ply] = found.filter(|found| self.roots[ply].admits(found)).map(assess);
-            hits += u64::from(assessments[ply].is_some());
+            if let Some(found) = found.filter(|found| self.roots[ply].admits(found)) {
+                assessments[ply] = Some(assess(found));
+                reused.add(found.nodes.0);
+            }
         }
-        hits
+        reused
     }
 
     /// The limit for each open position, and the nodes that went on a glance at the `unknown`.

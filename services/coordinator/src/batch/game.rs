@@ -3,7 +3,7 @@
 use plygrid_api::{BatchSettings, Cost, GameReview, Played};
 use plygrid_batch::{Fate, Game};
 use plygrid_cache::Cache;
-use plygrid_model::{EngineInfo, Found, GameKind, Reuse, Work};
+use plygrid_model::{EngineInfo, Found, GameKind, Work};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -121,7 +121,7 @@ impl Analyser {
     }
 
     pub(super) fn reuses_deeper(&self) -> bool {
-        self.settings.reuse == Reuse::Deeper && self.uses_cache()
+        self.settings.reuses_deeper() && self.uses_cache()
     }
 
     /// Has the fleet do `work`, whose searches `meter` counts as they end.

@@ -4,7 +4,7 @@ use plygrid_api::{Cost, Position};
 use plygrid_cache::Key;
 use plygrid_go::review::{Assessment, Basis, Review};
 use plygrid_model::{
-    Candidate, Found, GameKind, Growth, Nodes, Policy, Probe, Statistics, Transit, Work,
+    Candidate, Found, GameKind, Growth, Nodes, Policy, Probe, Reused, Statistics, Transit, Work,
 };
 
 use super::game::{Analyser, GameError};
@@ -31,12 +31,13 @@ impl Analyser {
         let keys: Vec<_> = keys.collect();
         let mut held = self.cache.lookup_statistics(&keys).await.into_iter();
         let (mut assessments, mut tasks) = (Vec::new(), Vec::new());
+        let mut reused = Reused::default();
         for position in positions() {
             let enough = held.next().flatten().filter(|held| held.playouts() >= self.playouts());
-            let known = enough.filter(|held| is_legal(&position, held));
-            let known = known.and_then(|known| self.assess(&position, &known));
-            match known {
-                Some(_) => meter.advance(1),
+            let held = enough.filter(|held| is_legal(&position, held));
+            let known = held.as_ref().and_then(|held| self.assess(&position, held));
+            match held.filter(|_| known.is_some()) {
+                Some(held) => reused.add(held.playouts()),
                 None => {
                     let in_transit = Transit::from(&position);
                     tasks.push(TreeSearch { analyser: self, in_transit, meter: &meter });
@@ -45,6 +46,7 @@ impl Analyser {
             assessments.push(known);
         }
 
+        meter.advance(reused.positions);
         let count = assessments.len() as u64;
         let mut cost = Cost { positions: count, cache_hits: count, nodes: Nodes(0) };
         let mut answers = self.memo.answer(&tasks).await?.into_iter();
@@ -59,7 +61,8 @@ impl Analyser {
             }
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
-        Ok((Review::new(game, skipped, &assessments.ok_or_else(no_move)?), cost))
+        let review = Review::new(game, skipped, &assessments.ok_or_else(no_move)?);
+        Ok((Review { reused, ..review }, cost))
     }
 
     fn playouts(&self) -> u64 {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use plygrid_api::v1::analyse_games_response::Event;
 use plygrid_api::{Cost, GameReview, v1};
 use plygrid_batch::{Flaws, Game};
+use plygrid_model::GameKind;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
@@ -166,10 +167,11 @@ async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGam
     let (mut pgn, mut sgf) = (String::new(), String::new());
     match (game.record, &review) {
         (Some(Game::Chess(mut game)), GameReview::Chess(review)) => {
-            game.annotate(review, engine, &effort);
+            game.annotate(review, engine, &review.reused.describe(&effort, GameKind::Chess));
             game.write(&mut pgn);
         }
         (Some(Game::Go(mut game)), GameReview::Go(review)) => {
+            let effort = review.reused.describe(&effort, GameKind::Go);
             game.annotate(review, &format!("{engine}, {effort}"), false);
             sgf = game.to_string();
         }

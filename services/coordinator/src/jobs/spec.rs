@@ -22,6 +22,9 @@ impl Spec {
     /// Fails if no worker could ever do the work, whichever comes.
     pub(super) fn check_can_run(&self) -> Result<(), String> {
         let (engine, skill) = (&self.settings.engine, self.settings.skill());
+        if engine.contains(['/', '\\']) {
+            return Err(format!("{engine} is a path; name an engine that the workers offer"));
+        }
         if engine == "auto" || skill.is_held_by(&engine.to_ascii_lowercase()) {
             return Ok(());
         }

@@ -6,9 +6,9 @@ use tokio::sync::{Semaphore, oneshot};
 use tonic::Status;
 
 /// A month of Lichess is under 300 GB and a seventh of that when packed, by `pzstd -19` with a
-/// window of 8 MiB. A window of 128 MiB is the most that `zstd -d` itself takes.
+/// window of 8 MiB. Each of the threads that unpack can fill a window, and there are up to 16.
 pub(crate) const JOB_INPUT: Bounds =
-    Bounds { bytes: 1 << 40, slack_bytes: 256 << 20, ratio: 200, window_log: 27 };
+    Bounds { bytes: 1 << 40, slack_bytes: 256 << 20, ratio: 200, window_log: 25 };
 /// Of a file that is analysed while its client waits.
 pub(crate) const BATCH_INPUT: Bounds = Bounds { bytes: 128 << 20, ..JOB_INPUT };
 

@@ -17,6 +17,7 @@ pub fn write_review(
     credit: &Credit,
     output: impl Write,
 ) -> io::Result<()> {
+    let credit = credit.of(fate);
     let (index, analyst) =
         (record.mark.index, Analyst { engine: &credit.engine, effort: &credit.effort });
     let line = Line { record, fate, output };

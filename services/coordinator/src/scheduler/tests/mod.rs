@@ -23,7 +23,6 @@ pub(crate) fn engine(name: &str) -> EngineInfo {
         chess960: true,
         searchmoves: true,
         multipv: true,
-        tablebases: false,
     }
 }
 
