@@ -85,6 +85,8 @@ fn a_proxy_that_is_set_up_otherwise_is_named_with_what_it_lacks() {
     ] {
         let (_nginx, proxy) =
             nginx(&cluster, listen, &format!("location / {{ {pass}://127.0.0.1:7460; }}"));
-        cluster.sandbox.run(&format!("{command} --server {proxy}")).exits(1).says(advice);
+        // nginx may hang up before its answer is read, and then nothing shows that it is a proxy.
+        let error = || cluster.sandbox.run(&format!("{command} --server {proxy}")).exits(1).stderr;
+        wait_until(&format!("{advice} is advised"), || error().contains(advice));
     }
 }
