@@ -82,7 +82,7 @@ fn a_fortress_that_the_search_scores_as_won_is_drawn_in_playouts_and_a_win_is_wo
     let run = |fen: &str, flags: &str| {
         sandbox.run(&format!("position '{fen}' --engine builtin --json {flags}")).last_update()
     };
-    let fortress = "4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/1B2KB2 w - - 0 1";
+    let fortress = "4k3/8/8/p1p1p1p1/P1P1P1P1/8/P7/1B2KB2 w - - 0 1";
     assert!(run(fortress, "--depth 12")["eval"]["cp"].as_i64() > Some(300));
     assert!(run(fortress, "--method playouts --playouts 40")["eval"]["draw"].as_f64() > Some(0.9));
 

@@ -12,7 +12,8 @@ pub(super) fn is_dead(position: &Chess) -> bool {
 /// Whether no pawn can ever move or be taken, and no check can ever be given.
 fn is_locked(position: &Chess) -> bool {
     let (board, pawns) = (position.board(), position.board().pawns());
-    let are_blocked = (pawns & board.white()).shift(8) == pawns & board.black();
+    let are_blocked =
+        ((pawns & board.white()).shift(8) | (pawns & board.black()).shift(-8)).is_subset(pawns);
     pawns.any()
         && are_blocked
         && !position.is_check()
@@ -74,6 +75,7 @@ mod tests {
             ("8/8/8/3k4/8/8/8/K1NN4 w - -", false),
             ("8/8/k7/p1p1p1p1/P1P1P1P1/8/8/4K3 w - -", true),
             ("8/2k1b3/8/p1p1p1p1/P1P1P1P1/8/4B3/4K3 w - -", true),
+            ("8/8/k7/p1p1p1p1/P1P1P1P1/P7/8/4K3 w - -", true),
             // A bishop that can take a pawn, a rook, a gap, a capture and a spare move.
             ("8/2k1b3/8/p1p1p1p1/P1P1P1P1/8/3B4/4K3 w - -", false),
             ("8/8/k7/p1p1p1p1/P1P1P1P1/8/8/4K2R w - -", false),
