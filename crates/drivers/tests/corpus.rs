@@ -108,7 +108,9 @@ fn every_line_is_exact_with_any_engine() {
         assert_eq!(found.lines.len(), root.position().legal_moves().len());
         for line in &found.lines {
             let hangs = ["d2d4", "d2d5", "d2d6"].contains(&line.root_move().as_str());
-            assert_eq!((wdl(line.score), line.pv.len()), (Some(if hangs { 0 } else { 2 }), 5));
+            // A line ends where the rook is taken, since two bare kings are a dead position.
+            let expected = if hangs { (Some(0), 2) } else { (Some(2), 5) };
+            assert_eq!((wdl(line.score), line.pv.len()), expected);
         }
     }
 }
