@@ -56,8 +56,6 @@ fn write_engine(sandbox: &Sandbox) {
 
 /// Kills every engine, and lets none start for a while.
 fn keep_engines_down(sandbox: &Sandbox, workers: &[Process], time: Duration) {
-    // A worker whose engine fails at its own start rightly exits.
-    workers.iter().for_each(|worker| _ = worker.await_stderr("offering", 1));
     sandbox.write("down", "");
     workers.iter().flat_map(engines_of).for_each(|pid| signal(pid, "KILL"));
     sleep(time);
@@ -130,6 +128,10 @@ fn disturbed(seed: u64, detached: bool, cache: &str) {
         // Three crashes on one run would rightly reject its game.
         let kill = rng.bool() && !(victim == "engine" && engines_killed >= 2);
         story.push((victim, kill, sandbox.path("out.pgn").exists()));
+        if victim.starts_with("engine") {
+            // A worker whose engine fails at its own start rightly exits.
+            services[1..].iter().for_each(|worker| _ = worker.await_stderr("offering", 1));
+        }
         let pid = match victim {
             "engine start" if engines_killed < 2 => {
                 keep_engines_down(&sandbox, &services[1..], Duration::from_millis(rng.u64(..2500)));
