@@ -52,7 +52,7 @@ fn write_large_game(cluster: &Cluster) {
 
 #[test]
 fn workers_and_large_uploads_pass_through_nginx_as_the_manual_sets_it_up() {
-    let manual = include_str!("../../../docs/http.md").split("## Behind a proxy").nth(1).unwrap();
+    let manual = include_str!("../../../docs/access.md").split("## Behind a proxy").nth(1).unwrap();
     let locations = String::from_iter(
         manual.lines().filter(|line| line.starts_with("    ")).map(|line| format!("{line}\n")),
     );
