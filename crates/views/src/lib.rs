@@ -9,5 +9,6 @@ pub mod explanation;
 pub mod lichess;
 pub mod probe;
 pub mod review;
+pub mod schema;
 pub mod score;
 pub mod search;

@@ -5,10 +5,11 @@
 //! in memory alone, so a coordinator can be replaced at any time.
 
 mod access;
-mod analysis_service;
 mod batch;
-mod cached_engines;
+mod context;
 mod engines;
+mod error;
+mod grpc;
 mod http;
 mod jobs;
 mod listener;
@@ -18,9 +19,10 @@ mod position;
 mod reload;
 mod scheduler;
 mod server;
+mod services;
+mod shims;
 mod stored;
 mod survey;
-mod worker_service;
 
 pub use access::{Access, HostName, Site, Sites};
 pub use jobs::JobSettings;

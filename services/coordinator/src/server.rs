@@ -4,37 +4,29 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
-use plygrid_api::v1::cluster_service_server::ClusterServiceServer;
-use plygrid_api::v1::job_service_server::JobServiceServer;
-use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{
     CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
-    MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, STREAM_WINDOW_BYTES, v1,
+    STREAM_WINDOW_BYTES,
 };
 use plygrid_cache::Cache;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_stream::Stream;
 use tokio_util::sync::CancellationToken;
-use tonic::Status;
 use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::Connected;
-use tracing::Instrument;
 
-use crate::access::{ANALYSE_POSITION, Access, Gate, Limits, Sites};
-use crate::analysis_service::Analysis;
-use crate::cached_engines::CachedEngines;
-use crate::http;
-use crate::jobs::{JobApi, JobSettings, Jobs};
+use crate::access::{Access, Gate, Sites};
+use crate::context::Context;
+use crate::jobs::{JobSettings, Jobs};
 use crate::listener::{Tls, accept, greet_plainly};
-use crate::metrics::Metrics;
-use crate::pools::{Pool, Pools};
+use crate::pools::Pool;
 use crate::position::InFlight;
-use crate::scheduler::Scheduler;
-use crate::survey::Cluster;
-use crate::worker_service::Workers;
+use crate::services::Services;
+#[allow(unused_imports)]
+pub(crate) use crate::shims::shutting_down; // TEMPORARY
+use crate::{grpc, http};
 
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
@@ -51,37 +43,18 @@ pub enum ServeError {
 
 /// A cheap, cloneable handle on a coordinator, which can serve several listeners at once.
 #[derive(Clone, Debug)]
-pub struct Coordinator {
-    pub(crate) scheduler: Scheduler,
-    pub(crate) cache: Cache,
-    pub(crate) cached_engines: CachedEngines,
-    pub(crate) in_flight: InFlight,
-    pub(crate) jobs: Option<Arc<Jobs>>,
-    pub(crate) pools: Pools,
-    pub(crate) limits: Limits,
-    pub(crate) metrics: Metrics,
-    pub(crate) shutdown: CancellationToken,
-}
+pub struct Coordinator(pub(crate) Services);
 
 impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
-        Self {
-            scheduler: Scheduler::start(),
-            cache,
-            cached_engines: CachedEngines::default(),
-            in_flight: InFlight::default(),
-            jobs: None,
-            pools: Pools::default(),
-            limits: Limits::default(),
-            metrics: Metrics::default(),
-            shutdown,
-        }
+        let context = Context::start(cache, shutdown);
+        Self(Services { context, in_flight: InFlight::default(), jobs: None })
     }
 
     /// Also runs jobs, starting with those that are in the storage.
     pub fn with_jobs(mut self, settings: JobSettings) -> Self {
-        let jobs = Arc::clone(self.jobs.insert(Arc::new(Jobs::new(settings))));
+        let jobs = Arc::clone(self.0.jobs.insert(Arc::new(Jobs::new(settings))));
         tokio::spawn(self.shutdown.clone().run_until_cancelled_owned(jobs.take_up(self.clone())));
         self
     }
@@ -123,37 +96,10 @@ impl Coordinator {
     }
 
     async fn routes(&self, access: Access, sites: Sites) -> Result<Routes, ServeError> {
-        let (health, health_service) = tonic_health::server::health_reporter();
-        health.set_serving::<AnalysisServiceServer<Analysis>>().await;
-        health.set_serving::<ClusterServiceServer<Cluster>>().await;
-        health.set_serving::<JobServiceServer<JobApi>>().await;
-        health.set_serving::<WorkerServiceServer<Workers>>().await;
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let analysis = |bytes| {
-            AnalysisServiceServer::new(Analysis(self.clone())).max_decoding_message_size(bytes)
-        };
-        let (jobs, workers) = (JobApi(self.clone()), Workers(self.clone()));
-        let grpc = Routes::new(health_service.max_decoding_message_size(SMALL_MESSAGE_BYTES))
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .add_service(analysis(MAX_MESSAGE_BYTES))
-            .add_service(ClusterServiceServer::new(Cluster(self.clone())))
-            .add_service(
-                JobServiceServer::new(jobs)
-                    .max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_MESSAGE_BYTES),
-            )
-            .add_service(
-                WorkerServiceServer::new(workers).max_decoding_message_size(MAX_MESSAGE_BYTES),
-            );
         let cors = sites.cors();
         let gate = Gate { coordinator: self.clone(), access, sites: Arc::new(sites) };
-        let mut router = (grpc.into_axum_router())
-            .route_service(ANALYSE_POSITION, analysis(SMALL_MESSAGE_BYTES))
-            .merge(http::routes(self.clone()))
+        let mut router = (grpc::routes(&self.0).await?)
+            .merge(http::routes(self.0.clone()))
             .fallback(http::unknown)
             .layer(axum::middleware::from_fn_with_state(gate, Gate::guard));
         // Outside the gate: a browser asks before it sends a token, and has to read refusals too.
@@ -192,32 +138,4 @@ impl Coordinator {
             () = drained => Ok(()),
         }
     }
-
-    /// Runs the body of a stream until it ends, its reader leaves or the coordinator shuts down,
-    /// and makes sure that a stream that did not end well ends in a status.
-    pub(crate) fn spawn_stream<T: Send + 'static>(
-        &self,
-        responses: tokio::sync::mpsc::Sender<Result<T, Status>>,
-        body: impl Future<Output = Result<(), Status>> + Send + 'static,
-    ) {
-        let shutdown = self.shutdown.clone();
-        tokio::spawn(
-            async move {
-                let result = tokio::select! {
-                    result = body => result,
-                    () = responses.closed() => Ok(()),
-                    () = shutdown.cancelled() => Err(shutting_down()),
-                };
-                if let Err(status) = result {
-                    // If the reader has gone there is nobody left to tell.
-                    let _ = responses.send(Err(status)).await;
-                }
-            }
-            .in_current_span(),
-        );
-    }
-}
-
-pub(crate) fn shutting_down() -> Status {
-    Status::unavailable("the coordinator is shutting down")
 }

@@ -7,6 +7,7 @@ use tonic::{Request, Response, Status};
 
 use crate::Coordinator;
 use crate::access::Caller;
+use crate::pools::SlotDemand;
 use crate::scheduler::{Census, EngineLoad, slots_for};
 
 #[derive(Debug)]
@@ -40,8 +41,14 @@ impl Survey {
                 waiting_tasks: waiting as u64,
             }
         });
-        let (engines, pools) =
-            (engines.collect(), coordinator.pools.survey(&census, wishes, &offers));
+        let (engines, pools) = (
+            engines.collect(),
+            coordinator.pools.survey(
+                &census,
+                wishes.into_iter().map(|(engine, slots)| SlotDemand { engine, slots }).collect(),
+                &offers,
+            ),
+        );
         Ok(Self { census, engines, pools, jobs, cache_is_up: coordinator.cache.is_up() })
     }
 }

@@ -9,24 +9,50 @@ mod probe_task;
 mod review;
 mod worker;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use plygrid_model::{MoveText, Score};
 
 use crate::v1;
 use crate::v1::eval::Value;
 
+/// A field of a request, which displays as its path: `settings.limit.nodes`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The messages that hold it, innermost first.
+    parents: Vec<String>,
+    name: String,
+}
+
+impl Field {
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { parents: Vec::new(), name: name.into() }
+    }
+
+    /// Its name without the messages that hold it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.parents.iter().rev().try_for_each(|parent| write!(f, "{parent}."))?;
+        f.write_str(&self.name)
+    }
+}
+
 /// A message that cannot be accepted, and the field at fault.
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 #[error("{field}: {cause}")]
 pub struct InvalidField {
-    field: String,
-    cause: String,
+    pub field: Field,
+    pub cause: String,
 }
 
 impl InvalidField {
     pub fn new(field: impl Into<String>, cause: impl Display) -> Self {
-        Self { field: field.into(), cause: cause.to_string() }
+        Self { field: Field::new(field), cause: cause.to_string() }
     }
 
     pub fn missing(field: &str) -> Self {
@@ -34,8 +60,9 @@ impl InvalidField {
     }
 
     /// The same fault, seen from the message that holds this one as `parent`.
-    pub fn within(self, parent: &str) -> Self {
-        Self { field: format!("{parent}.{}", self.field), ..self }
+    pub fn within(mut self, parent: &str) -> Self {
+        self.field.parents.push(parent.to_owned());
+        self
     }
 }
 

@@ -4,10 +4,9 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::Extensions;
 use plygrid_model::{Limit, Nodes};
-use tonic::{Request, Status};
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::Owner;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,22 +62,6 @@ impl Caller {
         Self { name: Arc::from(name), scope, caps: Caps::default() }
     }
 
-    /// Whom the gate let through with this request.
-    pub fn of<T>(request: &Request<T>) -> Result<Self, Status> {
-        Self::among(request.extensions())
-    }
-
-    pub fn among(extensions: &Extensions) -> Result<Self, Status> {
-        extensions.get().cloned().ok_or_else(|| Status::internal("the call bypassed the gate"))
-    }
-
-    /// A call to one of our own services, in this caller's name.
-    pub fn request<T>(&self, message: T) -> Request<T> {
-        let mut request = Request::new(message);
-        request.extensions_mut().insert(self.clone());
-        request
-    }
-
     /// Whether this caller may see everybody's jobs and the files in the storage.
     pub fn sees_all(&self) -> bool {
         self.scope == Scope::All
@@ -89,7 +72,7 @@ impl Caller {
     }
 
     /// A search ends at its first bound, so one bound within a cap is enough.
-    pub fn check_effort(&self, asked: Limit) -> Result<(), Status> {
+    pub fn check_effort(&self, asked: Limit) -> Result<()> {
         let cap = Limit {
             playouts: self.caps.playouts.map(NonZero::get),
             nodes: self.caps.nodes.map(|nodes| Nodes(nodes.get())),
@@ -107,10 +90,8 @@ impl Caller {
         {
             return Ok(());
         }
-        Err(Status::permission_denied(format!(
-            "limit: the token {} may ask for up to {cap}, and this is {asked}",
-            self.name
-        )))
+        let cause = format!("the token {} may ask for up to {cap}, and this is {asked}", self.name);
+        Err(Error::new(ErrorKind::Forbidden, cause).in_field("limit"))
     }
 
     pub fn width(&self, asked: Option<NonZero<u32>>) -> Option<NonZero<u32>> {

@@ -25,7 +25,7 @@ use super::limits::Place;
 use super::routes::{self, Need};
 use super::silence::Timed;
 use super::sites::Sites;
-use crate::http::Refusal;
+use crate::error::Error;
 use crate::metrics::Call;
 use crate::{Coordinator, http};
 
@@ -74,11 +74,18 @@ impl Gate {
             Err(status) => {
                 tracing::debug!(route, "refused: {}", status.message());
                 call.code = status.code();
-                return if is_grpc { status.into_http() } else { Refusal(status).into_response() };
+                return if is_grpc {
+                    status.into_http()
+                } else {
+                    Error::from(status).into_response()
+                };
             }
         };
-        let known =
-            if is_grpc { code(response.headers()) } else { Some(http::code(response.status())) };
+        let known = if is_grpc {
+            code(response.headers())
+        } else {
+            Some(http::error_kind(response.status()).map_or(Code::Ok, Code::from))
+        };
         call.code = known.unwrap_or(call.code);
         response.map(|body| Body::new(Watched { body, pass, call, is_grpc, _span: span }))
     }

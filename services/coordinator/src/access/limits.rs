@@ -4,12 +4,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use plygrid_api::RETRY_AFTER;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::Status;
 
 use super::caller::Caller;
 use super::routes::Need;
+use crate::error::{Error, ErrorKind, Result};
 
 const MAX_CLIENT_CALLS: u32 = 8192;
 /// Calls that send games have room of their own, since their clients can keep them waiting.
@@ -70,7 +69,7 @@ impl Default for Limits {
 
 impl Limits {
     /// A place for a new batch.
-    pub fn begin_batch(&self) -> Result<BatchPlace, Status> {
+    pub fn begin_batch(&self) -> Result<BatchPlace> {
         let full = || format!("the coordinator has {MAX_BATCHES} batches");
         Arc::clone(&self.batches).try_acquire_owned().map_err(|_| exhausted(full(), Duration::ZERO))
     }
@@ -80,7 +79,7 @@ impl Limits {
         Arc::clone(&self.batches).acquire_owned().await.ok()
     }
 
-    pub(super) fn enter(&self, need: Need) -> Result<Place, Status> {
+    pub(super) fn enter(&self, need: Need) -> Result<Place> {
         let (open, most, what) = match need {
             Need::Working => (&self.workers, MAX_WORKERS, "workers"),
             Need::Batches | Need::JobUpload => {
@@ -115,7 +114,7 @@ impl Usage {
         }
     }
 
-    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<Place, Status> {
+    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<Place> {
         let Caller { name, caps, .. } = caller;
         let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
         let place = self.open.enter(most).ok_or_else(|| {
@@ -139,10 +138,8 @@ impl Usage {
     }
 }
 
-fn exhausted(message: String, wait: Duration) -> Status {
-    let mut status = Status::resource_exhausted(message);
-    status.metadata_mut().insert(RETRY_AFTER, (wait.as_secs() + 1).into());
-    status
+fn exhausted(cause: String, wait: Duration) -> Error {
+    Error::new(ErrorKind::Exhausted, cause).retry_after(wait)
 }
 
 #[cfg(test)]

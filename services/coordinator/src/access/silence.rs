@@ -14,7 +14,7 @@ use crate::Coordinator;
 impl Coordinator {
     /// Sets how long a request's body, or a job's upload, may be silent.
     pub fn with_silence(mut self, silence: Duration) -> Self {
-        self.limits.silence = silence;
+        self.0.context.limits.silence = silence;
         self
     }
 }

@@ -65,7 +65,7 @@ pub(super) async fn look_up(
     let (mut engines, known) = (offered(&coordinator, name), engines::known(&coordinator));
     let mut found = best(&coordinator, &engines, &root, lines).await;
     if found.is_none() {
-        let mut others = Vec::from_iter(coordinator.cached_engines.get(&coordinator.cache).await);
+        let mut others = Vec::from_iter(coordinator.engines.in_cache().await);
         // What an engine on offer has replaced does not answer for it.
         others.retain(|id| {
             name.is_none_or(|name| id.is_called(name))

@@ -11,9 +11,9 @@ use tonic::Status;
 
 use super::extract::Name;
 use super::{Reply, reply};
+use crate::Coordinator;
 use crate::access::Caller;
 use crate::survey::{Cluster, Survey};
-use crate::{Coordinator, engines};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -24,7 +24,7 @@ const GAMES: [(GameKind, Skill); 3] = [
 ];
 
 pub(super) async fn info(State(coordinator): State<Coordinator>, caller: Caller) -> Reply {
-    let engines = engines::on_offer(&coordinator).into_iter().map(|(name, title)| {
+    let engines = coordinator.engines.on_offer().into_iter().map(|(name, title)| {
         let games = GAMES.iter().filter(|(_, skill)| skill.is_held_by(&name));
         json!({ "name": name, "title": title, "games": Value::from_iter(games.map(|(game, _)| game.name())) })
     });

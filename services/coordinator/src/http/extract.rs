@@ -1,17 +1,15 @@
 //! Reads the parts of a request, and refuses it with the field at fault.
 
 use std::collections::BTreeMap;
-use std::error::Error;
+use std::error::Error as _;
 
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
-use plygrid_api::convert::InvalidField;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use tonic::Status;
 
-use super::Refusal;
 use super::upload::Upload;
 use crate::access::Caller;
+use crate::error::{Error, ErrorKind};
 use crate::server::SMALL_MESSAGE_BYTES;
 
 /// serde names Rust's types, which mean nothing to a caller.
@@ -32,10 +30,10 @@ fn plainly(error: impl ToString) -> String {
 }
 
 impl<S: Sync> FromRequestParts<S> for Caller {
-    type Rejection = Refusal;
+    type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
-        Ok(Self::among(&parts.extensions)?)
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
+        parts.extensions.get().cloned().ok_or_else(|| Error::internal("the call bypassed the gate"))
     }
 }
 
@@ -43,22 +41,22 @@ impl<S: Sync> FromRequestParts<S> for Caller {
 pub(super) struct Name(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Name {
-    type Rejection = Refusal;
+    type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Error> {
         let path = Path::from_request_parts(parts, state).await;
-        Ok(Self(path.map_err(|cause| InvalidField::new("path", cause))?.0))
+        Ok(Self(path.map_err(|cause| Error::invalid("path", cause))?.0))
     }
 }
 
 pub(super) struct Parameters<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
-    type Rejection = Refusal;
+    type Rejection = Error;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
         let Query(parameters) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
-            Status::invalid_argument(plainly(rejection.source().unwrap_or(&rejection)))
+            Error::new(ErrorKind::Invalid, plainly(rejection.source().unwrap_or(&rejection)))
         })?;
         Ok(Self(parameters))
     }
@@ -68,38 +66,30 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
 pub(super) struct Json<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
-    type Rejection = Refusal;
+    type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, Error> {
         if request.uri().query().is_some_and(|query| !query.is_empty()) {
-            return Err(InvalidField::new(
-                "query",
-                "this route takes its fields as JSON in the body",
-            )
-            .into());
+            return Err(Error::invalid("query", "this route takes its fields as JSON in the body"));
         }
         let body = Upload::new(request.into_body()).whole(SMALL_MESSAGE_BYTES, "").await?;
         let body = body.load().await?;
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         if !body.trim_ascii_start().starts_with(b"{") {
-            return Err(InvalidField::new(
-                "body",
-                r#"expected a JSON object, such as {"moves": []}"#,
-            )
-            .into());
+            return Err(Error::invalid("body", r#"expected a JSON object, such as {"moves": []}"#));
         }
         let mut reader = serde_json::Deserializer::from_slice(body);
         let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
             let is_of_a_field = error.inner().is_data() && error.path().iter().next().is_some();
             let field = if is_of_a_field { error.path().to_string() } else { "body".to_owned() };
-            InvalidField::new(field, plainly(error.inner()))
+            Error::invalid(&field, plainly(error.inner()))
         })?;
-        reader.end().map_err(|cause| InvalidField::new("body", cause))?;
+        reader.end().map_err(|cause| Error::invalid("body", cause))?;
         // serde would take it for a missing field in some places and not in others.
         let fields: BTreeMap<String, Option<IgnoredAny>> =
             serde_json::from_slice(body).unwrap_or_default();
         match fields.into_iter().find(|(_, value)| value.is_none()) {
-            Some((field, _)) => Err(InvalidField::new(field, "it is null; leave it out").into()),
+            Some((field, _)) => Err(Error::invalid(&field, "it is null; leave it out")),
             None => Ok(Self(value)),
         }
     }

@@ -20,20 +20,31 @@ mod upload;
 mod work;
 
 use axum::Router;
+use axum::extract::FromRef;
 use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use tonic::Status;
 
-pub(crate) use self::refusal::{Refusal, code};
-use crate::Coordinator;
+pub(crate) use self::refusal::error_kind;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind};
+use crate::services::Services;
 
 /// The header that counts a reply's rejected games, for which not every format has a place.
 pub(crate) const REJECTED: HeaderName = HeaderName::from_static("plygrid-rejected");
 
-type Reply = Result<Response, Refusal>;
+type Reply = Result<Response, Error>;
+#[allow(dead_code)]
+type Refusal = Error; // TEMPORARY
 
-pub(crate) fn routes(coordinator: Coordinator) -> Router {
+impl FromRef<Services> for Context {
+    fn from_ref(services: &Services) -> Self {
+        services.context.clone()
+    }
+}
+
+pub(crate) fn routes(services: Services) -> Router {
     Router::new()
         .route("/", get(page::index))
         .route("/assets/{*path}", get(page::asset))
@@ -58,7 +69,7 @@ pub(crate) fn routes(coordinator: Coordinator) -> Router {
         .route("/api/status", get(cluster::status))
         .route("/api/demand/{pool}", get(cluster::demand))
         .method_not_allowed_fallback(wrong_method)
-        .with_state(coordinator)
+        .with_state(services)
 }
 
 /// For a path that nothing serves.
@@ -66,16 +77,28 @@ pub(crate) async fn unknown(headers: HeaderMap) -> Response {
     if is_grpc(&headers) {
         return Status::unimplemented("this coordinator has no such call").into_http();
     }
-    Refusal(Status::not_found("there is no such page; /api/openapi.json lists the routes"))
+    Error::new(ErrorKind::NotFound, "there is no such page; /api/openapi.json lists the routes")
         .into_response()
 }
 
-async fn wrong_method(method: Method) -> Refusal {
-    Refusal(Status::unimplemented(format!("this route takes no {method}; see /api/openapi.json")))
+async fn wrong_method(method: Method) -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        format!("this route takes no {method}; see /api/openapi.json"),
+    )
 }
 
 pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
     headers
         .get(header::CONTENT_TYPE)
         .is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
+}
+
+/// The error with which the gate has ended a request's body, or else the client's own fault.
+#[allow(dead_code)] // TEMPORARY
+fn body_error(cause: axum::Error) -> Error {
+    match cause.into_inner().downcast::<Status>() {
+        Ok(status) => Error::from(*status),
+        Err(cause) => Error::invalid("body", cause),
+    }
 }

@@ -3,7 +3,6 @@
 use axum::extract::State;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use plygrid_api::convert::InvalidField;
-use plygrid_api::v1::analysis_service_server::AnalysisService;
 use plygrid_api::{PositionQuery, ProbeQuery, v1};
 use plygrid_views::{probe, search};
 use tonic::Status;
@@ -13,7 +12,6 @@ use super::query::Query;
 use super::{Reply, reply};
 use crate::Coordinator;
 use crate::access::Caller;
-use crate::analysis_service::Analysis;
 
 pub(super) async fn analyse(
     State(coordinator): State<Coordinator>,
@@ -49,8 +47,8 @@ async fn updates(
     } else {
         Asked::Probe(request.clone().try_into()?)
     };
-    let responses = Analysis(coordinator).analyse_position(caller.request(request)).await?;
-    Ok(responses.into_inner().map(move |response| {
+    let responses = crate::grpc::position::analyse(&coordinator, caller.request(request)).await?;
+    Ok(responses.map(move |response| {
         asked.show(response?).map_err(|cause| Status::internal(cause.to_string()))
     }))
 }

@@ -8,9 +8,9 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use tokio_stream::{Stream, StreamExt};
-use tonic::Status;
 
-use super::Refusal;
+use super::refusal::ErrorBody;
+use crate::error::Error;
 
 /// Proxies drop a connection that is silent for a minute, and some for half of that.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -33,9 +33,10 @@ pub(super) fn written(json: Vec<u8>) -> Response {
 
 /// Each piece is one or more whole lines, and an error becomes the last line.
 pub(super) fn json_lines(
-    pieces: impl Stream<Item = Result<Vec<u8>, Status>> + Send + 'static,
+    pieces: impl Stream<Item = Result<Vec<u8>, impl Into<Error>>> + Send + 'static,
 ) -> Response {
-    let pieces = pieces.map(|piece| piece.unwrap_or_else(|status| line(&Refusal(status).json())));
+    let pieces =
+        pieces.map(|piece| piece.unwrap_or_else(|error| line(&ErrorBody::from(error.into()))));
     let beats = tokio::time::interval_at(tokio::time::Instant::now() + HEARTBEAT, HEARTBEAT);
     // Every JSON parser skips a space before a value, but not every one an empty line.
     let pieces =

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use plygrid_model::{EngineId, EngineInfo};
 
-use super::{Pool, Wanted, Wish};
+use super::{Pool, SlotDemand, Wanted};
 use crate::scheduler::WorkerSpec;
 
 /// For so long, an empty pool is taken to have the engines of its last worker. Then it is worth
@@ -84,10 +84,12 @@ impl Ledger {
     }
 
     /// Fills the suitable pools in their order. The last takes whatever is left.
-    pub fn demand(&self, wishes: Vec<Wish>, now: Instant) -> Vec<(Pool, u64)> {
+    pub fn demand(&self, work: Vec<SlotDemand>, now: Instant) -> Vec<(Pool, u64)> {
         let mut demand = vec![0_u64; self.records.len()];
-        for (wanted, mut slots) in self.waiting.clone().into_iter().chain(wishes) {
-            let mut pools = self.suitable(&wanted, now).peekable();
+        let waiting = self.waiting.iter().map(|(engine, &count)| (engine, count));
+        for (wanted, mut slots) in waiting.chain(work.iter().map(|work| (&work.engine, work.slots)))
+        {
+            let mut pools = self.suitable(wanted, now).peekable();
             while let Some((index, pool)) = pools.next() {
                 let room =
                     pools.peek().map_or(slots, |_| pool.max_slots.saturating_sub(demand[index]));
@@ -113,7 +115,11 @@ mod tests {
 
     fn demand(ledger: &Ledger, identity: Option<&str>, slots: u64, now: Instant) -> Vec<u64> {
         let wanted = Wanted { name: "fish".to_owned(), identity: identity.map(EngineId::new) };
-        ledger.demand(vec![(wanted, slots)], now).into_iter().map(|pool| pool.1).collect()
+        ledger
+            .demand(vec![SlotDemand { engine: wanted, slots }], now)
+            .into_iter()
+            .map(|pool| pool.1)
+            .collect()
     }
 
     #[test]

@@ -49,7 +49,14 @@ pub(crate) struct Wanted {
 }
 
 /// Slots that some work could use.
-pub(crate) type Wish = (Wanted, u64);
+#[derive(Clone, Debug)]
+pub(crate) struct SlotDemand {
+    pub engine: Wanted,
+    pub slots: u64,
+}
+
+#[allow(dead_code)]
+pub(crate) type Wish = (Wanted, u64); // TEMPORARY
 
 /// A cheap, cloneable handle.
 #[derive(Clone, Debug, Default)]
@@ -123,14 +130,14 @@ impl Pools {
     pub fn survey(
         &self,
         census: &Census,
-        mut unread: Vec<Wish>,
+        mut unread: Vec<SlotDemand>,
         offers: &[Offer],
     ) -> Vec<v1::PoolStatus> {
         for (id, load) in &census.loads {
-            unread.push((
-                self.resolve(Skill::Builtin, "auto", Some(id), offers),
-                (load.running + load.waiting) as u64,
-            ));
+            unread.push(SlotDemand {
+                engine: self.resolve(Skill::Builtin, "auto", Some(id), offers),
+                slots: (load.running + load.waiting) as u64,
+            });
         }
         let status = |(pool, demand_slots): (Pool, u64)| {
             let workers = census.workers.iter().filter(|worker| worker.pool == pool.name);

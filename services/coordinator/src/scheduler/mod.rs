@@ -21,7 +21,6 @@ use std::sync::Arc;
 use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
 use plygrid_telemetry::Trace;
 use tokio::sync::{mpsc, oneshot, watch};
-use tonic::Status;
 
 use self::actor::{Command, Tether};
 use self::batches::BatchId;
@@ -30,7 +29,7 @@ use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
 pub(crate) use self::progress::{Meter, Progress};
-use crate::server::shutting_down;
+use crate::error::Error;
 
 /// How often engines may crash or hang on one piece of work.
 pub(crate) const MAX_FAILURES: usize = 3;
@@ -148,9 +147,9 @@ pub(crate) struct Plan {
 #[derive(Debug)]
 pub(crate) struct Stopped;
 
-impl From<Stopped> for Status {
+impl From<Stopped> for Error {
     fn from(_: Stopped) -> Self {
-        shutting_down()
+        Self::shutting_down()
     }
 }
 

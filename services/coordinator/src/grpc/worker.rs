@@ -8,22 +8,21 @@ use plygrid_api::v1::worker_service_server::WorkerService;
 use plygrid_api::{WORKER_PROTOCOL, root_cause, v1};
 use plygrid_model::{EngineInfo, Found, TaskId};
 use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::Coordinator;
+use super::{Responses, responses};
+use crate::context::{Context, Sink};
+use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::{Failure, News, Order, WorkerLink, WorkerSpec};
 
 const MAX_SLOTS: u32 = 4096;
 
-type Responses = mpsc::Sender<Result<v1::WorkResponse, Status>>;
-
 #[derive(Debug)]
-pub(crate) struct Workers(pub Coordinator);
+pub(super) struct Workers(pub Context);
 
 #[tonic::async_trait]
 impl WorkerService for Workers {
-    type WorkStream = ReceiverStream<Result<v1::WorkResponse, Status>>;
+    type WorkStream = Responses<v1::WorkResponse>;
 
     async fn work(
         &self,
@@ -35,33 +34,35 @@ impl WorkerService for Workers {
             return Err(InvalidField::new("hello", "it must come first").into());
         };
         let name = hello.name.clone();
-        let spec = spec(hello)
-            .inspect_err(|why| tracing::warn!(worker = name, "turned away: {}", why.message()))?;
+        let spec =
+            spec(hello).inspect_err(|why| tracing::warn!(worker = name, "turned away: {why}"))?;
         let in_pool = self.0.pools.worker(&spec);
-        let (link, orders) = self.0.scheduler.join(spec).await?;
-        let (responses, stream) = mpsc::channel(16);
-        self.0.spawn_stream(responses.clone(), async move {
+        let (link, orders) = self.0.scheduler.join(spec).await.map_err(Error::from)?;
+        let orders = self.0.stream(16, |sink| async move {
             let _in_pool = in_pool;
             tokio::select! {
                 result = pass_results(events, &link) => result,
-                status = pass_orders(orders, &responses) => Err(status),
+                result = pass_orders(orders, sink) => result,
             }
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        Ok(Response::new(responses(orders, encode)))
     }
 }
 
-fn spec(hello: v1::Hello) -> Result<WorkerSpec, Status> {
+fn spec(hello: v1::Hello) -> Result<WorkerSpec> {
     if hello.protocol != WORKER_PROTOCOL {
-        return Err(Status::failed_precondition(format!(
-            "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
+        return Err(Error::new(
+            ErrorKind::Precondition,
+            format!(
+                "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
              run the same plygrid release on both",
-            hello.protocol
-        )));
+                hello.protocol
+            ),
+        ));
     }
     if !(1..=MAX_SLOTS).contains(&hello.slots) {
         let cause = format_args!("{} is not in 1 to {MAX_SLOTS}", hello.slots);
-        return Err(InvalidField::new("hello.slots", cause).into());
+        return Err(Error::invalid("hello.slots", cause));
     }
     if hello.engines.is_empty() {
         return Err(InvalidField::missing("hello.engines").into());
@@ -76,10 +77,7 @@ fn spec(hello: v1::Hello) -> Result<WorkerSpec, Status> {
     })
 }
 
-async fn pass_results(
-    mut events: Streaming<v1::WorkRequest>,
-    link: &WorkerLink,
-) -> Result<(), Status> {
+async fn pass_results(mut events: Streaming<v1::WorkRequest>, link: &WorkerLink) -> Result<()> {
     let lost = |status: &Status| tracing::debug!("a worker's stream broke: {}", root_cause(status));
     while let Some(request) = events.message().await.inspect_err(lost)? {
         let (task, outcome) = match request.event {
@@ -101,7 +99,7 @@ async fn pass_results(
                 link.progress(TaskId(progress.task), news).await?;
                 continue;
             }
-            Some(Event::Hello(_)) => return Err(InvalidField::new("hello", "it came twice").into()),
+            Some(Event::Hello(_)) => return Err(Error::invalid("hello", "it came twice")),
             None => continue,
         };
         link.report(TaskId(task), outcome).await?;
@@ -109,23 +107,26 @@ async fn pass_results(
     Ok(())
 }
 
-async fn pass_orders(mut orders: mpsc::Receiver<Order>, responses: &Responses) -> Status {
+/// The scheduler ends the orders of a worker that lets too many pile up.
+async fn pass_orders(mut orders: mpsc::Receiver<Order>, sink: Sink<Order>) -> Result<()> {
     while let Some(order) = orders.recv().await {
-        let order = match order {
-            Order::Assign { task, slot, origin, work } => {
-                work_response::Order::Assignment(v1::Assignment {
-                    task: task.0,
-                    slot,
-                    engine_identity: origin.engine.to_string(),
-                    traceparent: origin.trace.as_str().to_owned(),
-                    work: Some(work.as_ref().into()),
-                })
-            }
-            Order::Cancel { slot } => work_response::Order::CancelSlot(slot),
-        };
-        if responses.send(Ok(v1::WorkResponse { order: Some(order) })).await.is_err() {
-            break;
-        }
+        sink.send(order).await?;
     }
-    Status::unavailable("the worker did not read its tasks")
+    Err(Error::new(ErrorKind::Unavailable, "the worker did not read its tasks"))
+}
+
+fn encode(order: Order) -> v1::WorkResponse {
+    let order = match order {
+        Order::Assign { task, slot, origin, work } => {
+            work_response::Order::Assignment(v1::Assignment {
+                task: task.0,
+                slot,
+                engine_identity: origin.engine.to_string(),
+                traceparent: origin.trace.as_str().to_owned(),
+                work: Some(work.as_ref().into()),
+            })
+        }
+        Order::Cancel { slot } => work_response::Order::CancelSlot(slot),
+    };
+    v1::WorkResponse { order: Some(order) }
 }

@@ -22,18 +22,25 @@ struct Walk {
 }
 
 /// Walks through the cache when it is asked and has not done so lately.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct CachedEngines(Arc<Mutex<Option<Walk>>>);
+#[derive(Clone, Debug)]
+pub(super) struct CachedEngines {
+    cache: Cache,
+    last_walk: Arc<Mutex<Option<Walk>>>,
+}
 
 impl CachedEngines {
-    pub async fn get(&self, cache: &Cache) -> BTreeSet<EngineId> {
-        if cache.is_up() != Some(true) {
+    pub fn new(cache: Cache) -> Self {
+        Self { cache, last_walk: Arc::default() }
+    }
+
+    pub async fn get(&self) -> BTreeSet<EngineId> {
+        if self.cache.is_up() != Some(true) {
             return BTreeSet::new();
         }
         let Walk { began, mut found } = {
-            let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut last = self.last_walk.lock().unwrap_or_else(PoisonError::into_inner);
             last.take_if(|walk| walk.began.elapsed() > FRESH);
-            last.get_or_insert_with(|| Walk::start(cache.clone())).clone()
+            last.get_or_insert_with(|| Walk::start(self.cache.clone())).clone()
         };
         let ended = async { while found.changed().await.is_ok() {} };
         _ = timeout_at(began + PATIENCE, ended).await;

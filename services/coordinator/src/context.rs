@@ -1,0 +1,102 @@
+//! What every request works with, and how a stream of results is handed to an adapter.
+
+use plygrid_cache::Cache;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use crate::access::Limits;
+use crate::engines::Engines;
+use crate::error::{Error, ErrorKind, Result};
+use crate::metrics::Metrics;
+use crate::pools::Pools;
+use crate::scheduler::Scheduler;
+
+/// Cheap, cloneable handles on the parts that all requests share.
+#[derive(Clone, Debug)]
+#[allow(private_interfaces)] // TEMPORARY, as is `pub`
+pub struct Context {
+    pub scheduler: Scheduler,
+    pub cache: Cache,
+    pub engines: Engines,
+    pub pools: Pools,
+    pub limits: Limits,
+    pub metrics: Metrics,
+    pub shutdown: CancellationToken,
+}
+
+/// The reading end of [`Context::stream`]. Dropping it stops the work.
+pub(crate) type Streamed<T> = ReceiverStream<Result<T>>;
+
+#[allow(private_interfaces)] // TEMPORARY
+impl Context {
+    pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
+        let scheduler = Scheduler::start();
+        let pools = Pools::default();
+        Self {
+            engines: Engines::new(
+                scheduler.offers(),
+                pools.clone(),
+                cache.clone(),
+                shutdown.clone(),
+            ),
+            scheduler,
+            cache,
+            pools,
+            limits: Limits::default(),
+            metrics: Metrics::default(),
+            shutdown,
+        }
+    }
+
+    /// Runs `produce` in a task until it ends, its reader leaves or the coordinator shuts down.
+    /// A stream that does not end well has an error as its last item.
+    pub fn stream<T, F>(&self, capacity: usize, produce: impl FnOnce(Sink<T>) -> F) -> Streamed<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let (sender, receiver) = mpsc::channel(capacity);
+        let producing = produce(Sink(sender.clone()));
+        let shutdown = self.shutdown.clone();
+        let task = async move {
+            let result = tokio::select! {
+                result = producing => result,
+                () = sender.closed() => Ok(()),
+                () = shutdown.cancelled() => Err(Error::shutting_down()),
+            };
+            if let Err(error) = result {
+                // If the reader has gone there is nobody left to tell.
+                let _ = sender.send(Err(error)).await;
+            }
+        };
+        tokio::spawn(task.in_current_span());
+        ReceiverStream::new(receiver)
+    }
+}
+
+/// The writing end of [`Context::stream`], which waits while the reader is behind.
+#[derive(Debug)]
+pub(crate) struct Sink<T>(mpsc::Sender<Result<T>>);
+
+impl<T> Sink<T> {
+    pub async fn send(&self, item: T) -> Result<()> {
+        self.0.send(Ok(item)).await.map_err(|_| reader_left())
+    }
+
+    #[allow(dead_code)] // TEMPORARY
+    pub fn blocking_send(&self, item: T) -> Result<()> {
+        self.0.blocking_send(Ok(item)).map_err(|_| reader_left())
+    }
+}
+
+impl<T> Clone for Sink<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+fn reader_left() -> Error {
+    Error::new(ErrorKind::Cancelled, "the client left")
+}

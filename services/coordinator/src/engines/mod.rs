@@ -1,0 +1,230 @@
+//! Finds the engine that a client means among those on offer.
+
+mod cached;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use plygrid_cache::Cache;
+use plygrid_chess::Root;
+use plygrid_model::{EngineId, EngineInfo, Skill};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+use self::cached::CachedEngines;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pools::{Pools, Wanted};
+use crate::scheduler::{Offer, slots_for};
+
+/// How long a request waits for the first worker, which may have been started at the same moment.
+const FIRST_WORKER: Duration = Duration::from_secs(5);
+/// How long it waits for a pool to come up, which may need a new machine.
+pub(crate) const POOL_START: Duration = Duration::from_secs(600);
+/// Just before a call's deadline, its client can still be told why it passed.
+const DEADLINE_MARGIN: Duration = Duration::from_millis(50);
+
+/// The engines that workers offer, that pools may bring, and that the cache has heard from.
+#[derive(Clone, Debug)]
+pub(crate) struct Engines {
+    offers: watch::Receiver<Vec<Offer>>,
+    pools: Pools,
+    cached: CachedEngines,
+    shutdown: CancellationToken,
+}
+
+/// Why there is no engine for a request.
+#[derive(Debug)]
+pub(crate) struct Absence {
+    wanted: Wanted,
+    pub message: String,
+    /// Whether a pool may bring it.
+    pub is_expected: bool,
+}
+
+impl Engines {
+    pub fn new(
+        offers: watch::Receiver<Vec<Offer>>,
+        pools: Pools,
+        cache: Cache,
+        shutdown: CancellationToken,
+    ) -> Self {
+        Self { offers, pools, cached: CachedEngines::new(cache), shutdown }
+    }
+
+    /// The engine to pin a request to, after a wait if it may yet come. The error says what is on
+    /// offer instead.
+    pub async fn choose(
+        &self,
+        skill: Skill,
+        name: &str,
+        identity: Option<&EngineId>,
+        deadline: Option<Instant>,
+    ) -> Result<EngineInfo> {
+        if name != "auto" && !skill.is_held_by(&name.to_ascii_lowercase()) {
+            let cause = format!("the engine {name} cannot {}", skill.describe());
+            return Err(Error::new(ErrorKind::Precondition, cause));
+        }
+        let started = Instant::now();
+        let deadline = deadline.and_then(|deadline| deadline.checked_sub(DEADLINE_MARGIN));
+        let mut offers = self.offers.clone();
+        let mut _demand = None;
+        loop {
+            let has_no_worker = offers.borrow_and_update().is_empty();
+            let Absence { wanted, message, is_expected } = match self.find(skill, name, identity) {
+                Ok(engine) => return Ok(engine),
+                Err(absence) => absence,
+            };
+            let patience = match (is_expected, has_no_worker) {
+                (true, _) => POOL_START,
+                (false, true) => FIRST_WORKER,
+                (false, false) => Duration::ZERO,
+            };
+            _demand = Some(self.pools.waiting(wanted));
+            return Err(tokio::select! {
+                Ok(()) = offers.changed() => continue,
+                () = sleep_until(started + patience) => Error::new(ErrorKind::Precondition, message),
+                Some(()) = OptionFuture::from(deadline.map(sleep_until)) => {
+                    Error::new(ErrorKind::TimedOut, format!("the deadline passed: {message}"))
+                }
+                () = self.shutdown.cancelled() => Error::shutting_down(),
+            });
+        }
+    }
+
+    /// Like [`Self::choose`], without the wait.
+    pub fn find(
+        &self,
+        skill: Skill,
+        name: &str,
+        identity: Option<&EngineId>,
+    ) -> Result<EngineInfo, Absence> {
+        let wanted = self.wanted(skill, name, identity);
+        let picked = pick(&self.offers.borrow(), skill, &wanted.name, identity);
+        picked.map_err(|message| match self.pools.hope(&wanted) {
+            Some(pool) => {
+                let message = format!("no worker of the pool {pool} has come yet");
+                Absence { wanted, message, is_expected: true }
+            }
+            None => Absence { wanted, message, is_expected: false },
+        })
+    }
+
+    /// What a request means. `auto` must not depend on which pools happen to be up.
+    pub fn wanted(&self, skill: Skill, name: &str, identity: Option<&EngineId>) -> Wanted {
+        self.pools.resolve(skill, name, identity, &self.offers.borrow())
+    }
+
+    /// Every engine that a worker has offered, in the order in which `auto` would take them.
+    pub fn known(&self) -> Vec<EngineInfo> {
+        let mut engines = self.pools.engines();
+        let offers = self.offers.borrow();
+        engines.sort_by_key(|engine| {
+            (preference(&engine.name), Reverse(slots_for(&offers, &engine.id)), engine.id.clone())
+        });
+        engines
+    }
+
+    /// The names that a request can give, each with its engine's title where that is known.
+    pub fn on_offer(&self) -> Vec<(String, String)> {
+        let mut names = self.pools.expected_engines();
+        names.extend(self.offers.borrow().iter().map(|offer| offer.engine.name.clone()));
+        names.sort_by_key(|name| (preference(name), name.clone()));
+        names.dedup();
+        let known = self.known();
+        let title = |name: &String| {
+            let engine = known.iter().find(|engine| engine.name == *name);
+            engine.map_or(name, |engine| &engine.title).clone()
+        };
+        names.iter().map(|name| (name.clone(), title(name))).collect()
+    }
+
+    /// The chess engines that have entries in the cache, which no worker need have offered.
+    pub async fn in_cache(&self) -> BTreeSet<EngineId> {
+        self.cached.get().await
+    }
+}
+
+#[allow(unused_imports)]
+pub(crate) use crate::shims::{choose, find, known}; // TEMPORARY
+
+pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), String> {
+    if !engine.chess960 && root.castling_mode().is_chess960() {
+        return Err(format!("{} cannot play Chess960", engine.title));
+    }
+    Ok(())
+}
+
+/// `auto` prefers Stockfish, then any other engine that an operator took the trouble to install.
+pub(crate) fn preference(name: &str) -> impl Ord + use<> {
+    (!name.starts_with("stockfish"), name == "builtin")
+}
+
+/// Among versions of one engine, the one with the most slots wins.
+fn pick(
+    offers: &[Offer],
+    skill: Skill,
+    name: &str,
+    identity: Option<&EngineId>,
+) -> Result<EngineInfo, String> {
+    let wanted = |offer: &&Offer| match identity {
+        Some(pinned) => offer.engine.id.continues(pinned),
+        None if name == "auto" => skill.is_held_by(&offer.engine.name),
+        None => offer.engine.name.eq_ignore_ascii_case(name),
+    };
+    let chosen = offers
+        .iter()
+        .filter(wanted)
+        .min_by_key(|offer| (preference(&offer.engine.name), Reverse(offer.slots)));
+    if let Some(offer) = chosen {
+        return Ok(offer.engine.clone());
+    }
+    if offers.is_empty() {
+        return Err("no worker is connected; start one with `plygrid worker --server URL`".into());
+    }
+    let wanted = match identity.map_or(name, EngineId::as_str) {
+        "auto" => format!("an engine that can {}", skill.describe()),
+        name => format!("the engine {name:?}"),
+    };
+    let describe = |Offer { engine, .. }: &Offer| {
+        format!(
+            "{} ({})",
+            engine.name,
+            identity.map_or(engine.title.as_str(), |_| engine.id.as_str())
+        )
+    };
+    let on_offer: Vec<_> = offers.iter().map(describe).collect();
+    Err(format!("no worker offers {wanted}; on offer: {}", on_offer.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scheduler::tests::engine;
+
+    fn offers(list: &[(&str, &str, usize)]) -> Vec<Offer> {
+        let offer = |&(name, title, slots): &(&str, &str, usize)| Offer {
+            engine: EngineInfo { name: name.to_owned(), ..engine(title) },
+            slots,
+        };
+        list.iter().map(offer).collect()
+    }
+
+    #[test]
+    fn auto_prefers_the_stockfish_with_most_slots() {
+        let offers = offers(&[("builtin", "P", 9), ("stockfish", "15", 1), ("stockfish", "17", 2)]);
+        assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "17");
+        assert_eq!(pick(&offers, Skill::ChessSearch, "builtin", None).unwrap().title, "P");
+    }
+
+    #[test]
+    fn an_unknown_engine_is_answered_with_the_offer() {
+        assert_eq!(
+            pick(&offers(&[("builtin", "plygrid 1", 1)]), Skill::ChessSearch, "lc0", None)
+                .unwrap_err(),
+            "no worker offers the engine \"lc0\"; on offer: builtin (plygrid 1)"
+        );
+    }
+}

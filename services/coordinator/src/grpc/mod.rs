@@ -1,0 +1,110 @@
+//! The gRPC adapter: it decodes messages, calls the core, and encodes what comes back.
+
+mod games;
+pub(crate) mod position;
+mod status;
+mod worker;
+
+use std::time::Duration;
+
+use axum::Router;
+use futures_util::stream::BoxStream;
+use futures_util::{Stream, StreamExt};
+use plygrid_api::v1::analysis_service_server::{AnalysisService, AnalysisServiceServer};
+use plygrid_api::v1::cluster_service_server::ClusterServiceServer;
+use plygrid_api::v1::job_service_server::JobServiceServer;
+use plygrid_api::v1::worker_service_server::WorkerServiceServer;
+use plygrid_api::{MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, v1};
+use tokio::time::Instant;
+use tonic::service::Routes;
+use tonic::{Request, Response, Status, Streaming};
+
+use self::worker::Workers;
+use crate::Coordinator;
+use crate::access::{ANALYSE_POSITION, Caller};
+use crate::error::Error;
+use crate::jobs::JobApi;
+use crate::server::SMALL_MESSAGE_BYTES;
+use crate::services::Services;
+use crate::survey::Cluster;
+
+/// The messages of a streaming call.
+type Responses<M> = BoxStream<'static, Result<M, Status>>;
+
+pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflection::server::Error> {
+    let (health, health_service) = tonic_health::server::health_reporter();
+    health.set_serving::<AnalysisServiceServer<Analysis>>().await;
+    health.set_serving::<ClusterServiceServer<Cluster>>().await;
+    health.set_serving::<JobServiceServer<JobApi>>().await;
+    health.set_serving::<WorkerServiceServer<Workers>>().await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let analysis = AnalysisServiceServer::new(Analysis(services.clone()));
+    let cluster = ClusterServiceServer::new(Cluster(Coordinator(services.clone())));
+    let workers = WorkerServiceServer::new(Workers(services.context.clone()));
+    let jobs = JobServiceServer::new(JobApi(Coordinator(services.clone())));
+    let routes = Routes::new(health_service.max_decoding_message_size(SMALL_MESSAGE_BYTES))
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?)
+        .add_service(analysis.clone().max_decoding_message_size(MAX_MESSAGE_BYTES))
+        .add_service(cluster)
+        .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_MESSAGE_BYTES))
+        .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES));
+    let positions = analysis.max_decoding_message_size(SMALL_MESSAGE_BYTES);
+    Ok(routes.into_axum_router().route_service(ANALYSE_POSITION, positions))
+}
+
+#[derive(Debug)]
+struct Analysis(Services);
+
+#[tonic::async_trait]
+impl AnalysisService for Analysis {
+    type AnalysePositionStream = Responses<v1::AnalysePositionResponse>;
+    type AnalyseGamesStream = Responses<v1::AnalyseGamesResponse>;
+
+    async fn analyse_position(
+        &self,
+        request: Request<v1::AnalysePositionRequest>,
+    ) -> Result<Response<Self::AnalysePositionStream>, Status> {
+        position::analyse(&self.0, request).await.map(Response::new)
+    }
+
+    async fn analyse_games(
+        &self,
+        request: Request<Streaming<v1::AnalyseGamesRequest>>,
+    ) -> Result<Response<Self::AnalyseGamesStream>, Status> {
+        games::analyse(&self.0, request).await.map(Response::new)
+    }
+}
+
+fn responses<T, M>(
+    results: impl Stream<Item = Result<T, Error>> + Send + 'static,
+    mut encode: impl FnMut(T) -> M + Send + 'static,
+) -> Responses<M> {
+    results.map(move |result| Ok(encode(result?))).boxed()
+}
+
+/// Whom the gate let through with this request.
+pub(crate) fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
+    let caller = request.extensions().get().cloned();
+    caller.ok_or_else(|| Status::internal("the call bypassed the gate"))
+}
+
+/// The client's deadline. tonic enforces it only until a stream has begun.
+fn deadline<T>(request: &Request<T>) -> Option<Instant> {
+    let timeout = request.metadata().get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = timeout.split_at_checked(timeout.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    Instant::now().checked_add(unit.checked_mul(count.parse().ok()?)?)
+}
