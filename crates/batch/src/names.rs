@@ -1,6 +1,6 @@
 //! Compares players' names as people do: by whole words in any order, case and accents aside.
 
-use icu_normalizer::DecomposingNormalizerBorrowed;
+use unicode_normalization::UnicodeNormalization;
 
 /// The words of a name, without case and accents.
 #[derive(Debug)]
@@ -8,9 +8,8 @@ pub(crate) struct Words(Vec<String>);
 
 impl Words {
     pub fn of(name: &str) -> Self {
-        let decomposed = DecomposingNormalizerBorrowed::new_nfkd().normalize(name);
         let mut plain = String::with_capacity(name.len());
-        for c in decomposed.chars().flat_map(char::to_lowercase) {
+        for c in name.nfkd().flat_map(char::to_lowercase) {
             // Unicode does not take these letters apart.
             match c {
                 '\u{300}'..='\u{36f}' => {}

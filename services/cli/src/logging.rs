@@ -10,13 +10,13 @@ use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tonic::transport::Endpoint;
 use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::Layer;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
-use tracing_subscriber::{EnvFilter, Layer};
 
 use crate::exit::usage;
 use crate::terminal::AboveDisplays;
@@ -72,10 +72,10 @@ impl LogFlags {
         self.log_format == Format::Json
     }
 
-    /// `PLYGRID_LOG` overrides what is logged, in the syntax of `RUST_LOG`.
+    /// `PLYGRID_LOG` overrides what is logged: a level, or a list like `warn,plygrid=debug`.
     pub fn start(&self, role: Role) -> anyhow::Result<Tracing> {
         let default = if role == Role::Client { "warn" } else { "warn,plygrid=info" };
-        let filter = EnvFilter::try_new(env::var("PLYGRID_LOG").as_deref().unwrap_or(default));
+        let filter = env::var("PLYGRID_LOG").as_deref().unwrap_or(default).parse::<Targets>();
         let filter = filter.map_err(|error| usage(format_args!("PLYGRID_LOG: {error}")))?;
         let logs = tracing_subscriber::fmt::layer()
             .with_writer(|| AboveDisplays)
