@@ -1,20 +1,15 @@
-//! Generates the gRPC code, with protox so that nobody has to install protoc.
+//! Generates the gRPC code.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
+use plygrid_proto::DESCRIPTORS;
 use prost::Message;
-
-const PROTO_ROOT: &str = "../../proto";
+use tonic_prost_build::FileDescriptorSet;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={PROTO_ROOT}");
-    let files =
-        ["analysis", "cluster", "jobs", "worker"].map(|name| format!("plygrid/v1/{name}.proto"));
-    let descriptors = protox::compile(files, [PROTO_ROOT])?;
-    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().compile_fds(descriptors)?;
-    Ok(())
+    println!("cargo::rerun-if-changed=build.rs");
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), DESCRIPTORS)?;
+    Ok(tonic_prost_build::configure().compile_fds(FileDescriptorSet::decode(DESCRIPTORS)?)?)
 }
