@@ -4,24 +4,20 @@ use std::ops::ControlFlow;
 use std::thread;
 
 use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Played};
+use plygrid_input::{Input, Parsed};
+use plygrid_output::{Sink, Totals};
+use plygrid_records::{ExistingEvals, GameOutcome, Provenance, Record};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::window::{Evaluated, Parsed, Window, nonsense};
-use crate::{BatchError, Credit, Fate, Input, Record, Sink, Totals, sink};
+use crate::BatchError;
+use crate::window::{Evaluated, Window, nonsense};
 
 /// Games that may wait between two stages.
 const QUEUE: usize = 4;
 
-/// What to do with a game that already has evaluations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ExistingEvals {
-    Replace,
-    Keep,
-}
-
 /// What to analyse, and how.
 #[derive(Clone, Debug)]
-pub struct Run {
+pub struct BatchRequest {
     pub input: Input,
     pub settings: BatchSettings,
     pub existing_evals: ExistingEvals,
@@ -29,15 +25,15 @@ pub struct Run {
 
 /// A run that a coordinator has accepted, and whose engine is therefore known.
 #[derive(Debug)]
-pub struct Analysis {
-    run: Run,
+pub struct Pipeline {
+    run: BatchRequest,
     batch: Batch,
     to_coordinator: mpsc::Sender<Played>,
     evaluated: watch::Sender<Evaluated>,
 }
 
-impl Analysis {
-    pub async fn start(client: &Client, run: Run) -> Result<Self, BatchError> {
+impl Pipeline {
+    pub async fn start(client: &Client, run: BatchRequest) -> Result<Self, BatchError> {
         let (to_coordinator, games) = mpsc::channel(QUEUE);
         let batch = client.analyse_games(&run.settings, games).await?;
         Ok(Self { run, batch, to_coordinator, evaluated: watch::Sender::default() })
@@ -47,8 +43,8 @@ impl Analysis {
         &self.batch.engine().identity
     }
 
-    pub fn credit(&self) -> Credit {
-        Credit::new(self.batch.engine(), &self.run.settings)
+    pub fn provenance(&self) -> Provenance {
+        Provenance::new(self.batch.engine(), &self.run.settings)
     }
 
     /// Follows the positions while [`Self::feed`] runs.
@@ -58,7 +54,7 @@ impl Analysis {
 
     /// Analyses the games that `sink` lacks. `progress` follows what it has been given, and closes
     /// only after an abandoned sink has been dropped.
-    pub async fn feed<S: Sink>(
+    pub async fn feed<S: Sink<Error: Into<BatchError>>>(
         self,
         mut sink: S,
         progress: watch::Sender<Totals>,
@@ -68,14 +64,14 @@ impl Analysis {
         run.input.selection.version = sink.reader_version();
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
-            run.input.read(skip, |record, game| match parsed.blocking_send((record, game)) {
+            Ok(run.input.read(skip, |record, game| match parsed.blocking_send((record, game)) {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
-            })
+            })?)
         })?;
         let (to_writer, finished) = mpsc::channel(QUEUE);
         let writing = spawn("writer", progress.clone(), move || {
-            sink::drain(finished, &mut sink, &progress).map(|totals| (sink, totals))
+            drain(finished, &mut sink, &progress).map(|totals| (sink, totals))
         })?;
 
         let window = Window::new(run.existing_evals);
@@ -109,7 +105,7 @@ async fn exchange(
     mut batch: Batch,
     mut from_reader: mpsc::Receiver<Parsed>,
     to_coordinator: mpsc::Sender<Played>,
-    to_writer: mpsc::Sender<(Record, Fate)>,
+    to_writer: mpsc::Sender<(Record, GameOutcome)>,
     evaluated: watch::Sender<Evaluated>,
 ) -> Result<(), BatchError> {
     let mut to_coordinator = Some(to_coordinator);
@@ -142,4 +138,23 @@ async fn exchange(
             }
         }
     }
+}
+
+/// Moves games into `sink` until there are no more.
+fn drain<S: Sink<Error: Into<BatchError>>>(
+    mut finished: mpsc::Receiver<(Record, GameOutcome)>,
+    sink: &mut S,
+    progress: &watch::Sender<Totals>,
+) -> Result<Totals, BatchError> {
+    let mut totals = Totals::default();
+    while let Some((record, outcome)) = finished.blocking_recv() {
+        record.warn(record.error(&outcome).as_ref());
+        totals.count(&record, &outcome);
+        sink.put(&record, outcome).map_err(Into::into)?;
+        if finished.is_empty() {
+            sink.flush().map_err(Into::into)?;
+        }
+        progress.send_replace(totals);
+    }
+    Ok(totals)
 }

@@ -4,14 +4,13 @@ use std::collections::{HashMap, VecDeque};
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::{Answer, ClientError, Played, v1};
+use plygrid_input::Parsed;
+use plygrid_records::{ExistingEvals, Flaw, Game, GameOutcome, Record};
 
-use crate::record::{Fate, Record};
-use crate::{BatchError, ExistingEvals, Game, Unreadable};
+use crate::BatchError;
 
 /// The most text that the window holds, however many games the fleet could take.
 const WINDOW_BYTES: usize = 32 << 20;
-
-pub(crate) type Parsed = (Record, Result<Game, Unreadable>);
 
 /// How far a run has come by its positions, which are evaluated before their games end.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,7 +25,7 @@ pub struct Evaluated {
 /// The games that have been read and not yet written, in input order.
 pub(crate) struct Window {
     existing_evals: ExistingEvals,
-    places: VecDeque<(Record, Option<Fate>)>,
+    places: VecDeque<(Record, Option<GameOutcome>)>,
     /// Games at the coordinator, by its numbering, each with its index in the input.
     awaited: HashMap<u64, (u64, Game)>,
     sent: u64,
@@ -60,10 +59,10 @@ impl Window {
     /// Takes a game in, and returns what the coordinator has to be sent for it.
     pub fn admit(&mut self, (record, game): Parsed) -> Option<Played> {
         let mut played = None;
-        let fate = match game {
-            Err(Unreadable { line, message }) => Some(Fate::Rejected { line, message }),
+        let outcome = match game {
+            Err(flaw) => Some(GameOutcome::Rejected(flaw)),
             Ok(game) if self.existing_evals == ExistingEvals::Keep && game.has_evals() => {
-                Some(Fate::Kept(game))
+                Some(GameOutcome::Kept(game))
             }
             Ok(game) => {
                 played = Some(game.played());
@@ -77,7 +76,7 @@ impl Window {
             self.offsets = (start, start);
         }
         self.bytes += record.text.len();
-        self.places.push_back((record, fate));
+        self.places.push_back((record, outcome));
         played
     }
 
@@ -85,16 +84,16 @@ impl Window {
         let awaited = self.awaited.remove(&number);
         let (index, game) = awaited.ok_or_else(|| nonsense("index", "no such game is open"))?;
         let place = self.places.partition_point(|(record, _)| record.mark.index < index);
-        let (record, fate) = &mut self.places[place];
-        *fate = Some(match answer {
+        let (record, outcome) = &mut self.places[place];
+        *outcome = Some(match answer {
             Answer::Analysed(review, cost) => {
                 let reviewed = game.with(review);
-                Fate::Analysed(
+                GameOutcome::Analysed(
                     reviewed.ok_or_else(|| nonsense("moves", "they are not the game's"))?,
                     cost,
                 )
             }
-            Answer::Rejected(message) => Fate::Rejected { line: record.line, message },
+            Answer::Rejected(message) => GameOutcome::Rejected(Flaw { line: record.line, message }),
         });
         Ok(())
     }
@@ -112,12 +111,12 @@ impl Window {
         }
     }
 
-    pub fn pop_finished(&mut self) -> Option<(Record, Fate)> {
-        let (record, fate) = self.places.pop_front_if(|(_, fate)| fate.is_some())?;
+    pub fn pop_finished(&mut self) -> Option<(Record, GameOutcome)> {
+        let (record, outcome) = self.places.pop_front_if(|(_, outcome)| outcome.is_some())?;
         self.bytes -= record.text.len();
         self.left += 1;
         self.offsets.1 = record.offset;
-        Some((record, fate?))
+        Some((record, outcome?))
     }
 }
 

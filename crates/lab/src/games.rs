@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use plygrid_batch::{Game, Selection, Source, Unreadable};
 use plygrid_chess::Mainline;
+use plygrid_input::{Selection, Source};
 use plygrid_model::GameKind;
+use plygrid_records::{Flaw, Game};
 
 /// A game that cannot be read is reported and left out.
 pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
@@ -19,7 +20,7 @@ pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
             match game {
                 Ok(Game::Chess(game)) => games.push(game.mainline()),
                 Ok(Game::Go(_)) => unreachable!("only chess was asked for"),
-                Err(Unreadable { line, message }) => eprintln!("{}: {message}", record.place(line)),
+                Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
             }
             ControlFlow::Continue(())
         },

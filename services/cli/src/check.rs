@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use indicatif::HumanCount;
-use plygrid_batch::Checked;
+use plygrid_input::Checked;
 
 use crate::exit::Exit;
 use crate::games::InputFlags;
@@ -11,7 +11,7 @@ use crate::signals;
 
 pub async fn run(flags: InputFlags) -> anyhow::Result<Exit> {
     let (input, interrupted) = (flags.resolve()?, signals::shutdown_token()?);
-    let checking = tokio::task::spawn_blocking(move || plygrid_batch::check(&input));
+    let checking = tokio::task::spawn_blocking(move || plygrid_input::check(&input));
     let Some(checked) = interrupted.run_until_cancelled(checking).await else {
         return Ok(Exit::Interrupted);
     };

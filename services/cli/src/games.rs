@@ -8,12 +8,13 @@ use std::thread;
 use anyhow::Context;
 use clap::{ValueEnum, value_parser};
 use plygrid_api::BatchSettings;
-use plygrid_batch::{Date, ExistingEvals, Filter, Input, Selection, Source, kind_of};
 use plygrid_chess::Mainline;
 use plygrid_chess::pgn::Encoding;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
+use plygrid_input::{Filter, Input, Selection, Source, kind_of};
 use plygrid_model::{Effort, GameKind, Limit, Reuse};
+use plygrid_records::{Date, ExistingEvals};
 use tokio::sync::oneshot;
 
 use crate::exit::usage;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use plygrid_batch::Source;
 use plygrid_go::{Komi, Position, Rules, Setup, sgf};
+use plygrid_input::Source;
 
 use crate::exit::usage;
 use crate::flags::first_typed;

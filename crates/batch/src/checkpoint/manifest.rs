@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use plygrid_go::Rules;
+use plygrid_input::{Selection, Source};
 use plygrid_model::EngineId;
+use plygrid_records::ReaderVersion;
 use serde::{Deserialize, Serialize};
 
-use crate::{BatchError, ReaderVersion, Run, Selection, Source};
+use crate::{BatchError, BatchRequest};
 
 const FORMAT: u32 = 1;
 const ENGINE: &str = "the engine";
@@ -27,7 +29,7 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(run: &Run, engine_identity: &str) -> Result<Self, BatchError> {
+    pub fn new(run: &BatchRequest, engine_identity: &str) -> Result<Self, BatchError> {
         fn shown(value: Option<impl ToString>) -> String {
             value.map_or_else(|| UNSET.to_owned(), |value| value.to_string())
         }

@@ -11,11 +11,14 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use self::manifest::Manifest;
-use crate::part::{GAMES_IN_A_PART, PartReader, PartWriter, Stored, damaged};
-use crate::{BatchError, Fate, Mark, ReaderVersion, Record, Run, Sink};
+use plygrid_output::{Sink, WriteError};
+use plygrid_records::folder::CHECKPOINT_SUFFIX;
+use plygrid_records::part::{GAMES_IN_A_PART, PartReader, PartWriter, StoredGame, damaged};
+use plygrid_records::{GameOutcome, Mark, ReaderVersion, Record};
 
-pub(crate) const SUFFIX: &str = ".checkpoint";
+use self::manifest::Manifest;
+use crate::{BatchError, BatchRequest};
+
 const MANIFEST: &str = "manifest.json";
 const LOCK: &str = "lock";
 const STAGED: &str = "staging";
@@ -35,7 +38,7 @@ pub struct Checkpoint {
     part: Option<File>,
     /// The latest games, if all were rejected. Should that be the fault of a broken engine, which
     /// ends the run, they must not stay rejected once it is mended.
-    held_back: Vec<Stored>,
+    held_back: Vec<StoredGame>,
     synced: Instant,
     /// Whether the folder is known to hold no game, and so can go when the run does.
     empty: bool,
@@ -45,7 +48,7 @@ impl Checkpoint {
     /// Takes the checkpoint that belongs to `output`, making its folder if there is none.
     pub fn open(output: &Path) -> Result<Self, BatchError> {
         let mut folder = output.as_os_str().to_owned();
-        folder.push(SUFFIX);
+        folder.push(CHECKPOINT_SUFFIX);
         let folder = PathBuf::from(folder);
         let lock = lock(&folder)
             .map_err(|source| BatchError::Checkpoint { folder: folder.clone(), source })?;
@@ -68,7 +71,7 @@ impl Checkpoint {
     /// that run must have had the same input and settings.
     pub fn begin(
         &mut self,
-        run: &Run,
+        run: &BatchRequest,
         engine_identity: &str,
         afresh: bool,
     ) -> Result<u64, BatchError> {
@@ -129,7 +132,7 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn append(&mut self, stored: Stored) -> io::Result<()> {
+    fn append(&mut self, stored: StoredGame) -> io::Result<()> {
         let mut part = match self.part.take() {
             Some(part) => part,
             None => {
@@ -161,16 +164,16 @@ impl Checkpoint {
     /// Hands all games to `put`, those of earlier runs too.
     pub fn replay(
         &mut self,
-        mut put: impl FnMut(&Record, Fate) -> Result<(), BatchError>,
+        mut put: impl FnMut(&Record, GameOutcome) -> Result<(), WriteError>,
     ) -> Result<(), BatchError> {
         self.release()?;
         let mut games = 0;
         for number in 0..self.games.div_ceil(GAMES_IN_A_PART) {
             let part = File::open(part_path(&self.folder, number)).map(BufReader::new);
             for stored in PartReader::new(part.map_err(|cause| self.error(cause))?) {
-                let (record, fate) =
-                    stored.and_then(Stored::restore).map_err(|cause| self.error(cause))?;
-                put(&record, fate)?;
+                let (record, outcome) =
+                    stored.and_then(StoredGame::restore).map_err(|cause| self.error(cause))?;
+                put(&record, outcome)?;
                 games += 1;
             }
         }
@@ -199,6 +202,8 @@ impl Checkpoint {
 }
 
 impl Sink for Checkpoint {
+    type Error = BatchError;
+
     fn resume_after(&self) -> Option<Mark> {
         self.last
     }
@@ -207,9 +212,9 @@ impl Sink for Checkpoint {
         self.reader_version
     }
 
-    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
-        let is_rejected = matches!(fate, Fate::Rejected { .. });
-        self.held_back.push(Stored::new(record, fate));
+    fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), BatchError> {
+        let is_rejected = matches!(outcome, GameOutcome::Rejected(_));
+        self.held_back.push(StoredGame::new(record, outcome));
         if !is_rejected {
             return self.release();
         }

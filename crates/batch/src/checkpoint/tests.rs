@@ -3,16 +3,23 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use plygrid_api::BatchSettings;
+use plygrid_input::{Input, Selection, Source};
 use plygrid_model::Limit;
+use plygrid_output::Sink;
+use plygrid_records::part::{PartReader, StoredGame};
+use plygrid_records::{ExistingEvals, Flaw, GameOutcome, Mark, Record, Reviewed};
 use tempfile::TempDir;
 
 use super::{Checkpoint, part_path};
-use crate::part::{PartReader, Stored};
-use crate::{ExistingEvals, Fate, Input, Mark, Record, Reviewed, Run, Selection, Sink, Source};
+use crate::BatchRequest;
 
-fn run() -> Run {
+fn run() -> BatchRequest {
     let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
-    Run { input, settings: BatchSettings::default(), existing_evals: ExistingEvals::Replace }
+    BatchRequest {
+        input,
+        settings: BatchSettings::default(),
+        existing_evals: ExistingEvals::Replace,
+    }
 }
 
 /// Goes on from whatever is there up to `games` games, and returns how many were there.
@@ -24,7 +31,9 @@ fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
         let (mark, text) = (Mark { index, digest: 0 }, format!("game {index}"));
         let record =
             Record { mark, file: "f".into(), number: 1, line: 1, text, ..Record::default() };
-        checkpoint.put(&record, Fate::Rejected { line: 1, message: "bad".into() }).unwrap();
+        checkpoint
+            .put(&record, GameOutcome::Rejected(Flaw { line: 1, message: "bad".into() }))
+            .unwrap();
     }
     checkpoint.release().unwrap();
     (checkpoint, found)
@@ -87,11 +96,13 @@ fn format_1_stays_readable() {
                     \x3a\x16\x12\x14\x0a\x02e4\x12\x04e2e4\x22\x02\x08\x1e\x2a\x02\x08\x3c\x1a\x00";
     let packed = zstd::bulk::compress(message, 1).unwrap();
     let part = [&(packed.len() as u32).to_le_bytes(), packed.as_slice()].concat();
-    let (record, fate) =
+    let (record, outcome) =
         PartReader::new(part.as_slice()).next().unwrap().unwrap().restore().unwrap();
     assert_eq!(record.mark, Mark { index: 7, digest: 0x0403_0201 });
     assert_eq!(record.place(record.line).to_string(), "f:9: game 2");
-    let Fate::Analysed(Reviewed::Chess(_, review), _) = fate else { panic!("{fate:?}") };
+    let GameOutcome::Analysed(Reviewed::Chess(_, review), _) = outcome else {
+        panic!("{outcome:?}")
+    };
     assert_eq!(review.moves[0].eval.unwrap().to_string(), "0.30");
 }
 
@@ -112,8 +123,9 @@ fn a_checkpoint_without_a_reader_version_goes_on_reading_and_choosing_as_it_did(
             [Ok(("in".to_owned(), Box::new(text.as_bytes()) as _))],
             None,
             |record, game| {
-                let restored = game.map(|game| Stored::waiting(&record, game).restore().unwrap().1);
-                plies.push(if let Ok(Fate::Kept(game)) = restored {
+                let restored =
+                    game.map(|game| StoredGame::waiting(&record, game).restore().unwrap().1);
+                plies.push(if let Ok(GameOutcome::Kept(game)) = restored {
                     Some(game.ply_count())
                 } else {
                     None

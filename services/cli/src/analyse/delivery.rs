@@ -4,9 +4,10 @@ use std::io::Write;
 
 use anyhow::anyhow;
 use indicatif::HumanCount;
-use plygrid_batch::{
-    Analysis, BatchError, Checkpoint, Credit, Players, Run, Sink, Source, Style, Totals,
-};
+use plygrid_batch::{BatchError, BatchRequest, Checkpoint, Pipeline};
+use plygrid_input::Source;
+use plygrid_output::{Players, RenderOptions, Sink, Totals};
+use plygrid_records::Provenance;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -17,7 +18,7 @@ use crate::terminal;
 
 pub struct Delivery {
     way: Way,
-    style: Style,
+    options: RenderOptions,
 }
 
 enum Way {
@@ -26,21 +27,25 @@ enum Way {
 }
 
 impl Delivery {
-    pub fn prepare(destination: Destination, style: Style, afresh: bool) -> anyhow::Result<Self> {
+    pub fn prepare(
+        destination: Destination,
+        options: RenderOptions,
+        afresh: bool,
+    ) -> anyhow::Result<Self> {
         let way = match destination {
             Destination::Stream(stream) => Way::Stream(stream.writer()),
             Destination::Target(target) => {
                 Way::Disk { checkpoint: Checkpoint::open(target.path())?, target, afresh }
             }
         };
-        Ok(Self { way, style })
+        Ok(Self { way, options })
     }
 
     /// The figures of the whole output, with the cost of this run alone; `None` if interrupted.
     pub async fn run(
         self,
         backend: &Backend,
-        run: Run,
+        run: BatchRequest,
         interrupted: &CancellationToken,
     ) -> anyhow::Result<Option<(Totals, Players)>> {
         let resumable = matches!(self.way, Way::Disk { .. });
@@ -63,21 +68,22 @@ impl Delivery {
     async fn analyse(
         self,
         backend: &Backend,
-        run: Run,
+        run: BatchRequest,
         publish: watch::Sender<Totals>,
     ) -> anyhow::Result<(Totals, Players)> {
         let bytes = run.input.sources.iter().map(Source::size).sum();
         let mut extent = Extent { bytes, games: run.input.selection.max_games, games_before: 0 };
-        let analysis = accepted(Analysis::start(&backend.client, run.clone())).await?;
-        let credit = analysis.credit();
-        let Credit { engine, effort, .. } = &credit;
+        let analysis = accepted(Pipeline::start(&backend.client, run.clone())).await?;
+        let provenance = analysis.provenance();
+        let Provenance { engine, effort, .. } = &provenance;
         terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));
         match self.way {
             Way::Stream(stream) => {
-                let (tally, totals) =
-                    feed(analysis, to_stream(stream, self.style, credit)?, publish, extent).await?;
-                tally.sink.finish()?;
-                Ok((totals, tally.players))
+                let (counting, totals) =
+                    feed(analysis, to_stream(stream, self.options, provenance)?, publish, extent)
+                        .await?;
+                counting.sink.finish()?;
+                Ok((totals, counting.players))
             }
             Way::Disk { target, mut checkpoint, afresh } => {
                 extent.games_before = checkpoint.begin(&run, analysis.engine_identity(), afresh)?;
@@ -86,7 +92,7 @@ impl Delivery {
                     terminal::say(format_args!("Resuming from the checkpoint, after game {games}"));
                 }
                 let (checkpoint, fed) = feed(analysis, checkpoint, publish, extent).await?;
-                let render = move || render(checkpoint, &target, self.style, credit);
+                let render = move || render(checkpoint, &target, self.options, provenance);
                 let (totals, players) = tokio::task::spawn_blocking(render).await??;
                 Ok((Totals { cost: fed.cost, ..totals }, players))
             }
@@ -94,8 +100,8 @@ impl Delivery {
     }
 }
 
-async fn feed<S: Sink>(
-    analysis: Analysis,
+async fn feed<S: Sink<Error: Into<BatchError>>>(
+    analysis: Pipeline,
     sink: S,
     publish: watch::Sender<Totals>,
     extent: Extent,
@@ -110,11 +116,12 @@ async fn feed<S: Sink>(
 fn render(
     mut checkpoint: Checkpoint,
     target: &Target,
-    style: Style,
-    credit: Credit,
+    options: RenderOptions,
+    provenance: Provenance,
 ) -> anyhow::Result<(Totals, Players)> {
-    let published = target
-        .publish(&checkpoint.staging_folder(), style, credit, |put| Ok(checkpoint.replay(put)?));
+    let published = target.publish(&checkpoint.staging_folder(), options, provenance, |put| {
+        Ok(checkpoint.replay(put)?)
+    });
     if published.as_ref().err().is_none_or(anyhow::Error::is::<NoGames>) {
         checkpoint.discard()?;
     }

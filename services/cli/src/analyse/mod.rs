@@ -5,7 +5,7 @@ mod progress;
 
 use std::time::Instant;
 
-use plygrid_batch::Run;
+use plygrid_batch::BatchRequest;
 use plygrid_cache::Location;
 
 use self::delivery::Delivery;
@@ -44,16 +44,16 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let mut settings = args.work.settings(game, !args.backend.cache.is_off())?;
     let cache = args.backend.cache.location()?;
     let cache_file = if let Location::File(path) = &cache { Some(path.as_path()) } else { None };
-    let Output { destination, style, closing } =
+    let Output { destination, options, closing } =
         args.output.open(game, &input.sources, cache_file)?;
-    let delivery = Delivery::prepare(destination, style, args.restart)?;
+    let delivery = Delivery::prepare(destination, options, args.restart)?;
 
     let connecting = args.backend.connect(Layout::ManySlots, settings.skill());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };
     settings.engine.clone_from(&backend.engine);
-    let run = Run { input, settings, existing_evals: args.work.existing_evals() };
+    let run = BatchRequest { input, settings, existing_evals: args.work.existing_evals() };
     let result = delivery.run(&backend, run, &interrupted).await;
     backend.close().await?;
     match result? {

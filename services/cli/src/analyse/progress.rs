@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use plygrid_batch::{Evaluated, Totals};
+use plygrid_batch::Evaluated;
+use plygrid_output::Totals;
 use tokio::sync::watch;
 
 use crate::terminal;

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use plygrid_api::v1::JobState;
 use plygrid_api::{BatchSettings, Client, v1};
-use plygrid_batch::part::{PartReader, Stored};
-use plygrid_batch::{Credit, Players, Sink, Style, Totals};
+use plygrid_output::{Players, RenderOptions, Sink, Totals};
+use plygrid_records::Provenance;
+use plygrid_records::part::{PartReader, StoredGame};
 use tokio::sync::mpsc;
 
 use super::status;
@@ -35,7 +36,7 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let job = client.job(&args.id).await?;
     let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
     let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
-    let Output { destination, style, closing } = args.output.open(settings.game, &[], None)?;
+    let Output { destination, options, closing } = args.output.open(settings.game, &[], None)?;
     let job = if args.wait { wait(client, &args.id).await? } else { job };
     let whole = job.size.filter(|_| job.state() == JobState::Done);
     if whole.is_none() && (!args.partial || job.games_done == 0) {
@@ -47,12 +48,12 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
         };
         bail!("job {} is {}{advice}", job.id, status::progress(&job));
     }
-    let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
+    let provenance = Provenance::new(&job.engine.unwrap_or_default(), &settings);
 
     let (sender, parts) = mpsc::channel(2);
     let games = whole.map(|size| size.games);
     let writing =
-        tokio::task::spawn_blocking(move || write(parts, games, destination, style, credit));
+        tokio::task::spawn_blocking(move || write(parts, games, destination, options, provenance));
     let downloaded = download(client, &job.id, whole.map(|size| size.parts), sender).await;
     let written = writing.await?;
     downloaded?;
@@ -109,16 +110,16 @@ fn write(
     mut parts: mpsc::Receiver<Option<Vec<u8>>>,
     expected_games: Option<u64>,
     destination: Destination,
-    style: Style,
-    credit: Credit,
+    options: RenderOptions,
+    provenance: Provenance,
 ) -> anyhow::Result<(Totals, Players)> {
     let mut games = |put: Put<'_>| {
         let mut count = 0;
         while let Some(part) = parts.blocking_recv().context("the download was broken off")? {
             for stored in PartReader::new(part.as_slice()) {
-                let (record, fate) = stored.and_then(Stored::restore)?;
-                record.warn(record.error(&fate).as_ref());
-                put(&record, fate)?;
+                let (record, outcome) = stored.and_then(StoredGame::restore)?;
+                record.warn(record.error(&outcome).as_ref());
+                put(&record, outcome)?;
                 count += 1;
             }
         }
@@ -130,13 +131,13 @@ fn write(
     match destination {
         Destination::Target(target) => {
             let staging = format!("partial-{:08x}", fastrand::u32(..));
-            target.publish(&target.path().with_added_extension(staging), style, credit, games)
+            target.publish(&target.path().with_added_extension(staging), options, provenance, games)
         }
         Destination::Stream(stream) => {
-            let mut tally = to_stream(stream.writer(), style, credit)?;
-            games(&mut |record, fate| tally.put(record, fate))?;
-            tally.sink.finish()?;
-            Ok((tally.totals, tally.players))
+            let mut counting = to_stream(stream.writer(), options, provenance)?;
+            games(&mut |record, outcome| counting.put(record, outcome))?;
+            counting.sink.finish()?;
+            Ok((counting.totals, counting.players))
         }
     }
 }

@@ -8,9 +8,10 @@ use clap::value_parser;
 use indicatif::HumanBytes;
 use plygrid_api::v1::JobState;
 use plygrid_api::{Client, MAX_CHUNK_BYTES, v1};
-use plygrid_batch::part::GAMES_IN_A_PART;
-use plygrid_batch::{ExistingEvals, Filter, Format, Selection, Source};
+use plygrid_input::{Filter, Selection, Source};
 use plygrid_model::GameKind;
+use plygrid_records::part::GAMES_IN_A_PART;
+use plygrid_records::{ExistingEvals, Format};
 use tokio::sync::mpsc;
 
 use crate::exit::{Exit, usage};

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use plygrid_batch::Source;
+use plygrid_input::Source;
 use same_file::Handle;
 
 use super::draft::Draft;

@@ -12,9 +12,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plygrid_batch::{Format, Players, Source, Style, Totals};
 use plygrid_chess::Openings;
+use plygrid_input::Source;
 use plygrid_model::GameKind;
+use plygrid_output::{Players, RenderOptions, Totals};
+use plygrid_records::Format;
 
 pub use self::destination::{Destination, check_distinct};
 pub use self::draft::Draft;
@@ -52,7 +54,7 @@ pub fn format_parser() -> impl TypedValueParser<Value = Format> {
 #[derive(Debug)]
 pub struct Output {
     pub destination: Destination,
-    pub style: Style,
+    pub options: RenderOptions,
     pub closing: Closing,
 }
 
@@ -88,7 +90,11 @@ impl OutputFlags {
         let openings = self.openings.as_deref().map(read_openings).transpose()?;
         Ok(Output {
             destination,
-            style: Style { format, evals_only: self.evals_only, openings: openings.map(Arc::new) },
+            options: RenderOptions {
+                format,
+                evals_only: self.evals_only,
+                openings: openings.map(Arc::new),
+            },
             closing: Closing(self.summary.as_deref().map(Destination::open).transpose()?),
         })
     }

@@ -6,15 +6,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use plygrid_batch::{
-    BatchError, Credit, Fate, Format, PartsRenderer, Players, Record, Renderer, Sink, Style, Table,
-    Tally, Totals,
+use plygrid_output::{
+    Counting, PartsRenderer, Players, RenderOptions, Renderer, Sink, Totals, WriteError,
 };
+use plygrid_records::folder::{MANIFEST, parts_in};
+use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
 
 const FILLING: &str = ".plygrid-filling";
 
 /// Takes the games of an output, in order.
-pub type Put<'a> = &'a mut dyn FnMut(&Record, Fate) -> Result<(), BatchError>;
+pub type Put<'a> = &'a mut dyn FnMut(&Record, GameOutcome) -> Result<(), WriteError>;
 
 /// An output on disk, which need not exist yet.
 #[derive(Debug)]
@@ -38,12 +39,12 @@ impl std::error::Error for NoGames {}
 /// A stream has room for one table only.
 pub fn to_stream(
     stream: Box<dyn Write + Send>,
-    style: Style,
-    credit: Credit,
-) -> Result<Tally<Renderer>, BatchError> {
+    options: RenderOptions,
+    provenance: Provenance,
+) -> Result<Counting<Renderer>, WriteError> {
     let mut stream = Some(stream);
     let open = |_| Ok(stream.take().unwrap_or_else(|| Box::new(io::sink())));
-    Renderer::new(style, credit, open).map(Tally::new)
+    Renderer::new(options, provenance, open).map(Counting::new)
 }
 
 impl Target {
@@ -56,7 +57,7 @@ impl Target {
     pub fn files(&self, format: Format) -> Vec<PathBuf> {
         let path = self.path().to_owned();
         if let Self::Folder(_) = self {
-            let parts = PartsRenderer::parts_in(&path).unwrap_or_default();
+            let parts = parts_in(&path).unwrap_or_default();
             return parts.iter().map(|part| path.join(part)).collect();
         }
         let beside = |table: &Table| match table {
@@ -70,12 +71,12 @@ impl Target {
     pub fn publish(
         &self,
         staging: &Path,
-        style: Style,
-        credit: Credit,
+        options: RenderOptions,
+        provenance: Provenance,
         games: impl FnOnce(Put<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<(Totals, Players)> {
         let _ = fs::remove_dir_all(staging);
-        let built = self.build(staging, style, credit, games);
+        let built = self.build(staging, options, provenance, games);
         let _ = fs::remove_dir_all(staging);
         built
     }
@@ -83,21 +84,21 @@ impl Target {
     fn build(
         &self,
         staging: &Path,
-        style: Style,
-        credit: Credit,
+        options: RenderOptions,
+        provenance: Provenance,
         games: impl FnOnce(Put<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<(Totals, Players)> {
         let cannot = || format!("cannot write {}", self.path().display());
-        let format = style.format;
+        let format = options.format;
         fs::create_dir_all(staging).with_context(cannot)?;
         let (totals, players) = match self {
             Self::File(_) => {
                 let open =
                     |table: Table| Ok(Box::new(File::create(staging.join(table.name()))?) as _);
-                fill(Renderer::new(style, credit, open)?, games, Renderer::finish)?
+                fill(Renderer::new(options, provenance, open)?, games, Renderer::finish)?
             }
             Self::Folder(_) => fill(
-                PartsRenderer::new(staging.to_owned(), style, credit)?,
+                PartsRenderer::new(staging.to_owned(), options, provenance)?,
                 games,
                 PartsRenderer::finish,
             )?,
@@ -116,15 +117,15 @@ impl Target {
     }
 }
 
-fn fill<S: Sink>(
+fn fill<S: Sink<Error = WriteError>>(
     sink: S,
     games: impl FnOnce(Put<'_>) -> anyhow::Result<()>,
-    finish: fn(S) -> Result<(), BatchError>,
+    finish: fn(S) -> Result<(), WriteError>,
 ) -> anyhow::Result<(Totals, Players)> {
-    let mut tally = Tally::new(sink);
-    games(&mut |record, fate| tally.put(record, fate))?;
-    finish(tally.sink)?;
-    Ok((tally.totals, tally.players))
+    let mut counting = Counting::new(sink);
+    games(&mut |record, outcome| counting.put(record, outcome))?;
+    finish(counting.sink)?;
+    Ok((counting.totals, counting.players))
 }
 
 pub(super) fn replace_file(staged: &Path, file: &Path) -> io::Result<()> {
@@ -143,30 +144,29 @@ fn replace_folder(staged: &Path, folder: &Path) -> io::Result<()> {
         return fs::rename(staged, folder);
     }
     // The mark lets the next run replace the parts of a folder that was left half filled.
-    let (mark, manifest) = (folder.join(FILLING), folder.join(PartsRenderer::MANIFEST));
+    let (mark, manifest) = (folder.join(FILLING), folder.join(MANIFEST));
     fs::write(&mark, "")?;
     if manifest.exists() {
         fs::remove_file(&manifest)?;
     }
-    for old in PartsRenderer::parts_in(folder)? {
+    for old in parts_in(folder)? {
         fs::remove_file(folder.join(&old))?;
         if let Some(table) = old.parent().filter(|table| !table.as_os_str().is_empty()) {
             // This fails for as long as the table's folder holds anything.
             let _ = fs::remove_dir(folder.join(table));
         }
     }
-    for new in PartsRenderer::parts_in(staged)? {
+    for new in parts_in(staged)? {
         let place = folder.join(&new);
         place.parent().map(fs::create_dir_all).transpose()?;
         fs::rename(staged.join(new), place)?;
     }
-    fs::rename(staged.join(PartsRenderer::MANIFEST), manifest)?;
+    fs::rename(staged.join(MANIFEST), manifest)?;
     fs::remove_file(mark)
 }
 
 /// Whether the parts in `folder`, if it has any, are an earlier output's.
 pub(super) fn may_fill(folder: &Path) -> io::Result<bool> {
-    let is_output =
-        [PartsRenderer::MANIFEST, FILLING].iter().any(|name| folder.join(name).exists());
-    Ok(is_output || PartsRenderer::parts_in(folder)?.is_empty())
+    let is_output = [MANIFEST, FILLING].iter().any(|name| folder.join(name).exists());
+    Ok(is_output || parts_in(folder)?.is_empty())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use console::Alignment;
 use indicatif::{FormattedDuration, HumanCount};
-use plygrid_batch::{Players, Totals};
+use plygrid_output::{Players, Totals};
 use serde::Serialize;
 
 const PLAYERS_SHOWN: usize = 10;

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use plygrid_api::{Method, Position, PositionQuery, ProbeQuery};
-use plygrid_batch::Source;
 use plygrid_chess::{Mainline, MainlineError, parse_move, read_position};
+use plygrid_input::Source;
 use plygrid_model::{GameKind, Limit, Policy};
 use plygrid_search::Game as _;
 use plygrid_search::tictactoe::{Grid, InvalidGrid};

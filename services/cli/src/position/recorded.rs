@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use plygrid_batch::{Game, Input, Selection, Source, kind_of};
 use plygrid_chess::Mainline;
+use plygrid_input::{Input, Selection, Source, kind_of};
 use plygrid_model::GameKind;
+use plygrid_records::Game;
 
 use crate::exit::usage;
 

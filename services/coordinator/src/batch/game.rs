@@ -1,9 +1,9 @@
 //! What the games of one batch share, and what becomes of each.
 
 use plygrid_api::{BatchSettings, Cost, GameReview, Played};
-use plygrid_batch::{Fate, Game};
 use plygrid_cache::Cache;
 use plygrid_model::{EngineInfo, Found, GameKind, Work};
+use plygrid_records::{Flaw, Game, GameOutcome};
 use tokio::time::Instant;
 use tonic::Status;
 
@@ -102,12 +102,12 @@ impl Analyser {
         Ok((review, cost))
     }
 
-    /// The fate of a game that starts at `line`, and whether it is the engine's fault.
-    pub async fn settle(&self, game: Game, line: u64) -> Result<(Fate, bool), Halt> {
-        let rejected = |message| Fate::Rejected { line, message };
+    /// The outcome of a game that starts at `line`, and whether it is the engine's fault.
+    pub async fn settle(&self, game: Game, line: u64) -> Result<(GameOutcome, bool), Halt> {
+        let rejected = |message| GameOutcome::Rejected(Flaw { line, message });
         Ok(match self.review(&game.played()).await {
             Ok((review, cost)) => match game.with(review) {
-                Some(reviewed) => (Fate::Analysed(reviewed, cost), false),
+                Some(reviewed) => (GameOutcome::Analysed(reviewed, cost), false),
                 None => (rejected("the review is not this game's".to_owned()), true),
             },
             Err(GameError::Unsupported(message)) => (rejected(message), false),

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
 use plygrid_api::{Cost, GameReview, v1};
-use plygrid_batch::{Flaws, Game};
 use plygrid_model::GameKind;
+use plygrid_records::{Flaws, Game};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;

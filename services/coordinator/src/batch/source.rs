@@ -5,9 +5,9 @@ use std::io::Cursor;
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::analyse_games_request::Games;
 use plygrid_api::{Played, v1};
-use plygrid_batch::{Game, Unreadable};
 use plygrid_chess::{Mainline, pgn};
 use plygrid_go::sgf;
+use plygrid_records::{Flaw, Game};
 use tonic::{Status, Streaming};
 
 /// A readable game, with all that it had if it came as PGN or SGF.
@@ -78,8 +78,8 @@ impl GameSource {
     }
 }
 
-fn from_text(game: Result<Game, impl Into<Unreadable>>) -> Result<Submitted, Rejection> {
-    let rejection = |Unreadable { line, message }| Rejection { line: Some(line), message };
+fn from_text(game: Result<Game, impl Into<Flaw>>) -> Result<Submitted, Rejection> {
+    let rejection = |Flaw { line, message }| Rejection { line: Some(line), message };
     let game = game.map_err(Into::into).map_err(rejection)?;
     Ok(Submitted { played: game.played(), record: Some(game) })
 }

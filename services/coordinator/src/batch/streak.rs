@@ -1,6 +1,6 @@
 //! Tells an engine that fails on some games from one that fails on all.
 
-use plygrid_batch::Fate;
+use plygrid_records::GameOutcome;
 use tonic::Status;
 
 /// After this many games in a row, the fault is the engine's and not the games'.
@@ -26,10 +26,10 @@ impl Streak {
     }
 
     /// Takes in the answer of [`super::Analyser::settle`].
-    pub fn note(&mut self, fate: &Fate, engine_failed: bool) -> Result<(), String> {
-        match fate {
-            Fate::Rejected { message, .. } if engine_failed => return self.failed(message),
-            Fate::Analysed(..) => self.analysed(),
+    pub fn note(&mut self, outcome: &GameOutcome, engine_failed: bool) -> Result<(), String> {
+        match outcome {
+            GameOutcome::Rejected(flaw) if engine_failed => return self.failed(&flaw.message),
+            GameOutcome::Analysed(..) => self.analysed(),
             _ => {}
         }
         Ok(())

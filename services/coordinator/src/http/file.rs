@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use plygrid_api::convert::InvalidField;
-use plygrid_batch::part::{PartReader, PartWriter};
-use plygrid_batch::{Stream, Unreadable};
+use plygrid_input::Stream;
+use plygrid_records::Flaw;
+use plygrid_records::part::{PartReader, PartWriter};
 use tokio::sync::Semaphore;
 use tonic::Status;
 
@@ -52,7 +53,7 @@ impl File {
             file.games += 1;
             file.is_any_readable |= game.is_ok();
             file.unreadable += u64::from(game.is_err() || record.flaws.fault.is_some());
-            if let Some(Unreadable { line, message }) =
+            if let Some(Flaw { line, message }) =
                 game.as_ref().err().or(record.flaws.fault.as_ref())
             {
                 let fault = || format!("{}: {message}", record.place(*line));

@@ -9,9 +9,10 @@ use axum::response::IntoResponse;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use plygrid_api::convert::InvalidField;
-use plygrid_batch::part::Stored;
-use plygrid_batch::{Credit, Fate, Record, Totals};
 use plygrid_model::GameKind;
+use plygrid_output::Totals;
+use plygrid_records::part::StoredGame;
+use plygrid_records::{GameOutcome, Provenance, Record};
 use serde_json::json;
 use tonic::Status;
 
@@ -67,11 +68,11 @@ async fn respond(
     let file = File::read(Arc::clone(&spec), file).await?;
     file.check(shape)?;
     let analyser = Analyser::open(&coordinator, &caller.name, &spec.settings, None).await?;
-    let credit = Credit::new(&(&analyser.engine).into(), &spec.settings);
+    let provenance = Provenance::new(&(&analyser.engine).into(), &spec.settings);
     let (theirs, unreadable) = (coordinator.clone(), file.unreadable);
     let tells_progress = work.progress == Some(true);
     let work = |output| in_order(theirs, analyser, file, output, tells_progress, place);
-    Ok(([(REJECTED, unreadable)], shape.respond(&coordinator, credit, work)?).into_response())
+    Ok(([(REJECTED, unreadable)], shape.respond(&coordinator, provenance, work)?).into_response())
 }
 
 async fn in_order(
@@ -95,9 +96,9 @@ async fn in_order(
         tokio::select! {
             settled = in_flight.next() => {
                 let Some(settled) = settled else { break };
-                let (record, fate, engine_failed) = settled?;
-                streak.note(&fate, engine_failed).map_err(giving_up)?;
-                finished.insert(record.mark.index, (record, fate));
+                let (record, outcome, engine_failed) = settled?;
+                streak.note(&outcome, engine_failed).map_err(giving_up)?;
+                finished.insert(record.mark.index, (record, outcome));
             }
             Ok(()) = offers.changed() => {}
             _ = ticks.tick(), if tells_progress => {
@@ -109,25 +110,25 @@ async fn in_order(
                 }
             }
         }
-        while let Some((record, fate)) = finished.remove(&totals.games()) {
-            totals.count(&record, &fate);
-            output = output.put(std::iter::once(Ok((record, fate)))).await?;
+        while let Some((record, outcome)) = finished.remove(&totals.games()) {
+            totals.count(&record, &outcome);
+            output = output.put(std::iter::once(Ok((record, outcome)))).await?;
         }
     }
     streak.conclude(totals.analysed + totals.partial)?;
     output.finish().await
 }
 
-/// A game's fate, and whether it is the engine's fault.
+/// A game's outcome, and whether it is the engine's fault.
 async fn settle(
     analyser: &Analyser,
-    game: io::Result<Stored>,
-) -> Result<(Record, Fate, bool), Status> {
-    let (is_waiting, (record, fate)) =
+    game: io::Result<StoredGame>,
+) -> Result<(Record, GameOutcome, bool), Status> {
+    let (is_waiting, (record, outcome)) =
         game.and_then(|game| Ok((game.is_waiting(), game.restore()?)))?;
-    let (fate, engine_failed) = match fate {
-        Fate::Kept(game) if is_waiting => analyser.settle(game, record.line).await?,
+    let (outcome, engine_failed) = match outcome {
+        GameOutcome::Kept(game) if is_waiting => analyser.settle(game, record.line).await?,
         settled => (settled, false),
     };
-    Ok((record, fate, engine_failed))
+    Ok((record, outcome, engine_failed))
 }

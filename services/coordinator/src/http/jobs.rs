@@ -9,8 +9,8 @@ use futures_util::TryStreamExt;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
 use plygrid_api::{BatchSettings, v1};
-use plygrid_batch::Credit;
-use plygrid_batch::part::{PartReader, Stored};
+use plygrid_records::Provenance;
+use plygrid_records::part::{PartReader, StoredGame};
 use plygrid_views::cluster::{self, job_state};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -126,8 +126,8 @@ pub(super) async fn result(
         }
     }
     let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
-    let credit = Credit::new(&job.engine.unwrap_or_default(), &settings);
-    let response = shape.respond(&coordinator, credit, |output| parts.write(output))?;
+    let provenance = Provenance::new(&job.engine.unwrap_or_default(), &settings);
+    let response = shape.respond(&coordinator, provenance, |output| parts.write(output))?;
     Ok((
         [(header::CONTENT_DISPOSITION, name)],
         [(REJECTED, job.totals.unwrap_or_default().rejected)],
@@ -166,7 +166,7 @@ impl Parts {
         for number in 0..self.whole.map_or(u64::MAX, |size| size.parts) {
             let Some(part) = self.fetch(number).await? else { break };
             let games =
-                PartReader::new(Cursor::new(part)).map(|game| game.and_then(Stored::restore));
+                PartReader::new(Cursor::new(part)).map(|game| game.and_then(StoredGame::restore));
             output = output.put(games).await?;
         }
         if let Some(size) = self.whole.filter(|size| size.games != output.games) {

@@ -5,10 +5,9 @@ use std::sync::mpsc as queue;
 
 use axum::response::Response;
 use plygrid_api::convert::InvalidField;
-use plygrid_batch::{
-    BatchError, Credit, Fate, Format, Record, Renderer, Sink, Table, write_review,
-};
 use plygrid_model::GameKind;
+use plygrid_output::{Renderer, Sink, WriteError, write_review};
+use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
@@ -67,11 +66,11 @@ impl Shape {
     pub fn respond<F: Future<Output = Result<(), Status>> + Send + 'static>(
         self,
         coordinator: &Coordinator,
-        credit: Credit,
+        provenance: Provenance,
         work: impl FnOnce(Output) -> F,
     ) -> Result<Response, Status> {
         let (pieces, body) = mpsc::channel(1);
-        coordinator.spawn_stream(pieces.clone(), work(Output::new(self, credit, pieces)?));
+        coordinator.spawn_stream(pieces.clone(), work(Output::new(self, provenance, pieces)?));
         let media_type = match self {
             Self::File(Format::Jsonl, _) | Self::Reviews => {
                 return Ok(reply::json_lines(ReceiverStream::new(body)));
@@ -100,22 +99,22 @@ pub(super) struct Output {
 impl Output {
     fn new(
         shape: Shape,
-        credit: Credit,
+        provenance: Provenance,
         pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
     ) -> Result<Self, Status> {
         let (pipe, written) = queue::channel();
         Ok(Self {
             games: 0,
-            counts: credit.game == GameKind::Go
+            counts: provenance.game == GameKind::Go
                 && matches!(shape, Shape::Reviews | Shape::File(Format::Html, _)),
-            writer: Writer::new(shape, credit, Pipe(pipe)).map_err(internal)?,
+            writer: Writer::new(shape, provenance, Pipe(pipe)).map_err(internal)?,
             written,
             pieces,
         })
     }
 
     /// `games` is gone through on another thread, and so may take its time.
-    pub async fn put<G: Iterator<Item = io::Result<(Record, Fate)>> + Send + 'static>(
+    pub async fn put<G: Iterator<Item = io::Result<(Record, GameOutcome)>> + Send + 'static>(
         mut self,
         games: G,
     ) -> Result<Self, Status> {
@@ -124,8 +123,8 @@ impl Output {
             let turn = if self.counts { COUNTING.acquire().await.ok() } else { None };
             let rendering = tokio::task::spawn_blocking(move || {
                 for game in games.by_ref().take(if turn.is_some() { 1 } else { GAMES_AT_ONCE }) {
-                    let (record, fate) = game.map_err(internal)?;
-                    self.writer.put(&record, fate).map_err(internal)?;
+                    let (record, outcome) = game.map_err(internal)?;
+                    self.writer.put(&record, outcome).map_err(internal)?;
                     self.games += 1;
                 }
                 self.writer.flush().map_err(internal)?;
@@ -175,37 +174,37 @@ fn internal(cause: impl ToString) -> Status {
 
 enum Writer {
     File(Box<Renderer>),
-    Reviews(Credit, BufWriter<Pipe>),
+    Reviews(Provenance, BufWriter<Pipe>),
 }
 
 impl Writer {
-    fn new(shape: Shape, credit: Credit, pipe: Pipe) -> Result<Self, BatchError> {
+    fn new(shape: Shape, provenance: Provenance, pipe: Pipe) -> Result<Self, WriteError> {
         let Shape::File(format, wanted) = shape else {
-            return Ok(Self::Reviews(credit, BufWriter::new(pipe)));
+            return Ok(Self::Reviews(provenance, BufWriter::new(pipe)));
         };
         let open = |table| -> io::Result<Box<dyn Write + Send>> {
             Ok(if table == wanted { Box::new(pipe.clone()) } else { Box::new(io::sink()) })
         };
-        Ok(Self::File(Box::new(Renderer::new(format.into(), credit, open)?)))
+        Ok(Self::File(Box::new(Renderer::new(format.into(), provenance, open)?)))
     }
 
-    fn put(&mut self, record: &Record, fate: Fate) -> Result<(), BatchError> {
+    fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), WriteError> {
         match self {
-            Self::File(renderer) => renderer.put(record, fate),
-            Self::Reviews(credit, pipe) => {
-                write_review(record, &fate, credit, pipe).map_err(BatchError::Write)
+            Self::File(renderer) => renderer.put(record, outcome),
+            Self::Reviews(provenance, pipe) => {
+                write_review(record, &outcome, provenance, pipe).map_err(WriteError)
             }
         }
     }
 
-    fn flush(&mut self) -> Result<(), BatchError> {
+    fn flush(&mut self) -> Result<(), WriteError> {
         match self {
             Self::File(renderer) => renderer.flush(),
-            Self::Reviews(_, pipe) => pipe.flush().map_err(BatchError::Write),
+            Self::Reviews(_, pipe) => pipe.flush().map_err(WriteError),
         }
     }
 
-    fn finish(mut self) -> Result<(), BatchError> {
+    fn finish(mut self) -> Result<(), WriteError> {
         if let Self::File(renderer) = self { renderer.finish() } else { self.flush() }
     }
 }

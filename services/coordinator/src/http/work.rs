@@ -4,8 +4,9 @@ use std::num::NonZero;
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
-use plygrid_batch::{Bounds, ReaderVersion};
+use plygrid_input::Bounds;
 use plygrid_model::GameKind;
+use plygrid_records::ReaderVersion;
 use serde::Deserialize;
 use tonic::Status;
 

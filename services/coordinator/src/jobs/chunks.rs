@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
 
 use plygrid_api::{MAX_CHUNK_BYTES, v1};
-use plygrid_batch::{BatchError, Stream};
+use plygrid_input::{ReadError, Stream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
@@ -104,11 +104,11 @@ impl Joined {
         Self(RefCell::new(State { chunks, data: Cursor::default(), next_file: None, last: false }))
     }
 
-    pub fn files(&self) -> impl Iterator<Item = Result<Stream<'_>, BatchError>> {
+    pub fn files(&self) -> impl Iterator<Item = Result<Stream<'_>, ReadError>> {
         std::iter::from_fn(move || {
             let mut file = self;
             if let Err(source) = io::copy(&mut file, &mut io::sink()) {
-                return Some(Err(BatchError::Read { file: "the input".to_owned(), source }));
+                return Some(Err(ReadError::Read { file: "the input".to_owned(), source }));
             }
             Some(Ok((self.0.borrow_mut().next_file.take()?, Box::new(file) as _)))
         })

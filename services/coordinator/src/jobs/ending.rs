@@ -3,8 +3,9 @@
 
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
-use plygrid_batch::part::{PartReader, Stored};
-use plygrid_batch::{Fate, Filter};
+use plygrid_input::Filter;
+use plygrid_records::part::{PartReader, StoredGame};
+use plygrid_records::{Flaw, GameOutcome};
 use prost::Message;
 
 use super::files::{self, numbered};
@@ -67,8 +68,11 @@ async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>, Troub
         let name = numbered(files::RESULTS, part);
         let result = job.files.storage.read(&name).await?.ok_or_else(|| job.files.gone(&name))?;
         for game in PartReader::new(result.as_slice()) {
-            match game.and_then(Stored::restore).map_err(|cause| job.files.damaged(&name, cause))? {
-                (record, Fate::Rejected { line, message }) => {
+            match game
+                .and_then(StoredGame::restore)
+                .map_err(|cause| job.files.damaged(&name, cause))?
+            {
+                (record, GameOutcome::Rejected(Flaw { line, message })) => {
                     first.get_or_insert_with(|| format!("{}: {message}", record.place(line)));
                 }
                 _ => return Ok(None),

@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
-use plygrid_batch::BatchError;
-use plygrid_batch::part::PartWriter;
+use plygrid_input::ReadError;
+use plygrid_output::WriteError;
+use plygrid_records::part::PartWriter;
 use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
@@ -105,7 +106,7 @@ async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stal
             job.files.create(files::SIZE, v1::JobSize { parts, games }.encode_to_vec()).await?;
             job.changed.send_replace(());
         }
-        Err(excess @ BatchError::Excess { .. }) => {
+        Err(excess) if matches!(excess.downcast_ref(), Some(ReadError::Excess { .. })) => {
             ending::end(job, JobState::Failed, &excess.to_string()).await?;
         }
         Err(_) if stalled.is_some() => return Ok(stalled),
@@ -115,7 +116,7 @@ async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stal
 }
 
 /// Returns the number of games.
-fn cut(job: &Job, input: &Joined, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, BatchError> {
+fn cut(job: &Job, input: &Joined, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, axum::BoxError> {
     let send = |part: PartWriter| parts.blocking_send(part.finish()?).map_err(io::Error::other);
     let (mut part, mut part_games, mut part_bytes) = (PartWriter::default(), 0, 0);
     let (mut games, mut written) = (0, Ok(()));
@@ -131,8 +132,6 @@ fn cut(job: &Job, input: &Joined, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, 
         }
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
-    written
-        .and_then(|()| if part_games > 0 { send(part) } else { Ok(()) })
-        .map_err(BatchError::Write)?;
+    written.and_then(|()| if part_games > 0 { send(part) } else { Ok(()) }).map_err(WriteError)?;
     Ok(games)
 }

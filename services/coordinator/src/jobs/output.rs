@@ -1,8 +1,8 @@
 //! Turns a job's analysed games into the files under `output/`, and gives them to clients.
 
 use plygrid_api::{Cost, v1};
-use plygrid_batch::part::render;
-use plygrid_batch::{Credit, Format, Table, Totals};
+use plygrid_output::{Totals, render};
+use plygrid_records::{Format, Provenance, Table};
 use prost::Message;
 
 use super::files::{self, numbered};
@@ -16,8 +16,8 @@ pub(super) async fn rendered(
     games: Vec<u8>,
     format: Format,
 ) -> Result<(Vec<(Table, Vec<u8>)>, Totals), Trouble> {
-    let credit = Credit::new(&job.files.expect(files::ENGINE).await?, &job.spec.settings);
-    let rendered = tokio::task::spawn_blocking(move || render(&games, format, credit)).await;
+    let provenance = Provenance::new(&job.files.expect(files::ENGINE).await?, &job.spec.settings);
+    let rendered = tokio::task::spawn_blocking(move || render(&games, format, provenance)).await;
     let damaged = |cause| job.files.damaged(&numbered(files::RESULTS, part), cause);
     rendered.map_err(Trouble::other)?.map_err(damaged)
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use plygrid_batch::part::{PartReader, PartWriter, Stored};
-use plygrid_batch::{Fate, Record, Totals};
+use plygrid_output::Totals;
+use plygrid_records::part::{PartReader, PartWriter, StoredGame};
+use plygrid_records::{GameOutcome, Record};
 use tokio::time::{Instant, sleep_until};
 
 use super::Trouble;
@@ -34,8 +35,9 @@ pub(super) async fn analyse(
     let unread = PartReader::new(input.as_slice()).fuse().zip(0..).skip(saved.games as usize);
     let mut games = unread.map(|(stored, index)| async move {
         let stored = stored.and_then(|stored| Ok((stored.is_waiting(), stored.restore()?)));
-        let (waiting, (record, fate)) = stored.map_err(|cause| job.files.damaged(name, cause))?;
-        Ok::<_, Trouble>((index, settle(analyser, waiting, record, fate).await?))
+        let (waiting, (record, outcome)) =
+            stored.map_err(|cause| job.files.damaged(name, cause))?;
+        Ok::<_, Trouble>((index, settle(analyser, waiting, record, outcome).await?))
     });
     let (mut offers, mut in_flight) = (job.coordinator.scheduler.offers(), FuturesUnordered::new());
     let is_any_analysed = saved.cost.positions > 0;
@@ -61,12 +63,12 @@ pub(super) async fn analyse(
             }
             Ok(()) = offers.changed() => continue,
         };
-        if let (_, Fate::Analysed(..), _) = game {
+        if let (_, GameOutcome::Analysed(..), _) = game {
             job.memory().troubles.remove(&hand);
         }
         finished.insert(index, game);
-        while let Some((record, fate, engine_failed)) = finished.remove(&result.games()) {
-            result.push(&record, fate, engine_failed)?;
+        while let Some((record, outcome, engine_failed)) = finished.remove(&result.games()) {
+            result.push(&record, outcome, engine_failed)?;
         }
     }
 }
@@ -86,12 +88,17 @@ impl PartResult {
         self.saved.games + self.unsaved.games()
     }
 
-    fn push(&mut self, record: &Record, fate: Fate, engine_failed: bool) -> Result<(), Trouble> {
+    fn push(
+        &mut self,
+        record: &Record,
+        outcome: GameOutcome,
+        engine_failed: bool,
+    ) -> Result<(), Trouble> {
         // An engine that fails on everything will be mended, and the games should wait for that.
-        self.streak.note(&fate, engine_failed).map_err(Trouble::other)?;
-        self.unsaved.count(record, &fate);
-        self.is_any_analysed |= matches!(fate, Fate::Analysed(..));
-        self.games.push(Stored::new(record, fate)).map_err(Trouble::other)
+        self.streak.note(&outcome, engine_failed).map_err(Trouble::other)?;
+        self.unsaved.count(record, &outcome);
+        self.is_any_analysed |= matches!(outcome, GameOutcome::Analysed(..));
+        self.games.push(StoredGame::new(record, outcome)).map_err(Trouble::other)
     }
 
     /// A game that the engine has failed on is not rejected for good until it has analysed another.
@@ -117,17 +124,18 @@ impl PartResult {
     }
 }
 
-/// A game's fate, and whether it is the engine's fault.
+/// A game's outcome, and whether it is the engine's fault.
 async fn settle(
     analyser: &Analyser,
     waiting: bool,
     record: Record,
-    fate: Fate,
-) -> Result<(Record, Fate, bool), Trouble> {
-    let game = match fate {
-        Fate::Kept(game) if waiting => game,
+    outcome: GameOutcome,
+) -> Result<(Record, GameOutcome, bool), Trouble> {
+    let game = match outcome {
+        GameOutcome::Kept(game) if waiting => game,
         settled => return Ok((record, settled, false)),
     };
-    let (fate, engine_failed) = analyser.settle(game, record.line).await.map_err(Trouble::other)?;
-    Ok((record, fate, engine_failed))
+    let (outcome, engine_failed) =
+        analyser.settle(game, record.line).await.map_err(Trouble::other)?;
+    Ok((record, outcome, engine_failed))
 }

@@ -8,7 +8,7 @@ use std::io;
 use std::ops::Range;
 
 use plygrid_api::{Cost, v1};
-use plygrid_batch::part::{PartReader, PartWriter};
+use plygrid_records::part::{PartReader, PartWriter};
 use prost::Message;
 
 use super::Trouble;
@@ -96,9 +96,9 @@ pub(super) async fn counts(files: &Files) -> Result<BTreeMap<u64, u64>, Trouble>
 
 #[cfg(test)]
 mod tests {
-    use plygrid_batch::part::Stored;
-    use plygrid_batch::{Fate, Mark, Record};
     use plygrid_jobs::Storage;
+    use plygrid_records::part::StoredGame;
+    use plygrid_records::{Flaw, GameOutcome, Mark, Record};
 
     use super::*;
 
@@ -106,8 +106,8 @@ mod tests {
         let mut writer = PartWriter::default();
         for index in games {
             let record = Record { mark: Mark { index, digest: 0 }, ..Record::default() };
-            let fate = Fate::Rejected { line: 1, message: String::new() };
-            writer.push(Stored::new(&record, fate)).unwrap();
+            let outcome = GameOutcome::Rejected(Flaw { line: 1, message: String::new() });
+            writer.push(StoredGame::new(&record, outcome)).unwrap();
         }
         Piece { games: writer.finish().unwrap(), cost: None }
     }

@@ -8,7 +8,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
-use plygrid_batch::{ReaderVersion, Table};
+use plygrid_records::{ReaderVersion, Table};
 use ring::digest::{SHA256, digest};
 use tokio::time::timeout;
 use tonic::{Request, Response, Status};

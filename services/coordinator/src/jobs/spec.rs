@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use plygrid_api::convert::InvalidField;
 use plygrid_api::{BatchSettings, v1};
-use plygrid_batch::part::{GAMES_IN_A_PART, Stored};
-use plygrid_batch::{Fate, Filter, Format, Game, ReaderVersion, Record, Selection, Unreadable};
+use plygrid_input::{Filter, Selection};
 use plygrid_model::GameKind;
+use plygrid_records::part::{GAMES_IN_A_PART, StoredGame};
+use plygrid_records::{Flaw, Format, Game, GameOutcome, ReaderVersion, Record};
 
 #[derive(Debug)]
 pub(crate) struct Spec {
@@ -32,15 +33,13 @@ impl Spec {
     }
 
     /// A game of the input as it is kept until its analysis.
-    pub fn to_stored(&self, record: &Record, game: Result<Game, Unreadable>) -> Stored {
+    pub fn to_stored(&self, record: &Record, game: Result<Game, Flaw>) -> StoredGame {
         match game {
-            Err(Unreadable { line, message }) => {
-                Stored::new(record, Fate::Rejected { line, message })
-            }
+            Err(flaw) => StoredGame::new(record, GameOutcome::Rejected(flaw)),
             Ok(game) if self.message.keep_existing_evals && game.has_evals() => {
-                Stored::new(record, Fate::Kept(game))
+                StoredGame::new(record, GameOutcome::Kept(game))
             }
-            Ok(game) => Stored::waiting(record, game),
+            Ok(game) => StoredGame::waiting(record, game),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What clients' files may unpack to, and the threads that find out.
 
-use plygrid_batch::{Bounds, Excess, is_packed, kind_in};
+use plygrid_input::{Bounds, Excess, is_packed, kind_in};
 use plygrid_model::GameKind;
 use tokio::sync::{Semaphore, oneshot};
 use tonic::Status;

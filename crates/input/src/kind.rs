@@ -1,0 +1,92 @@
+//! Tells Go from chess by what a file holds.
+
+use std::io::{self, Cursor, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use plygrid_go::sgf;
+use plygrid_model::GameKind;
+
+use crate::ReadError;
+use crate::Source;
+use crate::bounds::{Bounds, Meter};
+use crate::unpack::{self, Content, Layer, Resumed};
+
+/// Room for a mail's header, or other prose, before the first game.
+const HEAD_BYTES: u64 = 16 << 10;
+/// How much of a pipe is held back to find a game in it.
+const MOST_PEEKED: u64 = 16 << 20;
+
+/// The kind of games in `text`, unless it is blank, and all of the text again.
+pub(crate) fn peek<'a>(
+    name: &str,
+    text: &'a mut dyn Read,
+) -> (Option<GameKind>, impl Read + use<'a>) {
+    let mut head = Vec::new();
+    let fault = text.take(HEAD_BYTES).read_to_end(&mut head).err();
+    let is_named_sgf = Path::new(name).extension().is_some_and(|e| e.eq_ignore_ascii_case("sgf"));
+    let is_blank = head.trim_ascii().is_empty();
+    let is_sgf = sgf::recognise(&head).or((!is_blank).then_some(is_named_sgf));
+    let kind = is_sgf.map(|is_sgf| if is_sgf { GameKind::Go } else { GameKind::Chess });
+    (kind, Cursor::new(head).chain(Resumed { fault, input: text }))
+}
+
+/// Why a file is left out of a run of the `wanted` kind.
+pub(crate) fn mismatch(wanted: GameKind) -> &'static str {
+    if wanted == GameKind::Go {
+        "this is not SGF, and the run is of Go; chess needs a run of its own, without --playouts"
+    } else {
+        "this is SGF, and the run is of chess; Go needs a run of its own, limited by --playouts"
+    }
+}
+
+/// The kind of the first file that shows one. What is read of a pipe stays in its source.
+pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, ReadError> {
+    for source in sources {
+        let is_file = source.size().is_some();
+        let mut input =
+            Recorder { input: source.open()?, seen: (!is_file).then(Vec::new), ended: false };
+        let mut bounded = input.by_ref().take(if is_file { u64::MAX } else { MOST_PEEKED });
+        let kind = kind_in(&source.to_string(), &mut bounded);
+        if let Some(seen) = input.seen {
+            // A terminal would have to be told of the end a second time.
+            let rest = input.input.take(if input.ended { 0 } else { u64::MAX });
+            *source = source.opened_as(Box::new(Cursor::new(seen).chain(rest)));
+        }
+        if kind.is_some() {
+            return Ok(kind);
+        }
+    }
+    Ok(None)
+}
+
+/// The kind of the games that `input` begins with, packed or not.
+pub fn kind_in(name: &str, input: &mut dyn Read) -> Option<GameKind> {
+    let meter = Meter::new(Bounds::NONE, &|| true);
+    let mut kind = None;
+    // The real reading comes to any fault again, and reports it in its place.
+    let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
+        unpack::unpack(name, input, Layer::top(&meter), &mut |name, content| {
+            if let Content::Text(text) = content {
+                kind = peek(name, text).0;
+            }
+            Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })
+    });
+    kind
+}
+
+struct Recorder {
+    input: Box<dyn Read + Send>,
+    seen: Option<Vec<u8>>,
+    ended: bool,
+}
+
+impl Read for Recorder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        self.ended |= count == 0 && !buffer.is_empty();
+        self.seen.iter_mut().for_each(|seen| seen.extend(&buffer[..count]));
+        Ok(count)
+    }
+}

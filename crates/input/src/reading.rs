@@ -1,0 +1,304 @@
+//! Reads the chosen games of a stream, and counts where each one is.
+
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::{fmt, mem};
+
+use plygrid_chess::pgn::{self, Encoding};
+use plygrid_go::sgf;
+use plygrid_model::GameKind;
+use plygrid_records::{Flaw, Game, Mark, ReaderVersion, Record};
+
+use crate::bounds::Meter;
+use crate::filter::Choice;
+use crate::unpack::{self, Content, Flow, Layer};
+use crate::{Bounds, Filter, ReadError, Source, kind};
+
+/// A game's text and place, and the game if it could be read.
+pub type Parsed = (Record, Result<Game, Flaw>);
+
+/// Which games of a stream to take, and how to read them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// Files of another kind are rejected. Without it, the first file decides.
+    pub game: Option<GameKind>,
+    /// Of whatever is not Unicode. Without it, that is guessed.
+    pub encoding: Option<Encoding>,
+    /// Stop after this many games of the input.
+    pub max_games: Option<u64>,
+    pub filter: Filter,
+    /// In Go, the komi and the rules in place of the file's.
+    pub overrides: sgf::Overrides,
+    pub version: ReaderVersion,
+}
+
+/// A file's name and its bytes.
+pub type Stream<'a> = (String, Box<dyn Read + 'a>);
+
+impl Selection {
+    /// Hands every chosen game after `skip` to `take`, until that has had enough. A game that
+    /// cannot be read is always chosen: nobody can tell whether it would have been.
+    pub fn read<'a>(
+        &self,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
+    ) -> Result<(), ReadError> {
+        self.read_metered(&Meter::new(Bounds::NONE, &|| true), streams, skip, take)
+    }
+
+    /// The same for somebody else's input, and only for as long as it is wanted.
+    pub fn read_within<'a>(
+        &self,
+        bounds: Bounds,
+        is_wanted: &dyn Fn() -> bool,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
+        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
+    ) -> Result<(), ReadError> {
+        self.read_metered(&Meter::new(bounds, is_wanted), streams, None, take)
+    }
+
+    fn read_metered<'a>(
+        &self,
+        meter: &Meter<'_>,
+        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
+    ) -> Result<(), ReadError> {
+        let (place, choice) = (Place::default(), Choice::new(&self.filter, self.version));
+        let mut reading =
+            Reading { selection: self, game: self.game, choice, take, skip, meter, place };
+        for stream in streams {
+            if reading.stream(stream?)?.is_break() {
+                break;
+            }
+        }
+        // After an interruption, the games before it have not been counted.
+        if let Some(notice) = reading.choice.notice().filter(|_| skip.is_none()) {
+            tracing::warn!("{notice}");
+        }
+        match reading.skip {
+            Some(_) => Err(ReadError::Changed),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The games to read from the user's files.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub sources: Vec<Source>,
+    pub selection: Selection,
+}
+
+impl Input {
+    /// The first game that is chosen, readable or not.
+    pub fn first(&self) -> Result<Option<Parsed>, ReadError> {
+        let mut first = None;
+        self.read(None, |record, game| {
+            first = Some((record, game));
+            ControlFlow::Break(())
+        })?;
+        Ok(first)
+    }
+
+    pub fn read(
+        &self,
+        skip: Option<Mark>,
+        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
+    ) -> Result<(), ReadError> {
+        let streams =
+            self.sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
+        self.selection.read(streams, skip, take)
+    }
+}
+
+/// How far reading has come.
+#[derive(Default)]
+struct Place {
+    file: Arc<str>,
+    /// Games so far, in this file and in all.
+    number: u64,
+    games: u64,
+    line: u64,
+    digest: flate2::Crc,
+    offset: u64,
+    /// Whether the user has been told of this file's guessed encoding, and of its lost bytes.
+    told: (bool, bool),
+}
+
+struct Reading<'a, F> {
+    selection: &'a Selection,
+    game: Option<GameKind>,
+    choice: Choice<'a>,
+    take: F,
+    /// The last game to pass over, until it has been found.
+    skip: Option<Mark>,
+    meter: &'a Meter<'a>,
+    place: Place,
+}
+
+impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
+    fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, ReadError> {
+        let before = self.place.games;
+        self.enter(&name);
+        let (meter, failed) = (self.meter, &self.meter.failed);
+        let mut visit = |name: &str, content: Content<'_>| self.file(name, content, failed);
+        let flow = unpack::unpack(&name, &mut meter.packed(input), Layer::top(meter), &mut visit);
+        if let Some(excess) = meter.excess() {
+            return Err(ReadError::Excess { file: name, excess });
+        }
+        match flow {
+            Err(source) if failed.get() => Err(ReadError::Read { file: name, source }),
+            // The system has read the file, so this is an unpacker's word on it.
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                Ok(self.refuse("the archive is cut off here; the games before the cut are kept"))
+            }
+            Err(cause) => {
+                Ok(self.refuse(&format!("the archive cannot be read from here on: {cause}")))
+            }
+            Ok(flow) => {
+                if self.place.games == before {
+                    tracing::warn!("{name} holds no games");
+                }
+                Ok(flow)
+            }
+        }
+    }
+
+    fn enter(&mut self, name: &str) {
+        let place = &mut self.place;
+        (place.file, place.number, place.line, place.told) = (name.into(), 0, 1, (false, false));
+    }
+
+    fn file(&mut self, name: &str, content: Content<'_>, failed: &Cell<bool>) -> Flow {
+        self.enter(name);
+        let text = match content {
+            Content::Text(text) => text,
+            Content::Unusable(advice) if failed.get() => return Err(io::Error::other(advice)),
+            Content::Unusable(advice) => return Ok(self.refuse(&advice)),
+        };
+        let (found, text) = kind::peek(name, text);
+        self.game = self.game.or(found);
+        if let Some(wanted) = self.game.filter(|&wanted| found.is_some_and(|found| found != wanted))
+            && !failed.get()
+        {
+            return Ok(self.refuse(kind::mismatch(wanted)));
+        }
+        if self.game == Some(GameKind::Go) {
+            let named = self
+                .selection
+                .encoding
+                .and_then(|named| sgf::Charset::from_name(&named.to_string()));
+            let is_literal = self.selection.version == ReaderVersion::First;
+            self.games(sgf::Reader::new(text, named).literal(is_literal), failed, Self::take_sgf)
+        } else {
+            let reader = pgn::Reader::with_encoding(text, self.selection.encoding);
+            let leniency = self.selection.version.leniency();
+            self.games(reader.with_leniency(leniency), failed, Self::take_pgn)
+        }
+    }
+
+    fn games<T>(
+        &mut self,
+        reader: impl Iterator<Item = io::Result<T>>,
+        failed: &Cell<bool>,
+        take: fn(&mut Self, &T) -> ControlFlow<()>,
+    ) -> Flow {
+        for raw in reader {
+            let raw = raw?;
+            // The game at a fault of the system is not cut off: it will be whole next time.
+            if !failed.get() && take(self, &raw).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn take_pgn(&mut self, raw: &pgn::RawGame) -> ControlFlow<()> {
+        self.place.line = raw.line();
+        match raw.decoding() {
+            pgn::Decoding::Exact => {}
+            pgn::Decoding::Guessed(encoding) => self.place.tell_of_guess(encoding),
+            pgn::Decoding::Lossy => self.place.tell_of_loss(),
+        }
+        self.pass_on(raw.text(), || Ok(Game::Chess(raw.parse()?)))
+    }
+
+    fn take_sgf(&mut self, raw: &sgf::RawGame) -> ControlFlow<()> {
+        self.place.line = raw.line();
+        match raw.decoding() {
+            sgf::Decoding::Exact => {}
+            sgf::Decoding::Guessed(charset) => self.place.tell_of_guess(charset),
+            sgf::Decoding::Lossy => self.place.tell_of_loss(),
+        }
+        let &Selection { version, overrides, .. } = self.selection;
+        self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw, overrides)?)))
+    }
+
+    /// Reports a fault of a whole file in the place of a game, so that every output shows it.
+    fn refuse(&mut self, message: &str) -> ControlFlow<()> {
+        let line = self.place.line;
+        self.pass_on("", || Err(Flaw { line, message: message.to_owned() }))
+    }
+
+    fn pass_on(
+        &mut self,
+        text: &str,
+        parse: impl FnOnce() -> Result<Game, Flaw>,
+    ) -> ControlFlow<()> {
+        let place = &mut self.place;
+        place.digest.update(text.as_bytes());
+        let mark = Mark { index: place.games, digest: place.digest.sum() };
+        place.games += 1;
+        place.number += 1;
+        // Files are read ahead in blocks, and a compressed one is shorter than its games.
+        place.offset = (place.offset + text.len() as u64).min(self.meter.consumed());
+        match self.skip {
+            Some(last) if last == mark => self.skip = None,
+            Some(last) if last.index == mark.index => return ControlFlow::Break(()),
+            Some(_) => {}
+            None => {
+                let game = parse();
+                if game.as_ref().ok().is_none_or(|game| self.choice.accepts(game)) {
+                    let record = Record {
+                        mark,
+                        file: Arc::clone(&place.file),
+                        number: place.number,
+                        line: place.line,
+                        text: text.to_owned(),
+                        offset: place.offset,
+                        version: self.selection.version,
+                        flaws: game.as_ref().map(Game::flaws).unwrap_or_default(),
+                    };
+                    (self.take)(record, game)?;
+                }
+            }
+        }
+        if Some(place.games) == self.selection.max_games {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+impl Place {
+    fn tell_of_guess(&mut self, encoding: impl fmt::Display) {
+        let Self { file, line, told: (guessed, _), .. } = self;
+        if !mem::replace(guessed, true) {
+            tracing::warn!(
+                "{file}:{line}: not UTF-8; reading it as {encoding} (--encoding overrides that)"
+            );
+        }
+    }
+
+    fn tell_of_loss(&mut self) {
+        let Self { file, line, told: (_, lossy), .. } = self;
+        if !mem::replace(lossy, true) {
+            tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Renders one stored part in memory.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use plygrid_records::part::PartReader;
+use plygrid_records::{Format, Provenance, Table};
+
+use crate::{Renderer, Sink, Totals};
+
+/// The bytes of each of a format's files.
+type Rendered = Vec<(Table, Vec<u8>)>;
+
+/// The files that `part` makes in `format`, and the count of its games.
+pub fn render(
+    part: &[u8],
+    format: Format,
+    provenance: Provenance,
+) -> io::Result<(Rendered, Totals)> {
+    let (mut files, mut totals) = (Vec::new(), Totals::default());
+    let open = |table| {
+        let buffer = Buffer::default();
+        files.push((table, buffer.clone()));
+        Ok(Box::new(buffer) as Box<dyn Write + Send>)
+    };
+    let mut renderer = Renderer::new(format.into(), provenance, open).map_err(io::Error::other)?;
+    for stored in PartReader::new(part) {
+        let (record, outcome) = stored?.restore()?;
+        totals.count(&record, &outcome);
+        renderer.put(&record, outcome).map_err(io::Error::other)?;
+    }
+    renderer.finish().map_err(io::Error::other)?;
+    Ok((
+        files.into_iter().map(|(table, buffer)| (table, buffer.with(std::mem::take))).collect(),
+        totals,
+    ))
+}
+
+/// Bytes that outlive the renderer that owns their writer.
+#[derive(Clone, Default)]
+struct Buffer(Arc<Mutex<Vec<u8>>>);
+
+impl Buffer {
+    fn with<T>(&self, action: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        action(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with(|buffer| buffer.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

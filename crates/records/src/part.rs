@@ -1,0 +1,244 @@
+//! The stored form of games, in checkpoints and in jobs.
+//!
+//! A part is a series of frames: a little-endian `u32` length, then that much zstd, with a
+//! checksum, of one protobuf list of games. A frame that a crash has torn is therefore known as such.
+
+use std::io::{self, Read};
+use std::mem;
+
+use plygrid_api::{GameReview, v1};
+use plygrid_chess::pgn::Reader;
+use plygrid_go::{Komi, sgf};
+use prost::Message;
+
+use crate::{Flaw, Flaws, Game, GameOutcome, Mark, ReaderVersion, Record, Reviewed};
+
+pub const GAMES_IN_A_PART: u64 = 1000;
+/// A frame is closed once it is this long.
+const FULL_FRAME_BYTES: usize = 1 << 20;
+/// The largest game and its analysis come nowhere near this.
+const MAX_FRAME_BYTES: u64 = 64 << 20;
+
+#[derive(Message)]
+struct Frame {
+    #[prost(message, repeated, tag = "1")]
+    games: Vec<StoredGame>,
+}
+
+/// A game with its place in the input, and with its outcome once that is known.
+#[derive(Message)]
+pub struct StoredGame {
+    #[prost(uint64, tag = "1")]
+    index: u64,
+    #[prost(fixed32, tag = "2")]
+    digest: u32,
+    #[prost(string, tag = "3")]
+    file: String,
+    #[prost(uint64, tag = "4")]
+    number: u64,
+    #[prost(uint64, tag = "5")]
+    line: u64,
+    #[prost(string, tag = "6")]
+    text: String,
+    /// With neither this nor `rejected`, the game keeps its own evaluations, or is `waiting`.
+    #[prost(message, optional, tag = "7")]
+    analysed: Option<v1::AnalysedGame>,
+    #[prost(message, optional, tag = "8")]
+    rejected: Option<v1::RejectedGame>,
+    #[prost(bool, tag = "9")]
+    waiting: bool,
+    /// `text` is a readable game in SGF, not in PGN.
+    #[prost(bool, tag = "10")]
+    is_go: bool,
+    #[prost(uint32, tag = "20")]
+    reader_version: u32,
+    /// These are kept, and not found again, because `text` has lost its lines in the file.
+    #[prost(message, optional, tag = "21")]
+    fault: Option<v1::Flaw>,
+    #[prost(message, repeated, tag = "22")]
+    warnings: Vec<v1::Flaw>,
+    /// What a game of Go was read with, in place of that in `text`.
+    #[prost(double, optional, tag = "23")]
+    komi: Option<f64>,
+    #[prost(string, optional, tag = "24")]
+    rules: Option<String>,
+}
+
+impl StoredGame {
+    pub fn new(record: &Record, outcome: GameOutcome) -> Self {
+        let Mark { index, digest } = record.mark;
+        let overrides = match &outcome {
+            GameOutcome::Analysed(Reviewed::Go(game, _), _) | GameOutcome::Kept(Game::Go(game)) => {
+                Some(game.overrides())
+            }
+            _ => None,
+        };
+        let (analysed, rejected) = match outcome {
+            GameOutcome::Analysed(Reviewed::Chess(_, review), _) => (Some(review.into()), None),
+            GameOutcome::Analysed(Reviewed::Go(_, review), _) => {
+                (Some(GameReview::Go(review).into()), None)
+            }
+            GameOutcome::Kept(_) => (None, None),
+            GameOutcome::Rejected(Flaw { line, message }) => {
+                (None, Some(v1::RejectedGame { index, message, line }))
+            }
+        };
+        let (file, text) = (record.file.to_string(), record.text.clone());
+        Self {
+            index,
+            digest,
+            file,
+            number: record.number,
+            line: record.line,
+            text,
+            analysed,
+            rejected,
+            waiting: false,
+            is_go: overrides.is_some(),
+            reader_version: record.version.number(),
+            fault: record.flaws.fault.clone().map(Into::into),
+            warnings: record.flaws.warnings.iter().cloned().map(Into::into).collect(),
+            komi: overrides.and_then(|given| given.komi).map(Komi::points),
+            rules: overrides.and_then(|given| given.rules).map(|rules| rules.name().to_owned()),
+        }
+    }
+
+    /// A readable game that has yet to be analysed.
+    pub fn waiting(record: &Record, game: Game) -> Self {
+        Self { waiting: true, ..Self::new(record, GameOutcome::Kept(game)) }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.waiting
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { index: self.index, digest: self.digest }
+    }
+
+    /// The game as it was put, but for what it cost. One that is waiting counts as kept.
+    pub fn restore(self) -> io::Result<(Record, GameOutcome)> {
+        let mark = self.mark();
+        let version = ReaderVersion::from_number(self.reader_version).map_err(io::Error::other)?;
+        let game = || {
+            if self.is_go {
+                let raw = sgf::RawGame::new(self.text.clone());
+                let komi = self.komi.map(Komi::from_points).transpose().map_err(damaged)?;
+                let rules = self.rules.as_deref().map(str::parse).transpose().map_err(damaged)?;
+                return version
+                    .parse_sgf(&raw, sgf::Overrides { komi, rules })
+                    .map(Game::Go)
+                    .map_err(damaged);
+            }
+            let raw = Reader::new(self.text.as_bytes()).with_leniency(version.leniency()).next();
+            raw.ok_or_else(|| damaged("a game is empty"))??
+                .parse()
+                .map(Game::Chess)
+                .map_err(damaged)
+        };
+        let outcome = match (self.rejected, self.analysed) {
+            (Some(v1::RejectedGame { message, line, .. }), _) => {
+                GameOutcome::Rejected(Flaw { line, message })
+            }
+            (None, Some(analysed)) => {
+                let review = analysed.try_into().map_err(damaged)?;
+                let reviewed =
+                    game()?.with(review).ok_or_else(|| damaged("a review is not its game's"))?;
+                GameOutcome::Analysed(reviewed, Default::default())
+            }
+            (None, None) => GameOutcome::Kept(game()?),
+        };
+        let Self { file, number, line, text, fault, warnings, .. } = self;
+        let warnings = warnings.into_iter().map(Into::into).collect();
+        let flaws = Flaws { fault: fault.map(Into::into), warnings };
+        Ok((
+            Record { mark, file: file.into(), number, line, text, offset: 0, version, flaws },
+            outcome,
+        ))
+    }
+}
+
+pub fn damaged(cause: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
+}
+
+/// Gathers games into frames.
+#[derive(Debug, Default)]
+pub struct PartWriter {
+    bytes: Vec<u8>,
+    frame: Vec<u8>,
+}
+
+impl PartWriter {
+    pub fn push(&mut self, game: StoredGame) -> io::Result<()> {
+        // Protobuf joins the lists of messages that follow each other.
+        Frame { games: vec![game] }.encode(&mut self.frame)?;
+        if self.frame.len() >= FULL_FRAME_BYTES { self.close_frame() } else { Ok(()) }
+    }
+
+    fn close_frame(&mut self) -> io::Result<()> {
+        let mut compressor = zstd::bulk::Compressor::new(3)?;
+        compressor.include_checksum(true)?;
+        let packed = compressor.compress(&mem::take(&mut self.frame))?;
+        self.bytes.extend(u32::try_from(packed.len()).map_err(io::Error::other)?.to_le_bytes());
+        self.bytes.extend(packed);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<Vec<u8>> {
+        if !self.frame.is_empty() {
+            self.close_frame()?;
+        }
+        Ok(self.bytes)
+    }
+}
+
+/// The games of a part. A frame that is not whole is an error of the kind `InvalidData`.
+#[derive(Debug)]
+pub struct PartReader<R> {
+    part: R,
+    frame: std::vec::IntoIter<StoredGame>,
+    whole_bytes: u64,
+}
+
+impl<R: Read> PartReader<R> {
+    pub fn new(part: R) -> Self {
+        Self { part, frame: Vec::new().into_iter(), whole_bytes: 0 }
+    }
+
+    /// The length of the frames that have been read without an error.
+    pub fn whole_bytes(&self) -> u64 {
+        self.whole_bytes
+    }
+
+    fn next_game(&mut self) -> io::Result<Option<StoredGame>> {
+        while self.frame.as_slice().is_empty() {
+            let length = self.read_up_to(4)?;
+            if length.is_empty() {
+                return Ok(None);
+            }
+            let torn = || damaged("a stored part is damaged");
+            let length = u32::from_le_bytes(length.try_into().map_err(|_| torn())?);
+            let packed = self.read_up_to(u64::from(length).min(MAX_FRAME_BYTES))?;
+            let size = zstd::zstd_safe::get_frame_content_size(&packed).ok().flatten();
+            let size = size.filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
+            let frame = zstd::bulk::decompress(&packed, size as usize).map_err(|_| torn())?;
+            self.frame = Frame::decode(frame.as_slice()).map_err(|_| torn())?.games.into_iter();
+            self.whole_bytes += 4 + u64::from(length);
+        }
+        Ok(self.frame.next())
+    }
+
+    fn read_up_to(&mut self, count: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.part.by_ref().take(count).read_to_end(&mut bytes).map(|_| bytes)
+    }
+}
+
+impl<R: Read> Iterator for PartReader<R> {
+    type Item = io::Result<StoredGame>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_game().transpose()
+    }
+}
