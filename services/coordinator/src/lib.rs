@@ -24,7 +24,8 @@ mod shims;
 mod stored;
 mod survey;
 
-pub use access::{Access, HostName, Site, Sites};
+pub use access::Access;
+pub use http::{HostName, Site, Sites};
 pub use jobs::JobSettings;
 pub use listener::Tls;
 pub use pools::Pool;

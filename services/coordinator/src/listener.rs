@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -19,10 +19,12 @@ use tokio_rustls::server::TlsStream;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::server::Connected;
 
+use crate::error::{Error, ErrorKind};
+use crate::grpc;
 use crate::reload::{self, SettingError};
 
-const NEEDS_TLS: &str = "this coordinator needs https://";
-const FIRST_WORD: Duration = Duration::from_secs(10);
+/// How long a new connection has for its first byte, or for TLS.
+const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
 /// After an error, such as having no file descriptor left.
 const ACCEPT_AGAIN: Duration = Duration::from_secs(1);
 
@@ -62,53 +64,40 @@ impl Tls {
         followed.map(Self)
     }
 
-    pub(crate) async fn greet(self, connection: TcpStream) -> io::Result<TlsStream<TcpStream>> {
+    pub(crate) async fn handshake(self, connection: TcpStream) -> io::Result<TlsStream<TcpStream>> {
         let mut first = [0];
         connection.peek(&mut first).await?;
+        // Plain HTTP/2 starts with a P. A TLS alert would tell its client nothing.
         if first == *b"P" {
-            return Err(demand_tls(connection)
-                .await
-                .err()
-                .unwrap_or_else(|| io::Error::other(NEEDS_TLS)));
+            let error = Error::new(ErrorKind::Unavailable, "this coordinator needs https://");
+            grpc::refuse_calls(connection, error.clone()).await.map_err(io::Error::other)?;
+            return Err(io::Error::other(error));
         }
         let acceptor = TlsAcceptor::from(Arc::clone(&self.0.borrow()));
         acceptor.accept(connection).await
     }
 }
 
-/// Answers HTTP/2's plain preface, which starts with a P, with a reason that gRPC clients show.
-async fn demand_tls(mut connection: TcpStream) -> io::Result<()> {
-    const SETTINGS: u8 = 4;
-    const GOAWAY: u8 = 7;
-    /// No stream was accepted, because of INADEQUATE_SECURITY.
-    const CAUSE: [u8; 8] = [0, 0, 0, 0, 0, 0, 0, 12];
-    let frame = |kind, body: &[u8]| [&[0, 0, body.len() as u8, kind, 0, 0, 0, 0, 0], body].concat();
-    connection.write_all(&frame(SETTINGS, &[])).await?;
-    // A client that is sent away before its first call would only dial again.
-    sleep(Duration::from_millis(200)).await;
-    connection.write_all(&frame(GOAWAY, &[&CAUSE, NEEDS_TLS.as_bytes()].concat())).await?;
-    tokio::io::copy(&mut connection, &mut tokio::io::sink()).await.map(drop)
-}
-
-pub(crate) async fn greet_plainly(connection: TcpStream) -> io::Result<TcpStream> {
+/// Waits for the first byte.
+pub(crate) async fn plain_handshake(connection: TcpStream) -> io::Result<TcpStream> {
     connection.peek(&mut [0]).await.map(|_| connection)
 }
 
-/// The connections that `greet` makes of those that come. A slow one holds up no other.
+/// The incoming connections, each once `handshake` has made it ready. A slow one holds up no other.
 pub(crate) fn accept<Io, F>(
     listener: TcpListener,
-    greet: impl Fn(TcpStream) -> F + Send + 'static,
+    handshake: impl Fn(TcpStream) -> F + Send + 'static,
 ) -> ReceiverStream<io::Result<ShortReads<Io>>>
 where
     Io: Send + 'static,
     F: Future<Output = io::Result<Io>> + Send + 'static,
 {
-    let (greeted, connections) = mpsc::channel(64);
+    let (sender, connections) = mpsc::channel(64);
     tokio::spawn(async move {
         loop {
             let accepted = tokio::select! {
                 accepted = listener.accept() => accepted,
-                () = greeted.closed() => return,
+                () = sender.closed() => return,
             };
             let (connection, peer) = match accepted {
                 Ok(accepted) => accepted,
@@ -121,10 +110,11 @@ where
             };
             // Without it the connection is only slower.
             let _ = connection.set_nodelay(true);
-            let (greeting, greeted) = (timeout(FIRST_WORD, greet(connection)), greeted.clone());
+            let opening = timeout(HANDSHAKE_PATIENCE, handshake(connection));
+            let sender = sender.clone();
             tokio::spawn(async move {
-                match greeting.await.map_err(io::Error::from).flatten() {
-                    Ok(connection) => _ = greeted.send(Ok(ShortReads(connection))).await,
+                match opening.await.map_err(io::Error::from).flatten() {
+                    Ok(connection) => _ = sender.send(Ok(ShortReads(connection))).await,
                     Err(cause) => tracing::debug!(%peer, "dropped a connection: {cause}"),
                 }
             });

@@ -1,7 +1,7 @@
 //! What Prometheus scrapes: counts kept here, and gauges read off a [`Survey`].
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::Duration;
 
 use plygrid_api::Cost;
 use plygrid_api::v1::{JobState, WorkerStatus};
@@ -11,9 +11,8 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use tonic::Code;
 
-use crate::scheduler::Tally;
+use crate::scheduler::TaskCounts;
 use crate::survey::Survey;
 
 type Labelled<M> = Family<[(&'static str, &'static str); 1], M>;
@@ -39,14 +38,14 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    pub fn call(&self, route: &'static str) -> Call {
-        Call {
-            metrics: self.clone(),
-            route,
-            started: Instant::now(),
-            is_answered: false,
-            code: Code::Cancelled,
-        }
+    /// Notes how long a call took to its first message.
+    pub fn call_answered(&self, route: &'static str, after: Duration) {
+        self.first_answer.get_or_create(&[("route", route)]).observe(after.as_secs_f64());
+    }
+
+    pub fn call_ended(&self, route: &'static str, code: String, after: Duration) {
+        self.duration.get_or_create(&[("route", route)]).observe(after.as_secs_f64());
+        self.requests.get_or_create(&[("route", route.to_owned()), ("code", code)]).inc();
     }
 
     pub fn searched(&self, nodes: Nodes) {
@@ -93,7 +92,7 @@ impl Metrics {
             "From a call to its end",
             self.duration.clone(),
         );
-        register_tally(&mut registry, survey.census.tally);
+        register_counts(&mut registry, survey.census.counts);
         register_gauges(&mut registry, survey);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)
@@ -102,10 +101,10 @@ impl Metrics {
     }
 }
 
-fn register_tally(registry: &mut Registry, tally: Tally) {
+fn register_counts(registry: &mut Registry, counts: TaskCounts) {
     let (finished, retries) = (Counter::<u64>::default(), Labelled::<Counter>::default());
-    finished.inc_by(tally.finished);
-    let Tally { failed, lost, preempted, overdue, .. } = tally;
+    finished.inc_by(counts.finished);
+    let TaskCounts { failed, lost, preempted, overdue, .. } = counts;
     for (reason, count) in
         [("failed", failed), ("lost", lost), ("preempted", preempted), ("overdue", overdue)]
     {
@@ -160,37 +159,4 @@ fn register_gauges(registry: &mut Registry, survey: &Survey) {
         "state",
         vec![("running", jobs(JobState::Running)), ("paused", jobs(JobState::Paused))],
     );
-}
-
-/// One call, which is counted when this is dropped.
-#[derive(Debug)]
-pub(crate) struct Call {
-    metrics: Metrics,
-    route: &'static str,
-    started: Instant,
-    is_answered: bool,
-    /// `Cancelled` until it is known.
-    pub code: Code,
-}
-
-impl Call {
-    pub fn answered(&mut self) {
-        if !std::mem::replace(&mut self.is_answered, true) {
-            self.observe(&self.metrics.first_answer);
-        }
-    }
-
-    fn observe(&self, seconds: &Labelled<Histogram>) {
-        seconds
-            .get_or_create(&[("route", self.route)])
-            .observe(self.started.elapsed().as_secs_f64());
-    }
-}
-
-impl Drop for Call {
-    fn drop(&mut self) {
-        self.observe(&self.metrics.duration);
-        let labels = [("route", self.route.to_owned()), ("code", format!("{:?}", self.code))];
-        self.metrics.requests.get_or_create(&labels).inc();
-    }
 }

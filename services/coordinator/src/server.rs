@@ -13,14 +13,14 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio_stream::Stream;
 use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::Connected;
 
-use crate::access::{Access, Gate, Sites};
+use crate::access::Access;
 use crate::context::Context;
+use crate::http::{Gate, Sites};
 use crate::jobs::{JobSettings, Jobs};
-use crate::listener::{Tls, accept, greet_plainly};
+use crate::listener::{Tls, accept, plain_handshake};
 use crate::pools::Pool;
 use crate::position::InFlight;
 use crate::services::Services;
@@ -30,8 +30,6 @@ use crate::{grpc, http};
 
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
-/// For calls that can come by the thousand. The longest game fits.
-pub(crate) const SMALL_MESSAGE_BYTES: usize = 256 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -61,7 +59,13 @@ impl Coordinator {
 
     /// Lets requests wait for these pools, and works out the demand on each.
     pub fn with_pools(self, pools: Vec<Pool>) -> Self {
-        self.pools.expect(pools);
+        self.0.context.pools.expect(pools);
+        self
+    }
+
+    /// Sets how long a request's body, or a job's upload, may be silent.
+    pub fn with_silence(mut self, silence: Duration) -> Self {
+        self.0.context.limits.silence = silence;
         self
     }
 
@@ -76,56 +80,41 @@ impl Coordinator {
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
+        let gate = Gate { context: self.0.context.clone(), access, sites };
         match tls {
             Some(tls) => {
-                self.serve(
-                    server,
-                    access,
-                    sites,
-                    accept(listener, move |plain| tls.clone().greet(plain)),
-                )
-                .await
+                let incoming = accept(listener, move |plain| tls.clone().handshake(plain));
+                self.serve(server, gate, incoming).await
             }
-            None => self.serve(server, access, sites, accept(listener, greet_plainly)).await,
+            None => self.serve(server, gate, accept(listener, plain_handshake)).await,
         }
     }
 
     /// Serves without tokens, and without keepalives, which would only trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
-        self.serve(Server::builder(), Access::default(), Sites::default(), listener).await
-    }
-
-    async fn routes(&self, access: Access, sites: Sites) -> Result<Routes, ServeError> {
-        let cors = sites.cors();
-        let gate = Gate { coordinator: self.clone(), access, sites: Arc::new(sites) };
-        let mut router = (grpc::routes(&self.0).await?)
-            .merge(http::routes(self.0.clone()))
-            .fallback(http::unknown)
-            .layer(axum::middleware::from_fn_with_state(gate, Gate::guard));
-        // Outside the gate: a browser asks before it sends a token, and has to read refusals too.
-        if let Some(cors) = cors {
-            router = router.layer(cors);
-        }
-        Ok(router.into())
+        let context = self.0.context.clone();
+        let gate = Gate { context, access: Access::default(), sites: Sites::default() };
+        self.serve(Server::builder(), gate, listener).await
     }
 
     async fn serve<Io>(
         self,
         server: Server,
-        access: Access,
-        sites: Sites,
+        gate: Gate,
         incoming: impl Stream<Item = io::Result<Io>>,
     ) -> Result<(), ServeError>
     where
         Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
     {
+        let shutdown = &self.0.context.shutdown;
+        let router = grpc::routes(&self.0).await?.merge(http::routes(self.0.clone()));
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .add_routes(self.routes(access, sites).await?)
-            .serve_with_incoming_shutdown(incoming, self.shutdown.cancelled());
+            .add_routes(gate.protect(router.fallback(http::unknown)).into())
+            .serve_with_incoming_shutdown(incoming, shutdown.cancelled());
         let drained = async {
-            self.shutdown.cancelled().await;
+            shutdown.cancelled().await;
             tokio::time::sleep(DRAIN).await;
         };
         let ended = async {

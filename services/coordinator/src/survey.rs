@@ -8,7 +8,7 @@ use tonic::{Request, Response, Status};
 use crate::Coordinator;
 use crate::access::Caller;
 use crate::pools::SlotDemand;
-use crate::scheduler::{Census, EngineLoad, slots_for};
+use crate::scheduler::{Census, Load, slots_for};
 
 #[derive(Debug)]
 pub(crate) struct Survey {
@@ -32,7 +32,7 @@ impl Survey {
         let awaited = census.loads.keys().filter(|&id| !on_offer(id));
         let awaited: Vec<_> = awaited.filter_map(|id| coordinator.pools.engine(id)).collect();
         let engines = offers.iter().map(|offer| &offer.engine).chain(&awaited).map(|engine| {
-            let EngineLoad { running, waiting } =
+            let Load { running, waiting } =
                 census.loads.get(&engine.id).copied().unwrap_or_default();
             v1::EngineStatus {
                 engine: Some(engine.into()),

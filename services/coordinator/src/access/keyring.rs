@@ -95,8 +95,8 @@ fn keyring(
     let is_same = |old: &Caller, new: &Caller| (&old.name, old.scope) == (&new.name, new.scope);
     let mut keyring = Keyring::new();
     for (token, caller) in entries {
-        let (digest, name) =
-            (digest(&SHA256, token.secret()).as_ref().to_vec(), caller.name.clone());
+        let digest = digest(&SHA256, token.secret()).as_ref().to_vec();
+        let name = caller.name.clone();
         let key = match before.and_then(|before| before.get(&digest)) {
             Some(old) if is_same(&old.caller, &caller) => Key { caller, ..old.clone() },
             _ => Key { caller, usage: Arc::default(), revoked: CancellationToken::new() },

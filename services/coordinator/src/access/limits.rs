@@ -7,8 +7,11 @@ use std::time::{Duration, Instant};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::Caller;
-use super::routes::Need;
+use super::kind::CallKind;
 use crate::error::{Error, ErrorKind, Result};
+
+/// The size of a request of a kind that can come by the thousand. The longest game fits.
+pub(crate) const SMALL_REQUEST_BYTES: usize = 256 << 10;
 
 const MAX_CLIENT_CALLS: u32 = 8192;
 /// Calls that send games have room of their own, since their clients can keep them waiting.
@@ -17,8 +20,9 @@ const MAX_SENDERS: u32 = 16_384;
 const MAX_BATCHES: usize = 256;
 const MAX_WORKERS: u32 = 16_384;
 /// Scrapes have room of their own: they matter most under overload.
-const MAX_WATCHERS: u32 = 1024;
+const MAX_MONITORS: u32 = 1024;
 
+/// How long a call that is over its token's cap waits for another to be cancelled.
 const CANCEL_TIME: Duration = Duration::from_millis(50);
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -27,33 +31,43 @@ struct OpenCalls(Arc<AtomicU32>);
 
 /// A place among the open calls, given up on drop.
 #[derive(Debug)]
-pub(super) struct Place(OpenCalls);
+pub(super) struct CallPermit(OpenCalls);
 
 impl OpenCalls {
-    fn enter(&self, most: u32) -> Option<Place> {
-        let (before, place) = (self.0.fetch_add(1, Ordering::Relaxed), Place(self.clone()));
-        (before < most).then_some(place)
+    fn enter(&self, most: u32) -> Option<CallPermit> {
+        let before = self.0.fetch_add(1, Ordering::Relaxed);
+        // Even a permit that is refused has been counted, and dropping it undoes that.
+        let permit = CallPermit(self.clone());
+        (before < most).then_some(permit)
     }
 }
 
-impl Drop for Place {
+impl Drop for CallPermit {
     fn drop(&mut self) {
         self.0.0.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
-/// The calls that a coordinator has open.
+/// The calls that are open, apart by kind so that one kind cannot crowd out another.
+#[derive(Clone, Debug, Default)]
+struct OpenByKind {
+    clients: OpenCalls,
+    senders: OpenCalls,
+    workers: OpenCalls,
+    monitors: OpenCalls,
+    public: OpenCalls,
+    health_streams: OpenCalls,
+}
+
+/// What all calls to a coordinator may use together.
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     /// How long a request's body, or a job's upload, may be silent.
     pub silence: Duration,
-    clients: OpenCalls,
-    senders: OpenCalls,
+    /// Counting a Go position runs playouts here, which must not take the scheduler's cores.
+    pub counting: Arc<Semaphore>,
     batches: Arc<Semaphore>,
-    workers: OpenCalls,
-    watchers: OpenCalls,
-    probes: OpenCalls,
-    strangers: OpenCalls,
+    open: OpenByKind,
 }
 
 /// The right to have games under way, given up on drop.
@@ -61,9 +75,12 @@ pub(crate) type BatchPlace = OwnedSemaphorePermit;
 
 impl Default for Limits {
     fn default() -> Self {
-        let (clients, senders, workers, watchers, probes, strangers) = Default::default();
-        let batches = Arc::new(Semaphore::new(MAX_BATCHES));
-        Self { silence: MINUTE, clients, senders, batches, workers, watchers, probes, strangers }
+        Self {
+            silence: MINUTE,
+            counting: Arc::new(Semaphore::new(1)),
+            batches: Arc::new(Semaphore::new(MAX_BATCHES)),
+            open: OpenByKind::default(),
+        }
     }
 }
 
@@ -79,17 +96,17 @@ impl Limits {
         Arc::clone(&self.batches).acquire_owned().await.ok()
     }
 
-    pub(super) fn enter(&self, need: Need) -> Result<Place> {
-        let (open, most, what) = match need {
-            Need::Working => (&self.workers, MAX_WORKERS, "workers"),
-            Need::Batches | Need::JobUpload => {
-                (&self.senders, MAX_SENDERS, "calls that send games")
+    pub(super) fn enter(&self, kind: CallKind) -> Result<CallPermit> {
+        let (open, most, what) = match kind {
+            CallKind::Worker => (&self.open.workers, MAX_WORKERS, "workers"),
+            CallKind::Batch | CallKind::JobUpload => {
+                (&self.open.senders, MAX_SENDERS, "calls that send games")
             }
-            Need::Watching => (&self.watchers, MAX_WATCHERS, "watchers"),
-            Need::Nothing => (&self.probes, u32::MAX, "probes"),
-            Need::Room => (&self.strangers, MAX_WATCHERS, "health streams"),
-            Need::AnyClient | Need::Positions | Need::Jobs => {
-                (&self.clients, MAX_CLIENT_CALLS, "open calls")
+            CallKind::Monitoring => (&self.open.monitors, MAX_MONITORS, "watchers"),
+            CallKind::Public => (&self.open.public, u32::MAX, "public calls"),
+            CallKind::HealthStream => (&self.open.health_streams, MAX_MONITORS, "health streams"),
+            CallKind::AnyClient | CallKind::Position | CallKind::Job => {
+                (&self.open.clients, MAX_CLIENT_CALLS, "open calls")
             }
         };
         open.enter(most)
@@ -114,10 +131,10 @@ impl Usage {
         }
     }
 
-    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<Place> {
+    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<CallPermit> {
         let Caller { name, caps, .. } = caller;
         let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
-        let place = self.open.enter(most).ok_or_else(|| {
+        let permit = self.open.enter(most).ok_or_else(|| {
             exhausted(
                 format!("the token {name} is at its cap on open requests, {most}"),
                 Duration::ZERO,
@@ -134,7 +151,7 @@ impl Usage {
             }
             *paid_until = Some(after);
         }
-        Ok(place)
+        Ok(permit)
     }
 }
 
@@ -167,7 +184,7 @@ mod tests {
         let limits = Limits::default();
         let mut places: Vec<_> = (0..1000).filter_map(|_| limits.begin_batch().ok()).collect();
         assert_eq!(places.len(), 256);
-        assert!(limits.enter(Need::Positions).is_ok());
+        assert!(limits.enter(CallKind::Position).is_ok());
         places.pop();
         assert!(limits.begin_batch().is_ok());
     }

@@ -1,20 +1,17 @@
-//! Who may do what.
+//! Who may do what, and how much of it.
 //!
-//! The [`keyring`] turns a token into a [`Caller`], [`routes`] says what each call needs, and the
-//! [`gate`] puts both in front of every service. It also keeps the pages of other [`sites`] out.
+//! The [`keyring`] turns a token into a [`Caller`], a [`CallKind`] says which scopes may make a
+//! call, and the [`limits`] bound how many calls are open. [`admission`] applies all three.
 
+mod admission;
 mod caller;
-mod gate;
 mod keyring;
+mod kind;
 mod limits;
-mod routes;
-mod silence;
-mod sites;
 mod tokens_file;
 
-pub(crate) use self::caller::Caller;
-pub(crate) use self::gate::Gate;
+pub(crate) use self::admission::{Admission, revoked};
+pub(crate) use self::caller::{Caller, Scope};
 pub use self::keyring::Access;
-pub(crate) use self::limits::{BatchPlace, Limits};
-pub(crate) use self::routes::ANALYSE_POSITION;
-pub use self::sites::{HostName, Site, Sites};
+pub(crate) use self::kind::CallKind;
+pub(crate) use self::limits::{BatchPlace, Limits, SMALL_REQUEST_BYTES};

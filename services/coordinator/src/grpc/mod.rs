@@ -8,6 +8,7 @@ mod worker;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{HeaderMap, header};
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt};
 use plygrid_api::v1::analysis_service_server::{AnalysisService, AnalysisServiceServer};
@@ -19,14 +20,16 @@ use tokio::time::Instant;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
+pub(crate) use self::status::refuse_calls;
 use self::worker::Workers;
 use crate::Coordinator;
-use crate::access::{ANALYSE_POSITION, Caller};
+use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::Error;
 use crate::jobs::JobApi;
-use crate::server::SMALL_MESSAGE_BYTES;
 use crate::services::Services;
 use crate::survey::Cluster;
+
+pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
 
 /// The messages of a streaming call.
 type Responses<M> = BoxStream<'static, Result<M, Status>>;
@@ -46,15 +49,21 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     let cluster = ClusterServiceServer::new(Cluster(Coordinator(services.clone())));
     let workers = WorkerServiceServer::new(Workers(services.context.clone()));
     let jobs = JobServiceServer::new(JobApi(Coordinator(services.clone())));
-    let routes = Routes::new(health_service.max_decoding_message_size(SMALL_MESSAGE_BYTES))
+    let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
         .add_service(analysis.clone().max_decoding_message_size(MAX_MESSAGE_BYTES))
         .add_service(cluster)
-        .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_MESSAGE_BYTES))
+        .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_REQUEST_BYTES))
         .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES));
-    let positions = analysis.max_decoding_message_size(SMALL_MESSAGE_BYTES);
+    let positions = analysis.max_decoding_message_size(SMALL_REQUEST_BYTES);
     Ok(routes.into_axum_router().route_service(ANALYSE_POSITION, positions))
+}
+
+/// Whether a request with these headers is one of gRPC.
+pub(crate) fn is_call(headers: &HeaderMap) -> bool {
+    let kind = headers.get(header::CONTENT_TYPE);
+    kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
 #[derive(Debug)]

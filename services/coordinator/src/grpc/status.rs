@@ -1,6 +1,7 @@
 //! The core's errors as gRPC statuses, and back.
 
 use plygrid_api::RETRY_AFTER;
+use tokio::net::TcpStream;
 use tonic::{Code, Status};
 
 use crate::error::{Error, ErrorKind};
@@ -54,4 +55,16 @@ impl From<Status> for Error {
             seconds.map(|seconds| std::time::Duration::from_secs(seconds.saturating_sub(1)));
         error
     }
+}
+
+/// Answers every call on a connection with `error`, and serves nothing.
+pub(crate) async fn refuse_calls(connection: TcpStream, error: Error) -> Result<(), h2::Error> {
+    const MAX_HEADER_BYTES: u32 = 16 << 10;
+    let mut server = h2::server::Builder::new();
+    server.max_header_list_size(MAX_HEADER_BYTES);
+    let mut connection = server.handshake::<_, &[u8]>(connection).await?;
+    while let Some((_, mut reply)) = connection.accept().await.transpose()? {
+        reply.send_response(Status::from(error.clone()).into_http(), true)?;
+    }
+    Ok(())
 }

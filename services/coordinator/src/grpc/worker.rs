@@ -13,7 +13,7 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{Responses, responses};
 use crate::context::{Context, Sink};
 use crate::error::{Error, ErrorKind, Result};
-use crate::scheduler::{Failure, News, Order, WorkerLink, WorkerSpec};
+use crate::scheduler::{Failure, Order, TaskUpdate, WorkerLink, WorkerSpec};
 
 const MAX_SLOTS: u32 = 4096;
 
@@ -90,13 +90,13 @@ async fn pass_results(mut events: Streaming<v1::WorkRequest>, link: &WorkerLink)
                 (task, Err(if engine_down { Failure::Engine(cause) } else { Failure::Task(cause) }))
             }
             Some(Event::Progress(progress)) => {
-                let news = match progress.kind {
-                    Some(Kind::Evaluation(found)) => News::Found(found.try_into()?),
-                    Some(Kind::Searched(count)) => News::Searched(count.into()),
-                    Some(Kind::Suspended(_)) => News::Suspended,
+                let update = match progress.kind {
+                    Some(Kind::Evaluation(found)) => TaskUpdate::Found(found.try_into()?),
+                    Some(Kind::Searched(count)) => TaskUpdate::Searched(count.into()),
+                    Some(Kind::Suspended(_)) => TaskUpdate::Suspended,
                     None => continue,
                 };
-                link.progress(TaskId(progress.task), news).await?;
+                link.progress(TaskId(progress.task), update).await?;
                 continue;
             }
             Some(Event::Hello(_)) => return Err(Error::invalid("hello", "it came twice")),

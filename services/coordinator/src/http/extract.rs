@@ -8,9 +8,8 @@ use axum::http::request::Parts;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::upload::Upload;
-use crate::access::Caller;
+use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::{Error, ErrorKind};
-use crate::server::SMALL_MESSAGE_BYTES;
 
 /// serde names Rust's types, which mean nothing to a caller.
 fn plainly(error: impl ToString) -> String {
@@ -72,7 +71,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
         if request.uri().query().is_some_and(|query| !query.is_empty()) {
             return Err(Error::invalid("query", "this route takes its fields as JSON in the body"));
         }
-        let body = Upload::new(request.into_body()).whole(SMALL_MESSAGE_BYTES, "").await?;
+        let body = Upload::new(request.into_body()).whole(SMALL_REQUEST_BYTES, "").await?;
         let body = body.load().await?;
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         if !body.trim_ascii_start().starts_with(b"{") {

@@ -7,6 +7,7 @@ mod cluster;
 mod extract;
 mod file;
 mod games;
+mod gate;
 mod jobs;
 mod output;
 mod page;
@@ -21,18 +22,18 @@ mod work;
 
 use axum::Router;
 use axum::extract::FromRef;
-use axum::http::{HeaderMap, HeaderName, Method, header};
+use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use tonic::Status;
 
-pub(crate) use self::refusal::error_kind;
+pub(crate) use self::gate::Gate;
+pub use self::gate::{HostName, Site, Sites};
+#[allow(unused_imports)]
+use self::reply::REJECTED; // TEMPORARY
 use crate::context::Context;
 use crate::error::{Error, ErrorKind};
 use crate::services::Services;
-
-/// The header that counts a reply's rejected games, for which not every format has a place.
-pub(crate) const REJECTED: HeaderName = HeaderName::from_static("plygrid-rejected");
 
 type Reply = Result<Response, Error>;
 #[allow(dead_code)]
@@ -74,7 +75,7 @@ pub(crate) fn routes(services: Services) -> Router {
 
 /// For a path that nothing serves.
 pub(crate) async fn unknown(headers: HeaderMap) -> Response {
-    if is_grpc(&headers) {
+    if crate::grpc::is_call(&headers) {
         return Status::unimplemented("this coordinator has no such call").into_http();
     }
     Error::new(ErrorKind::NotFound, "there is no such page; /api/openapi.json lists the routes")
@@ -86,12 +87,6 @@ async fn wrong_method(method: Method) -> Error {
         ErrorKind::Unsupported,
         format!("this route takes no {method}; see /api/openapi.json"),
     )
-}
-
-pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
-    headers
-        .get(header::CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
 /// The error with which the gate has ended a request's body, or else the client's own fault.

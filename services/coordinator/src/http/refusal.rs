@@ -75,7 +75,7 @@ impl IntoResponse for Error {
 }
 
 /// The kind of error that a reply's status stands for, if any.
-pub(crate) fn error_kind(status: StatusCode) -> Option<ErrorKind> {
+pub(super) fn error_kind(status: StatusCode) -> Option<ErrorKind> {
     let known = STATUSES.iter().find(|entry| entry.1 == status);
     (status.as_u16() >= 400).then(|| known.map_or(ErrorKind::Internal, |entry| entry.0))
 }

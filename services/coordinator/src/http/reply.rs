@@ -4,13 +4,16 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::http::header;
+use axum::http::{HeaderName, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use tokio_stream::{Stream, StreamExt};
 
 use super::refusal::ErrorBody;
 use crate::error::Error;
+
+/// The header that counts a reply's rejected games, for which not every format has a place.
+pub(super) const REJECTED: HeaderName = HeaderName::from_static("plygrid-rejected");
 
 /// Proxies drop a connection that is silent for a minute, and some for half of that.
 const HEARTBEAT: Duration = Duration::from_secs(15);

@@ -14,22 +14,22 @@ use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
 use super::{
-    Census, LeaseEvent, LeaseId, Meter, News, Offer, Order, Origin, Outcome, Plan, WorkerSpec,
+    Census, LeaseEvent, LeaseId, Meter, Offer, Order, Origin, Outcome, Plan, TaskUpdate, WorkerSpec,
 };
 
 const TICK: Duration = Duration::from_millis(100);
 
 /// Tells the actor, by being dropped, that its holder is gone. Unlike a command, that cannot be
 /// forgotten and needs no room in the inbox.
-pub(super) type Tether = oneshot::Sender<Infallible>;
+pub(super) type DropSignal = oneshot::Sender<Infallible>;
 
-type Reply<Id> = oneshot::Sender<(Id, Tether)>;
+type Reply<Id> = oneshot::Sender<(Id, DropSignal)>;
 type Listener = mpsc::Sender<(LeaseId, LeaseEvent)>;
 
 #[derive(Debug)]
 pub(super) enum Command {
     Join { spec: WorkerSpec, outbox: mpsc::Sender<Order>, reply: Reply<WorkerId> },
-    Progress { worker: WorkerId, task: TaskId, news: News },
+    Progress { worker: WorkerId, task: TaskId, update: TaskUpdate },
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
     OpenBatch { origin: Origin, reply: Reply<BatchId> },
     Submit { batch: BatchId, work: Work, meter: Option<Meter>, reply: oneshot::Sender<Outcome> },
@@ -38,7 +38,8 @@ pub(super) enum Command {
     Census(oneshot::Sender<Census>),
 }
 
-enum Gone {
+/// The holder of a handle on the scheduler.
+enum Peer {
     Worker(WorkerId),
     Batch(BatchId),
     Search(SearchId),
@@ -50,7 +51,7 @@ struct Actor {
     outboxes: HashMap<WorkerId, mpsc::Sender<Order>>,
     replies: HashMap<TicketId, oneshot::Sender<Outcome>>,
     listeners: HashMap<SearchId, Listener>,
-    tethers: JoinSet<Gone>,
+    departures: JoinSet<Peer>,
     offers: watch::Sender<Vec<Offer>>,
 }
 
@@ -61,10 +62,10 @@ pub(super) async fn run(mut inbox: mpsc::Receiver<Command>, offers: watch::Sende
     loop {
         tokio::select! {
             command = inbox.recv() => match command {
-                Some(command) => actor.obey(command, Instant::now()),
+                Some(command) => actor.handle(command, Instant::now()),
                 None => return,
             },
-            Some(Ok(gone)) = actor.tethers.join_next() => actor.forget(gone, Instant::now()),
+            Some(Ok(peer)) = actor.departures.join_next() => actor.forget(peer, Instant::now()),
             _ = ticks.tick() => actor.tick(Instant::now()),
         }
         actor.dispatch(Instant::now());
@@ -72,23 +73,25 @@ pub(super) async fn run(mut inbox: mpsc::Receiver<Command>, offers: watch::Sende
 }
 
 impl Actor {
-    // A reply that cannot be sent means that its caller is gone, which its tether reports.
-    fn obey(&mut self, command: Command, now: Instant) {
+    // A reply that cannot be sent means that its caller is gone, which its drop signal reports.
+    fn handle(&mut self, command: Command, now: Instant) {
         let State { fleet, batches, leases, .. } = &mut self.state;
         match command {
             Command::Join { spec, outbox, reply } => {
                 let id = fleet.join(spec);
                 self.outboxes.insert(id, outbox);
                 self.offers.send_replace(fleet.offers());
-                let _ = reply.send((id, self.tether(Gone::Worker(id))));
+                let _ = reply.send((id, self.drop_signal(Peer::Worker(id))));
             }
-            Command::Progress { worker, task, news } => {
-                match (leases.running(worker, task), news) {
-                    (Some(lease), News::Found(found)) => {
+            Command::Progress { worker, task, update } => {
+                match (leases.running(worker, task), update) {
+                    (Some(lease), TaskUpdate::Found(found)) => {
                         leases.tell(lease, LeaseEvent::Progress(found))
                     }
-                    (Some(lease), News::Suspended) => leases.tell(lease, LeaseEvent::Suspended),
-                    (_, News::Searched(count)) => batches.count(task, count),
+                    (Some(lease), TaskUpdate::Suspended) => {
+                        leases.tell(lease, LeaseEvent::Suspended)
+                    }
+                    (_, TaskUpdate::Searched(count)) => batches.count(task, count),
                     (None, _) => {}
                 }
             }
@@ -101,7 +104,7 @@ impl Actor {
             }
             Command::OpenBatch { origin, reply } => {
                 let id = batches.open(fleet, origin);
-                let _ = reply.send((id, self.tether(Gone::Batch(id))));
+                let _ = reply.send((id, self.drop_signal(Peer::Batch(id))));
             }
             Command::Submit { batch, work, meter, reply } => {
                 if let Some(ticket) = batches.submit(fleet, batch, work, meter) {
@@ -111,7 +114,7 @@ impl Actor {
             Command::OpenSearch { origin, listener, reply } => {
                 let id = leases.open(fleet, origin, now);
                 self.listeners.insert(id, listener);
-                let _ = reply.send((id, self.tether(Gone::Search(id))));
+                let _ = reply.send((id, self.drop_signal(Peer::Search(id))));
             }
             Command::Follow { search, plan } => leases.follow(fleet, search, plan, now),
             Command::Census(reply) => _ = reply.send(self.state.census()),
@@ -127,29 +130,29 @@ impl Actor {
         }
     }
 
-    fn tether(&mut self, gone: Gone) -> Tether {
-        let (tether, dropped) = oneshot::channel();
-        self.tethers.spawn(async move {
+    fn drop_signal(&mut self, peer: Peer) -> DropSignal {
+        let (signal, dropped) = oneshot::channel();
+        self.departures.spawn(async move {
             let Err(_) = dropped.await;
-            gone
+            peer
         });
-        tether
+        signal
     }
 
-    fn forget(&mut self, gone: Gone, now: Instant) {
+    fn forget(&mut self, peer: Peer, now: Instant) {
         let State { fleet, batches, leases, .. } = &mut self.state;
-        match gone {
-            Gone::Worker(worker) => {
+        match peer {
+            Peer::Worker(worker) => {
                 self.outboxes.remove(&worker);
                 self.state.leave(worker, now);
                 self.offers.send_replace(self.state.fleet.offers());
             }
-            Gone::Batch(batch) => {
+            Peer::Batch(batch) => {
                 for ticket in batches.close(fleet, batch) {
                     self.replies.remove(&ticket);
                 }
             }
-            Gone::Search(search) => {
+            Peer::Search(search) => {
                 self.listeners.remove(&search);
                 leases.close(fleet, search, now);
             }
@@ -160,10 +163,10 @@ impl Actor {
     fn dispatch(&mut self, now: Instant) {
         loop {
             self.state.allot(now);
-            let mut deaf = Vec::new();
+            let mut stalled = Vec::new();
             for (worker, order) in self.state.fleet.take_orders() {
                 if self.outboxes.get(&worker).is_some_and(|to| to.try_send(order).is_err()) {
-                    deaf.push(Gone::Worker(worker));
+                    stalled.push(Peer::Worker(worker));
                 }
             }
             for (search, lease, event) in self.state.leases.take_events() {
@@ -172,13 +175,13 @@ impl Actor {
                 let crowded = to.capacity() < to.max_capacity() / 2;
                 let dispensable = crowded && matches!(event, LeaseEvent::Progress(_));
                 if !dispensable && to.try_send((lease, event)).is_err() {
-                    deaf.push(Gone::Search(search));
+                    stalled.push(Peer::Search(search));
                 }
             }
-            if deaf.is_empty() {
+            if stalled.is_empty() {
                 return;
             }
-            deaf.into_iter().for_each(|gone| self.forget(gone, now));
+            stalled.into_iter().for_each(|peer| self.forget(peer, now));
         }
     }
 }

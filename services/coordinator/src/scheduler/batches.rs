@@ -13,7 +13,7 @@ use super::fleet::{Fleet, SlotId, WorkerId};
 use super::leases::FIRST_TURN;
 use super::owners::Owners;
 use super::ticket::{Loss, Ticket};
-use super::{EngineLoad, Meter, Origin, Outcome};
+use super::{Load, Meter, Origin, Outcome};
 
 /// A task is overdue after this many times what its request's tasks usually take, plus the margin.
 const OVERDUE_FACTOR: u32 = 3;
@@ -48,13 +48,6 @@ impl Task {
     fn loss(&self, now: Instant) -> Loss {
         if now - self.started < FIRST_TURN { Loss::Slight } else { Loss::Any }
     }
-}
-
-/// How much batch work there is.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Load {
-    pub running: usize,
-    pub waiting: usize,
 }
 
 #[derive(Debug, Default)]
@@ -158,9 +151,9 @@ impl Batches {
         Load { running: self.tasks.len(), waiting }
     }
 
-    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, EngineLoad)> {
+    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, Load)> {
         self.batches.values().map(|Batch { origin, running, waiting, .. }| {
-            (&origin.engine, EngineLoad { running: running.len(), waiting: waiting.len() })
+            (&origin.engine, Load { running: running.len(), waiting: waiting.len() })
         })
     }
 
@@ -217,7 +210,7 @@ impl Batches {
         {
             ticket.lost = Some(loss);
         }
-        fleet.tally.preempted += 1;
+        fleet.counts.preempted += 1;
         self.interrupt(fleet, id);
     }
 
@@ -246,7 +239,7 @@ impl Batches {
             let avoid = [ticket.failed_on.as_slice(), &[task.slot]].concat();
             if let Some(slot) = fleet.free_slot(&self.batches[&ticket.batch].origin.engine, &avoid)
             {
-                fleet.tally.overdue += 1;
+                fleet.counts.overdue += 1;
                 self.start(fleet, task.ticket, slot, now);
             }
         }

@@ -9,20 +9,20 @@ use plygrid_model::EngineId;
 pub(crate) struct Census {
     pub workers: Vec<v1::WorkerStatus>,
     /// For each engine that a request is open for.
-    pub loads: BTreeMap<EngineId, EngineLoad>,
-    pub tally: Tally,
+    pub loads: BTreeMap<EngineId, Load>,
+    pub counts: TaskCounts,
 }
 
 /// In slots: those that are at work, and those that could be put to work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct EngineLoad {
+pub(crate) struct Load {
     pub running: usize,
     pub waiting: usize,
 }
 
 /// What has become of tasks since the coordinator started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct TaskCounts {
     pub finished: u64,
     /// Their engine crashed or hung.
     pub failed: u64,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use plygrid_api::v1;
 use plygrid_model::{EngineId, TaskId, Work};
 
-use super::{Offer, Order, Origin, Tally, WorkerSpec};
+use super::{Offer, Order, Origin, TaskCounts, WorkerSpec};
 
 /// Failures in a row after which the worker is suspected rather than the positions.
 const FAILURES_TO_SET_ASIDE: u32 = 8;
@@ -41,15 +41,15 @@ impl Worker {
 
 /// The workers in service that offer one engine.
 #[derive(Debug, Default)]
-struct Pool {
+struct EngineGroup {
     workers: BTreeSet<WorkerId>,
     slots: usize,
     free: BTreeSet<SlotId>,
-    /// Spare slots count in neither of those.
+    /// Spare slots count neither in `slots` nor in `free`.
     free_spares: BTreeSet<SlotId>,
 }
 
-impl Pool {
+impl EngineGroup {
     fn free_list(&mut self, is_spare: bool) -> &mut BTreeSet<SlotId> {
         if is_spare { &mut self.free_spares } else { &mut self.free }
     }
@@ -58,12 +58,12 @@ impl Pool {
 #[derive(Debug, Default)]
 pub(super) struct Fleet {
     workers: BTreeMap<WorkerId, Worker>,
-    pools: HashMap<EngineId, Pool>,
-    /// Workers that are in no pool until the time given.
+    groups: HashMap<EngineId, EngineGroup>,
+    /// Workers that are in no group until the time given.
     set_aside: HashMap<WorkerId, Instant>,
     orders: Vec<(WorkerId, Order)>,
     last_id: u64,
-    pub tally: Tally,
+    pub counts: TaskCounts,
 }
 
 impl Fleet {
@@ -93,7 +93,7 @@ impl Fleet {
         self.set_aside.remove(&id);
         if let Some(worker) = self.workers.remove(&id) {
             let unfinished = worker.busy_slots();
-            self.tally.lost += u64::from(unfinished);
+            self.counts.lost += u64::from(unfinished);
             tracing::info!(worker = worker.spec.name, unfinished, "worker left");
         }
     }
@@ -122,7 +122,7 @@ impl Fleet {
 
     /// How many slots in service can run `engine`.
     pub fn slots(&self, engine: &EngineId) -> usize {
-        self.pools.get(engine).map_or(0, |pool| pool.slots)
+        self.groups.get(engine).map_or(0, |group| group.slots)
     }
 
     /// How many slots in service can run any of `engines`.
@@ -130,27 +130,27 @@ impl Fleet {
         if engines.len() <= 1 {
             return engines.first().map_or(0, |engine| self.slots(engine));
         }
-        let pools = engines.iter().filter_map(|&engine| self.pools.get(engine));
-        let workers: BTreeSet<_> = pools.flat_map(|pool| &pool.workers).collect();
+        let groups = engines.iter().filter_map(|&engine| self.groups.get(engine));
+        let workers: BTreeSet<_> = groups.flat_map(|group| &group.workers).collect();
         workers.into_iter().map(|id| self.workers[id].spec.slots as usize).sum()
     }
 
     pub fn has_free_slot(&self, engine: &EngineId) -> bool {
-        self.pools.get(engine).is_some_and(|pool| !pool.free.is_empty())
+        self.groups.get(engine).is_some_and(|group| !group.free.is_empty())
     }
 
     /// Tells which slots can run `engine` and are as unlike those in `avoid` as the fleet allows:
     /// on another worker if there is one, else another slot. It is worth waiting for those.
     pub fn suits(&self, engine: &EngineId, avoid: &[SlotId]) -> impl Fn(SlotId) -> bool {
-        let pool = self.pools.get(engine);
+        let group = self.groups.get(engine);
         let untried = |worker: WorkerId| avoid.iter().all(|slot| slot.worker != worker);
-        let in_pool =
-            move |slot: SlotId| pool.is_some_and(|pool| pool.workers.contains(&slot.worker));
-        let other_worker = pool.is_some_and(|pool| pool.workers.iter().any(|&id| untried(id)));
-        let tried: BTreeSet<_> = avoid.iter().filter(|&&slot| in_pool(slot)).collect();
+        let in_group =
+            move |slot: SlotId| group.is_some_and(|group| group.workers.contains(&slot.worker));
+        let other_worker = group.is_some_and(|group| group.workers.iter().any(|&id| untried(id)));
+        let tried: BTreeSet<_> = avoid.iter().filter(|&&slot| in_group(slot)).collect();
         let other_slot = tried.len() < self.slots(engine);
         move |slot| {
-            in_pool(slot)
+            in_group(slot)
                 && if other_worker {
                     untried(slot.worker)
                 } else {
@@ -168,17 +168,20 @@ impl Fleet {
         engine: &EngineId,
         suits: impl Fn(SlotId) -> bool,
     ) -> Option<SlotId> {
-        self.pools.get(engine)?.free.iter().copied().find(|&slot| suits(slot))
+        self.groups.get(engine)?.free.iter().copied().find(|&slot| suits(slot))
     }
 
-    pub fn free_spare(&self, engine: &EngineId, avoid: &[SlotId]) -> Option<SlotId> {
-        let suits = self.suits(engine, avoid);
-        self.pools.get(engine)?.free_spares.iter().copied().find(|&slot| suits(slot))
+    pub fn free_spare_where(
+        &self,
+        engine: &EngineId,
+        suits: impl Fn(SlotId) -> bool,
+    ) -> Option<SlotId> {
+        self.groups.get(engine)?.free_spares.iter().copied().find(|&slot| suits(slot))
     }
 
     pub fn has_spare(&self, engine: &EngineId) -> bool {
         let has_spare = |id| self.workers[id].spec.has_spare;
-        self.pools.get(engine).is_some_and(|pool| pool.workers.iter().any(has_spare))
+        self.groups.get(engine).is_some_and(|group| group.workers.iter().any(has_spare))
     }
 
     pub fn is_spare(&self, slot: SlotId) -> bool {
@@ -200,9 +203,9 @@ impl Fleet {
         let Some(worker) = self.workers.get_mut(&slot.worker) else { return };
         worker.taken[slot.index as usize] = taken;
         for engine in &worker.spec.engines {
-            let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
-            let is_free = !taken && pool.workers.contains(&slot.worker);
-            let free = pool.free_list(slot.index == worker.spare);
+            let Some(group) = self.groups.get_mut(&engine.id) else { continue };
+            let is_free = !taken && group.workers.contains(&slot.worker);
+            let free = group.free_list(slot.index == worker.spare);
             if is_free {
                 free.insert(slot);
             } else {
@@ -229,7 +232,7 @@ impl Fleet {
     }
 
     pub fn note_success(&mut self, id: WorkerId) {
-        self.tally.finished += 1;
+        self.counts.finished += 1;
         if let Some(worker) = self.workers.get_mut(&id) {
             worker.failures_in_a_row = 0;
         }
@@ -240,11 +243,12 @@ impl Fleet {
     pub fn note_failure(&mut self, id: WorkerId, engine: &EngineId, cause: &str, now: Instant) {
         let Some(worker) = self.workers.get_mut(&id) else { return };
         tracing::warn!("a task failed on worker {}: {cause}", worker.spec.name);
-        self.tally.failed += 1;
+        self.counts.failed += 1;
         worker.failures_in_a_row += 1;
-        let replaceable = |pool: &Pool| pool.workers.contains(&id) && pool.workers.len() > 1;
+        let replaceable =
+            |group: &EngineGroup| group.workers.contains(&id) && group.workers.len() > 1;
         if worker.failures_in_a_row >= FAILURES_TO_SET_ASIDE
-            && self.pools.get(engine).is_some_and(replaceable)
+            && self.groups.get(engine).is_some_and(replaceable)
         {
             tracing::warn!(
                 worker = worker.spec.name,
@@ -266,11 +270,11 @@ impl Fleet {
     fn enlist(&mut self, id: WorkerId) {
         let Some(worker) = self.workers.get(&id) else { return };
         for engine in &worker.spec.engines {
-            let pool = self.pools.entry(engine.id.clone()).or_default();
-            if pool.workers.insert(id) {
-                pool.slots += worker.spec.slots as usize;
+            let group = self.groups.entry(engine.id.clone()).or_default();
+            if group.workers.insert(id) {
+                group.slots += worker.spec.slots as usize;
                 for (index, _) in (0..).zip(&worker.taken).filter(|(_, taken)| !**taken) {
-                    pool.free_list(index == worker.spare).insert(SlotId { index, worker: id });
+                    group.free_list(index == worker.spare).insert(SlotId { index, worker: id });
                 }
             }
         }
@@ -279,14 +283,14 @@ impl Fleet {
     fn withdraw(&mut self, id: WorkerId) {
         let Some(worker) = self.workers.get(&id) else { return };
         for engine in &worker.spec.engines {
-            let Some(pool) = self.pools.get_mut(&engine.id) else { continue };
-            if pool.workers.remove(&id) {
-                pool.slots -= worker.spec.slots as usize;
+            let Some(group) = self.groups.get_mut(&engine.id) else { continue };
+            if group.workers.remove(&id) {
+                group.slots -= worker.spec.slots as usize;
                 for index in 0..=worker.spec.slots {
-                    pool.free_list(index == worker.spare).remove(&SlotId { index, worker: id });
+                    group.free_list(index == worker.spare).remove(&SlotId { index, worker: id });
                 }
             }
         }
-        self.pools.retain(|_, pool| !pool.workers.is_empty());
+        self.groups.retain(|_, group| !group.workers.is_empty());
     }
 }

@@ -1,6 +1,6 @@
-//! Slots lent to deep searches.
+//! Slots lent to position searches.
 //!
-//! A deep search does not queue tasks. It says how many slots it could use, and runs one task after
+//! A position search does not queue tasks. It says how many slots it could use, and runs one task after
 //! another on those that it is lent, so that each keeps its hash.
 
 use std::collections::{BTreeMap, HashMap};
@@ -11,11 +11,11 @@ use plygrid_model::{EngineId, TaskId};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
 use super::owners::Owners;
-use super::{EngineLoad, LeaseEvent, Origin, Outcome, Owner, Plan, WRONG_MOVES};
+use super::{LeaseEvent, Load, Origin, Outcome, Owner, Plan, WRONG_MOVES};
 
-/// When slots are too few, searches take turns. A search that has to start again has a turn twice
-/// as long as the time that it lost, so that it gets to its end. Work younger than this is cheap to
-/// lose, and a search that ends within it is a small one.
+/// When slots are too few, searches take turns, and the first lasts this long. Younger work is
+/// cheap to interrupt. A search that has to start again gets a turn twice as long as the time that
+/// it lost, so that it ends at last.
 pub(super) const FIRST_TURN: Duration = Duration::from_secs(1);
 /// Batches are in less of a hurry, and leave a search its last slot for this long.
 const LONG_TURN: Duration = Duration::from_secs(10);
@@ -115,14 +115,14 @@ pub(super) struct Leases {
 
 impl Leases {
     pub fn open(&mut self, fleet: &mut Fleet, origin: Origin, now: Instant) -> SearchId {
-        let (id, (failed_on, leases)) = (SearchId(fleet.next_id()), Default::default());
+        let id = SearchId(fleet.next_id());
         let search = Search {
             origin,
-            failed_on,
+            failed_on: Vec::new(),
             wanted: 0,
             started: None,
             rests_until: now,
-            leases,
+            leases: BTreeMap::new(),
             turn: FIRST_TURN,
             since: now,
         };
@@ -234,10 +234,10 @@ impl Leases {
         self.searches.is_empty()
     }
 
-    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, EngineLoad)> {
+    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, Load)> {
         self.searches.values().map(|search| {
             let (running, waiting) = (search.held(), search.wanted.saturating_sub(search.held()));
-            (&search.origin.engine, EngineLoad { running, waiting })
+            (&search.origin.engine, Load { running, waiting })
         })
     }
 
@@ -305,7 +305,7 @@ impl Leases {
             }
             search.turn = search.turn.max(2 * (now - search.since));
         }
-        fleet.tally.preempted += 1;
+        fleet.counts.preempted += 1;
         self.end(fleet, id, lease, now);
         self.events.push((id, lease, LeaseEvent::Lost));
     }

@@ -22,9 +22,9 @@ use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
 use plygrid_telemetry::Trace;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use self::actor::{Command, Tether};
+use self::actor::{Command, DropSignal};
 use self::batches::BatchId;
-pub(crate) use self::census::{Census, EngineLoad, Tally};
+pub(crate) use self::census::{Census, Load, TaskCounts};
 use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
@@ -108,7 +108,7 @@ impl Failure {
 
 /// What a worker says of a task that is still running.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum News {
+pub(crate) enum TaskUpdate {
     /// What a share has found so far.
     Found(Evaluation),
     /// How many of a run's searches have ended.
@@ -117,7 +117,7 @@ pub(crate) enum News {
     Suspended,
 }
 
-/// What a deep search hears about one of its leases.
+/// What a position search hears about one of its leases.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LeaseEvent {
     /// The slot is idle, and waits for a [`Plan`].
@@ -133,7 +133,7 @@ pub(crate) enum LeaseEvent {
     Lost,
 }
 
-/// What a deep search does with its idle slots, and how many it could use in all.
+/// What a position search does with its idle slots, and how many it could use in all.
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub run: Vec<(LeaseId, Work)>,
@@ -179,8 +179,8 @@ impl Scheduler {
     ) -> Result<(WorkerLink, mpsc::Receiver<Order>), Stopped> {
         // A worker that lets this many orders pile up is not reading them, and is dropped.
         let (outbox, orders) = mpsc::channel(1024 + 4 * spec.slots as usize);
-        let (id, _tether) = self.ask(|reply| Command::Join { spec, outbox, reply }).await?;
-        Ok((WorkerLink { id, scheduler: self.clone(), _tether }, orders))
+        let (id, _drop_signal) = self.ask(|reply| Command::Join { spec, outbox, reply }).await?;
+        Ok((WorkerLink { id, scheduler: self.clone(), _drop_signal }, orders))
     }
 
     /// The workers and the load at this moment.
@@ -190,16 +190,16 @@ impl Scheduler {
 
     /// Opens a queue of batch work.
     pub async fn open_batch(&self, origin: Origin) -> Result<BatchQueue, Stopped> {
-        let (id, _tether) = self.ask(|reply| Command::OpenBatch { origin, reply }).await?;
-        Ok(BatchQueue { id, scheduler: self.clone(), _tether })
+        let (id, _drop_signal) = self.ask(|reply| Command::OpenBatch { origin, reply }).await?;
+        Ok(BatchQueue { id, scheduler: self.clone(), _drop_signal })
     }
 
-    /// Opens a deep search's claim to slots.
+    /// Opens a position search's claim to slots.
     pub async fn open_search(&self, origin: Origin) -> Result<Claim, Stopped> {
         let (listener, events) = mpsc::channel(4096);
         let open = |reply| Command::OpenSearch { origin, listener, reply };
-        let (id, _tether) = self.ask(open).await?;
-        Ok(Claim { id, events, scheduler: self.clone(), _tether })
+        let (id, _drop_signal) = self.ask(open).await?;
+        Ok(Claim { id, events, scheduler: self.clone(), _drop_signal })
     }
 
     async fn tell(&self, command: Command) -> Result<(), Stopped> {
@@ -221,12 +221,12 @@ impl Scheduler {
 pub(crate) struct WorkerLink {
     id: WorkerId,
     scheduler: Scheduler,
-    _tether: Tether,
+    _drop_signal: DropSignal,
 }
 
 impl WorkerLink {
-    pub async fn progress(&self, task: TaskId, news: News) -> Result<(), Stopped> {
-        self.scheduler.tell(Command::Progress { worker: self.id, task, news }).await
+    pub async fn progress(&self, task: TaskId, update: TaskUpdate) -> Result<(), Stopped> {
+        self.scheduler.tell(Command::Progress { worker: self.id, task, update }).await
     }
 
     pub async fn report(&self, task: TaskId, outcome: Outcome) -> Result<(), Stopped> {
@@ -239,7 +239,7 @@ impl WorkerLink {
 pub(crate) struct BatchQueue {
     id: BatchId,
     scheduler: Scheduler,
-    _tether: Tether,
+    _drop_signal: DropSignal,
 }
 
 impl BatchQueue {
@@ -249,13 +249,13 @@ impl BatchQueue {
     }
 }
 
-/// A deep search's claim to a fair share of the slots. Dropping it frees them.
+/// A position search's claim to a fair share of the slots. Dropping it frees them.
 #[derive(Debug)]
 pub(crate) struct Claim {
     id: SearchId,
     events: mpsc::Receiver<(LeaseId, LeaseEvent)>,
     scheduler: Scheduler,
-    _tether: Tether,
+    _drop_signal: DropSignal,
 }
 
 impl Claim {

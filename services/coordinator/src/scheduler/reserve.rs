@@ -1,11 +1,11 @@
-//! The quarter of the slots' time that batches keep however many deep searches there are.
+//! The quarter of the slots' time that batches keep however many position searches there are.
 //!
-//! Of eight slots that is simply two. Of two it is one, half of the time: what batches miss adds up
-//! as a debt, which buys them a further slot until it is paid.
+//! Of eight slots that is simply two. On a small fleet a quarter is less than one slot, so batches
+//! take turns: the time that they are owed adds up as a debt, and they get a slot until it is paid.
 
 use std::time::Duration;
 
-use super::batches::Load;
+use super::Load;
 
 const SHARE: f64 = 0.25;
 /// In slot-seconds. A short search never runs up this much, and so has every slot.
@@ -22,7 +22,7 @@ pub(super) struct Reserve {
 }
 
 impl Reserve {
-    /// How many of `slots` batches may hold against deep searches.
+    /// How many of `slots` batches may hold against position searches.
     pub fn quota(self, slots: usize) -> usize {
         let share = SHARE * slots as f64;
         (if self.repaying { share.ceil() } else { share.floor() }) as usize
@@ -38,7 +38,7 @@ impl Reserve {
         self.debt += time.as_secs_f64();
     }
 
-    /// Books a stretch of time. `contested` says whether there were deep searches in it.
+    /// Books a stretch of time. `contested` says whether there were position searches in it.
     pub fn book(&mut self, time: Duration, slots: usize, load: Load, contested: bool) {
         let due = (SHARE * slots as f64).min((load.running + load.waiting) as f64);
         let debt = self.debt + (due - load.running as f64) * time.as_secs_f64();

@@ -1,13 +1,13 @@
 //! Who gets which slot: the scheduler's decisions, with no I/O and no clock.
 //!
-//! Batches get their reserve, deep searches share the rest evenly, and batches take what is left.
+//! Batches get their reserve, position searches share the rest evenly, and batches take what is left.
 //! A search that finds the fleet full starts on a worker's spare slot, so that a small request is
 //! answered at once and costs nobody their work.
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
-use plygrid_model::TaskId;
+use plygrid_model::{EngineId, TaskId};
 
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
@@ -25,7 +25,7 @@ pub(super) struct State {
     last_tick: Option<Instant>,
 }
 
-/// Where a slot for a deep search can come from.
+/// Where a slot for a position search can come from.
 enum Source {
     Free,
     Batch(TaskId, Loss),
@@ -64,7 +64,7 @@ impl State {
         let time = now - self.last_tick.replace(now).unwrap_or(now);
         self.reserve.book(time, self.batch_slots(), self.batches.load(), !self.leases.is_empty());
         let readmitted = self.fleet.readmit(now);
-        self.move_in(now);
+        self.promote_spares(now);
         self.allot(now);
         self.batches.race_stragglers(&mut self.fleet, now);
         readmitted
@@ -80,8 +80,11 @@ impl State {
     }
 
     pub fn census(&self) -> Census {
-        let mut census =
-            Census { workers: self.fleet.describe(), tally: self.fleet.tally, ..Census::default() };
+        let mut census = Census {
+            workers: self.fleet.describe(),
+            counts: self.fleet.counts,
+            ..Census::default()
+        };
         for (engine, load) in self.batches.loads().chain(self.leases.loads()) {
             let sum = census.loads.entry(engine.clone()).or_default();
             sum.running += load.running;
@@ -96,27 +99,28 @@ impl State {
     }
 
     fn fill_reserve(&mut self, now: Instant) {
-        let (quota, load) = (self.reserve.quota(self.batch_slots()), self.batches.load());
+        let quota = self.reserve.quota(self.batch_slots());
+        let load = self.batches.load();
         for _ in 0..quota.saturating_sub(load.running).min(load.waiting) {
             if self.batches.start_next(&mut self.fleet, now) {
                 continue;
             }
             let due = |(engine, avoid)| {
-                let (claimant, suits) =
-                    (Claimant { owner: None, held: 0 }, self.fleet.suits(engine, avoid));
+                let claimant = Claimant { owner: None, held: 0 };
+                let suits = self.fleet.suits(engine, avoid);
                 let suits = |slot| suits(slot) && !self.fleet.is_spare(slot);
                 let due = |ground| self.leases.due(claimant, ground, suits, now);
                 due(Ground::FairShare).or_else(|| due(Ground::LongTurnOver))
             };
-            let Some((search, lease, _)) = self.batches.wishes().find_map(due) else { break };
+            let Some((search, lease, _)) = self.batches.waiting().find_map(due) else { break };
             self.leases.revoke(&mut self.fleet, search, lease, now);
             self.batches.start_next(&mut self.fleet, now);
         }
     }
 
     fn serve_searches(&mut self, now: Instant) {
-        // What the neediest search of an engine cannot get, its owner's others at the same stage
-        // cannot either, unless it avoids some slots.
+        // If one search finds no slot, neither will any other of the same engine, owner and stage.
+        // That does not hold for a search that avoids the slots on which it has failed.
         let (mut exhausted, mut passed_over) = (BTreeSet::new(), HashSet::new());
         let kind = |search: &Search| {
             (search.origin.engine.clone(), search.origin.owner.clone(), search.stage(now))
@@ -142,30 +146,13 @@ impl State {
 
     /// Gives a search that has outgrown a spare slot an ordinary one of the same worker, if one is
     /// due to it. The two slots change roles, so the search goes on and the spare is free again.
-    fn move_in(&mut self, now: Instant) {
+    fn promote_spares(&mut self, now: Instant) {
         for (id, spare) in self.leases.on_spares(&self.fleet, now) {
             let Some(search) = self.leases.get(id) else { continue };
             let suits = |slot: SlotId| slot.worker == spare.worker && slot != spare;
-            let free = self.fleet.free_slot_where(&search.origin.engine, suits);
-            let batch = || {
-                let is_over_quota =
-                    self.batches.load().running > self.reserve.quota(self.batch_slots());
-                let (task, slot) =
-                    self.batches.youngest(Loss::Any, suits, now).filter(|_| is_over_quota)?;
-                Some((slot, Source::Batch(task, Loss::Any)))
-            };
-            let other = || {
-                let claimant = Claimant {
-                    owner: Some(&search.origin.owner),
-                    held: search.held().checked_sub(1)?,
-                };
-                let (other, lease, slot) =
-                    self.leases.due(claimant, Ground::FairShare, suits, now)?;
-                Some((slot, Source::Search(other, lease)))
-            };
-            if let Some((slot, source)) =
-                free.map(|slot| (slot, Source::Free)).or_else(batch).or_else(other)
-            {
+            // It gives up the spare slot for the one that it gets.
+            let finder = SlotFinder::new(self, search, search.held().saturating_sub(1), suits, now);
+            if let Some((slot, source)) = finder.free().or_else(|| finder.fair_share()) {
                 self.vacate(source, now);
                 self.fleet.make_spare(slot);
             }
@@ -185,52 +172,101 @@ impl State {
     }
 
     /// The slot whose taking costs others least, of those that `search` may have at its stage.
-    fn find_slot(&self, search: &Search, now: Instant) -> Option<(SlotId, Source)> {
-        let (engine, avoid) = (&search.origin.engine, &search.failed_on);
-        if let Some(slot) = self.fleet.free_slot(engine, avoid) {
-            return Some((slot, Source::Free));
-        }
-        let suits = self.fleet.suits(engine, avoid);
-        let (slots, running) = (self.batch_slots(), self.batches.load().running);
-        let beyond = |quota, loss| {
-            (running > quota).then(|| self.batches.youngest(loss, &suits, now)).flatten()
-        };
-        let batch = |loss| {
-            beyond(self.reserve.quota(slots), loss)
-                .map(|(task, slot)| (slot, Source::Batch(task, loss)))
-        };
-        let (young_batch, any_batch) = (|| batch(Loss::Slight), || batch(Loss::Any));
-        let reserve = || {
-            let (task, slot) = beyond(self.reserve.least_quota(slots), Loss::Any)?;
-            Some((slot, Source::Reserve(task)))
-        };
-        let spare = || self.fleet.free_spare(engine, avoid).map(|slot| (slot, Source::Free));
-        let claimant = Claimant { owner: Some(&search.origin.owner), held: search.held() };
-        let other = |ground, is_spare| {
-            let suits = |slot| suits(slot) && self.fleet.is_spare(slot) == is_spare;
-            let (other, lease, slot) = self.leases.due(claimant, ground, suits, now)?;
-            Some((slot, Source::Search(other, lease)))
-        };
+    fn find_slot(&self, search: &Search, now: Instant) -> Option<Candidate> {
+        let suits = self.fleet.suits(&search.origin.engine, &search.failed_on);
+        let finder = SlotFinder::new(self, search, search.held(), suits, now);
+        finder.free().or_else(|| finder.at_stage(search.stage(now)))
+    }
+}
+
+/// A slot that a search could have, and what has to make way.
+type Candidate = (SlotId, Source);
+
+/// Looks for a slot for one search, among those that `suits` accepts.
+struct SlotFinder<'a, F> {
+    state: &'a State,
+    engine: &'a EngineId,
+    claimant: Claimant<'a>,
+    suits: F,
+    now: Instant,
+}
+
+impl<'a, F: Fn(SlotId) -> bool> SlotFinder<'a, F> {
+    fn new(state: &'a State, search: &'a Search, held: usize, suits: F, now: Instant) -> Self {
+        let claimant = Claimant { owner: Some(&search.origin.owner), held };
+        Self { state, engine: &search.origin.engine, claimant, suits, now }
+    }
+
+    /// For a search that has found no free slot.
+    fn at_stage(&self, stage: Stage) -> Option<Candidate> {
         let first_slot = || {
-            spare()
-                .or_else(young_batch)
-                .or_else(|| other(Ground::FairShare, false))
-                .or_else(|| other(Ground::FirstTurnOver, true))
+            (self.free_spare())
+                .or_else(|| self.batch(Loss::Slight))
+                .or_else(|| self.lease(Ground::FairShare))
+                .or_else(|| self.spare_lease(Ground::FirstTurnOver))
         };
-        let at_any_cost = || first_slot().or_else(any_batch).or_else(reserve);
-        let fair_share = || any_batch().or_else(|| other(Ground::FairShare, false));
-        match search.stage(now) {
+        let at_any_cost =
+            || first_slot().or_else(|| self.batch(Loss::Any)).or_else(|| self.reserve());
+        match stage {
             // A spare slot that another small request has will soon be free.
-            Stage::New if self.fleet.has_spare(engine) => first_slot(),
+            Stage::New if self.state.fleet.has_spare(self.engine) => first_slot(),
             Stage::New => at_any_cost(),
-            Stage::Overdue => at_any_cost().or_else(|| other(Ground::TurnOver, false)),
-            Stage::Starting => young_batch().or_else(|| other(Ground::Cheap, false)),
-            Stage::Running => fair_share(),
-            Stage::Resting => fair_share().or_else(spare),
-            Stage::Displaced => fair_share()
-                .or_else(spare)
-                .or_else(|| other(Ground::TurnOver, false))
-                .or_else(|| other(Ground::TurnOver, true)),
+            Stage::Overdue => at_any_cost().or_else(|| self.lease(Ground::TurnOver)),
+            Stage::Starting => self.batch(Loss::Slight).or_else(|| self.lease(Ground::Cheap)),
+            Stage::Running => self.fair_share(),
+            Stage::Resting => self.fair_share().or_else(|| self.free_spare()),
+            Stage::Displaced => (self.fair_share())
+                .or_else(|| self.free_spare())
+                .or_else(|| self.lease(Ground::TurnOver))
+                .or_else(|| self.spare_lease(Ground::TurnOver)),
         }
+    }
+
+    fn free(&self) -> Option<Candidate> {
+        Some((self.state.fleet.free_slot_where(self.engine, &self.suits)?, Source::Free))
+    }
+
+    fn free_spare(&self) -> Option<Candidate> {
+        Some((self.state.fleet.free_spare_where(self.engine, &self.suits)?, Source::Free))
+    }
+
+    fn fair_share(&self) -> Option<Candidate> {
+        self.batch(Loss::Any).or_else(|| self.lease(Ground::FairShare))
+    }
+
+    fn batch(&self, loss: Loss) -> Option<Candidate> {
+        let (task, slot) = self.task_beyond(Reserve::quota, loss)?;
+        Some((slot, Source::Batch(task, loss)))
+    }
+
+    fn reserve(&self) -> Option<Candidate> {
+        let (task, slot) = self.task_beyond(Reserve::least_quota, Loss::Any)?;
+        Some((slot, Source::Reserve(task)))
+    }
+
+    /// The youngest batch task, if batches hold more slots than their `quota`.
+    fn task_beyond(
+        &self,
+        quota: fn(Reserve, usize) -> usize,
+        loss: Loss,
+    ) -> Option<(TaskId, SlotId)> {
+        let State { batches, reserve, .. } = self.state;
+        let is_beyond = batches.load().running > quota(*reserve, self.state.batch_slots());
+        is_beyond.then(|| batches.youngest(loss, &self.suits, self.now))?
+    }
+
+    fn lease(&self, ground: Ground) -> Option<Candidate> {
+        self.lease_where(ground, |slot| !self.state.fleet.is_spare(slot))
+    }
+
+    fn spare_lease(&self, ground: Ground) -> Option<Candidate> {
+        self.lease_where(ground, |slot| self.state.fleet.is_spare(slot))
+    }
+
+    fn lease_where(&self, ground: Ground, accepts: impl Fn(SlotId) -> bool) -> Option<Candidate> {
+        let suits = |slot| (self.suits)(slot) && accepts(slot);
+        let (search, lease, slot) =
+            self.state.leases.due(self.claimant, ground, suits, self.now)?;
+        Some((slot, Source::Search(search, lease)))
     }
 }

@@ -78,7 +78,8 @@ impl Ticket {
         let is_back = self.failed_on.iter().any(|other| other.worker == slot.worker);
         self.failed_on.push(slot);
         if let Failure::Task(cause) = failure {
-            (self.failures, self.outage) = (self.failures + 1, None);
+            self.failures += 1;
+            self.outage = None;
             return (self.failures >= MAX_FAILURES).then(|| Failure::Task(gave_up(&cause)));
         }
         let outage = match self.outage {

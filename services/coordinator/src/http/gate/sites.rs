@@ -11,10 +11,11 @@ use std::time::Duration;
 use axum::extract::Request;
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, Method, Uri, header};
-use tonic::Status;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use crate::http;
+use crate::error::{Error, ErrorKind, Result};
+use crate::grpc;
+use crate::http::reply::REJECTED;
 
 /// How long a browser may remember that its page is let in.
 const PREFLIGHT_TIME: Duration = Duration::from_secs(600);
@@ -81,13 +82,13 @@ pub struct Sites {
 
 impl Sites {
     /// Tells browsers which sites' pages may read the answers.
-    pub(crate) fn cors(&self) -> Option<CorsLayer> {
+    pub(super) fn cors(&self) -> Option<CorsLayer> {
         let sites = self.clone();
         let layer = CorsLayer::new()
             .allow_origin(AllowOrigin::predicate(move |origin, _| sites.lets_in(origin)))
             .allow_methods([Method::GET, Method::POST])
             .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
-            .expose_headers([header::RETRY_AFTER, header::CONTENT_DISPOSITION, http::REJECTED])
+            .expose_headers([header::RETRY_AFTER, header::CONTENT_DISPOSITION, REJECTED])
             .max_age(PREFLIGHT_TIME);
         (!self.origins.is_empty()).then_some(layer)
     }
@@ -97,10 +98,10 @@ impl Sites {
     }
 
     /// For a coordinator without tokens.
-    pub(super) fn check_host(&self, request: &Request) -> Result<(), Status> {
+    pub(super) fn check_host(&self, request: &Request) -> Result<()> {
         let (headers, path) = (request.headers(), request.uri().path());
         // A browser names the origin of every POST, so this comes from none.
-        let is_grpc = http::is_grpc(headers)
+        let is_grpc = grpc::is_call(headers)
             && request.method() == Method::POST
             && !headers.contains_key(header::ORIGIN);
         let is_scrape =
@@ -115,16 +116,18 @@ impl Sites {
         if host.is_fixed() || self.hosts.contains(&host) {
             return Ok(());
         }
-        Err(Status::permission_denied(format!(
-            "this coordinator is not known as {:.100}; give it --allow-host, or tokens",
-            host.0
-        )))
+        Err(Error::new(
+            ErrorKind::Forbidden,
+            format!(
+                "this coordinator is not known as {:.100}; give it --allow-host, or tokens",
+                host.0
+            ),
+        ))
     }
 
-    pub(super) fn check_origin(&self, request: &Request) -> Result<(), Status> {
-        let (origin, said) = (request.headers().get(header::ORIGIN), |name| {
-            request.headers().get(name).map(HeaderValue::as_bytes)
-        });
+    pub(super) fn check_origin(&self, request: &Request) -> Result<()> {
+        let origin = request.headers().get(header::ORIGIN);
+        let said = |name| request.headers().get(name).map(HeaderValue::as_bytes);
         let is_link =
             request.method() == Method::GET && said("sec-fetch-dest") == Some(b"document");
         let is_ours = match said("sec-fetch-site") {
@@ -135,7 +138,8 @@ impl Sites {
         if is_ours || origin.is_some_and(|origin| self.lets_in(origin)) {
             return Ok(());
         }
-        Err(Status::permission_denied(
+        Err(Error::new(
+            ErrorKind::Forbidden,
             "pages of other sites may call only if --allow-origin names them",
         ))
     }

@@ -9,31 +9,21 @@ use http_body::{Frame, SizeHint};
 use tokio::time::{Sleep, sleep};
 use tonic::Status;
 
-use crate::Coordinator;
-
-impl Coordinator {
-    /// Sets how long a request's body, or a job's upload, may be silent.
-    pub fn with_silence(mut self, silence: Duration) -> Self {
-        self.0.context.limits.silence = silence;
-        self
-    }
-}
-
 /// A request's body that fails with `DEADLINE_EXCEEDED` once it has been waited for in vain.
-pub(super) struct Timed {
+pub(super) struct SilenceLimit {
     body: Body,
     patience: Duration,
     /// Runs only while the body is waited for, so that our own slowness is not the client's.
     waiting: Option<Pin<Box<Sleep>>>,
 }
 
-impl Timed {
+impl SilenceLimit {
     pub fn new(body: Body, patience: Duration) -> Self {
         Self { body, patience, waiting: None }
     }
 }
 
-impl http_body::Body for Timed {
+impl http_body::Body for SilenceLimit {
     type Data = Bytes;
     type Error = axum::BoxError;
 
@@ -47,6 +37,7 @@ impl http_body::Body for Timed {
         }
         let patience = self.patience;
         ready!(self.waiting.get_or_insert_with(|| Box::pin(sleep(patience))).as_mut().poll(cx));
+        // tonic passes on an error of a body only if it is a `Status`.
         let cause = format!("body: nothing came for {} s", patience.as_secs_f64());
         Poll::Ready(Some(Err(Status::deadline_exceeded(cause).into())))
     }
