@@ -3,6 +3,7 @@
 mod analysis;
 mod games;
 mod go_review;
+mod job;
 mod position;
 mod probe;
 mod probe_task;
