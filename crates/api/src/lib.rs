@@ -6,6 +6,7 @@
 mod backoff;
 mod batch;
 mod client;
+mod cluster;
 pub mod convert;
 mod credentials;
 mod job_status;
@@ -18,6 +19,9 @@ mod transport;
 pub use backoff::Backoff;
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost, GameReview, Played};
 pub use client::{Client, ClientError};
+pub use cluster::{
+    CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus,
+};
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine};
 pub use plygrid_games::Position;

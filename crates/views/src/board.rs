@@ -4,8 +4,9 @@ use plygrid_chess::{Mainline, Ply, resolve, to_fen};
 use plygrid_model::MoveText;
 use serde::Serialize;
 use shakmaty::{Chess, Color, Position};
+use utoipa::ToSchema;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Diagram {
     fen: String,
     /// The square of a king that is in check.
@@ -19,12 +20,15 @@ impl Diagram {
     }
 }
 
-/// A move, and the position after it.
-#[derive(Debug, Serialize)]
+/// A chess move, and the position after it.
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Step {
+    /// As a score sheet counts.
     pub number: u32,
     pub side: &'static str,
     pub san: String,
+    /// `0000` is a pass.
+    #[schema(value_type = String)]
     uci: MoveText,
     #[serde(flatten)]
     after: Diagram,
@@ -58,13 +62,22 @@ pub(crate) fn san(position: &Chess, line: &[MoveText]) -> Vec<String> {
 }
 
 /// A game so far, and how it can go on.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Board {
     start: Diagram,
     played: Vec<Step>,
     turn: &'static str,
-    ending: Option<&'static str>,
+    #[schema(inline)]
+    ending: Option<Ending>,
+    /// Castling is `e1g1`, or king takes rook in Chess960.
     legal: Vec<Step>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Ending {
+    Checkmate,
+    Stalemate,
 }
 
 impl Board {
@@ -72,7 +85,7 @@ impl Board {
         let mut position = game.start().clone();
         let played = game.plies().iter().map(|&ply| Step::play(&mut position, ply)).collect();
         let legal = position.legal_moves();
-        let ending = if position.is_check() { "checkmate" } else { "stalemate" };
+        let ending = if position.is_check() { Ending::Checkmate } else { Ending::Stalemate };
         Self {
             start: Diagram::of(game.start()),
             played,

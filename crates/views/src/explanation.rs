@@ -1,24 +1,26 @@
 //! The hand-written evaluation of a chess position, term by term.
 
-use plygrid_chess_engine::{Term, explain};
+use plygrid_chess_engine::explain;
 use serde::Serialize;
 use shakmaty::Chess;
+use utoipa::ToSchema;
 
-#[derive(Serialize)]
-struct Json {
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Explanation {
     total: i32,
-    terms: Vec<JsonTerm>,
+    #[schema(inline)]
+    terms: Vec<Term>,
 }
 
-#[derive(Serialize)]
-struct JsonTerm {
+#[derive(Debug, Serialize, ToSchema)]
+struct Term {
     name: &'static str,
     white: i32,
     black: i32,
 }
 
-pub fn json(position: &Chess) -> impl Serialize + use<> {
+pub fn json(position: &Chess) -> Explanation {
     let explanation = explain(position);
-    let term = |&Term { name, white, black }| JsonTerm { name, white, black };
-    Json { total: explanation.total(), terms: explanation.terms.iter().map(term).collect() }
+    let term = |&plygrid_chess_engine::Term { name, white, black }| Term { name, white, black };
+    Explanation { total: explanation.total(), terms: explanation.terms.iter().map(term).collect() }
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use plygrid_api::v1::{CacheStatus, Engine, GetStatusResponse};
-use plygrid_views::cluster::{self, engine_names, load};
+use plygrid_api::{CacheStatus, ClusterStatus};
+use plygrid_views::cluster::Status;
 
 use crate::exit::Exit;
 use crate::job;
@@ -19,12 +19,12 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let status = args.server.connect().await?.status().await?;
+    let status = ClusterStatus::from(args.server.connect().await?.status().await?);
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{}", cluster::status(&status))?;
+        writeln!(out, "{}", serde_json::to_string(&Status::from(&status))?)?;
     } else {
-        let (slots, busy) = load(&status);
+        let (slots, busy) = (status.slots(), status.busy_slots());
         writeln!(
             out,
             "plygrid {} at {}: {busy} of {slots} slots busy",
@@ -39,15 +39,14 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn write_tables(out: &mut impl Write, status: &GetStatusResponse) -> io::Result<()> {
+fn write_tables(out: &mut impl Write, status: &ClusterStatus) -> io::Result<()> {
     let engines = status.engines.iter().map(|load| {
-        let Engine { name, identity, .. } = load.engine.clone().unwrap_or_default();
         [
-            name,
+            load.engine.name.clone(),
             load.slots.to_string(),
             load.running_tasks.to_string(),
             load.waiting_tasks.to_string(),
-            identity,
+            load.engine.identity.clone(),
         ]
     });
     table(out, ["Engine", "Slots", "Running", "Waiting", "Identity"], engines)?;
@@ -66,10 +65,11 @@ fn write_tables(out: &mut impl Write, status: &GetStatusResponse) -> io::Result<
         } else {
             format!("{}/{}", worker.busy_slots, worker.slots)
         };
-        [worker.name.clone(), worker.pool.clone(), busy, engine_names(&worker.engines).join(", ")]
+        let engines: Vec<_> = worker.engines.iter().map(|engine| engine.name.as_str()).collect();
+        [worker.name.clone(), worker.pool.clone().unwrap_or_default(), busy, engines.join(", ")]
     });
     table(out, ["Worker", "Pool", "Busy", "Engines"], workers)?;
-    table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(job)]))
+    table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(&job.clone().into())]))
 }
 
 /// Writes nothing without rows.

@@ -29,7 +29,7 @@ pub struct Context {
 /// The reading end of [`Context::stream`]. Dropping it stops the work.
 pub(crate) type Streamed<T> = ReceiverStream<Result<T>>;
 
-#[allow(private_interfaces)] // TEMPORARY
+#[allow(private_interfaces, private_bounds)] // TEMPORARY
 impl Context {
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let scheduler = Scheduler::start();

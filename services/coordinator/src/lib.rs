@@ -14,6 +14,7 @@ mod http;
 mod jobs;
 mod listener;
 mod metrics;
+mod monitoring;
 mod pools;
 mod position;
 mod reload;
@@ -22,7 +23,6 @@ mod server;
 mod services;
 mod shims;
 mod stored;
-mod survey;
 
 pub use access::Access;
 pub use http::{HostName, Site, Sites};

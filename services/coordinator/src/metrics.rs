@@ -1,10 +1,9 @@
-//! What Prometheus scrapes: counts kept here, and gauges read off a [`Survey`].
+//! What Prometheus scrapes: counts kept here, and gauges read off a [`ClusterStatus`].
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_api::Cost;
-use plygrid_api::v1::{JobState, WorkerStatus};
+use plygrid_api::{ClusterStatus, Cost, JobState, WorkerStatus};
 use plygrid_model::Nodes;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -13,7 +12,6 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::scheduler::TaskCounts;
-use crate::survey::Survey;
 
 type Labelled<M> = Family<[(&'static str, &'static str); 1], M>;
 
@@ -72,28 +70,17 @@ impl Metrics {
         }
     }
 
-    pub fn render(&self, survey: &Survey) -> String {
+    pub fn render(&self, status: &ClusterStatus, counts: TaskCounts) -> String {
         let mut registry = Registry::with_prefix("plygrid");
-        registry.register(
-            "nodes",
-            "Nodes searched for finished games and searches",
-            self.nodes.clone(),
-        );
-        registry.register("games", "Games analysed", self.games.clone());
-        registry.register("cache_lookups", "Positions looked up", self.lookups.clone());
-        registry.register("requests", "Calls that have ended", self.requests.clone());
-        registry.register(
-            "first_answer_seconds",
-            "From a call to its first message",
-            self.first_answer.clone(),
-        );
-        registry.register(
-            "request_duration_seconds",
-            "From a call to its end",
-            self.duration.clone(),
-        );
-        register_counts(&mut registry, survey.census.counts);
-        register_gauges(&mut registry, survey);
+        let Self { nodes, games, lookups, requests, first_answer, duration } = self.clone();
+        registry.register("nodes", "Nodes searched for finished games and searches", nodes);
+        registry.register("games", "Games analysed", games);
+        registry.register("cache_lookups", "Positions looked up", lookups);
+        registry.register("requests", "Calls that have ended", requests);
+        registry.register("first_answer_seconds", "From a call to its first message", first_answer);
+        registry.register("request_duration_seconds", "From a call to its end", duration);
+        register_counts(&mut registry, counts);
+        register_gauges(&mut registry, status);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)
             .expect("a string takes any text");
@@ -114,10 +101,10 @@ fn register_counts(registry: &mut Registry, counts: TaskCounts) {
     registry.register("task_retries", "Tasks that had to be started again", retries);
 }
 
-fn register_gauges(registry: &mut Registry, survey: &Survey) {
-    if let Some(is_up) = survey.cache_is_up {
+fn register_gauges(registry: &mut Registry, status: &ClusterStatus) {
+    if let Some(cache) = status.cache {
         let gauge = Gauge::<i64>::default();
-        gauge.set(is_up.into());
+        gauge.set(cache.up.into());
         registry.register("cache_up", "Whether the cache can be reached", gauge);
     }
     let mut gauge = |name, help, label: &'static str, values: Vec<(&str, u64)>| {
@@ -131,28 +118,26 @@ fn register_gauges(registry: &mut Registry, survey: &Survey) {
     };
     let by_pool = |count: fn(&WorkerStatus) -> u32| {
         let mut sums: BTreeMap<_, _> =
-            survey.pools.iter().map(|pool| (pool.name.as_str(), 0)).collect();
-        for worker in &survey.census.workers {
-            *sums.entry(&worker.pool).or_default() += u64::from(count(worker));
+            status.pools.iter().map(|pool| (pool.name.as_str(), 0)).collect();
+        for worker in &status.workers {
+            *sums.entry(worker.pool.as_deref().unwrap_or_default()).or_default() +=
+                u64::from(count(worker));
         }
         if sums.is_empty() { vec![("", 0)] } else { Vec::from_iter(sums) }
     };
     gauge("workers", "Workers connected", "pool", by_pool(|_| 1));
     gauge("slots", "Slots of those workers", "pool", by_pool(|worker| worker.slots));
     gauge("slots_busy", "Slots at work", "pool", by_pool(|worker| worker.busy_slots));
-    let demand = survey.pools.iter().map(|pool| (pool.name.as_str(), pool.demand_slots));
+    let demand = status.pools.iter().map(|pool| (pool.name.as_str(), pool.demand_slots));
     gauge(
         "pool_demand_slots",
         "Slots that waiting and running work could use",
         "pool",
         demand.collect(),
     );
-    let queue = survey
-        .engines
-        .iter()
-        .filter_map(|status| Some((status.engine.as_ref()?.name.as_str(), status.waiting_tasks)));
+    let queue = status.engines.iter().map(|load| (load.engine.name.as_str(), load.waiting_tasks));
     gauge("tasks_waiting", "Tasks that wait for a slot", "engine", queue.collect());
-    let jobs = |state| survey.jobs.iter().filter(|job| job.state() == state).count() as u64;
+    let jobs = |state| status.jobs.iter().filter(|job| job.state == state).count() as u64;
     gauge(
         "jobs",
         "Jobs that have not ended",

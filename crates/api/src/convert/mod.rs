@@ -1,6 +1,7 @@
 //! Conversions between protobuf messages and domain types. Those from the wire validate.
 
 mod analysis;
+mod cluster;
 mod games;
 mod go_review;
 mod job;

@@ -65,6 +65,7 @@ pub(crate) struct Limits {
     /// How long a request's body, or a job's upload, may be silent.
     pub silence: Duration,
     /// Counting a Go position runs playouts here, which must not take the scheduler's cores.
+    #[allow(dead_code)] // TEMPORARY
     pub counting: Arc<Semaphore>,
     batches: Arc<Semaphore>,
     open: OpenByKind,

@@ -1,5 +1,6 @@
 //! The gRPC adapter: it decodes messages, calls the core, and encodes what comes back.
 
+mod cluster;
 mod games;
 pub(crate) mod position;
 mod status;
@@ -20,6 +21,7 @@ use tokio::time::Instant;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
+use self::cluster::Cluster;
 pub(crate) use self::status::refuse_calls;
 use self::worker::Workers;
 use crate::Coordinator;
@@ -27,7 +29,6 @@ use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::Error;
 use crate::jobs::JobApi;
 use crate::services::Services;
-use crate::survey::Cluster;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
 
@@ -46,7 +47,7 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let analysis = AnalysisServiceServer::new(Analysis(services.clone()));
-    let cluster = ClusterServiceServer::new(Cluster(Coordinator(services.clone())));
+    let cluster = ClusterServiceServer::new(Cluster(services.clone()));
     let workers = WorkerServiceServer::new(Workers(services.context.clone()));
     let jobs = JobServiceServer::new(JobApi(Coordinator(services.clone())));
     let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))

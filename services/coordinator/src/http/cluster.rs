@@ -1,60 +1,121 @@
 //! What there is to know about the cluster: for people, for Prometheus and for autoscalers.
 
+use std::num::NonZero;
+
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
-use plygrid_api::v1;
-use plygrid_api::v1::cluster_service_server::ClusterService;
-use plygrid_model::{GameKind, Skill};
-use serde_json::{Value, json};
-use tonic::Status;
+use plygrid_model::GameKind;
+use plygrid_views::cluster::Status;
+use plygrid_views::schema::one_of;
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa::openapi::{Array, Object};
 
 use super::extract::Name;
 use super::{Reply, reply};
-use crate::Coordinator;
-use crate::access::Caller;
-use crate::survey::{Cluster, Survey};
+use crate::access::{Caller, Scope};
+use crate::monitoring;
+use crate::services::Services;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-const GAMES: [(GameKind, Skill); 3] = [
-    (GameKind::Chess, Skill::ChessSearch),
-    (GameKind::Go, Skill::GoSearch),
-    (GameKind::TicTacToe, Skill::Builtin),
-];
+#[derive(Serialize, ToSchema)]
+struct Info {
+    caps: Caps,
+    /// Those on offer, in the order in which `auto` prefers them.
+    engines: Vec<OfferedEngine>,
+    /// Whether the coordinator runs jobs.
+    jobs: bool,
+    #[schema(schema_with = scopes)]
+    scope: &'static str,
+    version: &'static str,
+}
 
-pub(super) async fn info(State(coordinator): State<Coordinator>, caller: Caller) -> Reply {
-    let engines = coordinator.engines.on_offer().into_iter().map(|(name, title)| {
-        let games = GAMES.iter().filter(|(_, skill)| skill.is_held_by(&name));
-        json!({ "name": name, "title": title, "games": Value::from_iter(games.map(|(game, _)| game.name())) })
+/// With any of these, a request needs one bound that is within its cap.
+#[derive(Serialize, ToSchema)]
+struct Caps {
+    depth: Option<u32>,
+    movetime: Option<u64>,
+    nodes: Option<u64>,
+    playouts: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct OfferedEngine {
+    #[schema(schema_with = games)]
+    games: Vec<&'static str>,
+    name: String,
+    title: String,
+}
+
+// TEMPORARY
+fn skill(game: GameKind) -> plygrid_model::Skill {
+    match game {
+        GameKind::Chess => plygrid_model::Skill::ChessSearch,
+        GameKind::Go => plygrid_model::Skill::GoSearch,
+        GameKind::TicTacToe => plygrid_model::Skill::Builtin,
+    }
+}
+
+fn scopes() -> Object {
+    one_of(Scope::ALL.into_iter().filter(|&scope| scope != Scope::Worker).map(Scope::name))
+}
+
+fn games() -> Array {
+    Array::new(one_of(GameKind::ALL.map(GameKind::name)))
+}
+
+/// What the coordinator offers to this token
+#[utoipa::path(get, path = "/api/info", responses(
+    (status = 200, description = "The engines, and the token's scope and caps.", body = Info),
+))]
+pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Reply {
+    let engines = services.context.engines.on_offer().into_iter().map(|(name, title)| {
+        let games = GameKind::ALL.into_iter().filter(|game| skill(*game).is_held_by(&name));
+        OfferedEngine { games: games.map(GameKind::name).collect(), name, title }
     });
-    let caps = caller.caps;
-    Ok(reply::json(&json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "scope": caller.scope.name(),
-        "caps": { "nodes": caps.nodes, "depth": caps.depth, "movetime": caps.movetime_ms, "playouts": caps.playouts },
-        "jobs": coordinator.jobs.is_some(),
-        "engines": Value::from_iter(engines),
-    })))
+    let caps = Caps {
+        depth: caller.caps.depth.map(NonZero::get),
+        movetime: caller.caps.movetime_ms.map(NonZero::get),
+        nodes: caller.caps.nodes.map(NonZero::get),
+        playouts: caller.caps.playouts.map(NonZero::get),
+    };
+    Ok(reply::json(&Info {
+        caps,
+        engines: engines.collect(),
+        jobs: services.jobs.is_some(),
+        scope: caller.scope.name(),
+        version: env!("CARGO_PKG_VERSION"),
+    }))
 }
 
-pub(super) async fn status(State(coordinator): State<Coordinator>, caller: Caller) -> Reply {
-    let status = Cluster(coordinator).get_status(caller.request(v1::GetStatusRequest {})).await?;
-    Ok(reply::json(&plygrid_views::cluster::status(status.get_ref())))
+/// Workers, load, cache hits and unfinished jobs
+#[utoipa::path(get, path = "/api/status", responses(
+    (status = 200, description = "The cluster at this moment.", body = Status),
+))]
+pub(super) async fn status(State(services): State<Services>, caller: Caller) -> Reply {
+    Ok(reply::json(&Status::from(&monitoring::status(&services, &caller).await?)))
 }
 
-pub(super) async fn metrics(State(coordinator): State<Coordinator>) -> Reply {
-    let survey = Survey::take(&coordinator).await?;
-    Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], coordinator.metrics.render(&survey))
-        .into_response())
+pub(super) async fn metrics(State(services): State<Services>) -> Reply {
+    let text = monitoring::metrics(&services).await?;
+    Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text).into_response())
 }
 
-pub(super) async fn demand(State(coordinator): State<Coordinator>, Name(name): Name) -> Reply {
-    let pool = Survey::take(&coordinator).await?.pools.into_iter().find(|pool| pool.name == name);
-    let pool = pool.ok_or_else(|| {
-        Status::not_found("there is no such pool; `plygrid serve --pool` names them")
-    })?;
-    Ok(reply::json(
-        &json!({ "pool": pool.name, "slots": pool.slots, "demand_slots": pool.demand_slots }),
-    ))
+#[derive(Serialize, ToSchema)]
+struct Demand {
+    demand_slots: u64,
+    pool: String,
+    slots: u64,
+}
+
+/// The figure that an autoscaler follows
+#[utoipa::path(get, path = "/api/demand/{pool}",
+    params(("pool" = String, Path, example = "main")),
+    responses((status = 200, description = "The pool's slots, and those that work could use.", body = Demand)),
+)]
+pub(super) async fn demand(State(services): State<Services>, Name(name): Name) -> Reply {
+    let pool = monitoring::pool(&services, &name).await?;
+    Ok(reply::json(&Demand { demand_slots: pool.demand_slots, pool: pool.name, slots: pool.slots }))
 }

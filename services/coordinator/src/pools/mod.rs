@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use plygrid_api::v1;
+use plygrid_api::PoolStatus;
 use plygrid_model::{EngineId, EngineInfo, Skill};
 
 use self::ledger::Ledger;
@@ -126,25 +126,21 @@ impl Pools {
         })
     }
 
-    /// `unread` is what jobs could use beyond the tasks that they have queued.
-    pub fn survey(
-        &self,
-        census: &Census,
-        mut unread: Vec<SlotDemand>,
-        offers: &[Offer],
-    ) -> Vec<v1::PoolStatus> {
-        for (id, load) in &census.loads {
-            unread.push(SlotDemand {
-                engine: self.resolve(Skill::Builtin, "auto", Some(id), offers),
-                slots: (load.running + load.waiting) as u64,
-            });
-        }
+    /// `demand` is what jobs could use beyond the tasks that they have queued.
+    pub fn status(&self, census: &Census, mut demand: Vec<SlotDemand>) -> Vec<PoolStatus> {
+        let ledger = self.lock();
+        demand.extend(census.loads.iter().filter_map(|(id, load)| {
+            let name = ledger.engines.get(id)?.name.clone();
+            let engine = Wanted { name, identity: Some(id.clone()) };
+            Some(SlotDemand { engine, slots: (load.running + load.waiting) as u64 })
+        }));
         let status = |(pool, demand_slots): (Pool, u64)| {
-            let workers = census.workers.iter().filter(|worker| worker.pool == pool.name);
+            let workers = census.workers.iter();
+            let workers = workers.filter(|worker| worker.pool.as_ref() == Some(&pool.name));
             let slots = workers.map(|worker| u64::from(worker.slots)).sum();
-            v1::PoolStatus { name: pool.name, engine: pool.engine, slots, demand_slots }
+            PoolStatus { name: pool.name, engine: pool.engine, slots, demand_slots }
         };
-        self.lock().demand(unread, Instant::now()).into_iter().map(status).collect()
+        ledger.demand(demand, Instant::now()).into_iter().map(status).collect()
     }
 
     fn lock(&self) -> MutexGuard<'_, Ledger> {

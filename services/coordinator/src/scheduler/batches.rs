@@ -179,7 +179,7 @@ impl Batches {
     }
 
     /// For each batch that has tickets waiting, its engine and the slots that one of them avoids.
-    pub fn wishes(&self) -> impl Iterator<Item = (&EngineId, &[SlotId])> {
+    pub fn waiting(&self) -> impl Iterator<Item = (&EngineId, &[SlotId])> {
         let newest = self.batches.values().filter_map(|batch| Some((batch, batch.waiting.last()?)));
         newest.map(|(batch, id)| (&batch.origin.engine, self.tickets[id].failed_on.as_slice()))
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use plygrid_api::v1;
+use plygrid_api::WorkerStatus;
 use plygrid_model::EngineId;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Census {
-    pub workers: Vec<v1::WorkerStatus>,
+    pub workers: Vec<WorkerStatus>,
     /// For each engine that a request is open for.
     pub loads: BTreeMap<EngineId, Load>,
     pub counts: TaskCounts,

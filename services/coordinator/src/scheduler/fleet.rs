@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use plygrid_api::v1;
+use plygrid_api::WorkerStatus;
 use plygrid_model::{EngineId, TaskId, Work};
 
 use super::{Offer, Order, Origin, TaskCounts, WorkerSpec};
@@ -108,10 +108,10 @@ impl Fleet {
         offers.into_values().collect()
     }
 
-    pub fn describe(&self) -> Vec<v1::WorkerStatus> {
-        let describe = |(id, worker): (&WorkerId, &Worker)| v1::WorkerStatus {
+    pub fn describe(&self) -> Vec<WorkerStatus> {
+        let describe = |(id, worker): (&WorkerId, &Worker)| WorkerStatus {
             name: worker.spec.name.clone(),
-            pool: worker.spec.pool.clone(),
+            pool: Some(worker.spec.pool.clone()).filter(|pool| !pool.is_empty()),
             slots: worker.spec.slots,
             busy_slots: worker.busy_slots(),
             engines: worker.spec.engines.iter().map(Into::into).collect(),
