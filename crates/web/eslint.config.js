@@ -41,8 +41,8 @@ export default [
       "no-restricted-syntax": [
         "error",
         {
-          selector: "ImportExpression, ImportDeclaration[source.value!=/^\\.\\u002F[a-z-]+\\.js$/]",
-          message: "A report holds only the modules that are imported statically, as ./name.js.",
+          selector: "ImportExpression, ImportDeclaration[source.value!=/^\\..+\\.js$/]",
+          message: "A report holds only the modules that are imported statically, by a relative path.",
         },
       ],
     },

@@ -1,6 +1,6 @@
 //! Turns `report.html` and all that it loads into one file, which opens without a server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use base64::Engine;
@@ -12,8 +12,10 @@ use ring::digest::{SHA256, digest};
 use crate::Asset;
 
 const STYLE: [&str; 2] = ["<link rel=\"stylesheet\" href=\"", "\">"];
-const SCRIPT: &str = "<script type=\"module\" src=\"js/report.js\"></script>";
-const IMPORT: [&str; 2] = ["from \"./", "\""];
+const SCRIPT: &str = "<script type=\"module\" src=\"js/report/report.js\"></script>";
+const IMPORT: [&str; 2] = ["from \".", "\""];
+/// In a comment that names a type.
+const TYPE_IMPORT: [&str; 2] = ["import(\".", "\""];
 const HEAD: &str = "<head>";
 const DATA: &str = "<!-- data -->";
 
@@ -56,22 +58,46 @@ impl Frame {
     }
 }
 
-/// `report.js` and all that it imports, as data URLs. These have no base for `./name.js` to start
-/// from, so modules come to import each other by their bare names.
+/// `report.js` and all that it imports, as data URLs. These have no base for a relative path to
+/// start from, so the modules lose their folders and import each other by their bare names.
 fn import_map(read: impl Fn(&str) -> io::Result<String>) -> io::Result<String> {
-    let (mut modules, mut wanted) = (BTreeMap::new(), vec!["report.js".to_owned()]);
-    while let Some(name) = wanted.pop() {
-        if modules.contains_key(&name) {
+    let (mut modules, mut seen) = (BTreeMap::new(), BTreeSet::new());
+    let mut wanted = vec!["js/report/report.js".to_owned()];
+    while let Some(path) = wanted.pop() {
+        if !seen.insert(path.clone()) {
             continue;
         }
-        let source = replace(&read(&format!("js/{name}"))?, IMPORT, |import| {
-            wanted.push(import.to_owned());
-            Ok(format!("from \"{import}\""))
+        let source = replace(&read(&path)?, IMPORT, |rest| {
+            wanted.push(resolve(&path, &format!(".{rest}")));
+            Ok(format!("from \"{}\"", file_name(rest)))
         })?;
-        modules.insert(name, BASE64_STANDARD.encode(source));
+        let source =
+            replace(&source, TYPE_IMPORT, |rest| Ok(format!("import(\"./{}\"", file_name(rest))))?;
+        let name = file_name(&path);
+        if modules.insert(name.to_owned(), BASE64_STANDARD.encode(source)).is_some() {
+            return Err(broken(&format!("two modules are named {name}")));
+        }
     }
     let entry = |(name, source)| format!("\"{name}\":\"data:text/javascript;base64,{source}\"");
     Ok(format!("{{\"imports\":{{{}}}}}", Vec::from_iter(modules.iter().map(entry)).join(",")))
+}
+
+/// The path of the module that the one at `path` imports as `./name.js` or `../folder/name.js`.
+fn resolve(path: &str, import: &str) -> String {
+    let mut steps = Vec::from_iter(path.split('/'));
+    steps.pop();
+    for step in import.split('/') {
+        match step {
+            "." => {}
+            ".." => _ = steps.pop(),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// Replaces each stretch from `open` to `close` with what `with` makes of the text between them.
@@ -117,9 +143,10 @@ mod tests {
         let files = [
             ("report.html", page.as_str()),
             ("css/a.css", "p {}"),
-            ("js/report.js", main),
-            ("js/a.js", "import { é } from \"./b.js\";"),
-            ("js/b.js", "import { a } from \"./a.js\";"),
+            ("js/report/report.js", main),
+            ("js/report/a.js", "import { é } from \"../ui/b.js\";"),
+            ("js/ui/b.js", "import { a } from \"../report/a.js\";"),
+            ("js/b.js", ""),
             ("js/unused.js", ""),
         ];
         Frame::assemble(|path| Some(files.iter().find(|file| file.0 == path)?.1.to_owned()))
@@ -137,7 +164,13 @@ mod tests {
     #[test]
     fn a_missing_module_is_named() {
         let error = assemble("import { c } from \"./c.js\";").unwrap_err();
-        assert!(error.to_string().ends_with("js/c.js is missing"), "{error}");
+        assert!(error.to_string().ends_with("js/report/c.js is missing"), "{error}");
+    }
+
+    #[test]
+    fn two_modules_of_one_name_are_refused() {
+        let error = assemble("from \"./a.js\"; from \"../b.js\";").unwrap_err();
+        assert!(error.to_string().ends_with("two modules are named b.js"), "{error}");
     }
 
     #[test]

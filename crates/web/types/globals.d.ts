@@ -39,7 +39,7 @@ declare global {
   interface Action {
     label: string;
     key: string;
-    icon?: keyof typeof import("../assets/js/icons.js").ICONS;
+    icon?: keyof typeof import("../assets/js/ui/icons.js").ICONS;
     run(): void;
     enabled?(): boolean;
     pressed?(): boolean;

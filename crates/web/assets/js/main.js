@@ -1,13 +1,13 @@
 // The page's entry: finds out what the coordinator offers, and shows the view that the address names.
 
 import { follow } from "./address.js";
-import * as api from "./api.js";
-import { clusterView } from "./cluster.js";
-import { button, byId, el } from "./dom.js";
-import { PositionView } from "./position.js";
-import { ReviewPage } from "./review-page.js";
-import { themeSwitch } from "./theme.js";
-import { askForToken, token, tokenEvents } from "./token.js";
+import * as api from "./coordinator/api.js";
+import { clusterView } from "./cluster/cluster.js";
+import { button, byId, el } from "./ui/dom.js";
+import { PositionView } from "./position/position.js";
+import { ReviewPage } from "./review/review-page.js";
+import { themeSwitch } from "./ui/theme.js";
+import { askForToken, token, tokenEvents } from "./coordinator/token.js";
 import { capital, cause } from "./words.js";
 
 /** @type {Record<"position" | "review" | "cluster", View>} */

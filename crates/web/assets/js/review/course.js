@@ -1,6 +1,6 @@
 // Reads a review of either game: its lines, and who stands how after each move.
 
-import { dotted, evalText, leadText, moveNumber, moveText, percent, whiteShare } from "./words.js";
+import { dotted, evalText, leadText, moveNumber, moveText, percent, whiteShare } from "../words.js";
 
 /**
  * The engine's line in place of the move that ends at `ply`.

@@ -1,8 +1,8 @@
 // The chess half of a review.
 
-import { ChessBoard } from "./chess-board.js";
+import { ChessBoard } from "../board/chess-board.js";
 import { lineAt, pathTo } from "./course.js";
-import { el, patch } from "./dom.js";
+import { el, patch } from "../ui/dom.js";
 
 /**
  * @param {ChessReview} review
@@ -16,7 +16,7 @@ export function chessReplay(review, { positionLink }, redraw) {
 
   /**
    * @param {Cursor} cursor
-   * @returns {import("./chess-board.js").Arrow[]}
+   * @returns {import("../board/chess-board.js").Arrow[]}
    */
   const arrows = ({ ply, depth }) => {
     const line = lineAt(review, ply);

@@ -1,11 +1,11 @@
 // The coordinator's HTTP API. Every failure becomes an error that a user can read.
 
-import { query } from "./address.js";
-import { byId } from "./dom.js";
+import { query } from "../address.js";
+import { byId } from "../ui/dom.js";
 import { askForToken, token } from "./token.js";
-import { count } from "./words.js";
+import { count } from "../words.js";
 
-/** @typedef {import("./address.js").Params} Params */
+/** @typedef {import("../address.js").Params} Params */
 
 const GONE = "The coordinator does not answer. It may have stopped, or the network may be down.";
 const BROKEN = "The connection to the coordinator broke before the answer was complete.";

@@ -1,6 +1,6 @@
 // The chess pieces, each on a square of 100.
 
-import { svg } from "./dom.js";
+import { svg } from "../ui/dom.js";
 
 /** @type {(x: number, y: number, r: number) => string} */
 const ball = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;

@@ -1,11 +1,11 @@
 // The games of a file: a list to search, those that were rejected, and the heading of an open one.
 
-import { link, note } from "./address.js";
-import { el } from "./dom.js";
-import { icon } from "./icons.js";
+import { link, note } from "../address.js";
+import { el } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 import { ReviewView } from "./review.js";
-import { sortableTable } from "./table.js";
-import { dateText, dotted, pairing, playerName, resultText, seats, SIDES } from "./words.js";
+import { sortableTable } from "../ui/table.js";
+import { dateText, dotted, pairing, playerName, resultText, seats, SIDES } from "../words.js";
 
 /**
  * Addresses count games from 1, as the list does.
@@ -59,10 +59,10 @@ export function gameList(game) {
 
 /**
  * @param {Game} game
- * @returns {import("./table.js").Column<Heading>[]}
+ * @returns {import("../ui/table.js").Column<Heading>[]}
  */
 function columns(game) {
-  /** @type {(side: Side) => import("./table.js").Column<Heading>[]} */
+  /** @type {(side: Side) => import("../ui/table.js").Column<Heading>[]} */
   const player = (side) => [
     {
       title: SIDES[side],
@@ -113,7 +113,7 @@ function columns(game) {
 export const accuracyText = (accuracy) => (accuracy === null ? "" : `${accuracy.toFixed(1)}%`);
 
 export function rejectTable() {
-  /** @type {import("./table.js").Column<Rejected>[]} */
+  /** @type {import("../ui/table.js").Column<Rejected>[]} */
   const parts = [
     { title: "#", kind: "index", cell: ({ index }) => String(index + 1) },
     { title: "Place", cell: ({ error }) => `${error.file}, line ${error.line}` },

@@ -1,9 +1,9 @@
 // The Go half of a review.
 
 import { lineAt, pathTo } from "./course.js";
-import { el, patch } from "./dom.js";
-import { GoBoard } from "./go-board.js";
-import { cause, count, dotted, percent, SIDES, signed, whole } from "./words.js";
+import { el, patch } from "../ui/dom.js";
+import { GoBoard } from "../board/go-board.js";
+import { cause, count, dotted, percent, SIDES, signed, whole } from "../words.js";
 
 const CANDIDATES = 5;
 /** So that a held key does not have every position on its way counted. */
@@ -102,7 +102,7 @@ export function goReplay(review, services, { redraw, go, signal }) {
  * @param {Cursor} cursor
  * @param {Path} path
  * @param {boolean} hints
- * @returns {import("./go-board.js").Scene}
+ * @returns {import("../board/go-board.js").Scene}
  */
 function scene(review, { ply, depth }, path, hints) {
   /** @type {Map<string, Side>} */

@@ -1,8 +1,8 @@
 // Draws a chess position, with its highlights and arrows.
 
-import { svg } from "./dom.js";
+import { svg } from "../ui/dom.js";
 import { piece, pieceFills, pieceName, pieceSide } from "./pieces.js";
-import { SIDES, VERDICTS } from "./words.js";
+import { SIDES, VERDICTS } from "../words.js";
 
 /**
  * @typedef {object} Arrow

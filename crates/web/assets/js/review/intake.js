@@ -1,9 +1,9 @@
 // The ways in which games get to the Review view: picked, dropped or pasted.
 
-import { button, el } from "./dom.js";
-import { opensLikeSgf } from "./effort.js";
-import { icon } from "./icons.js";
-import { isTyping } from "./toolbar.js";
+import { button, el } from "../ui/dom.js";
+import { opensLikeSgf } from "../coordinator/effort.js";
+import { icon } from "../ui/icons.js";
+import { isTyping } from "../board/toolbar.js";
 
 /**
  * @param {HTMLElement[]} settings

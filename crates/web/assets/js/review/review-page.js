@@ -1,15 +1,15 @@
 // The Review view: takes a file, lists its games as they finish, and opens them.
 
-import { link, natural } from "./address.js";
-import * as api from "./api.js";
-import { button, el, patch } from "./dom.js";
-import { Effort } from "./effort.js";
+import { link, natural } from "../address.js";
+import * as api from "../coordinator/api.js";
+import { button, el, patch } from "../ui/dom.js";
+import { Effort } from "../coordinator/effort.js";
 import { gameLink, gameList, openGame, rejectTable } from "./game-list.js";
 import { intake } from "./intake.js";
-import { denial, may } from "./limits.js";
-import { positionLink } from "./position.js";
-import { section } from "./table.js";
-import { cause, count, dotted, pairing, whole } from "./words.js";
+import { denial, may } from "../coordinator/limits.js";
+import { positionLink } from "../position/position.js";
+import { section } from "../ui/table.js";
+import { cause, count, dotted, pairing, whole } from "../words.js";
 
 /** The most that `api/review` takes. */
 const MAX_BYTES = 8 * 2 ** 20;
@@ -101,7 +101,7 @@ export class ReviewPage {
 
   /**
    * @param {File} file
-   * @param {import("./address.js").Params} params
+   * @param {import("../address.js").Params} params
    * @param {AbortController} work
    */
   async #read(file, params, work) {

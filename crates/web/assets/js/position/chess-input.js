@@ -1,8 +1,8 @@
 // Lets a mouse or a finger choose among the legal moves that the server listed.
 
-import { placement, squaresOf } from "./chess-board.js";
-import { button, el, svg } from "./dom.js";
-import { piece, pieceName } from "./pieces.js";
+import { placement, squaresOf } from "../board/chess-board.js";
+import { button, el, svg } from "../ui/dom.js";
+import { piece, pieceName } from "../board/pieces.js";
 
 export class ChessInput {
   #board;
@@ -20,7 +20,7 @@ export class ChessInput {
   promotion = el("dialog", { class: "promotion", "aria-label": "Promote to" });
 
   /**
-   * @param {import("./chess-board.js").ChessBoard} board
+   * @param {import("../board/chess-board.js").ChessBoard} board
    * @param {(step: Step, dragged: boolean) => void} play
    */
   constructor(board, play) {

@@ -1,16 +1,16 @@
 // The Position view: a board on which to play, with the analysis of what stands on it.
 
-import { advance, link, natural, note } from "./address.js";
-import * as api from "./api.js";
-import { ChessBoard } from "./chess-board.js";
+import { advance, link, natural, note } from "../address.js";
+import * as api from "../coordinator/api.js";
+import { ChessBoard } from "../board/chess-board.js";
 import { ChessInput } from "./chess-input.js";
-import { el, field } from "./dom.js";
+import { el, field } from "../ui/dom.js";
 import { EnginePanel } from "./engine-panel.js";
-import { evalBar } from "./eval-bar.js";
-import { denial, may } from "./limits.js";
-import { moveList } from "./move-list.js";
-import { isTyping, steering, toolbar } from "./toolbar.js";
-import { cause } from "./words.js";
+import { evalBar } from "../board/eval-bar.js";
+import { denial, may } from "../coordinator/limits.js";
+import { moveList } from "../board/move-list.js";
+import { isTyping, steering, toolbar } from "../board/toolbar.js";
+import { cause } from "../words.js";
 
 /** So that a held key does not start a search for every position on its way. */
 const SETTLE_MS = 120;

@@ -1,6 +1,6 @@
 // The bar beside a board that shows who stands better.
 
-import { el, sized } from "./dom.js";
+import { el, sized } from "../ui/dom.js";
 
 export function evalBar() {
   const label = el("span");

@@ -1,15 +1,15 @@
 // The review of one game, which the page and the report share.
 
 import { moveLabel, lineAt, standing } from "./course.js";
-import { el, patch } from "./dom.js";
-import { evalBar } from "./eval-bar.js";
+import { el, patch } from "../ui/dom.js";
+import { evalBar } from "../board/eval-bar.js";
 import { evalGraph } from "./eval-graph.js";
-import { moveList } from "./move-list.js";
+import { moveList } from "../board/move-list.js";
 import { chessReplay } from "./replay-chess.js";
 import { goReplay } from "./replay-go.js";
 import { flawNotice, playerStrip, verdictCard } from "./review-cards.js";
-import { steering, toolbar } from "./toolbar.js";
-import { dotted, moveText, opponent, seats } from "./words.js";
+import { steering, toolbar } from "../board/toolbar.js";
+import { dotted, moveText, opponent, seats } from "../words.js";
 
 export class ReviewView {
   #review;

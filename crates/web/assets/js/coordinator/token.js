@@ -1,6 +1,6 @@
 // The access token: where it is kept, and the dialog that asks for it.
 
-import { button, el, field } from "./dom.js";
+import { button, el, field } from "../ui/dom.js";
 
 const KEY = "plygrid-token";
 

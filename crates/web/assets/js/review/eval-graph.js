@@ -1,6 +1,6 @@
 // The course of a game as a graph, on which a click or a drag chooses a move.
 
-import { el, sized, svg } from "./dom.js";
+import { el, sized, svg } from "../ui/dom.js";
 
 /**
  * @typedef {object} GraphPoint

@@ -1,11 +1,11 @@
 // The report's entry: the overview, or the game that the address names, from the data in the file.
 
-import { follow, natural } from "./address.js";
-import { byId, el } from "./dom.js";
-import { openGame } from "./game-list.js";
+import { follow, natural } from "../address.js";
+import { byId, el } from "../ui/dom.js";
+import { openGame } from "../review/game-list.js";
 import { overview } from "./report-overview.js";
-import { themeSwitch } from "./theme.js";
-import { cause, count, pairing } from "./words.js";
+import { themeSwitch } from "../ui/theme.js";
+import { cause, count, pairing } from "../words.js";
 
 /** @type {ReportData} */
 const report = JSON.parse(byId("report").textContent ?? "");

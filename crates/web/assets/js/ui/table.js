@@ -1,7 +1,7 @@
 // Tables, plain and sortable.
 
 import { button, el, patch } from "./dom.js";
-import { whole } from "./words.js";
+import { whole } from "../words.js";
 
 /**
  * @template T

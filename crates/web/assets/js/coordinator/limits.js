@@ -1,6 +1,6 @@
 // What a token may ask for: its scope in words, and menus of limits that keep within its caps.
 
-import { compact, whole } from "./words.js";
+import { compact, whole } from "../words.js";
 
 /** @typedef {keyof Info["caps"]} Bound */
 /** @typedef {Partial<Record<Bound, number[]>>} Ladder The steps on offer for each bound. */

@@ -1,7 +1,7 @@
 // Draws a Go board: stones, numbered lines, candidate moves and territory.
 
-import { svg } from "./dom.js";
-import { opponent } from "./words.js";
+import { svg } from "../ui/dom.js";
+import { opponent } from "../words.js";
 
 /**
  * @typedef {object} Scene

@@ -1,7 +1,7 @@
 // The buttons under a move list, and the keys that do the same.
 
-import { button, el } from "./dom.js";
-import { icon } from "./icons.js";
+import { button, el } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 
 /** @type {Record<string, string>} */
 const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };

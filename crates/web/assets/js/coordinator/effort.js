@@ -1,10 +1,10 @@
 // The engine and the effort with which a file of games is analysed.
 
 import { Refusal } from "./api.js";
-import { el, field, offer } from "./dom.js";
+import { el, field, offer } from "../ui/dom.js";
 import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
 
-/** @typedef {import("./address.js").Params} Params */
+/** @typedef {import("../address.js").Params} Params */
 
 const LEVELS = [
   { name: "Quick", nodes: 20e3, playouts: 500, depth: 8, movetime: 50 },

@@ -1,11 +1,11 @@
 // The Cluster view: load, workers, engines, pools and jobs, refreshed while it is looked at.
 
-import * as api from "./api.js";
-import { el, patch, sized } from "./dom.js";
+import * as api from "../coordinator/api.js";
+import { el, patch, sized } from "../ui/dom.js";
 import { JobsCard } from "./jobs.js";
-import { denial, may } from "./limits.js";
-import { section, table } from "./table.js";
-import { cause, count, percent, whole } from "./words.js";
+import { denial, may } from "../coordinator/limits.js";
+import { section, table } from "../ui/table.js";
+import { cause, count, percent, whole } from "../words.js";
 
 const REFRESH_MS = 2000;
 
@@ -104,7 +104,7 @@ function tiles({ workers, slots, busy_slots, engines, cache, version }) {
 /** @type {(part: number, all: number) => HTMLElement} */
 const meter = (part, all) => sized(el("span", "meter"), all > 0 ? part / all : 0);
 
-/** @type {import("./table.js").Column<Status["workers"][number]>[]} */
+/** @type {import("../ui/table.js").Column<Status["workers"][number]>[]} */
 const WORKERS = [
   {
     title: "Name",
@@ -127,7 +127,7 @@ const WORKERS = [
   },
 ];
 
-/** @type {import("./table.js").Column<Status["engines"][number]>[]} */
+/** @type {import("../ui/table.js").Column<Status["engines"][number]>[]} */
 const ENGINES = [
   { title: "Name", kind: "tight", cell: ({ name }) => name },
   { title: "Identity", kind: "extra muted", cell: ({ identity }) => identity },
@@ -136,7 +136,7 @@ const ENGINES = [
   { title: "Waiting", kind: "figure", cell: ({ waiting_tasks }) => whole(waiting_tasks) },
 ];
 
-/** @type {import("./table.js").Column<Status["pools"][number]>[]} */
+/** @type {import("../ui/table.js").Column<Status["pools"][number]>[]} */
 const POOLS = [
   { title: "Name", cell: ({ name }) => name },
   { title: "Engine", kind: "muted", cell: ({ engine }) => engine },

@@ -1,7 +1,7 @@
 // A game's moves as a score sheet, and a line of moves as running text.
 
-import { button, el } from "./dom.js";
-import { moveNumber, seats, VERDICTS } from "./words.js";
+import { button, el } from "../ui/dom.js";
+import { moveNumber, seats, VERDICTS } from "../words.js";
 
 /**
  * @typedef {object} Entry

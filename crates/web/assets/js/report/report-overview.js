@@ -1,8 +1,8 @@
 // The report's first page: players, the worst mistakes, the games, and what is left out.
 
-import { button, el } from "./dom.js";
-import { accuracyText, gameLink, gameList, rejectTable } from "./game-list.js";
-import { section, sortableTable } from "./table.js";
+import { button, el } from "../ui/dom.js";
+import { accuracyText, gameLink, gameList, rejectTable } from "../review/game-list.js";
+import { section, sortableTable } from "../ui/table.js";
 import {
   capital,
   count,
@@ -13,7 +13,7 @@ import {
   playerName,
   VERDICTS,
   whole,
-} from "./words.js";
+} from "../words.js";
 
 /** @param {ReportData} report */
 export function overview(report) {
@@ -76,7 +76,7 @@ function omissions({
  * @param {(name: string) => void} find
  */
 function players(report, find) {
-  /** @typedef {import("./table.js").Column<ReportData["players"][number]>} Column */
+  /** @typedef {import("../ui/table.js").Column<ReportData["players"][number]>} Column */
   /** @type {Column[]} */
   const columns = [
     {
@@ -126,7 +126,7 @@ function mistakes({ game, headings, mistakes: worst }) {
     const heading = byIndex.get(index);
     return heading ? playerName(heading, side) : "";
   };
-  /** @type {import("./table.js").Column<ReportData["mistakes"][number]>[]} */
+  /** @type {import("../ui/table.js").Column<ReportData["mistakes"][number]>[]} */
   const columns = [
     {
       title: "Move",

@@ -1,9 +1,9 @@
 // What a review says in words: how each player did, and what the current move was worth.
 
 import { lineAt, moveLabel, standing } from "./course.js";
-import { button, el } from "./dom.js";
-import { variation } from "./move-list.js";
-import { count, dotted, GRADES, moveText, playerName, VERDICTS } from "./words.js";
+import { button, el } from "../ui/dom.js";
+import { variation } from "../board/move-list.js";
+import { count, dotted, GRADES, moveText, playerName, VERDICTS } from "../words.js";
 
 /** @typedef {(ply: number, depth?: number) => void} Go */
 

@@ -1,11 +1,11 @@
 // The jobs of the Cluster view: submitting, following, steering and downloading them.
 
-import * as api from "./api.js";
-import { button, el, field, patch, sized } from "./dom.js";
-import { Effort } from "./effort.js";
-import { denial, may } from "./limits.js";
-import { section } from "./table.js";
-import { cause, compact, count, dotted, whole } from "./words.js";
+import * as api from "../coordinator/api.js";
+import { button, el, field, patch, sized } from "../ui/dom.js";
+import { Effort } from "../coordinator/effort.js";
+import { denial, may } from "../coordinator/limits.js";
+import { section } from "../ui/table.js";
+import { cause, compact, count, dotted, whole } from "../words.js";
 
 /** @type {[value: string, label: string][]} A value is a format, and for some a table. */
 const FORMATS = [

@@ -1,7 +1,7 @@
 // An analysis of one position as rows: lines, playouts, or the evaluation's terms.
 
-import { button, el, sized } from "./dom.js";
-import { variation } from "./move-list.js";
+import { button, el, sized } from "../ui/dom.js";
+import { variation } from "../board/move-list.js";
 import {
   capital,
   compact,
@@ -13,7 +13,7 @@ import {
   signed,
   whiteShare,
   whole,
-} from "./words.js";
+} from "../words.js";
 
 /** @typedef {(moves: string[]) => void} Play */
 

@@ -1,16 +1,16 @@
 // Runs the chosen kind of analysis on the Position view's position, and shows it as it improves.
 
-import * as api from "./api.js";
-import { button, el, field, offer, patch } from "./dom.js";
+import * as api from "../coordinator/api.js";
+import { button, el, field, offer, patch } from "../ui/dom.js";
 import { lineRows, playoutRows, progressText, termTable } from "./engine-results.js";
-import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
-import { capital, cause, evalText, whiteShare } from "./words.js";
+import { engineChoices, isCapped, limitChoices, limitOf } from "../coordinator/limits.js";
+import { capital, cause, evalText, whiteShare } from "../words.js";
 
 /**
  * @typedef {object} Mode
  * @property {"lines" | "rank" | "playouts" | "terms"} name
  * @property {string} title
- * @property {import("./limits.js").Ladder} ladder
+ * @property {import("../coordinator/limits.js").Ladder} ladder
  * @property {string} limit The one that is chosen.
  */
 
@@ -93,7 +93,7 @@ export class EnginePanel {
    * @param {object} host
    * @param {(moves: string[]) => void} host.play
    * @param {() => void} host.retry
-   * @param {(arrows: import("./chess-board.js").Arrow[]) => void} host.point
+   * @param {(arrows: import("../board/chess-board.js").Arrow[]) => void} host.point
    * @param {(share: number | null, text: string) => void} host.judge
    */
   constructor(host) {
