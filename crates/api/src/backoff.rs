@@ -2,8 +2,18 @@
 
 use std::time::Duration;
 
+use backon::ExponentialBuilder;
+
 const FIRST: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(3);
+
+/// Pauses that grow from 0.1 to 3 seconds and never run out. The jitter, which may double a pause,
+/// keeps a fleet from returning to a new coordinator all at once.
+pub const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(50))
+    .with_max_delay(Duration::from_millis(1500))
+    .with_jitter()
+    .without_max_times();
 
 /// Growing pauses, jittered so that a fleet does not return to a new coordinator all at once.
 #[derive(Debug)]

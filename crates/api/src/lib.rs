@@ -16,7 +16,7 @@ mod probe;
 mod relay;
 mod transport;
 
-pub use backoff::Backoff;
+pub use backoff::{BACKOFF, Backoff};
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost, GameReview, Played};
 pub use client::{Client, ClientError};
 pub use cluster::{

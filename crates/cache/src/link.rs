@@ -3,13 +3,16 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use tracing::{debug, info, warn};
 
 use crate::Location;
 use crate::store::{Error, Store};
 
-const FIRST_RETRY: Duration = Duration::from_millis(250);
-const SLOWEST_RETRY: Duration = Duration::from_secs(4);
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(250))
+    .with_max_delay(Duration::from_secs(4))
+    .without_max_times();
 
 /// A write that works shows that reads do, but not the reverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,14 +100,12 @@ impl Link {
 
 /// Tries until it succeeds or the last handle on the cache is gone.
 async fn reconnect(link: Weak<Link>) {
-    let mut pause = FIRST_RETRY;
-    loop {
+    for pause in BACKOFF.build() {
         tokio::time::sleep(pause).await;
         let Some(link) = link.upgrade() else { return };
         match link.connect().await {
             Ok(store) => return link.state().store = Some(store),
             Err(error) => debug!("the cache {} is still out of order: {error}", link.location),
         }
-        pause = (pause * 2).min(SLOWEST_RETRY);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use plygrid_chess_engine::network::{Kernel, Network};
 use plygrid_chess_engine::{Engine, Judge, REVISION, Request, TITLE};
 use plygrid_games::Position;
-use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, Probe};
+use plygrid_model::{Capabilities, EngineId, EngineInfo, Evaluation, Found, Probe};
 use plygrid_tablebase::Tables;
 
 use crate::probes::Prober;
@@ -69,6 +69,7 @@ pub fn configure(settings: &Settings) -> Result<(EngineInfo, Judge), EngineError
         name: NAME.to_owned(),
         title: TITLE.to_owned(),
         id: EngineId::new(format!("{TITLE}; revision {REVISION}; hash {hash_mb} MB{judged_by}")),
+        capabilities: Capabilities::ALL,
         chess960: true,
         searchmoves: true,
         multipv: true,

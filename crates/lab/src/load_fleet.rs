@@ -55,6 +55,7 @@ impl Fleet {
             v1::Engine { name: "sim".into(), title: "Simulated".into(), identity: "sim".into() };
         let engines = vec![v1::OfferedEngine {
             engine: Some(engine),
+            capabilities: Some(v1::Capabilities { chess_search: true, ..Default::default() }),
             chess960: true,
             searchmoves: true,
             multipv: true,

@@ -1,4 +1,4 @@
-//! How engines are named and told apart.
+//! How engines are named and told apart, and what they can do.
 
 use std::fmt;
 use std::sync::Arc;
@@ -37,6 +37,11 @@ impl EngineId {
         self.0.rsplit_once(FINGERPRINT).is_some_and(|(_, last)| last.contains(Self::WEIGHTS))
     }
 
+    /// Whether its settings include endgame tables, plygrid's or the engine's own `SyzygyPath`.
+    pub fn uses_tablebases(&self) -> bool {
+        self.0.contains("Syzygy")
+    }
+
     /// Whether this engine may go on with work that is `pinned` to an identity.
     pub fn continues(&self, pinned: &Self) -> bool {
         self == pinned || self.without_fingerprint() == *pinned
@@ -66,6 +71,7 @@ pub struct EngineInfo {
     /// What the engine calls itself: `Stockfish 15.1`.
     pub title: String,
     pub id: EngineId,
+    pub capabilities: Capabilities,
     /// Whether it can castle from Chess960 squares.
     pub chess960: bool,
     /// Whether it restricts a search to some root moves itself. If not, its driver searches the
@@ -73,6 +79,66 @@ pub struct EngineInfo {
     pub searchmoves: bool,
     /// Whether it finds several lines in one search itself. If not, its driver searches repeatedly.
     pub multipv: bool,
+}
+
+/// Which requests an engine can serve. Its driver declares them, and its worker announces them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Capabilities {
+    pub chess_search: bool,
+    pub go_search: bool,
+    /// Whether it plays out random games, which is then also how it judges a position of Go.
+    pub playouts: bool,
+    /// Whether its tree search can take in what other slots have found.
+    pub shares_trees: bool,
+    pub preference: Preference,
+}
+
+impl Capabilities {
+    /// The built-in engine's.
+    pub const ALL: Self = Self {
+        chess_search: true,
+        go_search: true,
+        playouts: true,
+        shares_trees: true,
+        preference: Preference::Last,
+    };
+
+    /// A stand-in for as long as no worker has announced an engine of this name, as when its pool
+    /// is not up: the capabilities of the driver that `--engine NAME` chooses.
+    pub fn expected_of(name: &str) -> Self {
+        match name.to_ascii_lowercase().as_str() {
+            "builtin" => Self::ALL,
+            name if name.starts_with("katago") => Self { go_search: true, ..Self::default() },
+            name => {
+                Self { chess_search: true, preference: Preference::of(name), ..Self::default() }
+            }
+        }
+    }
+
+    pub fn has(self, skill: Skill) -> bool {
+        match skill {
+            Skill::ChessSearch => self.chess_search,
+            Skill::GoSearch => self.go_search,
+            Skill::Builtin => self.playouts,
+        }
+    }
+}
+
+/// The order in which `auto` takes engines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Preference {
+    First,
+    #[default]
+    Ordinary,
+    /// After any engine that an operator took the trouble to install.
+    Last,
+}
+
+impl Preference {
+    /// For a program of this name. `auto` is documented to mean Stockfish wherever that is installed.
+    pub fn of(program: &str) -> Self {
+        if program.starts_with("stockfish") { Self::First } else { Self::Ordinary }
+    }
 }
 
 /// What a request needs an engine to do.

@@ -12,7 +12,7 @@ mod statistics;
 mod task;
 mod verdict;
 
-pub use engine::{EngineId, EngineInfo, Skill};
+pub use engine::{Capabilities, EngineId, EngineInfo, Preference, Skill};
 pub use evaluation::{Evaluation, Line};
 pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};

@@ -1,7 +1,8 @@
 //! Conversions for what passes between coordinator and workers.
 
 use plygrid_model::{
-    ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes, Search, Share, Work,
+    Capabilities, ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes,
+    Preference, Search, Share, Work,
 };
 
 use super::{InvalidField, move_texts, probe_task, score};
@@ -27,7 +28,8 @@ impl From<&EngineInfo> for v1::Engine {
 impl From<&EngineInfo> for v1::OfferedEngine {
     fn from(info: &EngineInfo) -> Self {
         let &EngineInfo { chess960, searchmoves, multipv, .. } = info;
-        Self { engine: Some(info.into()), chess960, searchmoves, multipv }
+        let capabilities = Some(info.capabilities.into());
+        Self { engine: Some(info.into()), capabilities, chess960, searchmoves, multipv }
     }
 }
 
@@ -35,12 +37,41 @@ impl TryFrom<v1::OfferedEngine> for EngineInfo {
     type Error = InvalidField;
 
     fn try_from(offered: v1::OfferedEngine) -> Result<Self, InvalidField> {
-        let v1::OfferedEngine { engine, chess960, searchmoves, multipv } = offered;
+        let v1::OfferedEngine { engine, capabilities, chess960, searchmoves, multipv } = offered;
         let v1::Engine { name, title, identity } = engine.unwrap_or_default();
         if name.is_empty() || identity.is_empty() {
             return Err(InvalidField::new("engines", "an engine needs a name and an identity"));
         }
-        Ok(Self { name, title, id: EngineId::new(identity), chess960, searchmoves, multipv })
+        let id = EngineId::new(identity);
+        let capabilities =
+            capabilities.map_or_else(|| Capabilities::expected_of(&name), Into::into);
+        Ok(Self { name, title, id, capabilities, chess960, searchmoves, multipv })
+    }
+}
+
+impl From<Capabilities> for v1::Capabilities {
+    fn from(capabilities: Capabilities) -> Self {
+        let Capabilities { chess_search, go_search, playouts, shares_trees, preference } =
+            capabilities;
+        let preference = match preference {
+            Preference::First => -1,
+            Preference::Ordinary => 0,
+            Preference::Last => 1,
+        };
+        Self { chess_search, go_search, playouts, shares_trees, preference }
+    }
+}
+
+impl From<v1::Capabilities> for Capabilities {
+    fn from(message: v1::Capabilities) -> Self {
+        let v1::Capabilities { chess_search, go_search, playouts, shares_trees, preference } =
+            message;
+        let preference = match preference {
+            ..0 => Preference::First,
+            0 => Preference::Ordinary,
+            1.. => Preference::Last,
+        };
+        Self { chess_search, go_search, playouts, shares_trees, preference }
     }
 }
 

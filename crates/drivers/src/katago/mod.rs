@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use plygrid_games::Position;
-use plygrid_model::{EngineInfo, Evaluation, Found, Probe, Statistics};
+use plygrid_model::{Capabilities, EngineInfo, Evaluation, Found, Probe, Statistics};
 use serde_json::{Value, json};
 
 use self::launch::{Launch, failure};
@@ -45,6 +45,7 @@ impl KataGo {
             name: NAME.to_owned(),
             title,
             id,
+            capabilities: Capabilities { go_search: true, ..Capabilities::default() },
             chess960: false,
             searchmoves: true,
             multipv: true,

@@ -20,7 +20,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use plygrid_model::{EngineInfo, Evaluation};
+use plygrid_model::{Capabilities, EngineInfo, Evaluation, Preference};
 
 use self::fingerprint::Fingerprint;
 use self::probe::Abilities;
@@ -47,10 +47,16 @@ impl UciEngine {
         let (abilities, session) = probe::run(&launch)?;
         let (fingerprint, session) = fingerprint::take(&launch, session, abilities)?;
         let ((), session) = launch.attempt(session, Session::new_game)?;
+        let preference = Preference::of(&launch.name);
         let info = EngineInfo {
             name: launch.name.clone(),
             title: session.title.clone(),
             id: session.id.clone(),
+            capabilities: Capabilities {
+                chess_search: true,
+                preference,
+                ..Capabilities::default()
+            },
             chess960: abilities.chess960,
             searchmoves: abilities.searchmoves,
             multipv: abilities.max_lines > 1,

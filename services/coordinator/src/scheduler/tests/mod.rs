@@ -7,7 +7,9 @@ mod searches;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use plygrid_model::{ChessPosition, EngineId, EngineInfo, Limit, Share, TaskId, Work};
+use plygrid_model::{
+    Capabilities, ChessPosition, EngineId, EngineInfo, Limit, Share, TaskId, Work,
+};
 
 use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
@@ -20,6 +22,7 @@ pub(crate) fn engine(name: &str) -> EngineInfo {
         name: name.to_owned(),
         title: name.to_owned(),
         id: EngineId::new(name),
+        capabilities: Capabilities::expected_of(name),
         chess960: true,
         searchmoves: true,
         multipv: true,
