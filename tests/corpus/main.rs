@@ -8,6 +8,7 @@ mod games;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod katago;
+mod pgn;
 mod positions;
 mod reported;
 mod sgf;

@@ -1,18 +1,25 @@
 //! Real SGF files.
 
 use std::fs;
+use std::path::Path;
 
-use plygrid_go::sgf::{self, Decoding, Reader};
+use plygrid_go::sgf::{self, Reader};
+use plygrid_input::read_to_string;
+use plygrid_model::GameKind;
 use plygrid_testkit::corpus;
 use serde_json::{Map, Value, json};
+
+fn text(path: &Path) -> String {
+    read_to_string(path, GameKind::Go).unwrap()
+}
 
 #[test]
 fn finished_games_are_read_as_their_index_says() {
     let index = fs::read_to_string(corpus("go/games/index.jsonl")).unwrap();
     for line in index.lines() {
         let entry: Value = serde_json::from_str(line).unwrap();
-        let bytes = fs::read(corpus("go/games").join(entry["file"].as_str().unwrap())).unwrap();
-        let game = sgf::read_first(&bytes).unwrap_or_else(|error| panic!("{line}: {error}"));
+        let text = text(&corpus("go/games").join(entry["file"].as_str().unwrap()));
+        let game = sgf::read_first(&text).unwrap_or_else(|error| panic!("{line}: {error}"));
         assert_eq!(game.fault(), None, "{line}");
         let (setup, moves) = (game.position().setup(), game.position().moves());
         let read =
@@ -31,11 +38,11 @@ fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
     for path in entries(corpus("go/sgf-dialects")).flat_map(entries) {
         let (bytes, name) = (fs::read(&path).unwrap(), path.file_name().unwrap().display());
         assert_eq!(sgf::recognise(&bytes), Some(true), "{name}");
-        for raw in Reader::new(bytes.as_slice(), None).map(Result::unwrap) {
-            assert_ne!(raw.decoding(), Decoding::Lossy, "{name}");
+        for raw in Reader::new(text(&path)).map(Result::unwrap) {
+            assert!(!raw.text().contains('\u{fffd}'), "{name}");
             match raw.parse() {
                 Ok(game) => {
-                    let again = sgf::read_first(game.to_string().as_bytes()).unwrap();
+                    let again = sgf::read_first(&game.to_string()).unwrap();
                     assert_eq!(again.to_string(), game.to_string(), "{name}");
                     assert_eq!(again.position().moves(), game.position().moves(), "{name}");
                     assert_eq!(game.fault(), None, "{name}");
@@ -60,7 +67,7 @@ fn reported_files_are_read_as_expected() {
     let files: Vec<_> = expected.iter().filter(|(name, _)| name.ends_with(".sgf")).collect();
     assert_eq!(files.len(), 8);
     for (name, entry) in files {
-        let read = match sgf::read_first(&fs::read(corpus("reported").join(name)).unwrap()) {
+        let read = match sgf::read_first(&text(&corpus("reported").join(name))) {
             Ok(game) => json!({
                 "plies": game.position().moves().len(),
                 "komi": game.position().setup().komi.points(),
@@ -85,8 +92,7 @@ fn names_and_komi_come_out_as_their_servers_meant_them() {
         ("weiqihub/fox_9x9.sgf", "benjito", 7.5),
         ("katrain/xmgt97.sgf", "hi", -1.5),
     ] {
-        let game =
-            sgf::read_first(&fs::read(corpus("go/sgf-dialects").join(file)).unwrap()).unwrap();
+        let game = sgf::read_first(&text(&corpus("go/sgf-dialects").join(file))).unwrap();
         let read = (game.tag("PB").unwrap(), game.position().setup().komi.points());
         assert_eq!(read, (black.to_owned(), komi), "{file}");
     }

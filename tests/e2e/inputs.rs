@@ -154,6 +154,24 @@ fn a_named_encoding_overrides_the_guess() {
 }
 
 #[test]
+fn utf16_needs_its_mark_or_its_name() {
+    let sandbox = Sandbox::new();
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for game in ["[White \"Zoë\"]\n\n1. e4 *", "(;SZ[9]KM[7]PB[Zoë];B[ee])"] {
+        sandbox.write("marked", utf16(&format!("\u{feff}{game}")));
+        sandbox.write("bare", utf16(game));
+        let read = sandbox.run("check marked --player Zoë").output();
+        assert!(read.starts_with("1 game with 1 "), "{read}");
+        assert_eq!(sandbox.run("check bare --player Zoë --encoding utf-16le").output(), read);
+        sandbox.run("check bare").exits(3).says("bare:1: game 1: this looks like UTF-16");
+    }
+    sandbox.write("names.tsv", utf16("\u{feff}eco\tname\tpgn\nA04\tRéti\t1. Nf3"));
+    sandbox.write("in.pgn", "1. Nf3 *");
+    let named = sandbox.run(&format!("analyse in.pgn {QUICK} --openings names.tsv")).output();
+    assert!(named.contains("[Opening \"Réti\"]"), "{named}");
+}
+
+#[test]
 fn a_list_of_positions_is_labelled() {
     let sandbox = Sandbox::new();
     sandbox.write(

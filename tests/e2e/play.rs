@@ -18,7 +18,7 @@ pub fn two_move_book() -> Vec<u8> {
 }
 
 fn parse(pgn: &str) -> Game {
-    Reader::new(pgn.as_bytes()).next().unwrap().unwrap().parse().unwrap()
+    Reader::new(pgn).next().unwrap().unwrap().parse().unwrap()
 }
 
 fn tag<'a>(game: &'a Game, name: &str) -> &'a str {

@@ -126,6 +126,8 @@ fn the_board_is_drawn_and_bad_input_is_named() {
     sandbox.run("score game.sgf --move 9").exits(2).says("has 2 moves");
     sandbox.run("score game.sgf --remove-dead").exits(2).says("needs --method flood");
     sandbox.run("score absent.sgf").exits(1).says("absent.sgf");
+    sandbox.write("game.gib", "\\HS\r\n\\[GAMEBLACKNAME=a\\]");
+    sandbox.run("score game.gib").exits(1).says("Tygem's format, GIB; convert it to SGF");
     sandbox.write("twice.sgf", "(;SZ[9];B[ee];W[ee])");
     sandbox.run("score twice.sgf").exits(1).says("E5 is occupied; --move 1 gives");
     sandbox.run("score twice.sgf --move 1").exits(0).says("twice.sgf:1: no komi is given");

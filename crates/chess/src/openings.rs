@@ -6,7 +6,7 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position};
 
 use crate::Mainline;
-use crate::pgn::{Reader, decode};
+use crate::pgn::Reader;
 use crate::table::{HEAD_LINES, RowReader, column, is_fence};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,8 +30,8 @@ pub struct Openings {
 
 impl Openings {
     /// Adds a table with the columns `eco`, `name` and `pgn`, such as Lichess's.
-    pub fn add(&mut self, table: &[u8]) -> Result<(), OpeningsError> {
-        let text = decode(table).replace("\r\n", "\n").replace('\r', "\n");
+    pub fn add(&mut self, table: &str) -> Result<(), OpeningsError> {
+        let text = table.replace("\r\n", "\n").replace('\r', "\n");
         let text = text.trim_start_matches('\u{feff}');
         let Some((mut reader, above, [eco, name, pgn])) = find_columns(text) else {
             let cause = "expected a table with the columns eco, name and pgn".to_owned();
@@ -78,7 +78,7 @@ fn find_columns(text: &str) -> Option<(RowReader, usize, [usize; 3])> {
 }
 
 fn end_of(moves: &str) -> Result<Chess, String> {
-    let raw = Reader::new(moves.as_bytes()).flatten().next().ok_or("there are no moves")?;
+    let raw = Reader::new(moves).flatten().next().ok_or("there are no moves")?;
     let game = raw.parse().map_err(|error| error.message)?;
     match game.fault() {
         Some(fault) => Err(fault.message.clone()),
@@ -98,7 +98,7 @@ mod tests {
     fn the_last_named_position_counts_in_any_order_of_moves() {
         let mut openings = Openings::default();
         openings
-            .add(b"eco\tname\tpgn\r\nA04\tShort\t1. Nf3\r\nD02\tLong\t1. d4 d5 2. Nf3\r\n")
+            .add("eco\tname\tpgn\r\nA04\tShort\t1. Nf3\r\nD02\tLong\t1. d4 d5 2. Nf3\r\n")
             .unwrap();
         let name = |moves: &[&str]| {
             openings
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_bad_row_is_named() {
-        let error = Openings::default().add(b"eco\tname\tpgn\n\nA00\tBad\t1. e4 e4").unwrap_err();
+        let error = Openings::default().add("eco\tname\tpgn\n\nA00\tBad\t1. e4 e4").unwrap_err();
         assert_eq!(error.to_string(), "3: 1... e4 is illegal");
     }
 
@@ -119,14 +119,14 @@ mod tests {
     fn a_table_is_read_as_spreadsheets_save_it() {
         let tabs = "eco\tname\tpgn\nA04\t\"Réti, \"\"Main\"\" Line\"\t1. Nf3";
         for table in [
-            tabs.into(),
-            "\u{feff}\"PGN\",\"ECO\",\"Name\"\r\n\"1.\nNf3\",A04,\"Réti, \"\"Main\"\" Line\"\r\n,,\r\n".into(),
-            "My openings;;\n\neco;name;pgn\nA04;Réti, \"Main\" Line;1. Nf3\n".into(),
-            format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+            tabs,
+            "\u{feff}\"PGN\",\"ECO\",\"Name\"\r\n\"1.\nNf3\",A04,\"Réti, \"\"Main\"\" Line\"\r\n,,\r\n",
+            "My openings;;\n\neco;name;pgn\nA04;Réti, \"Main\" Line;1. Nf3\n",
         ] {
             let mut openings = Openings::default();
-            openings.add(&table).unwrap();
-            let found = openings.find(&Mainline::parse(Chess::default(), &["Nf3"]).unwrap()).unwrap();
+            openings.add(table).unwrap();
+            let found =
+                openings.find(&Mainline::parse(Chess::default(), &["Nf3"]).unwrap()).unwrap();
             assert_eq!([&found.eco, &found.name], ["A04", "Réti, \"Main\" Line"]);
         }
     }

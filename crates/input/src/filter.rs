@@ -119,7 +119,7 @@ mod tests {
 
     fn accepts(filter: &Filter, tags: &str) -> bool {
         let text = format!("{tags}\n\n1. e4 *");
-        let game = Reader::new(text.as_bytes()).next().unwrap().unwrap().parse().unwrap();
+        let game = Reader::new(text).next().unwrap().unwrap().parse().unwrap();
         Choice::new(filter, ReaderVersion::Second).accepts(&Game::Chess(game))
     }
 

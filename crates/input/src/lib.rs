@@ -4,11 +4,13 @@
 //! and hands on those that its [`Filter`] accepts, each with its place in the input.
 
 mod bounds;
+mod charset;
 mod check;
 mod filter;
 mod foreign;
 mod kind;
 mod names;
+mod plain;
 mod reading;
 mod source;
 mod unpack;
@@ -17,9 +19,11 @@ mod zip;
 use std::io;
 
 pub use bounds::{Bounds, Excess};
+pub use charset::{Encoding, Text, UnknownEncoding};
 pub use check::{Checked, check};
 pub use filter::Filter;
 pub use kind::{kind_in, kind_of};
+pub use plain::{read_text, read_to_string};
 pub use reading::{Input, Parsed, Selection, Stream};
 pub use source::Source;
 pub use unpack::is_packed;

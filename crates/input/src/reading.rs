@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::{fmt, mem};
 
-use plygrid_chess::pgn::{self, Encoding};
+use plygrid_chess::pgn;
 use plygrid_go::sgf;
 use plygrid_model::GameKind;
 use plygrid_records::{Flaw, Game, Mark, ReaderVersion, Record};
@@ -14,7 +13,7 @@ use plygrid_records::{Flaw, Game, Mark, ReaderVersion, Record};
 use crate::bounds::Meter;
 use crate::filter::Choice;
 use crate::unpack::{self, Content, Flow, Layer};
-use crate::{Bounds, Filter, ReadError, Source, kind};
+use crate::{Bounds, Encoding, Filter, ReadError, Source, charset, kind};
 
 /// A game's text and place, and the game if it could be read.
 pub type Parsed = (Record, Result<Game, Flaw>);
@@ -125,8 +124,6 @@ struct Place {
     line: u64,
     digest: flate2::Crc,
     offset: u64,
-    /// Whether the user has been told of this file's guessed encoding, and of its lost bytes.
-    told: (bool, bool),
 }
 
 struct Reading<'a, F> {
@@ -170,32 +167,34 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
 
     fn enter(&mut self, name: &str) {
         let place = &mut self.place;
-        (place.file, place.number, place.line, place.told) = (name.into(), 0, 1, (false, false));
+        (place.file, place.number, place.line) = (name.into(), 0, 1);
     }
 
     fn file(&mut self, name: &str, content: Content<'_>, failed: &Cell<bool>) -> Flow {
         self.enter(name);
-        let text = match content {
-            Content::Text(text) => text,
+        let bytes = match content {
+            Content::Text(bytes) => bytes,
             Content::Unusable(advice) if failed.get() => return Err(io::Error::other(advice)),
             Content::Unusable(advice) => return Ok(self.refuse(&advice)),
         };
-        let (found, text) = kind::peek(name, text);
+        let (found, bytes) = kind::peek(name, bytes);
         self.game = self.game.or(found);
         if let Some(wanted) = self.game.filter(|&wanted| found.is_some_and(|found| found != wanted))
             && !failed.get()
         {
             return Ok(self.refuse(kind::mismatch(wanted)));
         }
-        if self.game == Some(GameKind::Go) {
-            let named = self
-                .selection
-                .encoding
-                .and_then(|named| sgf::Charset::from_name(&named.to_string()));
+        let game = self.game.unwrap_or(GameKind::Chess);
+        let warn = |line, doubt| tracing::warn!("{name}:{line}: {doubt}");
+        let text = match charset::decode(bytes, game, self.selection.encoding, warn) {
+            Ok(text) => text,
+            Err(advice) => return Ok(self.refuse(advice)),
+        };
+        if game == GameKind::Go {
             let is_literal = self.selection.version == ReaderVersion::First;
-            self.games(sgf::Reader::new(text, named).literal(is_literal), failed, Self::take_sgf)
+            self.games(sgf::Reader::streaming(text).literal(is_literal), failed, Self::take_sgf)
         } else {
-            let reader = pgn::Reader::with_encoding(text, self.selection.encoding);
+            let reader = pgn::Reader::streaming(text);
             let leniency = self.selection.version.leniency();
             self.games(reader.with_leniency(leniency), failed, Self::take_pgn)
         }
@@ -219,21 +218,11 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
 
     fn take_pgn(&mut self, raw: &pgn::RawGame) -> ControlFlow<()> {
         self.place.line = raw.line();
-        match raw.decoding() {
-            pgn::Decoding::Exact => {}
-            pgn::Decoding::Guessed(encoding) => self.place.tell_of_guess(encoding),
-            pgn::Decoding::Lossy => self.place.tell_of_loss(),
-        }
         self.pass_on(raw.text(), || Ok(Game::Chess(raw.parse()?)))
     }
 
     fn take_sgf(&mut self, raw: &sgf::RawGame) -> ControlFlow<()> {
         self.place.line = raw.line();
-        match raw.decoding() {
-            sgf::Decoding::Exact => {}
-            sgf::Decoding::Guessed(charset) => self.place.tell_of_guess(charset),
-            sgf::Decoding::Lossy => self.place.tell_of_loss(),
-        }
         let &Selection { version, overrides, .. } = self.selection;
         self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw, overrides)?)))
     }
@@ -281,24 +270,6 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
-        }
-    }
-}
-
-impl Place {
-    fn tell_of_guess(&mut self, encoding: impl fmt::Display) {
-        let Self { file, line, told: (guessed, _), .. } = self;
-        if !mem::replace(guessed, true) {
-            tracing::warn!(
-                "{file}:{line}: not UTF-8; reading it as {encoding} (--encoding overrides that)"
-            );
-        }
-    }
-
-    fn tell_of_loss(&mut self) {
-        let Self { file, line, told: (_, lossy), .. } = self;
-        if !mem::replace(lossy, true) {
-            tracing::warn!("{file}:{line}: bytes that are no text become U+FFFD, from here on");
         }
     }
 }

@@ -13,7 +13,7 @@ const MAX_DEPTH: u32 = 4;
 /// For zstd within zstd, since the windows add up. It is enough for every level up to 19.
 const INNER_WINDOW_LOG: u32 = 23;
 /// Up to the mark of a tar file.
-const HEAD_BYTES: u64 = 262;
+pub(super) const HEAD_BYTES: u64 = 262;
 
 /// What a file turns out to be.
 pub(crate) enum Content<'a> {

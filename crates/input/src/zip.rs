@@ -1,7 +1,9 @@
 //! Reads a zip archive from front to back.
 //!
-//! The `zip` crate needs the directory at an archive's end for members whose size follows their
-//! data. A pipe cannot seek to that directory, and an archive that was cut off has lost it.
+//! plygrid reads a zip from standard input and from an upload as it comes, and keeps the games
+//! before the cut of one that was cut off. The `zip` crate can do neither for a member whose size
+//! follows its data, as any program writes it that zips into a stream: it needs the directory at the
+//! archive's end, which a pipe cannot seek to and a cut archive has lost.
 
 use std::io::{self, BufRead, Read};
 use std::ops::ControlFlow;

@@ -1,12 +1,14 @@
 //! What `plygrid analyse` costs beyond its engine, how it scales, and what its cache saves.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
 use plygrid_chess::pgn::Reader;
+use plygrid_input::read_to_string;
+use plygrid_model::GameKind;
 use plygrid_testkit::RedisServer;
 use tempfile::TempDir;
 
@@ -102,7 +104,8 @@ impl<'a> Bench<'a> {
 }
 
 fn first_games(path: &Path, count: usize) -> anyhow::Result<String> {
-    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let file = read_to_string(path, GameKind::Chess)
+        .with_context(|| format!("cannot read {}", path.display()))?;
     let mut text = String::new();
     for game in Reader::new(file).take(count) {
         game?.write(&mut text);

@@ -130,7 +130,7 @@ impl StoredGame {
                     .map(Game::Go)
                     .map_err(damaged);
             }
-            let raw = Reader::new(self.text.as_bytes()).with_leniency(version.leniency()).next();
+            let raw = Reader::new(&self.text).with_leniency(version.leniency()).next();
             raw.ok_or_else(|| damaged("a game is empty"))??
                 .parse()
                 .map(Game::Chess)

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
 use plygrid_go::{Komi, Position, Rules, Setup, sgf};
-use plygrid_input::Source;
+use plygrid_input::{Source, read_text};
+use plygrid_model::GameKind;
 
 use crate::exit::usage;
 use crate::flags::first_typed;
@@ -70,8 +71,9 @@ impl GoFlags {
         }
         let name = source.path().display();
         let unreadable = || format!("cannot read {name}");
-        let input = source.open()?;
-        let raw = sgf::Reader::new(input, None).next().transpose().with_context(unreadable)?;
+        let text =
+            read_text(&name.to_string(), source.open()?, GameKind::Go).with_context(unreadable)?;
+        let raw = sgf::Reader::streaming(text).next().transpose().with_context(unreadable)?;
         let game = (raw.with_context(|| format!("{name} holds no SGF game"))?)
             .parse_with(sgf::Overrides { komi: self.komi, rules: self.rules })
             .map_err(|error| anyhow!("{name}:{}: {error}", error.line))?;

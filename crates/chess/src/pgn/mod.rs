@@ -1,12 +1,11 @@
 //! Reads PGN as people write it, adds analysis to it, and writes it as the standard asks.
 //!
-//! A [`Reader`] decodes a stream and cuts it into [`RawGame`]s, which is cheap and cannot fail on
+//! A [`Reader`] cuts text into [`RawGame`]s, which is cheap and cannot fail on
 //! content. [`RawGame::parse`] checks every token and gives a [`Game`] or a [`PgnError`], so one
 //! broken game costs no other, and games can be parsed on any thread.
 
 mod annotate;
 mod comments;
-mod decode;
 mod earlier;
 mod game;
 mod glyph;
@@ -25,8 +24,6 @@ pub(crate) mod typed;
 mod unread;
 mod write;
 
-pub(crate) use decode::decode;
-pub use decode::{Decoding, Encoding, UnknownEncoding};
 pub use game::Game;
 pub(crate) use lexer::{is_dash, is_space};
 pub use reader::{RawGame, Reader};

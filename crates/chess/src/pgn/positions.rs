@@ -205,7 +205,7 @@ mod tests {
             Ok(game) => game.tags().map(|tag| tag.1).collect::<Vec<_>>().join("|"),
             Err(error) => format!("line {}: {error}", error.line),
         };
-        Reader::new(text.as_bytes()).map(|raw| describe(raw.unwrap())).collect()
+        Reader::new(text).map(|raw| describe(raw.unwrap())).collect()
     }
 
     #[test]

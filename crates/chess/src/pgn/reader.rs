@@ -1,10 +1,8 @@
 //! Streams a file as the texts of its games, in bounded memory.
 
-use std::io::{self, Read};
 use std::ops::Range;
-use std::{fmt, mem};
+use std::{fmt, io, iter, mem};
 
-use super::decode::{Decoder, Decoding, Encoding};
 use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
 use super::positions::{List, MAX_ROW_BYTES};
 use super::{Game, Leniency, PgnError, parse, split};
@@ -27,7 +25,6 @@ pub struct RawGame {
     first_line: u64,
     /// The game itself within `text`.
     body: Range<usize>,
-    decoding: Decoding,
     refusal: Option<&'static str>,
     leniency: Leniency,
     /// Whether `text` was made from one entry of a list, and so has other lines than the file.
@@ -54,11 +51,6 @@ impl RawGame {
         }
     }
 
-    /// Whether the encoding was guessed or bytes were lost, which a user should be told.
-    pub fn decoding(&self) -> Decoding {
-        self.decoding
-    }
-
     /// Reads the game and checks every move, in variations too. One that has moves before its
     /// first bad one is no error, but has a [`Game::fault`].
     pub fn parse(&self) -> Result<Game, PgnError> {
@@ -81,9 +73,9 @@ fn count_lines(text: &str) -> u64 {
     line_starts(text.as_bytes()).count() as u64
 }
 
-/// Cuts a stream into games. After a read error it gives the games before it, then the error.
-pub struct Reader<R> {
-    decoder: Decoder<R>,
+/// Cuts text into games. After a read error it gives the games before it, then the error.
+pub struct Reader<T = iter::Empty<io::Result<String>>> {
+    pieces: T,
     buffer: String,
     /// How much of `buffer` has been handed out.
     taken: usize,
@@ -97,16 +89,18 @@ pub struct Reader<R> {
     error: Option<io::Error>,
 }
 
-impl<R: Read> Reader<R> {
-    /// Reads UTF-8 and UTF-16, and guesses the code page of any line that is neither.
-    pub fn new(input: R) -> Self {
-        Self::with_encoding(input, None)
+impl Reader {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { buffer: text.into(), ended: true, ..Self::streaming(iter::empty()) }
     }
+}
 
-    /// Like [`Self::new`], with `encoding`, if given, in place of the guess.
-    pub fn with_encoding(input: R, encoding: Option<Encoding>) -> Self {
+impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
+    /// Reads text that comes in pieces. The first tells PGN from a list of positions, so it should
+    /// have the first few dozen lines; the others may be cut anywhere.
+    pub fn streaming(pieces: T) -> Self {
         Self {
-            decoder: Decoder::new(input, encoding),
+            pieces,
             buffer: String::new(),
             taken: 0,
             line: 1,
@@ -131,17 +125,16 @@ impl<R: Read> Reader<R> {
         self.buffer.drain(..mem::take(&mut self.taken));
         let goal = (2 * self.buffer.len()).clamp(1, MAX_BUFFER);
         while !self.ended && self.buffer.len() < goal {
-            match self.decoder.read(&mut self.buffer) {
-                Ok(more) => self.ended = !more,
-                Err(error) => (self.ended, self.error) = (true, Some(error)),
+            match self.pieces.next() {
+                Some(Ok(piece)) => self.buffer.push_str(&piece),
+                last => (self.ended, self.error) = (true, last.and_then(Result::err)),
             }
         }
     }
 
-    fn advance(&mut self, length: usize) -> Decoding {
+    fn advance(&mut self, length: usize) {
         self.line += count_lines(&self.rest()[..length]);
         self.taken += length;
-        self.decoder.take_doubts(self.rest().len())
     }
 
     /// Skips white space, and says whether anything follows it.
@@ -155,8 +148,7 @@ impl<R: Read> Reader<R> {
             let found = space < rest.len();
             // The LF of a CRLF may not have been read yet.
             let length = space - usize::from(!found && rest.ends_with('\r'));
-            self.line += count_lines(&rest[..length]);
-            self.taken += length;
+            self.advance(length);
             if found || self.ended {
                 return found;
             }
@@ -195,7 +187,8 @@ impl<R: Read> Reader<R> {
             let refusal = (is_last && !finished && self.error.is_some()).then_some(CUT_OFF);
             let game =
                 RawGame { body: start..end, refusal, ..self.here(text[..length].to_owned()) };
-            return RawGame { decoding: self.advance(length), ..game };
+            self.advance(length);
+            return game;
         }
     }
 
@@ -218,8 +211,8 @@ impl<R: Read> Reader<R> {
             Ok(text) => text.map(|text| RawGame { is_entry: true, ..self.here(text) }),
             Err(message) => Some(self.refusal(message)),
         };
-        let decoding = self.advance(length);
-        game.map(|game| RawGame { decoding, ..game })
+        self.advance(length);
+        game
     }
 
     /// A game that starts on the current line.
@@ -228,7 +221,6 @@ impl<R: Read> Reader<R> {
             body: 0..text.len(),
             text,
             first_line: self.line,
-            decoding: Decoding::Exact,
             refusal: None,
             leniency: self.leniency,
             is_entry: false,
@@ -293,7 +285,7 @@ fn is_binary(start: &str) -> bool {
     controls.count() >= 8 && !start.contains("\"]")
 }
 
-impl<R: Read> Iterator for Reader<R> {
+impl<T: Iterator<Item = io::Result<String>>> Iterator for Reader<T> {
     type Item = io::Result<RawGame>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -314,7 +306,7 @@ impl<R: Read> Iterator for Reader<R> {
     }
 }
 
-impl<R> fmt::Debug for Reader<R> {
+impl<T> fmt::Debug for Reader<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader").field("line", &self.line).finish_non_exhaustive()
     }

@@ -1,4 +1,4 @@
-//! Tests on public games, on PGN dialects and on Lichess's own analysis.
+//! Tests on public games, on other parsers' files and on Lichess's own analysis.
 
 #![allow(clippy::unwrap_used)]
 
@@ -22,7 +22,9 @@ fn json(name: &str) -> serde_json::Value {
 /// A game with a fault counts as an error.
 fn parse(pgn: &[u8]) -> Vec<Result<Game, PgnError>> {
     let whole = |game: Game| game.fault().cloned().map_or(Ok(game), Err);
-    Reader::new(pgn).map(|raw| raw.unwrap().parse().and_then(whole)).collect()
+    Reader::new(String::from_utf8_lossy(pgn))
+        .map(|raw| raw.unwrap().parse().and_then(whole))
+        .collect()
 }
 
 fn games(pgn: &[u8]) -> Vec<Game> {

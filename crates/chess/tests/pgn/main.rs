@@ -12,8 +12,13 @@ mod streaming;
 
 use plygrid_chess::pgn::{Game, PgnError, RawGame, Reader};
 
+/// Reads `input` in pieces, as a file is read.
 fn split(input: impl AsRef<[u8]>) -> Vec<RawGame> {
-    Reader::new(input.as_ref()).map(Result::unwrap).collect()
+    let pieces = input
+        .as_ref()
+        .chunks(64 << 10)
+        .map(|piece| Ok(String::from_utf8_lossy(piece).into_owned()));
+    Reader::streaming(pieces).map(Result::unwrap).collect()
 }
 
 #[track_caller]

@@ -114,7 +114,7 @@ fn a_result_that_looks_like_a_move_is_no_move() {
 #[test]
 fn a_strict_reading_rejects_any_fault_and_castles_on_a_final_0_0() {
     let strict = |text: &str| {
-        let raw = Reader::new(text.as_bytes()).with_leniency(Leniency::Strict).next();
+        let raw = Reader::new(text).with_leniency(Leniency::Strict).next();
         raw.unwrap().unwrap().parse().ok().map(|game| game.ply_count())
     };
     assert_eq!(strict("[Result \"0-0\"] 1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 0-0"), Some(7));

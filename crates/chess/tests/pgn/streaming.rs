@@ -1,50 +1,24 @@
-//! Encodings, limits and read errors.
+//! Pieces, limits and read errors.
 
-use std::io::{self, Read};
+use std::{io, iter};
 
-use plygrid_chess::pgn::{Decoding, Reader};
+use plygrid_chess::pgn::{RawGame, Reader};
 
 use crate::{game, outcomes, split, written};
 
 const GOOD: &str = "\n\n[Event \"good\"]\n\n1. e4 *\n\n";
 
-fn names(reader: Reader<&[u8]>) -> Vec<(String, Decoding)> {
-    let name = |raw: plygrid_chess::pgn::RawGame| {
-        (raw.parse().unwrap().tags().next().unwrap().1.to_owned(), raw.decoding())
-    };
-    reader.map(Result::unwrap).map(name).collect()
-}
-
 #[test]
-fn only_lines_that_are_not_utf8_are_guessed_and_each_game_says_so() {
-    let file = b"[W \"M\xfcller, Ren\xe9\"] *\n[W \"Zo\xc3\xab\"] *\n[W \"Zo\xc3\xab\xff\"] *\n";
-    let guessed = Decoding::Guessed("latin1".parse().unwrap());
-    let expected =
-        [("Müller, René", guessed), ("Zoë", Decoding::Exact), ("Zoë\u{fffd}", Decoding::Lossy)];
-    assert_eq!(names(Reader::new(file)), expected.map(|(name, how)| (name.to_owned(), how)));
-}
-
-#[test]
-fn a_named_encoding_replaces_the_guess() {
-    let reader = Reader::with_encoding(&b"[W \"\xf4\xc1\xcc\xd8\"] *"[..], "koi8-r".parse().ok());
-    assert_eq!(names(reader), [("Таль".to_owned(), Decoding::Exact)]);
-}
-
-#[test]
-fn unicode_is_read_in_every_form_across_chunks() {
-    let text = "[W \"Łoś 𝄞\"] 1. e4 * ".repeat(7000);
-    let utf16 =
-        |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-    let marked = format!("\u{feff}{text}");
-    let files: [Vec<u8>; 4] = [
-        utf16(&text, u16::to_le_bytes),
-        utf16(&text, u16::to_be_bytes),
-        utf16(&marked, u16::to_be_bytes),
-        marked.into_bytes(),
-    ];
-    for file in files {
-        assert_eq!(names(Reader::new(&file)), vec![("Łoś 𝄞".to_owned(), Decoding::Exact); 7000]);
-    }
+fn text_may_be_cut_anywhere_after_its_first_piece() {
+    let game = "[W \"Łoś 𝄞\"]\r\n1. e4 {a} *\r\n\r\n";
+    let text = game.repeat(300);
+    let pieces = iter::once(game.to_owned())
+        .chain(text.chars().skip(game.chars().count()).map(String::from));
+    let describe =
+        |raw: io::Result<RawGame>| raw.map(|raw| (raw.line(), raw.text().to_owned())).unwrap();
+    let expected = Vec::from_iter((0..300).map(|index| (1 + 3 * index, game.trim().to_owned())));
+    assert_eq!(Vec::from_iter(Reader::streaming(pieces.map(Ok)).map(describe)), expected);
+    assert_eq!(Vec::from_iter(Reader::new(&text).map(describe)), expected);
 }
 
 #[test]
@@ -80,14 +54,9 @@ fn a_game_over_16_mib_is_skipped_and_later_lines_are_still_counted() {
 
 #[test]
 fn a_read_error_comes_after_the_games_before_it() {
-    struct Broken;
-    impl Read for Broken {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            Err(io::ErrorKind::UnexpectedEof.into())
-        }
-    }
     let text = format!("{GOOD}[Event \"cut\"]\n1. e4 e5");
-    let mut reader = Reader::new(text.as_bytes().chain(Broken));
+    let mut reader =
+        Reader::streaming([Ok(text), Err(io::ErrorKind::UnexpectedEof.into())].into_iter());
     assert!(reader.next().unwrap().unwrap().parse().is_ok());
     assert!(reader.next().unwrap().unwrap().parse().unwrap_err().message.contains("cut off"));
     assert_eq!(reader.next().unwrap().unwrap_err().kind(), io::ErrorKind::UnexpectedEof);

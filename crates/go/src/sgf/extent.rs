@@ -1,10 +1,9 @@
-//! Finds where a game begins and ends, in bytes that are not decoded yet.
+//! Finds where a game begins and ends.
 
-use std::io::Read;
+use std::io;
 
 use super::brackets::Brackets;
-use super::bytes::Bytes;
-use super::charset::{Charset, ESCAPE};
+use super::window::Window;
 
 pub(super) const MAX_GAME_BYTES: usize = 4 << 20;
 /// How far to look for what a parenthesis opens.
@@ -27,12 +26,11 @@ pub(super) enum End {
 /// The length of the game that the window begins with, and how it ends. With `is_literal`, every
 /// `]` that is not escaped ends its value.
 pub(super) fn measure(
-    bytes: &mut Bytes<impl Read>,
-    charset: Charset,
+    bytes: &mut Window<impl Iterator<Item = io::Result<impl AsRef<[u8]>>>>,
     is_literal: bool,
 ) -> (usize, End) {
     let (mut index, mut depth) = (0, 0_usize);
-    let (mut in_value, mut escaped, mut shifted) = (false, false, false);
+    let (mut in_value, mut escaped) = (false, false);
     let (mut inner_roots, has_root) = (Vec::new(), describes_game(bytes.slice(0, LONG_NODE)));
     let mut brackets = Brackets::default();
     while let Some(byte) = bytes.get(index) {
@@ -41,15 +39,6 @@ pub(super) fn measure(
         }
         let is_escaped = std::mem::take(&mut escaped);
         match byte {
-            ESCAPE if charset.shifts() => {
-                shifted = bytes.get(index + 1) == Some(b'$');
-                index += 2;
-            }
-            b'\n' => shifted = false,
-            _ if shifted => {}
-            0x80.. if charset.is_lead(byte) => {
-                index += usize::from(bytes.get(index + 1).is_some_and(|trail| trail >= 0x30));
-            }
             b'(' if index > 0 && opens_root(bytes.slice(index, LOOK_AHEAD)) => {
                 // In a value, the root's first `]` would have been escaped.
                 if in_value {

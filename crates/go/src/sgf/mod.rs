@@ -1,26 +1,26 @@
 //! Reads and writes SGF.
 //!
-//! A [`Reader`] cuts a stream into the text of single games, whatever their charset and however
-//! broken their neighbours. Parsing one gives a [`Game`]: the whole tree, kept to be written back,
-//! and the main line, up to its first fault, as a [`Position`].
+//! A [`Reader`] cuts text into single games, however broken their neighbours. Parsing one gives a
+//! [`Game`]: the whole tree, kept to be written back, and the main line, up to its first fault, as a
+//! [`Position`]. Whoever decodes a file first finds each game's bytes with [`sections`].
 
 mod annotate;
 mod brackets;
-mod bytes;
-mod charset;
 mod dialect;
 mod extent;
 mod mainline;
 mod parser;
 mod reader;
 mod record;
+mod sections;
 mod terms;
 mod tree;
+mod window;
 
 use std::fmt;
 
-pub use self::charset::{Charset, Decoding};
 pub use self::reader::{RawGame, Reader, recognise};
+pub use self::sections::{declared_charset, sections};
 use self::tree::Tree;
 use crate::{Komi, Position, Rules};
 
@@ -111,12 +111,12 @@ impl fmt::Display for Game {
 }
 
 /// The first game of a file.
-pub fn read_first(bytes: &[u8]) -> Result<Game, SgfError> {
-    read_first_with(bytes, Overrides::default())
+pub fn read_first(text: &str) -> Result<Game, SgfError> {
+    read_first_with(text, Overrides::default())
 }
 
-pub fn read_first_with(bytes: &[u8], overrides: Overrides) -> Result<Game, SgfError> {
-    match Reader::new(bytes, None).next() {
+pub fn read_first_with(text: &str, overrides: Overrides) -> Result<Game, SgfError> {
+    match Reader::new(text).next() {
         Some(Ok(raw)) => raw.parse_with(overrides),
         Some(Err(error)) => Err(SgfError::new(1, error)),
         None => Err(SgfError::new(1, "there is no SGF game, which would begin with \"(;\"")),

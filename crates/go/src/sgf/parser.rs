@@ -1,8 +1,8 @@
 //! Makes a tree of a game's text, and of as much as there is of a damaged one.
 
 use super::brackets::Brackets;
-use super::bytes::ends_line;
 use super::extent::LONG_NODE;
+use super::reader::ends_line;
 use super::tree::{Property, Tree, UNREAD};
 use super::{SgfError, excerpt};
 

@@ -1,11 +1,9 @@
-//! Cuts a stream into games, holding one at a time.
+//! Cuts text into games, holding one at a time.
 
-use std::fmt;
-use std::io::{self, Read};
+use std::{fmt, io, iter};
 
-use super::bytes::Bytes;
-use super::charset::{Charset, Decoding};
 use super::extent::{self, End, LOOK_AHEAD, MAX_GAME_BYTES};
+use super::window::Window;
 use super::{Game, Overrides, SgfError, mainline, parser};
 
 /// The text of what may be a game.
@@ -13,14 +11,13 @@ use super::{Game, Overrides, SgfError, mainline, parser};
 pub struct RawGame {
     text: String,
     line: u64,
-    decoding: Decoding,
     fault: Option<SgfError>,
 }
 
 impl RawGame {
     /// Text that a [`Reader`] has cut out before.
     pub fn new(text: String) -> Self {
-        Self { text, line: 1, decoding: Decoding::Exact, fault: None }
+        Self { text, line: 1, fault: None }
     }
 
     pub fn text(&self) -> &str {
@@ -30,10 +27,6 @@ impl RawGame {
     /// Where it begins.
     pub fn line(&self) -> u64 {
         self.line
-    }
-
-    pub fn decoding(&self) -> Decoding {
-        self.decoding
     }
 
     /// As a [`Game`] would be written, if it is at least a tree.
@@ -62,25 +55,31 @@ impl RawGame {
 }
 
 /// The games of a collection. Prose around them, such as a mail's header, is passed over.
-pub struct Reader<R> {
-    bytes: Bytes<R>,
-    named: Option<Charset>,
+pub struct Reader<T = iter::Once<io::Result<String>>> {
+    window: Window<T>,
+    /// The line on which the window begins.
+    line: u64,
     /// What comes next is the rest of a game that has been reported.
     in_wreckage: bool,
     is_literal: bool,
 }
 
-impl<R> fmt::Debug for Reader<R> {
+impl<T> fmt::Debug for Reader<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("line", &self.bytes.line).finish_non_exhaustive()
+        f.debug_struct("Reader").field("line", &self.line).finish_non_exhaustive()
     }
 }
 
-impl<R: Read> Reader<R> {
-    /// `named` is the charset of whatever is not Unicode, in place of `CA` or a guess.
-    pub fn new(input: R, named: Option<Charset>) -> Self {
-        let bytes = Bytes::new(input, named.map(|named| named.0));
-        Self { bytes, named, in_wreckage: false, is_literal: false }
+impl Reader {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self::streaming(iter::once(Ok(text.into())))
+    }
+}
+
+impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
+    /// Reads text that comes in pieces, which may be cut anywhere.
+    pub fn streaming(pieces: T) -> Self {
+        Self { window: Window::new(pieces), line: 1, in_wreckage: false, is_literal: false }
     }
 
     /// Whether to cut the games that [`RawGame::parse_literally`] is for, without a thought of
@@ -91,19 +90,19 @@ impl<R: Read> Reader<R> {
 
     fn next_game(&mut self) -> Option<RawGame> {
         loop {
-            if matches!(self.bytes.get(0)?, b'(' | b';') {
+            if matches!(self.window.get(0)?, b'(' | b';') {
                 if self.in_wreckage
-                    && extent::describes_game(self.bytes.slice(0, extent::LONG_NODE))
+                    && extent::describes_game(self.window.slice(0, extent::LONG_NODE))
                 {
                     return Some(self.take_game());
                 }
-                let ahead = self.bytes.slice(0, LOOK_AHEAD);
+                let ahead = self.window.slice(0, LOOK_AHEAD);
                 if extent::opens_root(ahead) || (!self.in_wreckage && extent::opens_game(ahead)) {
                     return Some(self.take_game());
                 }
                 if !self.in_wreckage && extent::opens_move(ahead) {
                     self.in_wreckage = true;
-                    let line = self.bytes.line;
+                    let line = self.line;
                     let fault = SgfError::new(line, "moves outside a game; is a \"(\" missing?");
                     return Some(RawGame {
                         line,
@@ -112,60 +111,63 @@ impl<R: Read> Reader<R> {
                     });
                 }
             }
-            self.bytes.advance(1);
+            self.advance(1);
         }
     }
 
     fn take_game(&mut self) -> RawGame {
-        let (mut length, mut end) =
-            extent::measure(&mut self.bytes, Charset::UTF_8, self.is_literal);
-        let (charset, is_guess) = Charset::of(self.bytes.slice(0, length), self.named);
-        if charset != Charset::UTF_8 {
-            (length, end) = extent::measure(&mut self.bytes, charset, self.is_literal);
-        }
-        let line = self.bytes.line;
-        let (text, lossy) = charset.0.decode_without_bom_handling(self.bytes.slice(0, length));
+        let (length, end) = extent::measure(&mut self.window, self.is_literal);
+        let line = self.line;
         let text = match end {
-            End::Closed | End::Open => text.trim_end().to_owned(),
+            End::Closed | End::Open => {
+                let text = str::from_utf8(self.window.slice(0, length));
+                text.expect("a game ends at a parenthesis or with the text").trim_end().to_owned()
+            }
             // The start of a game must not pass for all of it.
             End::Early | End::TooLong => String::new(),
         };
-        self.bytes.advance(length);
+        self.advance(length);
         let fault = match end {
             // The parser can say what is open, and since when.
             End::Closed | End::Open => None,
-            End::Early => Some(SgfError::new(
-                self.bytes.line,
-                "the game goes on after the \")\" that closes it",
-            )),
+            End::Early => {
+                Some(SgfError::new(self.line, "the game goes on after the \")\" that closes it"))
+            }
             End::TooLong => Some(SgfError::new(
                 line,
                 format_args!("the game is longer than {} MiB", MAX_GAME_BYTES >> 20),
             )),
         };
         self.in_wreckage = fault.is_some();
-        let decoding = match (lossy, is_guess) {
-            (true, _) => Decoding::Lossy,
-            (false, true) => Decoding::Guessed(charset),
-            (false, false) => Decoding::Exact,
-        };
-        RawGame { text, line, decoding, fault }
+        RawGame { text, line, fault }
+    }
+
+    fn advance(&mut self, count: usize) {
+        let seen = self.window.slice(0, count + 1);
+        let lines = (0..count.min(seen.len())).filter(|&index| ends_line(seen, index));
+        self.line += lines.count() as u64;
+        self.window.advance(count);
     }
 }
 
-impl<R: Read> Iterator for Reader<R> {
+/// Whether a line ends at `index`, in LF, in CR LF or in CR alone.
+pub(super) fn ends_line(bytes: &[u8], index: usize) -> bool {
+    bytes[index] == b'\n' || (bytes[index] == b'\r' && bytes.get(index + 1) != Some(&b'\n'))
+}
+
+impl<T: Iterator<Item = io::Result<String>>> Iterator for Reader<T> {
     type Item = io::Result<RawGame>;
 
     /// The games before a fault of the stream come first, the one that it cut off included.
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_game().map(Ok).or_else(|| self.bytes.error.take().map(Err))
+        self.next_game().map(Ok).or_else(|| self.window.error.take().map(Err))
     }
 }
 
 /// Whether the start of a file is SGF or PGN, by whichever shows first; `None` if neither does.
 pub fn recognise(start: &[u8]) -> Option<bool> {
-    let mut bytes = Bytes::new(start, None);
-    let text = bytes.slice(0, 2 * start.len());
+    // The syntax is ASCII, which shows in any encoding once the zeros of UTF-16 are left out.
+    let text = Vec::from_iter(start.iter().copied().filter(|&byte| byte != 0));
     let is_tag = |rest: &[u8]| {
         let name = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         name > 0 && rest[name..].trim_ascii_start().starts_with(b"\"")

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 fn game(name: &str) -> Position {
     let bytes = fs::read(corpus(&format!("go/{name}"))).unwrap();
-    sgf::read_first(&bytes).unwrap().position().clone()
+    sgf::read_first(&String::from_utf8_lossy(&bytes)).unwrap().position().clone()
 }
 
 fn json(name: &str) -> Value {

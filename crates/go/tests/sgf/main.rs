@@ -11,7 +11,7 @@ mod terms;
 use plygrid_go::sgf::{Game, Reader, SgfError};
 
 fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Game, SgfError>> {
-    Reader::new(bytes.as_ref(), None).map(|raw| raw.unwrap().parse()).collect()
+    Reader::new(String::from_utf8_lossy(bytes.as_ref())).map(|raw| raw.unwrap().parse()).collect()
 }
 
 fn game(bytes: impl AsRef<[u8]>) -> Game {

@@ -1,7 +1,6 @@
-use std::io::{self, Read};
+use std::{io, iter};
 
-use encoding_rs::{BIG5, EUC_KR, GBK, ISO_2022_JP, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-use plygrid_go::sgf::{self, Charset, Decoding, Reader};
+use plygrid_go::sgf::{self, Reader};
 
 use crate::{game, moves, read};
 
@@ -42,52 +41,18 @@ fn a_broken_game_names_its_line_and_cause_and_spares_its_neighbours() {
 }
 
 #[test]
-fn each_game_has_its_own_charset_even_if_a_trail_byte_looks_like_syntax() {
-    let names = [
-        (SHIFT_JIS, "Shift_JIS", "江戸十"),
-        (SHIFT_JIS, "cp932", "深江"),
-        (GBK, "GB2312", "乚乗"),
-        (GBK, "EUC-CN", "目"),
-        (BIG5, "Big5", "也許"),
-        (EUC_KR, "EUC-KR", "이세돌"),
-        (ISO_2022_JP, "ISO-2022-JP", "ぽぼ"),
-        (WINDOWS_1251, "windows-1251", "Илья"),
-        (WINDOWS_1252, "ISO-8859-1", "José"),
-        (encoding_rs::UTF_8, "GB2312", "柯洁"),
-    ];
-    let encoded = names.map(|(encoding, label, name)| {
-        encoding.encode(&format!("(;PB[{name}]CA[{label}];B[aa]C[{name}];W[bb])")).0.into_owned()
-    });
-    let games = read(encoded.concat());
-    assert_eq!(games.len(), names.len());
-    for (game, (_, _, name)) in games.into_iter().zip(names) {
-        let game = game.unwrap();
-        assert_eq!(game.to_string(), format!("(;CA[UTF-8]PB[{name}]\n;B[aa]C[{name}]\n;W[bb])\n"));
-    }
+fn a_game_is_written_with_the_charset_that_it_now_has() {
+    let written = game("(;PB[江戸十]CA[Shift_JIS];B[aa]C[江戸十];W[bb])").to_string();
+    assert_eq!(written, "(;CA[UTF-8]PB[江戸十]\n;B[aa]C[江戸十]\n;W[bb])\n");
 }
 
 #[test]
-fn a_charset_without_a_label_is_guessed_or_named() {
-    let bytes = SHIFT_JIS.encode("(;C[これは黒の中押し勝ちです。十];B[aa])").0;
-    let raw = Reader::new(&bytes[..], None).next().unwrap().unwrap();
-    assert_eq!(raw.decoding(), Decoding::Guessed(Charset::from_name("sjis").unwrap()));
-    assert_eq!(moves(&raw.parse().unwrap()), "BA19");
-
-    let named = Charset::from_name("koi8-r");
-    let raw = Reader::new(&b"(;CA[latin1]PB[\xf1])"[..], named).next().unwrap().unwrap();
-    assert_eq!(raw.parse().unwrap().tag("PB").unwrap(), "Я");
-    let cut = ["(;PB[柯洁九".as_bytes(), b"\xe6\xae];B[aa])"].concat();
-    assert_eq!(game(cut).tag("PB").unwrap(), "柯洁九\u{fffd}");
-}
-
-#[test]
-fn utf16_is_known_with_and_without_its_mark() {
+fn sgf_is_recognised_in_utf16_with_and_without_its_mark() {
     for mark in ["", "\u{feff}"] {
         for order in [u16::to_le_bytes, u16::to_be_bytes] {
             let text = format!("{mark}(;CA[UTF-16]PB[呉清源];B[aa])");
             let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
             assert_eq!(sgf::recognise(&bytes), Some(true));
-            assert_eq!(game(bytes).tag("PB").unwrap(), "呉清源");
         }
     }
 }
@@ -96,7 +61,7 @@ fn utf16_is_known_with_and_without_its_mark() {
 fn pgn_is_not_taken_for_sgf() {
     assert_eq!(sgf::recognise(b"[Event \"(;GM[1])\"]\n\n1. e4 *"), Some(false));
     assert_eq!(sgf::recognise(b"1. e4 (;a comment\n1. d4) (See [1]) *"), None);
-    assert!(sgf::read_first(b"1. e4 e5").unwrap_err().message.contains("no SGF game"));
+    assert!(sgf::read_first("1. e4 e5").unwrap_err().message.contains("no SGF game"));
 }
 
 #[test]
@@ -108,21 +73,17 @@ fn deep_nesting_needs_no_stack() {
 
 #[test]
 fn an_endless_game_is_given_up_and_the_next_is_read() {
-    let input = b"(;SZ[9]C[".chain(io::repeat(b'x').take(9 << 20)).chain(GOOD.as_bytes());
-    let games: Vec<_> = Reader::new(input, None).map(|raw| raw.unwrap().parse()).collect();
+    let input = ["(;SZ[9]C[".to_owned()].into_iter().chain(iter::repeat_n("x".repeat(1 << 20), 9));
+    let input = input.chain([GOOD.to_owned()]).map(Ok);
+    let games: Vec<_> = Reader::streaming(input).map(|raw| raw.unwrap().parse()).collect();
     let [Err(error), Ok(_)] = &games[..] else { panic!("{games:?}") };
     assert_eq!(error.message, "the game is longer than 4 MiB");
 }
 
 #[test]
 fn a_fault_of_the_stream_comes_after_the_games_before_it() {
-    struct Faulty;
-    impl Read for Faulty {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            Err(io::Error::other("fault"))
-        }
-    }
-    let read = Reader::new(GOOD.as_bytes().chain(Faulty), None).map(|raw| raw.is_ok());
+    let pieces = [Ok(GOOD.to_owned()), Err(io::Error::other("fault"))];
+    let read = Reader::streaming(pieces.into_iter()).map(|raw| raw.is_ok());
     assert_eq!(read.collect::<Vec<_>>(), [true, false]);
 }
 

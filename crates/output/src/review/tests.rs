@@ -37,7 +37,7 @@ fn each(list: &Value, pointer: &str) -> Value {
 }
 
 fn pgn(text: &str) -> pgn::Game {
-    pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap().parse().unwrap()
+    pgn::Reader::new(text).next().unwrap().unwrap().parse().unwrap()
 }
 
 /// `found` has the mover's centipawns and the best line, for the positions from `skipped` on.
@@ -136,7 +136,7 @@ const HANDICAP: &str = "(;SZ[9]HA[2]KM[0.5]PB[?]PW[Player 1]WR[3d]AB[cc][gg]C[Tw
 
 /// Black's chances rise at every move, and the engine always wants A9, B9 and A8.
 fn go_game(text: &str) -> (sgf::Game, go::Review) {
-    let game = sgf::read_first(text.as_bytes()).unwrap();
+    let game = sgf::read_first(text).unwrap();
     let pv = ["B9", "A9", "A8"].map(|name| Move::from_name(name).unwrap()).to_vec();
     let moves = game.position().moves();
     let assess = |ply| {
@@ -183,7 +183,7 @@ fn a_kept_game_of_go_shows_its_evaluations_but_not_our_earlier_words() {
     let kept = |text| {
         let (mut game, review) = go_game(text);
         game.annotate(&review, "E", false);
-        written(&GameOutcome::Kept(Game::Go(sgf::read_first(game.to_string().as_bytes()).unwrap())))
+        written(&GameOutcome::Kept(Game::Go(sgf::read_first(&game.to_string()).unwrap())))
     };
     let review = kept(HANDICAP);
     assert_eq!(each(&review["moves"], "/eval/lead"), json!([1.0, 2.0, 3.0, 4.0]));

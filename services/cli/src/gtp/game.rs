@@ -1,9 +1,9 @@
 //! The commands that set a game up, as functions from one position to another.
 
-use std::fs;
-
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use plygrid_go::{Colour, Move, Point, Position, Rules, Setup, sgf};
+use plygrid_input::read_to_string;
+use plygrid_model::GameKind;
 
 use super::protocol::Command;
 
@@ -82,10 +82,11 @@ pub fn load(command: &mut Command) -> Result<Position> {
     let file: String = command.value("a file")?;
     let number: usize =
         if command.peek().is_some() { command.value("a move number")? } else { usize::MAX };
-    let bytes = fs::read(&file).with_context(|| format!("cannot load file: {file}"))?;
+    let text =
+        read_to_string(&file, GameKind::Go).with_context(|| format!("cannot load file: {file}"))?;
     let refusal =
         |error: &sgf::SgfError| anyhow!("cannot load file: {file}:{}: {error}", error.line);
-    let game = sgf::read_first(&bytes).map_err(|error| refusal(&error))?;
+    let game = sgf::read_first(&text).map_err(|error| refusal(&error))?;
     let count = number.saturating_sub(1);
     if let Some(fault) = game.fault().filter(|_| count > game.position().moves().len()) {
         return Err(refusal(fault));

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plygrid_chess::Openings;
-use plygrid_input::Source;
+use plygrid_input::{Source, read_to_string};
 use plygrid_model::GameKind;
 use plygrid_output::{Players, RenderOptions, Totals};
 use plygrid_records::Format;
@@ -132,7 +132,7 @@ fn read_openings(path: &Path) -> anyhow::Result<Openings> {
     }
     let mut openings = Openings::default();
     for file in &files {
-        let table = fs::read(file).with_context(|| cannot(file))?;
+        let table = read_to_string(file, GameKind::Chess).with_context(|| cannot(file))?;
         openings.add(&table).map_err(|error| anyhow!("{}:{error}", file.display()))?;
     }
     Ok(openings)

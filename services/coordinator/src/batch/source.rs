@@ -1,7 +1,5 @@
 //! Turns a client's messages into games, one at a time.
 
-use std::io::Cursor;
-
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::analyse_games_request::Games;
 use plygrid_api::{Played, v1};
@@ -28,8 +26,8 @@ pub(crate) struct GameSource {
     requests: Streaming<v1::AnalyseGamesRequest>,
     unopened: Option<Games>,
     /// A message of text may hold many games, which are taken only as there is room for them.
-    pgn: Option<pgn::Reader<Cursor<String>>>,
-    sgf: Option<sgf::Reader<Cursor<String>>>,
+    pgn: Option<pgn::Reader>,
+    sgf: Option<sgf::Reader>,
     overrides: sgf::Overrides,
 }
 
@@ -55,13 +53,11 @@ impl GameSource {
             }
             (self.pgn, self.sgf) = (None, None);
             match self.unopened.take() {
-                Some(Games::Pgn(text)) => self.pgn = Some(pgn::Reader::new(Cursor::new(text))),
+                Some(Games::Pgn(text)) => self.pgn = Some(pgn::Reader::new(text)),
                 Some(Games::Chess(chess)) => {
                     return Ok(Some(from_moves(Mainline::try_from(&chess))));
                 }
-                Some(Games::Sgf(text)) => {
-                    self.sgf = Some(sgf::Reader::new(Cursor::new(text), None))
-                }
+                Some(Games::Sgf(text)) => self.sgf = Some(sgf::Reader::new(text)),
                 Some(Games::Go(go)) => {
                     return Ok(Some(from_moves(plygrid_go::Position::try_from(&go))));
                 }

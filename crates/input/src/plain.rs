@@ -1,0 +1,31 @@
+//! Reads a single file that is not packed, for commands that take one game or one table.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use plygrid_model::GameKind;
+
+use crate::unpack::HEAD_BYTES;
+use crate::{Text, charset, foreign};
+
+/// The text of the file called `name`, decoded as such a `game`'s files are. A format that plygrid
+/// cannot read is an error that names it.
+pub fn read_text<'a>(
+    name: &str,
+    mut input: impl Read + 'a,
+    game: GameKind,
+) -> io::Result<Text<'a>> {
+    let mut head = Vec::new();
+    input.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    if let Some(advice) = foreign::advice(name, &head) {
+        return Err(io::Error::other(advice));
+    }
+    // These commands have no `--encoding`, to which a doubt would point.
+    charset::decode(Cursor::new(head).chain(input), game, None, |_, _| {}).map_err(io::Error::other)
+}
+
+/// All of [`read_text`], for the file at `path`.
+pub fn read_to_string(path: impl AsRef<Path>, game: GameKind) -> io::Result<String> {
+    read_text(&path.as_ref().to_string_lossy(), File::open(&path)?, game)?.collect()
+}
