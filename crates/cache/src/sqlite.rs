@@ -21,14 +21,14 @@ const QUEUE: usize = 64;
 /// Covers a full queue and a slow disk's sync; only a hung file system takes longer.
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
-enum Job {
+enum Call {
     Read(Vec<Address>, oneshot::Sender<Vec<Bytes>>),
     Swap(Vec<Swap>, oneshot::Sender<Swapped>),
 }
 
 #[derive(Debug)]
 pub(crate) struct FileStore {
-    jobs: mpsc::Sender<Job>,
+    calls: mpsc::Sender<Call>,
     /// Why the thread stopped, which it does at its first failure.
     failure: Arc<OnceLock<String>>,
 }
@@ -38,8 +38,8 @@ impl FileStore {
     pub fn open(path: &Path, max_bytes: u64) -> Result<Self, Error> {
         // A bare name could be one of SQLite's own, such as `:memory:`.
         let path = std::path::absolute(path)?;
-        let (jobs, mut queue) = mpsc::channel(QUEUE);
-        let store = Self { jobs, failure: Arc::default() };
+        let (calls, mut queue) = mpsc::channel(QUEUE);
+        let store = Self { calls, failure: Arc::default() };
         let failure = Arc::clone(&store.failure);
         thread::Builder::new().name("cache".into()).spawn(move || {
             if let Err(error) = serve(&path, max_bytes, &mut queue) {
@@ -50,22 +50,22 @@ impl FileStore {
     }
 
     pub async fn read(&self, addresses: Vec<Address>) -> Result<Vec<Bytes>, Error> {
-        self.call(|reply| Job::Read(addresses, reply)).await
+        self.call(|reply| Call::Read(addresses, reply)).await
     }
 
     pub async fn swap(&self, swaps: Vec<Swap>) -> Result<Swapped, Error> {
-        self.call(|reply| Job::Swap(swaps, reply)).await
+        self.call(|reply| Call::Swap(swaps, reply)).await
     }
 
-    async fn call<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, Error> {
+    async fn call<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> Call) -> Result<T, Error> {
         let (reply, answer) = oneshot::channel();
         let exchange = async {
-            self.jobs.send(job(reply)).await.ok()?;
+            self.calls.send(call(reply)).await.ok()?;
             if let Ok(answer) = answer.await {
                 return Some(answer);
             }
             // The cause is known once the thread has ended.
-            self.jobs.closed().await;
+            self.calls.closed().await;
             None
         };
         let answer = tokio::time::timeout(CALL_TIMEOUT, exchange).await.ok().flatten();
@@ -73,13 +73,13 @@ impl FileStore {
     }
 }
 
-fn serve(path: &Path, max_bytes: u64, queue: &mut mpsc::Receiver<Job>) -> Result<(), Error> {
+fn serve(path: &Path, max_bytes: u64, queue: &mut mpsc::Receiver<Call>) -> Result<(), Error> {
     let mut database = Database::new(file::open(path)?, max_bytes)?;
-    while let Some(job) = queue.blocking_recv() {
+    while let Some(call) = queue.blocking_recv() {
         // A caller that has gone away needs no reply.
-        match job {
-            Job::Read(addresses, reply) => drop(reply.send(database.read(&addresses)?)),
-            Job::Swap(swaps, reply) => drop(reply.send(database.swap(&swaps)?)),
+        match call {
+            Call::Read(addresses, reply) => drop(reply.send(database.read(&addresses)?)),
+            Call::Swap(swaps, reply) => drop(reply.send(database.swap(&swaps)?)),
         }
     }
     Ok(())

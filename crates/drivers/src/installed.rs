@@ -17,7 +17,7 @@ use crate::{Driver, EngineError, Settings};
 const FOLDERS: [&str; 5] =
     ["/usr/games", "/usr/local/games", "/usr/local/bin", "/opt/homebrew/bin", "/opt/local/bin"];
 
-/// An engine that has been found and probed.
+/// An engine that has been found and inspected.
 #[derive(Clone, Debug)]
 pub struct Installed {
     kind: Kind,
@@ -43,7 +43,7 @@ impl Installed {
             _ => Some(locate(choice)?),
         };
         if let Some(program) = program.clone().filter(|program| katago::is_katago(program)) {
-            let engine = KataGo::probe(program, settings)?;
+            let engine = KataGo::inspect(program, settings)?;
             let (info, kind) = (engine.info().clone(), Kind::KataGo(Arc::new(engine)));
             return Ok(Self { kind, info, hash_mb: 0, tables: None });
         }
@@ -57,7 +57,7 @@ impl Installed {
         let (mut info, kind) = match program {
             Some(program) => {
                 let syzygy = if withheld { Vec::new() } else { settings.syzygy.clone() };
-                let engine = UciEngine::probe(program, &Settings { syzygy, ..settings.clone() })?;
+                let engine = UciEngine::inspect(program, &Settings { syzygy, ..settings.clone() })?;
                 (engine.info().clone(), Kind::Uci(Arc::new(engine)))
             }
             None => {
@@ -74,6 +74,11 @@ impl Installed {
         Ok(Self { kind, info, hash_mb: settings.hash_mb, tables: tables.map(Arc::new) })
     }
 
+    /// Whether `choice` leads to the driver for UCI, if to any program.
+    pub fn is_uci(choice: &str) -> bool {
+        choice != builtin::NAME && !katago::is_katago(Path::new(choice))
+    }
+
     /// Roughly what one slot needs to run it, in megabytes: its hash and the program itself.
     pub fn memory_mb(&self) -> u64 {
         let program = match self.kind {
@@ -87,7 +92,7 @@ impl Installed {
         &self.info
     }
 
-    /// The nodes a second that a UCI engine searched on one thread when it was probed.
+    /// The nodes a second that a UCI engine searched on one thread when it was inspected.
     pub fn speed(&self) -> Option<u64> {
         match &self.kind {
             Kind::Uci(engine) => engine.speed(),

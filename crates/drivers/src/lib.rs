@@ -1,6 +1,6 @@
 //! One interface to the built-in engine, UCI engines and KataGo.
 //!
-//! [`Installed::find`] locates an engine and probes it once. Each slot's thread then owns a
+//! [`Installed::find`] locates an engine and inspects it once. Each slot's thread then owns a
 //! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
 //! watched, restarted after a failure and never left behind. What the rules or the endgame
 //! tables know for certain overrules any engine. A [`Grove`] runs a whole tree search by itself.

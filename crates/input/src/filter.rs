@@ -20,7 +20,7 @@ pub struct Filter {
 
 /// A filter at work, which remembers what the user should hear of it.
 #[derive(Debug)]
-pub(crate) struct Choice<'a> {
+pub(crate) struct ActiveFilter<'a> {
     filter: &'a Filter,
     version: ReaderVersion,
     players: Vec<Words>,
@@ -30,7 +30,7 @@ pub(crate) struct Choice<'a> {
     abbreviated: Option<(String, u64)>,
 }
 
-impl<'a> Choice<'a> {
+impl<'a> ActiveFilter<'a> {
     pub fn new(filter: &'a Filter, version: ReaderVersion) -> Self {
         let players = filter.players.iter().map(|name| Words::of(name)).collect();
         Self { filter, version, players, chosen: 0, left_out: 0, abbreviated: None }
@@ -120,7 +120,7 @@ mod tests {
     fn accepts(filter: &Filter, tags: &str) -> bool {
         let text = format!("{tags}\n\n1. e4 *");
         let game = Reader::new(text).next().unwrap().unwrap().parse().unwrap();
-        Choice::new(filter, ReaderVersion::Second).accepts(&Game::Chess(game))
+        ActiveFilter::new(filter, ReaderVersion::Second).accepts(&Game::Chess(game))
     }
 
     #[test]

@@ -11,7 +11,7 @@ use plygrid_model::GameKind;
 use plygrid_records::{Flaw, Game, Mark, ReaderVersion, Record};
 
 use crate::bounds::Meter;
-use crate::filter::Choice;
+use crate::filter::ActiveFilter;
 use crate::unpack::{self, Content, Flow, Layer};
 use crate::{Bounds, Encoding, Filter, ReadError, Source, charset, kind};
 
@@ -66,16 +66,16 @@ impl Selection {
         skip: Option<Mark>,
         take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
-        let (place, choice) = (Place::default(), Choice::new(&self.filter, self.version));
+        let (place, filter) = (Place::default(), ActiveFilter::new(&self.filter, self.version));
         let mut reading =
-            Reading { selection: self, game: self.game, choice, take, skip, meter, place };
+            Reading { selection: self, game: self.game, filter, take, skip, meter, place };
         for stream in streams {
             if reading.stream(stream?)?.is_break() {
                 break;
             }
         }
         // After an interruption, the games before it have not been counted.
-        if let Some(notice) = reading.choice.notice().filter(|_| skip.is_none()) {
+        if let Some(notice) = reading.filter.notice().filter(|_| skip.is_none()) {
             tracing::warn!("{notice}");
         }
         match reading.skip {
@@ -129,7 +129,7 @@ struct Place {
 struct Reading<'a, F> {
     selection: &'a Selection,
     game: Option<GameKind>,
-    choice: Choice<'a>,
+    filter: ActiveFilter<'a>,
     take: F,
     /// The last game to pass over, until it has been found.
     skip: Option<Mark>,
@@ -251,7 +251,7 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
             Some(_) => {}
             None => {
                 let game = parse();
-                if game.as_ref().ok().is_none_or(|game| self.choice.accepts(game)) {
+                if game.as_ref().ok().is_none_or(|game| self.filter.accepts(game)) {
                     let record = Record {
                         mark,
                         file: Arc::clone(&place.file),

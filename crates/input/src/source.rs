@@ -20,18 +20,18 @@ pub enum Source {
     Stdin,
     File(PathBuf),
     /// Standard input or a pipe that has been looked into.
-    Begun(Arc<Begun>),
+    Peeked(Arc<Peeked>),
 }
 
-pub struct Begun {
+pub struct Peeked {
     source: Source,
     /// From the first byte again, until somebody takes it.
     stream: Mutex<Option<Box<dyn Read + Send>>>,
 }
 
-impl fmt::Debug for Begun {
+impl fmt::Debug for Peeked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Begun").field("source", &self.source).finish_non_exhaustive()
+        f.debug_struct("Peeked").field("source", &self.source).finish_non_exhaustive()
     }
 }
 
@@ -40,7 +40,7 @@ impl fmt::Display for Source {
         match self {
             Self::Stdin => f.write_str("standard input"),
             Self::File(path) => path.display().fmt(f),
-            Self::Begun(begun) => begun.source.fmt(f),
+            Self::Peeked(peeked) => peeked.source.fmt(f),
         }
     }
 }
@@ -73,7 +73,7 @@ impl Source {
         match self {
             Self::Stdin => Path::new("-"),
             Self::File(path) => path,
-            Self::Begun(begun) => begun.source.path(),
+            Self::Peeked(peeked) => peeked.source.path(),
         }
     }
 
@@ -103,15 +103,15 @@ impl Source {
         Ok(match self {
             Self::Stdin => Box::new(io::stdin()),
             Self::File(path) => Box::new(File::open(path).map_err(|cause| self.error(cause))?),
-            Self::Begun(begun) => {
-                (begun.stream.lock().ok().and_then(|mut stream| stream.take()))
+            Self::Peeked(peeked) => {
+                (peeked.stream.lock().ok().and_then(|mut stream| stream.take()))
                     .ok_or_else(|| self.error(io::Error::other("it can be read only once")))?
             }
         })
     }
 
     pub(crate) fn opened_as(&self, stream: Box<dyn Read + Send>) -> Self {
-        Self::Begun(Arc::new(Begun { source: self.clone(), stream: Mutex::new(Some(stream)) }))
+        Self::Peeked(Arc::new(Peeked { source: self.clone(), stream: Mutex::new(Some(stream)) }))
     }
 
     pub(crate) fn error(&self, source: io::Error) -> ReadError {

@@ -1,9 +1,9 @@
 //! Reads a zip archive from front to back.
 //!
-//! plygrid reads a zip from standard input and from an upload as it comes, and keeps the games
-//! before the cut of one that was cut off. The `zip` crate can do neither for a member whose size
-//! follows its data, as any program writes it that zips into a stream: it needs the directory at the
-//! archive's end, which a pipe cannot seek to and a cut archive has lost.
+//! Two documented behaviours need this reader: a zip may come on standard input, and one that is
+//! cut off keeps its games up to the cut. The `zip` crate can do neither for a member whose size
+//! follows its data, as in any archive that was written to a stream. It then needs the directory at
+//! the archive's end, which a pipe cannot seek to and a cut archive has lost.
 
 use std::io::{self, BufRead, Read};
 use std::ops::ControlFlow;

@@ -158,7 +158,7 @@ impl SlotFlags {
         ])
     }
 
-    /// Finds and probes an engine. `auto` is the best installed that has the `skill`.
+    /// Finds and inspects an engine. `auto` is the best installed that has the `skill`.
     pub async fn install(&self, choice: &str, skill: Skill) -> anyhow::Result<Installed> {
         let choice = match (choice, skill) {
             ("auto", Skill::GoSearch) if self.katago_model.is_some() => "katago",
@@ -174,9 +174,8 @@ impl SlotFlags {
         let builtin = choices.iter().any(|choice| choice == "auto").then_some("builtin");
         let katago = builtin.and(self.katago_model.as_ref()).map(|_| "katago");
         for choice in choices.iter().map(String::as_str).chain(builtin).chain(katago) {
-            // Beside other engines, the options are meant for those.
-            let plain = (choice == "builtin" || choice.contains("katago"))
-                && (choices.len() > 1 || builtin.is_some());
+            // Beside other engines, the options are meant for those that speak UCI.
+            let plain = !Installed::is_uci(choice) && (choices.len() > 1 || builtin.is_some());
             let options = if plain { Vec::new() } else { self.engine_option.clone() };
             let engine = self.find(choice, options).await?;
             if engines.iter().all(|other| other.info().id != engine.info().id) {

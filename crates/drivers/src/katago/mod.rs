@@ -28,17 +28,17 @@ pub fn is_katago(program: &Path) -> bool {
     program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with(NAME))
 }
 
-/// A probed KataGo, shared by its drivers.
+/// An inspected KataGo, shared by its drivers.
 #[derive(Debug)]
 pub struct KataGo {
     launch: Launch,
     info: EngineInfo,
-    /// The probe's process, which saves the first driver a start.
+    /// The inspection's process, which saves the first driver a start.
     spare: Mutex<Option<Session>>,
 }
 
 impl KataGo {
-    pub fn probe(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
+    pub fn inspect(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
         let launch = Launch::new(program, settings)?;
         let (session, title, id) = launch.identify()?;
         let info = EngineInfo {

@@ -11,7 +11,7 @@ use plygrid_chess::{Ply, move_text};
 use plygrid_model::{Evaluation, Limit, Line, Nodes, Score};
 use shakmaty::Position;
 
-use super::probe::Abilities;
+use super::inspection::Abilities;
 use super::search::{Outcome, go};
 use super::session::Session;
 use crate::{Fault, Query};

@@ -7,8 +7,8 @@ use plygrid_chess::{Root, parse_fen};
 use plygrid_model::{EngineId, Limit, Nodes};
 use shakmaty::CastlingMode;
 
+use super::inspection::Abilities;
 use super::lc0;
-use super::probe::Abilities;
 use super::search::follow;
 use super::session::{Launch, Session};
 use crate::{EngineError, Fault, Query};
@@ -59,7 +59,7 @@ pub fn take(
     };
     let mut plain = launch.clone();
     plain.settings.options.retain(|(name, _)| !WEAKENING.contains(&&*name.trim().to_lowercase()));
-    // One that overran the probe's nodes was stopped by the clock, and may remember how far it got.
+    // One that overran a trial's nodes was stopped by the clock, and may remember how far it got.
     if abilities.nodes && plain.settings == launch.settings {
         return launch.attempt(session, search_twice);
     }

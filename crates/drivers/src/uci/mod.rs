@@ -1,15 +1,15 @@
 //! Drives any UCI engine.
 //!
 //! From the bottom up: a `session` keeps a process's options in step, `search` follows one `go` under
-//! a `watchdog`, and `emulate` builds on that whatever the `probe` found the engine not to honour.
+//! a `watchdog`, and `emulate` builds on that whatever the `inspection` found lacking.
 
 mod emulate;
 mod findings;
 mod fingerprint;
 mod info;
+mod inspection;
 mod lc0;
 mod options;
-mod probe;
 mod search;
 mod session;
 mod watchdog;
@@ -23,28 +23,28 @@ use std::time::SystemTime;
 use plygrid_model::{Capabilities, EngineInfo, Evaluation, Preference};
 
 use self::fingerprint::Fingerprint;
-use self::probe::Abilities;
+use self::inspection::Abilities;
 use self::session::{Launch, Session};
 use crate::{Driver, EngineError, Fault, Query, Settings};
 
-/// A probed engine, shared by its drivers.
+/// An inspected engine, shared by its drivers.
 #[derive(Debug)]
 pub struct UciEngine {
     launch: Launch,
     info: EngineInfo,
     abilities: Abilities,
     fingerprint: Fingerprint,
-    /// When the program's file was last written, as of the probe.
+    /// When the program's file was last written, as of the inspection.
     modified: Option<SystemTime>,
-    /// The probe's process, cleared, which saves the first driver a start.
+    /// The inspection's process, cleared, which saves the first driver a start.
     spare: Mutex<Option<Session>>,
 }
 
 impl UciEngine {
-    pub fn probe(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
+    pub fn inspect(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
         let launch = Launch::new(program, settings.clone());
         let modified = modified(&launch.program);
-        let (abilities, session) = probe::run(&launch)?;
+        let (abilities, session) = inspection::run(&launch)?;
         let (fingerprint, session) = fingerprint::take(&launch, session, abilities)?;
         let ((), session) = launch.attempt(session, Session::new_game)?;
         let preference = Preference::of(&launch.name);
@@ -61,7 +61,7 @@ impl UciEngine {
             searchmoves: abilities.searchmoves,
             multipv: abilities.max_lines > 1,
         };
-        tracing::debug!(engine = %info.id, ?abilities, ?fingerprint, "probed");
+        tracing::debug!(engine = %info.id, ?abilities, ?fingerprint, "inspected");
         let spare = Mutex::new(abilities.forgets.then_some(session));
         Ok(Self { launch, info, abilities, fingerprint, modified, spare })
     }

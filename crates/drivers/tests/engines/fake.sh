@@ -1,5 +1,5 @@
 #!/bin/sh
-# A UCI engine that answers the probe honestly. In any position but the probe's, it runs the
+# A UCI engine that passes its inspection. In any position that is not part of that, it runs the
 # shell code in its options OnGo, OnStop and OnReady, which is how a test makes it misbehave.
 on_go='' on_stop='' on_ready='echo readyok' log=/dev/null lines=1 scripted=''
 book=on ponder=on threads=4

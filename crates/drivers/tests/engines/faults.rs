@@ -80,7 +80,7 @@ fn a_program_that_is_no_uci_engine_is_refused() {
 }
 
 #[test]
-fn an_engine_that_was_replaced_since_the_probe_is_refused() {
+fn an_engine_that_was_replaced_since_its_inspection_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("My-Engine.sh");
     symlink(FAKE, &path).unwrap();

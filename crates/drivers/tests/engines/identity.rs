@@ -8,7 +8,7 @@ use crate::scripted::{FAKE, script};
 use crate::with_options;
 
 fn id(choice: &str, settings: &Settings) -> EngineId {
-    Installed::find(choice, settings).expect("the engine passes its probe").info().id.clone()
+    Installed::find(choice, settings).expect("the engine passes its inspection").info().id.clone()
 }
 
 /// Shell code that runs Stockfish with an option of which plygrid knows nothing.

@@ -18,7 +18,7 @@ fn katago() -> (Installed, NamedTempFile) {
     let log = NamedTempFile::new().expect("a file");
     let katago = Some(KataGoFiles { model: log.path().to_owned(), config: None });
     let settings = Settings { katago, ..Settings::default() };
-    (Installed::find(KATAGO, &settings).expect("KataGo passes its probe"), log)
+    (Installed::find(KATAGO, &settings).expect("KataGo passes its inspection"), log)
 }
 
 fn position(setup: Setup, moves: &str) -> Position {

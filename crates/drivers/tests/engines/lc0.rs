@@ -14,7 +14,7 @@ const LC0: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/lc0.sh");
 
 fn lc0() -> Installed {
     let settings = Settings { timeouts: IMPATIENT, ..Settings::default() };
-    Installed::find(LC0, &settings).expect("Lc0 passes its probe")
+    Installed::find(LC0, &settings).expect("Lc0 passes its inspection")
 }
 
 #[test]

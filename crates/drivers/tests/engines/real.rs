@@ -34,7 +34,7 @@ fn assert_sound(query: &Query, found: &Evaluation, lines: usize) {
 }
 
 #[test]
-fn the_probe_finds_what_each_engine_honours() {
+fn the_inspection_finds_what_each_engine_honours() {
     let found = ENGINES.each_ref().map(Installed::info);
     assert_eq!(found.map(|info| info.searchmoves), [true, false, false, true, true]);
     assert_eq!(found.map(|info| info.chess960), [true, true, false, true, true]);

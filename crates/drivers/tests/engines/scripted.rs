@@ -22,7 +22,7 @@ pub fn after_e4_e5() -> Root {
 
 pub fn fake(options: &[(&str, &str)], timeouts: Timeouts) -> Box<dyn Driver> {
     let settings = Settings { timeouts, ..with_options(options) };
-    Installed::find(FAKE, &settings).expect("the fake engine passes its probe").driver()
+    Installed::find(FAKE, &settings).expect("the fake engine passes its inspection").driver()
 }
 
 /// Shell code that prints `lines`.

@@ -60,7 +60,7 @@ pub struct Reader<T = iter::Once<io::Result<String>>> {
     /// The line on which the window begins.
     line: u64,
     /// What comes next is the rest of a game that has been reported.
-    in_wreckage: bool,
+    in_broken_game: bool,
     is_literal: bool,
 }
 
@@ -79,7 +79,7 @@ impl Reader {
 impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
     /// Reads text that comes in pieces, which may be cut anywhere.
     pub fn streaming(pieces: T) -> Self {
-        Self { window: Window::new(pieces), line: 1, in_wreckage: false, is_literal: false }
+        Self { window: Window::new(pieces), line: 1, in_broken_game: false, is_literal: false }
     }
 
     /// Whether to cut the games that [`RawGame::parse_literally`] is for, without a thought of
@@ -91,17 +91,18 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
     fn next_game(&mut self) -> Option<RawGame> {
         loop {
             if matches!(self.window.get(0)?, b'(' | b';') {
-                if self.in_wreckage
+                if self.in_broken_game
                     && extent::describes_game(self.window.slice(0, extent::LONG_NODE))
                 {
                     return Some(self.take_game());
                 }
                 let ahead = self.window.slice(0, LOOK_AHEAD);
-                if extent::opens_root(ahead) || (!self.in_wreckage && extent::opens_game(ahead)) {
+                if extent::opens_root(ahead) || (!self.in_broken_game && extent::opens_game(ahead))
+                {
                     return Some(self.take_game());
                 }
-                if !self.in_wreckage && extent::opens_move(ahead) {
-                    self.in_wreckage = true;
+                if !self.in_broken_game && extent::opens_move(ahead) {
+                    self.in_broken_game = true;
                     let line = self.line;
                     let fault = SgfError::new(line, "moves outside a game; is a \"(\" missing?");
                     return Some(RawGame {
@@ -138,7 +139,7 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
                 format_args!("the game is longer than {} MiB", MAX_GAME_BYTES >> 20),
             )),
         };
-        self.in_wreckage = fault.is_some();
+        self.in_broken_game = fault.is_some();
         RawGame { text, line, fault }
     }
 
