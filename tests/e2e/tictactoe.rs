@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use plygrid_api::{Client, Method, Position, ProbeQuery, Worth};
+use plygrid_api::{Client, Eval, Position, PositionQuery};
 use plygrid_model::Value;
 use plygrid_search::tictactoe::Grid;
 use plygrid_search::{Game, Minimax};
@@ -67,15 +67,15 @@ async fn every_reachable_position_has_plain_minimaxs_value() {
     exact_shares(Grid::default(), &mut all);
     assert_eq!(all.len(), 5478);
     for &grid in all.keys() {
-        let query = ProbeQuery::new(Position::TicTacToe(grid), Method::Minimax { pruning: true });
-        let update = client.probe_position(&query).await.unwrap().finish().await.unwrap();
+        let query = PositionQuery::new(Position::TicTacToe(grid));
+        let update = client.analyse_position(&query).await.unwrap().finish().await.unwrap();
         let value = match update.ending {
-            Some(ending) => Worth::Solved(if ending.is_draw() { Value::Draw } else { Value::Loss }),
-            None => update.lines[0].worth,
+            Some(ending) => Eval::Solved(if ending.is_draw() { Value::Draw } else { Value::Loss }),
+            None => update.lines[0].eval,
         };
         assert_eq!(
             value,
-            Worth::Solved(Minimax { depth: 9, pruning: false }.solve(&grid).value),
+            Eval::Solved(Minimax { depth: 9, pruning: false }.solve(&grid).value),
             "{grid}"
         );
     }

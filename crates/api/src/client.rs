@@ -11,8 +11,8 @@ use crate::v1::analysis_service_client::AnalysisServiceClient;
 use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
 use crate::{
-    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Played, PositionQuery,
-    ProbeQuery, ProbeUpdate, Updates, root_cause, v1,
+    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Played, PositionQuery, Updates,
+    root_cause, v1,
 };
 
 const STATUS_PATIENCE: Duration = Duration::from_secs(10);
@@ -64,14 +64,6 @@ impl Client {
 
     /// Starts to analyse one position.
     pub async fn analyse_position(&self, query: &PositionQuery) -> Result<Updates, ClientError> {
-        Updates::start(self.clone(), query.into()).await
-    }
-
-    /// Starts playouts, tree search or minimax on a position of any game.
-    pub async fn probe_position(
-        &self,
-        query: &ProbeQuery,
-    ) -> Result<Updates<ProbeUpdate>, ClientError> {
         Updates::start(self.clone(), query.into()).await
     }
 

@@ -9,12 +9,13 @@ mod client;
 mod cluster;
 pub mod convert;
 mod credentials;
+mod fields;
 mod job_status;
 mod jobs;
-mod position;
-mod probe;
+mod query;
 mod relay;
 mod transport;
+mod updates;
 
 pub use backoff::{BACKOFF, Backoff};
 pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost, GameReview, Played};
@@ -23,11 +24,13 @@ pub use cluster::{
     CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus,
 };
 pub use credentials::{Credentials, InvalidToken, Token};
+pub use fields::{ChessFields, GoFields, LimitFields, Side};
 pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine};
 pub use plygrid_games::Position;
-pub use position::{Ending, PositionQuery, ScoredLine, Update, Updates};
-pub use probe::{Method, ProbeLine, ProbeQuery, ProbeUpdate, Worth};
+pub use plygrid_model::{Ending, Method};
+pub use query::{InvalidOption, PositionOptions, PositionQuery};
 pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
+pub use updates::{Eval, ScoredLine, Update, Updates};
 
 /// Code generated from `proto/plygrid/v1`.
 #[allow(clippy::too_many_lines, clippy::large_enum_variant)]

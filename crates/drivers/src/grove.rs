@@ -5,8 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use plygrid_games::Position;
-use plygrid_model::{Found, MoveText, Policy, Probe, Statistics};
-use plygrid_plan::{Planner, SlotKey, Trees};
+use plygrid_model::{Found, MoveText, Policy, Probe, Statistics, Work};
+use plygrid_plan::{Planner, Sampling, SlotKey, Trees};
 
 use crate::{Driver, EngineError, Installed, Settings, builtin};
 
@@ -46,7 +46,13 @@ impl Grove {
         seed: u64,
         playouts: u64,
     ) -> Rounds<'_> {
-        let trees = Trees::new(only, seed, Policy::Guided, playouts, true);
+        let sampling = Sampling {
+            position: (&position).into(),
+            seed,
+            policy: Policy::Guided,
+            total: playouts,
+        };
+        let trees = Trees::new(sampling, only, true);
         let slots = self.0.len().min(trees.wanted());
         Rounds { drivers: &mut self.0[..slots], position, trees }
     }
@@ -59,7 +65,11 @@ impl Rounds<'_> {
         let Self { drivers, position, trees } = self;
         let slots = drivers.len();
         let keys = (0..slots as u64).map(SlotKey);
-        let probes: Vec<_> = keys.clone().map_while(|slot| trees.next_probe(slot, slots)).collect();
+        let next_step = |slot| match trees.next_task(slot, slots, Duration::ZERO)? {
+            Work::Probe(_, step) => Some(step),
+            _ => None,
+        };
+        let probes: Vec<_> = keys.clone().map_while(next_step).collect();
         let (position, stop) = (&*position, &AtomicBool::new(false));
         let answers: Vec<_> = thread::scope(|scope| {
             let threads: Vec<_> = (probes.iter().zip(drivers.iter_mut()))

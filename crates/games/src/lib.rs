@@ -1,33 +1,139 @@
 //! Any game's position behind one type, for the parts of plygrid that treat all games alike.
 //!
-//! A new game gets a variant of [`Position`]; the compiler then asks for the rest.
+//! A game implements [`GamePosition`] in a module of its own, and has a variant in [`Position`] and
+//! in [`GameKind`]. The planners, the coordinator, the client and the views know no more than that.
 
-use plygrid_chess::{Mainline, Root, move_text, parse_fen, parse_move, to_fen, uci_text};
-use plygrid_go::{Colour, GoError, Move, Setup};
-use plygrid_model::{GameKind, MoveText, Policy, Transit};
-use plygrid_search::Game;
+mod chess;
+mod go;
+mod tictactoe;
+
+use std::fmt::Display;
+use std::ops::{Deref, DerefMut};
+
+use plygrid_chess::Mainline;
+use plygrid_model::{Ending, GameKind, MoveText, Policy, Transit};
 use plygrid_search::tictactoe::Grid;
-use shakmaty::{CastlingMode, Position as _};
+
+pub use self::chess::ChessGame;
+pub use self::go::draw_go_board;
 
 /// A move or a position that its game does not allow.
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 #[error("{0}")]
 pub struct Illegal(String);
 
-fn illegal(cause: impl ToString) -> Illegal {
-    Illegal(cause.to_string())
+impl Illegal {
+    fn new(cause: impl Display) -> Self {
+        Self(cause.to_string())
+    }
+
+    fn malformed() -> Self {
+        Self::new("the position is malformed")
+    }
 }
 
+/// What a game's rules say about one of its positions.
+pub trait GamePosition {
+    fn kind(&self) -> GameKind;
+
+    /// Whether it is the turn of the first of [`GameKind::sides`].
+    fn is_first_players_turn(&self) -> bool;
+
+    /// Why there is no move, if there is none.
+    fn ending(&self) -> Option<Ending>;
+
+    /// The moves worth trying, always in the same order; none if the game is over.
+    fn candidates(&self) -> Vec<MoveText>;
+
+    /// A legal move as a user may write it, in the one spelling that plygrid has for it.
+    fn parse_move(&self, text: &str) -> Result<MoveText, Illegal>;
+
+    /// Plays a move as a user may write it.
+    fn play_move(&mut self, text: &str) -> Result<(), Illegal>;
+
+    /// The longest start of `line` that can be played, as users expect it written.
+    fn legal_prefix(&self, line: &[MoveText]) -> Vec<MoveText>;
+
+    /// Text from which [`Position::decode`] makes the same position.
+    fn encode(&self) -> String;
+
+    /// Text that is equal for two positions only if every playout from them is.
+    fn cache_key(&self) -> String {
+        self.encode()
+    }
+
+    /// The board and whose turn it is, for a terminal.
+    fn diagram(&self) -> String;
+
+    /// A legal line for people to read: its first move, and all of it.
+    fn spell_out(&self, line: &[MoveText]) -> (String, String) {
+        let moves: Vec<_> = line.iter().map(MoveText::as_str).collect();
+        (moves[0].to_owned(), moves.join(" "))
+    }
+}
+
+/// A position of any game. It has all methods of [`GamePosition`].
 #[derive(Clone, Debug)]
 pub enum Position {
-    Chess(Box<Mainline>),
+    Chess(Box<ChessGame>),
     Go(Box<plygrid_go::Position>),
     TicTacToe(Grid),
 }
 
+impl Position {
+    /// Reads what [`GamePosition::encode`] wrote. In a game that has no notation of its own for
+    /// positions, that is also what users write, and empty text is the start.
+    pub fn decode(game: GameKind, text: &str) -> Result<Self, Illegal> {
+        match game {
+            GameKind::Chess => chess::decode(text).map(Self::from),
+            GameKind::Go => go::decode(text).map(Self::from),
+            GameKind::TicTacToe => tictactoe::decode(text).map(Self::TicTacToe),
+        }
+    }
+
+    /// The position after `moves`, or the index of the first that is illegal and why it is.
+    pub fn after(mut self, moves: &[impl AsRef<str>]) -> Result<Self, (usize, Illegal)> {
+        for (index, text) in moves.iter().enumerate() {
+            self.play_move(text.as_ref()).map_err(|cause| (index, cause))?;
+        }
+        Ok(self)
+    }
+
+    pub fn chess(&self) -> Option<&ChessGame> {
+        if let Self::Chess(game) = self { Some(game) } else { None }
+    }
+
+    /// Text that is equal for two requests for playouts only if each of their playouts is.
+    pub fn sampling_key(&self, seed: u64, policy: Policy, only: &[MoveText]) -> String {
+        format!("{} {seed} {policy:?} {only:?}", self.cache_key())
+    }
+}
+
+impl Deref for Position {
+    type Target = dyn GamePosition;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Chess(game) => &**game,
+            Self::Go(position) => &**position,
+            Self::TicTacToe(grid) => grid,
+        }
+    }
+}
+
+impl DerefMut for Position {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Chess(game) => &mut **game,
+            Self::Go(position) => &mut **position,
+            Self::TicTacToe(grid) => grid,
+        }
+    }
+}
+
 impl From<Mainline> for Position {
     fn from(game: Mainline) -> Self {
-        Self::Chess(Box::new(game))
+        Self::Chess(Box::new(ChessGame::new(game)))
     }
 }
 
@@ -37,173 +143,23 @@ impl From<plygrid_go::Position> for Position {
     }
 }
 
-impl Position {
-    pub fn kind(&self) -> GameKind {
-        match self {
-            Self::Chess(_) => GameKind::Chess,
-            Self::Go(_) => GameKind::Go,
-            Self::TicTacToe(_) => GameKind::TicTacToe,
-        }
-    }
-
-    /// Whether it is the turn of the side that begins a game: White in chess, Black in Go, and X.
-    pub fn is_first_players_turn(&self) -> bool {
-        match self {
-            Self::Chess(game) => game.end().position().turn().is_white(),
-            Self::Go(position) => position.turn() == Colour::Black,
-            Self::TicTacToe(grid) => grid.is_x_to_move(),
-        }
-    }
-
-    /// The moves worth trying, always in the same order; none if the game is over.
-    pub fn candidates(&self) -> Vec<MoveText> {
-        match self {
-            Self::Chess(game) => {
-                game.end().position().legal_moves().into_iter().map(move_text).collect()
-            }
-            Self::Go(position) => position.candidates().into_iter().map(Move::text).collect(),
-            Self::TicTacToe(grid) => {
-                let mut moves = Vec::new();
-                grid.moves(&mut moves);
-                moves.iter().map(|prior| grid.text(prior.code)).collect()
-            }
-        }
-    }
-
-    /// A legal move as a user may write it, in the one spelling that plygrid has for it.
-    pub fn parse_move(&self, text: &str) -> Result<MoveText, Illegal> {
-        match self {
-            Self::Chess(game) => {
-                parse_move(game.end().position(), text).map(move_text).map_err(illegal)
-            }
-            Self::Go(position) => position.parse_move(text).map(Move::text).map_err(illegal),
-            Self::TicTacToe(grid) => {
-                grid.parse_move(text).map(|code| grid.text(code)).map_err(illegal)
-            }
-        }
-    }
-
-    /// The longest start of `line` that can be played, as users expect it written. In Go, only the
-    /// simple ko counts beyond the first move, as in the searches.
-    pub fn legal_prefix(&self, line: &[MoveText]) -> Vec<MoveText> {
-        match self {
-            Self::Chess(game) => game
-                .end()
-                .legal_prefix(line)
-                .into_iter()
-                .map(|m| uci_text(m, game.mode()))
-                .collect(),
-            Self::Go(position) => {
-                let moves = line.iter().map_while(|text| Move::from_name(text.as_str()));
-                position.legal_prefix(moves).into_iter().map(Move::text).collect()
-            }
-            &Self::TicTacToe(mut grid) => {
-                let play = |text: &MoveText| {
-                    grid.parse_move(text.as_str()).ok().map(|code| grid.play(code)).map(|()| *text)
-                };
-                line.iter().map_while(play).collect()
-            }
-        }
-    }
-
-    /// Text that is equal for two questions about a game only if every playout for them is.
-    pub fn sampling_key(&self, seed: u64, policy: Policy, only: &[MoveText]) -> String {
-        format!("{} {seed} {policy:?} {only:?}", self.cache_key())
-    }
-
-    fn cache_key(&self) -> String {
-        match self {
-            // A playout can repeat any earlier position, and runs the clock out.
-            Self::Chess(game) => chess_text(&game.end()),
-            Self::Go(position) => format!("{} {}", plygrid_go::REVISION, position.cache_key()),
-            Self::TicTacToe(grid) => grid.to_string(),
-        }
-    }
-}
-
-fn chess_text(root: &Root) -> String {
-    let moves: Vec<_> = root.moves().iter().map(|&m| move_text(m).to_string()).collect();
-    format!("{}|{}", to_fen(root.anchor()), moves.join(","))
-}
-
-/// `19 7.5 chinese 0 B W|B D4,W Q16|B C3,AE D4,W pass`: the setup and whose turn it is now, the
-/// stones, and what happened since.
-fn go_text(position: &plygrid_go::Position) -> String {
-    let Setup { size, komi, rules, stones, handicap, first } = position.setup();
-    let stones: Vec<_> =
-        stones.iter().map(|(colour, point)| format!("{} {point}", colour.letter())).collect();
-    let (rules, first, turn) = (rules.name(), first.letter(), position.turn().letter());
-    format!(
-        "{size} {komi} {rules} {handicap} {first} {turn}|{}|{}",
-        stones.join(","),
-        position.steps().join(",")
-    )
-}
-
-fn go_from_text(text: &str) -> Option<Result<plygrid_go::Position, GoError>> {
-    let [head, stones, moves] = text.split('|').collect::<Vec<_>>()[..] else { return None };
-    let [size, komi, rules, handicap, first, turn] = head.split(' ').collect::<Vec<_>>()[..] else {
-        return None;
-    };
-    let stone = |text: &str| match text
-        .split_once(' ')
-        .map(|(colour, point)| (Colour::from_name(colour), Move::from_name(point)))?
-    {
-        (colour, Some(Move::Play(point))) => Some((colour?, point)),
-        _ => None,
-    };
-    let setup = Setup {
-        size: size.parse().ok()?,
-        komi: komi.parse().ok()?,
-        rules: rules.parse().ok()?,
-        stones: stones.split_terminator(',').map(stone).collect::<Option<_>>()?,
-        handicap: handicap.parse().ok()?,
-        first: Colour::from_name(first)?,
-    };
-    let turn = Colour::from_name(turn)?;
-    Some(plygrid_go::Position::new(setup).and_then(|mut position| {
-        let steps: Vec<_> = moves.split_terminator(',').collect();
-        position.replay_steps(&steps).map_err(|(_, cause)| cause)?;
-        position.set_turn(turn);
-        Ok(position)
-    }))
-}
-
 impl From<&Position> for Transit {
     fn from(position: &Position) -> Self {
-        let text = match position {
-            Position::Chess(game) => chess_text(&game.end()),
-            Position::Go(position) => go_text(position),
-            Position::TicTacToe(grid) => grid.to_string(),
-        };
-        Self { game: position.kind(), text }
+        Self { game: position.kind(), text: position.encode() }
     }
 }
 
 impl TryFrom<&Transit> for Position {
     type Error = Illegal;
 
-    fn try_from(Transit { game, text }: &Transit) -> Result<Self, Illegal> {
-        let malformed = || illegal("the position is malformed");
-        match game {
-            GameKind::Chess => {
-                let (fen, moves) = text.split_once('|').ok_or_else(malformed)?;
-                let start = parse_fen(fen, CastlingMode::Chess960).map_err(illegal)?;
-                Mainline::parse(start, &moves.split_terminator(',').collect::<Vec<_>>())
-                    .map(Self::from)
-                    .map_err(illegal)
-            }
-            GameKind::Go => {
-                go_from_text(text).ok_or_else(malformed)?.map(Self::from).map_err(illegal)
-            }
-            GameKind::TicTacToe => text.parse().map(Self::TicTacToe).map_err(illegal),
-        }
+    fn try_from(transit: &Transit) -> Result<Self, Illegal> {
+        Self::decode(transit.game, &transit.text)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use plygrid_go::Rules;
+    use plygrid_go::{Colour, Rules, Setup};
 
     use super::*;
 

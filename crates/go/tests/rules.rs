@@ -130,7 +130,7 @@ fn playouts_are_legal_and_leave_only_eyes() {
         assert!(board.points().filter(|&point| board.is_empty(point)).count() < 30, "{board:?}");
         assert_eq!(
             board.area_lead(),
-            board.points().filter_map(|point| board.owner(point)).map(Colour::sign).sum()
+            board.points().filter_map(|point| board.owner(point)).map(Colour::sign).sum::<i32>()
         );
     }
 }

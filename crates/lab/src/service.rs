@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use plygrid_api::{Batch, BatchSettings, PositionQuery};
 use plygrid_chess::Mainline;
 use plygrid_drivers::{Installed, Query, Settings};
@@ -157,10 +157,10 @@ pub async fn ranking(args: &RankingArgs) -> Result<()> {
     let mut engine = Installed::find(&args.service.engine, &Settings::default())?.driver();
     let (mut alone, mut split) = (Duration::ZERO, Duration::ZERO);
     for query in queries(&args.service, Limit::depth(args.depth), PositionQuery::ALL_LINES)? {
-        let root = query.game.end();
+        let root = query.chess_search().context("it is no search of chess")?.root();
         let started = Instant::now();
         engine.clear()?;
-        let multipv = Query { lines: query.lines, ..Query::best(&root, query.limit) };
+        let multipv = Query { lines: query.lines, ..Query::best(root, query.limit) };
         engine.search(&multipv, &AtomicBool::new(false), &mut |_| {})?;
         alone += started.elapsed();
 

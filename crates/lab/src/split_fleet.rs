@@ -11,8 +11,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use plygrid_chess::{Root, move_text, resolve, to_fen};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
-use plygrid_model::{Evaluation, Limit, MoveText, Nodes, Share};
-use plygrid_plan::{Question, SlotKey, Split};
+use plygrid_model::{Evaluation, Found, Limit, MoveText, Nodes, Share, Work};
+use plygrid_plan::{Planner, SlotKey, Split, SplitSpec};
 use shakmaty::{Chess, Position};
 
 use crate::epd::{self, Record};
@@ -91,17 +91,24 @@ impl Fleet<'_> {
         limit: Limit,
         slots: usize,
     ) -> Result<(Evaluation, Nodes)> {
-        let (moves, info) = (all_moves(position), self.engine.info());
-        let (searchmoves, multipv) = (info.searchmoves, info.multipv);
-        let lines = lines.min(moves.len());
-        let question = Question { moves, lines, limit, slots, width: slots, searchmoves, multipv };
-        let mut split = Split::new(question);
+        let moves = all_moves(position);
+        let mut split = Split::new(SplitSpec {
+            position: (&Root::new(position.clone())).into(),
+            lines: lines.min(moves.len()),
+            moves,
+            limit,
+            slots,
+            width: slots,
+            searchmoves: self.engine.info().searchmoves,
+            multipv: self.engine.info().multipv,
+        });
         let (mut now, mut running) = (Nodes(0), BTreeMap::new());
         // The slot that has just finished is asked first.
         let mut idle: Vec<_> = (0..slots).rev().collect();
         while !split.is_done() {
             while let Some(&slot) = idle.last()
-                && let Some(share) = split.next_task(SlotKey(slot as u64), Duration::ZERO)
+                && let Some(Work::Share(_, share)) =
+                    split.next_task(SlotKey(slot as u64), slots, Duration::ZERO)
             {
                 idle.pop();
                 let found = self.search(slot, position, share)?;
@@ -109,11 +116,15 @@ impl Fleet<'_> {
             }
             idle.iter().for_each(|&slot| split.lose(SlotKey(slot as u64)));
             let ((end, slot), found) = running.pop_first().context("the split is stuck")?;
-            split.finish(SlotKey(slot as u64), found);
+            let found = Found::Evaluations(vec![found]);
+            ensure!(
+                split.finish(SlotKey(slot as u64), found, Duration::ZERO),
+                "the engine answered with the wrong moves"
+            );
             now = end;
             idle.push(slot);
         }
-        Ok((split.answer().context("the split has no answer")?, now))
+        Ok((split.evaluation().context("the split has no answer")?, now))
     }
 
     /// What one engine finds with no planner.

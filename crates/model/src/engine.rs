@@ -47,6 +47,12 @@ impl EngineId {
         self == pinned || self.without_fingerprint() == *pinned
     }
 
+    /// The name under which a worker would offer it.
+    pub fn usual_name(&self) -> String {
+        let first_word = self.0.split([' ', ';']).next().unwrap_or_default();
+        if self.is_called("builtin") { "builtin".to_owned() } else { first_word.to_lowercase() }
+    }
+
     /// Whether it starts with the words of `name`, in any case. `builtin` is plygrid's own engine.
     pub fn is_called(&self, name: &str) -> bool {
         let start = if name == "builtin" { "plygrid".to_owned() } else { name.to_lowercase() };

@@ -5,6 +5,7 @@
 
 mod engine;
 mod evaluation;
+mod game;
 mod limit;
 mod notation;
 mod score;
@@ -14,11 +15,10 @@ mod verdict;
 
 pub use engine::{Capabilities, EngineId, EngineInfo, Preference, Skill};
 pub use evaluation::{Evaluation, Line};
+pub use game::{Ending, GameKind, Method};
 pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
 pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
-pub use task::{
-    ChessPosition, Found, GameKind, Growth, Policy, Probe, Search, Share, TaskId, Transit, Work,
-};
+pub use task::{ChessPosition, Found, Growth, Policy, Probe, Search, Share, TaskId, Transit, Work};
 pub use verdict::Verdict;

@@ -170,6 +170,8 @@ pub enum Value {
 }
 
 impl Value {
+    pub const ALL: [Self; 4] = [Self::Win, Self::Draw, Self::Loss, Self::Unknown];
+
     pub fn of_margin(margin: i32) -> Self {
         match margin.cmp(&0) {
             Ordering::Less => Self::Loss,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::{Branch, Evaluation, Limit, MoveText, Solution, Statistics};
+use crate::{Branch, Evaluation, GameKind, Limit, MoveText, Solution, Statistics};
 
 /// Names one attempt at a piece of work, so that a late or repeated answer can be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,27 +62,16 @@ pub enum Found {
     Solutions(Vec<Solution>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum GameKind {
-    #[default]
-    Chess,
-    Go,
-    TicTacToe,
-}
-
-impl GameKind {
-    pub const ALL: [Self; 3] = [Self::Chess, Self::Go, Self::TicTacToe];
-
-    pub fn name(self) -> &'static str {
+impl Found {
+    /// The moves of each line that it holds.
+    pub fn lines(&self) -> Vec<&[MoveText]> {
         match self {
-            Self::Chess => "chess",
-            Self::Go => "go",
-            Self::TicTacToe => "tictactoe",
+            Self::Evaluations(all) => {
+                all.iter().flat_map(|found| &found.lines).map(|line| &line.pv[..]).collect()
+            }
+            Self::Statistics(found) => found.candidates.iter().map(|line| &line.pv[..]).collect(),
+            Self::Solutions(all) => all.iter().map(|line| &line.pv[..]).collect(),
         }
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
 }
 
@@ -101,6 +90,13 @@ pub enum Policy {
     Uniform,
 }
 
+impl Policy {
+    pub fn new(is_uniform: bool) -> Self {
+        if is_uniform { Self::Uniform } else { Self::Guided }
+    }
+}
+
+/// About a tenth of a second of playouts, tree search or minimax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Probe {
     /// Play these numbered playouts after each move. The answer depends on nothing else.
@@ -119,13 +115,10 @@ pub enum Probe {
 }
 
 impl Probe {
-    pub fn playouts(&self) -> u64 {
-        match self {
-            Self::Playouts { batches, .. } => {
-                batches.iter().map(|(_, numbers)| numbers.end - numbers.start).sum()
-            }
-            Self::Grow(growth) => growth.playouts,
-            Self::Solve { .. } => 0,
+    pub fn policy(&self) -> Policy {
+        match *self {
+            Self::Playouts { policy, .. } | Self::Grow(Growth { policy, .. }) => policy,
+            Self::Solve { .. } => Policy::Guided,
         }
     }
 }

@@ -1,17 +1,20 @@
 //! Decisions about how to split work, with no I/O.
 //!
 //! For a batch, [`budgets`] spreads a game's nodes, [`runs`] cuts it into tasks and [`hindsight`]
-//! improves what they find. A [`Split`] shares one deep search among slots and merges what they find.
-//! A [`Planner`] does the same for playouts, tree search and minimax, in any game.
+//! improves what they find. For one position, a [`Planner`] shares the work among slots and merges
+//! what they find: [`Split`] for a chess engine's search, and in any game [`Flat`] for playouts,
+//! [`Trees`] for tree search and [`Solver`] for minimax.
 
 mod budget;
 mod hindsight;
-mod probes;
+mod planner;
 mod runs;
 mod split;
+mod steps;
 
 pub use budget::{Outline, budgets, glance, opening_limit};
 pub use hindsight::{foresight, hindsight};
-pub use probes::{Flat, Planner, Solver, Trees};
+pub use planner::{Planner, SlotKey, TaskLength};
 pub use runs::{OPENING, opening_runs, runs};
-pub use split::{Question, SlotKey, Split};
+pub use split::{Split, SplitSpec};
+pub use steps::{Flat, Sampling, Solver, Trees};

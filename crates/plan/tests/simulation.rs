@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use fastrand::Rng;
-use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
-use plygrid_plan::{Question, SlotKey, Split};
+use plygrid_model::{
+    ChessPosition, Evaluation, Found, Limit, Line, MoveText, Nodes, Score, Share, Work,
+};
+use plygrid_plan::{Planner, SlotKey, Split, SplitSpec};
 
 const SEEDS: u64 = 1500;
 /// Slots die during this many events, and then the search must come to its end.
@@ -39,7 +41,7 @@ impl Engine {
     }
 }
 
-fn invent(rng: &mut Rng) -> (Question, Engine) {
+fn invent(rng: &mut Rng) -> (SplitSpec, Engine) {
     let count = [1, 2, rng.usize(3..12), rng.usize(12..45)][rng.usize(..4)];
     let moves: Vec<MoveText> =
         (0..count).map(|i| format!("m{i}").parse().expect("it is short")).collect();
@@ -58,7 +60,8 @@ fn invent(rng: &mut Rng) -> (Question, Engine) {
         depth: rng.bool().then(|| rng.u32(1..16)),
         movetime: (rng.u8(..3) == 0).then(|| Duration::from_millis(rng.u64(1..60))),
     };
-    let question = Question {
+    let spec = SplitSpec {
+        position: ChessPosition { fen: String::new(), moves: Vec::new() },
         moves,
         lines: [1, count, rng.usize(1..=count)][rng.usize(..3)],
         limit,
@@ -67,12 +70,12 @@ fn invent(rng: &mut Rng) -> (Question, Engine) {
         searchmoves: rng.u8(..5) > 0,
         multipv: rng.u8(..5) > 0,
     };
-    (question, Engine { scores, last_depth: [1, 7, 100, 100][rng.usize(..4)] })
+    (spec, Engine { scores, last_depth: [1, 7, 100, 100][rng.usize(..4)] })
 }
 
 /// A coordinator that checks all that the split tells it.
 struct Run {
-    question: Question,
+    spec: SplitSpec,
     engine: Engine,
     split: Split,
     /// Each task, and the depth that it has reached.
@@ -88,12 +91,13 @@ struct Run {
 impl Run {
     fn assign(&mut self, slot: SlotKey, is_new: bool) {
         let is_wanted = self.split.wanted() > self.busy.len();
-        let share = self.split.next_task(slot, self.now);
-        assert_eq!(share.is_some(), is_wanted);
-        let Some(share) = share else { return self.split.lose(slot) };
+        let work = self.split.next_task(slot, self.busy.len() + 1, self.now);
+        assert_eq!(work.is_some(), is_wanted);
+        let Some(work) = work else { return self.split.lose(slot) };
+        let Work::Share(_, share) = work else { panic!("{work:?}") };
         assert_eq!(share.fresh, is_new);
         assert!((1..=share.only.len()).contains(&share.lines));
-        let asked = self.question.limit;
+        let asked = self.spec.limit;
         assert!(asked.depth.is_none_or(|most| share.limit.depth.is_some_and(|d| d <= most)));
         assert!(asked.nodes.is_none() || share.limit.nodes > Some(Nodes(0)));
         assert!(share.lines > 1 || asked.nodes.is_none() || share.limit.nodes <= asked.nodes);
@@ -102,7 +106,7 @@ impl Run {
             assert!(share.limit.movetime.is_some_and(|given| given <= left));
         }
         self.busy.insert(slot, (share, 0));
-        assert!(self.busy.len() <= self.question.width);
+        assert!(self.busy.len() <= self.spec.width);
     }
 
     fn advance(&mut self, slot: SlotKey) {
@@ -115,7 +119,7 @@ impl Run {
             *deepest = found.depth.max(*deepest);
         }
         if ends {
-            self.split.finish(slot, found);
+            assert!(self.split.finish(slot, Found::Evaluations(vec![found]), Duration::ZERO));
             self.assign(slot, false);
         } else {
             self.split.progress(slot, &found);
@@ -124,9 +128,9 @@ impl Run {
     }
 
     fn check_answer(&mut self) {
-        let Some(answer) = self.split.answer() else { return assert!(self.answers.is_empty()) };
+        let Some(answer) = self.split.evaluation() else { return assert!(self.answers.is_empty()) };
         let moves: BTreeSet<_> = answer.lines.iter().map(Line::root_move).collect();
-        assert_eq!([moves.len(), answer.lines.len()], [self.question.lines; 2]);
+        assert_eq!([moves.len(), answer.lines.len()], [self.spec.lines; 2]);
         assert!(answer.lines.is_sorted_by_key(|line| Reverse(line.score)));
         assert!(self.answers.last().is_none_or(|last| last.depth <= answer.depth));
         assert_eq!(answer.nodes, self.nodes);
@@ -139,11 +143,10 @@ impl Run {
     }
 
     fn check_end(&self) {
-        let (answer, limit) =
-            (self.answers.last().expect("there is an answer"), self.question.limit);
+        let (answer, limit) = (self.answers.last().expect("there is an answer"), self.spec.limit);
         let mut best: Vec<_> = self.engine.scores.values().copied().collect();
         best.sort_by_key(|&score| Reverse(score));
-        best.truncate(self.question.lines);
+        best.truncate(self.spec.lines);
         let scores: Vec<_> = answer.lines.iter().map(|line| line.score).collect();
         if limit.nodes.is_none() && limit.movetime.is_none() {
             assert_eq!(scores, best);
@@ -157,11 +160,11 @@ impl Run {
 /// Every answer of one search.
 fn simulate(seed: u64) -> Vec<Evaluation> {
     let rng = &mut Rng::with_seed(seed);
-    let (question, engine) = invent(rng);
-    println!("seed {seed}: {question:?}");
+    let (spec, engine) = invent(rng);
+    println!("seed {seed}: {spec:?}");
     let mut run = Run {
-        split: Split::new(question.clone()),
-        question,
+        split: Split::new(spec.clone()),
+        spec,
         engine,
         busy: BTreeMap::new(),
         keys: 0,
@@ -180,7 +183,7 @@ fn simulate(seed: u64) -> Vec<Evaluation> {
             run.assign(SlotKey(run.keys), true);
         }
         let is_deep = run.answers.last().is_some_and(|answer| answer.depth >= DEEP);
-        if run.split.wanted() == 0 || (run.question.limit.is_none() && is_deep) {
+        if run.split.wanted() == 0 || (run.spec.limit.is_none() && is_deep) {
             run.check_end();
             return run.answers;
         }

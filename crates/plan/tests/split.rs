@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use plygrid_model::Score::{self, Cp, Mate, Mated};
-use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Share};
-use plygrid_plan::{Question, SlotKey, Split};
+use plygrid_model::{ChessPosition, Evaluation, Found, Limit, Line, MoveText, Nodes, Share, Work};
+use plygrid_plan::{Planner, SlotKey, Split, SplitSpec};
 
 const LEAD: SlotKey = SlotKey(0);
 
@@ -12,9 +12,19 @@ fn name(index: usize) -> MoveText {
     format!("m{index}").parse().expect("it is short")
 }
 
-fn question(moves: usize, lines: usize, limit: Limit) -> Question {
+fn spec(moves: usize, lines: usize, limit: Limit) -> SplitSpec {
     let moves = (0..moves).map(name).collect();
-    Question { moves, lines, limit, slots: 8, width: usize::MAX, searchmoves: true, multipv: true }
+    let position = ChessPosition { fen: String::new(), moves: Vec::new() };
+    SplitSpec {
+        position,
+        moves,
+        lines,
+        limit,
+        slots: 8,
+        width: usize::MAX,
+        searchmoves: true,
+        multipv: true,
+    }
 }
 
 fn found(depth: u32, nodes: u64, lines: &[(usize, Score)]) -> Evaluation {
@@ -23,11 +33,18 @@ fn found(depth: u32, nodes: u64, lines: &[(usize, Score)]) -> Evaluation {
 }
 
 fn task(split: &mut Split, slot: u64) -> Share {
-    split.next_task(SlotKey(slot), Duration::ZERO).expect("a task is waiting")
+    match split.next_task(SlotKey(slot), 1, Duration::ZERO) {
+        Some(Work::Share(_, share)) => share,
+        other => panic!("no share is waiting, but {other:?}"),
+    }
 }
 
-fn seated(question: Question, slots: u64) -> Split {
-    let mut split = Split::new(question);
+fn finish(split: &mut Split, slot: SlotKey, found: Evaluation) {
+    assert!(split.finish(slot, Found::Evaluations(vec![found]), Duration::ZERO));
+}
+
+fn seated(spec: SplitSpec, slots: u64) -> Split {
+    let mut split = Split::new(spec);
     (0..slots).for_each(|slot| drop(task(&mut split, slot)));
     split
 }
@@ -35,27 +52,27 @@ fn seated(question: Question, slots: u64) -> Split {
 /// The winner when the lead and then the voters choose these of 21 moves. The first voter leaves
 /// out moves 0, 7 and 14, the second 1, 8 and 15, and so on.
 fn elect(votes: &[(usize, Score)]) -> (MoveText, Score) {
-    let mut split = seated(question(21, 1, Limit::nodes(1000)), votes.len() as u64);
+    let mut split = seated(spec(21, 1, Limit::nodes(1000)), votes.len() as u64);
     for (slot, &vote) in (0..).zip(votes) {
         assert!(!split.is_done());
-        split.finish(SlotKey(slot), found(10, 1000, &[vote]));
+        finish(&mut split, SlotKey(slot), found(10, 1000, &[vote]));
     }
     assert!(split.is_done());
-    let answer = split.answer().expect("all have voted");
+    let answer = split.evaluation().expect("all have voted");
     (answer.best().root_move(), answer.best().score)
 }
 
 #[test]
 fn one_slot_gets_the_plain_search_and_nothing_after_it() {
     for lines in [1, 3] {
-        let asked = Question { slots: 1, ..question(20, lines, Limit::nodes(1000)) };
+        let asked = SplitSpec { slots: 1, ..spec(20, lines, Limit::nodes(1000)) };
         let mut split = Split::new(asked.clone());
         let plain = Share { only: asked.moves, lines, limit: asked.limit, fresh: true };
         assert_eq!(task(&mut split, 0), plain);
         let result = found(9, 1000, &[(4, Cp(9)), (2, Cp(5)), (7, Cp(1))][..lines]);
-        split.finish(LEAD, result.clone());
+        finish(&mut split, LEAD, result.clone());
         assert_eq!((split.is_done(), split.nodes_each()), (true, Nodes(1000)));
-        assert_eq!(split.answer(), Some(result));
+        assert_eq!(split.evaluation(), Some(result));
     }
 }
 
@@ -91,7 +108,7 @@ fn being_mated_is_proven_only_over_all_moves() {
 #[test]
 fn a_mate_in_one_ends_the_search_and_leaves_an_unlimited_one_waiting() {
     for limit in [Limit::depth(30), Limit::NONE] {
-        let mut split = seated(question(21, 1, limit), 4);
+        let mut split = seated(spec(21, 1, limit), 4);
         split.progress(LEAD, &found(1, 30, &[(3, Mate(1))]));
         assert_eq!((split.wanted(), split.is_done()), (0, !limit.is_none()));
     }
@@ -99,52 +116,62 @@ fn a_mate_in_one_ends_the_search_and_leaves_an_unlimited_one_waiting() {
 
 #[test]
 fn a_late_voter_ends_with_the_lead_and_is_not_waited_for() {
-    let mut split = seated(question(21, 1, Limit::nodes(1000)), 1);
+    let mut split = seated(spec(21, 1, Limit::nodes(1000)), 1);
     split.progress(LEAD, &found(8, 700, &[(3, Cp(0))]));
     assert_eq!(task(&mut split, 1).limit, Limit::nodes(300));
-    split.finish(LEAD, found(9, 1000, &[(3, Cp(0))]));
+    finish(&mut split, LEAD, found(9, 1000, &[(3, Cp(0))]));
     assert!(split.is_done());
 }
 
 #[test]
 fn voters_never_run_one_after_another() {
-    let mut split = seated(question(21, 1, Limit::nodes(1000)), 2);
-    split.finish(SlotKey(1), found(9, 1000, &[(3, Cp(0))]));
-    assert_eq!((split.wanted(), split.next_task(SlotKey(1), Duration::ZERO)), (1, None));
+    let mut split = seated(spec(21, 1, Limit::nodes(1000)), 2);
+    finish(&mut split, SlotKey(1), found(9, 1000, &[(3, Cp(0))]));
+    assert_eq!((split.wanted(), split.next_task(SlotKey(1), 2, Duration::ZERO)), (1, None));
 }
 
 #[test]
 fn a_voter_replaces_the_lost_lead_of_an_unlimited_search() {
-    let mut split = seated(question(21, 1, Limit::NONE), 1);
+    let mut split = seated(spec(21, 1, Limit::NONE), 1);
     assert!(task(&mut split, 1).limit.movetime.is_some());
     split.lose(LEAD);
-    split.finish(SlotKey(1), found(20, 1000, &[(3, Cp(0))]));
+    finish(&mut split, SlotKey(1), found(20, 1000, &[(3, Cp(0))]));
     let share = task(&mut split, 1);
     assert_eq!((share.only.len(), share.limit, share.fresh), (21, Limit::NONE, false));
 }
 
 #[test]
 fn no_more_slots_are_wanted_than_help() {
-    let wanted = |question| Split::new(question).wanted();
-    assert_eq!(wanted(question(40, 1, Limit::NONE)), 16);
-    assert_eq!(wanted(question(1, 1, Limit::NONE)), 1);
-    assert_eq!(wanted(Question { width: 3, ..question(40, 40, Limit::NONE) }), 3);
+    let wanted = |spec| Split::new(spec).wanted();
+    assert_eq!(wanted(spec(40, 1, Limit::NONE)), 16);
+    assert_eq!(wanted(spec(1, 1, Limit::NONE)), 1);
+    assert_eq!(wanted(SplitSpec { width: 3, ..spec(40, 40, Limit::NONE) }), 3);
     for lines in [1, 3] {
-        assert_eq!(wanted(Question { searchmoves: false, ..question(40, lines, Limit::NONE) }), 1);
+        assert_eq!(wanted(SplitSpec { searchmoves: false, ..spec(40, lines, Limit::NONE) }), 1);
     }
 }
 
 #[test]
 fn a_move_that_overtakes_the_leaders_has_the_rest_searched_again() {
-    let mut split = seated(question(5, 2, Limit::depth(6)), 1);
-    split.finish(LEAD, found(4, 10, &[(0, Cp(20)), (1, Cp(10))]));
+    let mut split = seated(spec(5, 2, Limit::depth(6)), 1);
+    finish(&mut split, LEAD, found(4, 10, &[(0, Cp(20)), (1, Cp(10))]));
     let shares = [0, 1, 2].map(|slot| task(&mut split, slot).only);
     assert_eq!(shares, [vec![name(0)], vec![name(1)], vec![name(2), name(3), name(4)]]);
     for (slot, line) in (0..).zip([(0, Cp(20)), (1, Cp(10)), (2, Cp(90))]) {
-        split.finish(SlotKey(slot), found(6, 10, &[line]));
+        finish(&mut split, SlotKey(slot), found(6, 10, &[line]));
     }
     assert_eq!(task(&mut split, 2).only, [name(3), name(4)]);
-    split.finish(SlotKey(2), found(6, 10, &[(4, Cp(80))]));
+    finish(&mut split, SlotKey(2), found(6, 10, &[(4, Cp(80))]));
     assert!(split.is_done());
-    assert_eq!(split.answer(), Some(found(6, 50, &[(2, Cp(90)), (4, Cp(80))])));
+    assert_eq!(split.evaluation(), Some(found(6, 50, &[(2, Cp(90)), (4, Cp(80))])));
+}
+
+#[test]
+fn an_answer_with_other_moves_or_lines_than_were_asked_for_is_refused() {
+    let mut split = seated(spec(21, 1, Limit::nodes(1000)), 2);
+    for lines in [&[(0, Cp(9))][..], &[(1, Cp(9)), (2, Cp(5))]] {
+        let found = Found::Evaluations(vec![found(9, 1000, lines)]);
+        assert!(!split.finish(SlotKey(1), found, Duration::ZERO));
+    }
+    assert_eq!(split.spent(), Nodes(0));
 }

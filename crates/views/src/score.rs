@@ -2,15 +2,17 @@
 
 use plygrid_go::score::{Group, Owners, Score, Status, Survey, flood, margin};
 use plygrid_go::{Point, Position};
-use serde_json::{Value, json};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 /// A flood, and how it shares out the points that were empty.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Flood {
+    #[serde(skip)]
     owners: Owners,
     pub black: f64,
-    pub white: f64,
     pub margin: f64,
+    pub white: f64,
 }
 
 impl Flood {
@@ -53,36 +55,73 @@ impl<'a> Report<'a> {
         Self { basis: "flood", margin, ownership: owners, counted: owners, ..self }
     }
 
-    pub fn json(&self) -> Value {
-        let (board, setup) = (self.position.board(), self.position.setup());
+    pub fn json(&self) -> ScoreJson {
+        let board = self.position.board();
         let rounded = |point| (self.ownership[point] * 1000.0).round() / 1000.0 + 0.0;
         let ownership: Vec<f64> = board.points().map(rounded).collect();
-        let flood = |Flood { black, white, margin, .. }: &Flood| json!({ "black": black, "white": white, "margin": margin });
-        let group = |Group { colour, stones, status, eyes }: &Group| {
-            json!({
-                "colour": colour.letter(),
-                "stones": names(stones),
-                "status": status.name(),
-                "eyes": eyes.fraction,
-                "whole_eyes": eyes.whole,
-                "shared_eyes": eyes.shared,
-                "lives_by": eyes.life.map(|life| life.name()),
-            })
+        let group = |Group { colour, stones, status, eyes }: &Group| GroupJson {
+            colour: colour.letter(),
+            eyes: eyes.fraction,
+            lives_by: eyes.life.map(|life| life.name()),
+            shared_eyes: eyes.shared,
+            status: status.name(),
+            stones: names(stones),
+            whole_eyes: eyes.whole,
         };
-        json!({
-            "margin": self.margin,
-            "result": result(self.margin),
-            "basis": self.basis,
-            "rules": setup.rules.name(),
-            "komi": setup.komi.points(),
-            "dead": names(&self.dead),
-            "alive": names(&self.survey.stones(Status::Unconditional)),
-            "seki": names(&self.survey.stones(Status::Seki)),
-            "ownership": ownership.chunks(board.width().into()).collect::<Vec<_>>(),
-            "flood": { "all_stones": flood(&self.floods[0]), "without_dead": flood(&self.floods[1]) },
-            "groups": Value::from_iter(self.survey.groups().iter().map(group)),
-        })
+        let [all_stones, without_dead] = self.floods.clone();
+        ScoreJson {
+            alive: names(&self.survey.stones(Status::Unconditional)),
+            basis: self.basis,
+            dead: names(&self.dead),
+            flood: Floods { all_stones, without_dead },
+            groups: self.survey.groups().iter().map(group).collect(),
+            komi: self.position.setup().komi.points(),
+            margin: self.margin,
+            ownership: ownership.chunks(board.width().into()).map(Vec::from).collect(),
+            result: result(self.margin),
+            rules: self.position.setup().rules.name(),
+            seki: names(&self.survey.stones(Status::Seki)),
+        }
     }
+}
+
+/// A Go game's result, as `plygrid score --json` gives it.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Score)]
+pub struct ScoreJson {
+    /// The stones that are unconditionally alive.
+    alive: Vec<String>,
+    /// `count`, or `estimate` for a game that is not over.
+    basis: &'static str,
+    dead: Vec<String>,
+    flood: Floods,
+    groups: Vec<GroupJson>,
+    komi: f64,
+    /// Black's lead after komi.
+    margin: f64,
+    /// From -1 (White) to 1 (Black), top row first.
+    ownership: Vec<Vec<f64>>,
+    result: String,
+    rules: &'static str,
+    seki: Vec<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct Floods {
+    all_stones: Flood,
+    without_dead: Flood,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Group)]
+struct GroupJson {
+    colour: &'static str,
+    eyes: f64,
+    lives_by: Option<&'static str>,
+    shared_eyes: u32,
+    status: &'static str,
+    stones: Vec<String>,
+    whole_eyes: u32,
 }
 
 /// `B+3.5`, `W+12` or `0`, to a tenth of a point, from Black's lead.

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use plygrid_api::{Address, Client};
+use plygrid_api::{Address, Client, ClientError, PositionQuery, Updates};
 
 use crate::exit::usage;
 use crate::flags::first_typed;
@@ -29,10 +29,21 @@ pub struct ClusterFlags {
 /// A coordinator, and what every request to it says.
 #[derive(Debug)]
 pub struct Cluster {
-    pub client: Client,
-    pub engine: String,
-    pub width: Option<NonZero<u32>>,
-    pub use_cache: bool,
+    client: Client,
+    engine: String,
+    width: Option<NonZero<u32>>,
+    use_cache: bool,
+}
+
+impl Cluster {
+    /// Starts `query`, with the engine, the width and the cache that the flags ask for.
+    pub async fn ask(&self, query: &PositionQuery) -> Result<Updates, ClientError> {
+        let mut query = query.clone();
+        query.engine.clone_from(&self.engine);
+        query.width = self.width;
+        query.use_cache = self.use_cache;
+        self.client.analyse_position(&query).await
+    }
 }
 
 impl ClusterFlags {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::value_parser;
+use plygrid_games::draw_go_board;
 use plygrid_go::score::{Group, Survey};
 use plygrid_go::{Board, Colour, Point};
 use plygrid_views::score::{Flood, Report, result};
@@ -11,7 +12,6 @@ use plygrid_views::score::{Flood, Report, result};
 use crate::exit::{Exit, usage};
 use crate::flags::first_typed;
 use crate::go_flags::GoFlags;
-use crate::goban;
 
 /// The ownership from which an estimate's point is drawn as territory.
 const LIKELY: f64 = 0.5;
@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
     if args.method == Method::Flood {
         report = report.flooded(args.remove_dead);
     }
-    let shown = if args.json { report.json().to_string() } else { text(&report) };
+    let shown = if args.json { serde_json::to_string(&report.json())? } else { text(&report) };
     writeln!(io::stdout(), "{shown}")?;
     Ok(Exit::Done)
 }
@@ -78,7 +78,7 @@ fn text(report: &Report) -> String {
     let (board, setup) = (report.position.board(), report.position.setup());
     let [black, white] = Colour::BOTH.map(|colour| report.position.prisoners(colour));
     let mut lines = vec![
-        goban::draw(board, |point| mark(report, board, point)),
+        draw_go_board(board, |point| mark(report, board, point)),
         "X Black, O White; x, o dead; + Black's point, - White's\n".to_owned(),
         format!("{:<7}{:<7}{:>6}  {:<14}{:>5}", "Group", "Colour", "Stones", "Status", "Eyes"),
     ];

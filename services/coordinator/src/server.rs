@@ -22,7 +22,7 @@ use crate::http::{Gate, Sites};
 use crate::jobs::{JobSettings, Jobs};
 use crate::listener::{Tls, accept, plain_handshake};
 use crate::pools::Pool;
-use crate::position::InFlight;
+use crate::position::Positions;
 use crate::services::Services;
 #[allow(unused_imports)]
 pub(crate) use crate::shims::shutting_down; // TEMPORARY
@@ -47,7 +47,7 @@ impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let context = Context::start(cache, shutdown);
-        Self(Services { context, in_flight: InFlight::default(), jobs: None })
+        Self(Services { context, positions: Positions::default(), jobs: None })
     }
 
     /// Also runs jobs, starting with those that are in the storage.
@@ -119,7 +119,7 @@ impl Coordinator {
         };
         let ended = async {
             serving.await?;
-            self.in_flight.ended().await;
+            self.positions.ended().await;
             Ok(())
         };
         tokio::select! {

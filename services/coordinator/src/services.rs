@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::context::Context;
 use crate::jobs::Jobs;
-use crate::position::InFlight;
+use crate::position::Positions;
 
 #[derive(Clone, Debug)]
 #[allow(private_interfaces)] // TEMPORARY, as is `pub`
 pub struct Services {
     pub context: Context,
-    pub in_flight: InFlight,
+    pub positions: Positions,
     pub jobs: Option<Arc<Jobs>>,
 }

@@ -70,7 +70,7 @@ impl Engine {
 
     fn try_out(&mut self, stop: &AtomicBool) -> Result<(), EngineError> {
         self.driver().clear()?;
-        if Skill::ChessSearch.is_held_by(&self.installed.info().name) {
+        if self.installed.info().capabilities.has(Skill::ChessSearch) {
             let start = Root::new(Default::default());
             self.driver().search(&Query::best(&start, Limit::nodes(1)), stop, &mut |_| {})?;
         }

@@ -152,9 +152,11 @@ impl Attempt<'_> {
             let query = Query::best(&root, search.limit);
             let (mut found, mut was_suspended) = self.search(&query, &mut |_| {})?;
             for _ in 0..RETRIES {
-                if was_suspended {
-                    (found, was_suspended) = self.search(&query, &mut |_| {})?;
+                // A task that has been stopped has no use for a better answer.
+                if !was_suspended || self.stop.load(Ordering::Relaxed) {
+                    break;
                 }
+                (found, was_suspended) = self.search(&query, &mut |_| {})?;
             }
             all.push(found);
         }

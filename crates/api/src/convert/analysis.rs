@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plygrid_chess::{Mainline, MainlineError, read_position, to_fen};
+use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
 use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse};
@@ -26,50 +26,9 @@ impl TryFrom<v1::Limit> for Limit {
     type Error = InvalidField;
 
     fn try_from(limit: v1::Limit) -> Result<Self, InvalidField> {
-        let movetime_ms = limit.movetime_ms.map(u64::from);
-        for (field, value, max) in [
-            ("limit.nodes", limit.nodes, Self::MAX_NODES),
-            ("limit.depth", limit.depth.map(u64::from), u64::from(Self::MAX_DEPTH)),
-            ("limit.movetime_ms", movetime_ms, Self::MAX_MOVETIME_MS),
-            ("limit.playouts", limit.playouts, Self::MAX_PLAYOUTS),
-        ] {
-            if let Some(value) = value.filter(|value| !(1..=max).contains(value)) {
-                return Err(InvalidField::new(field, format_args!("{value} is not in 1 to {max}")));
-            }
-        }
-        Ok(Self {
-            nodes: limit.nodes.map(Nodes),
-            depth: limit.depth,
-            movetime: movetime_ms.map(Duration::from_millis),
-            playouts: limit.playouts,
-        })
-    }
-}
-
-impl From<&Mainline> for v1::Chess {
-    fn from(game: &Mainline) -> Self {
-        Self {
-            fen: to_fen(game.start()),
-            moves: game.plies().iter().map(|ply| ply.uci(game.mode()).to_string()).collect(),
-            chess960: game.mode().is_chess960(),
-        }
-    }
-}
-
-impl TryFrom<&v1::Chess> for Mainline {
-    type Error = InvalidField;
-
-    fn try_from(chess: &v1::Chess) -> Result<Self, InvalidField> {
-        let start = read_position(&chess.fen, chess.chess960);
-        let start = start.map_err(|cause| InvalidField::new("chess.fen", cause))?;
-        Self::parse(start, &chess.moves).map_err(|error| match error {
-            MainlineError::Move { index, cause } => {
-                InvalidField::new(format!("chess.moves[{index}]"), cause)
-            }
-            MainlineError::TooLong => {
-                InvalidField::new("chess.moves", format_args!("over {} plies", Self::MAX_PLIES))
-            }
-        })
+        let v1::Limit { nodes, depth, movetime_ms: movetime, playouts } = limit;
+        let limit = crate::LimitFields { nodes, depth, movetime, playouts };
+        limit.check_with_time_as("movetime_ms").map_err(|error| error.within("limit"))
     }
 }
 

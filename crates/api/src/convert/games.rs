@@ -1,14 +1,34 @@
-//! Conversions for positions of Go and tic-tac-toe.
+//! Conversions for each game's positions, methods and endings.
 
-use plygrid_chess::Mainline;
+use std::num::NonZero;
+
+use plygrid_chess::{Mainline, to_fen};
 use plygrid_games::Position;
-use plygrid_go::{Colour, GoError, Komi, Move, Rules, Setup};
-use plygrid_search::Game;
-use plygrid_search::tictactoe::Grid;
+use plygrid_go::{Colour, Setup};
+use plygrid_model::{Ending, GameKind, Method};
 
 use super::InvalidField;
+use crate::fields::{GoFields, Side, chess_game, grid_game};
 use crate::v1;
 use crate::v1::analyse_position_request::Position as Sent;
+
+impl From<&Mainline> for v1::Chess {
+    fn from(game: &Mainline) -> Self {
+        Self {
+            fen: to_fen(game.start()),
+            moves: game.plies().iter().map(|ply| ply.uci(game.mode()).to_string()).collect(),
+            chess960: game.mode().is_chess960(),
+        }
+    }
+}
+
+impl TryFrom<&v1::Chess> for Mainline {
+    type Error = InvalidField;
+
+    fn try_from(chess: &v1::Chess) -> Result<Self, InvalidField> {
+        chess_game(&chess.fen, chess.chess960, &chess.moves).map_err(|error| error.within("chess"))
+    }
+}
 
 impl From<&plygrid_go::Position> for v1::Go {
     fn from(position: &plygrid_go::Position) -> Self {
@@ -38,38 +58,20 @@ impl TryFrom<&v1::Go> for plygrid_go::Position {
     type Error = InvalidField;
 
     fn try_from(go: &v1::Go) -> Result<Self, InvalidField> {
-        let at = |field: &'static str| move |cause: GoError| InvalidField::new(field, cause);
-        let rules = if go.rules.is_empty() {
-            Rules::Chinese
-        } else {
-            go.rules.parse().map_err(at("go.rules"))?
+        let fields = GoFields {
+            size: NonZero::new(go.size),
+            komi: go.komi,
+            rules: go.rules.clone(),
+            black: go.black.clone(),
+            white: go.white.clone(),
+            handicap: go.handicap,
+            first: Some(if go.white_first { Side::White } else { Side::Black }),
+            ..GoFields::default()
         };
-        let mut setup = Setup::new(if go.size == 0 { Setup::USUAL_SIZE } else { go.size }, rules);
-        setup.komi = go.komi.map_or(Ok(setup.komi), Komi::from_points).map_err(at("go.komi"))?;
-        (setup.handicap, setup.first) =
-            (go.handicap, if go.white_first { Colour::White } else { Colour::Black });
-        for (colour, field, names) in
-            [(Colour::Black, "go.black", &go.black), (Colour::White, "go.white", &go.white)]
-        {
-            for name in names {
-                let Some(Move::Play(point)) = Move::from_name(name) else {
-                    return Err(InvalidField::new(
-                        field,
-                        format_args!("{name:.40} is not a point"),
-                    ));
-                };
-                setup.stones.push((colour, point));
-            }
-        }
-        let mut position = Self::new(setup).map_err(at("go"))?;
-        position
-            .replay_steps(&go.moves)
-            .map_err(|(index, cause)| InvalidField::new(format!("go.moves[{index}]"), cause))?;
+        let mut position = fields.position_after(&go.moves)?;
         if !go.turn.is_empty() {
-            position.set_turn(
-                Colour::from_name(&go.turn)
-                    .ok_or_else(|| InvalidField::new("go.turn", "expected B or W"))?,
-            );
+            let unknown = || InvalidField::new("turn", "expected B or W").within("go");
+            position.set_turn(Colour::from_name(&go.turn).ok_or_else(unknown)?);
         }
         Ok(position)
     }
@@ -78,7 +80,7 @@ impl TryFrom<&v1::Go> for plygrid_go::Position {
 impl From<&Position> for Sent {
     fn from(position: &Position) -> Self {
         match position {
-            Position::Chess(game) => Self::Chess(game.as_ref().into()),
+            Position::Chess(game) => Self::Chess(game.mainline().into()),
             Position::Go(position) => Self::Go(position.as_ref().into()),
             Position::TicTacToe(grid) => {
                 Self::Tictactoe(v1::TicTacToe { grid: grid.to_string(), moves: Vec::new() })
@@ -87,23 +89,47 @@ impl From<&Position> for Sent {
     }
 }
 
-impl TryFrom<&Sent> for Position {
-    type Error = InvalidField;
-
-    fn try_from(sent: &Sent) -> Result<Self, InvalidField> {
-        Ok(match sent {
-            Sent::Chess(chess) => Mainline::try_from(chess)?.into(),
-            Sent::Go(go) => plygrid_go::Position::try_from(go)?.into(),
-            Sent::Tictactoe(v1::TicTacToe { grid, moves }) => {
-                let grid = if grid.is_empty() { Ok(Grid::default()) } else { grid.parse() };
-                let mut grid = grid.map_err(|cause| InvalidField::new("tictactoe.grid", cause))?;
-                for (index, text) in moves.iter().enumerate() {
-                    grid.play(grid.parse_move(text).map_err(|cause| {
-                        InvalidField::new(format!("tictactoe.moves[{index}]"), cause)
-                    })?);
-                }
-                Self::TicTacToe(grid)
-            }
-        })
+/// A request without a position is about the start of chess.
+pub(crate) fn position(sent: Option<Sent>) -> Result<Position, InvalidField> {
+    match sent.unwrap_or_else(|| Sent::Chess(v1::Chess::default())) {
+        Sent::Chess(chess) => Mainline::try_from(&chess).map(Into::into),
+        Sent::Go(go) => plygrid_go::Position::try_from(&go).map(Into::into),
+        Sent::Tictactoe(v1::TicTacToe { grid, moves }) => {
+            grid_game(GameKind::TicTacToe, &grid, &moves).map_err(|error| error.within("tictactoe"))
+        }
     }
+}
+
+impl From<Method> for v1::Method {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::Search => Self::Search,
+            Method::Playouts => Self::Playouts,
+            Method::Mcts => Self::Mcts,
+        }
+    }
+}
+
+pub(crate) fn method(sent: i32) -> Result<Option<Method>, InvalidField> {
+    Ok(match v1::Method::try_from(sent).map_err(|cause| InvalidField::new("method", cause))? {
+        v1::Method::Unspecified => None,
+        v1::Method::Search => Some(Method::Search),
+        v1::Method::Playouts => Some(Method::Playouts),
+        v1::Method::Mcts => Some(Method::Mcts),
+    })
+}
+
+impl From<Ending> for v1::Ending {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Checkmate => Self::Checkmate,
+            Ending::Stalemate => Self::Stalemate,
+            Ending::ThreeInARow => Self::ThreeInARow,
+            Ending::FullGrid => Self::FullGrid,
+        }
+    }
+}
+
+pub(super) fn ending(sent: v1::Ending) -> Option<Ending> {
+    Ending::ALL.into_iter().find(|&ending| sent == ending.into())
 }

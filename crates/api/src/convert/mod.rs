@@ -5,16 +5,16 @@ mod cluster;
 mod games;
 mod go_review;
 mod job;
-mod position;
-mod probe;
-mod probe_task;
 mod review;
+mod step;
+mod update;
 mod worker;
 
 use std::fmt::{self, Display};
 
 use plygrid_model::{MoveText, Score};
 
+pub(crate) use self::games::{method, position};
 use crate::v1;
 use crate::v1::eval::Value;
 

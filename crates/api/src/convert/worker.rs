@@ -5,7 +5,7 @@ use plygrid_model::{
     Preference, Search, Share, Work,
 };
 
-use super::{InvalidField, move_texts, probe_task, score};
+use super::{InvalidField, move_texts, score, step};
 use crate::v1;
 
 /// One string instead of one for each move: tasks and their results are most of all traffic.
@@ -136,7 +136,7 @@ impl From<&Work> for v1::assignment::Work {
             Work::Run(searches) => {
                 Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
             }
-            Work::Probe(position, probe) => Self::Probe(probe_task::encode(position, probe)),
+            Work::Probe(position, probe) => Self::Probe(step::encode(position, probe)),
             Work::Share(position, share) => Self::Share(v1::Share {
                 search: Some((&Search { position: position.clone(), limit: share.limit }).into()),
                 only: spaced(&share.only),
@@ -153,7 +153,7 @@ impl TryFrom<v1::assignment::Work> for Work {
     fn try_from(work: v1::assignment::Work) -> Result<Self, InvalidField> {
         match work {
             v1::assignment::Work::Probe(probe) => {
-                probe_task::decode(probe).map(|(position, probe)| Self::Probe(position, probe))
+                step::decode(probe).map(|(position, probe)| Self::Probe(position, probe))
             }
             v1::assignment::Work::Run(run) => {
                 let searches = run.searches.into_iter().map(Search::try_from);

@@ -1,28 +1,29 @@
-//! The built-in playouts, tree search and minimax, for whichever game a probe is about.
+//! The built-in playouts, tree search and minimax, for whichever game a step is about.
 
 mod chess;
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use plygrid_chess_engine::Judge;
 use plygrid_games::Position;
-use plygrid_go::State;
 use plygrid_model::{
     Candidate, Code, Found, Growth, MoveText, Policy, Probe, Solution, Statistics,
 };
-use plygrid_search::tictactoe::Grid;
 use plygrid_search::{Game, Minimax, Rng, Tree, play_out_after, tally_playouts};
 
 use self::chess::ChessPlayer;
 use crate::EngineError;
 
-/// One slot's memory between probes.
+/// A `Tree` of whichever game was searched last.
+type AnyTree = Option<Box<dyn Any + Send>>;
+
+/// One slot's memory between steps.
 pub struct Prober {
     tree_bytes: usize,
+    tree: AnyTree,
     /// What guides playouts in chess.
     judge: Judge,
-    go: Option<Box<Tree<State>>>,
-    tictactoe: Option<Box<Tree<Grid>>>,
     chess: Option<ChessPlayer>,
 }
 
@@ -32,47 +33,42 @@ fn refuse(cause: impl ToString) -> EngineError {
 
 impl Prober {
     pub fn new(tree_bytes: usize, judge: Judge) -> Self {
-        Self { tree_bytes, judge, go: None, tictactoe: None, chess: None }
+        Self { tree_bytes, tree: None, judge, chess: None }
     }
 
     pub fn probe(
         &mut self,
         position: &Position,
-        probe: &Probe,
+        step: &Probe,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError> {
         let bytes = self.tree_bytes;
-        match (position, probe) {
-            (Position::Chess(game), Probe::Playouts { seed, policy, batches }) => {
+        match position {
+            Position::Chess(game) => {
+                let Probe::Playouts { seed, policy, batches } = step else {
+                    return Err(refuse("chess has only playouts and its own search"));
+                };
                 let player = self.chess.get_or_insert_with(|| ChessPlayer::new(self.judge.clone()));
-                let root = game.end();
-                let tallies = batches.iter().map(|(first, numbers)| {
+                let root = game.root();
+                statistics(batches.iter().map(|(first, numbers)| {
                     let m = plygrid_chess::resolve(root.position(), *first).map_err(refuse)?;
                     batch(*seed, *first, numbers, stop, |rng| {
-                        player.play_out_after(&root, m, *policy, rng)
+                        player.play_out_after(root, m, *policy, rng)
                     })
-                });
-                statistics(tallies)
+                }))
             }
-            (Position::Chess(_), _) => Err(refuse("chess has only playouts and its own search")),
-            (Position::Go(go), _) => {
-                let is_uniform = matches!(
-                    probe,
-                    Probe::Playouts { policy: Policy::Uniform, .. }
-                        | Probe::Grow(Growth { policy: Policy::Uniform, .. })
-                );
-                let game = go.state(if is_uniform {
-                    plygrid_go::Policy::Uniform
-                } else {
-                    plygrid_go::Policy::Shapes
+            Position::Go(go) => {
+                let game = go.state(match step.policy() {
+                    Policy::Guided => plygrid_go::Policy::Shapes,
+                    Policy::Uniform => plygrid_go::Policy::Uniform,
                 });
                 let code =
                     |text: MoveText| go.parse_move(text.as_str()).map(|m| m.code()).map_err(refuse);
-                Subject { position, game, code, bytes, stop }.probe(probe, &mut self.go)
+                Searchable { position, game, code, bytes, stop }.run(step, &mut self.tree)
             }
-            (&Position::TicTacToe(game), _) => {
+            &Position::TicTacToe(game) => {
                 let code = |text: MoveText| game.parse_move(text.as_str()).map_err(refuse);
-                Subject { position, game, code, bytes, stop }.probe(probe, &mut self.tictactoe)
+                Searchable { position, game, code, bytes, stop }.run(step, &mut self.tree)
             }
         }
     }
@@ -101,7 +97,7 @@ fn statistics(
 }
 
 /// A position of a game that the general searches can play.
-struct Subject<'a, G, F> {
+struct Searchable<'a, G, F> {
     position: &'a Position,
     game: G,
     /// Checks that a move is legal, and gives its code.
@@ -110,18 +106,17 @@ struct Subject<'a, G, F> {
     stop: &'a AtomicBool,
 }
 
-impl<G: Game, F: Fn(MoveText) -> Result<Code, EngineError>> Subject<'_, G, F> {
-    fn probe(self, probe: &Probe, tree: &mut Option<Box<Tree<G>>>) -> Result<Found, EngineError> {
-        match probe {
+impl<G, F> Searchable<'_, G, F>
+where
+    G: Game + Send + 'static,
+    F: Fn(MoveText) -> Result<Code, EngineError>,
+{
+    fn run(self, step: &Probe, tree: &mut AnyTree) -> Result<Found, EngineError> {
+        match step {
             Probe::Playouts { seed, batches, .. } => {
                 statistics(batches.iter().map(|(first, numbers)| {
-                    batch(
-                        *seed,
-                        *first,
-                        numbers,
-                        self.stop,
-                        play_out_after(&self.game, (self.code)(*first)?),
-                    )
+                    let play_out = play_out_after(&self.game, (self.code)(*first)?);
+                    batch(*seed, *first, numbers, self.stop, play_out)
                 }))
             }
             Probe::Grow(growth) => self.grow(growth, tree).map(Found::Statistics),
@@ -143,11 +138,7 @@ impl<G: Game, F: Fn(MoveText) -> Result<Code, EngineError>> Subject<'_, G, F> {
         }
     }
 
-    fn grow(
-        self,
-        growth: &Growth,
-        tree: &mut Option<Box<Tree<G>>>,
-    ) -> Result<Statistics, EngineError> {
+    fn grow(self, growth: &Growth, tree: &mut AnyTree) -> Result<Statistics, EngineError> {
         if let Some(seed) = growth.fresh {
             // The old tree goes first, so that there are never two.
             *tree = None;
@@ -157,10 +148,12 @@ impl<G: Game, F: Fn(MoveText) -> Result<Code, EngineError>> Subject<'_, G, F> {
                 growth.only.clone()
             };
             let moves = moves.into_iter().map(&self.code).collect::<Result<Vec<_>, _>>()?;
-            *tree = (!moves.is_empty())
-                .then(|| Box::new(Tree::new(self.game, &moves, seed, self.bytes)));
+            if !moves.is_empty() {
+                *tree = Some(Box::new(Tree::new(self.game, &moves, seed, self.bytes)));
+            }
         }
-        let tree = tree.as_mut().ok_or_else(|| refuse("there is no tree to grow"))?;
+        let tree = tree.as_mut().and_then(|tree| tree.downcast_mut::<Tree<G>>());
+        let tree = tree.ok_or_else(|| refuse("there is no tree to grow"))?;
         growth.heard.iter().for_each(|branch| tree.hear(branch));
         for _ in 0..growth.playouts {
             if self.stop.load(Ordering::Relaxed) {

@@ -38,7 +38,7 @@ fn the_evaluation_guides_the_playouts_too() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, Network::file(&vec![0; PARAMETERS])).unwrap();
     let rook_up = root(&START.replacen('r', "1", 1).replace("KQkq", "KQk"), "");
-    let position = Position::Chess(Box::new(Mainline::new(rook_up.position().clone())));
+    let position = Position::from(Mainline::new(rook_up.position().clone()));
     let batches = vec![("e2e4".parse().unwrap(), 0..12)];
     let probe = Probe::Playouts { seed: 1, policy: Policy::Guided, batches };
     let [plain, blind] = ["", file.path().to_str().unwrap()].map(|file| {

@@ -7,7 +7,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use futures_util::{StreamExt, TryStreamExt};
-use plygrid_api::{Address, Client, PositionQuery, ScoredLine, Update};
+use plygrid_api::{Address, Client, Eval, PositionQuery, ScoredLine, Update};
 use plygrid_chess::{Mainline, resolve, side_to_move};
 use plygrid_chess_engine::has_winning_capture;
 use plygrid_model::{Limit, Score};
@@ -109,7 +109,7 @@ impl<'a> Labeller<'a> {
         let mut query = self.query.clone();
         // To rank every last move, a coordinator gives each a search of its own.
         query.lines = query.lines.min(root.legal_moves().len().saturating_sub(1)).max(1);
-        query.game = Mainline::new(root);
+        query.position = Mainline::new(root).into();
         Ok(self.client.analyse_position(&query).await?.finish().await?)
     }
 }
@@ -119,7 +119,9 @@ impl<'a> Labeller<'a> {
 fn quiet(root: &Chess, line: &ScoredLine) -> Vec<Sample> {
     let (mut position, mut samples) = (root.clone(), Vec::new());
     let mut take = |position: &Chess| {
-        if let Score::Cp(centipawns) = line.eval.seen_by(side_to_move(position)) {
+        if let Eval::Score(eval) = line.eval
+            && let Score::Cp(centipawns) = eval.seen_by(side_to_move(position))
+        {
             let centipawns = centipawns.clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS);
             samples.push(Sample::new(position, centipawns as i16));
         }
@@ -153,7 +155,7 @@ mod tests {
         };
         let sample = |score: Score, pv: &str| {
             let pv = pv.split(' ').map(|m| m.parse().unwrap()).collect();
-            quiet(&after(&["e4"]), &ScoredLine { eval: score.of(Side::Black), pv })
+            quiet(&after(&["e4"]), &ScoredLine { eval: Eval::Score(score.of(Side::Black)), pv })
         };
         assert_eq!(
             sample(Score::Cp(-20), "e7e5 b1c3"),

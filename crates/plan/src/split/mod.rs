@@ -12,17 +12,19 @@ mod vote;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Share};
+use plygrid_model::{ChessPosition, Evaluation, Found, Limit, Line, MoveText, Nodes, Share, Work};
 
 use self::ranking::Ranking;
 use self::vote::Vote;
+use crate::{Planner, SlotKey, TaskLength};
 
 /// The time for a task that starts after the deadline, which is enough to find some answer.
 const LAST_MOMENT: Duration = Duration::from_millis(1);
 
 /// What is asked, and what there is to answer it with.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Question {
+pub struct SplitSpec {
+    pub position: ChessPosition,
     /// The candidates. Never empty.
     pub moves: Vec<MoveText>,
     /// From 1 to the number of `moves`, which ranks them all.
@@ -39,15 +41,11 @@ pub struct Question {
     pub multipv: bool,
 }
 
-/// Names a slot, which keeps its hash until [`Split::lose`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SlotKey(pub u64);
-
 /// One way to split a search.
 trait Strategy: std::fmt::Debug + Send + Sync {
     /// How many tasks could start now.
     fn waiting(&self) -> usize;
-    /// Starts one of them. `limit` is the question's, with the time that is left.
+    /// Starts one of them. `limit` is the request's, with the time that is left.
     fn start(&mut self, slot: SlotKey, limit: Limit, elapsed: Duration) -> Option<Share>;
     fn progress(&mut self, slot: SlotKey, found: &Evaluation);
     /// Ends a task, whose last result has been passed to [`Self::progress`].
@@ -60,121 +58,158 @@ trait Strategy: std::fmt::Debug + Send + Sync {
     fn is_over(&self) -> bool;
 }
 
-/// The plan and the state of one search. It is a function of the events that it is told of.
+/// A running task.
+#[derive(Debug)]
+struct Busy {
+    share: Share,
+    /// The most that it has reported.
+    nodes: Nodes,
+}
+
+/// The planner of a chess engine's search.
 #[derive(Debug)]
 pub struct Split {
     strategy: Box<dyn Strategy>,
+    position: ChessPosition,
     limit: Limit,
     width: usize,
     /// The slots whose hash holds nothing but this search.
     warm: BTreeSet<SlotKey>,
-    /// The nodes that each running task has reported.
-    busy: BTreeMap<SlotKey, Nodes>,
+    busy: BTreeMap<SlotKey, Busy>,
     /// The nodes of the tasks that have ended.
-    spent: Nodes,
+    ended: Nodes,
     out_of_time: bool,
     best: Option<(u32, Vec<Line>)>,
 }
 
 impl Split {
-    pub fn new(question: Question) -> Self {
-        let (limit, width) = (question.limit, question.width.max(1));
-        let strategy: Box<dyn Strategy> = if question.lines == 1 {
-            Box::new(Vote::new(question))
-        } else {
-            Box::new(Ranking::new(question))
-        };
+    pub fn new(spec: SplitSpec) -> Self {
         Self {
-            strategy,
-            limit,
-            width,
+            position: spec.position.clone(),
+            limit: spec.limit,
+            width: spec.width.max(1),
+            strategy: if spec.lines == 1 {
+                Box::new(Vote::new(spec))
+            } else {
+                Box::new(Ranking::new(spec))
+            },
             warm: BTreeSet::new(),
             busy: BTreeMap::new(),
-            spent: Nodes(0),
+            ended: Nodes(0),
             out_of_time: false,
             best: None,
         }
     }
 
-    /// How many slots the search could use now, busy ones included. It is 0 once more search cannot
-    /// help, and whatever still runs can then be cancelled even if the search is not done.
-    pub fn wanted(&self) -> usize {
-        if self.is_over() { 0 } else { (self.busy.len() + self.strategy.waiting()).min(self.width) }
-    }
-
-    /// A task for an idle slot, `elapsed` after the search began. There is one whenever
-    /// [`Self::wanted`] exceeds the busy slots.
-    pub fn next_task(&mut self, slot: SlotKey, elapsed: Duration) -> Option<Share> {
-        if self.wanted() <= self.busy.len() || self.busy.contains_key(&slot) {
-            return None;
-        }
-        let left = self.limit.movetime.map(|time| time.saturating_sub(elapsed));
-        self.out_of_time |= left.is_some_and(|left| left < LAST_MOMENT);
-        let limit = Limit { movetime: left.map(|left| left.max(LAST_MOMENT)), ..self.limit };
-        let share = self.strategy.start(slot, limit, elapsed)?;
-        self.busy.insert(slot, Nodes(0));
-        Some(Share { fresh: self.warm.insert(slot), ..share })
-    }
-
-    /// Takes a result on the way, which must have as many lines as its share, of its moves.
-    pub fn progress(&mut self, slot: SlotKey, found: &Evaluation) {
-        if self.record(slot, found) {
-            self.publish();
-        }
-    }
-
-    /// Takes a task's last result. The slot is then idle.
-    pub fn finish(&mut self, slot: SlotKey, found: Evaluation) {
-        if self.record(slot, &found) {
-            self.strategy.finish(slot, &found);
-            self.spent += self.busy.remove(&slot).unwrap_or_default();
-            self.publish();
-        }
-    }
-
-    /// Forgets a slot, idle or busy. What it has reported still counts.
-    pub fn lose(&mut self, slot: SlotKey) {
-        self.warm.remove(&slot);
-        if let Some(nodes) = self.busy.remove(&slot) {
-            self.spent += nodes;
-            self.strategy.abandon(slot);
-            self.publish();
-        }
-    }
-
     /// The best so far, with the nodes of all slots. Its depth never falls, and every line that is
     /// not proven has been searched at least that deep.
-    pub fn answer(&self) -> Option<Evaluation> {
+    pub fn evaluation(&self) -> Option<Evaluation> {
         let (depth, lines) = self.best.clone()?;
-        Some(Evaluation { depth, nodes: self.spent + self.busy.values().copied().sum(), lines })
+        Some(Evaluation { depth, nodes: self.spent(), lines })
     }
 
-    /// The node limit, in the question's own sense, that the answer is worth at least.
+    /// The node limit, in the sense of [`SplitSpec::limit`], that the answer is worth at least.
     pub fn nodes_each(&self) -> Nodes {
         self.strategy.nodes_each()
-    }
-
-    /// Whether the answer is final. A search with no limit never is.
-    pub fn is_done(&self) -> bool {
-        !self.limit.is_none() && self.is_over()
     }
 
     fn is_over(&self) -> bool {
         self.best.is_some() && (self.out_of_time || self.strategy.is_over())
     }
 
-    /// Returns whether the slot has a task.
+    /// Takes `found` if it has as many lines as the slot's share, of that share's moves.
     fn record(&mut self, slot: SlotKey, found: &Evaluation) -> bool {
-        let Some(nodes) = self.busy.get_mut(&slot) else { return false };
-        *nodes = found.nodes.max(*nodes);
-        self.strategy.progress(slot, found);
-        true
+        let Some(Busy { share, nodes }) = self.busy.get_mut(&slot) else { return false };
+        let fits = found.lines.len() == share.lines
+            && found.lines.iter().all(|line| share.only.contains(&line.root_move()));
+        if fits {
+            *nodes = found.nodes.max(*nodes);
+            self.strategy.progress(slot, found);
+        }
+        fits
     }
 
-    fn publish(&mut self) {
-        let published = self.best.as_ref().map_or(0, |best| best.0);
-        if let Some(best) = self.strategy.lines(published) {
+    fn end_task(&mut self, slot: SlotKey) {
+        self.ended += self.busy.remove(&slot).map_or(Nodes(0), |busy| busy.nodes);
+        self.update_best();
+    }
+
+    fn update_best(&mut self) {
+        if let Some(best) = self.strategy.lines(self.depth()) {
             self.best = Some(best);
         }
+    }
+}
+
+impl Planner for Split {
+    fn wanted(&self) -> usize {
+        if self.is_over() { 0 } else { (self.busy.len() + self.strategy.waiting()).min(self.width) }
+    }
+
+    /// There is one whenever [`Self::wanted`] exceeds the busy slots.
+    fn next_task(&mut self, slot: SlotKey, _: usize, elapsed: Duration) -> Option<Work> {
+        if self.wanted() <= self.busy.len() || self.busy.contains_key(&slot) {
+            return None;
+        }
+        let left = self.limit.movetime.map(|time| time.saturating_sub(elapsed));
+        self.out_of_time |= left.is_some_and(|left| left < LAST_MOMENT);
+        let limit = Limit { movetime: left.map(|left| left.max(LAST_MOMENT)), ..self.limit };
+        let mut share = self.strategy.start(slot, limit, elapsed)?;
+        // A new slot's hash is somebody else's, with their draws in it.
+        share.fresh = self.warm.insert(slot);
+        self.busy.insert(slot, Busy { share: share.clone(), nodes: Nodes(0) });
+        Some(Work::Share(self.position.clone(), share))
+    }
+
+    fn progress(&mut self, slot: SlotKey, found: &Evaluation) {
+        if self.record(slot, found) {
+            self.update_best();
+        }
+    }
+
+    fn finish(&mut self, slot: SlotKey, found: Found, _: Duration) -> bool {
+        let Found::Evaluations(all) = found else { return false };
+        let [found] = &all[..] else { return false };
+        let fits = self.record(slot, found);
+        if fits {
+            self.strategy.finish(slot, found);
+            self.end_task(slot);
+        }
+        fits
+    }
+
+    fn lose(&mut self, slot: SlotKey) {
+        self.warm.remove(&slot);
+        if self.busy.contains_key(&slot) {
+            self.strategy.abandon(slot);
+            self.end_task(slot);
+        }
+    }
+
+    /// A search with no limit never is.
+    fn is_done(&self) -> bool {
+        !self.limit.is_none() && self.is_over()
+    }
+
+    fn answer(&self) -> Option<Found> {
+        Some(Found::Evaluations(vec![self.evaluation()?]))
+    }
+
+    fn depth(&self) -> u32 {
+        self.best.as_ref().map_or(0, |best| best.0)
+    }
+
+    /// The cache compares entries by the nodes of one slot.
+    fn worth_keeping(&self) -> Vec<Found> {
+        let kept = self.evaluation().map(|found| Evaluation { nodes: self.nodes_each(), ..found });
+        Vec::from_iter(kept.map(|kept| Found::Evaluations(vec![kept])))
+    }
+
+    fn spent(&self) -> Nodes {
+        self.ended + self.busy.values().map(|busy| busy.nodes).sum()
+    }
+
+    fn task_length(&self) -> TaskLength {
+        TaskLength::Long
     }
 }

@@ -1,5 +1,5 @@
-//! Finds several lines: a probe of all moves gives the first answer, then each of the leading moves
-//! is searched alone and the rest, if any, together.
+//! Finds several lines: a shallow search of all moves gives the first answer, then each of the
+//! leading moves is searched alone and the rest, if any, together.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use plygrid_model::{Evaluation, Limit, Line, Nodes, Share};
 
-use super::ladder::{Climb, EARLY_PART, PROBE_DEPTH, Step};
+use super::ladder::{Climb, EARLY_PART, PREVIEW_DEPTH, Rung};
 use super::standings::Standings;
-use super::{Question, SlotKey, Strategy};
+use super::{SlotKey, SplitSpec, Strategy};
 
 /// What the search of all moves together is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Lead {
     /// A first answer.
-    Probe,
+    Preview,
     /// The whole answer, as a plain engine gives it, unless slots that come later are faster.
     Plain,
     /// The whole answer, because no split would be faster.
@@ -25,7 +25,7 @@ enum Lead {
 #[derive(Debug)]
 enum Task {
     Lead,
-    Group { moves: Vec<usize>, step: Step },
+    Group { moves: Vec<usize>, rung: Rung },
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,12 +53,12 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    pub fn new(question: Question) -> Self {
-        let Question { moves, lines, limit, slots, width, searchmoves, multipv } = question;
+    pub fn new(spec: SplitSpec) -> Self {
+        let SplitSpec { moves, lines, limit, slots, width, searchmoves, multipv, .. } = spec;
         let lead = match (multipv && lines < moves.len(), searchmoves) {
             (true, false) => Lead::Alone,
             (true, true) if slots.min(width) <= 1 => Lead::Plain,
-            _ => Lead::Probe,
+            _ => Lead::Preview,
         };
         Self {
             lines,
@@ -135,12 +135,12 @@ impl Ranking {
     }
 
     fn lead_limit(&self, limit: Limit) -> Limit {
-        if self.lead != Lead::Probe {
+        if self.lead != Lead::Preview {
             return limit;
         }
         let sharers = if self.ranks_all() { self.entries.len() as u64 } else { 1 };
         let part = |nodes: Nodes| Nodes((nodes.0.saturating_mul(sharers) / EARLY_PART / 2).max(1));
-        let depth = limit.depth.map_or(PROBE_DEPTH, |depth| depth.min(PROBE_DEPTH));
+        let depth = limit.depth.map_or(PREVIEW_DEPTH, |depth| depth.min(PREVIEW_DEPTH));
         Limit { depth: Some(depth), nodes: limit.nodes.map(part), ..limit }
     }
 }
@@ -158,7 +158,7 @@ impl Strategy for Ranking {
             return Some(Share { only, lines: self.lines, limit, fresh: false });
         }
         let limit = Limit { nodes: self.budget(), ..limit };
-        // The shallowest first. Before the last step a slot keeps to the moves in its hash; in the
+        // The shallowest first. Before the last rung a slot keeps to the moves in its hash; in the
         // last the longest go first, so that all slots end together.
         let moves = self.groups().into_iter().min_by_key(|group| {
             let climb = self.climb(group);
@@ -168,13 +168,13 @@ impl Strategy for Ranking {
             let height = if is_last { u32::MAX } else { climb.height };
             (height, keeps_hash && is_foreign, Reverse(climb.spent))
         })?;
-        let step = self.climb(&moves).next(limit);
+        let rung = self.climb(&moves).next(limit);
         for &m in &moves {
             (self.entries[m].is_running, self.entries[m].slot) = (true, Some(slot));
         }
         let only = moves.iter().map(|&m| self.standings.moves[m]).collect();
-        self.tasks.insert(slot, Task::Group { moves, step });
-        Some(Share { only, lines: 1, limit: step.limit, fresh: false })
+        self.tasks.insert(slot, Task::Group { moves, rung });
+        Some(Share { only, lines: 1, limit: rung.limit, fresh: false })
     }
 
     fn progress(&mut self, slot: SlotKey, found: &Evaluation) {
@@ -190,8 +190,8 @@ impl Strategy for Ranking {
 
     fn finish(&mut self, slot: SlotKey, found: &Evaluation) {
         match self.tasks.get(&slot) {
-            Some(Task::Group { moves, step }) => {
-                moves.iter().for_each(|&m| self.entries[m].climb.finish(*step, found));
+            Some(Task::Group { moves, rung }) => {
+                moves.iter().for_each(|&m| self.entries[m].climb.finish(*rung, found));
             }
             Some(Task::Lead) => self.lead_has_ended = true,
             None => {}
@@ -217,7 +217,7 @@ impl Strategy for Ranking {
 
     fn is_over(&self) -> bool {
         let is_settled = |m: usize| !self.entries[m].is_running && !self.needs_search(m);
-        (self.lead_has_ended && self.lead != Lead::Probe)
+        (self.lead_has_ended && self.lead != Lead::Preview)
             || (self.standings.leaders(self.lines).is_some()
                 && (0..self.entries.len()).all(is_settled))
     }

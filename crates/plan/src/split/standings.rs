@@ -16,7 +16,7 @@ struct Standing {
     ceiling: Option<Score>,
 }
 
-/// Moves are named by their place in the question.
+/// Moves are named by their place among the candidates.
 #[derive(Debug)]
 pub struct Standings {
     pub moves: Vec<MoveText>,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
 
 use super::ballot::{self, Ballot, is_proven, is_won};
-use super::{Question, SlotKey, Strategy};
+use super::{SlotKey, SplitSpec, Strategy};
 
 const MOST_VOTERS: usize = 15;
 /// A voter leaves out one in this many moves.
@@ -65,8 +65,8 @@ pub struct Vote {
 }
 
 impl Vote {
-    pub fn new(question: Question) -> Self {
-        let Question { moves, limit, searchmoves, .. } = question;
+    pub fn new(spec: SplitSpec) -> Self {
+        let SplitSpec { moves, limit, searchmoves, .. } = spec;
         // Without `searchmoves`, a voter would have to score each of its moves exactly.
         let voters = if searchmoves { groups(&moves) } else { Vec::new() };
         let seats = [moves].into_iter().chain(voters).map(Seat::new).collect();

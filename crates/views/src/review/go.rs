@@ -5,7 +5,6 @@ use plygrid_go::score::Survey;
 use plygrid_go::sgf::Game;
 use plygrid_go::{Colour, Position};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{Analyst, Front, Heading, Judgement, Mistake, Player, known};
 use crate::score;
@@ -61,7 +60,7 @@ pub struct Review<'a> {
     line: Vec<Step>,
     moves: Vec<Move>,
     /// After the last move.
-    score: Value,
+    score: score::ScoreJson,
 }
 
 #[derive(Debug, Serialize)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use plygrid_go::{Colour, Position};
 use plygrid_model::{Candidate, Limit};
 
-use super::engines::{Engines, Question};
+use super::engines::Engines;
 use super::protocol::{Command, list};
 
 const MOST_MOVES: usize = 30;
@@ -35,7 +35,7 @@ impl Analysis {
 
     /// Prints a line at once and after each interval, until it is dropped.
     pub async fn run(&self, engines: &mut Engines) -> Result<()> {
-        let question = Question { position: &self.position, only: &[], limit: Limit::NONE };
+        let query = engines.query(&self.position, Limit::NONE);
         let mut due = Instant::now();
         let report = |candidates: Vec<Candidate>| {
             if Instant::now() >= due && !candidates.is_empty() {
@@ -44,7 +44,7 @@ impl Analysis {
                 let _ = writeln!(io::stdout(), "{}", line(&candidates));
             }
         };
-        engines.search(question, report).await
+        engines.search(&query, report).await
     }
 }
 

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use plygrid_api::PositionQuery;
 use plygrid_go::score::{Plan, Survey};
 use plygrid_go::{Move, Position};
 use plygrid_model::{Candidate, Limit};
 use tokio::time::timeout;
 
-use super::engines::{Engines, Question};
+use super::engines::Engines;
 use crate::terminal;
 
 const DEFAULT_MOVETIME: Duration = Duration::from_secs(2);
@@ -41,12 +42,13 @@ impl Player {
         if moves.is_empty() {
             return Ok(Some(Move::Pass));
         }
-        let only: Vec<_> = moves.into_iter().chain(may_pass.then_some(Move::Pass)).collect();
         let left =
             |time: Duration| time.saturating_sub(start.elapsed()).max(Duration::from_millis(1));
-        let limit = Limit { movetime: time.map(left), ..self.limit };
-        let found =
-            self.search(Question { position, only: &only, limit }, budget.map(left)).await?;
+        let mut query =
+            self.engines.query(position, Limit { movetime: time.map(left), ..self.limit });
+        query.only =
+            moves.into_iter().chain(may_pass.then_some(Move::Pass)).map(Move::text).collect();
+        let found = self.search(query, budget.map(left)).await?;
 
         let best = found.first().context("the search found no move")?;
         let playouts: u64 = found.iter().map(|candidate| candidate.tally.playouts).sum();
@@ -66,25 +68,24 @@ impl Player {
     /// On the clock, a cluster that fails or is late must not lose the game.
     async fn search(
         &mut self,
-        mut question: Question<'_>,
+        mut query: PositionQuery,
         budget: Option<Duration>,
     ) -> Result<Vec<Candidate>> {
         let mut found = Vec::new();
         let Some(budget) = budget.filter(|_| self.engines.cluster.is_some()) else {
-            self.engines.search(question, |candidates| found = candidates).await?;
+            self.engines.search(&query, |candidates| found = candidates).await?;
             return Ok(found);
         };
         let part = |share: f64| budget.mul_f64(share).max(Duration::from_millis(1));
-        question.limit.movetime = question.limit.movetime.map(|time| time.min(part(0.75)));
-        let search = self.engines.search(question, |candidates| found = candidates);
-        let ended = timeout(part(0.85), search).await;
+        query.limit.movetime = query.limit.movetime.map(|time| time.min(part(0.75)));
+        let searching = self.engines.search(&query, |candidates| found = candidates);
+        let ended = timeout(part(0.85), searching).await;
         if let Err(error) = ended.unwrap_or_else(|_| Err(anyhow!("no answer in time")))
             && found.is_empty()
         {
             terminal::say(format_args!("The cluster failed ({error:#}); searching here"));
-            question.limit.movetime = question.limit.movetime.map(|time| time.min(part(0.15)));
-            let Engines { builtin, seed, .. } = &mut self.engines;
-            builtin.search(question, *seed, |candidates| found = candidates).await?;
+            query.limit.movetime = query.limit.movetime.map(|time| time.min(part(0.15)));
+            self.engines.builtin.search(&query, |candidates| found = candidates).await?;
         }
         Ok(found)
     }

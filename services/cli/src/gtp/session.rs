@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
+use plygrid_games::draw_go_board;
 use plygrid_go::score::{Score, Status, Survey};
 use plygrid_go::{Colour, Komi, Move, Position};
 use tokio::sync::mpsc::Receiver;
@@ -13,7 +14,7 @@ use super::clock::Clock;
 use super::game;
 use super::player::Player;
 use super::protocol::{Command, list};
-use crate::{goban, terminal};
+use crate::terminal;
 
 const COMMANDS: &str = "protocol_version name version known_command list_commands quit \
     boardsize clear_board komi play genmove reg_genmove undo showboard loadsgf \
@@ -87,7 +88,7 @@ impl Session {
                 COMMANDS.split(' ').any(|name| command.peek() == Some(name)).to_string()
             }
             "list_commands" => COMMANDS.replace(' ', "\n"),
-            "showboard" => format!("\n{}", goban::draw(self.position.board(), |_| None)),
+            "showboard" => format!("\n{}", draw_go_board(self.position.board(), |_| None)),
             "genmove" | "reg_genmove" | "kgs-genmove_cleanup" => self.generate(command).await?,
             "final_score" => plygrid_views::score::result(self.score().margin),
             "final_status_list" => self.status_list(command)?,

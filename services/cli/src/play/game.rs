@@ -5,12 +5,12 @@ use std::num::NonZero;
 use anyhow::Context;
 use fastrand::Rng;
 use plygrid_api::PositionQuery;
-use plygrid_chess::{Book, Mainline, pgn, side_to_move};
+use plygrid_chess::{Book, Mainline, move_text, pgn, side_to_move};
 use plygrid_model::{Limit, Score, WhiteScore};
-use plygrid_player::{Ending, Style, from_book};
 use shakmaty::{ByColor, Chess, Position};
 
 use crate::backend::Backend;
+use crate::player::{GameEnd, Style, from_book};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Player {
@@ -40,8 +40,8 @@ impl Game {
         self.moves.plies().len()
     }
 
-    pub fn ending(&self) -> Option<Ending> {
-        Ending::of(&self.moves.end())
+    pub fn ending(&self) -> Option<GameEnd> {
+        GameEnd::of(&self.moves.end())
     }
 
     /// The engine's title, once it has been asked.
@@ -59,7 +59,8 @@ impl Game {
         let mut query = PositionQuery::new(self.moves.clone());
         query.engine.clone_from(&backend.engine);
         query.limit = Limit::depth(level);
-        query.only = booked.map_or_else(|| style.candidates(position), |m| vec![m]);
+        let only = booked.map_or_else(|| style.candidates(position), |m| vec![m]);
+        query.only = only.into_iter().map(move_text).collect();
         query.lines = style.lines();
         // A deeper answer from the cache, or another split, would change the level and the game.
         (query.use_cache, query.width) = (false, NonZero::new(1));
@@ -69,7 +70,7 @@ impl Game {
         let line = style.choose(&lines, &mut self.rng).context("the coordinator named no move")?;
         self.moves.push(line.root_move())?;
         let score = match (self.ending(), line.score) {
-            (Some(Ending::Checkmate { .. }), _) => None,
+            (Some(GameEnd::Checkmate { .. }), _) => None,
             (Some(_), _) => Some(Score::DRAW),
             (None, Score::Mate(moves)) => Some(Score::Mate(moves.max(2) - 1)),
             (None, score) => Some(score),
@@ -90,8 +91,8 @@ impl Game {
             ("Round", "-"),
             ("White", &names.white),
             ("Black", &names.black),
-            ("Result", ending.map_or("*", Ending::result)),
-            ("Termination", ending.map_or("unterminated", Ending::reason)),
+            ("Result", ending.map_or("*", GameEnd::result)),
+            ("Termination", ending.map_or("unterminated", GameEnd::reason)),
             ("Seed", &seed),
         ];
         tags.extend(self.engine().map(|title| ("Engine", title)));

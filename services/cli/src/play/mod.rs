@@ -10,13 +10,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use indicatif::ProgressBar;
 use plygrid_chess::{Book, read_position};
-use plygrid_player::Style;
 use shakmaty::ByColor;
 
 use self::game::{Game, Player};
 use crate::backend::{Backend, BackendFlags};
 use crate::exit::{Exit, usage};
 use crate::flags::Layout;
+use crate::player::Style;
 use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]

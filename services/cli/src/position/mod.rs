@@ -1,7 +1,5 @@
 //! `plygrid position`: one position, searched deeply, with answers that improve.
 
-mod kinds;
-mod probe_table;
 mod query;
 mod recorded;
 mod table;
@@ -9,11 +7,13 @@ mod table;
 use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use plygrid_api::{PositionQuery, Update};
+use plygrid_views::update;
 
-use self::kinds::Query;
-use self::query::{AnyQuery, QueryFlags};
+use self::query::QueryFlags;
 use crate::backend::{Backend, BackendFlags, accepted};
 use crate::exit::Exit;
+use crate::flags::Layout;
 use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]
@@ -28,21 +28,18 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    match args.query.to_query()? {
-        AnyQuery::Search(query) => answer(&args, query).await,
-        AnyQuery::Probe(query) => answer(&args, query).await,
-    }
-}
-
-async fn answer(args: &Args, query: impl Query) -> anyhow::Result<Exit> {
+    let mut query = args.query.to_query()?;
+    let is_best_move = query.chess_search().is_some() && query.lines <= 1;
+    let layout = if is_best_move { Layout::OneSlot } else { Layout::ManySlots };
     let interrupted = signals::shutdown_token()?;
-    let connecting = args.backend.connect(query.layout(), query.skill());
+    let connecting = args.backend.connect(layout, query.skill());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };
+    query.engine.clone_from(&backend.engine);
+    query.use_cache = !args.backend.cache.is_off();
     let mut view = View { query, json: args.json, live: None, last: None };
-    let result =
-        interrupted.run_until_cancelled(view.follow(&backend, !args.backend.cache.is_off())).await;
+    let result = interrupted.run_until_cancelled(view.follow(&backend)).await;
     // However the search ended, what it has found is worth seeing.
     let shown = view.conclude();
     backend.close().await?;
@@ -52,17 +49,16 @@ async fn answer(args: &Args, query: impl Query) -> anyhow::Result<Exit> {
 }
 
 /// What the user sees of a search.
-struct View<Q: Query> {
-    query: Q,
+struct View {
+    query: PositionQuery,
     json: bool,
     live: Option<ProgressBar>,
-    last: Option<Q::Update>,
+    last: Option<Update>,
 }
 
-impl<Q: Query> View<Q> {
-    async fn follow(&mut self, backend: &Backend, use_cache: bool) -> anyhow::Result<()> {
-        let mut updates =
-            accepted(self.query.ask(&backend.client, &backend.engine, use_cache)).await?;
+impl View {
+    async fn follow(&mut self, backend: &Backend) -> anyhow::Result<()> {
+        let mut updates = accepted(backend.client.analyse_position(&self.query)).await?;
         if !self.json {
             self.begin()?;
         }
@@ -73,7 +69,7 @@ impl<Q: Query> View<Q> {
     }
 
     fn begin(&mut self) -> io::Result<()> {
-        writeln!(io::stdout(), "{}", self.query.board())?;
+        writeln!(io::stdout(), "{}", self.query.position.diagram())?;
         self.live = terminal::is_live().then(|| {
             let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
             let bar = ProgressBar::new_spinner().with_style(style);
@@ -83,12 +79,12 @@ impl<Q: Query> View<Q> {
         Ok(())
     }
 
-    fn show(&mut self, update: Q::Update) -> io::Result<()> {
+    fn show(&mut self, update: Update) -> io::Result<()> {
         if let Some(live) = &self.live {
-            live.set_message(fit_to_screen(&self.query.table(&update)));
+            live.set_message(fit_to_screen(&table::render(&self.query, &update)));
             live.force_draw();
-        } else if self.json && !Q::is_final(&update) {
-            self.query.write_json(&update, false)?;
+        } else if self.json && !update.is_final {
+            writeln!(io::stdout(), "{}", update::json(&self.query, &update, false))?;
         }
         self.last = Some(update);
         Ok(())
@@ -97,8 +93,10 @@ impl<Q: Query> View<Q> {
     fn conclude(self) -> io::Result<()> {
         drop(self.live);
         match self.last {
-            Some(last) if self.json => self.query.write_json(&last, true),
-            Some(last) => write!(io::stdout(), "{}", self.query.table(&last)),
+            Some(last) if self.json => {
+                writeln!(io::stdout(), "{}", update::json(&self.query, &last, true))
+            }
+            Some(last) => write!(io::stdout(), "{}", table::render(&self.query, &last)),
             None => Ok(()),
         }
     }

@@ -4,12 +4,11 @@ use std::fmt::Display;
 use std::num::NonZero;
 use std::path::Path;
 
-use clap::ValueEnum;
-use plygrid_api::{Method, Position, PositionQuery, ProbeQuery};
-use plygrid_chess::{Mainline, MainlineError, parse_move, read_position};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use plygrid_api::{InvalidOption, Method, Position, PositionOptions, PositionQuery};
+use plygrid_chess::{Mainline, MainlineError, read_position};
 use plygrid_input::Source;
-use plygrid_model::{GameKind, Limit, Policy};
-use plygrid_search::Game as _;
+use plygrid_model::GameKind;
 use plygrid_search::tictactoe::{Grid, InvalidGrid};
 
 use super::recorded;
@@ -48,11 +47,11 @@ pub struct QueryFlags {
     #[command(flatten)]
     limit: LimitFlags,
     /// Which game POSITION is from [default: what it looks like; go with --size, and otherwise chess]
-    #[arg(long, env = "PLYGRID_GAME")]
-    game: Option<Game>,
+    #[arg(long, env = "PLYGRID_GAME", value_parser = game())]
+    game: Option<GameKind>,
     /// How to analyse it [default: mcts in Go, else search]
-    #[arg(long, env = "PLYGRID_METHOD")]
-    method: Option<MethodFlag>,
+    #[arg(long, env = "PLYGRID_METHOD", value_parser = method())]
+    method: Option<Method>,
     /// Where the playouts' chance comes from
     #[arg(long, env = "PLYGRID_SEED", value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -66,26 +65,22 @@ pub struct QueryFlags {
     go: GoFlags,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Game {
-    Chess,
-    Go,
-    Tictactoe,
+fn game() -> impl TypedValueParser<Value = GameKind> {
+    PossibleValuesParser::new(GameKind::ALL.map(GameKind::name))
+        .try_map(|name| GameKind::from_name(&name).ok_or("no such game"))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum MethodFlag {
-    /// A chess engine's search, or minimax in tic-tac-toe
-    Search,
-    /// Games played out after each move
-    Playouts,
-    /// Monte Carlo tree search, in Go and tic-tac-toe
-    Mcts,
-}
-
-pub enum AnyQuery {
-    Search(PositionQuery),
-    Probe(ProbeQuery),
+fn method() -> impl TypedValueParser<Value = Method> {
+    let methods = [
+        (Method::Search, "A chess engine's search, or minimax in tic-tac-toe"),
+        (Method::Playouts, "Games played out after each move"),
+        (Method::Mcts, "Monte Carlo tree search, in Go and tic-tac-toe"),
+    ];
+    let named = move |name: String| methods.into_iter().find(|(method, _)| method.name() == name);
+    PossibleValuesParser::new(
+        methods.map(|(method, help)| PossibleValue::new(method.name()).help(help)),
+    )
+    .try_map(move |name| named(name).map(|(method, _)| method).ok_or("no such method"))
 }
 
 fn lines(text: &str) -> Result<usize, &'static str> {
@@ -96,120 +91,75 @@ fn lines(text: &str) -> Result<usize, &'static str> {
 }
 
 impl QueryFlags {
-    pub fn to_query(&self) -> anyhow::Result<AnyQuery> {
+    pub fn to_query(&self) -> anyhow::Result<PositionQuery> {
         let position = self.position()?;
-        let default =
-            if position.kind() == GameKind::Go { MethodFlag::Mcts } else { MethodFlag::Search };
-        let method = self.method.unwrap_or(default);
-        let is_minimax = method == MethodFlag::Search && position.kind() == GameKind::TicTacToe;
-        if self.no_pruning && !is_minimax {
-            return Err(usage("--no-pruning is for the search of tic-tac-toe"));
+        let only = self.only.as_deref().map(words);
+        if only.as_ref().is_some_and(Vec::is_empty) {
+            return Err(usage("--only names no move"));
         }
-        if method == MethodFlag::Search
-            && (self.uniform || self.limit.limit().is_some_and(|limit| limit.playouts.is_some()))
-        {
-            return Err(usage("--playouts and --uniform need --method playouts or mcts"));
+        let options = PositionOptions {
+            method: self.method,
+            multipv: self.multipv.unwrap_or(0),
+            only: only.into_iter().flatten().map(String::from).collect(),
+            infinite: self.infinite,
+            width: self.width,
+            seed: self.seed,
+            uniform: self.uniform,
+            no_pruning: self.no_pruning,
+            ..PositionOptions::default()
+        };
+        let limit = self.limit.limit().unwrap_or_default();
+        let query = options.resolve(position, limit).map_err(in_flags)?;
+        // The APIs ignore it there, but whoever types it has forgotten --method.
+        if self.uniform && query.is_minimax() {
+            return Err(in_flags(InvalidOption::Playouts(query.position.kind())));
         }
-        let method = match (method, &position) {
-            (MethodFlag::Search, Position::Chess(game)) => {
-                return self.search(game.as_ref().clone()).map(AnyQuery::Search);
-            }
-            (MethodFlag::Search, _) => Method::Minimax { pruning: !self.no_pruning },
-            (MethodFlag::Playouts, _) => Method::Playouts,
-            (MethodFlag::Mcts, _) => Method::Tree,
+        let moves = match query.only.len() {
+            0 => query.position.candidates().len(),
+            count => count,
         };
-        let mut query = ProbeQuery::new(position, method);
-        query.only = self.only(|text| query.position.parse_move(text))?;
-        query.limit = self.limit(query.limit);
-        query.lines =
-            self.multipv.and_then(|lines| NonZero::new(lines.min(PositionQuery::ALL_LINES) as u32));
-        query.policy = if self.uniform { Policy::Uniform } else { Policy::Guided };
-        (query.seed, query.width) = (self.seed, self.width);
-        query.check().map_err(usage)?;
-        let moves = if query.only.is_empty() {
-            query.position.candidates().len()
-        } else {
-            query.only.len()
-        };
-        if method == Method::Playouts
-            && query.limit.playouts.is_some_and(|count| count < moves as u64)
+        if query.method == Method::Playouts
+            && limit.playouts.is_some_and(|count| count < moves as u64)
         {
             tracing::warn!("there are {moves} moves, so some get no playout at all");
         }
-        Ok(AnyQuery::Probe(query))
+        Ok(query)
     }
 
     fn position(&self) -> anyhow::Result<Position> {
         // A FEN without quotes arrives as several words.
-        let (text, moves) = (self.position.join(" "), words(&self.moves));
+        let text = self.position.join(" ");
         let is_grid = !matches!(text.parse::<Grid>(), Err(InvalidGrid::Form));
         let (file, kind) = if is_grid { None } else { recorded::open(&text)? }.unzip();
         let game = self.game.unwrap_or(match kind.flatten() {
-            Some(GameKind::Go) => Game::Go,
-            Some(_) => Game::Chess,
-            None if self.go.given().is_some() || text.to_lowercase().ends_with(".sgf") => Game::Go,
-            None if is_grid => Game::Tictactoe,
-            None => Game::Chess,
+            Some(game) => game,
+            None if self.go.given().is_some() || text.to_lowercase().ends_with(".sgf") => {
+                GameKind::Go
+            }
+            None if is_grid => GameKind::TicTacToe,
+            None => GameKind::Chess,
         });
         if let Some(flag) =
             first_typed([("--move", file.is_none() && self.go.move_number.is_some())])
         {
             return Err(usage(format_args!("{flag} needs a PGN or SGF file")));
         }
-        if let Some(flag) = self.go.given().filter(|_| game != Game::Go) {
+        if let Some(flag) = self.go.given().filter(|_| game != GameKind::Go) {
             return Err(usage(format_args!("{flag} is for Go")));
         }
-        if game != Game::Chess && first_typed([("--chess960", self.chess960)]).is_some() {
+        if game != GameKind::Chess && first_typed([("--chess960", self.chess960)]).is_some() {
             return Err(usage("--chess960 is for chess"));
         }
-        Ok(match game {
-            Game::Chess => self.chess(&text, file)?.into(),
-            Game::Go => {
-                let mut position = match &file {
-                    Some(source) => self.go.recorded(source)?,
-                    None => {
-                        self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?
-                    }
-                };
-                for (index, text) in moves.into_iter().enumerate() {
-                    position.play_named(text).map_err(|cause| at_ply(index, &cause))?;
-                }
-                position.into()
+        let start = match (game, file) {
+            (GameKind::Chess, file) => return Ok(self.chess(&text, file)?.into()),
+            (GameKind::Go, Some(source)) => self.go.recorded(&source)?.into(),
+            (GameKind::Go, None) => {
+                self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?.into()
             }
-            Game::Tictactoe => {
-                let grid = if text.is_empty() { Ok(Grid::default()) } else { text.parse() };
-                let mut grid = grid.map_err(|cause| usage(format!("POSITION: {cause}")))?;
-                for (index, text) in moves.into_iter().enumerate() {
-                    grid.play(grid.parse_move(text).map_err(|cause| at_ply(index, &cause))?);
-                }
-                Position::TicTacToe(grid)
-            }
-        })
-    }
-
-    fn only<M, E: Display>(&self, parse: impl Fn(&str) -> Result<M, E>) -> anyhow::Result<Vec<M>> {
-        let Some(only) = self.only.as_deref().map(words) else { return Ok(Vec::new()) };
-        if only.is_empty() {
-            return Err(usage("--only names no move"));
-        }
-        only.into_iter()
-            .map(parse)
-            .collect::<Result<_, _>>()
-            .map_err(|cause| usage(format!("--only: {cause}")))
-    }
-
-    fn limit(&self, default: Limit) -> Limit {
-        if self.infinite { Limit::NONE } else { self.limit.limit().unwrap_or(default) }
-    }
-
-    fn search(&self, game: Mainline) -> anyhow::Result<PositionQuery> {
-        let root = game.end();
-        let mut query = PositionQuery::new(game);
-        query.only = self.only(|text| parse_move(root.position(), text))?;
-        query.limit = self.limit(query.limit);
-        query.lines = self.multipv.unwrap_or(1);
-        query.width = self.width;
-        Ok(query)
+            _ => Position::decode(game, &text)
+                .map_err(|cause| usage(format!("POSITION: {cause}")))?,
+        };
+        start.after(&words(&self.moves)).map_err(|(index, cause)| at_ply(index, &cause))
     }
 
     fn chess(&self, text: &str, file: Option<Source>) -> anyhow::Result<Mainline> {
@@ -227,6 +177,18 @@ impl QueryFlags {
             MainlineError::Move { index, cause } => at_ply(index, &cause),
             MainlineError::TooLong => usage(format!("--{error}")),
         })
+    }
+}
+
+/// The fault, as it is said of flags.
+fn in_flags(error: InvalidOption) -> anyhow::Error {
+    match error {
+        InvalidOption::Pruning(..) => usage("--no-pruning is for the search of tic-tac-toe"),
+        InvalidOption::Playouts(_) => {
+            usage("--playouts and --uniform need --method playouts or mcts")
+        }
+        InvalidOption::Only { cause, .. } => usage(format_args!("--only: {cause}")),
+        InvalidOption::Other(error) => usage(error),
     }
 }
 

@@ -1,101 +1,94 @@
-//! A position and its best lines, for people.
+//! A position's best lines, for people.
 
 use indicatif::HumanCount;
-use plygrid_api::{Ending, PositionQuery, Update};
-use plygrid_chess::{Ply, Root, to_fen};
-use plygrid_model::{MoveText, Score, Side, WhiteScore};
-use shakmaty::{File, Piece, Position, Rank, Square};
+use plygrid_api::{Eval, Method, PositionQuery, Update};
+use plygrid_model::{GameKind, Score, Side, Tally, Value, WhiteScore};
+use plygrid_views::score::result;
+use plygrid_views::update::for_first_player;
 
+/// Unless the user has asked for a number of them.
+const LINES_SHOWN: usize = 10;
 /// The rest of a line is mostly noise, and is in the JSON.
 const PLIES_SHOWN: usize = 12;
 
-pub struct Table {
-    root: Root,
-    /// A ranking of all moves shows what each makes of the evaluation.
-    ranking: bool,
+pub fn render(query: &PositionQuery, update: &Update) -> String {
+    let position = &query.position;
+    if let Some(ending) = update.ending {
+        let winner = &sides(position.kind())[usize::from(position.is_first_players_turn())];
+        let result =
+            if ending.is_draw() { "a draw".to_owned() } else { format!("{winner} has won") };
+        return format!("{}: {result}\n", capital(ending.name()));
+    }
+    // A ranking of all moves shows what each makes of the evaluation.
+    let is_ranking = query.lines >= PositionQuery::ALL_LINES && query.only.is_empty();
+    let before = match update.lines.first().map(|line| line.eval) {
+        Some(Eval::Score(best)) if is_ranking => Some(best),
+        _ => None,
+    };
+    // A flat playout has no line but its move.
+    let has_lines = query.method != Method::Playouts;
+    let mut text = format!(
+        "{}\n  #  Move    {}{}\n",
+        summary(query, update),
+        headings(query, before.is_some()),
+        if has_lines { "  Line" } else { "" }
+    );
+    let shown = if query.lines == 0 { LINES_SHOWN } else { usize::MAX };
+    for (line, rank) in update.lines.iter().take(shown).zip(1..) {
+        let (first, moves) = position.spell_out(&line.pv[..line.pv.len().min(PLIES_SHOWN)]);
+        let figures = figures(position.kind(), for_first_player(position, line.eval), before);
+        let moves = if has_lines { moves.as_str() } else { "" };
+        text += format!("{rank:>3}  {first:<7} {figures}  {moves}").trim_end();
+        text.push('\n');
+    }
+    text
 }
 
-impl Table {
-    pub fn new(query: &PositionQuery) -> Self {
-        Self {
-            root: query.game.end(),
-            ranking: query.lines >= PositionQuery::ALL_LINES && query.only.is_empty(),
+/// `Stockfish 15.1, depth 12, 30,000 nodes, 2 slots`.
+fn summary(query: &PositionQuery, update: &Update) -> String {
+    let nodes = HumanCount(update.nodes.0);
+    let work = match query.method {
+        Method::Search if query.is_minimax() => {
+            format!("{nodes} nodes, {} games", HumanCount(update.games))
         }
-    }
+        Method::Search => format!("depth {}, {nodes} nodes", update.depth),
+        Method::Playouts | Method::Mcts => format!("{nodes} playouts"),
+    };
+    let source = match update.slots {
+        _ if update.cached => "from the cache".to_owned(),
+        1 => "1 slot".to_owned(),
+        slots => format!("{slots} slots"),
+    };
+    format!("{}, {work}, {source}", update.engine.as_deref().unwrap_or_default())
+}
 
-    pub fn board(&self) -> String {
-        let position = self.root.position();
-        let mut text = String::new();
-        for rank in Rank::ALL.into_iter().rev() {
-            text.extend([' ', rank.char(), ' ']);
-            for file in File::ALL {
-                let piece = position.board().piece_at(Square::from_coords(file, rank));
-                text.extend([' ', piece.map_or('.', Piece::char)]);
-            }
-            text.push('\n');
-        }
-        let side = position.turn().fold_wb("White", "Black");
-        format!("{text}    a b c d e f g h\n\n{side} to move: {}\n", to_fen(position))
-    }
-
-    pub fn render(&self, update: &Update) -> String {
-        match update.ending {
-            Some(Ending::Checkmate) => {
-                let winner = self.root.position().turn().fold_wb("Black", "White");
-                return format!("Checkmate: {winner} has won\n");
-            }
-            Some(_) => return "Stalemate: a draw\n".to_owned(),
-            None => {}
-        }
-        let source = source(update.cached, update.slots);
-        let (engine, depth) = (update.engine.as_deref().unwrap_or_default(), update.depth);
-        let mut text =
-            format!("{engine}, depth {depth}, {} nodes, {source}\n", HumanCount(update.nodes.0));
-        text += if self.ranking {
-            "  #  Move      Before    After  Line\n"
-        } else {
-            "  #  Move        Eval  Line\n"
-        };
-        for (rank, line) in (1..).zip(&update.lines) {
-            let (first, play) = self.in_san(&line.pv);
-            let before = if self.ranking {
-                format!("{:>8} ", eval(update.lines[0].eval))
-            } else {
-                String::new()
-            };
-            text += &format!("{rank:>3}  {first:<7} {before}{:>8}  {play}\n", eval(line.eval));
-        }
-        text
-    }
-
-    /// The first move of `pv`, and all of it with move numbers.
-    pub fn in_san(&self, pv: &[MoveText]) -> (String, String) {
-        let mut position = self.root.position().clone();
-        let (mut first, mut words) = (None, Vec::new());
-        for m in self.root.legal_prefix(pv).into_iter().take(PLIES_SHOWN) {
-            let (san, number) = (Ply::Move(m).san(&position), position.fullmoves());
-            words.push(match (position.turn().is_white(), words.is_empty()) {
-                (true, _) => format!("{number}. {san}"),
-                (false, true) => format!("{number}... {san}"),
-                (false, false) => san.clone(),
-            });
-            first.get_or_insert(san);
-            position.play_unchecked(m);
-        }
-        (first.unwrap_or_default(), words.join(" "))
+/// The headings over [`figures`].
+fn headings(query: &PositionQuery, shows_before: bool) -> String {
+    let game = query.position.kind();
+    let [first, second] = sides(game);
+    match query.method {
+        Method::Search if query.is_minimax() => "Outcome".to_owned(),
+        Method::Search if shows_before => "  Before    After".to_owned(),
+        Method::Search => "    Eval".to_owned(),
+        _ if game.has_points() => format!("{first:>6}      ±     Lead     Playouts"),
+        _ => format!("{first:>6}      ±    Draw  {second:>6}     Playouts"),
     }
 }
 
-pub fn source(cached: bool, slots: u32) -> String {
-    match (cached, slots) {
-        (true, _) => "from the cache".to_owned(),
-        (false, 1) => "1 slot".to_owned(),
-        (false, slots) => format!("{slots} slots"),
+fn figures(game: GameKind, eval: Eval, before: Option<WhiteScore>) -> String {
+    let [first, second] = sides(game);
+    match (eval, before) {
+        (Eval::Score(after), Some(before)) => format!("{:>8} {:>8}", score(before), score(after)),
+        (Eval::Score(after), None) => format!("{:>8}", score(after)),
+        (Eval::Solved(Value::Win), _) => format!("{first} wins "),
+        (Eval::Solved(Value::Loss), _) => format!("{second} wins "),
+        (Eval::Solved(even), _) => format!("{:7}", even.name()),
+        (Eval::Sampled(tally), _) => shares(game, tally),
     }
 }
 
 /// `+0.31`, `#-3`, or `TB 1-0` for a win that tablebases prove.
-fn eval(eval: WhiteScore) -> String {
+fn score(eval: WhiteScore) -> String {
     match eval.seen_by(Side::White) {
         score if score.is_tablebase() => {
             if score > Score::DRAW { "TB 1-0" } else { "TB 0-1" }.to_owned()
@@ -103,4 +96,25 @@ fn eval(eval: WhiteScore) -> String {
         Score::Cp(1..) => format!("+{eval}"),
         _ => eval.to_string(),
     }
+}
+
+fn shares(game: GameKind, tally: Tally) -> String {
+    let percent = |share: f64| format!("{:5.1}%", 100.0 * share);
+    let (share, rest) = if game.has_points() {
+        (tally.value(), format!("{:>7}", result(tally.mean(tally.lead))))
+    } else {
+        let others = [tally.draws, tally.losses()].map(|sum| percent(tally.mean(sum)));
+        (tally.mean(tally.wins), others.join("  "))
+    };
+    let (low, high) = tally.interval(share);
+    let playouts = HumanCount(tally.playouts).to_string();
+    format!("{}  {:5.1}  {rest}  {playouts:>11}", percent(share), 50.0 * (high - low))
+}
+
+fn sides(game: GameKind) -> [String; 2] {
+    game.sides().map(capital)
+}
+
+fn capital(name: &str) -> String {
+    name[..1].to_uppercase() + &name[1..]
 }

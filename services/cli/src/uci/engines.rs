@@ -6,26 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, ensure};
 use plygrid_api::PositionQuery;
-use plygrid_chess::{Mainline, Root, resolve, side_to_move};
+use plygrid_chess::{Root, move_text, resolve, side_to_move};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
 use plygrid_model::{Evaluation, Limit};
-use plygrid_player::Pace;
-use shakmaty::{Chess, Move};
+use shakmaty::Chess;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::cluster::Cluster;
-
-/// What to search.
-#[derive(Clone, Debug)]
-pub struct Question {
-    pub game: Mainline,
-    pub limit: Limit,
-    pub lines: usize,
-    /// The moves to choose from; empty means all.
-    pub only: Vec<Move>,
-}
+use crate::player::Pace;
 
 /// Clones share one engine and its hash table.
 #[derive(Clone)]
@@ -52,7 +42,8 @@ impl Builtin {
     /// Reports each depth and then the result, of which there is one however early `halt` comes.
     pub async fn search(
         &self,
-        question: Question,
+        query: PositionQuery,
+        root: Root,
         threads: usize,
         mut pace: Option<Pace>,
         halt: &CancellationToken,
@@ -61,9 +52,11 @@ impl Builtin {
         let (driver, stop) = (Arc::clone(&self.0), Arc::new(AtomicBool::new(false)));
         let (sender, mut reports) = mpsc::channel(Limit::MAX_DEPTH as usize);
         let (stopped, started) = (Arc::clone(&stop), Instant::now());
-        let search = tokio::task::spawn_blocking(move || {
-            let Question { game, limit, lines, only } = question;
-            let query = Query { root: &game.end(), limit, lines, only: &only, threads };
+        let searching = tokio::task::spawn_blocking(move || {
+            let only: Vec<_> =
+                query.only.iter().flat_map(|&m| resolve(root.position(), m)).collect();
+            let query =
+                Query { root: &root, limit: query.limit, lines: query.lines, only: &only, threads };
             let mut driver = driver.lock().unwrap_or_else(PoisonError::into_inner);
             driver.search(&query, &stopped, &mut |found| {
                 if pace.as_mut().is_some_and(|pace| pace.is_enough(found, started.elapsed())) {
@@ -83,7 +76,7 @@ impl Builtin {
                 }
             }
         }
-        report(search.await??);
+        report(searching.await??);
         Ok(())
     }
 }
@@ -92,22 +85,17 @@ impl Builtin {
 /// `patience`. Dropping the future cancels the search.
 pub async fn ask_cluster(
     cluster: &Cluster,
-    question: &Question,
+    query: &PositionQuery,
+    root: &Root,
     patience: Option<Duration>,
     mut report: impl FnMut(Evaluation),
 ) -> anyhow::Result<()> {
-    let mut query = PositionQuery::new(question.game.clone());
-    (query.engine, query.only) = (cluster.engine.clone(), question.only.clone());
-    (query.limit, query.lines) = (question.limit, question.lines);
-    (query.width, query.use_cache) = (cluster.width, cluster.use_cache);
-
     let first = timeout(patience.unwrap_or(Duration::MAX), async {
-        let mut updates = cluster.client.analyse_position(&query).await?;
+        let mut updates = cluster.ask(query).await?;
         anyhow::Ok((updates.next().await?, updates))
     });
     let (mut next, mut updates) = first.await.map_err(|_| anyhow!("no answer in time"))??;
-    let root = question.game.end();
-    let is_allowed = |m| question.only.is_empty() || question.only.contains(&m);
+    let is_allowed = |m| query.only.is_empty() || query.only.contains(&move_text(m));
     while let Some(update) = next {
         let lines = update.lines_seen_by(side_to_move(root.position()));
         let found = Evaluation { depth: update.depth, nodes: update.nodes, lines };

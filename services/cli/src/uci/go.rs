@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use plygrid_model::{Limit, Nodes};
-use plygrid_player::{Allotment, Clock};
 use shakmaty::{ByColor, Color};
+
+use crate::player::{Allotment, Clock};
 
 const KEYWORDS: [&str; 12] = [
     "searchmoves",

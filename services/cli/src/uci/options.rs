@@ -10,10 +10,10 @@ use anyhow::{Context, bail};
 use plygrid_api::PositionQuery;
 use plygrid_chess::Book;
 use plygrid_drivers::{EVAL_FILE, EVALUATION, EVALUATIONS, Settings};
-use plygrid_player::Skill;
 
 use super::Args;
 use super::engines::Builtin;
+use crate::player::SkillLevel;
 
 pub const MAX_THREADS: u32 = 1024;
 pub const MAX_HASH_MB: u32 = 65_536;
@@ -21,7 +21,7 @@ pub const MAX_HASH_MB: u32 = 65_536;
 const THREADS: RangeInclusive<u32> = 1..=MAX_THREADS;
 const HASH: RangeInclusive<u32> = 1..=MAX_HASH_MB;
 const MULTIPV: RangeInclusive<u32> = 1..=PositionQuery::ALL_LINES as u32;
-const SKILL: RangeInclusive<u32> = 0..=Skill::FULL.level() as u32;
+const SKILL: RangeInclusive<u32> = 0..=SkillLevel::FULL.level() as u32;
 const OVERHEAD_MS: RangeInclusive<u32> = 0..=10_000;
 /// How the protocol writes an empty string.
 const EMPTY: &str = "<empty>";
@@ -31,7 +31,7 @@ const EMPTY: &str = "<empty>";
 pub struct Options {
     pub threads: u32,
     pub multipv: u32,
-    pub skill: Skill,
+    pub skill: SkillLevel,
     pub overhead: Duration,
     pub chess960: bool,
     pub builtin: Builtin,
@@ -47,7 +47,7 @@ impl Options {
         Ok(Self {
             threads: args.threads,
             multipv: 1,
-            skill: Skill::FULL,
+            skill: SkillLevel::FULL,
             overhead: Duration::from_millis(10),
             chess960: false,
             builtin: Builtin::new(&settings)?,
@@ -114,7 +114,7 @@ impl Options {
             "threads" => self.threads = spin(THREADS)?,
             "hash" => self.restart(Settings { hash_mb: spin(HASH)?, ..self.settings.clone() })?,
             "multipv" => self.multipv = spin(MULTIPV)?,
-            "skill level" => self.skill = Skill::new(spin(SKILL)? as u8),
+            "skill level" => self.skill = SkillLevel::new(spin(SKILL)? as u8),
             "move overhead" => self.overhead = Duration::from_millis(spin(OVERHEAD_MS)?.into()),
             // It is declared so that GUIs send `go ponder`, which needs no preparation.
             "ponder" => _ = check()?,

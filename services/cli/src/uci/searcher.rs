@@ -5,19 +5,20 @@ use std::io;
 use std::time::Duration;
 
 use fastrand::Rng;
+use plygrid_api::PositionQuery;
 use plygrid_chess::{Mainline, move_text, parse_move};
 use plygrid_model::{Evaluation, Limit, Score};
-use plygrid_player::{Allotment, Pace, from_book};
 use shakmaty::{CastlingMode, Chess, Move, Position};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::engines::{Question, ask_cluster};
+use super::engines::ask_cluster;
 use super::go::Go;
 use super::options::Options;
 use super::output::{Notation, say, score_text, tell};
 use crate::cluster::Cluster;
+use crate::player::{Allotment, Pace, from_book};
 
 /// What the built-in engine may spend on a move that is already due: about a millisecond.
 const AT_ONCE: Limit = Limit::nodes(2000);
@@ -83,11 +84,12 @@ impl Searcher {
         if let Some(m) = book.and_then(|book| from_book(book, position, &only, &mut self.rng)) {
             return tell("book move").map(|()| notation.best_move(&[move_text(m)]));
         }
-        let mut limit = go.limit();
-        limit.depth = limit.depth.into_iter().chain(options.skill.max_depth()).min();
-        let lines = options.skill.lines().max(options.multipv as usize);
-        let question = Question { game: game.clone(), limit, lines, only };
-        let found = self.search(order, question, &notation).await?;
+        let mut query = PositionQuery::new(game.clone());
+        query.limit = go.limit();
+        query.limit.depth = query.limit.depth.into_iter().chain(options.skill.max_depth()).min();
+        query.lines = options.skill.lines().max(options.multipv as usize);
+        query.only = only.into_iter().map(move_text).collect();
+        let found = self.search(order, query, &notation).await?;
         let line =
             found.as_ref().and_then(|found| options.skill.choose(&found.lines, &mut self.rng));
         Ok(line.and_then(|line| notation.best_move(&line.pv)))
@@ -96,13 +98,13 @@ impl Searcher {
     async fn search(
         &self,
         order: &Order,
-        mut question: Question,
+        mut query: PositionQuery,
         notation: &Notation,
     ) -> io::Result<Option<Evaluation>> {
         let allotment = order.go.allotment(notation.root.position().turn(), order.options.overhead);
         // While pondering, the clock has not started, and only the timer knows when it does.
         let on_clock = allotment.filter(|_| !order.go.ponder);
-        question.limit.movetime = on_clock.map(|time| time.target.max(MIN_MOVETIME));
+        query.limit.movetime = on_clock.map(|time| time.target.max(MIN_MOVETIME));
         let (started, halt) = (Instant::now(), order.signals.stop.child_token());
         let mut findings = Findings { order, notation, started, halt: &halt, newest: None };
         let timer = async {
@@ -111,7 +113,7 @@ impl Searcher {
             pending().await
         };
         tokio::select! {
-            searched = self.consult(question, on_clock, &mut findings) => searched?,
+            searched = self.consult(query, on_clock, &mut findings) => searched?,
             () = timer => {}
         }
         if let Some(moves) = order.go.mate.filter(|_| !findings.has_mate()) {
@@ -123,14 +125,15 @@ impl Searcher {
     /// Asks the cluster if there is one, and the built-in engine unless that gave a move.
     async fn consult(
         &self,
-        mut question: Question,
+        mut query: PositionQuery,
         time: Option<Allotment>,
         findings: &mut Findings<'_>,
     ) -> io::Result<()> {
         let (order, mut halt) = (findings.order, findings.halt.clone());
+        let root = &findings.notation.root;
         if let Some(cluster) = &self.cluster {
             let patience = time.map(|time| time.target);
-            let asking = ask_cluster(cluster, &question, patience, |found| findings.note(found));
+            let asking = ask_cluster(cluster, &query, root, patience, |found| findings.note(found));
             let cause = halt.run_until_cancelled(asking).await.and_then(Result::err);
             match (cause, findings.newest.is_some()) {
                 (None, true) => return Ok(()),
@@ -143,22 +146,22 @@ impl Searcher {
                 (None, false) => tell("cluster: no answer yet; the built-in engine stands in")?,
             }
             if halt.is_cancelled() {
-                (question.limit, halt) = (AT_ONCE, CancellationToken::new());
+                (query.limit, halt) = (AT_ONCE, CancellationToken::new());
             } else if !order.go.infinite && !order.go.ponder {
                 // A depth or a node count that was meant for a cluster could take days here.
-                question.limit.movetime =
-                    question.limit.movetime.or(Limit::POSITION_DEFAULT.movetime);
+                query.limit.movetime = query.limit.movetime.or(Limit::POSITION_DEFAULT.movetime);
             }
         }
         // With the whole of its time, the engine can spend on each move what that move needs.
         let flexible = time.filter(|time| time.is_flexible && self.cluster.is_none());
         if let Some(time) = flexible {
-            question.limit.movetime = Some(time.deadline.max(MIN_MOVETIME));
+            query.limit.movetime = Some(time.deadline.max(MIN_MOVETIME));
         }
         let pace = flexible.map(|time| Pace::new(time.target));
         let (builtin, threads) = (&order.options.builtin, order.options.threads as usize);
-        let searched =
-            builtin.search(question, threads, pace, &halt, |found| findings.note(found)).await;
+        let searched = builtin
+            .search(query, root.clone(), threads, pace, &halt, |found| findings.note(found))
+            .await;
         searched.or_else(|cause| tell(format_args!("the search failed: {cause}")))
     }
 }

@@ -2,7 +2,7 @@
 
 mod cluster;
 mod games;
-pub(crate) mod position;
+mod position;
 mod status;
 mod worker;
 

@@ -1,29 +1,22 @@
 //! `AnalysePosition`.
 
-use plygrid_api::{Method, PositionQuery, ProbeQuery, v1};
+use plygrid_api::{PositionQuery, Update, v1};
 use tonic::{Request, Status};
 
-use super::{Responses, caller, deadline};
+use super::{Responses, caller, deadline, responses};
 use crate::services::Services;
-use crate::{Coordinator, position};
 
-pub(crate) async fn analyse(
-    services: &Services,
+pub(super) async fn analyse(
+    Services { context, positions, .. }: &Services,
     request: Request<v1::AnalysePositionRequest>,
 ) -> Result<Responses<v1::AnalysePositionResponse>, Status> {
-    let coordinator = Coordinator(services.clone());
-    let (caller, deadline) = (caller(&request)?, deadline(&request));
-    if !request.get_ref().is_chess_search() {
-        let mut query = ProbeQuery::try_from(request.into_inner())?;
-        // The whole tree of tic-tac-toe takes less than any cap allows.
-        if !matches!(query.method, Method::Minimax { .. }) {
-            caller.check_effort(query.limit)?;
-        }
-        query.width = caller.width(query.width);
-        return position::probe(&coordinator, &caller.name, query, deadline).await;
-    }
-    let mut query = PositionQuery::try_from(request.into_inner())?;
-    caller.check_effort(query.limit)?;
-    query.width = caller.width(query.width);
-    position::analyse(&coordinator, &caller.name, query, deadline).await
+    let caller = caller(&request)?;
+    let deadline = deadline(&request);
+    let query = PositionQuery::try_from(request.into_inner())?;
+    let analysis = positions.analyse(context, &caller, query, deadline).await?;
+    let engine = analysis.engine.as_ref().map(v1::Engine::from);
+    Ok(responses(analysis.updates, move |update: Update| v1::AnalysePositionResponse {
+        engine: engine.clone(),
+        ..update.into()
+    }))
 }

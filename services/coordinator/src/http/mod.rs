@@ -12,7 +12,6 @@ mod jobs;
 mod output;
 mod page;
 mod position;
-mod query;
 mod refusal;
 mod reply;
 mod rules;

@@ -1,69 +1,57 @@
-//! `/api/position`: the updates of `AnalysePosition`, as `plygrid position --json` writes them.
+//! `/api/position`: a position's updates, as `plygrid position --json` writes them.
 
 use axum::extract::State;
-use futures_util::{Stream, StreamExt, TryStreamExt};
-use plygrid_api::convert::InvalidField;
-use plygrid_api::{PositionQuery, ProbeQuery, v1};
-use plygrid_views::{probe, search};
-use tonic::Status;
+use futures_util::{Stream, TryStreamExt};
+use plygrid_api::{PositionOptions, PositionQuery, Update};
+use plygrid_views::update::{self, UpdateJson};
 
 use super::extract::Json;
-use super::query::Query;
 use super::{Reply, reply};
-use crate::Coordinator;
 use crate::access::Caller;
+use crate::error::{Error, Result};
+use crate::services::Services;
 
+/// Analyse a position, and answer once
+///
+/// Without a limit, the search takes 5 seconds. `infinite` needs the stream.
+#[utoipa::path(post, path = "/api/position", operation_id = "analysePosition",
+    request_body = PositionOptions,
+    responses((status = 200, description = "The final update.", body = UpdateJson)))]
 pub(super) async fn analyse(
-    State(coordinator): State<Coordinator>,
+    State(services): State<Services>,
     caller: Caller,
-    Json(query): Json<Query>,
+    Json(options): Json<PositionOptions>,
 ) -> Reply {
-    if query.infinite {
+    if options.infinite {
         let cause = "such a search has no last answer; ask /api/position/stream";
-        return Err(InvalidField::new("infinite", cause).into());
+        return Err(Error::invalid("infinite", cause));
     }
-    let updates = updates(coordinator, caller, query).await?;
-    let last = updates.try_fold(None, async |_, update| Ok(Some(update))).await?;
-    Ok(reply::written(last.ok_or_else(|| Status::internal("the search ended without a word"))?))
+    let lines = json_lines(&services, &caller, options).await?;
+    let last = lines.try_fold(None, async |_, line| Ok(Some(line))).await?;
+    Ok(reply::written(last.ok_or_else(|| Error::internal("the search ended without a word"))?))
 }
 
+/// Analyse a position, and stream better answers as they are found
+#[utoipa::path(post, path = "/api/position/stream", operation_id = "streamPosition",
+    request_body = PositionOptions,
+    responses((status = 200, content_type = "application/x-ndjson",
+        description = "JSON Lines: an `Update` on each. The last is final, or is an `Error`. \
+            Spaces before a line keep a silent connection open.")))]
 pub(super) async fn stream(
-    State(coordinator): State<Coordinator>,
+    State(services): State<Services>,
     caller: Caller,
-    Json(query): Json<Query>,
+    Json(options): Json<PositionOptions>,
 ) -> Reply {
-    Ok(reply::json_lines(updates(coordinator, caller, query).await?))
+    Ok(reply::json_lines(json_lines(&services, &caller, options).await?))
 }
 
-/// Each as a line of JSON.
-async fn updates(
-    coordinator: Coordinator,
-    caller: Caller,
-    query: Query,
-) -> Result<impl Stream<Item = Result<Vec<u8>, Status>>, Status> {
-    let request = v1::AnalysePositionRequest::try_from(query)?;
-    let asked = if request.is_chess_search() {
-        Asked::Search(request.clone().try_into()?)
-    } else {
-        Asked::Probe(request.clone().try_into()?)
-    };
-    let responses = crate::grpc::position::analyse(&coordinator, caller.request(request)).await?;
-    Ok(responses.map(move |response| {
-        asked.show(response?).map_err(|cause| Status::internal(cause.to_string()))
-    }))
-}
-
-enum Asked {
-    Search(PositionQuery),
-    Probe(ProbeQuery),
-}
-
-impl Asked {
-    fn show(&self, response: v1::AnalysePositionResponse) -> Result<Vec<u8>, InvalidField> {
-        let last = response.r#final;
-        Ok(match self {
-            Self::Search(query) => reply::line(&search::json(query, &response.try_into()?, last)),
-            Self::Probe(query) => reply::line(&probe::json(query, &response.try_into()?, last)),
-        })
-    }
+async fn json_lines(
+    Services { context, positions, .. }: &Services,
+    caller: &Caller,
+    options: PositionOptions,
+) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+    let query = PositionQuery::try_from(options)?;
+    let analysis = positions.analyse(context, caller, query.clone(), None).await?;
+    let line = move |found: Update| update::json(&query, &found, found.is_final) + "\n";
+    Ok(analysis.updates.map_ok(line).map_ok(String::into_bytes))
 }

@@ -1,7 +1,6 @@
 //! What the rules alone can answer, with no worker: legal moves, the evaluation's terms, a count.
 
-use plygrid_api::v1;
-use plygrid_chess::Mainline;
+use plygrid_api::{ChessFields, GoFields};
 use plygrid_go::score::Survey;
 use plygrid_views::board::Board;
 use plygrid_views::explanation;
@@ -10,23 +9,22 @@ use tokio::sync::Semaphore;
 use tonic::Status;
 
 use super::extract::Json;
-use super::query::{ChessPosition, GoPosition};
 use super::{Reply, reply};
 
 /// A count runs playouts in this process, which must not starve the scheduler of its cores.
 pub(super) static COUNTING: Semaphore = Semaphore::const_new(1);
 
-pub(super) async fn board(Json(position): Json<ChessPosition>) -> Reply {
-    Ok(reply::json(&Board::of(&Mainline::try_from(&v1::Chess::from(position))?)))
+pub(super) async fn board(Json(position): Json<ChessFields>) -> Reply {
+    Ok(reply::json(&Board::of(&position.game()?)))
 }
 
-pub(super) async fn explain(Json(position): Json<ChessPosition>) -> Reply {
-    let game = Mainline::try_from(&v1::Chess::from(position))?;
+pub(super) async fn explain(Json(position): Json<ChessFields>) -> Reply {
+    let game = position.game()?;
     Ok(reply::json(&explanation::json(game.end().position())))
 }
 
-pub(super) async fn score(Json(position): Json<GoPosition>) -> Reply {
-    let position = plygrid_go::Position::try_from(&v1::Go::try_from(position)?)?;
+pub(super) async fn score(Json(position): Json<GoFields>) -> Reply {
+    let position = position.position()?;
     let turn = COUNTING.acquire().await;
     let counting = tokio::task::spawn_blocking(move || {
         let _turn = turn;

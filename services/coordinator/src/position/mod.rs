@@ -1,84 +1,119 @@
 //! Analyses one position: by the rules if the game is over, from the cache if that is good enough,
 //! and otherwise by a search that identical requests share.
+//!
+//! Every game and method takes the same path. A [`Request`] picks a planner, which decides what
+//! each slot does, and the [`driver`] runs that planner on slots that the scheduler lends it.
 
-mod conduct;
-mod probing;
-mod search;
-mod searches;
+mod cache;
+mod driver;
+mod look_up;
+mod request;
+mod shared;
+mod slots;
 mod snapshot;
 mod stream;
-mod subject;
+#[cfg(test)]
+mod tests;
 
-use plygrid_api::{PositionQuery, v1};
-use plygrid_model::{Score, Skill};
+use std::sync::Arc;
+
+use plygrid_api::{PositionQuery, Update};
+use plygrid_model::{EngineInfo, Found};
 use tokio::time::Instant;
-use tonic::Status;
 
-pub(crate) use self::probing::analyse as probe;
-use self::searches::Searches;
+pub(crate) use self::look_up::look_up;
+use self::request::Request;
+use self::shared::SharedSearches;
 use self::snapshot::Snapshot;
-pub(crate) use self::stream::Responses;
-use self::subject::{Subject, Terms};
-use crate::scheduler::{Origin, Owner};
-use crate::{Coordinator, engines};
+use self::stream::Updates;
+use crate::access::Caller;
+use crate::context::Context;
+use crate::engines;
+use crate::error::{Error, ErrorKind, Result};
+use crate::scheduler::{Origin, Owner, slots_for};
 
-/// The searches in flight, of both kinds.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct InFlight {
-    searches: Searches<Terms, Snapshot>,
-    probings: Searches<probing::Terms, v1::AnalysePositionResponse>,
+/// The answer to a query.
+pub(crate) struct Analysis {
+    /// `None` if the game is over, which takes no engine to see.
+    pub engine: Option<EngineInfo>,
+    /// They end in exactly one final update, or in an error. Dropping them cancels the request.
+    pub updates: Updates,
 }
 
-impl InFlight {
+/// A cheap, cloneable handle on the searches that are running.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Positions {
+    searches: SharedSearches,
+}
+
+impl Positions {
+    /// Starts to analyse a position, within the caller's caps.
+    pub async fn analyse(
+        &self,
+        context: &Context,
+        caller: &Caller,
+        mut query: PositionQuery,
+        deadline: Option<Instant>,
+    ) -> Result<Analysis> {
+        // The whole tree of tic-tac-toe takes less than any cap allows.
+        if !query.is_minimax() {
+            caller.check_effort(query.limit)?;
+        }
+        query.width = caller.width(query.width);
+        self.start(context, &caller.name, query, deadline).await
+    }
+
     /// Waits until every search has ended and stored what it found.
     pub async fn ended(&self) {
-        tokio::join!(self.searches.ended(), self.probings.ended());
+        self.searches.ended().await;
     }
-}
 
-pub(crate) async fn analyse(
-    coordinator: &Coordinator,
-    owner: &Owner,
-    query: PositionQuery,
-    deadline: Option<Instant>,
-) -> Result<Responses, Status> {
-    let root = query.game.end();
-    if let Some(score) = root.settled() {
-        let ending =
-            if score == Score::DRAW { v1::Ending::Stalemate } else { v1::Ending::Checkmate };
-        return Ok(stream::once(v1::AnalysePositionResponse {
-            r#final: true,
-            ending: ending.into(),
-            ..Default::default()
-        }));
+    async fn start(
+        &self,
+        context: &Context,
+        owner: &Owner,
+        query: PositionQuery,
+        deadline: Option<Instant>,
+    ) -> Result<Analysis> {
+        if let Some(ending) = query.position.ending() {
+            let mut update = Update::default();
+            update.is_final = true;
+            update.ending = Some(ending);
+            return Ok(Analysis { engine: None, updates: stream::once(update) });
+        }
+        let engine = context.engines.choose(query.skill(), &query.engine, None, deadline).await?;
+        if let Some(game) = query.chess_search() {
+            engines::check_can_play(&engine, game.root())
+                .map_err(|cause| Error::new(ErrorKind::Precondition, cause))?;
+        }
+        let request = Arc::new(Request::new(query, engine.clone()));
+        let updates = match request.look_up(context).await {
+            Some(cached) if cached.is_final => stream::once(cached.to_update(&request)),
+            cached => self.search(context, owner, request, cached, deadline)?,
+        };
+        Ok(Analysis { engine: Some(engine), updates })
     }
-    let engine =
-        engines::choose(coordinator, Skill::ChessSearch, &query.engine, None, deadline).await?;
-    engines::check_can_play(&engine, &root).map_err(Status::failed_precondition)?;
-    let subject = Subject::new(root, engine, &query);
-    let mode = query.game.mode();
 
-    let known = subject.look_up(&coordinator.cache).await;
-    let first = known.map(|(evaluation, is_final)| Snapshot {
-        evaluation,
-        is_final,
-        cached: true,
-        slots: 0,
-    });
-    let answer = first.as_ref().filter(|first| first.is_final);
-    if subject.terms.cacheable && coordinator.cache.is_up().is_some() {
-        coordinator.metrics.looked_up(answer.is_some().into(), answer.is_none().into());
+    /// Joins or starts the search for `request`, for which what is `cached` is not enough.
+    fn search(
+        &self,
+        context: &Context,
+        owner: &Owner,
+        request: Arc<Request>,
+        cached: Option<Snapshot>,
+        deadline: Option<Instant>,
+    ) -> Result<Updates> {
+        let news = self.searches.join(request.key(), |search| {
+            let slots = slots_for(&context.scheduler.offers().borrow(), &request.engine.id);
+            let planner = request.planner(slots, cached.as_ref().map(|cached| &cached.found));
+            let origin = Origin::new(&request.engine.id, owner);
+            driver::run(context.clone(), Arc::clone(&request), planner, origin, search)
+        })?;
+        // Playouts go on from the cache's. An engine starts afresh, so its client gets the cache's
+        // answer for the meantime.
+        let shown = cached.filter(|cached| matches!(cached.found, Found::Evaluations(_)));
+        let first = shown.as_ref().map(|shown| shown.to_update(&request));
+        let render = move |found: Snapshot| Some(found.after(shown.as_ref())?.to_update(&request));
+        Ok(stream::follow(first, news, render, deadline))
     }
-    if let Some(answer) = answer {
-        return Ok(stream::once(answer.to_response(&subject, mode)));
-    }
-    let news = coordinator.in_flight.searches.join(&subject.terms, |entry| {
-        let (coordinator, subject, origin) =
-            (coordinator.clone(), subject.clone(), Origin::new(&subject.engine.id, owner));
-        async move { search::run(&coordinator, &subject, origin, entry).await }
-    })?;
-    let shown = first.as_ref().map(|cached| cached.to_response(&subject, mode));
-    let render =
-        move |found: Snapshot| Some(found.beside(first.as_ref())?.to_response(&subject, mode));
-    Ok(stream::follow(shown, news, render, deadline))
 }

@@ -6,7 +6,7 @@ use shakmaty::Position;
 
 /// How the rules end a game between players who claim every draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum GameEnd {
     Checkmate {
         winner: Side,
     },
@@ -18,7 +18,7 @@ pub enum Ending {
     Repetition,
 }
 
-impl Ending {
+impl GameEnd {
     pub fn of(root: &Root) -> Option<Self> {
         let position = root.position();
         if position.is_checkmate() {
@@ -63,22 +63,22 @@ mod tests {
 
     use super::*;
 
-    fn ending(fen: &str, moves: &str) -> Option<Ending> {
+    fn ending(fen: &str, moves: &str) -> Option<GameEnd> {
         let moves: Vec<_> = moves.split_whitespace().collect();
-        Ending::of(&Mainline::parse(parse_any_fen(fen).unwrap(), &moves).unwrap().end())
+        GameEnd::of(&Mainline::parse(parse_any_fen(fen).unwrap(), &moves).unwrap().end())
     }
 
     #[test]
     fn a_mate_on_the_fiftieth_move_is_no_draw() {
         let fen = "k7/8/1K6/8/8/8/8/7R w - - 99 80";
-        assert_eq!(ending(fen, "Rh8"), Some(Ending::Checkmate { winner: Side::White }));
-        assert_eq!(ending(fen, "Rh7"), Some(Ending::FiftyMoves));
+        assert_eq!(ending(fen, "Rh8"), Some(GameEnd::Checkmate { winner: Side::White }));
+        assert_eq!(ending(fen, "Rh7"), Some(GameEnd::FiftyMoves));
     }
 
     #[test]
     fn only_the_third_occurrence_is_a_repetition() {
         let (fen, there_and_back) = ("k7/8/8/8/8/8/8/K6R w - -", "Rh2 Kb8 Rh1 Ka8 ");
         assert_eq!(ending(fen, there_and_back), None);
-        assert_eq!(ending(fen, &there_and_back.repeat(2)), Some(Ending::Repetition));
+        assert_eq!(ending(fen, &there_and_back.repeat(2)), Some(GameEnd::Repetition));
     }
 }

@@ -1,4 +1,4 @@
-//! A search tree in each slot. After every probe, a slot tells what it has found at its top nodes,
+//! A search tree in each slot. After every step, a slot tells what it has found at its top nodes,
 //! and before the next it hears the sum of the others'.
 
 use std::cmp::Reverse;
@@ -6,18 +6,18 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Policy, Probe, Statistics,
+    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Nodes, Probe, Statistics, Work,
 };
 
-use super::{Pace, Planner};
-use crate::SlotKey;
+use super::{Pace, Sampling};
+use crate::{Planner, SlotKey};
 
 /// Every tree's top passes through the coordinator ten times a second.
 const MOST_TREES: u64 = 64;
 const SHARED_BRANCHES: usize = 24;
 /// Each of several trees is merged about this often in a search that has a limit.
 const ROUNDS: u64 = 24;
-const SHORTEST_PROBE: u64 = 16;
+const SHORTEST_STEP: u64 = 16;
 
 /// For each node, by its path, the counts of its moves.
 type Top = BTreeMap<Vec<Code>, BTreeMap<Code, Counts>>;
@@ -31,10 +31,8 @@ struct Report {
 
 #[derive(Debug)]
 pub struct Trees {
+    sampling: Sampling,
     only: Vec<MoveText>,
-    seed: u64,
-    policy: Policy,
-    total: u64,
     /// Whether the engine can hear of other trees. If not, more than one is no use.
     can_merge: bool,
     reports: BTreeMap<SlotKey, Report>,
@@ -44,29 +42,22 @@ pub struct Trees {
     /// Those that have been played or are owed.
     allotted: u64,
     pace: Pace,
+    spent: Nodes,
 }
 
 impl Trees {
-    /// Spends `total` playouts on the best of the moves in `only`, or of all if that is empty.
-    pub fn new(
-        only: Vec<MoveText>,
-        seed: u64,
-        policy: Policy,
-        total: u64,
-        can_merge: bool,
-    ) -> Self {
-        let (reports, sum, running) = Default::default();
+    /// Looks for the best of the moves in `only`, or of all if that is empty.
+    pub fn new(sampling: Sampling, only: Vec<MoveText>, can_merge: bool) -> Self {
         Self {
+            sampling,
             only,
-            seed,
-            policy,
-            total,
             can_merge,
-            reports,
-            sum,
-            running,
+            reports: BTreeMap::new(),
+            sum: Top::new(),
+            running: BTreeMap::new(),
             allotted: 0,
-            pace: Pace(SHORTEST_PROBE),
+            pace: Pace(SHORTEST_STEP),
+            spent: Nodes(0),
         }
     }
 
@@ -92,37 +83,36 @@ impl Trees {
 impl Planner for Trees {
     fn wanted(&self) -> usize {
         let trees = if self.can_merge {
-            (self.total / (4 * SHORTEST_PROBE)).clamp(1, MOST_TREES)
+            (self.sampling.total / (4 * SHORTEST_STEP)).clamp(1, MOST_TREES)
         } else {
             1
         };
         if self.is_done() { 0 } else { trees as usize }
     }
 
-    fn next_probe(&mut self, slot: SlotKey, slots: usize) -> Option<Probe> {
+    fn next_task(&mut self, slot: SlotKey, slots: usize, _: Duration) -> Option<Work> {
+        let Sampling { seed, policy, total, .. } = self.sampling;
         let is_alone = slots == 1 && self.reports.keys().all(|&other| other == slot);
-        let round = if is_alone { u64::MAX } else { self.total / (ROUNDS * slots as u64) };
-        // KataGo starts every probe afresh, so its probes double.
+        let round = if is_alone { u64::MAX } else { total / (ROUNDS * slots as u64) };
+        // KataGo starts every step afresh, so its steps double.
         let wanted = if self.can_merge { round.min(self.pace.0) } else { self.allotted };
-        let playouts = wanted.max(SHORTEST_PROBE).min(self.total - self.allotted);
-        (playouts > 0).then(|| self.running.insert(slot, playouts))?;
+        let playouts = wanted.max(SHORTEST_STEP).min(total - self.allotted);
+        if playouts == 0 {
+            return None;
+        }
+        self.running.insert(slot, playouts);
         self.allotted += playouts;
+        self.spent += Nodes(playouts);
         let fresh = (!self.reports.contains_key(&slot))
-            .then(|| self.seed.wrapping_add((self.reports.len() as u64) << 48));
+            .then(|| seed.wrapping_add((self.reports.len() as u64) << 48));
         self.reports.entry(slot).or_default();
         let (heard, branches) = if is_alone || !self.can_merge {
             (Vec::new(), 0)
         } else {
             (self.heard_by(slot), SHARED_BRANCHES)
         };
-        Some(Probe::Grow(Growth {
-            fresh,
-            policy: self.policy,
-            playouts,
-            only: self.only.clone(),
-            heard,
-            branches,
-        }))
+        let growth = Growth { fresh, policy, playouts, only: self.only.clone(), heard, branches };
+        Some(Work::Probe(self.sampling.position.clone(), Probe::Grow(growth)))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {
@@ -155,11 +145,15 @@ impl Planner for Trees {
     }
 
     fn is_done(&self) -> bool {
-        self.allotted == self.total && self.running.is_empty()
+        self.allotted == self.sampling.total && self.running.is_empty()
     }
 
-    fn worth_keeping(&self) -> Vec<Statistics> {
-        if let Some(Found::Statistics(found)) = self.answer() { vec![found] } else { Vec::new() }
+    fn worth_keeping(&self) -> Vec<Found> {
+        Vec::from_iter(self.answer())
+    }
+
+    fn spent(&self) -> Nodes {
+        self.spent
     }
 
     /// The most visited move is the best. Each has the line of the tree that knows it best.

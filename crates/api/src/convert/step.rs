@@ -1,78 +1,70 @@
-//! Conversions for probes and their answers, between coordinator and workers.
+//! Conversions for steps and their answers, between coordinator and workers.
 
 use plygrid_model::{
     Branch, Candidate, Code, Counts, Evaluation, Found, GameKind, Growth, MoveText, Policy, Probe,
     Solution, Statistics, Transit,
 };
 
-use super::probe::{policy, value};
+use super::update::value;
 use super::worker::spaced;
 use super::{InvalidField, move_texts};
 use crate::v1;
 use crate::v1::probe::Kind;
 
-pub(super) fn encode(position: &Transit, probe: &Probe) -> v1::Probe {
-    let (policy, kind) = match *probe {
-        Probe::Playouts { seed, policy, ref batches } => {
+pub(super) fn encode(position: &Transit, step: &Probe) -> v1::Probe {
+    let kind = match *step {
+        Probe::Playouts { seed, ref batches, .. } => {
             let batches = batches.iter().map(|(m, numbers)| v1::PlayoutBatch {
                 r#move: m.to_string(),
                 start: numbers.start,
                 end: numbers.end,
             });
-            (policy, Kind::Playouts(v1::Playouts { seed, batches: batches.collect() }))
+            Kind::Playouts(v1::Playouts { seed, batches: batches.collect() })
         }
-        Probe::Grow(Growth { fresh, policy, playouts, ref only, ref heard, branches }) => {
-            let (only, heard) = (spaced(only), heard.iter().map(Into::into).collect());
-            (
-                policy,
-                Kind::Growth(v1::Growth {
-                    fresh,
-                    playouts,
-                    only,
-                    heard,
-                    branches: branches as u32,
-                }),
-            )
-        }
+        Probe::Grow(ref growth) => Kind::Growth(v1::Growth {
+            fresh: growth.fresh,
+            playouts: growth.playouts,
+            only: spaced(&growth.only),
+            heard: growth.heard.iter().map(Into::into).collect(),
+            branches: growth.branches as u32,
+        }),
         Probe::Solve { first, depth, pruning } => {
-            (Policy::Guided, Kind::Solve(v1::Solve { r#move: first.to_string(), depth, pruning }))
+            Kind::Solve(v1::Solve { r#move: first.to_string(), depth, pruning })
         }
     };
     v1::Probe {
         game: position.game.name().to_owned(),
         position: position.text.clone(),
-        uniform: policy == Policy::Uniform,
+        uniform: step.policy() == Policy::Uniform,
         kind: Some(kind),
     }
 }
 
-pub(super) fn decode(probe: v1::Probe) -> Result<(Transit, Probe), InvalidField> {
-    let game = GameKind::from_name(&probe.game)
-        .ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
-    let (policy, one_move) = (policy(probe.uniform), |text: &str| line(text).map(|line| line[0]));
-    let kind = match probe.kind.ok_or_else(|| InvalidField::missing("kind"))? {
+pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, Probe), InvalidField> {
+    let game = GameKind::from_name(&sent.game);
+    let game = game.ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
+    let policy = Policy::new(sent.uniform);
+    let one_move = |text: &str| line(text).map(|line| line[0]);
+    let step = match sent.kind.ok_or_else(|| InvalidField::missing("kind"))? {
         Kind::Playouts(v1::Playouts { seed, batches }) => {
             let batches = batches
                 .iter()
                 .map(|batch| one_move(&batch.r#move).map(|m| (m, batch.start..batch.end)));
             Probe::Playouts { seed, policy, batches: batches.collect::<Result<_, _>>()? }
         }
-        Kind::Growth(v1::Growth { fresh, playouts, only, heard, branches }) => {
-            let (only, heard) = (move_texts("only", only.split_ascii_whitespace())?, all(heard)?);
-            Probe::Grow(Growth {
-                fresh,
-                policy,
-                playouts,
-                only,
-                heard,
-                branches: branches as usize,
-            })
-        }
+        Kind::Growth(growth) => Probe::Grow(Growth {
+            fresh: growth.fresh,
+            policy,
+            playouts: growth.playouts,
+            only: move_texts("only", growth.only.split_ascii_whitespace())?,
+            heard: all(growth.heard)?,
+            branches: growth.branches as usize,
+        }),
         Kind::Solve(v1::Solve { r#move, depth, pruning }) => {
             Probe::Solve { first: one_move(&r#move)?, depth, pruning }
         }
     };
-    Ok((Transit { game, text: probe.position }, kind))
+    Ok((Transit { game, text: sent.position }, step))
 }
 
 fn line(text: &str) -> Result<Vec<MoveText>, InvalidField> {
@@ -167,14 +159,11 @@ impl From<&Found> for v1::TaskResult {
                 Self { solutions: all.iter().map(solution).collect(), ..Self::default() }
             }
             Found::Statistics(Statistics { candidates, branches }) => {
-                let (candidates, branches) = (
-                    candidates.iter().map(candidate).collect(),
-                    branches.iter().map(Into::into).collect(),
-                );
-                Self {
-                    statistics: Some(v1::Statistics { candidates, branches }),
-                    ..Self::default()
-                }
+                let statistics = Some(v1::Statistics {
+                    candidates: candidates.iter().map(candidate).collect(),
+                    branches: branches.iter().map(Into::into).collect(),
+                });
+                Self { statistics, ..Self::default() }
             }
         }
     }

@@ -1,16 +1,16 @@
-//! Minimax with each root move as a probe of its own, so that every move gets its exact value.
+//! Minimax with each root move as a step of its own, so that every move gets its exact value.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Found, MoveText, Probe, Solution, Statistics, Value};
+use plygrid_model::{Found, MoveText, Nodes, Probe, Solution, Transit, Value, Work};
 
-use super::Planner;
-use crate::SlotKey;
+use crate::{Planner, SlotKey};
 
 #[derive(Debug)]
 pub struct Solver {
+    position: Transit,
     depth: u32,
     pruning: bool,
     waiting: Vec<MoveText>,
@@ -19,8 +19,15 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn new(moves: Vec<MoveText>, depth: u32, pruning: bool) -> Self {
-        Self { depth, pruning, waiting: moves, running: BTreeMap::new(), solved: Vec::new() }
+    pub fn new(position: Transit, moves: Vec<MoveText>, depth: u32, pruning: bool) -> Self {
+        Self {
+            position,
+            depth,
+            pruning,
+            waiting: moves,
+            running: BTreeMap::new(),
+            solved: Vec::new(),
+        }
     }
 }
 
@@ -29,10 +36,11 @@ impl Planner for Solver {
         self.waiting.len() + self.running.len()
     }
 
-    fn next_probe(&mut self, slot: SlotKey, _: usize) -> Option<Probe> {
+    fn next_task(&mut self, slot: SlotKey, _: usize, _: Duration) -> Option<Work> {
         let first = self.waiting.pop()?;
         self.running.insert(slot, first);
-        Some(Probe::Solve { first, depth: self.depth, pruning: self.pruning })
+        let step = Probe::Solve { first, depth: self.depth, pruning: self.pruning };
+        Some(Work::Probe(self.position.clone(), step))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, _: Duration) -> bool {
@@ -63,7 +71,12 @@ impl Planner for Solver {
     }
 
     /// Solving again is as quick as looking up.
-    fn worth_keeping(&self) -> Vec<Statistics> {
+    fn worth_keeping(&self) -> Vec<Found> {
         Vec::new()
+    }
+
+    /// Its nodes are too cheap to count beside an engine's.
+    fn spent(&self) -> Nodes {
+        Nodes(0)
     }
 }

@@ -1,12 +1,8 @@
-//! The client's end of `AnalysePosition`.
+//! What is found out about a position, and the client's end of `AnalysePosition`.
 
-use std::marker::PhantomData;
-use std::num::NonZero;
 use std::time::{Duration, Instant};
 
-use plygrid_chess::Mainline;
-use plygrid_model::{Limit, Line, MoveText, Nodes, Side, WhiteScore};
-use shakmaty::Move;
+use plygrid_model::{Ending, Line, MoveText, Nodes, Side, Tally, Value, WhiteScore};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Streaming};
@@ -18,83 +14,38 @@ use crate::{Backoff, Client, ClientError, v1};
 /// How long a coordinator may take to come back in the middle of a search.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// What to find out about the position at the end of a game.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PositionQuery {
-    pub game: Mainline,
-    /// The name of an engine on offer, or `auto`.
-    pub engine: String,
-    /// For each slot. [`Limit::NONE`] searches until the updates are dropped.
-    pub limit: Limit,
-    /// How many of the best moves to score. More than there are ranks them all.
-    pub lines: usize,
-    /// The moves to consider; empty means all.
-    pub only: Vec<Move>,
-    /// The most slots to use.
-    pub width: Option<NonZero<u32>>,
-    pub use_cache: bool,
+/// What a move is worth. Its kind follows from the query's method.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Eval {
+    /// A chess engine's score.
+    Score(WhiteScore),
+    /// The results of playouts or a tree search, for the side to move.
+    Sampled(Tally),
+    /// The result of minimax, for the side to move.
+    Solved(Value),
 }
 
-impl PositionQuery {
-    /// More lines than any position has moves.
-    pub const ALL_LINES: usize = 512;
-
-    /// Asks for the best move, in the default time.
-    pub fn new(game: Mainline) -> Self {
-        Self {
-            game,
-            engine: "auto".to_owned(),
-            limit: Limit::POSITION_DEFAULT,
-            lines: 1,
-            only: Vec::new(),
-            width: None,
-            use_cache: true,
-        }
-    }
-}
-
-/// Why a position has no moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Ending {
-    Checkmate,
-    Stalemate,
-    ThreeInARow,
-    FullGrid,
-}
-
-impl Ending {
-    /// Otherwise the side to move has lost.
-    pub fn is_draw(self) -> bool {
-        matches!(self, Self::Stalemate | Self::FullGrid)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Checkmate => "checkmate",
-            Self::Stalemate => "stalemate",
-            Self::ThreeInARow => "three in a row",
-            Self::FullGrid => "full grid",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ScoredLine {
-    pub eval: WhiteScore,
-    /// In UCI as users expect it for the game's castling mode. Never empty.
+    pub eval: Eval,
+    /// As users expect the game's moves written: in chess, UCI for the game's castling mode. Never
+    /// empty.
     pub pv: Vec<MoveText>,
 }
 
 /// All that is known about the position so far.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Update {
     pub is_final: bool,
     pub cached: bool,
+    /// Of a chess search, or else the length of the best line.
     pub depth: u32,
+    /// Those that a search visited, or else the playouts.
     pub nodes: Nodes,
+    pub playouts: u64,
+    /// The nodes at which minimax found the game over.
+    pub games: u64,
     pub slots: u32,
     /// Best first for the side to move. Empty only with an `ending`.
     pub lines: Vec<ScoredLine>,
@@ -104,24 +55,25 @@ pub struct Update {
 }
 
 impl Update {
-    /// The lines as an engine gives them, if `player` is the side to move.
+    /// The lines of a chess search as an engine gives them, if `player` is the side to move.
     pub fn lines_seen_by(&self, player: Side) -> Vec<Line> {
-        let line =
-            |line: &ScoredLine| Line { score: line.eval.seen_by(player), pv: line.pv.clone() };
-        self.lines.iter().map(line).collect()
+        let line = |line: &ScoredLine| match line.eval {
+            Eval::Score(score) => Some(Line { score: score.seen_by(player), pv: line.pv.clone() }),
+            Eval::Sampled(_) | Eval::Solved(_) => None,
+        };
+        self.lines.iter().filter_map(line).collect()
     }
 }
 
 /// A running search, which outlasts a restart of its coordinator. Dropping it cancels the work.
 #[derive(Debug)]
-pub struct Updates<U = Update> {
-    newest: watch::Receiver<Option<Response>>,
-    form: PhantomData<fn() -> U>,
+pub struct Updates {
+    newest: watch::Receiver<Option<Update>>,
     /// Reads the stream at its own pace, so that no backlog builds up behind a slow caller.
     reader: Option<AbortOnDropHandle<Result<(), ClientError>>>,
 }
 
-impl<U: TryFrom<Response, Error = InvalidField>> Updates<U> {
+impl Updates {
     pub(crate) async fn start(
         client: Client,
         request: v1::AnalysePositionRequest,
@@ -129,17 +81,13 @@ impl<U: TryFrom<Response, Error = InvalidField>> Updates<U> {
         let responses = call(&client, &request).await?;
         let (publish, newest) = watch::channel(None);
         let reading = follow(client, request, responses, publish).in_current_span();
-        Ok(Self {
-            newest,
-            form: PhantomData,
-            reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))),
-        })
+        Ok(Self { newest, reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))) })
     }
 
     /// The newest update not yet seen, or `None` after the final one. It is safe to cancel.
-    pub async fn next(&mut self) -> Result<Option<U>, ClientError> {
+    pub async fn next(&mut self) -> Result<Option<Update>, ClientError> {
         if self.newest.changed().await.is_ok() {
-            return Ok(self.newest.borrow_and_update().clone().map(U::try_from).transpose()?);
+            return Ok(self.newest.borrow_and_update().clone());
         }
         let Some(reader) = &mut self.reader else { return Ok(None) };
         let ended = reader.await;
@@ -148,7 +96,7 @@ impl<U: TryFrom<Response, Error = InvalidField>> Updates<U> {
     }
 
     /// Waits for the final update.
-    pub async fn finish(mut self) -> Result<U, ClientError> {
+    pub async fn finish(mut self) -> Result<Update, ClientError> {
         let mut last = None;
         while let Some(update) = self.next().await? {
             last = Some(update);
@@ -157,8 +105,7 @@ impl<U: TryFrom<Response, Error = InvalidField>> Updates<U> {
     }
 }
 
-type Response = v1::AnalysePositionResponse;
-type Responses = Streaming<Response>;
+type Responses = Streaming<v1::AnalysePositionResponse>;
 
 async fn call(
     client: &Client,
@@ -174,7 +121,7 @@ async fn follow(
     client: Client,
     mut request: v1::AnalysePositionRequest,
     mut responses: Responses,
-    publish: watch::Sender<Option<Response>>,
+    publish: watch::Sender<Option<Update>>,
 ) -> Result<(), ClientError> {
     loop {
         let mut began = None;
@@ -208,21 +155,22 @@ async fn follow(
 async fn read(
     client: &Client,
     mut responses: Responses,
-    publish: &watch::Sender<Option<Response>>,
+    publish: &watch::Sender<Option<Update>>,
     began: &mut Option<Instant>,
 ) -> Result<(), ClientError> {
-    let extent = |response: &Response| (response.playouts, response.depth);
+    let extent = |update: &Update| (update.playouts, update.depth);
     // A search that starts again has nothing to say until it is as deep as before.
     let known = publish.borrow().clone();
     while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
-        if !response.cached {
+        let update = Update::try_from(response)?;
+        if !update.cached {
             began.get_or_insert_with(Instant::now);
         }
-        let is_final = response.r#final;
-        match known.as_ref().filter(|known| extent(&response) < extent(known)) {
-            None => _ = publish.send_replace(Some(response)),
+        let is_final = update.is_final;
+        match known.as_ref().filter(|known| extent(&update) < extent(known)) {
+            None => _ = publish.send_replace(Some(update)),
             Some(known) if is_final => {
-                publish.send_replace(Some(Response { r#final: true, ..known.clone() }));
+                publish.send_replace(Some(Update { is_final: true, ..known.clone() }));
             }
             Some(_) => {}
         }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use plygrid_model::{Candidate, Found, MoveText, Policy, Probe, Statistics, Tally};
+use plygrid_model::{Candidate, Found, MoveText, Nodes, Probe, Statistics, Tally, Work};
 
-use super::{Pace, Planner};
-use crate::SlotKey;
+use super::{Pace, Sampling};
+use crate::{Planner, SlotKey};
 
 /// For each move.
 const FIRST_ROUND: u64 = 16;
@@ -20,18 +20,17 @@ type Batch = (usize, Range<u64>);
 
 #[derive(Debug)]
 pub struct Flat {
+    sampling: Sampling,
     moves: Vec<MoveText>,
     tallies: Vec<Tally>,
     lines: usize,
-    seed: u64,
-    policy: Policy,
-    total: u64,
     /// What is left of the round.
     waiting: VecDeque<Batch>,
     running: BTreeMap<SlotKey, Vec<Batch>>,
     /// What it had found at the last two of its [`Self::stops`]: it may have ended in mid-round.
     settled: VecDeque<Statistics>,
     pace: Pace,
+    spent: Nodes,
 }
 
 fn size(batches: impl IntoIterator<Item = impl std::borrow::Borrow<Batch>>) -> u64 {
@@ -39,22 +38,18 @@ fn size(batches: impl IntoIterator<Item = impl std::borrow::Borrow<Batch>>) -> u
 }
 
 impl Flat {
-    /// Spends `total` playouts on finding the best `lines` of `moves`.
-    pub fn new(moves: Vec<MoveText>, lines: usize, seed: u64, policy: Policy, total: u64) -> Self {
-        let (tallies, (waiting, running)) =
-            (vec![Tally::default(); moves.len()], Default::default());
-        let lines = lines.clamp(1, moves.len());
+    /// Looks for the best `lines` of `moves`.
+    pub fn new(sampling: Sampling, moves: Vec<MoveText>, lines: usize) -> Self {
         let mut flat = Self {
+            sampling,
+            tallies: vec![Tally::default(); moves.len()],
+            lines: lines.clamp(1, moves.len()),
             moves,
+            waiting: VecDeque::new(),
+            running: BTreeMap::new(),
             settled: VecDeque::new(),
-            tallies,
-            lines,
-            seed,
-            policy,
-            total,
-            waiting,
-            running,
             pace: Pace(1),
+            spent: Nodes(0),
         };
         flat.allot();
         flat
@@ -62,7 +57,8 @@ impl Flat {
 
     /// The totals from which it can go on, or at which it ends, in rising order.
     pub fn stops(&self) -> Vec<u64> {
-        self.round_ends().take_while(|&end| end < self.total).chain([self.total]).collect()
+        let total = self.sampling.total;
+        self.round_ends().take_while(|&end| end < total).chain([total]).collect()
     }
 
     /// Each round adds a quarter.
@@ -71,7 +67,7 @@ impl Flat {
         std::iter::successors(Some(first), move |&end| end.checked_add(first.max(end / 4)))
     }
 
-    /// Goes on from what the same question had found at one of the [`Self::stops`].
+    /// Goes on from what the same request had found at one of the [`Self::stops`].
     pub fn resume(&mut self, found: &Statistics) {
         let tally = |m: &MoveText| {
             found
@@ -87,7 +83,8 @@ impl Flat {
 
     fn allot(&mut self) {
         let done: u64 = self.tallies.iter().map(|tally| tally.playouts).sum();
-        let end = self.round_ends().find(|&end| end > done).unwrap_or(u64::MAX).min(self.total);
+        let end =
+            self.round_ends().find(|&end| end > done).unwrap_or(u64::MAX).min(self.sampling.total);
         let (round, contenders) = (end.saturating_sub(done), self.contenders());
         let (each, extra) = (round / contenders.len() as u64, round % contenders.len() as u64);
         let batches = contenders.into_iter().zip(0..).map(|(index, place)| {
@@ -123,16 +120,16 @@ impl Flat {
 }
 
 impl Planner for Flat {
-    /// Enough for the round to take about one probe's time, and for a start at least eight.
+    /// Enough for the round to take about one step's time, and for a start at least eight.
     fn wanted(&self) -> usize {
         let round = size(&self.waiting) + size(self.running.values().flatten());
         round.min((round / self.pace.0).max(8)) as usize
     }
 
-    fn next_probe(&mut self, slot: SlotKey, slots: usize) -> Option<Probe> {
-        // Probes shrink as the round runs out, so that all slots end it together.
-        let (mut room, mut taken) =
-            (size(&self.waiting).div_ceil(slots as u64).min(self.pace.0), Vec::new());
+    fn next_task(&mut self, slot: SlotKey, slots: usize, _: Duration) -> Option<Work> {
+        // Steps shrink as the round runs out, so that all slots end it together.
+        let mut room = size(&self.waiting).div_ceil(slots as u64).min(self.pace.0);
+        let mut taken = Vec::new();
         while let Some((index, numbers)) = self.waiting.pop_front_if(|_| room > 0) {
             let cut = numbers.end.min(numbers.start + room);
             room -= cut - numbers.start;
@@ -141,8 +138,13 @@ impl Planner for Flat {
         }
         let batches: Vec<_> =
             taken.iter().map(|(index, numbers)| (self.moves[*index], numbers.clone())).collect();
-        (!taken.is_empty()).then(|| self.running.insert(slot, taken))?;
-        Some(Probe::Playouts { seed: self.seed, policy: self.policy, batches })
+        if taken.is_empty() {
+            return None;
+        }
+        self.spent += Nodes(size(&taken));
+        self.running.insert(slot, taken);
+        let Sampling { ref position, seed, policy, .. } = self.sampling;
+        Some(Work::Probe(position.clone(), Probe::Playouts { seed, policy, batches }))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {
@@ -179,8 +181,12 @@ impl Planner for Flat {
         self.waiting.is_empty() && self.running.is_empty()
     }
 
-    fn worth_keeping(&self) -> Vec<Statistics> {
-        self.settled.clone().into()
+    fn worth_keeping(&self) -> Vec<Found> {
+        self.settled.iter().cloned().map(Found::Statistics).collect()
+    }
+
+    fn spent(&self) -> Nodes {
+        self.spent
     }
 
     fn answer(&self) -> Option<Found> {

@@ -8,11 +8,11 @@ const CHOICES: usize = 4;
 /// By how many centipawns each level below the highest may overrate a move.
 const BLUR: i32 = 12;
 
-/// From 0 to [`Skill::FULL`].
+/// From 0 to [`SkillLevel::FULL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Skill(u8);
+pub struct SkillLevel(u8);
 
-impl Skill {
+impl SkillLevel {
     pub const FULL: Self = Self(20);
 
     pub fn new(level: u8) -> Self {
@@ -56,7 +56,9 @@ mod tests {
         let line = |score, text: &str| Line { score, pv: vec![text.parse().unwrap()] };
         let lines = [line(scores[0], "e2e4"), line(scores[1], "a2a3")];
         let mut rng = Rng::with_seed(1);
-        (0..1000).filter(|_| Skill::new(level).choose(&lines, &mut rng) == lines.first()).count()
+        (0..1000)
+            .filter(|_| SkillLevel::new(level).choose(&lines, &mut rng) == lines.first())
+            .count()
     }
 
     #[test]

@@ -5,16 +5,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Branch, Candidate, Counts, Found, MoveText, Policy, Probe, Statistics, Tally};
-use plygrid_plan::{Flat, Planner, SlotKey, Trees};
+use plygrid_model::{
+    Branch, Candidate, Counts, Found, GameKind, MoveText, Policy, Probe, Statistics, Tally,
+    Transit, Work,
+};
+use plygrid_plan::{Flat, Planner, Sampling, SlotKey, Trees};
 
 /// The move `mN` wins N in 10.
 fn moves() -> Vec<MoveText> {
     [1, 2, 3, 4, 5, 6].map(|tenths| format!("m{tenths}").parse().unwrap()).into()
 }
 
-fn play(probe: &Probe) -> Found {
-    let Probe::Playouts { batches, .. } = probe else { panic!("{probe:?}") };
+fn play(step: &Probe) -> Found {
+    let Probe::Playouts { batches, .. } = step else { panic!("{step:?}") };
     let candidates = batches.iter().map(|(m, numbers)| {
         let (tenths, mut tally) = (u64::from(m.as_bytes()[1] - b'0'), Tally::default());
         numbers.clone().for_each(|number| {
@@ -30,28 +33,41 @@ fn play(probe: &Probe) -> Found {
     Found::Statistics(Statistics { candidates: candidates.collect(), branches: Vec::new() })
 }
 
-fn flat(lines: usize, total: u64) -> Flat {
-    Flat::new(moves(), lines, 0, Policy::Guided, total)
+fn sampling(total: u64) -> Sampling {
+    let position = Transit { game: GameKind::Go, text: String::new() };
+    Sampling { position, seed: 0, policy: Policy::Guided, total }
 }
 
-/// Slots answer in any order and at any pace, and one probe in five is lost.
+fn flat(lines: usize, total: u64) -> Flat {
+    Flat::new(sampling(total), moves(), lines)
+}
+
+fn next_step(planner: &mut impl Planner, slot: SlotKey, slots: usize) -> Option<Probe> {
+    let work = planner.next_task(slot, slots, Duration::ZERO)?;
+    let Work::Probe(_, step) = work else { panic!("{work:?}") };
+    Some(step)
+}
+
+fn statistics(found: Found) -> Statistics {
+    let Found::Statistics(statistics) = found else { panic!("{found:?}") };
+    statistics
+}
+
+/// Slots answer in any order and at any pace, and one step in five is lost.
 fn finish(flat: &mut Flat, seed: u64) -> Statistics {
     let mut rng = fastrand::Rng::with_seed(seed);
     let (slots, mut running) = (rng.u64(1..20), BTreeMap::new());
     while !flat.is_done() {
         let slot = SlotKey(rng.u64(..slots));
         match running.remove(&slot) {
-            None => {
-                running.extend(flat.next_probe(slot, slots as usize).map(|probe| (slot, probe)))
-            }
+            None => running.extend(next_step(flat, slot, slots as usize).map(|step| (slot, step))),
             Some(_) if rng.u8(..5) == 0 => flat.lose(slot),
-            Some(probe) => {
-                assert!(flat.finish(slot, play(&probe), Duration::from_millis(rng.u64(..300))))
+            Some(step) => {
+                assert!(flat.finish(slot, play(&step), Duration::from_millis(rng.u64(..300))))
             }
         }
     }
-    let Some(Found::Statistics(found)) = flat.answer() else { panic!("no answer") };
-    found
+    statistics(flat.answer().unwrap())
 }
 
 #[test]
@@ -70,6 +86,7 @@ fn a_result_that_is_continued_equals_a_fresh_one() {
     let kept = short
         .worth_keeping()
         .into_iter()
+        .map(statistics)
         .find(|kept| long.stops().contains(&kept.playouts()))
         .unwrap();
     assert!(kept.playouts() >= 800);
@@ -94,7 +111,7 @@ fn playouts_go_to_the_contenders_unless_all_moves_are_wanted() {
 #[test]
 fn an_answer_that_is_short_or_repeated_is_refused() {
     let mut flat = flat(1, 100);
-    let answer = play(&flat.next_probe(SlotKey(0), 1).unwrap());
+    let answer = play(&next_step(&mut flat, SlotKey(0), 1).unwrap());
     assert!(!flat.finish(SlotKey(0), Found::Statistics(Statistics::default()), Duration::ZERO));
     assert!(flat.finish(SlotKey(0), answer.clone(), Duration::ZERO));
     assert!(!flat.finish(SlotKey(0), answer, Duration::ZERO));
@@ -102,9 +119,9 @@ fn an_answer_that_is_short_or_repeated_is_refused() {
 
 #[test]
 fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
-    let mut trees = Trees::new(Vec::new(), 0, Policy::Guided, 10_000, true);
+    let mut trees = Trees::new(sampling(10_000), Vec::new(), true);
     let report = |trees: &mut Trees, slot, visits: i32| {
-        let Some(Probe::Grow(growth)) = trees.next_probe(SlotKey(slot), 3) else {
+        let Some(Probe::Grow(growth)) = next_step(trees, SlotKey(slot), 3) else {
             panic!("no growth")
         };
         let candidates = vec![Candidate {
@@ -128,5 +145,5 @@ fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
     );
     trees.lose(SlotKey(1));
     assert_eq!(report(&mut trees, 2, 1), (true, Some(230)));
-    assert_eq!(trees.worth_keeping()[0].playouts(), 231);
+    assert_eq!(statistics(trees.worth_keeping().remove(0)).playouts(), 231);
 }
