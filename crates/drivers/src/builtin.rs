@@ -8,10 +8,10 @@ use std::sync::atomic::AtomicBool;
 use plygrid_chess_engine::network::{Kernel, Network};
 use plygrid_chess_engine::{Engine, Judge, REVISION, Request, TITLE};
 use plygrid_games::Position;
-use plygrid_model::{Capabilities, EngineId, EngineInfo, Evaluation, Found, Probe};
+use plygrid_model::{Capabilities, EngineId, EngineInfo, Evaluation, Found, SearchStep};
 use plygrid_tablebase::Tables;
 
-use crate::probes::Prober;
+use crate::steps::StepRunner;
 use crate::{Driver, EngineError, Query, Settings};
 
 pub const NAME: &str = "builtin";
@@ -83,24 +83,24 @@ pub struct BuiltinDriver {
     tables: Option<Arc<Tables>>,
     /// Made on first use, so that an idle slot holds no hash table.
     engine: Option<Engine>,
-    prober: Prober,
+    steps: StepRunner,
 }
 
 impl BuiltinDriver {
     pub fn new(hash_mb: u32, judge: Judge, tables: Option<Arc<Tables>>) -> Self {
-        let prober = Prober::new((hash_mb as usize) << 20, judge.clone());
-        Self { hash_mb, judge, tables, engine: None, prober }
+        let steps = StepRunner::new((hash_mb as usize) << 20, judge.clone());
+        Self { hash_mb, judge, tables, engine: None, steps }
     }
 }
 
 impl Driver for BuiltinDriver {
-    fn probe(
+    fn step(
         &mut self,
         position: &Position,
-        probe: &Probe,
+        step: &SearchStep,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError> {
-        self.prober.probe(position, probe, stop)
+        self.steps.run(position, step, stop)
     }
 
     fn clear(&mut self) -> Result<(), EngineError> {

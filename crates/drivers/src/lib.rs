@@ -3,31 +3,31 @@
 //! [`Installed::find`] locates an engine and inspects it once. Each slot's thread then owns a
 //! [`Driver`], which answers any [`Query`] whatever its engine honours, and whose process is
 //! watched, restarted after a failure and never left behind. What the rules or the endgame
-//! tables know for certain overrules any engine. A [`Grove`] runs a whole tree search by itself.
+//! tables know for certain overrules any engine. [`LocalTrees`] run a tree search by themselves.
 //! Everything here blocks.
 
 mod builtin;
 mod checksum;
 mod error;
 mod exact;
-mod grove;
 mod installed;
 mod katago;
-mod probes;
+mod local_trees;
 mod process;
 mod query;
 mod settings;
+mod steps;
 mod uci;
 
 use std::sync::atomic::AtomicBool;
 
 use plygrid_games::Position;
-use plygrid_model::{Evaluation, Found, Probe};
+use plygrid_model::{Evaluation, Found, SearchStep};
 
 pub use builtin::{EVAL_FILE, EVALUATION, EVALUATIONS};
 pub use error::{EngineError, Fault};
-pub use grove::{Grove, RoundError, Rounds};
 pub use installed::Installed;
+pub use local_trees::{LocalTrees, RoundError, Rounds};
 pub use query::Query;
 pub use settings::{KataGoFiles, Settings, Timeouts};
 
@@ -49,11 +49,11 @@ pub trait Driver: Send {
         report: &mut dyn FnMut(&Evaluation),
     ) -> Result<Evaluation, EngineError>;
 
-    /// Carries out a probe, unless `stop` is set first.
-    fn probe(
+    /// Carries out a step, unless `stop` is set first.
+    fn step(
         &mut self,
         position: &Position,
-        probe: &Probe,
+        step: &SearchStep,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError>;
 }

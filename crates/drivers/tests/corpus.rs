@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use plygrid_chess::{Mainline, Ply, Root, parse_fen, parse_move, resolve};
 use plygrid_drivers::{Driver, EngineError, Installed, KataGoFiles, Query, Settings};
 use plygrid_go::{Rules, Setup};
-use plygrid_model::{Evaluation, Growth, Limit, Policy, Probe, Score};
+use plygrid_model::{Evaluation, Growth, Limit, Policy, Score, SearchStep};
 use plygrid_testkit::corpus;
 use shakmaty::{CastlingMode, Position};
 use tempfile::TempDir;
@@ -180,7 +180,7 @@ fn katago_stops_within_a_second_of_a_cancel_and_forgets_that_search() {
     let mut grow = |playouts, stop: &AtomicBool| {
         let (fresh, policy, only, heard) = (Some(0), Policy::Guided, Vec::new(), Vec::new());
         let growth = Growth { fresh, policy, playouts, only, heard, branches: 0 };
-        driver.probe(&position, &Probe::Grow(growth), stop)
+        driver.step(&position, &SearchStep::Grow(growth), stop)
     };
     let (never, stop) = (AtomicBool::new(false), AtomicBool::new(false));
     let before = grow(1, &never).unwrap();

@@ -5,7 +5,7 @@ use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use plygrid_drivers::{Grove, Settings};
+use plygrid_drivers::{LocalTrees, Settings};
 use plygrid_go::Position;
 use plygrid_model::Candidate;
 
@@ -16,21 +16,21 @@ const PLAYOUT_TIME: Duration = Duration::from_micros(400);
 const ALL_BUT_WON: f64 = 0.92;
 
 pub struct Slots {
-    grove: Grove,
+    trees: LocalTrees,
     playouts: u64,
 }
 
 impl Slots {
     pub fn new(count: usize, playouts_each: u64) -> Result<Self> {
-        let grove = Grove::new(count, &Settings::default())?;
-        Ok(Self { grove, playouts: playouts_each * count as u64 })
+        let trees = LocalTrees::new(count, &Settings::default())?;
+        Ok(Self { trees, playouts: playouts_each * count as u64 })
     }
 
     /// To save time, the search ends early once more playouts could not change the move, or the
     /// game is all but won.
     pub fn best(&mut self, position: &Position, seed: u64) -> Result<Candidate> {
         let total = self.playouts;
-        let mut rounds = self.grove.search(position.clone().into(), Vec::new(), seed, total);
+        let mut rounds = self.trees.search(position.clone().into(), Vec::new(), seed, total);
         loop {
             let mut found = rounds.play(|playouts| PLAYOUT_TIME * playouts as u32)?;
             let (best, left) = (found.candidates[0].tally, total - found.playouts());

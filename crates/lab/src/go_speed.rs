@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result};
 use plygrid_drivers::{Installed, Settings};
 use plygrid_go::{Position, Rules, Setup};
-use plygrid_model::{Growth, Policy, Probe};
+use plygrid_model::{Growth, Policy, SearchStep};
 
 use crate::go_players::Gtp;
 use crate::stopwatch::processor_time;
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<()> {
         let position = Position::new(Setup::new(size, Rules::Chinese))?.into();
         let centre = (if size == 9 { "E5" } else { "K10" }).parse()?;
         let flat = |policy, count| {
-            (count, Probe::Playouts { seed: 0, policy, batches: vec![(centre, 0..count)] })
+            (count, SearchStep::Playouts { seed: 0, policy, batches: vec![(centre, 0..count)] })
         };
         let growth = Growth {
             fresh: Some(0),
@@ -40,17 +40,17 @@ pub fn run(args: &Args) -> Result<()> {
             branches: 0,
         };
         print!("| {size}x{size} |");
-        for (count, probe) in [
+        for (count, step) in [
             flat(Policy::Uniform, 4 * count),
             flat(Policy::Guided, count),
-            (count, Probe::Grow(growth)),
+            (count, SearchStep::Grow(growth)),
         ] {
             let mut driver = Installed::find("builtin", &Settings::default())?.driver();
             print!(
                 " {:.0} |",
-                rate(process::id(), count, || Ok(driver.probe(
+                rate(process::id(), count, || Ok(driver.step(
                     &position,
-                    &probe,
+                    &step,
                     &AtomicBool::new(false)
                 )?))?
             );

@@ -20,5 +20,7 @@ pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
 pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
-pub use task::{ChessPosition, Found, Growth, Policy, Probe, Search, Share, TaskId, Transit, Work};
+pub use task::{
+    ChessPosition, Found, Growth, Policy, Search, SearchStep, Share, TaskId, Transit, Work,
+};
 pub use verdict::Verdict;

@@ -50,7 +50,7 @@ pub enum Work {
     /// Search one position on all of the slot's threads, and report on the way.
     Share(ChessPosition, Share),
     /// A short piece of work on a position of any game, on one thread.
-    Probe(Transit, Probe),
+    Step(Transit, SearchStep),
 }
 
 /// What a slot answers.
@@ -98,7 +98,7 @@ impl Policy {
 
 /// About a tenth of a second of playouts, tree search or minimax.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Probe {
+pub enum SearchStep {
     /// Play these numbered playouts after each move. The answer depends on nothing else.
     Playouts {
         seed: u64,
@@ -114,7 +114,7 @@ pub enum Probe {
     },
 }
 
-impl Probe {
+impl SearchStep {
     pub fn policy(&self) -> Policy {
         match *self {
             Self::Playouts { policy, .. } | Self::Grow(Growth { policy, .. }) => policy,

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Counts, Found, GameKind, MoveText, Policy, Probe, Statistics, Tally,
+    Branch, Candidate, Counts, Found, GameKind, MoveText, Policy, SearchStep, Statistics, Tally,
     Transit, Work,
 };
 use plygrid_plan::{Flat, Planner, Sampling, SlotKey, Trees};
@@ -16,8 +16,8 @@ fn moves() -> Vec<MoveText> {
     [1, 2, 3, 4, 5, 6].map(|tenths| format!("m{tenths}").parse().unwrap()).into()
 }
 
-fn play(step: &Probe) -> Found {
-    let Probe::Playouts { batches, .. } = step else { panic!("{step:?}") };
+fn play(step: &SearchStep) -> Found {
+    let SearchStep::Playouts { batches, .. } = step else { panic!("{step:?}") };
     let candidates = batches.iter().map(|(m, numbers)| {
         let (tenths, mut tally) = (u64::from(m.as_bytes()[1] - b'0'), Tally::default());
         numbers.clone().for_each(|number| {
@@ -42,9 +42,9 @@ fn flat(lines: usize, total: u64) -> Flat {
     Flat::new(sampling(total), moves(), lines)
 }
 
-fn next_step(planner: &mut impl Planner, slot: SlotKey, slots: usize) -> Option<Probe> {
+fn next_step(planner: &mut impl Planner, slot: SlotKey, slots: usize) -> Option<SearchStep> {
     let work = planner.next_task(slot, slots, Duration::ZERO)?;
-    let Work::Probe(_, step) = work else { panic!("{work:?}") };
+    let Work::Step(_, step) = work else { panic!("{work:?}") };
     Some(step)
 }
 
@@ -121,7 +121,7 @@ fn an_answer_that_is_short_or_repeated_is_refused() {
 fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
     let mut trees = Trees::new(sampling(10_000), Vec::new(), true);
     let report = |trees: &mut Trees, slot, visits: i32| {
-        let Some(Probe::Grow(growth)) = next_step(trees, SlotKey(slot), 3) else {
+        let Some(SearchStep::Grow(growth)) = next_step(trees, SlotKey(slot), 3) else {
             panic!("no growth")
         };
         let candidates = vec![Candidate {

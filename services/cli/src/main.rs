@@ -144,7 +144,7 @@ fn main() -> ExitCode {
         let result = runtime.block_on(command.run().instrument(span));
         let exit = result.unwrap_or_else(|error| exit::report(&error, logs.is_json()));
         drop(tracing);
-        // Whatever still blocks, such as a probe of a hung engine, is no longer wanted.
+        // Whatever still blocks, such as the inspection of a hung engine, is no longer wanted.
         runtime.shutdown_background();
         Ok(exit)
     });

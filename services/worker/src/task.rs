@@ -110,8 +110,8 @@ impl Attempt<'_> {
     fn execute(&mut self, work: &Work) -> Result<Found, Failure> {
         match work {
             Work::Run(searches) => self.run(searches).map(Found::Evaluations),
-            Work::Probe(position, probe) => {
-                Ok(self.engine.driver().probe(&Position::try_from(position)?, probe, self.stop)?)
+            Work::Step(position, step) => {
+                Ok(self.engine.driver().step(&Position::try_from(position)?, step, self.stop)?)
             }
             Work::Share(position, share) => {
                 Ok(Found::Evaluations(vec![self.share(position, share)?]))

@@ -1,8 +1,8 @@
 //! Conversions for steps and their answers, between coordinator and workers.
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Evaluation, Found, GameKind, Growth, MoveText, Policy, Probe,
-    Solution, Statistics, Transit,
+    Branch, Candidate, Code, Counts, Evaluation, Found, GameKind, Growth, MoveText, Policy,
+    SearchStep, Solution, Statistics, Transit,
 };
 
 use super::update::value;
@@ -11,9 +11,9 @@ use super::{InvalidField, move_texts};
 use crate::v1;
 use crate::v1::probe::Kind;
 
-pub(super) fn encode(position: &Transit, step: &Probe) -> v1::Probe {
+pub(super) fn encode(position: &Transit, step: &SearchStep) -> v1::Probe {
     let kind = match *step {
-        Probe::Playouts { seed, ref batches, .. } => {
+        SearchStep::Playouts { seed, ref batches, .. } => {
             let batches = batches.iter().map(|(m, numbers)| v1::PlayoutBatch {
                 r#move: m.to_string(),
                 start: numbers.start,
@@ -21,14 +21,14 @@ pub(super) fn encode(position: &Transit, step: &Probe) -> v1::Probe {
             });
             Kind::Playouts(v1::Playouts { seed, batches: batches.collect() })
         }
-        Probe::Grow(ref growth) => Kind::Growth(v1::Growth {
+        SearchStep::Grow(ref growth) => Kind::Growth(v1::Growth {
             fresh: growth.fresh,
             playouts: growth.playouts,
             only: spaced(&growth.only),
             heard: growth.heard.iter().map(Into::into).collect(),
             branches: growth.branches as u32,
         }),
-        Probe::Solve { first, depth, pruning } => {
+        SearchStep::Solve { first, depth, pruning } => {
             Kind::Solve(v1::Solve { r#move: first.to_string(), depth, pruning })
         }
     };
@@ -40,7 +40,7 @@ pub(super) fn encode(position: &Transit, step: &Probe) -> v1::Probe {
     }
 }
 
-pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, Probe), InvalidField> {
+pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidField> {
     let game = GameKind::from_name(&sent.game);
     let game = game.ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
     let policy = Policy::new(sent.uniform);
@@ -50,9 +50,9 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, Probe), InvalidField> 
             let batches = batches
                 .iter()
                 .map(|batch| one_move(&batch.r#move).map(|m| (m, batch.start..batch.end)));
-            Probe::Playouts { seed, policy, batches: batches.collect::<Result<_, _>>()? }
+            SearchStep::Playouts { seed, policy, batches: batches.collect::<Result<_, _>>()? }
         }
-        Kind::Growth(growth) => Probe::Grow(Growth {
+        Kind::Growth(growth) => SearchStep::Grow(Growth {
             fresh: growth.fresh,
             policy,
             playouts: growth.playouts,
@@ -61,7 +61,7 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, Probe), InvalidField> 
             branches: growth.branches as usize,
         }),
         Kind::Solve(v1::Solve { r#move, depth, pruning }) => {
-            Probe::Solve { first: one_move(&r#move)?, depth, pruning }
+            SearchStep::Solve { first: one_move(&r#move)?, depth, pruning }
         }
     };
     Ok((Transit { game, text: sent.position }, step))

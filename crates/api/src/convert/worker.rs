@@ -136,7 +136,7 @@ impl From<&Work> for v1::assignment::Work {
             Work::Run(searches) => {
                 Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
             }
-            Work::Probe(position, probe) => Self::Probe(step::encode(position, probe)),
+            Work::Step(position, step) => Self::Probe(step::encode(position, step)),
             Work::Share(position, share) => Self::Share(v1::Share {
                 search: Some((&Search { position: position.clone(), limit: share.limit }).into()),
                 only: spaced(&share.only),
@@ -152,8 +152,8 @@ impl TryFrom<v1::assignment::Work> for Work {
 
     fn try_from(work: v1::assignment::Work) -> Result<Self, InvalidField> {
         match work {
-            v1::assignment::Work::Probe(probe) => {
-                step::decode(probe).map(|(position, probe)| Self::Probe(position, probe))
+            v1::assignment::Work::Probe(sent) => {
+                step::decode(sent).map(|(position, step)| Self::Step(position, step))
             }
             v1::assignment::Work::Run(run) => {
                 let searches = run.searches.into_iter().map(Search::try_from);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use plygrid_games::Position;
-use plygrid_model::{Evaluation, Found, Line, Probe};
+use plygrid_model::{Evaluation, Found, Line, SearchStep};
 use plygrid_tablebase::Tables;
 
 use self::endgame::Endgame;
@@ -21,13 +21,13 @@ pub struct ExactDriver {
 }
 
 impl Driver for ExactDriver {
-    fn probe(
+    fn step(
         &mut self,
         position: &Position,
-        probe: &Probe,
+        step: &SearchStep,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError> {
-        self.engine.probe(position, probe, stop)
+        self.engine.step(position, step, stop)
     }
 
     fn clear(&mut self) -> Result<(), EngineError> {

@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use plygrid_games::Position;
-use plygrid_model::{Capabilities, EngineInfo, Evaluation, Found, Probe, Statistics};
+use plygrid_model::{Capabilities, EngineInfo, Evaluation, Found, SearchStep, Statistics};
 use serde_json::{Value, json};
 
 use self::launch::{Launch, failure};
@@ -120,13 +120,13 @@ impl Driver for KataGoDriver {
         Err(EngineError::Query("KataGo only searches Go".to_owned()))
     }
 
-    fn probe(
+    fn step(
         &mut self,
         position: &Position,
-        probe: &Probe,
+        step: &SearchStep,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError> {
-        let (Position::Go(go), Probe::Grow(growth)) = (position, probe) else {
+        let (Position::Go(go), SearchStep::Grow(growth)) = (position, step) else {
             return Err(EngineError::Query("KataGo only searches Go".to_owned()));
         };
         if growth.fresh.is_some() {

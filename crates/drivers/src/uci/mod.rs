@@ -128,10 +128,10 @@ impl UciDriver {
 }
 
 impl Driver for UciDriver {
-    fn probe(
+    fn step(
         &mut self,
         _: &plygrid_games::Position,
-        _: &plygrid_model::Probe,
+        _: &plygrid_model::SearchStep,
         _: &AtomicBool,
     ) -> Result<plygrid_model::Found, EngineError> {
         Err(EngineError::Query("a UCI engine only searches chess".to_owned()))

@@ -7,7 +7,7 @@ use plygrid_chess::Mainline;
 use plygrid_chess_engine::network::{Network, PARAMETERS};
 use plygrid_drivers::{Installed, Query};
 use plygrid_games::Position;
-use plygrid_model::{Limit, Policy, Probe, Score};
+use plygrid_model::{Limit, Policy, Score, SearchStep};
 
 use crate::{START, root, search, with_options};
 
@@ -40,10 +40,10 @@ fn the_evaluation_guides_the_playouts_too() {
     let rook_up = root(&START.replacen('r', "1", 1).replace("KQkq", "KQk"), "");
     let position = Position::from(Mainline::new(rook_up.position().clone()));
     let batches = vec![("e2e4".parse().unwrap(), 0..12)];
-    let probe = Probe::Playouts { seed: 1, policy: Policy::Guided, batches };
+    let step = SearchStep::Playouts { seed: 1, policy: Policy::Guided, batches };
     let [plain, blind] = ["", file.path().to_str().unwrap()].map(|file| {
         let engine = Installed::find("builtin", &with_options(&[("EvalFile", file)])).unwrap();
-        engine.driver().probe(&position, &probe, &AtomicBool::new(false)).unwrap()
+        engine.driver().step(&position, &step, &AtomicBool::new(false)).unwrap()
     });
     assert_ne!(plain, blind);
 }

@@ -6,7 +6,7 @@ use std::thread;
 
 use plygrid_drivers::{Driver, EngineError, Installed, KataGoFiles, Settings};
 use plygrid_go::{Colour, Position, Rules, Setup};
-use plygrid_model::{Found, Growth, Policy, Probe, Statistics, Tally};
+use plygrid_model::{Found, Growth, Policy, SearchStep, Statistics, Tally};
 use plygrid_testkit::wait_until;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -45,7 +45,7 @@ fn grow(
         heard: Vec::new(),
         branches: 0,
     };
-    match driver.probe(&position.into(), &Probe::Grow(growth), stop)? {
+    match driver.step(&position.into(), &SearchStep::Grow(growth), stop)? {
         Found::Statistics(found) => Ok(found),
         other => panic!("{other:?}"),
     }

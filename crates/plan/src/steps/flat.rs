@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
-use plygrid_model::{Candidate, Found, MoveText, Nodes, Probe, Statistics, Tally, Work};
+use plygrid_model::{Candidate, Found, MoveText, Nodes, SearchStep, Statistics, Tally, Work};
 
 use super::{Pace, Sampling};
 use crate::{Planner, SlotKey};
@@ -144,7 +144,7 @@ impl Planner for Flat {
         self.spent += Nodes(size(&taken));
         self.running.insert(slot, taken);
         let Sampling { ref position, seed, policy, .. } = self.sampling;
-        Some(Work::Probe(position.clone(), Probe::Playouts { seed, policy, batches }))
+        Some(Work::Step(position.clone(), SearchStep::Playouts { seed, policy, batches }))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {

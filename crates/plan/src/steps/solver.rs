@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Found, MoveText, Nodes, Probe, Solution, Transit, Value, Work};
+use plygrid_model::{Found, MoveText, Nodes, SearchStep, Solution, Transit, Value, Work};
 
 use crate::{Planner, SlotKey};
 
@@ -39,8 +39,8 @@ impl Planner for Solver {
     fn next_task(&mut self, slot: SlotKey, _: usize, _: Duration) -> Option<Work> {
         let first = self.waiting.pop()?;
         self.running.insert(slot, first);
-        let step = Probe::Solve { first, depth: self.depth, pruning: self.pruning };
-        Some(Work::Probe(self.position.clone(), step))
+        let step = SearchStep::Solve { first, depth: self.depth, pruning: self.pruning };
+        Some(Work::Step(self.position.clone(), step))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, _: Duration) -> bool {

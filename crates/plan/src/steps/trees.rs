@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Nodes, Probe, Statistics, Work,
+    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Nodes, SearchStep, Statistics, Work,
 };
 
 use super::{Pace, Sampling};
@@ -112,7 +112,7 @@ impl Planner for Trees {
             (self.heard_by(slot), SHARED_BRANCHES)
         };
         let growth = Growth { fresh, policy, playouts, only: self.only.clone(), heard, branches };
-        Some(Work::Probe(self.sampling.position.clone(), Probe::Grow(growth)))
+        Some(Work::Step(self.sampling.position.clone(), SearchStep::Grow(growth)))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {

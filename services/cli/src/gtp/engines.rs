@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use plygrid_api::{Eval, PositionQuery};
-use plygrid_drivers::{Grove, Settings};
+use plygrid_drivers::{LocalTrees, Settings};
 use plygrid_go::Position;
 use plygrid_model::{Candidate, Limit};
 
@@ -48,11 +48,11 @@ impl Engines {
     }
 }
 
-pub struct Builtin(Grove);
+pub struct Builtin(LocalTrees);
 
 impl Builtin {
     pub fn new(slots: usize, hash_mb: u32) -> Result<Self> {
-        Ok(Self(Grove::new(slots, &Settings { hash_mb, ..Settings::default() })?))
+        Ok(Self(LocalTrees::new(slots, &Settings { hash_mb, ..Settings::default() })?))
     }
 
     /// The first round is played however short the time.

@@ -4,7 +4,8 @@ use plygrid_api::{Cost, Position};
 use plygrid_cache::Key;
 use plygrid_go::review::{Assessment, Basis, Review};
 use plygrid_model::{
-    Candidate, Found, GameKind, Growth, Nodes, Policy, Probe, Reused, Statistics, Transit, Work,
+    Candidate, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep, Statistics, Transit,
+    Work,
 };
 
 use super::game::{Analyser, GameError};
@@ -116,7 +117,7 @@ impl Task for TreeSearch<'_> {
             heard: Vec::new(),
             branches: 0,
         };
-        let work = Work::Probe(self.in_transit.clone(), Probe::Grow(growth));
+        let work = Work::Step(self.in_transit.clone(), SearchStep::Grow(growth));
         let Found::Statistics(mut found) = self.analyser.run(work, Some(self.meter)).await? else {
             return Err(no_move());
         };

@@ -54,7 +54,7 @@ async fn playouts_go_on_from_those_in_the_cache() {
     worker.serve(cluster.ask(&first_round).await).await;
     let _client = cluster.ask(&tictactoe(Method::Playouts, Limit::playouts(1000))).await;
     let task = worker.task().await;
-    let Work::Probe(_, Probe::Playouts { batches, .. }) = &*task.work else {
+    let Work::Step(_, SearchStep::Playouts { batches, .. }) = &*task.work else {
         panic!("no playouts")
     };
     assert_eq!(batches[0].1.start, 16);

@@ -12,8 +12,8 @@ use plygrid_api::{Method, Position, PositionQuery, Update};
 use plygrid_cache::Cache;
 use plygrid_chess::Mainline;
 use plygrid_model::{
-    Candidate, Evaluation, Found, GameKind, Limit, Line, Nodes, Probe, Score, Solution, Statistics,
-    Tally, TaskId, Value, Work,
+    Candidate, Evaluation, Found, GameKind, Limit, Line, Nodes, Score, SearchStep, Solution,
+    Statistics, Tally, TaskId, Value, Work,
 };
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
@@ -158,15 +158,15 @@ impl Task {
             Work::Share(_, share) => {
                 return Found::Evaluations(vec![self.evaluation(share.limit.depth.unwrap_or(20))]);
             }
-            &Work::Probe(_, Probe::Solve { first, .. }) => {
+            &Work::Step(_, SearchStep::Solve { first, .. }) => {
                 let solved = Solution { value: Value::Draw, pv: vec![first], nodes: 10, games: 1 };
                 return Found::Solutions(vec![solved]);
             }
-            Work::Probe(_, Probe::Playouts { batches, .. }) => {
+            Work::Step(_, SearchStep::Playouts { batches, .. }) => {
                 batches.iter().map(|(m, numbers)| won(*m, numbers.end - numbers.start)).collect()
             }
             // A real tree reports all of its playouts, and this one only the newest.
-            Work::Probe(_, Probe::Grow(growth)) => {
+            Work::Step(_, SearchStep::Grow(growth)) => {
                 vec![won("b2".parse().unwrap(), growth.playouts)]
             }
             Work::Run(_) => panic!("a search has no runs"),

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use plygrid_chess_engine::Judge;
 use plygrid_games::Position;
 use plygrid_model::{
-    Candidate, Code, Found, Growth, MoveText, Policy, Probe, Solution, Statistics,
+    Candidate, Code, Found, Growth, MoveText, Policy, SearchStep, Solution, Statistics,
 };
 use plygrid_search::{Game, Minimax, Rng, Tree, play_out_after, tally_playouts};
 
@@ -19,7 +19,7 @@ use crate::EngineError;
 type AnyTree = Option<Box<dyn Any + Send>>;
 
 /// One slot's memory between steps.
-pub struct Prober {
+pub struct StepRunner {
     tree_bytes: usize,
     tree: AnyTree,
     /// What guides playouts in chess.
@@ -31,21 +31,21 @@ fn refuse(cause: impl ToString) -> EngineError {
     EngineError::Query(cause.to_string())
 }
 
-impl Prober {
+impl StepRunner {
     pub fn new(tree_bytes: usize, judge: Judge) -> Self {
         Self { tree_bytes, tree: None, judge, chess: None }
     }
 
-    pub fn probe(
+    pub fn run(
         &mut self,
         position: &Position,
-        step: &Probe,
+        step: &SearchStep,
         stop: &AtomicBool,
     ) -> Result<Found, EngineError> {
         let bytes = self.tree_bytes;
         match position {
             Position::Chess(game) => {
-                let Probe::Playouts { seed, policy, batches } = step else {
+                let SearchStep::Playouts { seed, policy, batches } = step else {
                     return Err(refuse("chess has only playouts and its own search"));
                 };
                 let player = self.chess.get_or_insert_with(|| ChessPlayer::new(self.judge.clone()));
@@ -111,16 +111,16 @@ where
     G: Game + Send + 'static,
     F: Fn(MoveText) -> Result<Code, EngineError>,
 {
-    fn run(self, step: &Probe, tree: &mut AnyTree) -> Result<Found, EngineError> {
+    fn run(self, step: &SearchStep, tree: &mut AnyTree) -> Result<Found, EngineError> {
         match step {
-            Probe::Playouts { seed, batches, .. } => {
+            SearchStep::Playouts { seed, batches, .. } => {
                 statistics(batches.iter().map(|(first, numbers)| {
                     let play_out = play_out_after(&self.game, (self.code)(*first)?);
                     batch(*seed, *first, numbers, self.stop, play_out)
                 }))
             }
-            Probe::Grow(growth) => self.grow(growth, tree).map(Found::Statistics),
-            &Probe::Solve { first, depth, pruning } => {
+            SearchStep::Grow(growth) => self.grow(growth, tree).map(Found::Statistics),
+            &SearchStep::Solve { first, depth, pruning } => {
                 let mut after = self.game.clone();
                 after.play((self.code)(first)?);
                 let solved = Minimax { depth: depth.saturating_sub(1), pruning }.solve(&after);

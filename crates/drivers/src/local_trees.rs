@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use plygrid_games::Position;
-use plygrid_model::{Found, MoveText, Policy, Probe, Statistics, Work};
+use plygrid_model::{Found, MoveText, Policy, SearchStep, Statistics, Work};
 use plygrid_plan::{Planner, Sampling, SlotKey, Trees};
 
 use crate::{Driver, EngineError, Installed, Settings, builtin};
@@ -22,7 +22,7 @@ pub enum RoundError {
 
 /// Slots that each grow a tree on a thread.
 #[expect(missing_debug_implementations, reason = "a driver has none")]
-pub struct Grove(Vec<Box<dyn Driver>>);
+pub struct LocalTrees(Vec<Box<dyn Driver>>);
 
 /// One search. Its slots work in rounds, so that no result depends on which of them is quicker.
 #[expect(missing_debug_implementations, reason = "a driver has none")]
@@ -32,7 +32,7 @@ pub struct Rounds<'a> {
     trees: Trees,
 }
 
-impl Grove {
+impl LocalTrees {
     pub fn new(slots: usize, settings: &Settings) -> Result<Self, EngineError> {
         let engine = Installed::find(builtin::NAME, settings)?;
         Ok(Self((0..slots).map(|_| engine.driver()).collect()))
@@ -59,27 +59,27 @@ impl Grove {
 }
 
 impl Rounds<'_> {
-    /// Gives each slot a probe, and returns all that is then known, best move first. The planner
-    /// sizes the next probes by what it is told that one of so many playouts `took`.
+    /// Gives each slot a step, and returns all that is then known, best move first. The planner
+    /// sizes the next steps by what it is told that one of so many playouts `took`.
     pub fn play(&mut self, took: impl Fn(u64) -> Duration) -> Result<Statistics, RoundError> {
         let Self { drivers, position, trees } = self;
         let slots = drivers.len();
         let keys = (0..slots as u64).map(SlotKey);
         let next_step = |slot| match trees.next_task(slot, slots, Duration::ZERO)? {
-            Work::Probe(_, step) => Some(step),
+            Work::Step(_, step) => Some(step),
             _ => None,
         };
-        let probes: Vec<_> = keys.clone().map_while(next_step).collect();
+        let steps: Vec<_> = keys.clone().map_while(next_step).collect();
         let (position, stop) = (&*position, &AtomicBool::new(false));
         let answers: Vec<_> = thread::scope(|scope| {
-            let threads: Vec<_> = (probes.iter().zip(drivers.iter_mut()))
-                .map(|(probe, driver)| scope.spawn(move || driver.probe(position, probe, stop)))
+            let threads: Vec<_> = (steps.iter().zip(drivers.iter_mut()))
+                .map(|(step, driver)| scope.spawn(move || driver.step(position, step, stop)))
                 .collect();
             threads.into_iter().map(|thread| thread.join()).collect()
         });
-        for ((slot, probe), answer) in keys.zip(&probes).zip(answers) {
+        for ((slot, step), answer) in keys.zip(&steps).zip(answers) {
             let found = answer.map_err(|_| RoundError::Crashed)??;
-            let Probe::Grow(growth) = probe else { unreachable!("a tree only grows") };
+            let SearchStep::Grow(growth) = step else { unreachable!("a tree only grows") };
             if !trees.finish(slot, found, took(growth.playouts)) {
                 return Err(RoundError::Wrong);
             }
