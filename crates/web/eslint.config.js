@@ -42,7 +42,8 @@ export default [
         "error",
         {
           selector: "ImportExpression, ImportDeclaration[source.value!=/^\\..+\\.js$/]",
-          message: "A report holds only the modules that are imported statically, by a relative path.",
+          message:
+            "A report holds only the modules that are imported statically, by a relative path.",
         },
       ],
     },

@@ -9,6 +9,10 @@ use plygrid_model::GameKind;
 use plygrid_testkit::corpus;
 use serde_json::{Map, Value, json};
 
+use crate::harness::Sandbox;
+
+const UNMARKED_UTF16: &str = "go/sgf-dialects/libsgfcplusplus/encoding-utf16-nobom.sgf";
+
 fn text(path: &Path) -> String {
     read_to_string(path, GameKind::Go).unwrap()
 }
@@ -38,8 +42,13 @@ fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
     for path in entries(corpus("go/sgf-dialects")).flat_map(entries) {
         let (bytes, name) = (fs::read(&path).unwrap(), path.file_name().unwrap().display());
         assert_eq!(sgf::recognise(&bytes), Some(true), "{name}");
-        for raw in Reader::new(text(&path)).map(Result::unwrap) {
-            assert!(!raw.text().contains('\u{fffd}'), "{name}");
+        if path.ends_with(UNMARKED_UTF16) {
+            continue;
+        }
+        let text = text(&path);
+        let replaced = bytes.windows(3).filter(|bytes| *bytes == "\u{fffd}".as_bytes()).count();
+        assert_eq!(text.matches('\u{fffd}').count(), replaced, "{name} loses bytes");
+        for raw in Reader::new(text).map(Result::unwrap) {
             match raw.parse() {
                 Ok(game) => {
                     let again = sgf::read_first(&game.to_string()).unwrap();
@@ -57,7 +66,15 @@ fn every_dialect_is_read_and_written_back_or_rejected_with_its_cause() {
         "compressed-point-list.sgf:24: GM[19] is another game than Go",
         "escaping.sgf:5: GM[19] is another game than Go",
     ];
-    assert_eq!((games, rejected), (52, expected.map(str::to_owned).to_vec()));
+    assert_eq!((games, rejected), (51, expected.map(str::to_owned).to_vec()));
+}
+
+#[test]
+fn utf16_without_a_mark_is_read_once_it_is_named() {
+    let (sandbox, check) = (Sandbox::new(), format!("check {}", corpus(UNMARKED_UTF16).display()));
+    sandbox.run(&check).exits(3).says("--encoding utf-16be");
+    let read = sandbox.run(&format!("{check} --encoding utf-16be")).output();
+    assert!(read.starts_with("1 game ") && read.contains("0 rejected"), "{read}");
 }
 
 #[test]
