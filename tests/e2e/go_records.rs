@@ -64,6 +64,7 @@ fn komi_and_rules_are_overridden_by_the_command_over_http_and_in_a_job() {
     let (status, refusal) = post("komi=6.3");
     assert!(status == 400 && refusal.contains("komi"), "{refusal}");
     sandbox.run("analyse famous.pgn --komi 6.5").exits(2).says("--komi is for Go");
+    sandbox.run("check famous.pgn --komi 6.5").exits(2).says("--komi is for Go");
 }
 
 #[tokio::test]

@@ -1,121 +1,15 @@
 //! The client's end of `AnalyseGames`.
 
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
 
-use plygrid_chess::Mainline;
-use plygrid_chess::review::Review;
-use plygrid_go::sgf::Overrides;
-use plygrid_model::{Effort, EngineId, GameKind, Limit, Nodes, Reuse, Skill};
+use plygrid_model::{EngineId, Nodes};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use crate::convert::InvalidField;
 use crate::relay::{Call, Relay};
-use crate::{Client, ClientError, v1};
-
-/// What holds for every game of a batch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BatchSettings {
-    /// Chess or Go.
-    pub game: GameKind,
-    /// The name of an engine on offer, or `auto`.
-    pub engine: String,
-    /// For each position.
-    pub limit: Limit,
-    /// Whether the user named no limit, so that an engine with slow nodes gets fewer.
-    pub is_default_limit: bool,
-    pub effort: Effort,
-    pub use_cache: bool,
-    pub reuse: Reuse,
-    /// Accept only the engine with this identity.
-    pub identity: Option<EngineId>,
-    /// The plies to analyse, counted from 0.
-    pub plies: Range<usize>,
-    /// For games in SGF, the komi and the rules in place of the file's.
-    pub overrides: Overrides,
-}
-
-impl Default for BatchSettings {
-    fn default() -> Self {
-        Self {
-            game: GameKind::Chess,
-            engine: "auto".to_owned(),
-            limit: Limit::BATCH_DEFAULT,
-            is_default_limit: false,
-            effort: Effort::Adaptive,
-            use_cache: true,
-            reuse: Reuse::Exact,
-            identity: None,
-            plies: 0..Mainline::MAX_PLIES,
-            overrides: Overrides::default(),
-        }
-    }
-}
-
-impl BatchSettings {
-    /// The defaults for a kind of game.
-    pub fn of(game: GameKind) -> Self {
-        match game {
-            GameKind::Go => {
-                Self { game, limit: Limit::playouts(2000), effort: Effort::Even, ..Self::default() }
-            }
-            _ => Self::default(),
-        }
-    }
-
-    /// These settings with the limit that `engine` gets. It follows from the identity and not from
-    /// a measured speed, so that the output does not depend on the machine.
-    pub fn for_engine(&self, engine: &EngineId) -> Self {
-        let is_lowered = self.is_default_limit && engine.has_slow_nodes();
-        let limit = if is_lowered { Limit::SLOW_BATCH_DEFAULT } else { self.limit };
-        Self { limit, is_default_limit: false, ..self.clone() }
-    }
-
-    pub fn skill(&self) -> Skill {
-        if self.game == GameKind::Go { Skill::GoSearch } else { Skill::ChessSearch }
-    }
-
-    /// How hard each position is searched, as outputs say it.
-    pub fn describe_effort(&self) -> String {
-        let effort = match self.game {
-            GameKind::Go => self.limit.to_string(),
-            _ => self.effort.describe(self.limit),
-        };
-        if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
-    }
-
-    /// Whether results may depend on what the cache holds.
-    pub fn reuses_deeper(&self) -> bool {
-        self.use_cache && self.reuse == Reuse::Deeper
-    }
-}
-
-/// A game's start and moves.
-#[derive(Clone, Debug)]
-pub enum Played {
-    Chess(Box<Mainline>),
-    Go(Box<plygrid_go::Position>),
-}
-
-impl From<Mainline> for Played {
-    fn from(game: Mainline) -> Self {
-        Self::Chess(Box::new(game))
-    }
-}
-
-impl From<plygrid_go::Position> for Played {
-    fn from(game: plygrid_go::Position) -> Self {
-        Self::Go(Box::new(game))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum GameReview {
-    Chess(Review),
-    Go(plygrid_go::review::Review),
-}
+use crate::{BatchSettings, Client, ClientError, GameReview, Position, v1};
 
 /// What it took to analyse one or more games.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -169,7 +63,7 @@ impl Batch {
     pub(crate) async fn start(
         client: Client,
         settings: &BatchSettings,
-        games: mpsc::Receiver<impl Into<Played> + Send + 'static>,
+        games: mpsc::Receiver<impl Into<Position> + Send + 'static>,
     ) -> Result<Self, ClientError> {
         let (call, engine) = Call::open_first(&client, settings).await?;
         let identity = Some(EngineId::new(engine.identity.as_str()));

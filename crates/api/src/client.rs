@@ -11,7 +11,7 @@ use crate::v1::analysis_service_client::AnalysisServiceClient;
 use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
 use crate::{
-    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Played, PositionQuery, Updates,
+    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Position, PositionQuery, Updates,
     root_cause, v1,
 };
 
@@ -72,7 +72,7 @@ impl Client {
     pub async fn analyse_games(
         &self,
         settings: &BatchSettings,
-        games: mpsc::Receiver<impl Into<Played> + Send + 'static>,
+        games: mpsc::Receiver<impl Into<Position> + Send + 'static>,
     ) -> Result<Batch, ClientError> {
         Batch::start(self.clone(), settings, games).await
     }

@@ -5,6 +5,7 @@
 
 mod backoff;
 mod batch;
+mod batch_settings;
 mod client;
 mod cluster;
 pub mod convert;
@@ -14,11 +15,13 @@ mod job_status;
 mod jobs;
 mod query;
 mod relay;
+mod review;
 mod transport;
 mod updates;
 
 pub use backoff::{BACKOFF, Backoff};
-pub use batch::{Answer, Batch, BatchEvent, BatchSettings, Cost, GameReview, Played};
+pub use batch::{Answer, Batch, BatchEvent, Cost};
+pub use batch_settings::{BatchOptions, BatchSettings};
 pub use client::{Client, ClientError};
 pub use cluster::{
     CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus,
@@ -29,6 +32,7 @@ pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, Pin
 pub use plygrid_games::Position;
 pub use plygrid_model::{Ending, Method};
 pub use query::{InvalidOption, PositionOptions, PositionQuery};
+pub use review::{GameReview, SentGames};
 pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
 pub use updates::{Eval, ScoredLine, Update, Updates};
 

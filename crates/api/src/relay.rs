@@ -11,7 +11,7 @@ use tonic::{Code, Streaming};
 use crate::convert::InvalidField;
 use crate::v1::analyse_games_request::Games;
 use crate::v1::analyse_games_response::Event;
-use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, Played, v1};
+use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, Position, v1};
 
 /// How long a coordinator, and a worker with the batch's engine, may take to come back.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -102,7 +102,7 @@ pub(crate) struct Relay<G> {
     events: mpsc::Sender<(BatchEvent, usize)>,
 }
 
-impl<G: Into<Played>> Relay<G> {
+impl<G: Into<Position>> Relay<G> {
     pub fn new(
         client: Client,
         settings: BatchSettings,
@@ -141,7 +141,7 @@ impl<G: Into<Played>> Relay<G> {
                 self.more_games && unsent.is_none() && self.unanswered.len() < call.window;
             let sender = call.requests.clone().filter(|_| unsent.is_some());
             tokio::select! {
-                game = self.games.recv(), if wants_game => self.take(game),
+                game = self.games.recv(), if wants_game => self.take(game)?,
                 Some((room, (number, game))) = async { sender?.reserve_owned().await.ok().zip(unsent) } => {
                     room.send(v1::AnalyseGamesRequest { games: Some(game.clone()), ..Default::default() });
                     call.numbers.insert(call.sent, *number);
@@ -155,14 +155,13 @@ impl<G: Into<Played>> Relay<G> {
         }
     }
 
-    fn take(&mut self, game: Option<G>) {
+    fn take(&mut self, game: Option<G>) -> Result<(), InvalidField> {
         self.more_games = game.is_some();
-        let sent = game.map(|game| match game.into() {
-            Played::Chess(game) => Games::Chess(game.as_ref().into()),
-            Played::Go(game) => Games::Go(game.as_ref().into()),
-        });
-        self.unanswered.extend(sent.map(|game| (self.taken, game)));
-        self.taken += 1;
+        if let Some(game) = game {
+            self.unanswered.insert(self.taken, Games::try_from(&game.into())?);
+            self.taken += 1;
+        }
+        Ok(())
     }
 
     /// `None` at the end of the batch.

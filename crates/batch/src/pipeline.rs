@@ -3,14 +3,15 @@
 use std::ops::ControlFlow;
 use std::thread;
 
-use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Played};
+use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Position};
 use plygrid_input::{Input, Parsed};
+use plygrid_model::EngineId;
 use plygrid_output::{Sink, Totals};
 use plygrid_records::{ExistingEvals, GameOutcome, Provenance, Record};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::BatchError;
-use crate::window::{Evaluated, Window, nonsense};
+use crate::window::{Evaluated, Window, bad_answer};
 
 /// Games that may wait between two stages.
 const QUEUE: usize = 4;
@@ -23,28 +24,28 @@ pub struct BatchRequest {
     pub existing_evals: ExistingEvals,
 }
 
-/// A run that a coordinator has accepted, and whose engine is therefore known.
+/// A request that a coordinator has accepted, and whose engine is therefore known.
 #[derive(Debug)]
 pub struct Pipeline {
-    run: BatchRequest,
+    request: BatchRequest,
     batch: Batch,
-    to_coordinator: mpsc::Sender<Played>,
+    to_coordinator: mpsc::Sender<Position>,
     evaluated: watch::Sender<Evaluated>,
 }
 
 impl Pipeline {
-    pub async fn start(client: &Client, run: BatchRequest) -> Result<Self, BatchError> {
+    pub async fn start(client: &Client, request: BatchRequest) -> Result<Self, BatchError> {
         let (to_coordinator, games) = mpsc::channel(QUEUE);
-        let batch = client.analyse_games(&run.settings, games).await?;
-        Ok(Self { run, batch, to_coordinator, evaluated: watch::Sender::default() })
+        let batch = client.analyse_games(&request.settings, games).await?;
+        Ok(Self { request, batch, to_coordinator, evaluated: watch::Sender::default() })
     }
 
-    pub fn engine_identity(&self) -> &str {
-        &self.batch.engine().identity
+    pub fn engine_identity(&self) -> EngineId {
+        EngineId::new(self.batch.engine().identity.as_str())
     }
 
     pub fn provenance(&self) -> Provenance {
-        Provenance::new(self.batch.engine(), &self.run.settings)
+        Provenance::new(&self.batch.engine().title, &self.engine_identity(), &self.request.settings)
     }
 
     /// Follows the positions while [`Self::feed`] runs.
@@ -59,14 +60,16 @@ impl Pipeline {
         mut sink: S,
         progress: watch::Sender<Totals>,
     ) -> Result<(S, Totals), BatchError> {
-        let (Self { mut run, batch, to_coordinator, evaluated }, skip) =
-            (self, sink.resume_after());
-        run.input.selection.version = sink.reader_version();
+        let Self { mut request, batch, to_coordinator, evaluated } = self;
+        let skip = sink.resume_after();
+        request.input.selection.version = sink.reader_version();
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
-            Ok(run.input.read(skip, |record, game| match parsed.blocking_send((record, game)) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
+            Ok(request.input.read(skip, |record, game| {
+                match parsed.blocking_send((record, game)) {
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
+                }
             })?)
         })?;
         let (to_writer, finished) = mpsc::channel(QUEUE);
@@ -74,7 +77,7 @@ impl Pipeline {
             drain(finished, &mut sink, &progress).map(|totals| (sink, totals))
         })?;
 
-        let window = Window::new(run.existing_evals);
+        let window = Window::new(request.existing_evals);
         let exchanging = exchange(window, batch, from_reader, to_coordinator, to_writer, evaluated);
         let ((), written) = tokio::try_join!(exchanging, writing)?;
         reading.await?;
@@ -104,7 +107,7 @@ async fn exchange(
     mut window: Window,
     mut batch: Batch,
     mut from_reader: mpsc::Receiver<Parsed>,
-    to_coordinator: mpsc::Sender<Played>,
+    to_coordinator: mpsc::Sender<Position>,
     to_writer: mpsc::Sender<(Record, GameOutcome)>,
     evaluated: watch::Sender<Evaluated>,
 ) -> Result<(), BatchError> {
@@ -128,7 +131,7 @@ async fn exchange(
                 Some(BatchEvent::Progress(progress)) => _ = evaluated.send_replace(window.evaluated(progress)),
                 Some(_) => {}
                 None if to_coordinator.is_none() && window.is_empty() => return Ok(()),
-                None => return Err(nonsense("finished", "games are unanswered")),
+                None => return Err(bad_answer("finished", "games are unanswered")),
             },
         }
         while let Some(finished) = window.pop_finished() {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::{Answer, ClientError, Played, v1};
+use plygrid_api::{Answer, ClientError, Position, v1};
 use plygrid_input::Parsed;
 use plygrid_records::{ExistingEvals, Flaw, Game, GameOutcome, Record};
 
@@ -57,7 +57,7 @@ impl Window {
     }
 
     /// Takes a game in, and returns what the coordinator has to be sent for it.
-    pub fn admit(&mut self, (record, game): Parsed) -> Option<Played> {
+    pub fn admit(&mut self, (record, game): Parsed) -> Option<Position> {
         let mut played = None;
         let outcome = match game {
             Err(flaw) => Some(GameOutcome::Rejected(flaw)),
@@ -82,17 +82,12 @@ impl Window {
 
     pub fn answer(&mut self, number: u64, answer: Answer) -> Result<(), BatchError> {
         let awaited = self.awaited.remove(&number);
-        let (index, game) = awaited.ok_or_else(|| nonsense("index", "no such game is open"))?;
+        let (index, game) = awaited.ok_or_else(|| bad_answer("index", "no such game is open"))?;
         let place = self.places.partition_point(|(record, _)| record.mark.index < index);
         let (record, outcome) = &mut self.places[place];
         *outcome = Some(match answer {
-            Answer::Analysed(review, cost) => {
-                let reviewed = game.with(review);
-                GameOutcome::Analysed(
-                    reviewed.ok_or_else(|| nonsense("moves", "they are not the game's"))?,
-                    cost,
-                )
-            }
+            Answer::Analysed(review, cost) => GameOutcome::analysed(game, review, cost)
+                .ok_or_else(|| bad_answer("moves", "they are not the game's"))?,
             Answer::Rejected(message) => GameOutcome::Rejected(Flaw { line: record.line, message }),
         });
         Ok(())
@@ -121,6 +116,6 @@ impl Window {
 }
 
 /// The error for an answer that does not fit what was asked.
-pub(crate) fn nonsense(field: &str, cause: &str) -> BatchError {
+pub(crate) fn bad_answer(field: &str, cause: &str) -> BatchError {
     ClientError::from(InvalidField::new(field, cause)).into()
 }

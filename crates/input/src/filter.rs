@@ -120,7 +120,7 @@ mod tests {
     fn accepts(filter: &Filter, tags: &str) -> bool {
         let text = format!("{tags}\n\n1. e4 *");
         let game = Reader::new(text).next().unwrap().unwrap().parse().unwrap();
-        ActiveFilter::new(filter, ReaderVersion::Second).accepts(&Game::Chess(game))
+        ActiveFilter::new(filter, ReaderVersion::Second).accepts(&game.into())
     }
 
     #[test]

@@ -1,16 +1,14 @@
-//! Tells Go from chess by what a file holds.
+//! Tells the kind of game by what a file holds.
 
 use std::io::{self, Cursor, Read};
 use std::ops::ControlFlow;
-use std::path::Path;
 
-use plygrid_go::sgf;
 use plygrid_model::GameKind;
+use plygrid_records::Notation;
 
-use crate::ReadError;
-use crate::Source;
 use crate::bounds::{Bounds, Meter};
 use crate::unpack::{self, Content, Layer, Resumed};
+use crate::{ReadError, Source};
 
 /// Room for a mail's header, or other prose, before the first game.
 const HEAD_BYTES: u64 = 16 << 10;
@@ -24,20 +22,24 @@ pub(crate) fn peek<'a>(
 ) -> (Option<GameKind>, impl Read + use<'a>) {
     let mut head = Vec::new();
     let fault = text.take(HEAD_BYTES).read_to_end(&mut head).err();
-    let is_named_sgf = Path::new(name).extension().is_some_and(|e| e.eq_ignore_ascii_case("sgf"));
-    let is_blank = head.trim_ascii().is_empty();
-    let is_sgf = sgf::recognise(&head).or((!is_blank).then_some(is_named_sgf));
-    let kind = is_sgf.map(|is_sgf| if is_sgf { GameKind::Go } else { GameKind::Chess });
+    let kind = Notation::detect(name, &head).map(|notation| notation.game);
     (kind, Cursor::new(head).chain(Resumed { fault, input: text }))
 }
 
-/// Why a file is left out of a run of the `wanted` kind.
-pub(crate) fn mismatch(wanted: GameKind) -> &'static str {
-    if wanted == GameKind::Go {
-        "this is not SGF, and the run is of Go; chess needs a run of its own, without --playouts"
+/// Why a file is left out of a run of another kind.
+pub(crate) fn mismatch(found: GameKind, wanted: GameKind) -> String {
+    let notation = |game| Notation::of(game).name.to_uppercase();
+    // Any text that is nothing else counts as the default game, so that is no proof of its notation.
+    let is = if found == GameKind::default() {
+        format!("not {}", notation(wanted))
     } else {
-        "this is SGF, and the run is of chess; Go needs a run of its own, limited by --playouts"
-    }
+        notation(found)
+    };
+    let limit = if found.takes_playouts() { "limited by" } else { "without" };
+    let [found, wanted] = [found, wanted].map(GameKind::title);
+    format!(
+        "this is {is}, and the run is of {wanted}; {found} needs a run of its own, {limit} --playouts"
+    )
 }
 
 /// The kind of the first file that shows one. What is read of a pipe stays in its source.

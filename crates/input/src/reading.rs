@@ -5,10 +5,9 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use plygrid_chess::pgn;
-use plygrid_go::sgf;
+use plygrid_go::sgf::Overrides;
 use plygrid_model::GameKind;
-use plygrid_records::{Flaw, Game, Mark, ReaderVersion, Record};
+use plygrid_records::{Flaw, Game, Mark, Notation, ReadOptions, ReaderVersion, Record};
 
 use crate::bounds::Meter;
 use crate::filter::ActiveFilter;
@@ -29,7 +28,7 @@ pub struct Selection {
     pub max_games: Option<u64>,
     pub filter: Filter,
     /// In Go, the komi and the rules in place of the file's.
-    pub overrides: sgf::Overrides,
+    pub overrides: Overrides,
     pub version: ReaderVersion,
 }
 
@@ -179,52 +178,32 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
         };
         let (found, bytes) = kind::peek(name, bytes);
         self.game = self.game.or(found);
-        if let Some(wanted) = self.game.filter(|&wanted| found.is_some_and(|found| found != wanted))
+        if let Some((found, wanted)) = found.zip(self.game)
+            && found != wanted
             && !failed.get()
         {
-            return Ok(self.refuse(kind::mismatch(wanted)));
+            return Ok(self.refuse(&kind::mismatch(found, wanted)));
         }
-        let game = self.game.unwrap_or(GameKind::Chess);
+        let game = self.game.unwrap_or_default();
         let warn = |line, doubt| tracing::warn!("{name}:{line}: {doubt}");
         let text = match charset::decode(bytes, game, self.selection.encoding, warn) {
             Ok(text) => text,
             Err(advice) => return Ok(self.refuse(advice)),
         };
-        if game == GameKind::Go {
-            let is_literal = self.selection.version == ReaderVersion::First;
-            self.games(sgf::Reader::streaming(text).literal(is_literal), failed, Self::take_sgf)
-        } else {
-            let reader = pgn::Reader::streaming(text);
-            let leniency = self.selection.version.leniency();
-            self.games(reader.with_leniency(leniency), failed, Self::take_pgn)
-        }
-    }
-
-    fn games<T>(
-        &mut self,
-        reader: impl Iterator<Item = io::Result<T>>,
-        failed: &Cell<bool>,
-        take: fn(&mut Self, &T) -> ControlFlow<()>,
-    ) -> Flow {
-        for raw in reader {
+        let &Selection { overrides, version, .. } = self.selection;
+        for raw in (Notation::of(game).read)(text, version) {
             let raw = raw?;
             // The game at a fault of the system is not cut off: it will be whole next time.
-            if !failed.get() && take(self, &raw).is_break() {
+            if failed.get() {
+                continue;
+            }
+            self.place.line = raw.line();
+            if self.pass_on(raw.text(), || raw.parse(ReadOptions { overrides, version })).is_break()
+            {
                 return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))
-    }
-
-    fn take_pgn(&mut self, raw: &pgn::RawGame) -> ControlFlow<()> {
-        self.place.line = raw.line();
-        self.pass_on(raw.text(), || Ok(Game::Chess(raw.parse()?)))
-    }
-
-    fn take_sgf(&mut self, raw: &sgf::RawGame) -> ControlFlow<()> {
-        self.place.line = raw.line();
-        let &Selection { version, overrides, .. } = self.selection;
-        self.pass_on(raw.text(), || Ok(Game::Go(version.parse_sgf(raw, overrides)?)))
     }
 
     /// Reports a fault of a whole file in the place of a game, so that every output shows it.
@@ -260,7 +239,7 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
                         text: text.to_owned(),
                         offset: place.offset,
                         version: self.selection.version,
-                        flaws: game.as_ref().map(Game::flaws).unwrap_or_default(),
+                        flaws: game.as_ref().map(|game| game.flaws()).unwrap_or_default(),
                     };
                     (self.take)(record, game)?;
                 }

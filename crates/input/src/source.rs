@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex};
 use std::time::UNIX_EPOCH;
 use std::{fmt, mem};
 
+use plygrid_records::Notation;
 use plygrid_records::folder::{CHECKPOINT_SUFFIX, MANIFEST, parts_in};
 
 use crate::ReadError;
 
-const GAME_EXTENSIONS: [&str; 10] =
-    ["pgn", "sgf", "epd", "fen", "gz", "zst", "bz2", "zip", "cbv", "cbh"];
+/// Besides those of the notations.
+const GAME_EXTENSIONS: [&str; 8] = ["epd", "fen", "gz", "zst", "bz2", "zip", "cbv", "cbh"];
 
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -122,7 +123,8 @@ impl Source {
 /// Whether a file that the user has not named, in a folder or an archive, is meant to be read.
 pub(crate) fn has_game_extension(name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
-    GAME_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let notations = Notation::all().iter().map(|notation| notation.name);
+    notations.chain(GAME_EXTENSIONS).any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, ReadError> {

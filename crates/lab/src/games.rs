@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use plygrid_chess::Mainline;
+use plygrid_games::Position;
 use plygrid_input::{Selection, Source};
 use plygrid_model::GameKind;
-use plygrid_records::{Flaw, Game};
+use plygrid_records::Flaw;
 
 /// A game that cannot be read is reported and left out.
 pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
@@ -17,9 +18,9 @@ pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
         streams,
         None,
         |record, game| {
-            match game {
-                Ok(Game::Chess(game)) => games.push(game.mainline()),
-                Ok(Game::Go(_)) => unreachable!("only chess was asked for"),
+            match game.map(|game| game.played()) {
+                Ok(Position::Chess(game)) => games.push(game.mainline().clone()),
+                Ok(_) => unreachable!("only chess was asked for"),
                 Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
             }
             ControlFlow::Continue(())

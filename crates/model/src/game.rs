@@ -88,6 +88,11 @@ impl GameKind {
         self.methods()[0]
     }
 
+    /// Whether its usual method is limited by playouts, and not by nodes, depth or time.
+    pub fn takes_playouts(self) -> bool {
+        self.usual_method() != Method::Search
+    }
+
     /// What an engine needs for the usual method.
     pub fn skill(self) -> Skill {
         self.facts().skill

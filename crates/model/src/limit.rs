@@ -5,6 +5,9 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 use std::time::Duration;
 
+use serde::Deserialize;
+use utoipa::ToSchema;
+
 use crate::GameKind;
 
 /// A count of searched positions.
@@ -98,16 +101,18 @@ impl fmt::Display for Limit {
 }
 
 /// How a batch spreads its limit over the positions of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Effort {
-    /// Every position gets the limit.
-    Even,
     /// The limit is a mean, and a position may get less or more.
     Adaptive,
+    /// Every position gets the limit.
+    Even,
 }
 
 /// What a batch takes from the cache.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Reuse {
     /// Only what the very same task found, so that the cache changes no result.
     #[default]
@@ -132,7 +137,7 @@ impl Reused {
     /// `effort`, followed by what was taken if anything was.
     pub fn describe(self, effort: &str, game: GameKind) -> String {
         let Self { positions, most } = self;
-        let unit = if game == GameKind::Go { "playouts" } else { "nodes" };
+        let unit = if game.takes_playouts() { "playouts" } else { "nodes" };
         match positions {
             0 => effort.to_owned(),
             1 => format!("{effort} (1 position, of {most} {unit})"),

@@ -1,16 +1,29 @@
 //! How good a position is, and for whom.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Neg, Not, Range};
 
 use serde::{Serialize, Serializer};
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
 /// One of the two players.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Side {
     White,
     Black,
+}
+
+impl Side {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::White => "white",
+            Self::Black => "black",
+        }
+    }
 }
 
 impl Not for Side {
@@ -133,13 +146,36 @@ impl fmt::Display for WhiteScore {
 }
 
 /// `{"cp": 31}` or `{"mate": -3}`.
+/// A score of chess, from White's view.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum ChessEval {
+    /// In centipawns.
+    Cp(i32),
+    /// In moves; negative if Black mates.
+    Mate(i32),
+}
+
 impl Serialize for WhiteScore {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([match self.0 {
-            Score::Cp(cp) => ("cp", cp),
-            Score::Mate(moves) => ("mate", i32::from(moves)),
-            Score::Mated(moves) => ("mate", -i32::from(moves)),
-        }])
+        let eval = match self.0 {
+            Score::Cp(cp) => ChessEval::Cp(cp),
+            Score::Mate(moves) => ChessEval::Mate(moves.into()),
+            Score::Mated(moves) => ChessEval::Mate(-i32::from(moves)),
+        };
+        eval.serialize(serializer)
+    }
+}
+
+impl PartialSchema for WhiteScore {
+    fn schema() -> RefOr<Schema> {
+        ChessEval::schema()
+    }
+}
+
+impl ToSchema for WhiteScore {
+    fn name() -> Cow<'static, str> {
+        ChessEval::name()
     }
 }
 

@@ -1,9 +1,10 @@
 //! How bad a move was. Each game has its own rule for telling.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
 /// From the slightest error to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Inaccuracy,

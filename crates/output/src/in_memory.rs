@@ -17,7 +17,8 @@ pub fn render(
     format: Format,
     provenance: Provenance,
 ) -> io::Result<(Rendered, Totals)> {
-    let (mut files, mut totals) = (Vec::new(), Totals::default());
+    let mut files = Vec::new();
+    let mut totals = Totals::default();
     let open = |table| {
         let buffer = Buffer::default();
         files.push((table, buffer.clone()));
@@ -30,10 +31,8 @@ pub fn render(
         renderer.put(&record, outcome).map_err(io::Error::other)?;
     }
     renderer.finish().map_err(io::Error::other)?;
-    Ok((
-        files.into_iter().map(|(table, buffer)| (table, buffer.with(std::mem::take))).collect(),
-        totals,
-    ))
+    let files = files.into_iter().map(|(table, buffer)| (table, buffer.with(std::mem::take)));
+    Ok((files.collect(), totals))
 }
 
 /// Bytes that outlive the renderer that owns their writer.

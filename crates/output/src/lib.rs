@@ -3,15 +3,10 @@
 //! A [`Renderer`] is a [`Sink`] that writes one [`Format`], and a [`PartsRenderer`] writes it in
 //! numbered parts.
 
-mod flaws;
-mod go;
 mod html;
 mod in_memory;
-mod jsonl;
 mod parts;
 mod players;
-mod plies;
-mod review;
 mod sink;
 mod table;
 
@@ -20,13 +15,12 @@ use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
 use plygrid_chess::Openings;
-use plygrid_records::{Format, Game, GameOutcome, Provenance, Record, Reviewed, Table};
+use plygrid_records::{Format, GameOutcome, Notation, Provenance, Record, Table};
 
 use self::html::Report;
 pub use self::in_memory::render;
 pub use self::parts::PartsRenderer;
 pub use self::players::{PlayerFigures, Players};
-pub use self::review::write_review;
 pub use self::sink::{Counting, Sink, Totals};
 use self::table::Tables;
 
@@ -71,7 +65,7 @@ impl Renderer {
         mut open: impl FnMut(Table) -> io::Result<Box<dyn Write + Send>>,
     ) -> Result<Self, WriteError> {
         let output = match options.format {
-            Format::Pgn | Format::Sgf | Format::Jsonl => open(Table::Moves)
+            Format::Native(_) | Format::Jsonl => open(Table::Moves)
                 .map(|output| Output::Text(BufWriter::with_capacity(64 << 10, output))),
             Format::Csv | Format::Parquet => {
                 Tables::new(options.format, provenance.game, open).map(Output::Tables)
@@ -98,26 +92,22 @@ impl Sink for Renderer {
     type Error = WriteError;
 
     fn put(&mut self, record: &Record, mut outcome: GameOutcome) -> Result<(), WriteError> {
-        if let (
-            Some(openings),
-            GameOutcome::Analysed(Reviewed::Chess(game, _), _)
-            | GameOutcome::Kept(Game::Chess(game)),
-        ) = (&self.options.openings, &mut outcome)
-            && let Some(opening) = openings.find(&game.mainline())
-        {
-            game.fill_tag("ECO", &opening.eco);
-            game.fill_tag("Opening", &opening.name);
+        let Self { options, provenance, output } = self;
+        if let (Some(openings), Some(game)) = (&options.openings, outcome.game_mut()) {
+            game.name_opening(openings);
         }
-        let provenance = self.provenance.of(&outcome);
-        match (&mut self.output, self.options.format) {
-            (Output::Tables(tables), _) => tables.write(record, &outcome, &provenance),
-            (Output::Report(report), _) => report.write(record, outcome, &self.provenance),
-            (Output::Text(output), Format::Jsonl) => {
-                jsonl::write(record, &outcome, &provenance, output)
+        match (output, options.format) {
+            (Output::Tables(tables), _) => tables.write(record, &outcome, provenance),
+            (Output::Report(report), _) => report.write(record, outcome, provenance),
+            (Output::Text(output), Format::Native(kind)) => {
+                let annotated = outcome
+                    .game_mut()
+                    .and_then(|game| game.annotate(provenance, options.evals_only));
+                let text =
+                    annotated.unwrap_or_else(|| (Notation::of(kind).pass_through)(&record.text));
+                output.write_all(text.as_bytes())
             }
-            (Output::Text(output), _) => {
-                output.write_all(annotated(record, outcome, &provenance, &self.options).as_bytes())
-            }
+            (Output::Text(output), _) => output.write_all(&outcome.json(record, provenance)?),
         }
         .map_err(WriteError)
     }
@@ -139,32 +129,12 @@ impl fmt::Debug for Renderer {
     }
 }
 
-fn annotated(
+/// Writes a game's line of JSON for the web page.
+pub fn write_review(
     record: &Record,
-    outcome: GameOutcome,
+    outcome: &GameOutcome,
     provenance: &Provenance,
-    options: &RenderOptions,
-) -> String {
-    match outcome {
-        GameOutcome::Analysed(Reviewed::Chess(mut game, mut review), _) => {
-            if options.evals_only {
-                review.moves.iter_mut().for_each(|reviewed| reviewed.verdict = None);
-            }
-            let mut text = String::new();
-            game.annotate(&review, &provenance.engine, &provenance.effort);
-            game.write(&mut text);
-            text
-        }
-        GameOutcome::Analysed(Reviewed::Go(mut game, review), _) => {
-            game.annotate(
-                &review,
-                &format!("{}, {}", provenance.engine, provenance.effort),
-                options.evals_only,
-            );
-            game.to_string()
-        }
-        _ if options.format == Format::Sgf => go::as_it_was(&record.text),
-        _ if record.text.is_empty() => String::new(),
-        GameOutcome::Kept(_) | GameOutcome::Rejected(_) => format!("{}\n\n", record.text),
-    }
+    mut output: impl Write,
+) -> io::Result<()> {
+    output.write_all(&outcome.view(record, provenance)?)
 }

@@ -57,7 +57,7 @@ impl PartsRenderer {
         self.end_part()?;
         let manifest = serde_json::json!({
             "version": 1,
-            "format": self.options.format,
+            "format": self.options.format.name(),
             "engine": self.provenance.engine,
             "effort": self.provenance.effort,
             "games": self.games,

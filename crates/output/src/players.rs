@@ -3,12 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use plygrid_chess::pgn::Game;
-use plygrid_chess::review::Review;
-use plygrid_chess::{Phase, side_to_move};
-use plygrid_go::{Colour, sgf};
-use plygrid_model::Side;
-use plygrid_records::Reviewed;
+use plygrid_model::GameKind;
+use plygrid_records::{Game, Performance};
 
 /// With more names than this, the rarer half is forgotten.
 const CAPACITY: usize = 20_000;
@@ -19,7 +15,7 @@ pub struct PlayerFigures {
     pub games: u64,
     accuracy_sum: f64,
     loss_sum: f64,
-    /// Inaccuracies, mistakes and blunders, for each [`Phase`].
+    /// Inaccuracies, mistakes and blunders, in the opening, the middlegame and the endgame.
     pub errors: [[u64; 3]; 3],
 }
 
@@ -39,72 +35,22 @@ pub struct Players {
     /// Each with the most games that may have been forgotten before the name came back.
     by_name: HashMap<String, (PlayerFigures, u64)>,
     forgotten: u64,
-    pub play_go: bool,
-}
-
-/// By the share of the board that `ply` stones would cover: up to move 51 and 180 on 19x19.
-pub(crate) fn go_phase(ply: usize, size: u32) -> Phase {
-    match (size * size) as usize {
-        points if ply <= points / 7 => Phase::Opening,
-        points if ply <= points / 2 => Phase::Middlegame,
-        _ => Phase::Endgame,
-    }
+    /// What they play.
+    pub game: GameKind,
 }
 
 impl Players {
-    pub(crate) fn count(&mut self, reviewed: &Reviewed) {
-        match reviewed {
-            Reviewed::Chess(game, review) => self.count_chess(game, review),
-            Reviewed::Go(game, review) => self.count_go(game, review),
-        }
-    }
-
-    fn count_go(&mut self, game: &sgf::Game, review: &plygrid_go::review::Review) {
-        self.play_go = true;
-        for (colour, tag) in [(Colour::Black, "PB"), (Colour::White, "PW")] {
-            let name = game.tag(tag).filter(|name| !matches!(name.as_str(), "" | "?"));
-            let player = review.player(colour);
-            let (Some(name), Some(accuracy), Some(loss)) =
-                (name, player.accuracy, player.mean_lead_loss)
-            else {
-                continue;
-            };
+    pub(crate) fn count(&mut self, game: &Game) {
+        self.game = game.kind();
+        for Performance { name, accuracy, mean_loss, errors } in game.performances() {
             let figures = self.figures(&name[..name.floor_char_boundary(LONGEST_NAME)]);
             figures.games += 1;
             figures.accuracy_sum += accuracy;
-            figures.loss_sum += loss;
-            for (ply, reviewed) in (review.skipped + 1..).zip(&review.moves) {
-                if let Some(verdict) = reviewed.verdict.filter(|_| reviewed.colour == colour) {
-                    let phase = go_phase(ply, game.position().setup().size);
-                    figures.errors[phase as usize][verdict as usize] += 1;
-                }
-            }
-        }
-    }
-
-    fn count_chess(&mut self, game: &Game, review: &Review) {
-        let mainline = game.mainline();
-        let phases = Phase::of_positions(&mainline);
-        let first = side_to_move(mainline.start());
-        for (side, tag, player) in
-            [(Side::White, "White", review.white), (Side::Black, "Black", review.black)]
-        {
-            let name =
-                game.tag(tag).map(str::trim).filter(|name| !matches!(*name, "" | "?" | "NN"));
-            let (Some(name), Some(accuracy), Some(acpl)) = (name, player.accuracy, player.acpl)
-            else {
-                continue;
-            };
-            let figures = self.figures(&name[..name.floor_char_boundary(LONGEST_NAME)]);
-            figures.games += 1;
-            figures.accuracy_sum += accuracy;
-            figures.loss_sum += f64::from(acpl);
-            for (before, reviewed) in (review.skipped..).zip(&review.moves) {
-                if let Some(verdict) =
-                    reviewed.verdict.filter(|_| (before % 2 == 0) == (side == first))
-                {
-                    figures.errors[phases[before] as usize][verdict as usize] += 1;
-                }
+            figures.loss_sum += mean_loss;
+            for (sum, count) in
+                figures.errors.as_flattened_mut().iter_mut().zip(errors.as_flattened())
+            {
+                *sum += count;
             }
         }
     }

@@ -82,8 +82,8 @@ impl<S: Sink> Sink for Counting<S> {
 
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), Self::Error> {
         self.totals.count(record, &outcome);
-        if let (GameOutcome::Analysed(reviewed, _), None) = (&outcome, &record.flaws.fault) {
-            self.players.count(reviewed);
+        if let (GameOutcome::Analysed(game, _), None) = (&outcome, &record.flaws.fault) {
+            self.players.count(game);
         }
         self.sink.put(record, outcome)
     }

@@ -16,12 +16,12 @@ pub struct Date {
 pub struct InvalidDate;
 
 impl Date {
-    pub fn year(self) -> u16 {
+    pub(crate) fn year(self) -> u16 {
         self.year
     }
 
     /// Whether it is one day, and one that the calendar has.
-    pub fn is_a_day(self) -> bool {
+    pub(crate) fn is_a_day(self) -> bool {
         let is_leap = self.year.is_multiple_of(if self.year.is_multiple_of(100) { 400 } else { 4 });
         let days = match self.month {
             Some(2) => 28 + u8::from(is_leap),

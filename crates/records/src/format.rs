@@ -1,13 +1,13 @@
 //! The formats in which games are written, and the files of each.
 
 use plygrid_model::GameKind;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+use crate::{NOTATIONS, Notation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    Pgn,
-    Sgf,
+    /// The [`Notation`] that games of this kind are read from.
+    Native(GameKind),
     Jsonl,
     Csv,
     Parquet,
@@ -15,14 +15,15 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 6] =
-        [Self::Pgn, Self::Sgf, Self::Jsonl, Self::Csv, Self::Parquet, Self::Html];
+    pub fn all() -> impl Iterator<Item = Self> {
+        let native = NOTATIONS.iter().map(|notation| Self::Native(notation.game));
+        native.chain([Self::Jsonl, Self::Csv, Self::Parquet, Self::Html])
+    }
 
     /// Also the extension of its files.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Pgn => "pgn",
-            Self::Sgf => "sgf",
+            Self::Native(game) => Notation::of(game).name,
             Self::Jsonl => "jsonl",
             Self::Csv => "csv",
             Self::Parquet => "parquet",
@@ -31,40 +32,46 @@ impl Format {
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|format| name.eq_ignore_ascii_case(format.name()))
+        Self::all().find(|format| name.eq_ignore_ascii_case(format.name()))
     }
 
-    /// The one that games of this kind are read from.
-    pub fn native(game: GameKind) -> Self {
-        if game == GameKind::Go { Self::Sgf } else { Self::Pgn }
-    }
-
-    /// PGN cannot hold Go, nor SGF chess.
-    pub fn check_holds(self, game: GameKind) -> Result<Self, &'static str> {
+    pub fn media_type(self) -> &'static str {
         match self {
-            Self::Pgn if game == GameKind::Go => {
-                Err("Go is written as sgf, jsonl, csv, parquet or html, not as pgn")
-            }
-            Self::Sgf if game != GameKind::Go => {
-                Err("chess is written as pgn, jsonl, csv, parquet or html, not as sgf")
-            }
+            Self::Native(game) => Notation::of(game).media_type,
+            Self::Jsonl => "application/x-ndjson",
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Parquet => "application/vnd.apache.parquet",
+            Self::Html => "text/html; charset=utf-8",
+        }
+    }
+
+    /// One game's notation cannot hold another game.
+    pub fn check_holds(self, game: GameKind) -> Result<Self, String> {
+        match self {
+            Self::Native(other) if other != game => Err(format!(
+                "{} is written as {}, jsonl, csv, parquet or html, not as {}",
+                game.title(),
+                Self::Native(game).name(),
+                self.name()
+            )),
             _ => Ok(self),
         }
     }
 
     /// For an output of numbered parts: a folder, or a job's storage.
-    pub fn check_in_parts(self) -> Result<Self, &'static str> {
+    pub fn check_in_parts(self) -> Result<Self, String> {
         match self {
             Self::Html => Err("html is one file for all games, and cannot be written in parts; \
                                ask for it as one: `analyse` or `job fetch` with -o report.html, \
-                               or a job's /result?format=html"),
+                               or a job's /result?format=html"
+                .to_owned()),
             _ => Ok(self),
         }
     }
 
     pub fn tables(self) -> &'static [Table] {
         match self {
-            Self::Pgn | Self::Sgf | Self::Jsonl | Self::Html => &[Table::Moves],
+            Self::Native(_) | Self::Jsonl | Self::Html => &[Table::Moves],
             Self::Csv | Self::Parquet => &[Table::Moves, Table::Games, Table::Rejects],
         }
     }

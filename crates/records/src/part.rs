@@ -6,12 +6,14 @@
 use std::io::{self, Read};
 use std::mem;
 
-use plygrid_api::{GameReview, v1};
-use plygrid_chess::pgn::Reader;
-use plygrid_go::{Komi, sgf};
+use plygrid_api::v1;
+use plygrid_go::Komi;
+use plygrid_go::sgf::Overrides;
 use prost::Message;
 
-use crate::{Flaw, Flaws, Game, GameOutcome, Mark, ReaderVersion, Record, Reviewed};
+use crate::{
+    Flaw, Flaws, Game, GameOutcome, Mark, NOTATIONS, Notation, ReadOptions, ReaderVersion, Record,
+};
 
 pub const GAMES_IN_A_PART: u64 = 1000;
 /// A frame is closed once it is this long.
@@ -47,9 +49,9 @@ pub struct StoredGame {
     rejected: Option<v1::RejectedGame>,
     #[prost(bool, tag = "9")]
     waiting: bool,
-    /// `text` is a readable game in SGF, not in PGN.
-    #[prost(bool, tag = "10")]
-    is_go: bool,
+    /// The place of the game's notation in [`NOTATIONS`], unless it is rejected.
+    #[prost(uint32, tag = "10")]
+    notation: u32,
     #[prost(uint32, tag = "20")]
     reader_version: u32,
     /// These are kept, and not found again, because `text` has lost its lines in the file.
@@ -67,39 +69,32 @@ pub struct StoredGame {
 impl StoredGame {
     pub fn new(record: &Record, outcome: GameOutcome) -> Self {
         let Mark { index, digest } = record.mark;
-        let overrides = match &outcome {
-            GameOutcome::Analysed(Reviewed::Go(game, _), _) | GameOutcome::Kept(Game::Go(game)) => {
-                Some(game.overrides())
-            }
-            _ => None,
-        };
+        let game = outcome.game().ok();
+        let notation = game.map_or(0, |game| Notation::number(game.kind()) as u32);
+        let Overrides { komi, rules } = game.map(|game| game.overrides()).unwrap_or_default();
         let (analysed, rejected) = match outcome {
-            GameOutcome::Analysed(Reviewed::Chess(_, review), _) => (Some(review.into()), None),
-            GameOutcome::Analysed(Reviewed::Go(_, review), _) => {
-                (Some(GameReview::Go(review).into()), None)
-            }
+            GameOutcome::Analysed(mut game, _) => (game.take_review().map(Into::into), None),
             GameOutcome::Kept(_) => (None, None),
             GameOutcome::Rejected(Flaw { line, message }) => {
                 (None, Some(v1::RejectedGame { index, message, line }))
             }
         };
-        let (file, text) = (record.file.to_string(), record.text.clone());
         Self {
             index,
             digest,
-            file,
+            file: record.file.to_string(),
             number: record.number,
             line: record.line,
-            text,
+            text: record.text.clone(),
             analysed,
             rejected,
             waiting: false,
-            is_go: overrides.is_some(),
+            notation,
             reader_version: record.version.number(),
             fault: record.flaws.fault.clone().map(Into::into),
             warnings: record.flaws.warnings.iter().cloned().map(Into::into).collect(),
-            komi: overrides.and_then(|given| given.komi).map(Komi::points),
-            rules: overrides.and_then(|given| given.rules).map(|rules| rules.name().to_owned()),
+            komi: komi.map(Komi::points),
+            rules: rules.map(|rules| rules.name().to_owned()),
         }
     }
 
@@ -117,44 +112,34 @@ impl StoredGame {
     }
 
     /// The game as it was put, but for what it cost. One that is waiting counts as kept.
-    pub fn restore(self) -> io::Result<(Record, GameOutcome)> {
+    pub fn restore(mut self) -> io::Result<(Record, GameOutcome)> {
         let mark = self.mark();
         let version = ReaderVersion::from_number(self.reader_version).map_err(io::Error::other)?;
-        let game = || {
-            if self.is_go {
-                let raw = sgf::RawGame::new(self.text.clone());
-                let komi = self.komi.map(Komi::from_points).transpose().map_err(damaged)?;
-                let rules = self.rules.as_deref().map(str::parse).transpose().map_err(damaged)?;
-                return version
-                    .parse_sgf(&raw, sgf::Overrides { komi, rules })
-                    .map(Game::Go)
-                    .map_err(damaged);
-            }
-            let raw = Reader::new(&self.text).with_leniency(version.leniency()).next();
-            raw.ok_or_else(|| damaged("a game is empty"))??
-                .parse()
-                .map(Game::Chess)
-                .map_err(damaged)
-        };
-        let outcome = match (self.rejected, self.analysed) {
+        let outcome = match (self.rejected.take(), self.analysed.take()) {
             (Some(v1::RejectedGame { message, line, .. }), _) => {
                 GameOutcome::Rejected(Flaw { line, message })
             }
             (None, Some(analysed)) => {
                 let review = analysed.try_into().map_err(damaged)?;
-                let reviewed =
-                    game()?.with(review).ok_or_else(|| damaged("a review is not its game's"))?;
-                GameOutcome::Analysed(reviewed, Default::default())
+                GameOutcome::analysed(self.parse(version)?, review, Default::default())
+                    .ok_or_else(|| damaged("a review is not its game's"))?
             }
-            (None, None) => GameOutcome::Kept(game()?),
+            (None, None) => GameOutcome::Kept(self.parse(version)?),
         };
         let Self { file, number, line, text, fault, warnings, .. } = self;
         let warnings = warnings.into_iter().map(Into::into).collect();
         let flaws = Flaws { fault: fault.map(Into::into), warnings };
-        Ok((
-            Record { mark, file: file.into(), number, line, text, offset: 0, version, flaws },
-            outcome,
-        ))
+        let file = file.into();
+        Ok((Record { mark, file, number, line, text, offset: 0, version, flaws }, outcome))
+    }
+
+    fn parse(&self, version: ReaderVersion) -> io::Result<Game> {
+        let notation = NOTATIONS.get(self.notation as usize);
+        let notation = notation.ok_or_else(|| io::Error::other("a newer plygrid has stored it"))?;
+        let komi = self.komi.map(Komi::from_points).transpose().map_err(damaged)?;
+        let rules = self.rules.as_deref().map(str::parse).transpose().map_err(damaged)?;
+        let options = ReadOptions { overrides: Overrides { komi, rules }, version };
+        (notation.restore)(&self.text, options).map_err(damaged)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Where an analysis came from.
 
-use std::borrow::Cow;
+use plygrid_api::BatchSettings;
+use plygrid_model::{EngineId, GameKind, Reused};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use plygrid_api::{BatchSettings, v1};
-use plygrid_model::{EngineId, GameKind};
+use crate::columns::columns;
 
-use crate::{GameOutcome, Reviewed};
-
-/// Who analysed the games, as what, and how hard.
+/// Which engine analysed a batch, of which game, and how hard.
 #[derive(Clone, Debug)]
 pub struct Provenance {
     pub game: GameKind,
@@ -15,28 +15,31 @@ pub struct Provenance {
     pub effort: String,
 }
 
+columns! {
+    /// The engine that analysed a game, and how hard. Both are `null` if the game kept its evaluations.
+    #[derive(Debug, Serialize, ToSchema)]
+    pub(crate) struct Analyst<'a> {
+        engine: Option<&'a str>,
+        effort: Option<String>,
+    }
+}
+
 impl Provenance {
-    /// For one game, whose effort also says what it took from the cache.
-    pub fn of(&self, outcome: &GameOutcome) -> Cow<'_, Self> {
-        let reused = match outcome {
-            GameOutcome::Analysed(Reviewed::Chess(_, review), _) => review.reused,
-            GameOutcome::Analysed(Reviewed::Go(_, review), _) => review.reused,
-            GameOutcome::Kept(_) | GameOutcome::Rejected(_) => Default::default(),
-        };
-        match reused.positions {
-            0 => Cow::Borrowed(self),
-            _ => Cow::Owned(Self {
-                effort: reused.describe(&self.effort, self.game),
-                ..self.clone()
-            }),
-        }
+    pub fn new(engine_title: &str, engine: &EngineId, settings: &BatchSettings) -> Self {
+        let effort = settings.for_engine(engine).describe_effort();
+        Self { game: settings.game, engine: engine_title.to_owned(), effort }
     }
 
-    pub fn new(engine: &v1::Engine, settings: &BatchSettings) -> Self {
-        Self {
-            game: settings.game,
-            engine: engine.title.clone(),
-            effort: settings.for_engine(&EngineId::new(engine.identity.as_str())).describe_effort(),
+    /// The effort of one review, which also says what it took from the cache.
+    pub(crate) fn effort_with(&self, reused: Reused) -> String {
+        reused.describe(&self.effort, self.game)
+    }
+
+    /// `reused` is that of the game's review, if it has one.
+    pub(crate) fn analyst(&self, reused: Option<Reused>) -> Analyst<'_> {
+        Analyst {
+            engine: reused.map(|_| self.engine.as_str()),
+            effort: reused.map(|reused| self.effort_with(reused)),
         }
     }
 }

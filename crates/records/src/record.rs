@@ -1,11 +1,13 @@
 //! A game of the input on its way to the output.
 
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
-use plygrid_api::Cost;
+use plygrid_api::{Cost, GameReview};
+use serde::Deserialize;
+use utoipa::ToSchema;
 
-use crate::{Flaw, Flaws, Game, ReaderVersion, Reviewed};
+use crate::{Flaw, Flaws, Game, Provenance, ReaderVersion, Rejected};
 
 /// A game's place in the whole input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,20 +36,66 @@ pub struct Record {
 }
 
 /// What to do with a game that already has evaluations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum ExistingEvals {
+    #[default]
     Replace,
     Keep,
 }
 
 /// What became of a game.
 #[derive(Debug)]
-#[allow(clippy::large_enum_variant, reason = "nearly every game is analysed")]
 pub enum GameOutcome {
-    Analysed(Reviewed, Cost),
+    /// The game has its review.
+    Analysed(Game, Cost),
     /// It has evaluations, which the user wants left alone.
     Kept(Game),
     Rejected(Flaw),
+}
+
+impl GameOutcome {
+    /// `None` if `review` cannot be of this game.
+    pub fn analysed(mut game: Game, review: GameReview, cost: Cost) -> Option<Self> {
+        game.attach_review(review).then_some(Self::Analysed(game, cost))
+    }
+
+    /// The game, or why it was rejected.
+    pub fn game(&self) -> Result<&Game, &Flaw> {
+        match self {
+            Self::Analysed(game, _) | Self::Kept(game) => Ok(game),
+            Self::Rejected(flaw) => Err(flaw),
+        }
+    }
+
+    pub fn game_mut(&mut self) -> Option<&mut Game> {
+        match self {
+            Self::Analysed(game, _) | Self::Kept(game) => Some(game),
+            Self::Rejected(_) => None,
+        }
+    }
+
+    /// Its line of JSON Lines.
+    pub fn json(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
+        self.line(record, |game| game.json(record, provenance))
+    }
+
+    /// Its line of JSON for the web page and the report. A game of Go is scored on the way, which
+    /// keeps a core busy for a while.
+    pub fn view(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
+        self.line(record, |game| game.view(record, provenance))
+    }
+
+    fn line(
+        &self,
+        record: &Record,
+        json: impl FnOnce(&Game) -> serde_json::Result<Vec<u8>>,
+    ) -> io::Result<Vec<u8>> {
+        let rejected = |flaw| serde_json::to_vec(&Rejected::new(record, flaw));
+        let mut line = self.game().map_or_else(rejected, json)?;
+        line.push(b'\n');
+        Ok(line)
+    }
 }
 
 impl Record {

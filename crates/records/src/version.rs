@@ -1,8 +1,5 @@
 //! The ways in which input has been read and chosen.
 
-use plygrid_chess::pgn::Leniency;
-use plygrid_go::sgf::{self, SgfError};
-
 /// Stored work goes on as it began, since another version finds other games in the same input.
 /// Checkpoints, jobs and stored games hold its number, which is 0 where they have none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,25 +18,5 @@ impl ReaderVersion {
     pub fn from_number(number: u32) -> Result<Self, &'static str> {
         let mut all = [Self::First, Self::Second].into_iter();
         all.find(|version| version.number() == number).ok_or("a newer plygrid has read its games")
-    }
-
-    pub fn parse_sgf(
-        self,
-        raw: &sgf::RawGame,
-        overrides: sgf::Overrides,
-    ) -> Result<sgf::Game, SgfError> {
-        match self {
-            Self::First => {
-                raw.parse_literally().and_then(|game| game.fault().cloned().map_or(Ok(game), Err))
-            }
-            Self::Second => raw.parse_with(overrides),
-        }
-    }
-
-    pub fn leniency(self) -> Leniency {
-        match self {
-            Self::First => Leniency::Strict,
-            Self::Second => Leniency::Lenient,
-        }
     }
 }

@@ -8,7 +8,6 @@ pub mod cluster;
 pub mod explanation;
 pub mod job;
 pub mod lichess;
-pub mod review;
 pub mod schema;
 pub mod score;
 pub mod update;

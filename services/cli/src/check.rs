@@ -3,15 +3,20 @@
 use std::io::{self, Write};
 
 use indicatif::HumanCount;
-use plygrid_input::Checked;
+use plygrid_input::{Checked, kind_of};
 
 use crate::exit::Exit;
 use crate::games::InputFlags;
 use crate::signals;
 
 pub async fn run(flags: InputFlags) -> anyhow::Result<Exit> {
-    let (input, interrupted) = (flags.resolve()?, signals::shutdown_token()?);
-    let checking = tokio::task::spawn_blocking(move || plygrid_input::check(&input));
+    let mut input = flags.resolve()?;
+    let interrupted = signals::shutdown_token()?;
+    let checking = tokio::task::spawn_blocking(move || {
+        let game = kind_of(&mut input.sources)?.unwrap_or_default();
+        input.selection.overrides = flags.overrides(game)?;
+        anyhow::Ok(plygrid_input::check(&input)?)
+    });
     let Some(checked) = interrupted.run_until_cancelled(checking).await else {
         return Ok(Exit::Interrupted);
     };

@@ -6,14 +6,16 @@ use std::path::PathBuf;
 use std::thread;
 
 use anyhow::Context;
-use clap::{ValueEnum, value_parser};
-use plygrid_api::BatchSettings;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::value_parser;
+use plygrid_api::{BatchOptions, BatchSettings, GameReview};
 use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
 use plygrid_input::{Encoding, Filter, Input, Selection, Source, kind_of};
 use plygrid_model::{Effort, GameKind, Limit, Reuse};
 use plygrid_records::{Date, ExistingEvals};
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use tokio::sync::oneshot;
 
 use crate::exit::usage;
@@ -62,13 +64,16 @@ impl InputFlags {
         Selection { encoding, max_games: games, filter, overrides, ..Selection::default() }
     }
 
-    /// In chess these flags are an error if typed, and idle in variables.
+    /// In a game without komi, these flags are an error if typed, and idle in variables.
     pub fn overrides(&self, game: GameKind) -> anyhow::Result<Overrides> {
-        if game == GameKind::Go {
+        if game.has_points() {
             return Ok(self.selection().overrides);
         }
         match first_typed([("--komi", self.komi.is_some()), ("--rules", self.rules.is_some())]) {
-            Some(flag) => Err(usage(format_args!("{flag} is for Go"))),
+            Some(flag) => Err(usage(format_args!(
+                "{flag} is for {}",
+                GameReview::titles(GameKind::has_points)
+            ))),
             None => Ok(Overrides::default()),
         }
     }
@@ -86,34 +91,27 @@ pub struct WorkFlags {
     limit: LimitFlags,
     /// adaptive spends nodes where they matter and uses hindsight; even is the engine's raw word
     #[arg(long, env = "PLYGRID_EFFORT", default_value = "adaptive")]
-    effort: EffortFlag,
+    #[arg(value_parser = one_of::<Effort>(["adaptive", "even"]))]
+    effort: Effort,
     /// exact: the cache changes no result; deeper: any better search in it answers
     #[arg(long, env = "PLYGRID_REUSE", default_value = "exact")]
-    reuse: ReuseFlag,
+    #[arg(value_parser = one_of::<Reuse>(["exact", "deeper"]))]
+    reuse: Reuse,
     /// Analyse only these plies of each game, counted from 1: 21-80, 21- or -80
     #[arg(long, env = "PLYGRID_PLIES", value_name = "FROM-TO", value_parser = plies, allow_hyphen_values = true)]
     plies: Option<Range<usize>>,
     /// What to do with games that already have [%eval], or win rates in SGF
     #[arg(long, env = "PLYGRID_EXISTING_EVALS", default_value = "replace", value_name = "ACTION")]
-    existing_evals: ExistingEvalsFlag,
+    #[arg(value_parser = one_of::<ExistingEvals>(["replace", "keep"]))]
+    existing_evals: ExistingEvals,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum ExistingEvalsFlag {
-    Replace,
-    Keep,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum EffortFlag {
-    Adaptive,
-    Even,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum ReuseFlag {
-    Exact,
-    Deeper,
+/// Reads an enum by the names that it also has in HTTP.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: [&'static str; 2],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names)
+        .try_map(|name| -> Result<T, de::value::Error> { T::deserialize(name.into_deserializer()) })
 }
 
 fn plies(text: &str) -> Result<Range<usize>, &'static str> {
@@ -129,24 +127,22 @@ fn plies(text: &str) -> Result<Range<usize>, &'static str> {
 }
 
 impl WorkFlags {
-    /// The flags for the limit that the user typed, for chess and for Go.
+    /// The limit that the user typed for an engine's search, and the one for playouts.
     fn limits_typed(&self) -> (Option<&'static str>, Option<&'static str>) {
         let Limit { nodes, depth, movetime, playouts } = self.limit.limit().unwrap_or_default();
-        let chess = [
+        let search = [
             ("--nodes", nodes.is_some()),
             ("--depth", depth.is_some()),
             ("--movetime", movetime.is_some()),
         ];
-        (first_typed(chess), first_typed([("--playouts", playouts.is_some())]))
+        (first_typed(search), first_typed([("--playouts", playouts.is_some())]))
     }
 
     /// The kind of game that the flags speak for, if they do.
     pub fn implied_kind(&self) -> Option<GameKind> {
-        match self.limits_typed() {
-            (Some(_), None) => Some(GameKind::Chess),
-            (None, Some(_)) => Some(GameKind::Go),
-            _ => None,
-        }
+        let (search, playouts) = self.limits_typed();
+        let fits = |game: &GameKind| game.takes_playouts() == playouts.is_some();
+        GameReview::KINDS.into_iter().find(fits).filter(|_| search.xor(playouts).is_some())
     }
 
     /// The kind of the first game in `sources`. A pipe may stay silent for long, and so is not
@@ -155,7 +151,8 @@ impl WorkFlags {
         let implied = self.implied_kind();
         let is_seen = |source: &&Source| implied.is_none() || source.size().is_some();
         let seen = sources.iter().take_while(is_seen).count();
-        let (mut theirs, (sender, result)) = (std::mem::take(sources), oneshot::channel());
+        let mut theirs = std::mem::take(sources);
+        let (sender, result) = oneshot::channel();
         // Nothing may have to wait for this thread: a read from a terminal may never return.
         thread::spawn(move || _ = sender.send((kind_of(&mut theirs[..seen]), theirs)));
         let found;
@@ -165,41 +162,33 @@ impl WorkFlags {
 
     /// All but the engine. Limits for the other game are an error if typed, and idle in variables.
     pub fn settings(&self, game: GameKind, use_cache: bool) -> anyhow::Result<BatchSettings> {
-        let (mut settings, given) =
-            (BatchSettings::of(game), self.limit.limit().unwrap_or_default());
-        let limit = match (game, self.limits_typed()) {
-            (GameKind::Go, (Some(flag), _)) => {
-                return Err(usage(format_args!(
-                    "{flag} is for chess; games of Go take --playouts"
-                )));
-            }
-            (GameKind::Go, _) => Limit { playouts: given.playouts, ..Limit::NONE },
-            (_, (_, Some(flag))) => {
-                return Err(usage(format_args!(
-                    "{flag} is for Go; games of chess take --nodes, --depth or --movetime"
-                )));
-            }
-            _ => Limit { playouts: None, ..given },
+        let given = self.limit.limit().unwrap_or_default();
+        let (search, playouts) = self.limits_typed();
+        let (limit, unfit, own_flags) = if game.takes_playouts() {
+            (Limit { playouts: given.playouts, ..Limit::NONE }, search, "--playouts")
+        } else {
+            (Limit { playouts: None, ..given }, playouts, "--nodes, --depth or --movetime")
         };
-        settings.limit = if limit.is_none() { settings.limit } else { limit };
-        settings.is_default_limit = limit.is_none();
+        if let Some(flag) = unfit {
+            let others =
+                GameReview::titles(|other| other.takes_playouts() != game.takes_playouts());
+            let game = game.title();
+            return Err(usage(format_args!(
+                "{flag} is for {others}; games of {game} take {own_flags}"
+            )));
+        }
+        let options = BatchOptions {
+            effort: Some(self.effort),
+            reuse: Some(self.reuse),
+            cache: Some(use_cache),
+            ..BatchOptions::default()
+        };
+        let mut settings = options.resolve_with(game, limit)?;
         settings.plies = self.plies.clone().unwrap_or(settings.plies);
-        settings.effort = match self.effort {
-            EffortFlag::Adaptive => settings.effort,
-            EffortFlag::Even => Effort::Even,
-        };
-        settings.reuse = match self.reuse {
-            ReuseFlag::Exact => Reuse::Exact,
-            ReuseFlag::Deeper => Reuse::Deeper,
-        };
-        settings.use_cache = use_cache;
         Ok(settings)
     }
 
     pub fn existing_evals(&self) -> ExistingEvals {
-        match self.existing_evals {
-            ExistingEvalsFlag::Replace => ExistingEvals::Replace,
-            ExistingEvalsFlag::Keep => ExistingEvals::Keep,
-        }
+        self.existing_evals
     }
 }

@@ -53,8 +53,8 @@ impl GoFlags {
         if let Some(flag) = first_typed([("--move", self.move_number.is_some())]) {
             return Err(usage(format_args!("{flag} needs a file")));
         }
-        let (size, rules) =
-            (self.size.unwrap_or(Setup::USUAL_SIZE), self.rules.unwrap_or(Rules::Chinese));
+        let size = self.size.unwrap_or(Setup::USUAL_SIZE);
+        let rules = self.rules.unwrap_or(Rules::Chinese);
         let mut setup = match self.handicap {
             None | Some(0) => Setup::new(size, rules),
             Some(count) => Setup::handicap_game(size, rules, count).map_err(usage)?,

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use plygrid_api::{BatchSettings, Client, Played, v1};
+use plygrid_api::{BatchSettings, Client, Position, v1};
 use plygrid_testkit::wait_until;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -78,7 +78,7 @@ async fn stalled_uploads_and_packed_bodies_hold_up_nobody_and_take_little_memory
     for _ in 0..3 {
         let client = cluster.client().await;
         for _ in 0..100 {
-            let (games, none) = mpsc::channel::<Played>(1);
+            let (games, none) = mpsc::channel::<Position>(1);
             streams.push((
                 games,
                 client.analyse_games(&BatchSettings::default(), none).await.unwrap(),

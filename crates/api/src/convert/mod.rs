@@ -3,9 +3,7 @@
 mod analysis;
 mod cluster;
 mod games;
-mod go_review;
 mod job;
-mod review;
 mod step;
 mod update;
 mod worker;
@@ -85,7 +83,7 @@ impl From<Score> for v1::Eval {
     }
 }
 
-fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, InvalidField> {
+pub(crate) fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, InvalidField> {
     match eval.and_then(|eval| eval.value).ok_or_else(|| InvalidField::missing(field))? {
         Value::Cp(cp) => Ok(Score::Cp(cp)),
         Value::Mate(signed) => match u16::try_from(signed.unsigned_abs()) {
@@ -96,7 +94,7 @@ fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, InvalidField> {
     }
 }
 
-fn move_texts(
+pub(crate) fn move_texts(
     field: &str,
     moves: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> Result<Vec<MoveText>, InvalidField> {
@@ -112,7 +110,7 @@ fn move_texts(
     Ok(texts)
 }
 
-fn strings(moves: &[MoveText]) -> Vec<String> {
+pub(crate) fn strings(moves: &[MoveText]) -> Vec<String> {
     moves.iter().map(|text| text.as_str().to_owned()).collect()
 }
 

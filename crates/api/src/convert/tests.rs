@@ -1,8 +1,8 @@
 use plygrid_chess::Mainline;
-use plygrid_model::{Evaluation, Limit, Line, Nodes, Score};
+use plygrid_model::{Evaluation, GameKind, Limit, Line, Nodes, Score};
 use shakmaty::CastlingMode;
 
-use crate::{BatchSettings, v1};
+use crate::{BatchOptions, BatchSettings, v1};
 
 fn game(fen: &str, moves: &[&str]) -> Result<Mainline, String> {
     let moves = moves.iter().map(ToString::to_string).collect();
@@ -26,6 +26,19 @@ fn an_error_names_the_field_and_the_cause() {
 fn empty_settings_mean_the_defaults() {
     let settings = BatchSettings::try_from(v1::BatchSettings::default()).unwrap();
     assert_eq!((settings.engine.as_str(), settings.limit), ("auto", Limit::nodes(100_000)));
+}
+
+#[test]
+fn plies_past_the_end_of_any_game_are_still_a_range_on_the_wire() {
+    let settings = BatchSettings { plies: 1 << 20..1 << 21, ..BatchSettings::default() };
+    let plies = BatchSettings::try_from(v1::BatchSettings::from(&settings)).unwrap().plies;
+    assert!(plies.start >= Mainline::MAX_PLIES, "{plies:?}");
+}
+
+#[test]
+fn a_game_without_reviews_is_refused() {
+    let error = BatchOptions::default().resolve(GameKind::TicTacToe).unwrap_err();
+    assert_eq!(error.to_string(), "game: expected chess or go");
 }
 
 #[test]

@@ -29,22 +29,14 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(run: &BatchRequest, engine_identity: &str) -> Result<Self, BatchError> {
+    pub fn new(request: &BatchRequest, engine: &EngineId) -> Result<Self, BatchError> {
         fn shown(value: Option<impl ToString>) -> String {
             value.map_or_else(|| UNSET.to_owned(), |value| value.to_string())
         }
-        let Selection { encoding, max_games, filter, overrides, .. } = &run.input.selection;
-        let plies = &run.settings.plies;
+        let Selection { encoding, max_games, filter, overrides, .. } = &request.input.selection;
         let settings = [
-            (ENGINE, engine_identity.to_owned()),
-            (
-                "the limit",
-                run.settings.for_engine(&EngineId::new(engine_identity)).limit.to_string(),
-            ),
-            ("--effort", format!("{:?}", run.settings.effort).to_lowercase()),
-            ("--reuse", if run.settings.reuses_deeper() { "deeper" } else { "exact" }.to_owned()),
-            ("--existing-evals", format!("{:?}", run.existing_evals).to_lowercase()),
-            ("--plies", format!("{}-{}", plies.start + 1, plies.end)),
+            (ENGINE, engine.to_string()),
+            ("--existing-evals", format!("{:?}", request.existing_evals).to_lowercase()),
             ("--encoding", shown(*encoding)),
             ("--komi", shown(overrides.komi)),
             ("--rules", shown(overrides.rules.map(Rules::name))),
@@ -55,10 +47,16 @@ impl Manifest {
             ("--since", shown(filter.since)),
             ("--until", shown(filter.until)),
         ];
+        let settings = request.settings.for_engine(engine).described().into_iter().chain(settings);
         Ok(Self {
             format: FORMAT,
-            settings: settings.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
-            inputs: run.input.sources.iter().map(Source::fingerprint).collect::<Result<_, _>>()?,
+            settings: settings.map(|(name, value)| (name.to_owned(), value)).collect(),
+            inputs: request
+                .input
+                .sources
+                .iter()
+                .map(Source::fingerprint)
+                .collect::<Result<_, _>>()?,
             reader_version: ReaderVersion::default().number(),
         })
     }

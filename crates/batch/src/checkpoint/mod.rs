@@ -11,6 +11,7 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use plygrid_model::EngineId;
 use plygrid_output::{Sink, WriteError};
 use plygrid_records::folder::CHECKPOINT_SUFFIX;
 use plygrid_records::part::{GAMES_IN_A_PART, PartReader, PartWriter, StoredGame, damaged};
@@ -53,16 +54,15 @@ impl Checkpoint {
         let lock = lock(&folder)
             .map_err(|source| BatchError::Checkpoint { folder: folder.clone(), source })?;
         let empty = !part_path(&folder, 0).exists();
-        let (lock, synced) = (Some(lock), Instant::now());
         Ok(Self {
             folder,
-            lock,
+            lock: Some(lock),
             games: 0,
             last: None,
             reader_version: ReaderVersion::default(),
             part: None,
             held_back: Vec::new(),
-            synced,
+            synced: Instant::now(),
             empty,
         })
     }
@@ -71,11 +71,11 @@ impl Checkpoint {
     /// that run must have had the same input and settings.
     pub fn begin(
         &mut self,
-        run: &BatchRequest,
-        engine_identity: &str,
+        request: &BatchRequest,
+        engine: &EngineId,
         afresh: bool,
     ) -> Result<u64, BatchError> {
-        let now = Manifest::new(run, engine_identity)?;
+        let now = Manifest::new(request, engine)?;
         if afresh || self.empty {
             self.start_afresh(&now).map_err(|cause| self.error(cause))?;
             return Ok(0);
@@ -143,7 +143,8 @@ impl Checkpoint {
         let mut frame = PartWriter::default();
         frame.push(stored)?;
         part.write_all(&frame.finish()?)?;
-        (self.games, self.empty) = (self.games + 1, false);
+        self.games += 1;
+        self.empty = false;
         let is_full = self.games.is_multiple_of(GAMES_IN_A_PART);
         if is_full || self.synced.elapsed() >= SYNC_EVERY {
             part.sync_data()?;

@@ -2,18 +2,18 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use plygrid_api::BatchSettings;
+use plygrid_api::{BatchSettings, GameReview};
 use plygrid_input::{Input, Selection, Source};
-use plygrid_model::Limit;
+use plygrid_model::{EngineId, Limit};
 use plygrid_output::Sink;
 use plygrid_records::part::{PartReader, StoredGame};
-use plygrid_records::{ExistingEvals, Flaw, GameOutcome, Mark, Record, Reviewed};
+use plygrid_records::{ExistingEvals, Flaw, GameOutcome, Mark, Record};
 use tempfile::TempDir;
 
 use super::{Checkpoint, part_path};
 use crate::BatchRequest;
 
-fn run() -> BatchRequest {
+fn request() -> BatchRequest {
     let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
     BatchRequest {
         input,
@@ -25,7 +25,7 @@ fn run() -> BatchRequest {
 /// Goes on from whatever is there up to `games` games, and returns how many were there.
 fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
     let mut checkpoint = Checkpoint::open(output).unwrap();
-    let found = checkpoint.begin(&run(), "engine", false).unwrap();
+    let found = checkpoint.begin(&request(), &EngineId::new("engine"), false).unwrap();
     assert_eq!(checkpoint.resume_after().map_or(0, |mark| mark.index + 1), found);
     for index in found..games {
         let (mark, text) = (Mark { index, digest: 0 }, format!("game {index}"));
@@ -70,15 +70,16 @@ fn other_settings_are_refused_by_name_unless_the_run_starts_afresh() {
     let folder = TempDir::new().unwrap();
     let output = folder.path().join("out");
     drop(fill(&output, 3));
-    let mut other = run();
+    let mut other = request();
     other.settings.limit = Limit::depth(5);
     let mut checkpoint = Checkpoint::open(&output).unwrap();
-    let refusal = checkpoint.begin(&other, "engine", false).unwrap_err().to_string();
+    let refusal =
+        checkpoint.begin(&other, &EngineId::new("engine"), false).unwrap_err().to_string();
     assert!(
         refusal.ends_with("the limit was \"100000 nodes\" and is now \"depth 5\""),
         "{refusal}"
     );
-    assert_eq!(checkpoint.begin(&other, "engine", true).unwrap(), 0);
+    assert_eq!(checkpoint.begin(&other, &EngineId::new("engine"), true).unwrap(), 0);
     drop(checkpoint);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
@@ -100,9 +101,8 @@ fn format_1_stays_readable() {
         PartReader::new(part.as_slice()).next().unwrap().unwrap().restore().unwrap();
     assert_eq!(record.mark, Mark { index: 7, digest: 0x0403_0201 });
     assert_eq!(record.place(record.line).to_string(), "f:9: game 2");
-    let GameOutcome::Analysed(Reviewed::Chess(_, review), _) = outcome else {
-        panic!("{outcome:?}")
-    };
+    let GameOutcome::Analysed(mut game, _) = outcome else { panic!("{outcome:?}") };
+    let Some(GameReview::Chess(review)) = game.take_review() else { panic!("{game:?}") };
     assert_eq!(review.moves[0].eval.unwrap().to_string(), "0.30");
 }
 

@@ -128,7 +128,8 @@ fn review_ply(
     to: &Assessment,
     is_excused: bool,
 ) -> MoveReview {
-    let (mover, mode) = (side_to_move(position), position.castles().mode());
+    let mover = side_to_move(position);
+    let mode = position.castles().mode();
     let best = from.pv.first().and_then(|&text| resolve(position, text).ok());
     let pv = line_for_users(position, &from.pv);
     let san = match ply {

@@ -8,15 +8,11 @@ mod worst;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
-use plygrid_model::GameKind;
-use plygrid_records::{Game, GameOutcome, Provenance, Record, Reviewed};
-use plygrid_views::review::{Heading, Mistake, chess, go};
+use plygrid_records::{Flaw, GameOutcome, Heading, Mistake, PlacedFlaw, Provenance, Record};
 use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
 
 use self::worst::Worst;
-use super::flaws::Listed;
-use super::write_review;
 use crate::players::LONGEST_NAME;
 use crate::{PlayerFigures, Players};
 
@@ -61,6 +57,13 @@ struct Overview<'a> {
     /// How many games have warnings, and the first warning of each of the first.
     warned: u64,
     warnings: &'a [Listed],
+}
+
+/// A line of the list of rejected games, or of warnings.
+#[derive(Serialize)]
+struct Listed {
+    index: u64,
+    error: PlacedFlaw,
 }
 
 #[derive(Serialize)]
@@ -108,16 +111,13 @@ impl Report {
         ] {
             *count += u64::from(flaw.is_some());
             let listed = flaw.filter(|_| list.len() < REJECTS);
-            list.extend(listed.map(|flaw| Listed::new(record, flaw, LONGEST_TEXT)));
+            list.extend(listed.map(|flaw| Listed::new(record, flaw)));
         }
         match &outcome {
             // Before a fault, moves may already have been recorded wrongly.
-            GameOutcome::Analysed(reviewed, _) if error.is_none() => {
-                self.players.count(reviewed);
-                self.worst.add(match reviewed {
-                    Reviewed::Chess(game, review) => chess::mistakes(index, game, review),
-                    Reviewed::Go(_, review) => go::mistakes(index, review),
-                });
+            GameOutcome::Analysed(game, _) if error.is_none() => {
+                self.players.count(game);
+                self.worst.add(game.mistakes(index));
             }
             GameOutcome::Analysed(..) | GameOutcome::Kept(_) => {}
             GameOutcome::Rejected(_) => return Ok(()),
@@ -139,12 +139,11 @@ impl Report {
         outcome: &GameOutcome,
         provenance: &Provenance,
     ) -> io::Result<()> {
-        let (index, mut json) = (record.mark.index, Vec::new());
+        let index = record.mark.index;
         // Cut as the players' names are, so that the page can find a player's games.
         self.headings
-            .extend(heading(index, outcome).map(|heading| heading.shortened(LONGEST_NAME)));
-        write_review(record, outcome, provenance, &mut json)?;
-        write_packed(&format!("game-{index}"), &json, &mut self.output)
+            .extend(outcome.game().map(|game| game.heading(index).shortened(LONGEST_NAME)));
+        write_packed(&format!("game-{index}"), &outcome.view(record, provenance)?, &mut self.output)
     }
 
     pub fn finish(mut self, provenance: &Provenance) -> io::Result<()> {
@@ -153,7 +152,7 @@ impl Report {
         }
         let (players, exact) = self.players.most_frequent(PLAYERS);
         let overview = Overview {
-            game: if provenance.game == GameKind::Go { "go" } else { "chess" },
+            game: provenance.game.name(),
             engine: &provenance.engine,
             effort: &provenance.effort,
             games: self.games,
@@ -183,18 +182,14 @@ impl Report {
     }
 }
 
-fn heading(index: u64, outcome: &GameOutcome) -> Option<Heading> {
-    Some(match outcome {
-        GameOutcome::Analysed(Reviewed::Chess(game, review), _) => {
-            chess::heading(index, game, Some(review))
+impl Listed {
+    fn new(record: &Record, flaw: &Flaw) -> Self {
+        let mut error = PlacedFlaw::new(record, flaw);
+        for text in [&mut error.file, &mut error.message] {
+            *text = text[..text.floor_char_boundary(LONGEST_TEXT)].to_owned();
         }
-        GameOutcome::Analysed(Reviewed::Go(game, review), _) => {
-            go::heading(index, game, Some(review))
-        }
-        GameOutcome::Kept(Game::Chess(game)) => chess::heading(index, game, None),
-        GameOutcome::Kept(Game::Go(game)) => go::heading(index, game, None),
-        GameOutcome::Rejected(_) => return None,
-    })
+        Self { index: record.mark.index, error }
+    }
 }
 
 impl<'a> PlayerJson<'a> {

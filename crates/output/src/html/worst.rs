@@ -1,6 +1,6 @@
 //! The worst mistakes of any number of games.
 
-use plygrid_views::review::Mistake;
+use plygrid_records::Mistake;
 
 const LISTED: usize = 50;
 /// One wild game is not to fill the list.
@@ -47,30 +47,25 @@ fn sort(mistakes: &mut [Mistake]) {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_go::review::{Eval, MoveReview, Review, Verdict};
-    use plygrid_go::{Colour, Move};
-    use plygrid_views::review::go::mistakes;
+    use plygrid_model::{Side, Verdict};
 
     use super::*;
 
     /// The game and the loss of each listed mistake.
     fn listed(games: &[&[f64]]) -> Vec<(u64, f64)> {
-        let blunder = |&loss| MoveReview {
-            colour: Colour::Black,
-            played: Move::Pass,
-            before: Eval::default(),
-            eval: Eval::default(),
-            pv: Vec::new(),
-            loss,
-            lead_loss: 0.0,
-            verdict: Some(Verdict::Blunder),
-            uncertain: false,
-            candidates: Vec::new(),
-        };
         let mut worst = Worst::default();
         for (index, losses) in (0..).zip(games) {
-            let moves = losses.iter().map(blunder).collect();
-            worst.add(mistakes(index, &Review { moves, ..Review::default() }));
+            let blunder = |(ply, &loss)| Mistake {
+                index,
+                ply,
+                number: 1,
+                side: Side::Black,
+                played: "pass".to_owned(),
+                best: None,
+                loss,
+                verdict: Verdict::Blunder,
+            };
+            worst.add((1..).zip(*losses).map(blunder).collect());
         }
         worst.into_list().iter().map(|mistake| (mistake.index, mistake.loss)).collect()
     }

@@ -1,42 +1,59 @@
 //! Writes a table as CSV.
 
-use std::borrow::Cow;
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Cells, Columns, Row};
+use plygrid_records::columns::{Cell, Column, Row};
 
-pub(super) struct CsvWriter<R: Row> {
-    columns: Columns<R>,
+use super::TableWriter;
+
+pub(super) struct CsvWriter {
     output: csv::Writer<Box<dyn Write + Send>>,
+    /// These two are used again for every row and cell.
+    row: csv::ByteRecord,
+    cell: String,
 }
 
-impl<R: Row> CsvWriter<R> {
-    pub fn new(columns: Columns<R>, output: Box<dyn Write + Send>) -> io::Result<Self> {
+impl CsvWriter {
+    pub fn new(columns: &[Column], output: Box<dyn Write + Send>) -> io::Result<Self> {
         let mut output = csv::Writer::from_writer(output);
-        output.write_record(columns.iter().map(|(name, _)| name)).map_err(io_error)?;
-        Ok(Self { columns, output })
+        output.write_record(columns.iter().map(|column| &column.name)).map_err(io_error)?;
+        Ok(Self { output, row: csv::ByteRecord::new(), cell: String::new() })
     }
+}
 
-    pub fn write(&mut self, row: &R::Of<'_>) -> io::Result<()> {
-        let cells = self.columns.iter().map(|(_, cells)| match cells {
-            Cells::Int(cell) => cell(row).map(|number| number.to_string()),
-            // With a decimal point, so that readers which guess types never take it for an integer.
-            Cells::Float(cell) => cell(row).map(|number| format!("{number:?}")),
-            Cells::Bool(cell) => cell(row).map(|truth| truth.to_string()),
-            Cells::Text(cell) => cell(row).map(inert),
+impl TableWriter for CsvWriter {
+    fn write(&mut self, row: &dyn Row) -> io::Result<()> {
+        self.row.clear();
+        row.cells(&mut |cell| {
+            self.cell.clear();
+            // Writing to a string cannot fail.
+            _ = match cell {
+                Cell::Int(Some(number)) => write!(self.cell, "{number}"),
+                // With a decimal point, so that readers which guess types never take it for an integer.
+                Cell::Float(Some(number)) => write!(self.cell, "{number:?}"),
+                Cell::Bool(Some(truth)) => write!(self.cell, "{truth}"),
+                Cell::Text(Some(text)) if is_formula(text) => write!(self.cell, "'{text}"),
+                Cell::Text(Some(text)) => self.cell.write_str(text),
+                _ => Ok(()),
+            };
+            self.row.push_field(self.cell.as_bytes());
         });
-        self.output.write_record(cells.map(Option::unwrap_or_default)).map_err(io_error)
+        self.output.write_byte_record(&self.row).map_err(io_error)
     }
 
-    pub fn flush(&mut self) -> io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
     }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        self.flush()
+    }
 }
 
-/// Keeps a spreadsheet from running a tag as a formula. A lone `-`, PGN's "none", is harmless.
-fn inert(text: Cow<'_, str>) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-";
-    if is_formula { format!("'{text}") } else { text.into_owned() }
+/// Whether a spreadsheet would run a tag as a formula. A lone `-`, PGN's "none", is harmless.
+fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-"
 }
 
 /// Keeps the error's kind, by which a closed pipe is known.

@@ -4,13 +4,15 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use parquet::basic::Compression;
-use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DoubleType, Int64Type};
+use parquet::column::writer::ColumnWriter;
+use parquet::data_type::ByteArray;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
+use plygrid_records::columns::{Cell, Column, ColumnType, Row};
 
-use super::{Cells, Columns, Row};
+use super::TableWriter;
 
 /// About how much memory a group of rows may take.
 const GROUP_BYTES: usize = 16 << 20;
@@ -26,36 +28,62 @@ struct Buffer {
     texts: Vec<ByteArray>,
 }
 
-pub(super) struct ParquetWriter<R: Row> {
-    columns: Columns<R>,
+pub(super) struct ParquetWriter {
     buffers: Vec<Buffer>,
     bytes: usize,
     output: SerializedFileWriter<Box<dyn Write + Send>>,
 }
 
-impl<R: Row> ParquetWriter<R> {
-    pub fn new(columns: Columns<R>, output: Box<dyn Write + Send>) -> io::Result<Self> {
-        let fields = columns.iter().map(|(name, cells)| match cells {
-            Cells::Int(_) => format!("optional int64 {name};"),
-            Cells::Float(_) => format!("optional double {name};"),
-            Cells::Bool(_) => format!("optional boolean {name};"),
-            Cells::Text(_) => format!("optional binary {name} (STRING);"),
+impl ParquetWriter {
+    pub fn new(columns: &[Column], output: Box<dyn Write + Send>) -> io::Result<Self> {
+        let fields = columns.iter().map(|Column { name, kind }| match kind {
+            ColumnType::Int => format!("optional int64 {name};"),
+            ColumnType::Float => format!("optional double {name};"),
+            ColumnType::Bool => format!("optional boolean {name};"),
+            ColumnType::Text => format!("optional binary {name} (STRING);"),
         });
         let schema =
             parse_message_type(&format!("message row {{ {} }}", fields.collect::<String>()))?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let output = SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))?;
         let buffers = columns.iter().map(|_| Buffer::default()).collect();
-        Ok(Self { columns, buffers, bytes: 0, output })
+        Ok(Self { buffers, bytes: 0, output })
     }
 
-    pub fn write(&mut self, row: &R::Of<'_>) -> io::Result<()> {
-        for ((_, cells), buffer) in self.columns.iter().zip(&mut self.buffers) {
-            let pushed = match cells {
-                Cells::Int(cell) => cell(row).map(|value| buffer.ints.push(value)),
-                Cells::Float(cell) => cell(row).map(|value| buffer.floats.push(value)),
-                Cells::Bool(cell) => cell(row).map(|value| buffer.bools.push(value)),
-                Cells::Text(cell) => cell(row).map(|text| {
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let mut group = self.output.next_row_group()?;
+        for buffer in &mut self.buffers {
+            let Buffer { present, ints, floats, bools, texts } = std::mem::take(buffer);
+            let mut column = group.next_column()?.expect("there is a buffer for each column");
+            let present = Some(present.as_slice());
+            match column.untyped() {
+                ColumnWriter::Int64ColumnWriter(typed) => typed.write_batch(&ints, present, None),
+                ColumnWriter::DoubleColumnWriter(typed) => {
+                    typed.write_batch(&floats, present, None)
+                }
+                ColumnWriter::BoolColumnWriter(typed) => typed.write_batch(&bools, present, None),
+                ColumnWriter::ByteArrayColumnWriter(typed) => {
+                    typed.write_batch(&texts, present, None)
+                }
+                _ => unreachable!("the schema has no other type"),
+            }?;
+            column.close()?;
+        }
+        self.bytes = 0;
+        group.close().map(drop)
+    }
+}
+
+impl TableWriter for ParquetWriter {
+    fn write(&mut self, row: &dyn Row) -> io::Result<()> {
+        let mut buffers = self.buffers.iter_mut();
+        row.cells(&mut |cell| {
+            let buffer = buffers.next().expect("there is a buffer for each column");
+            let pushed = match cell {
+                Cell::Int(value) => value.map(|value| buffer.ints.push(value)),
+                Cell::Float(value) => value.map(|value| buffer.floats.push(value)),
+                Cell::Bool(value) => value.map(|value| buffer.bools.push(value)),
+                Cell::Text(text) => text.map(|text| {
                     // A tag repeats for every move of its game, and can share one allocation.
                     let same =
                         buffer.texts.last().filter(|last| last.data() == text.as_bytes()).cloned();
@@ -66,34 +94,18 @@ impl<R: Row> ParquetWriter<R> {
             };
             buffer.present.push(pushed.is_some().into());
             self.bytes += size_of::<i64>();
-        }
+        });
         if self.bytes >= GROUP_BYTES {
             self.write_group()?;
         }
         Ok(())
     }
 
-    fn write_group(&mut self) -> Result<(), ParquetError> {
-        let mut group = self.output.next_row_group()?;
-        for ((_, cells), buffer) in self.columns.iter().zip(&mut self.buffers) {
-            let Buffer { present, ints, floats, bools, texts } = std::mem::take(buffer);
-            let mut column = group.next_column()?.expect("the schema was made from these columns");
-            let present = Some(present.as_slice());
-            match cells {
-                Cells::Int(_) => column.typed::<Int64Type>().write_batch(&ints, present, None),
-                Cells::Float(_) => column.typed::<DoubleType>().write_batch(&floats, present, None),
-                Cells::Bool(_) => column.typed::<BoolType>().write_batch(&bools, present, None),
-                Cells::Text(_) => {
-                    column.typed::<ByteArrayType>().write_batch(&texts, present, None)
-                }
-            }?;
-            column.close()?;
-        }
-        self.bytes = 0;
-        group.close().map(drop)
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
         if self.bytes > 0 {
             self.write_group()?;
         }

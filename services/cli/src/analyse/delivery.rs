@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use indicatif::HumanCount;
 use plygrid_batch::{BatchError, BatchRequest, Checkpoint, Pipeline};
 use plygrid_input::Source;
-use plygrid_output::{Players, RenderOptions, Sink, Totals};
+use plygrid_output::{Counting, Players, RenderOptions, Sink, Totals};
 use plygrid_records::Provenance;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -17,11 +17,11 @@ use crate::output::{Destination, NoGames, Target, to_stream};
 use crate::terminal;
 
 pub struct Delivery {
-    way: Way,
+    route: Route,
     options: RenderOptions,
 }
 
-enum Way {
+enum Route {
     Stream(Box<dyn Write + Send>),
     Disk { target: Target, checkpoint: Checkpoint, afresh: bool },
 }
@@ -32,25 +32,25 @@ impl Delivery {
         options: RenderOptions,
         afresh: bool,
     ) -> anyhow::Result<Self> {
-        let way = match destination {
-            Destination::Stream(stream) => Way::Stream(stream.writer()),
+        let route = match destination {
+            Destination::Stream(stream) => Route::Stream(stream.writer()),
             Destination::Target(target) => {
-                Way::Disk { checkpoint: Checkpoint::open(target.path())?, target, afresh }
+                Route::Disk { checkpoint: Checkpoint::open(target.path())?, target, afresh }
             }
         };
-        Ok(Self { way, options })
+        Ok(Self { route, options })
     }
 
     /// The figures of the whole output, with the cost of this run alone; `None` if interrupted.
     pub async fn run(
         self,
         backend: &Backend,
-        run: BatchRequest,
+        request: BatchRequest,
         interrupted: &CancellationToken,
     ) -> anyhow::Result<Option<(Totals, Players)>> {
-        let resumable = matches!(self.way, Way::Disk { .. });
+        let resumable = matches!(self.route, Route::Disk { .. });
         let (publish, mut progress) = watch::channel(Totals::default());
-        let result = interrupted.run_until_cancelled(self.analyse(backend, run, publish)).await;
+        let result = interrupted.run_until_cancelled(self.analyse(backend, request, publish)).await;
         // The writer lets go of the checkpoint, and tidies up an empty one, before it falls silent.
         while resumable && progress.changed().await.is_ok() {}
         if result.is_none() {
@@ -68,30 +68,32 @@ impl Delivery {
     async fn analyse(
         self,
         backend: &Backend,
-        run: BatchRequest,
+        request: BatchRequest,
         publish: watch::Sender<Totals>,
     ) -> anyhow::Result<(Totals, Players)> {
-        let bytes = run.input.sources.iter().map(Source::size).sum();
-        let mut extent = Extent { bytes, games: run.input.selection.max_games, games_before: 0 };
-        let analysis = accepted(Pipeline::start(&backend.client, run.clone())).await?;
-        let provenance = analysis.provenance();
+        let bytes = request.input.sources.iter().map(Source::size).sum();
+        let mut extent =
+            Extent { bytes, games: request.input.selection.max_games, games_before: 0 };
+        let pipeline = accepted(Pipeline::start(&backend.client, request.clone())).await?;
+        let provenance = pipeline.provenance();
         let Provenance { engine, effort, .. } = &provenance;
         terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));
-        match self.way {
-            Way::Stream(stream) => {
-                let (counting, totals) =
-                    feed(analysis, to_stream(stream, self.options, provenance)?, publish, extent)
-                        .await?;
-                counting.sink.finish()?;
-                Ok((totals, counting.players))
+        match self.route {
+            Route::Stream(stream) => {
+                let sink = to_stream(stream, self.options, provenance)?;
+                let (Counting { sink, players, .. }, totals) =
+                    feed(pipeline, sink, publish, extent).await?;
+                sink.finish()?;
+                Ok((totals, players))
             }
-            Way::Disk { target, mut checkpoint, afresh } => {
-                extent.games_before = checkpoint.begin(&run, analysis.engine_identity(), afresh)?;
+            Route::Disk { target, mut checkpoint, afresh } => {
+                extent.games_before =
+                    checkpoint.begin(&request, &pipeline.engine_identity(), afresh)?;
                 if extent.games_before > 0 {
                     let games = HumanCount(extent.games_before);
                     terminal::say(format_args!("Resuming from the checkpoint, after game {games}"));
                 }
-                let (checkpoint, fed) = feed(analysis, checkpoint, publish, extent).await?;
+                let (checkpoint, fed) = feed(pipeline, checkpoint, publish, extent).await?;
                 let render = move || render(checkpoint, &target, self.options, provenance);
                 let (totals, players) = tokio::task::spawn_blocking(render).await??;
                 Ok((Totals { cost: fed.cost, ..totals }, players))
@@ -101,14 +103,14 @@ impl Delivery {
 }
 
 async fn feed<S: Sink<Error: Into<BatchError>>>(
-    analysis: Pipeline,
+    pipeline: Pipeline,
     sink: S,
     publish: watch::Sender<Totals>,
     extent: Extent,
 ) -> Result<(S, Totals), BatchError> {
-    let shown = progress::show(publish.subscribe(), analysis.evaluated(), extent);
+    let shown = progress::show(publish.subscribe(), pipeline.evaluated(), extent);
     tokio::select! {
-        result = analysis.feed(sink, publish) => result,
+        result = pipeline.feed(sink, publish) => result,
         never = shown => match never {},
     }
 }

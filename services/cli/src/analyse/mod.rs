@@ -32,7 +32,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
-    let (started, mut input) = (Instant::now(), args.input.resolve()?);
+    let started = Instant::now();
+    let mut input = args.input.resolve()?;
     let interrupted = signals::shutdown_token()?;
     let finding = interrupted.run_until_cancelled(args.work.find_kind(&mut input.sources));
     let Some(game) = finding.await.transpose()? else {
@@ -53,8 +54,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
     settings.engine.clone_from(&backend.engine);
-    let run = BatchRequest { input, settings, existing_evals: args.work.existing_evals() };
-    let result = delivery.run(&backend, run, &interrupted).await;
+    let request = BatchRequest { input, settings, existing_evals: args.work.existing_evals() };
+    let result = delivery.run(&backend, request, &interrupted).await;
     backend.close().await?;
     match result? {
         Some((totals, players)) => closing.say(&totals, &players, started.elapsed()),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use plygrid_api::v1::JobState;
 use plygrid_api::{BatchSettings, Client, v1};
+use plygrid_model::EngineId;
 use plygrid_output::{Players, RenderOptions, Sink, Totals};
 use plygrid_records::Provenance;
 use plygrid_records::part::{PartReader, StoredGame};
@@ -48,7 +49,8 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
         };
         bail!("job {} is {}{advice}", job.id, status::progress(&job));
     }
-    let provenance = Provenance::new(&job.engine.unwrap_or_default(), &settings);
+    let v1::Engine { title, identity, .. } = job.engine.unwrap_or_default();
+    let provenance = Provenance::new(&title, &EngineId::new(identity), &settings);
 
     let (sender, parts) = mpsc::channel(2);
     let games = whole.map(|size| size.games);

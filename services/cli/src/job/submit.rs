@@ -77,7 +77,8 @@ impl Args {
     /// Files in the storage cannot be looked into from here.
     fn stored_kind(&self) -> GameKind {
         let name = self.input.files[0].file_name().unwrap_or_default().to_string_lossy();
-        let is_sgf = self.format == Format::Sgf || name.to_lowercase().contains(".sgf");
+        let is_sgf =
+            self.format == Format::Native(GameKind::Go) || name.to_lowercase().contains(".sgf");
         if is_sgf { GameKind::Go } else { self.work.implied_kind().unwrap_or_default() }
     }
 

@@ -46,7 +46,7 @@ pub struct OutputFlags {
 }
 
 pub fn format_parser() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::ALL.map(Format::name))
+    PossibleValuesParser::new(Format::all().map(Format::name))
         .try_map(|name| Format::from_name(&name).ok_or("unknown"))
 }
 
@@ -74,7 +74,7 @@ impl OutputFlags {
             format.check_in_parts().map_err(usage)?;
         }
         if let Some(flag) =
-            first_typed([("--openings", game == GameKind::Go && self.openings.is_some())])
+            first_typed([("--openings", game != GameKind::Chess && self.openings.is_some())])
         {
             return Err(usage(format_args!("{flag} is for chess")));
         }
@@ -106,7 +106,7 @@ fn format_for(game: GameKind, path: &Path, destination: &Destination) -> anyhow:
         (Destination::Target(Target::Folder(_)), name) => {
             Ok(Format::from_name(name).unwrap_or(Format::Parquet))
         }
-        (_, "" | "txt") => Ok(Format::native(game)),
+        (_, "" | "txt") => Ok(Format::Native(game)),
         (_, "ndjson") => Ok(Format::Jsonl),
         (_, "htm") => Ok(Format::Html),
         (_, name) => Format::from_name(name).ok_or_else(|| {

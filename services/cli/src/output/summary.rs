@@ -6,6 +6,7 @@ use std::time::Duration;
 use console::Alignment;
 use indicatif::{FormattedDuration, HumanCount};
 use plygrid_output::{Players, Totals};
+use plygrid_records::Notation;
 use serde::Serialize;
 
 const PLAYERS_SHOWN: usize = 10;
@@ -80,15 +81,13 @@ pub fn players_table(players: &Players) -> String {
             "{name} {games:>6} {accuracy:>8} {loss:>4} {opening:>11} {middlegame:>11} {endgame:>11}\n"
         )
     };
-    let (loss, decimals) = if players.play_go { ("Loss", 1) } else { ("ACPL", 0) };
+    let (loss, decimals) = Notation::of(players.game).mean_loss;
     let mut table = row("Player", ["Games", "Accuracy", loss, "Opening", "Middlegame", "Endgame"]);
     for (name, figures) in top {
         let [opening, middlegame, endgame] =
             figures.errors.map(|[slight, bad, worst]| format!("{slight}/{bad}/{worst}"));
-        let (accuracy, loss) = (
-            format!("{:.1}", figures.mean_accuracy()),
-            format!("{:.decimals$}", figures.mean_loss()),
-        );
+        let accuracy = format!("{:.1}", figures.mean_accuracy());
+        let loss = format!("{:.decimals$}", figures.mean_loss());
         table += &row(
             name,
             [&figures.games.to_string(), &accuracy, &loss, &opening, &middlegame, &endgame],

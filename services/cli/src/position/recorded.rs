@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
+use plygrid_api::Position;
 use plygrid_chess::Mainline;
 use plygrid_input::{Input, Selection, Source, kind_of};
 use plygrid_model::GameKind;
-use plygrid_records::Game;
 
 use crate::exit::usage;
 
@@ -36,11 +36,12 @@ pub fn chess(source: Source, plies: Option<usize>) -> anyhow::Result<Mainline> {
     let first = Input { sources: vec![source], selection }.first()?;
     let (record, game) = first.with_context(|| format!("{name} holds no game"))?;
     let game = game.map_err(|error| anyhow!("{}: {error}", record.place(error.line)))?;
-    let Game::Chess(game) = game else { bail!("{name} holds no game of chess") };
+    let Position::Chess(game) = game.played() else { bail!("{name} holds no game of chess") };
+    let game = game.mainline();
     record.warn(None);
-    let length = game.ply_count();
-    match (plies, game.fault()) {
-        (Some(count), _) if count <= length => Ok(game.mainline().slice(0..count)),
+    let length = game.plies().len();
+    match (plies, &record.flaws.fault) {
+        (Some(count), _) if count <= length => Ok(game.slice(0..count)),
         // What comes before a fault must not pass for the whole game.
         (_, Some(fault)) => {
             bail!(
@@ -51,6 +52,6 @@ pub fn chess(source: Source, plies: Option<usize>) -> anyhow::Result<Mainline> {
         (Some(count), None) => {
             Err(usage(format_args!("--move {count}: {name} has {length} moves by both sides")))
         }
-        (None, None) => Ok(game.mainline()),
+        (None, None) => Ok(game.clone()),
     }
 }

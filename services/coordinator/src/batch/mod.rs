@@ -1,15 +1,11 @@
 //! Analyses a client's stream of games.
 
-mod adaptive;
-mod chess;
-mod game;
-mod go;
-mod memo;
+mod analyser;
 mod session;
 mod source;
 mod streak;
 
-pub(crate) use game::Analyser;
+pub(crate) use analyser::Analyser;
 pub(crate) use session::Session;
 pub(crate) use source::GameSource;
 pub(crate) use streak::{Streak, giving_up};

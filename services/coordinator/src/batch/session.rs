@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use plygrid_api::v1::analyse_games_response::Event;
-use plygrid_api::{Cost, GameReview, v1};
-use plygrid_model::GameKind;
-use plygrid_records::{Flaws, Game};
+use plygrid_api::{Cost, v1};
+use plygrid_records::Flaw;
+use plygrid_records::sent::SentGame;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 use tonic::Status;
 
-use super::game::{Analyser, GameError};
-use super::source::{GameSource, Rejection, Submitted};
+use super::analyser::{Analyser, GameError};
+use super::source::GameSource;
 use super::{PROGRESS_EVERY, Streak, WINDOW_FACTOR, games_in_flight, giving_up};
 use crate::Coordinator;
 use crate::access::{BatchPlace, Limits};
@@ -113,7 +113,7 @@ impl Session {
         self.send(Event::Notice(notice)).await
     }
 
-    async fn admit(&mut self, game: Result<Submitted, Rejection>) -> Result<(), Status> {
+    async fn admit(&mut self, game: Result<SentGame, Flaw>) -> Result<(), Status> {
         let index = self.received;
         self.received += 1;
         match game {
@@ -144,12 +144,11 @@ impl Session {
                 message
             }
         };
-        self.reject(index, Rejection { line: None, message }).await
+        self.reject(index, Flaw { line: 0, message }).await
     }
 
-    async fn reject(&mut self, index: u64, rejection: Rejection) -> Result<(), Status> {
+    async fn reject(&mut self, index: u64, Flaw { line, message }: Flaw) -> Result<(), Status> {
         self.rejected += 1;
-        let (line, message) = (rejection.line.unwrap_or(0), rejection.message);
         self.send(Event::Rejected(v1::RejectedGame { index, message, line })).await
     }
 
@@ -160,23 +159,7 @@ impl Session {
     }
 }
 
-async fn analyse(analyser: &Analyser, game: Submitted) -> Result<v1::AnalysedGame, GameError> {
+async fn analyse(analyser: &Analyser, game: SentGame) -> Result<v1::AnalysedGame, GameError> {
     let (review, cost) = analyser.review(&game.played).await?;
-    let (engine, effort) = (&analyser.engine.title, analyser.settings.describe_effort());
-    let Flaws { fault, warnings } = game.record.as_ref().map(Game::flaws).unwrap_or_default();
-    let (mut pgn, mut sgf) = (String::new(), String::new());
-    match (game.record, &review) {
-        (Some(Game::Chess(mut game)), GameReview::Chess(review)) => {
-            game.annotate(review, engine, &review.reused.describe(&effort, GameKind::Chess));
-            game.write(&mut pgn);
-        }
-        (Some(Game::Go(mut game)), GameReview::Go(review)) => {
-            let effort = review.reused.describe(&effort, GameKind::Go);
-            game.annotate(review, &format!("{engine}, {effort}"), false);
-            sgf = game.to_string();
-        }
-        _ => {}
-    }
-    let (fault, warnings) = (fault.map(Into::into), warnings.into_iter().map(Into::into).collect());
-    Ok(v1::AnalysedGame { cost: Some(cost.into()), pgn, sgf, fault, warnings, ..review.into() })
+    Ok(v1::AnalysedGame { cost: Some(cost.into()), ..game.answer(review, &analyser.provenance()) })
 }

@@ -1,7 +1,10 @@
 //! Tells an engine that fails on some games from one that fails on all.
 
-use plygrid_records::GameOutcome;
+use plygrid_records::{Flaw, Game, GameOutcome};
 use tonic::Status;
+
+use super::analyser::GameError;
+use crate::error::Error;
 
 /// After this many games in a row, the fault is the engine's and not the games'.
 const HOPELESS: usize = 10;
@@ -50,4 +53,20 @@ impl Streak {
 
 pub(crate) fn giving_up(cause: String) -> Status {
     Status::aborted(format!("giving up after {cause}"))
+}
+
+impl super::Analyser {
+    /// The outcome of a game that starts at `line`, and whether it is the engine's fault.
+    pub async fn settle(&self, game: Game, line: u64) -> Result<(GameOutcome, bool), Error> {
+        let rejected = |message| GameOutcome::Rejected(Flaw { line, message });
+        Ok(match self.review(&game.played()).await {
+            Ok((review, cost)) => match GameOutcome::analysed(game, review, cost) {
+                Some(outcome) => (outcome, false),
+                None => (rejected("the review is not this game's".to_owned()), true),
+            },
+            Err(GameError::Unsupported(message)) => (rejected(message), false),
+            Err(GameError::Engine(message)) => (rejected(message), true),
+            Err(GameError::Halt(error)) => return Err(error),
+        })
+    }
 }

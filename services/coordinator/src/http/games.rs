@@ -12,7 +12,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_model::GameKind;
 use plygrid_output::Totals;
 use plygrid_records::part::StoredGame;
-use plygrid_records::{GameOutcome, Provenance, Record};
+use plygrid_records::{GameOutcome, Record};
 use serde_json::json;
 use tonic::Status;
 
@@ -68,7 +68,7 @@ async fn respond(
     let file = File::read(Arc::clone(&spec), file).await?;
     file.check(shape)?;
     let analyser = Analyser::open(&coordinator, &caller.name, &spec.settings, None).await?;
-    let provenance = Provenance::new(&(&analyser.engine).into(), &spec.settings);
+    let provenance = analyser.provenance();
     let (theirs, unreadable) = (coordinator.clone(), file.unreadable);
     let tells_progress = work.progress == Some(true);
     let work = |output| in_order(theirs, analyser, file, output, tells_progress, place);

@@ -9,6 +9,7 @@ use futures_util::TryStreamExt;
 use plygrid_api::v1::JobState;
 use plygrid_api::v1::job_service_server::JobService;
 use plygrid_api::{BatchSettings, v1};
+use plygrid_model::EngineId;
 use plygrid_records::Provenance;
 use plygrid_records::part::{PartReader, StoredGame};
 use plygrid_views::cluster::{self, job_state};
@@ -126,7 +127,8 @@ pub(super) async fn result(
         }
     }
     let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
-    let provenance = Provenance::new(&job.engine.unwrap_or_default(), &settings);
+    let v1::Engine { title, identity, .. } = job.engine.unwrap_or_default();
+    let provenance = Provenance::new(&title, &EngineId::new(identity), &settings);
     let response = shape.respond(&coordinator, provenance, |output| parts.write(output))?;
     Ok((
         [(header::CONTENT_DISPOSITION, name)],

@@ -34,7 +34,7 @@ impl Shape {
         game: GameKind,
     ) -> Result<Self, InvalidField> {
         let format = format.map_or(Some(Format::Jsonl), Format::from_name).ok_or_else(|| {
-            let names = Format::ALL.map(Format::name).join(", ");
+            let names = Format::all().map(Format::name).collect::<Vec<_>>().join(", ");
             InvalidField::new("format", format_args!("expected one of {names}"))
         })?;
         format.check_holds(game).map_err(|cause| InvalidField::new("format", cause))?;
@@ -75,11 +75,7 @@ impl Shape {
             Self::File(Format::Jsonl, _) | Self::Reviews => {
                 return Ok(reply::json_lines(ReceiverStream::new(body)));
             }
-            Self::File(Format::Pgn, _) => "application/x-chess-pgn; charset=utf-8",
-            Self::File(Format::Sgf, _) => "application/x-go-sgf; charset=utf-8",
-            Self::File(Format::Csv, _) => "text/csv; charset=utf-8",
-            Self::File(Format::Parquet, _) => "application/vnd.apache.parquet",
-            Self::File(Format::Html, _) => "text/html; charset=utf-8",
+            Self::File(format, _) => format.media_type(),
         };
         Ok(reply::stream(media_type, ReceiverStream::new(body)))
     }

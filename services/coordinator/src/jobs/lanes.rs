@@ -154,7 +154,7 @@ async fn analyser(job: &Job, engine: &v1::Engine) -> Result<Arc<Analyser>, Troub
     settings.identity = Some(EngineId::new(engine.identity.as_str()));
     let owner = job.spec.message.owner.as_str().into();
     let opened = Analyser::open(&job.coordinator, &owner, &settings, None).await;
-    let analyser = Arc::new(opened.map_err(|status| Trouble::other(status.message()))?);
+    let analyser = Arc::new(opened.map_err(|status| Trouble::other(status.to_string()))?);
     job.memory().analysis = analyser.progress.clone();
     *shared = Arc::downgrade(&analyser);
     Ok(analyser)

@@ -1,6 +1,7 @@
 //! Turns a job's analysed games into the files under `output/`, and gives them to clients.
 
 use plygrid_api::{Cost, v1};
+use plygrid_model::EngineId;
 use plygrid_output::{Totals, render};
 use plygrid_records::{Format, Provenance, Table};
 use prost::Message;
@@ -16,7 +17,8 @@ pub(super) async fn rendered(
     games: Vec<u8>,
     format: Format,
 ) -> Result<(Vec<(Table, Vec<u8>)>, Totals), Trouble> {
-    let provenance = Provenance::new(&job.files.expect(files::ENGINE).await?, &job.spec.settings);
+    let v1::Engine { title, identity, .. } = job.files.expect(files::ENGINE).await?;
+    let provenance = Provenance::new(&title, &EngineId::new(identity), &job.spec.settings);
     let rendered = tokio::task::spawn_blocking(move || render(&games, format, provenance)).await;
     let damaged = |cause| job.files.damaged(&numbered(files::RESULTS, part), cause);
     rendered.map_err(Trouble::other)?.map_err(damaged)

@@ -98,7 +98,8 @@ pub(super) fn format(
     game: GameKind,
 ) -> Result<Option<Format>, InvalidField> {
     let parse = || {
-        let format = Format::from_name(name).ok_or("expected pgn, sgf, jsonl, csv or parquet")?;
+        let format =
+            Format::from_name(name).ok_or("expected pgn, sgf, jsonl, csv or parquet".to_owned())?;
         format.check_in_parts()?.check_holds(game)
     };
     (!name.is_empty()).then(parse).transpose().map_err(|cause| InvalidField::new(field, cause))

@@ -1,6 +1,6 @@
 //! Searches every position of one game of Go, from the cache or on the fleet.
 
-use plygrid_api::{Cost, Position};
+use plygrid_api::{Cost, GameReview, Position};
 use plygrid_cache::Key;
 use plygrid_go::review::{Assessment, Basis, Review};
 use plygrid_model::{
@@ -8,8 +8,8 @@ use plygrid_model::{
     Work,
 };
 
-use super::game::{Analyser, GameError};
 use super::memo::Task;
+use super::{Analyser, GameError};
 use crate::scheduler::Meter;
 
 /// One seed for all, so that a position's search depends on nothing but the position.
@@ -19,10 +19,9 @@ impl Analyser {
     pub(super) async fn review_go(
         &self,
         game: &plygrid_go::Position,
-    ) -> Result<(Review, Cost), GameError> {
-        let (length, skipped) = (game.moves().len(), self.settings.plies.start);
-        if skipped >= length && (length, skipped) != (0, 0) {
-            return Ok(Default::default());
+    ) -> Result<(GameReview, Cost), GameError> {
+        if self.skips_all(game.moves().len()) {
+            return Ok((GameReview::Go(Review::default()), Cost::default()));
         }
         // Boards are large, so each is made again when it is needed rather than held.
         let positions = || game.reviewed(self.settings.plies.clone()).map(Position::from);
@@ -62,8 +61,9 @@ impl Analyser {
             }
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
-        let review = Review::new(game, skipped, &assessments.ok_or_else(no_move)?);
-        Ok((Review { reused, ..review }, cost))
+        let review =
+            Review::new(game, self.settings.plies.start, &assessments.ok_or_else(no_move)?);
+        Ok((GameReview::Go(Review { reused, ..review }), cost))
     }
 
     fn playouts(&self) -> u64 {
@@ -78,7 +78,8 @@ impl Analyser {
 
     fn assess(&self, position: &Position, found: &Statistics) -> Option<Assessment> {
         let Position::Go(go) = position else { return None };
-        let basis = if self.engine.name == "builtin" { Basis::Playouts } else { Basis::Network };
+        let basis =
+            if self.engine.capabilities.playouts { Basis::Playouts } else { Basis::Network };
         Assessment::of(found, go.turn(), basis)
     }
 }

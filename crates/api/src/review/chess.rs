@@ -1,9 +1,9 @@
-//! Conversions for the analysis of a game.
+//! Conversions for the review of a game of chess.
 
 use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review};
-use plygrid_model::{Reused, Side, Verdict, WhiteScore};
+use plygrid_model::{Side, WhiteScore};
 
-use super::{InvalidField, move_texts, score, strings};
+use crate::convert::{InvalidField, move_texts, score, strings};
 use crate::v1;
 
 impl From<WhiteScore> for v1::Eval {
@@ -12,41 +12,6 @@ impl From<WhiteScore> for v1::Eval {
     }
 }
 
-impl From<Option<Verdict>> for v1::Verdict {
-    fn from(verdict: Option<Verdict>) -> Self {
-        match verdict {
-            None => Self::Unspecified,
-            Some(Verdict::Inaccuracy) => Self::Inaccuracy,
-            Some(Verdict::Mistake) => Self::Mistake,
-            Some(Verdict::Blunder) => Self::Blunder,
-        }
-    }
-}
-
-impl From<v1::Verdict> for Option<Verdict> {
-    fn from(verdict: v1::Verdict) -> Self {
-        match verdict {
-            v1::Verdict::Unspecified => None,
-            v1::Verdict::Inaccuracy => Some(Verdict::Inaccuracy),
-            v1::Verdict::Mistake => Some(Verdict::Mistake),
-            v1::Verdict::Blunder => Some(Verdict::Blunder),
-        }
-    }
-}
-
-impl v1::Reused {
-    pub(super) fn unless_none(Reused { positions, most }: Reused) -> Option<Self> {
-        (positions > 0).then_some(Self { positions, most })
-    }
-}
-
-impl From<v1::Reused> for Reused {
-    fn from(v1::Reused { positions, most }: v1::Reused) -> Self {
-        Self { positions, most }
-    }
-}
-
-/// Leaves the index, the cost and the PGN for the caller to fill in.
 impl From<Review> for v1::AnalysedGame {
     fn from(review: Review) -> Self {
         Self {

@@ -1,13 +1,12 @@
-use plygrid_api::Cost;
+use plygrid_api::{Cost, GameReview};
 use plygrid_chess::{pgn, review as chess};
 use plygrid_go::review::{self as go, Choice, Eval};
 use plygrid_go::{Move, sgf};
 use plygrid_model::{GameKind, Score};
-use plygrid_records::part::StoredGame;
-use plygrid_records::{Flaw, Mark};
 use serde_json::{Value, json};
 
-use super::*;
+use crate::part::StoredGame;
+use crate::{Flaw, GameOutcome, Mark, Provenance, Record};
 
 fn record(text: &str) -> Record {
     let mark = Mark { index: 7, digest: 0 };
@@ -24,8 +23,7 @@ fn record(text: &str) -> Record {
 fn written(outcome: &GameOutcome) -> Value {
     let provenance =
         Provenance { game: GameKind::Chess, engine: "E".into(), effort: "little".into() };
-    let mut line = Vec::new();
-    write_review(&record(""), outcome, &provenance, &mut line).unwrap();
+    let line = outcome.view(&record(""), &provenance).unwrap();
     assert_eq!(line.iter().position(|&byte| byte == b'\n'), Some(line.len() - 1));
     serde_json::from_slice(&line).unwrap()
 }
@@ -54,7 +52,9 @@ fn judged(game: &pgn::Game, skipped: usize, found: &[(i32, &str)]) -> chess::Rev
 fn chess_review(text: &str, skipped: usize, found: &[(i32, &str)]) -> Value {
     let game = pgn(text);
     let review = judged(&game, skipped, found);
-    written(&GameOutcome::Analysed(Reviewed::Chess(game, review), Cost::default()))
+    written(
+        &GameOutcome::analysed(game.into(), GameReview::Chess(review), Cost::default()).unwrap(),
+    )
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_kept_game_shows_its_evaluations_but_not_our_earlier_words() {
     let mut text = String::new();
     game.write(&mut text);
     assert!(text.contains("Blunder."), "{text}");
-    let review = written(&GameOutcome::Kept(Game::Chess(pgn(&text))));
+    let review = written(&GameOutcome::Kept(pgn(&text).into()));
     let first = &review["moves"][0];
     assert_eq!(
         json!([review["engine"], first["eval"]["cp"], first["loss"], first["comment"]]),
@@ -125,7 +125,7 @@ fn a_kept_game_shows_its_evaluations_but_not_our_earlier_words() {
 #[test]
 fn lichesss_verdict_stays_only_while_its_evaluations_do() {
     let text = "1. f3 { (0.20 → -3.00) Blunder. e4 was best. } { [%eval -3.0] } *";
-    let kept = written(&GameOutcome::Kept(Game::Chess(pgn(text))));
+    let kept = written(&GameOutcome::Kept(pgn(text).into()));
     assert_eq!(kept["moves"][0]["comment"], "(0.20 → -3.00) Blunder. e4 was best.");
     let replaced = chess_review(text, 0, &[(20, "e2e4"), (0, "")]);
     assert_eq!(replaced["moves"][0]["comment"], Value::Null);
@@ -152,7 +152,8 @@ fn go_game(text: &str) -> (sgf::Game, go::Review) {
 #[test]
 fn go_has_its_setup_captures_and_candidates_also_after_being_stored() {
     let (game, review) = go_game(HANDICAP);
-    let outcome = GameOutcome::Analysed(Reviewed::Go(game, review), Cost::default());
+    let outcome =
+        GameOutcome::analysed(game.into(), GameReview::Go(review), Cost::default()).unwrap();
     let review = written(&StoredGame::new(&record(HANDICAP), outcome).restore().unwrap().1);
     let mut setup = review["setup"].clone();
     setup["black"].as_array_mut().unwrap().sort_by_key(Value::to_string);
@@ -183,7 +184,7 @@ fn a_kept_game_of_go_shows_its_evaluations_but_not_our_earlier_words() {
     let kept = |text| {
         let (mut game, review) = go_game(text);
         game.annotate(&review, "E", false);
-        written(&GameOutcome::Kept(Game::Go(sgf::read_first(&game.to_string()).unwrap())))
+        written(&GameOutcome::Kept(sgf::read_first(&game.to_string()).unwrap().into()))
     };
     let review = kept(HANDICAP);
     assert_eq!(each(&review["moves"], "/eval/lead"), json!([1.0, 2.0, 3.0, 4.0]));

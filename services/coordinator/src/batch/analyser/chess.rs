@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use plygrid_api::Cost;
+use plygrid_api::{BatchSettings, Cost, GameReview};
 use plygrid_cache::{Entry, Need};
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_chess::{Mainline, Root};
@@ -11,20 +11,23 @@ use plygrid_plan::OPENING;
 use shakmaty::Chess;
 
 use super::adaptive;
-use super::game::{Analyser, GameError};
 use super::memo::{Answered, Task};
+use super::{Analyser, GameError};
 use crate::scheduler::Meter;
 use crate::{engines, stored};
 
 const GLANCES_IN_A_RUN: usize = 256;
 
 impl Analyser {
-    pub(super) async fn review_chess(&self, game: &Mainline) -> Result<(Review, Cost), GameError> {
+    pub(super) async fn review_chess(
+        &self,
+        game: &Mainline,
+    ) -> Result<(GameReview, Cost), GameError> {
+        if self.skips_all(game.plies().len()) {
+            return Ok((GameReview::Chess(Review::default()), Cost::default()));
+        }
         let skipped = self.settings.plies.start;
         let span = game.slice(self.settings.plies.clone());
-        if span.plies().is_empty() && (game.plies().len(), skipped) != (0, 0) {
-            return Ok(Default::default());
-        }
         let roots: Vec<_> = game.roots().skip(skipped).take(span.plies().len() + 1).collect();
         engines::check_can_play(&self.engine, &roots[0]).map_err(GameError::Unsupported)?;
         // Where the players went on past a draw that they could have claimed, so does the engine.
@@ -51,7 +54,8 @@ impl Analyser {
             adaptive::look_back(&mut assessments, span.plies());
         }
         let assessments: Vec<_> = assessments.into_iter().flatten().collect();
-        Ok((Review { skipped, reused, ..Review::of_searches(&span, &assessments) }, cost))
+        let review = Review { skipped, reused, ..Review::of_searches(&span, &assessments) };
+        Ok((GameReview::Chess(review), cost))
     }
 }
 
@@ -125,7 +129,8 @@ impl Positions<'_> {
         unknown: &[usize],
         assessments: &[Option<Assessment>],
     ) -> Result<(Vec<Limit>, Nodes), GameError> {
-        let (mean, mut nodes) = (self.analyser.settings.limit, Nodes(0));
+        let mean = self.analyser.settings.limit;
+        let mut nodes = Nodes(0);
         if self.analyser.settings.effort == Effort::Even || self.open.len() <= 1 {
             return Ok((vec![mean; self.open.len()], nodes));
         }
@@ -197,11 +202,9 @@ impl Task for Run<'_> {
         }
         if self.meter.is_some() && self.analyser.uses_cache() {
             let entry = |(root, evaluation): (&&Root, &Evaluation)| {
-                let (asked, effort) = (settings.limit, settings.effort);
-                (
-                    stored::key(&engine.id, root),
-                    Entry { asked, effort, evaluation: evaluation.clone() },
-                )
+                let BatchSettings { limit: asked, effort, .. } = *settings;
+                let entry = Entry { asked, effort, evaluation: evaluation.clone() };
+                (stored::key(&engine.id, root), entry)
             };
             cache.store(self.roots.iter().zip(&found).map(entry).collect()).await;
         }

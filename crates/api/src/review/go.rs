@@ -1,18 +1,13 @@
-//! Conversions for the analysis of a game of Go.
+//! Conversions for the review of a game of Go.
 
 use plygrid_go::review::{Choice, Eval, MoveReview, PlayerReview, Review};
 use plygrid_go::{Colour, Move};
 
-use super::InvalidField;
-use crate::{GameReview, v1};
+use crate::convert::InvalidField;
+use crate::v1;
 
-/// Leaves the index, the cost and the game's text for the caller to fill in.
-impl From<GameReview> for v1::AnalysedGame {
-    fn from(review: GameReview) -> Self {
-        let review = match review {
-            GameReview::Chess(review) => return review.into(),
-            GameReview::Go(review) => review,
-        };
+impl From<Review> for v1::AnalysedGame {
+    fn from(review: Review) -> Self {
         let [black, white] = Colour::BOTH.map(|colour| Some(review.player(colour).into()));
         let Review { skipped, moves, position, reused } = review;
         let position = position
@@ -27,22 +22,20 @@ impl From<GameReview> for v1::AnalysedGame {
     }
 }
 
-impl TryFrom<v1::AnalysedGame> for GameReview {
+impl TryFrom<v1::AnalysedGame> for Review {
     type Error = InvalidField;
 
     fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
-        let Some(v1::GoReview { moves, position, .. }) = game.go else {
-            return game.try_into().map(Self::Chess);
-        };
+        let v1::GoReview { moves, position, .. } = game.go.unwrap_or_default();
         let alone = |v1::GoPositionReview { eval, pv }| {
             Ok((required("go.position.eval", eval)?, line("go.position.pv", &pv)?))
         };
-        Ok(Self::Go(Review {
+        Ok(Self {
             skipped: game.skipped as usize,
             reused: game.reused.unwrap_or_default().into(),
             moves: moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
             position: position.map(alone).transpose()?,
-        }))
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use futures_util::future::try_join_all;
 use plygrid_cache::{Cache, Key};
 use plygrid_model::{EngineId, Evaluation, GameKind, Statistics};
 
-use super::game::GameError;
+use super::GameError;
 
 /// Raise it when workers come to another result for the same task and engine.
 const REVISION: u32 = 1;
@@ -111,12 +111,12 @@ impl Memo {
         if let Some(answered) = cached(held) {
             return Ok(answered);
         }
-        let place = Place::take(self, key);
-        let _turn = match place.lock.try_lock() {
+        let waiter = Waiter::join(self, key);
+        let _turn = match waiter.lock.try_lock() {
             Ok(turn) => turn,
             Err(_) => {
-                let turn = place.lock.lock().await;
-                let held = T::Answer::look_up(&self.cache, std::slice::from_ref(&place.key)).await;
+                let turn = waiter.lock.lock().await;
+                let held = T::Answer::look_up(&self.cache, std::slice::from_ref(&waiter.key)).await;
                 if let Some(answered) = cached(held.into_iter().next().flatten()) {
                     return Ok(answered);
                 }
@@ -126,7 +126,7 @@ impl Memo {
         // Timed searches differ. Taking the word of whoever stored first, as the next run over
         // these games will, keeps that run's output equal to this one's.
         let own = task.search().await?;
-        let first = own.store(&self.cache, &place.key).await.filter(|first| task.admits(first));
+        let first = own.store(&self.cache, &waiter.key).await.filter(|first| task.admits(first));
         Ok(Answered::searched(first.unwrap_or(own)))
     }
 
@@ -141,21 +141,21 @@ impl<A> Answered<A> {
     }
 }
 
-/// A place among those who want one task. The last to leave takes its lock away.
-struct Place<'a> {
+/// One of those who want one task. The last to leave takes its lock away.
+struct Waiter<'a> {
     memo: &'a Memo,
     key: Key,
     lock: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl<'a> Place<'a> {
-    fn take(memo: &'a Memo, key: Key) -> Self {
+impl<'a> Waiter<'a> {
+    fn join(memo: &'a Memo, key: Key) -> Self {
         let lock = Arc::clone(memo.locks().entry(key.clone()).or_default());
         Self { memo, key, lock }
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         let mut locks = self.memo.locks();
         drop(std::mem::take(&mut self.lock));

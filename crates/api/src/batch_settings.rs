@@ -1,0 +1,254 @@
+//! Every option of a batch: as it holds, as a query gives it, and as its message has it.
+
+use std::ops::Range;
+
+use plygrid_chess::Mainline;
+use plygrid_go::sgf::Overrides;
+use plygrid_go::{Komi, Rules};
+use plygrid_model::{Effort, EngineId, GameKind, Limit, Reuse, Skill};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa::openapi::{Object, ObjectBuilder};
+
+use crate::convert::InvalidField;
+use crate::{GameReview, LimitFields, fields, v1};
+
+/// What holds for every game of a batch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchSettings {
+    /// One of [`GameReview::KINDS`].
+    pub game: GameKind,
+    /// The name of an engine on offer, or `auto`.
+    pub engine: String,
+    /// For each position.
+    pub limit: Limit,
+    /// Whether the user named no limit, so that an engine with slow nodes gets fewer.
+    pub is_default_limit: bool,
+    pub effort: Effort,
+    pub use_cache: bool,
+    pub reuse: Reuse,
+    /// Accept only the engine with this identity.
+    pub identity: Option<EngineId>,
+    /// The plies to analyse, counted from 0.
+    pub plies: Range<usize>,
+    /// For games in SGF, the komi and the rules in place of the file's.
+    pub overrides: Overrides,
+}
+
+impl Default for BatchSettings {
+    fn default() -> Self {
+        Self::of(GameKind::default())
+    }
+}
+
+impl BatchSettings {
+    /// The defaults for a kind of game.
+    pub fn of(game: GameKind) -> Self {
+        Self {
+            game,
+            engine: "auto".to_owned(),
+            limit: if game.takes_playouts() { Limit::playouts(2000) } else { Limit::BATCH_DEFAULT },
+            is_default_limit: false,
+            effort: if game.takes_playouts() { Effort::Even } else { Effort::Adaptive },
+            use_cache: true,
+            reuse: Reuse::Exact,
+            identity: None,
+            plies: 0..Mainline::MAX_PLIES,
+            overrides: Overrides::default(),
+        }
+    }
+
+    /// These settings with the limit that `engine` gets. It follows from the identity and not from
+    /// a measured speed, so that the output does not depend on the machine.
+    pub fn for_engine(&self, engine: &EngineId) -> Self {
+        let is_lowered = self.is_default_limit && engine.has_slow_nodes();
+        let limit = if is_lowered { Limit::SLOW_BATCH_DEFAULT } else { self.limit };
+        Self { limit, is_default_limit: false, ..self.clone() }
+    }
+
+    pub fn skill(&self) -> Skill {
+        self.game.skill()
+    }
+
+    /// About how many slots a usual game can keep busy: a tree search is a task for each position,
+    /// and an engine's search one for each run of positions.
+    pub fn tasks_in_a_game(&self) -> u64 {
+        if self.game.takes_playouts() { 200 } else { 11 }
+    }
+
+    /// How hard each position is searched, as outputs say it.
+    pub fn describe_effort(&self) -> String {
+        let limit = self.limit;
+        let effort = if self.game.takes_playouts() {
+            limit.to_string()
+        } else {
+            self.effort.describe(limit)
+        };
+        if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
+    }
+
+    /// Whether results may depend on what the cache holds.
+    pub fn reuses_deeper(&self) -> bool {
+        self.use_cache && self.reuse == Reuse::Deeper
+    }
+
+    /// The settings that change reviews, each by the name that a user knows it under. Checkpoints
+    /// store this list, and go on only with the same values.
+    pub fn described(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("the limit", self.limit.to_string()),
+            ("--effort", format!("{:?}", self.effort).to_lowercase()),
+            ("--reuse", if self.reuses_deeper() { "deeper" } else { "exact" }.to_owned()),
+            ("--plies", format!("{}-{}", self.plies.start + 1, self.plies.end)),
+        ]
+    }
+}
+
+/// A batch's options before they are checked. What is left out has its game's default.
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub struct BatchOptions {
+    /// An engine on offer.
+    #[param(default = "auto")]
+    pub engine: Option<String>,
+    /// In chess, for each position; 100,000 without any limit.
+    #[param(minimum = 1, maximum = 1000000000000_u64)]
+    pub nodes: Option<u64>,
+    /// In plies.
+    #[param(minimum = 1, maximum = 100)]
+    pub depth: Option<u32>,
+    /// In milliseconds.
+    #[param(minimum = 1, maximum = 604800000)]
+    pub movetime: Option<u32>,
+    /// In Go, for each position; by default 2,000.
+    #[param(minimum = 1, maximum = 1000000000)]
+    pub playouts: Option<u64>,
+    /// By default adaptive. In Go it is always even.
+    #[param(inline)]
+    pub effort: Option<Effort>,
+    /// With `exact`, the default, the cache changes no result. With `deeper`, any better search in it answers.
+    #[param(inline)]
+    pub reuse: Option<Reuse>,
+    /// Read and write the cache.
+    #[param(default = true)]
+    pub cache: Option<bool>,
+    /// In Go, in place of each game's own.
+    #[param(multiple_of = 0.5, minimum = -400, maximum = 400)]
+    pub komi: Option<f64>,
+    /// In Go, in place of each game's own.
+    #[param(schema_with = rules_schema)]
+    pub rules: Option<String>,
+}
+
+fn rules_schema() -> Object {
+    ObjectBuilder::from(fields::rules_schema()).description(None::<String>).build()
+}
+
+impl BatchOptions {
+    pub fn resolve(self, game: GameKind) -> Result<BatchSettings, InvalidField> {
+        let Self { nodes, depth, movetime, playouts, .. } = self;
+        let game = reviewed_game(game.name())?;
+        self.resolve_with(game, LimitFields { nodes, depth, movetime, playouts }.check()?)
+    }
+
+    /// The same with a `limit` that has been checked, in place of its four fields.
+    pub fn resolve_with(self, game: GameKind, limit: Limit) -> Result<BatchSettings, InvalidField> {
+        if game.takes_playouts() && !(Limit { playouts: None, ..limit }).is_none() {
+            let cause = format!("{} is limited by playouts alone", game.title());
+            return Err(InvalidField::new("limit", cause));
+        }
+        if !game.takes_playouts() && limit.playouts.is_some() {
+            let cause =
+                format!("they are for games of {}", GameReview::titles(GameKind::takes_playouts));
+            return Err(InvalidField::new("playouts", cause).within("limit"));
+        }
+        let komi = self.komi.map(Komi::from_points).transpose();
+        let rules = self.rules.filter(|name| !name.is_empty()).map(|name| name.parse());
+        let overrides = Overrides {
+            komi: komi.map_err(|cause| InvalidField::new("komi", cause))?,
+            rules: rules.transpose().map_err(|cause| InvalidField::new("rules", cause))?,
+        };
+        if !game.has_points() && overrides != Overrides::default() {
+            let field = if overrides.komi.is_some() { "komi" } else { "rules" };
+            let cause = format!("it is for games of {}", GameReview::titles(GameKind::has_points));
+            return Err(InvalidField::new(field, cause));
+        }
+        let default = BatchSettings::of(game);
+        Ok(BatchSettings {
+            engine: self.engine.filter(|name| !name.is_empty()).unwrap_or(default.engine),
+            limit: if limit.is_none() { default.limit } else { limit },
+            is_default_limit: limit.is_none(),
+            effort: self.effort.filter(|&effort| effort == Effort::Even).unwrap_or(default.effort),
+            use_cache: self.cache.unwrap_or(default.use_cache),
+            reuse: self.reuse.unwrap_or(default.reuse),
+            overrides,
+            ..default
+        })
+    }
+}
+
+fn reviewed_game(name: &str) -> Result<GameKind, InvalidField> {
+    GameReview::KINDS.into_iter().find(|game| game.name() == name).ok_or_else(|| {
+        let names = GameReview::KINDS.map(GameKind::name).join(" or ");
+        InvalidField::new("game", format_args!("expected {names}"))
+    })
+}
+
+impl From<&BatchSettings> for v1::BatchSettings {
+    fn from(settings: &BatchSettings) -> Self {
+        // The default game goes unnamed, so that the specs of stored jobs stay equal to new ones.
+        let game = if settings.game == GameKind::default() { "" } else { settings.game.name() };
+        // No game has later plies. A range that begins past them all must not become empty.
+        let first_ply = settings.plies.start.min(Mainline::MAX_PLIES) + 1;
+        let last_ply = settings.plies.end.min(Mainline::MAX_PLIES.max(first_ply));
+        Self {
+            game: game.to_owned(),
+            engine: settings.engine.clone(),
+            limit: (!settings.is_default_limit).then(|| settings.limit.into()),
+            even_effort: settings.effort == Effort::Even,
+            no_cache: !settings.use_cache,
+            reuse_deeper: settings.reuse == Reuse::Deeper,
+            komi: settings.overrides.komi.map(Komi::points),
+            rules: settings.overrides.rules.map(Rules::name).unwrap_or_default().to_owned(),
+            first_ply: first_ply as u32,
+            last_ply: last_ply as u32,
+            engine_identity: settings
+                .identity
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
+        }
+    }
+}
+
+impl TryFrom<v1::BatchSettings> for BatchSettings {
+    type Error = InvalidField;
+
+    fn try_from(message: v1::BatchSettings) -> Result<Self, InvalidField> {
+        decode(message).map_err(|error| error.within("settings"))
+    }
+}
+
+fn decode(message: v1::BatchSettings) -> Result<BatchSettings, InvalidField> {
+    let game =
+        if message.game.is_empty() { GameKind::default() } else { reviewed_game(&message.game)? };
+    let options = BatchOptions {
+        engine: Some(message.engine),
+        effort: message.even_effort.then_some(Effort::Even),
+        reuse: message.reuse_deeper.then_some(Reuse::Deeper),
+        cache: Some(!message.no_cache),
+        komi: message.komi,
+        rules: Some(message.rules),
+        ..BatchOptions::default()
+    };
+    let settings = options.resolve_with(game, message.limit.unwrap_or_default().try_into()?)?;
+    let end = if message.last_ply == 0 { settings.plies.end } else { message.last_ply as usize };
+    let plies = message.first_ply.saturating_sub(1) as usize..end;
+    if plies.is_empty() {
+        return Err(InvalidField::new("first_ply", "it comes after last_ply"));
+    }
+    let identity = Some(message.engine_identity).filter(|id| !id.is_empty()).map(EngineId::new);
+    Ok(BatchSettings { plies, identity, ..settings })
+}

@@ -1,0 +1,143 @@
+//! Games of chess, in PGN.
+
+mod rows;
+mod view;
+
+use plygrid_api::{GameReview, Position};
+use plygrid_chess::Openings;
+use plygrid_chess::pgn::{self, Leniency, PgnError};
+use plygrid_chess::review::Review;
+use plygrid_model::GameKind;
+
+pub(crate) use self::view::ChessReview;
+use crate::columns::columns_of;
+use crate::notation::boxed;
+use crate::{
+    Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
+    RecordedGame,
+};
+
+pub(crate) const PGN: Notation = Notation {
+    game: GameKind::Chess,
+    name: "pgn",
+    media_type: "application/x-chess-pgn; charset=utf-8",
+    // Bare moves and lists of positions have no mark, so any text is tried as chess.
+    recognise: |_| Some(true),
+    read: |text, version| {
+        Box::new(pgn::Reader::streaming(text).with_leniency(leniency(version)).map(boxed))
+    },
+    read_string: |text| Box::new(pgn::Reader::new(text).map(boxed)),
+    restore: |text, options| {
+        let raw = pgn::Reader::new(text).with_leniency(leniency(options.version)).next();
+        let raw = raw.and_then(Result::ok).ok_or_else(|| Flaw::without_line("a game is empty"))?;
+        Ok(raw.parse()?.into())
+    },
+    pass_through: |text| if text.is_empty() { String::new() } else { format!("{text}\n\n") },
+    move_columns: columns_of::<rows::MoveRow<'_>>,
+    game_columns: columns_of::<rows::GameRow<'_>>,
+    mean_loss: ("ACPL", 0),
+};
+
+fn leniency(version: ReaderVersion) -> Leniency {
+    match version {
+        ReaderVersion::First => Leniency::Strict,
+        ReaderVersion::Second => Leniency::Lenient,
+    }
+}
+
+impl RawGame for pgn::RawGame {
+    fn text(&self) -> &str {
+        self.text()
+    }
+
+    fn line(&self) -> u64 {
+        self.line()
+    }
+
+    fn parse(&self, _: ReadOptions) -> Result<Game, Flaw> {
+        Ok(self.parse()?.into())
+    }
+}
+
+impl From<PgnError> for Flaw {
+    fn from(PgnError { line, message }: PgnError) -> Self {
+        Self { line, message }
+    }
+}
+
+#[derive(Debug)]
+struct ChessGame {
+    pgn: pgn::Game,
+    review: Option<Review>,
+}
+
+impl From<pgn::Game> for Game {
+    fn from(pgn: pgn::Game) -> Self {
+        Box::new(ChessGame { pgn, review: None })
+    }
+}
+
+impl RecordedGame for ChessGame {
+    fn kind(&self) -> GameKind {
+        GameKind::Chess
+    }
+
+    fn played(&self) -> Position {
+        self.pgn.mainline().into()
+    }
+
+    fn ply_count(&self) -> usize {
+        self.pgn.ply_count()
+    }
+
+    fn flaws(&self) -> Flaws {
+        Flaws::new(self.pgn.fault(), self.pgn.warnings())
+    }
+
+    fn has_evals(&self) -> bool {
+        self.pgn.has_evals()
+    }
+
+    fn names(&self) -> [Option<String>; 2] {
+        ["White", "Black"].map(|tag| self.pgn.tag(tag).map(str::to_owned))
+    }
+
+    /// Files write an unknown rating as `?`, `-`, nothing or 0.
+    fn ratings(&self) -> [Option<u32>; 2] {
+        ["WhiteElo", "BlackElo"]
+            .map(|tag| self.pgn.tag(tag)?.trim().parse().ok().filter(|&rating| rating > 0))
+    }
+
+    fn date(&self) -> Option<Date> {
+        ["Date", "UTCDate"].iter().find_map(|tag| self.pgn.tag(tag)?.parse().ok())
+    }
+
+    fn name_opening(&mut self, openings: &Openings) {
+        if let Some(opening) = openings.find(&self.pgn.mainline()) {
+            self.pgn.fill_tag("ECO", &opening.eco);
+            self.pgn.fill_tag("Opening", &opening.name);
+        }
+    }
+
+    fn attach_review(&mut self, review: GameReview) -> bool {
+        let GameReview::Chess(review) = review else { return false };
+        let fits = review.skipped + review.moves.len() <= self.ply_count();
+        self.review = fits.then_some(review);
+        fits
+    }
+
+    fn take_review(&mut self) -> Option<GameReview> {
+        self.review.take().map(GameReview::Chess)
+    }
+
+    fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {
+        let review = self.review.as_mut()?;
+        if evals_only {
+            review.moves.iter_mut().for_each(|reviewed| reviewed.verdict = None);
+        }
+        self.pgn.annotate(review, &provenance.engine, &provenance.effort_with(review.reused));
+        let mut text = String::new();
+        self.pgn.write(&mut text);
+        Some(text)
+    }
+}

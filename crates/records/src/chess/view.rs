@@ -1,0 +1,147 @@
+//! A game of chess as the web page and the report show it.
+
+use plygrid_chess::review::{MoveReview, PlayerReview};
+use plygrid_chess::{Phase, side_to_move};
+use plygrid_model::{GameKind, Side, WhiteScore};
+use plygrid_views::board::{Diagram, Step};
+use plygrid_views::schema::one_of;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::ChessGame;
+use crate::flaw::PlacedFlaws;
+use crate::view::{Front, Judgement, Player, known};
+use crate::{Heading, Mistake, Performance, Provenance, Record, View};
+
+/// A game of chess and its analysis, with all that it takes to show them without knowing the rules.
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct ChessReview<'a> {
+    #[schema(schema_with = game_schema)]
+    game: &'static str,
+    #[serde(flatten)]
+    front: Front<'a>,
+    chess960: bool,
+    start: Diagram,
+    /// Of the start.
+    eval: Option<WhiteScore>,
+    /// Of a game without moves, the best line.
+    line: Vec<Step>,
+    moves: Vec<ChessMove>,
+    #[serde(flatten)]
+    flaws: PlacedFlaws,
+}
+
+fn game_schema() -> utoipa::openapi::Object {
+    one_of([GameKind::Chess.name()])
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ChessMove {
+    #[serde(flatten)]
+    step: Step,
+    #[serde(flatten)]
+    judgement: Judgement,
+    /// After the move. It is `null` after a mating move, and where nothing was analysed.
+    eval: Option<WhiteScore>,
+    /// The engine's choice in its place; with a verdict the line, and else its first move.
+    line: Vec<Step>,
+}
+
+impl View for ChessGame {
+    fn view(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+        let review = self.review.as_ref();
+        let comments = match review {
+            Some(_) => self.pgn.clone().without_analysis().comments(),
+            None => self.pgn.comments(),
+        };
+        let mut comments = comments.into_iter();
+        let front = Front {
+            heading: self.heading(record.mark.index),
+            tags: self.pgn.tags().map(|(name, value)| (name, value.to_owned())).collect(),
+            analyst: self.analyst(provenance),
+            comment: comments.next().flatten(),
+        };
+        let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);
+        let mainline = self.pgn.mainline();
+        let (start, mut position) = (mainline.start(), mainline.start().clone());
+        let plies = mainline.plies().iter().zip(self.pgn.evals()).zip(comments).enumerate();
+        let moves = plies.map(|(ply, ((&played, own_eval), comment))| {
+            let reviewed = reviewed(ply);
+            let judgement = Judgement {
+                loss: reviewed.map(|reviewed| reviewed.loss),
+                verdict: reviewed.and_then(|reviewed| reviewed.verdict),
+                uncertain: reviewed.is_some_and(|reviewed| reviewed.uncertain),
+                comment,
+            };
+            let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
+            let line = Step::along(&position, line).collect();
+            let eval = review.map_or(own_eval, |_| reviewed?.eval);
+            ChessMove { step: Step::play(&mut position, played), judgement, eval, line }
+        });
+        let alone = review.and_then(|review| review.position.as_ref());
+        serde_json::to_vec(&ChessReview {
+            game: GameKind::Chess.name(),
+            front,
+            chess960: mainline.mode().is_chess960(),
+            start: Diagram::of(start),
+            eval: alone.map_or(reviewed(0).map(|first| first.before), |alone| alone.eval),
+            line: alone.iter().flat_map(|alone| Step::along(start, &alone.pv)).collect(),
+            moves: moves.collect(),
+            flaws: PlacedFlaws::of(record),
+        })
+    }
+
+    fn heading(&self, index: u64) -> Heading {
+        let Self { pgn, review } = self;
+        let player = |name, rating, figures: Option<PlayerReview>| {
+            let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } =
+                figures.unwrap_or_default();
+            let name = known(pgn.tag(name));
+            let rating = known(pgn.tag(rating)).filter(|rating| rating != "0");
+            let mean_loss = acpl.map(f64::from);
+            Player { name, rating, accuracy, mean_loss, inaccuracy, mistake, blunder }
+        };
+        let date = |tag| known(pgn.tag(tag).map(|date| date.trim_end_matches(".??")));
+        Heading {
+            index,
+            white: player("White", "WhiteElo", review.as_ref().map(|review| review.white)),
+            black: player("Black", "BlackElo", review.as_ref().map(|review| review.black)),
+            result: known(Some(pgn.result())),
+            event: known(pgn.tag("Event")),
+            date: date("Date").or_else(|| date("UTCDate")),
+        }
+    }
+
+    fn mistakes(&self, index: u64) -> Vec<Mistake> {
+        let Some(review) = &self.review else { return Vec::new() };
+        let mainline = self.pgn.mainline();
+        let plies = (1..).zip(mainline.positions().zip(mainline.plies())).skip(review.skipped);
+        let mistakes =
+            plies.zip(&review.moves).filter_map(|((ply, (mut before, &played)), reviewed)| {
+                let MoveReview { pv, loss, verdict, .. } = reviewed;
+                let verdict = (*verdict)?;
+                let side = side_to_move(&before);
+                let best = Step::along(&before, pv).next().map(|best| best.san);
+                let Step { number, san, .. } = Step::play(&mut before, played);
+                Some(Mistake { index, ply, number, side, played: san, best, loss: *loss, verdict })
+            });
+        mistakes.collect()
+    }
+
+    fn performances(&self) -> Vec<Performance> {
+        let Some(review) = &self.review else { return Vec::new() };
+        let mainline = self.pgn.mainline();
+        let phases = Phase::of_positions(&mainline);
+        let first = side_to_move(mainline.start());
+        let performance = |(side, tag, player): (Side, &str, PlayerReview)| {
+            let name = self.pgn.tag(tag).map(str::trim);
+            let name = name.filter(|name| !matches!(*name, "" | "?" | "NN"))?;
+            let moves = (review.skipped..).zip(&review.moves);
+            let own = moves.filter(|(before, _)| (before % 2 == 0) == (side == first));
+            let errors = own.filter_map(|(before, played)| Some((phases[before], played.verdict?)));
+            Some(Performance::new(name.to_owned(), player.accuracy?, player.acpl?.into(), errors))
+        };
+        let players = [(Side::White, "White", review.white), (Side::Black, "Black", review.black)];
+        players.into_iter().filter_map(performance).collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! Games of Go, in SGF.
+
+mod rows;
+mod view;
+
+use plygrid_api::{GameReview, Position};
+use plygrid_chess::Phase;
+use plygrid_go::Colour;
+use plygrid_go::review::Review;
+use plygrid_go::sgf::{self, Overrides, SgfError};
+use plygrid_model::{GameKind, Side};
+
+pub(crate) use self::view::GoReview;
+use crate::columns::columns_of;
+use crate::notation::boxed;
+use crate::{
+    Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
+    RecordedGame,
+};
+
+pub(crate) const SGF: Notation = Notation {
+    game: GameKind::Go,
+    name: "sgf",
+    media_type: "application/x-go-sgf; charset=utf-8",
+    recognise: sgf::recognise,
+    read: |text, version| {
+        Box::new(sgf::Reader::streaming(text).literal(version == ReaderVersion::First).map(boxed))
+    },
+    read_string: |text| Box::new(sgf::Reader::new(text).map(boxed)),
+    restore: |text, options| RawGame::parse(&sgf::RawGame::new(text.to_owned()), options),
+    // Text that is no tree would break the games after it for other programs, and so is left out.
+    pass_through: |text| sgf::RawGame::new(text.to_owned()).rewritten().unwrap_or_default(),
+    move_columns: columns_of::<rows::MoveRow<'_>>,
+    game_columns: columns_of::<rows::GameRow<'_>>,
+    mean_loss: ("Loss", 1),
+};
+
+impl RawGame for sgf::RawGame {
+    fn text(&self) -> &str {
+        self.text()
+    }
+
+    fn line(&self) -> u64 {
+        self.line()
+    }
+
+    fn parse(&self, options: ReadOptions) -> Result<Game, Flaw> {
+        let game = match options.version {
+            ReaderVersion::First => {
+                self.parse_literally().and_then(|game| game.fault().cloned().map_or(Ok(game), Err))
+            }
+            ReaderVersion::Second => self.parse_with(options.overrides),
+        };
+        Ok(game?.into())
+    }
+}
+
+impl From<SgfError> for Flaw {
+    fn from(SgfError { line, message }: SgfError) -> Self {
+        Self { line, message }
+    }
+}
+
+#[derive(Debug)]
+struct GoGame {
+    sgf: sgf::Game,
+    review: Option<Review>,
+}
+
+impl From<sgf::Game> for Game {
+    fn from(sgf: sgf::Game) -> Self {
+        Box::new(GoGame { sgf, review: None })
+    }
+}
+
+impl GoGame {
+    /// By the share of the board that `ply` stones would cover: up to move 51 and 180 on 19x19.
+    fn phase(&self, ply: usize) -> Phase {
+        match self.sgf.position().setup().size.pow(2) as usize {
+            points if ply <= points / 7 => Phase::Opening,
+            points if ply <= points / 2 => Phase::Middlegame,
+            _ => Phase::Endgame,
+        }
+    }
+}
+
+fn side(colour: Colour) -> Side {
+    if colour == Colour::Black { Side::Black } else { Side::White }
+}
+
+impl RecordedGame for GoGame {
+    fn kind(&self) -> GameKind {
+        GameKind::Go
+    }
+
+    fn played(&self) -> Position {
+        self.sgf.position().clone().into()
+    }
+
+    fn ply_count(&self) -> usize {
+        self.sgf.position().moves().len()
+    }
+
+    fn flaws(&self) -> Flaws {
+        Flaws::new(self.sgf.fault(), self.sgf.warnings())
+    }
+
+    fn has_evals(&self) -> bool {
+        self.sgf.has_evals()
+    }
+
+    fn overrides(&self) -> Overrides {
+        self.sgf.overrides()
+    }
+
+    fn names(&self) -> [Option<String>; 2] {
+        ["PW", "PB"].map(|tag| self.sgf.tag(tag))
+    }
+
+    /// Only a number is a rating: servers' ranks, such as `3d`, cannot be compared.
+    fn ratings(&self) -> [Option<u32>; 2] {
+        ["WR", "BR"].map(|tag| self.sgf.tag(tag)?.trim_end_matches('?').parse().ok())
+    }
+
+    /// The first day of `1846-09-11,14,15`, or of a date with a time.
+    fn date(&self) -> Option<Date> {
+        self.sgf.tag("DT")?.split([',', ' ', 'T']).next()?.parse().ok()
+    }
+
+    fn attach_review(&mut self, review: GameReview) -> bool {
+        let GameReview::Go(review) = review else { return false };
+        let fits = review.skipped + review.moves.len() <= self.ply_count();
+        self.review = fits.then_some(review);
+        fits
+    }
+
+    fn take_review(&mut self) -> Option<GameReview> {
+        self.review.take().map(GameReview::Go)
+    }
+
+    fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {
+        let review = self.review.as_ref()?;
+        let analyst = format!("{}, {}", provenance.engine, provenance.effort_with(review.reused));
+        self.sgf.annotate(review, &analyst, evals_only);
+        Some(self.sgf.to_string())
+    }
+}

@@ -1,0 +1,228 @@
+//! A game of Go as the web page and the report show it.
+
+use plygrid_go::review::{MoveReview, PlayerReview};
+use plygrid_go::score::Survey;
+use plygrid_go::{Colour, Move, Position, Setup};
+use plygrid_model::{GameKind, Side};
+use plygrid_views::schema::one_of;
+use plygrid_views::score;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::rows::{GoCandidate, GoEval};
+use super::{GoGame, side};
+use crate::flaw::PlacedFlaws;
+use crate::view::{Front, Judgement, Player, known};
+use crate::{Heading, Mistake, Performance, Provenance, Record, View};
+
+/// A game of Go and its analysis, with all that it takes to show them without knowing the rules.
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct GoReview<'a> {
+    #[schema(schema_with = game_schema)]
+    game: &'static str,
+    #[serde(flatten)]
+    front: Front<'a>,
+    setup: GoSetup,
+    /// Of the start.
+    eval: Option<GoEval>,
+    /// Of a game without moves, the best line.
+    line: Vec<GoStep>,
+    moves: Vec<GoMove>,
+    /// After the last move.
+    score: score::ScoreJson,
+    #[serde(flatten)]
+    flaws: PlacedFlaws,
+}
+
+fn game_schema() -> utoipa::openapi::Object {
+    one_of([GameKind::Go.name()])
+}
+
+/// How a game began, with the fields of a `GoPosition`.
+#[derive(Debug, Serialize, ToSchema)]
+struct GoSetup {
+    size: u32,
+    komi: f64,
+    rules: &'static str,
+    black: Vec<String>,
+    white: Vec<String>,
+    handicap: u32,
+    first: Side,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct GoStep {
+    side: Side,
+    /// `Q16` or `pass`.
+    #[serde(rename = "move")]
+    played: String,
+    /// The stones that leave the board.
+    captured: Vec<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct GoEdit {
+    point: String,
+    stone: Option<Side>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct GoMove {
+    #[serde(flatten)]
+    step: GoStep,
+    /// The stones that were set or removed after the move, if any were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<GoEdit>,
+    #[serde(flatten)]
+    judgement: Judgement,
+    /// After the move, and before its `edits`.
+    eval: Option<GoEval>,
+    /// In points.
+    lead_loss: Option<f64>,
+    /// The engine's choice in its place; with a verdict the line, and else its first move.
+    line: Vec<GoStep>,
+    /// The moves that the engine weighed in its place, best first.
+    candidates: Vec<GoCandidate>,
+}
+
+impl GoSetup {
+    fn of(setup: &Setup) -> Self {
+        let [black, white] = Colour::BOTH.map(|colour| {
+            let own = setup.stones.iter().filter(|stone| stone.0 == colour);
+            own.map(|(_, point)| point.to_string()).collect()
+        });
+        Self {
+            size: setup.size,
+            komi: setup.komi.points(),
+            rules: setup.rules.name(),
+            black,
+            white,
+            handicap: setup.handicap,
+            first: side(setup.first),
+        }
+    }
+}
+
+impl GoStep {
+    /// `None` if the move is illegal.
+    fn play(position: &mut Position, colour: Colour, m: Move) -> Option<Self> {
+        let before = position.board().clone();
+        position.replay(colour, m).ok()?;
+        // A suicide takes the stone that was played, too.
+        let was_held = |point| !before.is_empty(point) || m == Move::Play(point);
+        let is_taken = |&point: &_| was_held(point) && position.board().is_empty(point);
+        let captured = before.points().filter(is_taken).map(|point| point.to_string()).collect();
+        Some(Self { side: side(colour), played: m.to_string(), captured })
+    }
+
+    /// An engine's `line`, which `first` begins, for as long as it is legal.
+    fn along(position: &Position, first: Colour, line: &[Move]) -> Vec<Self> {
+        let mut position = position.clone();
+        let turns = [first, !first].into_iter().cycle();
+        turns.zip(line).map_while(|(colour, &m)| Self::play(&mut position, colour, m)).collect()
+    }
+}
+
+impl View for GoGame {
+    /// Scoring the last position takes a thousand playouts.
+    fn view(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+        let review = self.review.as_ref();
+        let mut comments = self.sgf.comments().into_iter();
+        let front = Front {
+            heading: self.heading(record.mark.index),
+            tags: self.sgf.tags(),
+            analyst: self.analyst(provenance),
+            comment: comments.next().flatten(),
+        };
+        let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);
+        let end = self.sgf.position();
+        let mut position = end.after_moves(0);
+        let plies = end.moves().iter().zip(self.sgf.evals()).zip(comments).enumerate();
+        let moves = plies.map(|(ply, ((&(colour, played), own_eval), comment))| {
+            let reviewed = reviewed(ply);
+            let judgement = Judgement {
+                loss: reviewed.map(|reviewed| reviewed.loss),
+                verdict: reviewed.and_then(|reviewed| reviewed.verdict),
+                uncertain: reviewed.is_some_and(|reviewed| reviewed.uncertain),
+                comment,
+            };
+            let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
+            let line = GoStep::along(&position, colour, line);
+            let candidates = reviewed.iter().flat_map(|reviewed| &reviewed.candidates);
+            let step = GoStep::play(&mut position, colour, played).expect("it was accepted before");
+            position.follow_edits(end).expect("they were accepted before");
+            let edits = end.edits_after(ply + 1).iter();
+            let edits = edits
+                .map(|edit| GoEdit { point: edit.point.to_string(), stone: edit.stone.map(side) });
+            GoMove {
+                step,
+                edits: edits.collect(),
+                judgement,
+                eval: review.map_or(GoEval::recorded(own_eval), |_| Some(reviewed?.eval.into())),
+                lead_loss: reviewed.map(|reviewed| reviewed.lead_loss),
+                line,
+                candidates: candidates.map(GoCandidate::from).collect(),
+            }
+        });
+        let alone = review.and_then(|review| review.position.as_ref());
+        let start = alone.map(|(eval, _)| *eval).or(reviewed(0).map(|first| first.before));
+        serde_json::to_vec(&GoReview {
+            game: GameKind::Go.name(),
+            front,
+            setup: GoSetup::of(end.setup()),
+            eval: review.map_or(GoEval::recorded(self.sgf.start_eval()), |_| start.map(Into::into)),
+            line: alone.map(|(_, line)| GoStep::along(end, end.turn(), line)).unwrap_or_default(),
+            moves: moves.collect(),
+            score: score::Report::new(end, Survey::PLAYOUTS, 0).json(),
+            flaws: PlacedFlaws::of(record),
+        })
+    }
+
+    fn heading(&self, index: u64) -> Heading {
+        let tag = |name| known(self.sgf.tag(name));
+        let player = |name, rank, colour| {
+            let PlayerReview { accuracy, mean_lead_loss: mean_loss, inaccuracy, mistake, blunder } =
+                self.review.as_ref().map(|review| review.player(colour)).unwrap_or_default();
+            let (name, rating) = (tag(name), tag(rank));
+            Player { name, rating, accuracy, mean_loss, inaccuracy, mistake, blunder }
+        };
+        Heading {
+            index,
+            white: player("PW", "WR", Colour::White),
+            black: player("PB", "BR", Colour::Black),
+            result: tag("RE"),
+            event: tag("EV"),
+            date: tag("DT"),
+        }
+    }
+
+    fn mistakes(&self, index: u64) -> Vec<Mistake> {
+        let Some(review) = &self.review else { return Vec::new() };
+        let mistake = |(ply, reviewed): (usize, &MoveReview)| {
+            Some(Mistake {
+                verdict: reviewed.verdict?,
+                index,
+                ply,
+                number: ply as u32,
+                side: side(reviewed.colour),
+                played: reviewed.played.to_string(),
+                best: reviewed.pv.first().map(ToString::to_string),
+                loss: reviewed.loss,
+            })
+        };
+        (review.skipped + 1..).zip(&review.moves).filter_map(mistake).collect()
+    }
+
+    fn performances(&self) -> Vec<Performance> {
+        let Some(review) = &self.review else { return Vec::new() };
+        let performance = |(colour, tag)| {
+            let name = self.sgf.tag(tag).filter(|name| !matches!(name.as_str(), "" | "?"))?;
+            let player = review.player(colour);
+            let moves = (review.skipped + 1..).zip(&review.moves);
+            let own = moves.filter(|(_, played)| played.colour == colour);
+            let errors = own.filter_map(|(ply, played)| Some((self.phase(ply), played.verdict?)));
+            Some(Performance::new(name, player.accuracy?, player.mean_lead_loss?, errors))
+        };
+        [(Colour::Black, "PB"), (Colour::White, "PW")].into_iter().filter_map(performance).collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! Reviews one game at a time, with what all the games of a batch share.
+
+mod adaptive;
+mod chess;
+mod go;
+mod memo;
+
+use plygrid_api::{BatchSettings, Cost, GameReview, Position};
+use plygrid_cache::Cache;
+use plygrid_model::{EngineInfo, Found, Work};
+use plygrid_records::Provenance;
+use tokio::time::Instant;
+
+use self::memo::Memo;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::metrics::Metrics;
+use crate::scheduler::{BatchQueue, Failure, Meter, Origin, Owner, Progress};
+
+#[derive(Debug)]
+pub(crate) enum GameError {
+    /// The engine cannot play this kind of game.
+    Unsupported(String),
+    /// The engine kept failing on it, and works on other positions.
+    Engine(String),
+    /// No game can be analysed now. That is no game's fault, so none is rejected for it.
+    Halt(Error),
+}
+
+#[derive(Debug)]
+pub(crate) struct Analyser {
+    pub settings: BatchSettings,
+    pub engine: EngineInfo,
+    pub progress: Progress,
+    cache: Cache,
+    memo: Memo,
+    queue: BatchQueue,
+    metrics: Metrics,
+}
+
+impl Analyser {
+    /// Chooses the engine, and opens a queue for it.
+    pub async fn open(
+        context: &Context,
+        owner: &Owner,
+        settings: &BatchSettings,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
+        let pinned = settings.identity.as_ref();
+        let engine =
+            context.engines.choose(settings.skill(), &settings.engine, pinned, deadline).await?;
+        let queue = context.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
+        let cache = if settings.use_cache { context.cache.clone() } else { Cache::off() };
+        Ok(Self {
+            // Work that is pinned to an identity keeps the limit that it began with.
+            settings: settings.for_engine(pinned.unwrap_or(&engine.id)),
+            memo: Memo::new(cache.clone(), settings.game, engine.id.clone()),
+            progress: Progress::default(),
+            engine,
+            cache,
+            queue,
+            metrics: context.metrics.clone(),
+        })
+    }
+
+    pub fn provenance(&self) -> Provenance {
+        Provenance::new(&self.engine.title, &self.engine.id, &self.settings)
+    }
+
+    pub async fn review(&self, game: &Position) -> Result<(GameReview, Cost), GameError> {
+        let kind = self.settings.game;
+        let (review, cost) = match (game.kind() == kind).then_some(game) {
+            Some(Position::Chess(game)) => self.review_chess(game.mainline()).await?,
+            Some(Position::Go(game)) => self.review_go(game).await?,
+            _ => {
+                return Err(GameError::Unsupported(format!(
+                    "this game is of another kind than the batch, whose settings.game is {}",
+                    kind.name()
+                )));
+            }
+        };
+        self.metrics.analysed_game(cost, self.uses_cache());
+        Ok((review, cost))
+    }
+
+    fn uses_cache(&self) -> bool {
+        self.cache.is_up().is_some()
+    }
+
+    fn reuses_deeper(&self) -> bool {
+        self.settings.reuses_deeper() && self.uses_cache()
+    }
+
+    /// Whether a game of `length` plies has none that the batch wants. A game without moves is
+    /// reviewed as a position, unless plies are skipped.
+    fn skips_all(&self, length: usize) -> bool {
+        self.settings.plies.start >= length.max(1)
+    }
+
+    /// Has the fleet do `work`, whose searches `meter` counts as they end.
+    async fn run(&self, work: Work, meter: Option<&Meter>) -> Result<Found, GameError> {
+        let done = self.queue.run(work, meter.cloned()).await;
+        done.map_err(|stopped| GameError::Halt(stopped.into()))?.map_err(|failure| match failure {
+            Failure::Task(cause) => GameError::Engine(cause),
+            Failure::Engine(cause) => {
+                let message = format!("the engine does not work: {cause}");
+                GameError::Halt(Error::new(ErrorKind::Aborted, message))
+            }
+        })
+    }
+}
