@@ -8,7 +8,7 @@ use plygrid_model::Nodes;
 
 use crate::link::{Access, Link};
 use crate::store::{Bytes, Error, Store, Swap};
-use crate::{Entries, Entry, Keeper, Key, Location, Unusable, record};
+use crate::{Admin, AdminError, Entries, Entry, Key, Location, record};
 
 /// The most swaps in one transaction or script, during which a store serves nobody else.
 const SWAPS_AT_ONCE: usize = 256;
@@ -93,8 +93,8 @@ impl Cache {
     }
 
     /// Opens the same store for a walk through all of it.
-    pub async fn keeper(&self) -> Result<Keeper, Unusable> {
-        Keeper::open(self.0.as_ref().map_or(&Location::Off, |link| &link.location)).await
+    pub async fn admin(&self) -> Result<Admin, AdminError> {
+        Admin::open(self.0.as_ref().map_or(&Location::Off, |link| &link.location)).await
     }
 
     fn connection(&self) -> Option<(&Link, Arc<Store>)> {

@@ -7,14 +7,14 @@
 //! neither does any I/O. A `store` only reads bytes and swaps them atomically, and `link` keeps
 //! one connected.
 //!
-//! A [`Keeper`] goes through a whole cache for an operator, and unlike a [`Cache`] fails aloud.
+//! An [`Admin`] goes through a whole cache for an operator, and unlike a [`Cache`] fails aloud.
 
+mod admin;
 mod cache;
 mod entries;
-mod held;
-mod keeper;
 mod key;
 mod link;
+mod listed;
 mod location;
 mod record;
 mod redis;
@@ -24,11 +24,11 @@ mod sqlite;
 mod statistics;
 mod store;
 
+pub use admin::{Admin, AdminError, Walk};
 pub use cache::Cache;
 pub use entries::{Entries, Entry, Need};
-pub use held::{Content, Held};
-pub use keeper::{Keeper, Unusable, Walk};
 pub use key::Key;
+pub use listed::{Content, ListedRecord};
 pub use location::{InvalidLocation, Location, RedisUrl};
 
 /// Names the layout of keys, records and both stores. A new kind of key does not raise it.

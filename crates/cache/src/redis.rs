@@ -1,6 +1,6 @@
 //! The store in a Redis server: a string for each record, and a script that writes and evicts.
 
-mod upkeep;
+mod admin;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client, InfoDict, Script, ScriptInvocation};
 
-pub(crate) use self::upkeep::Scan;
+pub(crate) use self::admin::Scan;
 use crate::key::Address;
 use crate::retention::{Retention, TIDY_STEP};
 use crate::store::{Bytes, Error, PATIENCE, Swap, Swapped};

@@ -1,8 +1,8 @@
 //! The store in a SQLite file, worked by a thread of its own.
 
+mod admin;
 mod database;
 mod file;
-mod upkeep;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
+pub(crate) use self::admin::FileAdmin;
 use self::database::Database;
-pub(crate) use self::upkeep::FileUpkeep;
 use crate::key::Address;
 use crate::store::{Bytes, Error, Swap, Swapped};
 

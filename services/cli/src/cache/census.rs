@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{bail, ensure};
-use plygrid_cache::{Content, Held, Keeper, Location};
+use plygrid_cache::{Admin, Content, ListedRecord, Location};
 use plygrid_model::{EngineId, GameKind};
 
 use super::counted;
@@ -41,14 +41,16 @@ pub struct Census {
 }
 
 impl Census {
-    pub async fn take(keeper: &Keeper) -> anyhow::Result<Self> {
+    pub async fn take(admin: &Admin) -> anyhow::Result<Self> {
         let mut census = Self::default();
-        keeper.visit(|held| census.count(held)).await?;
+        admin.visit(|record| census.count(record)).await?;
         Ok(census)
     }
 
-    pub fn count(&mut self, held: Option<Held>) {
-        let Some(Held { game, engine, bytes, content }) = held else { return self.damaged += 1 };
+    pub fn count(&mut self, record: Option<ListedRecord>) {
+        let Some(ListedRecord { game, engine, bytes, content }) = record else {
+            return self.damaged += 1;
+        };
         let (method, work, depth) = match &content {
             Content::Searches { entries, .. } | Content::SearchesV1 { entries, .. } => {
                 let depth = entries.best(1).map_or(0, |entry| entry.evaluation.depth);

@@ -1,7 +1,7 @@
 //! `plygrid cache clear`: removes all positions, one engine's, or the damaged ones.
 
 use indicatif::HumanBytes;
-use plygrid_cache::{Held, Keeper, Location};
+use plygrid_cache::{Admin, ListedRecord, Location};
 
 use super::census::{Census, Method, choose, listed};
 use super::counted;
@@ -21,29 +21,29 @@ pub struct Args {
 }
 
 pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
-    let keeper = Keeper::open(location).await?;
+    let admin = Admin::open(location).await?;
     let before;
     let engines = match &args.engine {
         Some(choice) => {
-            before = Census::take(&keeper).await?;
+            before = Census::take(&admin).await?;
             before.check_intact(location)?;
             Some(choose(&before.engines(&ANY_METHOD), choice)?)
         }
         None => None,
     };
     let mut removed = Census::default();
-    let doomed = |held: Option<Held>| {
-        let is_doomed = match (&engines, &held) {
-            (Some(engines), Some(held)) => engines.contains(&&held.engine),
+    let doomed = |record: Option<ListedRecord>| {
+        let is_doomed = match (&engines, &record) {
+            (Some(engines), Some(record)) => engines.contains(&&record.engine),
             (None, Some(_)) => !args.damaged,
             (_, None) => engines.is_none(),
         };
         if is_doomed {
-            removed.count(held);
+            removed.count(record);
         }
         is_doomed
     };
-    keeper.remove(doomed).await?;
+    admin.remove(doomed).await?;
 
     let mut what = Vec::new();
     what.extend((!args.damaged).then(|| counted(removed.positions(), "position")));
@@ -53,7 +53,7 @@ pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
     terminal::say(format_args!(
         "Removed {} from {location}, which now takes {}{}",
         what.join(" and "),
-        HumanBytes(keeper.bytes().await?),
+        HumanBytes(admin.bytes().await?),
         engines.map(|engines| format!(". They were by:{}", listed(&engines))).unwrap_or_default(),
     ));
     Ok(Exit::Done)

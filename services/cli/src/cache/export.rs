@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use indicatif::HumanCount;
-use plygrid_cache::{Content, Entries, Held, Keeper, Key, Location, Walk};
+use plygrid_cache::{Admin, Content, Entries, Key, ListedRecord, Location, Walk};
 use plygrid_model::EngineId;
 
 use super::census::{Census, Method, choose, listed};
@@ -35,13 +35,13 @@ pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
         )));
     }
     let destination = open_output(path, location)?;
-    let keeper = Keeper::open(location).await?;
-    let census = Census::take(&keeper).await?;
+    let admin = Admin::open(location).await?;
+    let census = Census::take(&admin).await?;
     census.check_intact(location)?;
     let engine = the_engine(&census.engines(&[Method::Search]), args.engine.as_deref())?;
     let name = if path == Path::new("-") { "the export".into() } else { path.to_string_lossy() };
     let export = Export {
-        keeper: &keeper,
+        admin: &admin,
         engine,
         compress: path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")),
         cannot: format!("cannot write {name}"),
@@ -105,7 +105,7 @@ fn the_engine<'a>(
 }
 
 struct Export<'a> {
-    keeper: &'a Keeper,
+    admin: &'a Admin,
     engine: Option<&'a EngineId>,
     compress: bool,
     /// What to say when a write fails.
@@ -127,10 +127,10 @@ impl Export<'_> {
     async fn write_lines(&self, out: impl Write) -> anyhow::Result<Outcome> {
         let (mut out, mut outcome) = (BufWriter::with_capacity(1 << 16, out), Outcome::default());
         let mut walk = Walk::default();
-        while let Some(page) = self.keeper.page(&mut walk).await? {
+        while let Some(page) = self.admin.page(&mut walk).await? {
             let page: Option<Vec<_>> = page.into_iter().collect();
             let page = page.context("a record was damaged during the export")?;
-            let searches = page.into_iter().filter_map(|held| outcome.admit(held, self.engine));
+            let searches = page.into_iter().filter_map(|record| outcome.admit(record, self.engine));
             for (key, entries) in self.join_versions(searches.collect()).await? {
                 let Some(position) = outcome.line(&key, &entries) else { continue };
                 let written = serde_json::to_writer(&mut out, &position).map_err(io::Error::from);
@@ -149,7 +149,7 @@ impl Export<'_> {
             true => [position, without_zero_clock(position)].map(|at| Key::chess(engine, at)),
             false => [position, &format!("{position}|0")].map(|at| Key::chess_v1(&older, at)),
         };
-        let twins = self.keeper.lookup(&Vec::from_iter(page.iter().flat_map(twins))).await?;
+        let twins = self.admin.lookup(&Vec::from_iter(page.iter().flat_map(twins))).await?;
         let join = |(own, twins): (Searches, &[Entries])| match own.is_v1 {
             true => twins.iter().all(Entries::is_empty).then_some((own.position, own.entries)),
             false => {
@@ -178,13 +178,13 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// The searches in `held` if they are `engine`'s. Other records are counted.
-    fn admit(&mut self, held: Held, engine: Option<&EngineId>) -> Option<Searches> {
-        let is_named = |engine: &EngineId| engine.without_fingerprint() == held.engine;
-        match held.content {
+    /// The searches in `record` if they are `engine`'s. Other records are counted.
+    fn admit(&mut self, record: ListedRecord, engine: Option<&EngineId>) -> Option<Searches> {
+        let is_named = |engine: &EngineId| engine.without_fingerprint() == record.engine;
+        match record.content {
             Content::Task => {}
             Content::Playouts(_) => self.playouts += 1,
-            Content::Searches { position, entries } if Some(&held.engine) == engine => {
+            Content::Searches { position, entries } if Some(&record.engine) == engine => {
                 return Some(Searches { position, entries, is_v1: false });
             }
             Content::SearchesV1 { position, entries } if engine.is_some_and(is_named) => {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use indicatif::{HumanBytes, HumanCount};
-use plygrid_cache::{Keeper, Location};
+use plygrid_cache::{Admin, Location};
 use serde_json::{Value, json};
 
 use super::census::{Census, Group, Method, Totals};
@@ -18,8 +18,8 @@ pub struct Args {
 }
 
 pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
-    let keeper = Keeper::open(location).await?;
-    let (census, bytes) = (Census::take(&keeper).await?, keeper.bytes().await?);
+    let admin = Admin::open(location).await?;
+    let (census, bytes) = (Census::take(&admin).await?, admin.bytes().await?);
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{}", to_json(location, bytes, &census))?;

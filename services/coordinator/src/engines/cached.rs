@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use plygrid_cache::{Cache, Content, Held};
+use plygrid_cache::{Cache, Content, ListedRecord};
 use plygrid_model::EngineId;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
@@ -51,15 +51,15 @@ impl CachedEngines {
 impl Walk {
     fn start(cache: Cache) -> Self {
         let (finding, found) = watch::channel(BTreeSet::new());
-        let note = move |held: Option<Held>| {
-            if let Some(Held { engine, content, .. }) = held
+        let note = move |record: Option<ListedRecord>| {
+            if let Some(ListedRecord { engine, content, .. }) = record
                 && matches!(content, Content::Searches { .. } | Content::SearchesV1 { .. })
             {
                 finding.send_if_modified(|engines| engines.insert(engine));
             }
         };
         tokio::spawn(async move {
-            if let Err(error) = async { cache.keeper().await?.visit(note).await }.await {
+            if let Err(error) = async { cache.admin().await?.visit(note).await }.await {
                 tracing::warn!("{error}");
             }
         });

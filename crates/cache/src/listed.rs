@@ -7,7 +7,7 @@ use crate::{Entries, Key, record, statistics};
 
 /// What a cache holds under one key.
 #[derive(Clone, Debug)]
-pub struct Held {
+pub struct ListedRecord {
     pub game: GameKind,
     pub engine: EngineId,
     /// The record's own size, without what its store spends on it.
@@ -27,7 +27,7 @@ pub enum Content {
     Task,
 }
 
-impl Held {
+impl ListedRecord {
     /// `None` for a record that is damaged, which is any that no look-up could use.
     pub(crate) fn read(address: Address, bytes: &[u8]) -> Option<Self> {
         let (key, kind, engine, position) = Key::parse(record::claimed_key(bytes)?)?;

@@ -19,12 +19,12 @@ const STEP: i64 = 2048;
 const LOG_PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Debug)]
-pub(crate) struct FileUpkeep {
+pub(crate) struct FileAdmin {
     path: PathBuf,
     connection: Arc<Mutex<Connection>>,
 }
 
-impl FileUpkeep {
+impl FileAdmin {
     /// Reads all of the file, since a walk would miss some kinds of damage.
     pub async fn open(path: &Path) -> Result<Self, Error> {
         // A bare name could be one of SQLite's own, such as `:memory:`.
