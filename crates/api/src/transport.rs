@@ -7,6 +7,7 @@ use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
+use backon::Retryable;
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
 use tokio::sync::mpsc;
@@ -16,7 +17,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 
 use crate::{
-    Backoff, CONNECTION_WINDOW_BYTES, Credentials, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
+    BACKOFF, CONNECTION_WINDOW_BYTES, Credentials, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
     STREAM_WINDOW_BYTES, Token,
 };
 
@@ -90,17 +91,11 @@ impl Address {
         if let Kind::InProcess(_) = self.kind {
             return self.connection();
         }
-        let (endpoint, started, mut backoff) =
-            (self.endpoint()?, Instant::now(), Backoff::default());
-        loop {
-            match endpoint.connect().await {
-                Ok(channel) => return Ok(self.present(channel)),
-                Err(_) if started.elapsed() < PATIENCE => {
-                    tokio::time::sleep(backoff.next_pause().min(PATIENCE / 6)).await;
-                }
-                Err(error) => return Err(Status::from_error(error.into())),
-            }
-        }
+        let (endpoint, started) = (self.endpoint()?, Instant::now());
+        let connecting = (|| endpoint.connect())
+            .retry(BACKOFF.with_max_delay(PATIENCE / 12))
+            .when(|_| started.elapsed() < PATIENCE);
+        Ok(self.present(connecting.await.map_err(|error| Status::from_error(error.into()))?))
     }
 
     fn present(&self, channel: Channel) -> Connection {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use backon::Retryable;
 use plygrid_model::{Ending, Line, MoveText, Nodes, Side, Tally, Value, WhiteScore};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -9,8 +10,10 @@ use tonic::{Code, Streaming};
 use tracing::Instrument;
 
 use crate::convert::InvalidField;
-use crate::{Backoff, Client, ClientError, v1};
+use crate::{BACKOFF, Client, ClientError, v1};
 
+/// Before a lost search starts again, since a coordinator that is closing may still take the call.
+const PAUSE: Duration = Duration::from_millis(75);
 /// How long a coordinator may take to come back in the middle of a search.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -136,18 +139,18 @@ async fn follow(
             let used = u32::try_from(began.elapsed().as_millis()).unwrap_or(u32::MAX);
             *time = time.saturating_sub(used).max(1);
         }
-        let (lost_at, mut backoff) = (Instant::now(), Backoff::default());
-        responses = loop {
-            tokio::time::sleep(backoff.next_pause()).await;
-            match call(&client, &request).await {
-                // The lost call may still hold its place among the token's.
-                Err(
-                    ClientError::Connection { .. }
-                    | ClientError::Refused { code: Code::ResourceExhausted, .. },
-                ) if lost_at.elapsed() < PATIENCE => {}
-                called => break called?,
-            }
+        let lost_at = Instant::now();
+        tokio::time::sleep(PAUSE).await;
+        let may_pass = |error: &ClientError| {
+            // The lost call may still hold its place among the token's.
+            matches!(
+                error,
+                ClientError::Connection { .. }
+                    | ClientError::Refused { code: Code::ResourceExhausted, .. }
+            )
         };
+        let calling = (|| call(&client, &request)).retry(BACKOFF);
+        responses = calling.when(|error| may_pass(error) && lost_at.elapsed() < PATIENCE).await?;
     }
 }
 

@@ -9,9 +9,7 @@ pub(crate) fn key(engine: &EngineId, root: &Root) -> Key {
 }
 
 fn key_v1(engine: &EngineId, root: &Root) -> Key {
-    // An engine's own `SyzygyPath` counts too, which passes over endings stored without a clock.
-    let has_tables = engine.as_str().contains("Syzygy");
-    Key::chess_v1(&engine.without_fingerprint(), &root.cache_key_v1(has_tables))
+    Key::chess_v1(&engine.without_fingerprint(), &root.cache_key_v1(engine.uses_tablebases()))
 }
 
 /// The entries of both versions for each engine and position, in one round trip.

@@ -2,10 +2,11 @@
 
 use std::io;
 
+use backon::BackoffBuilder;
 use plygrid_api::v1::work_request::Event;
 use plygrid_api::v1::work_response::Order;
 use plygrid_api::v1::worker_service_client::WorkerServiceClient;
-use plygrid_api::{Address, Backoff, MAX_MESSAGE_BYTES, WORKER_PROTOCOL, root_cause, v1};
+use plygrid_api::{Address, BACKOFF, MAX_MESSAGE_BYTES, WORKER_PROTOCOL, root_cause, v1};
 use plygrid_drivers::Installed;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, watch};
@@ -103,14 +104,14 @@ impl Worker {
     }
 
     async fn stay_connected(&self, address: &Address, shutdown: &CancellationToken) -> WorkerError {
-        let mut backoff = Backoff::default();
+        let mut pauses = BACKOFF.build();
         let mut warned = false;
         loop {
             let (events, outgoing) = mpsc::channel(self.slots.len());
             let status = match self.connect(address, outgoing).await {
                 Ok(orders) => {
                     tracing::info!(slots = self.hello.slots, "working for {address}");
-                    (backoff, warned) = (Backoff::default(), false);
+                    (pauses, warned) = (BACKOFF.build(), false);
                     self.connected.send_replace(true);
                     self.obey(orders, &events).await
                 }
@@ -129,7 +130,7 @@ impl Worker {
             if !std::mem::replace(&mut warned, true) && !shutdown.is_cancelled() {
                 tracing::warn!("no connection to {address} ({reason}); trying until there is");
             }
-            tokio::time::sleep(backoff.next_pause()).await;
+            tokio::time::sleep(pauses.next().expect("the pauses never run out")).await;
         }
     }
 

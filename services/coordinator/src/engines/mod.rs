@@ -63,10 +63,7 @@ impl Engines {
         identity: Option<&EngineId>,
         deadline: Option<Instant>,
     ) -> Result<EngineInfo> {
-        if name != "auto" && !skill.is_held_by(&name.to_ascii_lowercase()) {
-            let cause = format!("the engine {name} cannot {}", skill.describe());
-            return Err(Error::new(ErrorKind::Precondition, cause));
-        }
+        self.check_has(skill, name)?;
         let started = Instant::now();
         let deadline = deadline.and_then(|deadline| deadline.checked_sub(DEADLINE_MARGIN));
         let mut offers = self.offers.clone();
@@ -92,6 +89,15 @@ impl Engines {
                 () = self.shutdown.cancelled() => Error::shutting_down(),
             });
         }
+    }
+
+    /// Fails if the engine of this name lacks the `skill`, whichever worker brings it.
+    pub fn check_has(&self, skill: Skill, name: &str) -> Result<()> {
+        if name == "auto" || self.pools.capabilities(name).has(skill) {
+            return Ok(());
+        }
+        let cause = format!("the engine {name} cannot {}", skill.describe());
+        Err(Error::new(ErrorKind::Precondition, cause))
     }
 
     /// Like [`Self::choose`], without the wait.
@@ -122,7 +128,11 @@ impl Engines {
         let mut engines = self.pools.engines();
         let offers = self.offers.borrow();
         engines.sort_by_key(|engine| {
-            (preference(&engine.name), Reverse(slots_for(&offers, &engine.id)), engine.id.clone())
+            (
+                engine.capabilities.preference,
+                Reverse(slots_for(&offers, &engine.id)),
+                engine.id.clone(),
+            )
         });
         engines
     }
@@ -131,7 +141,7 @@ impl Engines {
     pub fn on_offer(&self) -> Vec<(String, String)> {
         let mut names = self.pools.expected_engines();
         names.extend(self.offers.borrow().iter().map(|offer| offer.engine.name.clone()));
-        names.sort_by_key(|name| (preference(name), name.clone()));
+        names.sort_by_key(|name| (self.pools.capabilities(name).preference, name.clone()));
         names.dedup();
         let known = self.known();
         let title = |name: &String| {
@@ -157,11 +167,6 @@ pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), Str
     Ok(())
 }
 
-/// `auto` prefers Stockfish, then any other engine that an operator took the trouble to install.
-pub(crate) fn preference(name: &str) -> impl Ord + use<> {
-    (!name.starts_with("stockfish"), name == "builtin")
-}
-
 /// Among versions of one engine, the one with the most slots wins.
 fn pick(
     offers: &[Offer],
@@ -171,13 +176,13 @@ fn pick(
 ) -> Result<EngineInfo, String> {
     let wanted = |offer: &&Offer| match identity {
         Some(pinned) => offer.engine.id.continues(pinned),
-        None if name == "auto" => skill.is_held_by(&offer.engine.name),
-        None => offer.engine.name.eq_ignore_ascii_case(name),
+        None if !offer.engine.capabilities.has(skill) => false,
+        None => name == "auto" || offer.engine.name.eq_ignore_ascii_case(name),
     };
     let chosen = offers
         .iter()
         .filter(wanted)
-        .min_by_key(|offer| (preference(&offer.engine.name), Reverse(offer.slots)));
+        .min_by_key(|offer| (offer.engine.capabilities.preference, Reverse(offer.slots)));
     if let Some(offer) = chosen {
         return Ok(offer.engine.clone());
     }
@@ -201,12 +206,14 @@ fn pick(
 
 #[cfg(test)]
 mod tests {
+    use plygrid_model::Capabilities;
+
     use super::*;
     use crate::scheduler::tests::engine;
 
     fn offers(list: &[(&str, &str, usize)]) -> Vec<Offer> {
         let offer = |&(name, title, slots): &(&str, &str, usize)| Offer {
-            engine: EngineInfo { name: name.to_owned(), ..engine(title) },
+            engine: EngineInfo { title: title.to_owned(), ..engine(name) },
             slots,
         };
         list.iter().map(offer).collect()
@@ -217,6 +224,14 @@ mod tests {
         let offers = offers(&[("builtin", "P", 9), ("stockfish", "15", 1), ("stockfish", "17", 2)]);
         assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "17");
         assert_eq!(pick(&offers, Skill::ChessSearch, "builtin", None).unwrap().title, "P");
+    }
+
+    #[test]
+    fn an_engine_is_chosen_by_what_it_announces_and_not_by_its_name() {
+        let mut offers = offers(&[("builtin", "P", 9), ("leela", "L", 1)]);
+        offers[1].engine.capabilities = Capabilities { go_search: true, ..Default::default() };
+        assert_eq!(pick(&offers, Skill::GoSearch, "auto", None).unwrap().title, "L");
+        assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "P");
     }
 
     #[test]

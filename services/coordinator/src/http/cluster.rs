@@ -50,14 +50,6 @@ struct OfferedEngine {
 }
 
 // TEMPORARY
-fn skill(game: GameKind) -> plygrid_model::Skill {
-    match game {
-        GameKind::Chess => plygrid_model::Skill::ChessSearch,
-        GameKind::Go => plygrid_model::Skill::GoSearch,
-        GameKind::TicTacToe => plygrid_model::Skill::Builtin,
-    }
-}
-
 fn scopes() -> Object {
     one_of(Scope::ALL.into_iter().filter(|&scope| scope != Scope::Worker).map(Scope::name))
 }
@@ -72,7 +64,8 @@ fn games() -> Array {
 ))]
 pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Reply {
     let engines = services.context.engines.on_offer().into_iter().map(|(name, title)| {
-        let games = GameKind::ALL.into_iter().filter(|game| skill(*game).is_held_by(&name));
+        let capabilities = services.context.pools.capabilities(&name);
+        let games = GameKind::ALL.into_iter().filter(|game| capabilities.has(game.skill()));
         OfferedEngine { games: games.map(GameKind::name).collect(), name, title }
     });
     let caps = Caps {

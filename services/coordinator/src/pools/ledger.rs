@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use plygrid_model::{EngineId, EngineInfo};
+use plygrid_model::{Capabilities, EngineId, EngineInfo};
 
 use super::{Pool, SlotDemand, Wanted};
 use crate::scheduler::WorkerSpec;
@@ -25,6 +25,8 @@ struct Record {
 pub(super) struct Ledger {
     records: Vec<Record>,
     pub engines: HashMap<EngineId, EngineInfo>,
+    /// What the newest worker announced for each engine's name, in lower case.
+    announced: HashMap<String, Capabilities>,
     /// How many requests wait for their first worker.
     pub waiting: BTreeMap<Wanted, u64>,
 }
@@ -39,8 +41,16 @@ impl Ledger {
         self.records.iter().map(|record| record.pool.engine.as_str())
     }
 
+    pub fn capabilities(&self, name: &str) -> Capabilities {
+        let announced = self.announced.get(&name.to_ascii_lowercase());
+        announced.copied().unwrap_or_else(|| Capabilities::expected_of(name))
+    }
+
     pub fn join(&mut self, spec: &WorkerSpec) {
-        self.engines.extend(spec.engines.iter().map(|engine| (engine.id.clone(), engine.clone())));
+        for engine in &spec.engines {
+            self.engines.insert(engine.id.clone(), engine.clone());
+            self.announced.insert(engine.name.to_ascii_lowercase(), engine.capabilities);
+        }
         if let Some(record) = self.record(&spec.pool) {
             record.identities = spec.engines.iter().map(|engine| engine.id.clone()).collect();
             record.workers += 1;

@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use plygrid_api::PoolStatus;
-use plygrid_model::{EngineId, EngineInfo, Skill};
+use plygrid_model::{Capabilities, EngineId, EngineInfo, Skill};
 
 use self::ledger::Ledger;
-use crate::engines;
 use crate::scheduler::{Census, Offer, WorkerSpec};
 
 /// A pool that the coordinator is told to expect: `NAME=ENGINE` or `NAME=ENGINE:MAX_SLOTS`.
@@ -80,6 +79,11 @@ impl Pools {
         self.lock().expected_engines().map(str::to_owned).collect()
     }
 
+    /// What the engine of this name can do, whether or not a worker with it is up.
+    pub fn capabilities(&self, name: &str) -> Capabilities {
+        self.lock().capabilities(name)
+    }
+
     /// What a request means. `auto` must not depend on which pools happen to be up.
     pub fn resolve(
         &self,
@@ -96,8 +100,8 @@ impl Pools {
                 ledger
                     .expected_engines()
                     .chain(offered)
-                    .filter(|name| skill.is_held_by(name))
-                    .min_by_key(|name| engines::preference(name))
+                    .filter(|name| ledger.capabilities(name).has(skill))
+                    .min_by_key(|name| ledger.capabilities(name).preference)
                     .unwrap_or(name)
             }
             None => name,
