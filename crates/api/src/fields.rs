@@ -60,17 +60,17 @@ fn illegal_move(index: usize, cause: impl std::fmt::Display) -> InvalidField {
     InvalidField::new(format!("moves[{index}]"), cause)
 }
 
+// Not the model's `Side`, whose refusal of another word would name White first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-#[schema(as = GoSide)]
-pub enum Side {
+pub enum GoSide {
     Black,
     White,
 }
 
-impl From<Side> for Colour {
-    fn from(side: Side) -> Self {
-        if side == Side::White { Self::White } else { Self::Black }
+impl From<GoSide> for Colour {
+    fn from(side: GoSide) -> Self {
+        if side == GoSide::White { Self::White } else { Self::Black }
     }
 }
 
@@ -95,13 +95,13 @@ pub struct GoFields {
     pub(crate) handicap: u32,
     /// Who has the first move; by default black.
     #[schema(inline)]
-    pub(crate) first: Option<Side>,
+    pub(crate) first: Option<GoSide>,
     /// `Q16` or `pass`; or `B Q16`, out of turn too. `AB Q16`, `AW Q16` and `AE Q16` set or remove
     /// a stone.
     pub(crate) moves: Vec<String>,
     /// Who is to move, if not the side that comes next.
     #[schema(inline)]
-    pub(crate) turn: Option<Side>,
+    pub(crate) turn: Option<GoSide>,
 }
 
 impl GoFields {

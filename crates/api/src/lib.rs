@@ -27,7 +27,7 @@ pub use cluster::{
     CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus,
 };
 pub use credentials::{Credentials, InvalidToken, Token};
-pub use fields::{ChessFields, GoFields, LimitFields, Side};
+pub use fields::{ChessFields, GoFields, GoSide, LimitFields};
 pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine};
 pub use plygrid_games::Position;
 pub use plygrid_model::{Ending, Method};

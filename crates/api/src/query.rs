@@ -9,7 +9,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::convert::{self, InvalidField};
-use crate::fields::{self, Side};
+use crate::fields::{self, GoSide};
 use crate::v1;
 
 /// What to find out about a position.
@@ -116,9 +116,9 @@ pub struct PositionOptions {
     #[schema(maximum = 361)]
     pub handicap: u32,
     #[schema(inline)]
-    pub first: Option<Side>,
+    pub first: Option<GoSide>,
     #[schema(inline)]
-    pub turn: Option<Side>,
+    pub turn: Option<GoSide>,
     /// Tic-tac-toe: nine of x, o and ., top row first.
     pub grid: String,
     /// Moves to play first.

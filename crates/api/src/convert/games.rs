@@ -8,7 +8,7 @@ use plygrid_go::{Colour, Setup};
 use plygrid_model::{Ending, GameKind, Method};
 
 use super::InvalidField;
-use crate::fields::{GoFields, Side, chess_game, grid_game};
+use crate::fields::{GoFields, GoSide, chess_game, grid_game};
 use crate::v1;
 use crate::v1::analyse_position_request::Position as Sent;
 
@@ -65,7 +65,7 @@ impl TryFrom<&v1::Go> for plygrid_go::Position {
             black: go.black.clone(),
             white: go.white.clone(),
             handicap: go.handicap,
-            first: Some(if go.white_first { Side::White } else { Side::Black }),
+            first: Some(if go.white_first { GoSide::White } else { GoSide::Black }),
             ..GoFields::default()
         };
         let mut position = fields.position_after(&go.moves)?;
