@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::Context;
 use plygrid_cache::RedisUrl;
-use plygrid_coordinator::{Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Tls};
-use plygrid_jobs::Storage;
+use plygrid_coordinator::{
+    Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Storage, Tls,
+};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 

@@ -69,7 +69,7 @@ fn write_tables(out: &mut impl Write, status: &ClusterStatus) -> io::Result<()> 
         [worker.name.clone(), worker.pool.clone().unwrap_or_default(), busy, engines.join(", ")]
     });
     table(out, ["Worker", "Pool", "Busy", "Engines"], workers)?;
-    table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(&job.clone().into())]))
+    table(out, ["Job"], status.jobs.iter().map(|job| [job::status::line(job)]))
 }
 
 /// Writes nothing without rows.

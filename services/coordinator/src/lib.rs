@@ -25,8 +25,9 @@ mod shims;
 mod stored;
 
 pub use access::Access;
+pub use batch::BatchSpec;
 pub use http::{HostName, Site, Sites};
-pub use jobs::JobSettings;
+pub use jobs::{JobSettings, JobSpec, Storage, StorageError};
 pub use listener::Tls;
 pub use pools::Pool;
 pub use reload::SettingError;

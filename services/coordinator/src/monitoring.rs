@@ -31,7 +31,7 @@ pub(crate) async fn pool(services: &Services, name: &str) -> Result<PoolStatus> 
 async fn measure(services: &Services) -> Result<(ClusterStatus, TaskCounts)> {
     let context = &services.context;
     let (jobs, unqueued) = match &services.jobs {
-        Some(jobs) => crate::shims::unfinished(jobs).await,
+        Some(jobs) => jobs.unfinished().await,
         None => Default::default(),
     };
     let census = context.scheduler.census().await?;

@@ -1,7 +1,6 @@
 //! Puts the services on one listener, and takes them down again.
 
 use std::io;
-use std::sync::Arc;
 use std::time::Duration;
 
 use plygrid_api::{
@@ -52,8 +51,7 @@ impl Coordinator {
 
     /// Also runs jobs, starting with those that are in the storage.
     pub fn with_jobs(mut self, settings: JobSettings) -> Self {
-        let jobs = Arc::clone(self.0.jobs.insert(Arc::new(Jobs::new(settings))));
-        tokio::spawn(self.shutdown.clone().run_until_cancelled_owned(jobs.take_up(self.clone())));
+        self.0.jobs = Some(Jobs::start(self.0.context.clone(), settings));
         self
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::Jobs;
 use crate::position::Positions;
 
@@ -12,4 +13,11 @@ pub struct Services {
     pub context: Context,
     pub positions: Positions,
     pub jobs: Option<Arc<Jobs>>,
+}
+
+impl Services {
+    pub(crate) fn jobs(&self) -> Result<&Arc<Jobs>> {
+        let advice = "jobs need Redis: start the coordinator with --redis URL";
+        self.jobs.as_ref().ok_or_else(|| Error::new(ErrorKind::Precondition, advice))
+    }
 }

@@ -106,11 +106,3 @@ pub(crate) fn find(
 pub(crate) fn known(context: &Context) -> Vec<EngineInfo> {
     context.engines.known()
 }
-
-pub(crate) async fn unfinished(
-    jobs: &crate::jobs::Jobs,
-) -> (Vec<plygrid_api::JobStatus>, Vec<crate::pools::SlotDemand>) {
-    let (jobs, wishes) = jobs.survey().await;
-    let demand = |(engine, slots)| crate::pools::SlotDemand { engine, slots };
-    (jobs.into_iter().map(Into::into).collect(), wishes.into_iter().map(demand).collect())
-}

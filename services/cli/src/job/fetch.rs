@@ -3,9 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use plygrid_api::v1::JobState;
-use plygrid_api::{BatchSettings, Client, v1};
-use plygrid_model::EngineId;
+use plygrid_api::{BatchSettings, Client, JobStatus, v1};
 use plygrid_output::{Players, RenderOptions, Sink, Totals};
 use plygrid_records::Provenance;
 use plygrid_records::part::{PartReader, StoredGame};
@@ -38,10 +36,10 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
     let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
     let Output { destination, options, closing } = args.output.open(settings.game, &[], None)?;
-    let job = if args.wait { wait(client, &args.id).await? } else { job };
-    let whole = job.size.filter(|_| job.state() == JobState::Done);
+    let job = if args.wait { wait(client, &args.id).await? } else { job.into() };
+    let whole = job.size_if_done();
     if whole.is_none() && (!args.partial || job.games_done == 0) {
-        let advice = match (job.expires.is_some(), job.games_done) {
+        let advice = match (job.has_ended(), job.games_done) {
             (true, 0) => "",
             (true, _) => "; --partial takes what is finished",
             (false, 0) => "; --wait waits for it",
@@ -49,8 +47,8 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
         };
         bail!("job {} is {}{advice}", job.id, status::progress(&job));
     }
-    let v1::Engine { title, identity, .. } = job.engine.unwrap_or_default();
-    let provenance = Provenance::new(&title, &EngineId::new(identity), &settings);
+    let engine = job.engine.context("the storage has lost the job's engine")?;
+    let provenance = Provenance::new(&engine.title, &engine.id, &settings);
 
     let (sender, parts) = mpsc::channel(2);
     let games = whole.map(|size| size.games);
@@ -60,15 +58,15 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let written = writing.await?;
     downloaded?;
     let (totals, players) = written?;
-    let cost = job.totals.and_then(|totals| totals.cost).unwrap_or_default().into();
-    closing.say(&Totals { cost, ..totals }, &players, started.elapsed())
+    closing.say(&Totals { cost: job.totals.cost, ..totals }, &players, started.elapsed())
 }
 
-async fn wait(client: &Client, id: &str) -> anyhow::Result<v1::Job> {
-    let (mut logged, mut reason) = (Instant::now(), String::new());
+async fn wait(client: &Client, id: &str) -> anyhow::Result<JobStatus> {
+    let mut logged = Instant::now();
+    let mut reason = String::new();
     loop {
-        let job = client.job(id).await?;
-        if job.expires.is_some() {
+        let job = JobStatus::from(client.job(id).await?);
+        if job.has_ended() {
             return Ok(job);
         }
         if logged.elapsed() >= LOG_EVERY || job.reason != reason {

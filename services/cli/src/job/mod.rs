@@ -6,6 +6,9 @@ mod submit;
 
 use std::io::{self, Write};
 
+use plygrid_api::JobStatus;
+use plygrid_views::job::Job;
+
 use crate::exit::Exit;
 use crate::remote::ServerFlags;
 use crate::signals;
@@ -64,12 +67,9 @@ async fn dispatch(args: Args) -> anyhow::Result<Exit> {
         Command::Resume(One { id, json }) => (vec![client.resume_job(&id).await?], json),
         Command::Cancel(One { id, json }) => (vec![client.cancel_job(&id).await?], json),
     };
-    for job in &jobs {
-        writeln!(
-            io::stdout(),
-            "{}",
-            if json { plygrid_views::cluster::job(job).to_string() } else { status::line(job) }
-        )?;
+    for job in jobs.into_iter().map(JobStatus::from) {
+        let line = if json { serde_json::to_string(&Job::from(&job))? } else { status::line(&job) };
+        writeln!(io::stdout(), "{line}")?;
     }
     Ok(Exit::Done)
 }

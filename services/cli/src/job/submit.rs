@@ -7,11 +7,12 @@ use anyhow::{Context, ensure};
 use clap::value_parser;
 use indicatif::HumanBytes;
 use plygrid_api::v1::JobState;
-use plygrid_api::{Client, MAX_CHUNK_BYTES, v1};
-use plygrid_input::{Filter, Selection, Source};
+use plygrid_api::{Client, GameReview, MAX_CHUNK_BYTES, v1};
+use plygrid_coordinator::{BatchSpec, JobSpec};
+use plygrid_input::Source;
 use plygrid_model::GameKind;
+use plygrid_records::Format;
 use plygrid_records::part::GAMES_IN_A_PART;
-use plygrid_records::{ExistingEvals, Format};
 use tokio::sync::mpsc;
 
 use crate::exit::{Exit, usage};
@@ -31,9 +32,9 @@ pub struct Args {
     #[arg(long, default_value = "parquet", value_parser = format_parser())]
     format: Format,
     /// Games in each part
-    #[arg(long, value_name = "N", default_value_t = GAMES_IN_A_PART as u32)]
-    #[arg(value_parser = value_parser!(u32).range(1..=GAMES_IN_A_PART as i64))]
-    part_games: u32,
+    #[arg(long, value_name = "N", default_value_t = GAMES_IN_A_PART)]
+    #[arg(value_parser = value_parser!(u64).range(1..=GAMES_IN_A_PART))]
+    part_games: u64,
     /// An engine on offer at the coordinator
     #[arg(long, env = "PLYGRID_ENGINE", default_value = "auto")]
     engine: String,
@@ -50,13 +51,14 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let mut sources = if args.stored { Vec::new() } else { Source::find(&args.input.files)? };
     let game =
         if args.stored { args.stored_kind() } else { args.work.find_kind(&mut sources).await? };
-    let (mut spec, mut chunks) = (args.spec(game, &sources)?, read_chunks(sources.clone()));
+    let mut spec = args.spec(game, &sources)?;
+    let mut chunks = read_chunks(sources.clone());
     let mut first_chunk = None;
     if !args.stored {
-        // Reading all of a large input twice would take long, and a pipe cannot be.
-        let chunk = first_chunk.insert(next_chunk(&mut chunks).await?);
-        spec.input_digest = format!("{:08x}", crc32c::crc32c(&chunk.data));
+        spec = spec.with_digest_of(&first_chunk.insert(next_chunk(&mut chunks).await?).data);
     }
+    // The reader's version is the coordinator's to fill in.
+    let spec = v1::JobSpec { reader_version: 0, ..(&spec).into() };
     let job = match &args.key {
         Some(key) => client.create_job(key, &spec).await?,
         None => unfinished_or_new(client, &sources, &spec).await?,
@@ -74,51 +76,40 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
 }
 
 impl Args {
-    /// Files in the storage cannot be looked into from here.
+    /// Files in the storage cannot be looked into from here, so their name and the flags decide.
     fn stored_kind(&self) -> GameKind {
         let name = self.input.files[0].file_name().unwrap_or_default().to_string_lossy();
-        let is_sgf =
-            self.format == Format::Native(GameKind::Go) || name.to_lowercase().contains(".sgf");
-        if is_sgf { GameKind::Go } else { self.work.implied_kind().unwrap_or_default() }
+        let is_named = |&game: &GameKind| {
+            let native = Format::Native(game);
+            self.format == native || name.to_lowercase().contains(&format!(".{}", native.name()))
+        };
+        let mut others = GameReview::KINDS.into_iter().filter(|&game| game != GameKind::default());
+        others.find(is_named).or(self.work.implied_kind()).unwrap_or_default()
     }
 
-    fn spec(&self, game: GameKind, sources: &[Source]) -> anyhow::Result<v1::JobSpec> {
-        fn text(value: Option<impl ToString>) -> String {
-            value.map(|value| value.to_string()).unwrap_or_default()
+    fn spec(&self, game: GameKind, sources: &[Source]) -> anyhow::Result<JobSpec> {
+        let files = Vec::from_iter(self.input.files.iter().map(|file| file.display().to_string()));
+        let mut name = files[0].clone();
+        if files.len() > 1 {
+            name += &format!(" and {} more", files.len() - 1);
         }
-        let Selection { encoding, max_games, filter, .. } = self.input.selection();
-        let Filter { players, min_rating, max_rating, since, until } = filter;
-        let (encoding, since, until) = (text(encoding), text(since), text(until));
-        let files: Vec<_> =
-            self.input.files.iter().map(|file| file.display().to_string()).collect();
-        let more = text((files.len() > 1).then(|| format!(" and {} more", files.len() - 1)));
-        let size = sources.iter().map(Source::size).sum::<Option<u64>>().filter(|_| !self.stored);
+        let size = sources.iter().map(Source::size).sum::<Option<u64>>();
+        if let Some(size) = size.filter(|_| !self.stored) {
+            name += &format!(" ({size} bytes)");
+        }
         let mut settings = self.work.settings(game, self.cache.is_none())?;
         settings.engine.clone_from(&self.engine);
         settings.overrides = self.input.overrides(game)?;
-        let format =
-            self.format.check_holds(game).and_then(Format::check_in_parts).map_err(usage)?;
-        Ok(v1::JobSpec {
-            name: format!(
-                "{}{more}{}",
-                files[0],
-                text(size.map(|size| format!(" ({size} bytes)")))
-            ),
-            settings: Some((&settings).into()),
+        let (selection, existing_evals) = (self.input.selection(), self.work.existing_evals());
+        Ok(JobSpec {
             stored_files: if self.stored { files } else { Vec::new() },
-            format: format.name().to_owned(),
-            selection: Some(v1::Selection {
-                encoding,
-                max_games,
-                players,
-                min_rating,
-                max_rating,
-                since,
-                until,
-            }),
-            keep_existing_evals: self.work.existing_evals() == ExistingEvals::Keep,
+            format: self
+                .format
+                .check_holds(game)
+                .and_then(Format::check_in_parts)
+                .map_err(usage)?,
             games_in_a_part: self.part_games,
-            ..Default::default()
+            ..JobSpec::new(BatchSpec { name, settings, selection, existing_evals })
         })
     }
 }

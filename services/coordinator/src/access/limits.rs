@@ -8,6 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::caller::Caller;
 use super::kind::CallKind;
+use super::uploads::UploadLimits;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The size of a request of a kind that can come by the thousand. The longest game fits.
@@ -67,6 +68,7 @@ pub(crate) struct Limits {
     /// Counting a Go position runs playouts here, which must not take the scheduler's cores.
     #[allow(dead_code)] // TEMPORARY
     pub counting: Arc<Semaphore>,
+    pub uploads: Arc<UploadLimits>,
     batches: Arc<Semaphore>,
     open: OpenByKind,
 }
@@ -79,6 +81,7 @@ impl Default for Limits {
         Self {
             silence: MINUTE,
             counting: Arc::new(Semaphore::new(1)),
+            uploads: Arc::default(),
             batches: Arc::new(Semaphore::new(MAX_BATCHES)),
             open: OpenByKind::default(),
         }

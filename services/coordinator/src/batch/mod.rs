@@ -1,24 +1,16 @@
-//! Analyses a client's stream of games.
+//! Analyses many games with one engine and one set of settings.
+//!
+//! [`run`] is the loop over the games, and [`analyser`] reviews one. Files that a client has sent
+//! are looked into by [`unpacking`], and read into their [`stored`] form as a [`BatchSpec`] says.
 
 mod analyser;
-mod session;
-mod source;
-mod streak;
+mod file;
+mod run;
+mod stored;
+pub(crate) mod unpacking;
 
 pub(crate) use analyser::Analyser;
-pub(crate) use session::Session;
-pub(crate) use source::GameSource;
-pub(crate) use streak::{Streak, giving_up};
-
-/// How often a client that asks for it hears of the positions that have been evaluated.
-pub(crate) const PROGRESS_EVERY: std::time::Duration = std::time::Duration::from_millis(500);
-
-/// Whoever restores the order holds finished games behind a slow one, and so needs room for several
-/// times the games that are being worked on.
-pub(crate) const WINDOW_FACTOR: usize = 4;
-
-/// Enough games that no slot waits even if each has one run left to do. More would only look
-/// positions up before earlier games have cached them.
-pub(crate) fn games_in_flight(slots: usize) -> usize {
-    2 * slots + 4
-}
+pub(crate) use file::{GameFile, MAX_FILE_BYTES};
+pub(crate) use run::{Batch, Entry, Event, GameCounts, Order, Submission, games_in_flight};
+pub use stored::BatchSpec;
+pub(crate) use stored::{FileGame, PackError};

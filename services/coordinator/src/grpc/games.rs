@@ -1,14 +1,21 @@
-//! `AnalyseGames`.
+//! `AnalyseGames`: a stream of games in, and their answers out as they finish.
 
-use plygrid_api::v1::analyse_games_request::Games;
-use plygrid_api::{BatchSettings, v1};
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
+use std::borrow::Cow;
+use std::sync::{Arc, Weak};
+
+use futures_util::stream;
+use plygrid_api::v1::analyse_games_response::Event as Reply;
+use plygrid_api::{Answer, BatchSettings, BatchTotals, Position, v1};
+use plygrid_records::Flaw;
+use plygrid_records::sent::{self, SentGame};
+use tokio::time::Instant;
 use tonic::{Request, Status, Streaming};
 
-use super::{Responses, caller, deadline};
-use crate::Coordinator;
-use crate::batch::{Analyser, GameSource, Session};
+use super::{Responses, caller, deadline, responses};
+use crate::access::{BatchPlace, Caller};
+use crate::batch::{Analyser, Batch, Entry, Event, Order, Submission};
+use crate::context::{Context, Sink};
+use crate::error::{Error, Result};
 use crate::services::Services;
 
 /// Finished games that may wait for a slow reader before the batch takes no new ones.
@@ -19,22 +26,123 @@ pub(super) async fn analyse(
     request: Request<Streaming<v1::AnalyseGamesRequest>>,
 ) -> Result<Responses<v1::AnalyseGamesResponse>, Status> {
     let (caller, deadline) = (caller(&request)?, deadline(&request));
-    let mut requests = request.into_inner();
-    let (responses, stream) = mpsc::channel(WAITING_ANSWERS);
-    let coordinator = Coordinator(services.clone());
-    services.spawn_stream(responses.clone(), async move {
-        let first = requests.message().await?.unwrap_or_default();
-        let mut settings = first.settings.unwrap_or_default();
-        if settings.game.is_empty() && matches!(first.games, Some(Games::Sgf(_) | Games::Go(_))) {
-            settings.game = "go".to_owned();
+    let context = services.context.clone();
+    let produce = |sink| run(context, caller, deadline, request.into_inner(), sink);
+    Ok(responses(services.context.stream(WAITING_ANSWERS, produce), |(reply, window)| {
+        v1::AnalyseGamesResponse {
+            event: Some(reply),
+            window: window.try_into().unwrap_or(u32::MAX),
         }
-        let settings = BatchSettings::try_from(settings)?;
-        caller.check_effort(settings.limit)?;
-        let analyser = Analyser::open(&coordinator, &caller.name, &settings, deadline).await?;
-        let session = Session::new(&coordinator, analyser, responses);
-        session
-            .run(GameSource::new(first.games, requests, settings.overrides), first.report_progress)
-            .await
-    });
-    Ok(Box::pin(ReceiverStream::new(stream)))
+    }))
+}
+
+/// Each reply goes with the batch's window at the time.
+async fn run(
+    context: Context,
+    caller: Caller,
+    deadline: Option<Instant>,
+    mut requests: Streaming<v1::AnalyseGamesRequest>,
+    sink: Sink<(Reply, usize)>,
+) -> Result<()> {
+    let first = requests.message().await?.unwrap_or_default();
+    let mut settings = first.settings.unwrap_or_default();
+    if let Some(games) = first.games.as_ref().filter(|_| settings.game.is_empty()) {
+        settings.game = games.kind().name().to_owned();
+    }
+    let settings = BatchSettings::try_from(settings)?;
+    caller.check_effort(settings.limit)?;
+    let analyser = Arc::new(Analyser::open(&context, &caller.name, &settings, deadline).await?);
+    // A full coordinator refuses a new batch, while one that it has accepted waits its turn.
+    drop(context.limits.begin_batch()?);
+
+    let games = first.games.map(|games| sent::read(games, settings.overrides));
+    let input = Input { context: context.clone(), settings, requests, games, place: Weak::new() };
+    let entries = stream::try_unfold(input, Input::next);
+    let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, Order::AsFinished);
+    sink.send((Reply::Started((&analyser.engine).into()), batch.window())).await?;
+    let mut totals = BatchTotals::default();
+    while let Some(event) = batch.next().await? {
+        let reply = match event {
+            Event::Finished { index, outcome: Ok(game) } => {
+                let count =
+                    if game.fault.is_some() { &mut totals.rejected } else { &mut totals.games };
+                *count += 1;
+                totals.cost += game.cost.unwrap_or_default().into();
+                Reply::Analysed(v1::AnalysedGame { index, ..game })
+            }
+            Event::Finished { index, outcome: Err(Flaw { line, message }) } => {
+                totals.rejected += 1;
+                Reply::Rejected(v1::RejectedGame { index, message, line })
+            }
+            Event::Progress { positions } if first.report_progress => {
+                let games_under_way = analyser.progress.unfinished_games();
+                Reply::Progress(v1::BatchProgress { positions, games_under_way })
+            }
+            Event::Progress { .. } => continue,
+            Event::Notice(text) => Reply::Notice(text),
+        };
+        sink.send((reply, batch.window())).await?;
+    }
+    batch.check_any_analysed()?;
+    let BatchTotals { games, rejected, cost } = totals;
+    tracing::info!(games, rejected, nodes = cost.nodes.0, "batch finished");
+    sink.send((Reply::Finished(totals.into()), batch.window())).await
+}
+
+/// Turns a client's messages into games, one at a time.
+struct Input {
+    context: Context,
+    settings: BatchSettings,
+    requests: Streaming<v1::AnalyseGamesRequest>,
+    /// A message of text may hold many games, which are taken only as there is room for them.
+    games: Option<sent::Games>,
+    /// Only the games under way hold it, so that a silent client keeps nobody out.
+    place: Weak<Option<BatchPlace>>,
+}
+
+impl Input {
+    async fn next(mut self) -> Result<Option<(Entry<StreamedGame>, Self)>> {
+        let game = loop {
+            match self.games.as_mut().and_then(Iterator::next) {
+                Some(Ok(game)) => break game,
+                Some(Err(flaw)) => return Ok(Some((Entry::Settled(Err(flaw)), self))),
+                None => self.games = None,
+            }
+            let Some(request) = self.requests.message().await? else { return Ok(None) };
+            if request.settings.is_some() {
+                return Err(Error::invalid("settings", "only the first message may have them"));
+            }
+            self.games = request.games.map(|games| sent::read(games, self.settings.overrides));
+        };
+        let place = match self.place.upgrade() {
+            Some(place) => place,
+            None => Arc::new(self.context.limits.resume_batch().await),
+        };
+        self.place = Arc::downgrade(&place);
+        Ok(Some((Entry::Open(StreamedGame { game, _place: place }), self)))
+    }
+}
+
+struct StreamedGame {
+    game: SentGame,
+    _place: Arc<Option<BatchPlace>>,
+}
+
+impl Submission for StreamedGame {
+    /// All but the index.
+    type Outcome = Result<v1::AnalysedGame, Flaw>;
+
+    fn played(&self) -> Cow<'_, Position> {
+        Cow::Borrowed(&self.game.played)
+    }
+
+    fn outcome(self, answer: Answer, analyser: &Analyser) -> Self::Outcome {
+        match answer {
+            Answer::Analysed(review, cost) => {
+                let game = self.game.answer(review, &analyser.provenance());
+                Ok(v1::AnalysedGame { cost: Some(cost.into()), ..game })
+            }
+            Answer::Rejected(message) => Err(Flaw { line: 0, message }),
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod games;
+mod jobs;
 mod position;
 mod status;
 mod worker;
@@ -22,12 +23,11 @@ use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
 use self::cluster::Cluster;
+use self::jobs::JobApi;
 pub(crate) use self::status::refuse_calls;
 use self::worker::Workers;
-use crate::Coordinator;
 use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::Error;
-use crate::jobs::JobApi;
 use crate::services::Services;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
@@ -49,7 +49,7 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     let analysis = AnalysisServiceServer::new(Analysis(services.clone()));
     let cluster = ClusterServiceServer::new(Cluster(services.clone()));
     let workers = WorkerServiceServer::new(Workers(services.context.clone()));
-    let jobs = JobServiceServer::new(JobApi(Coordinator(services.clone())));
+    let jobs = JobServiceServer::new(JobApi(services.clone()));
     let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)

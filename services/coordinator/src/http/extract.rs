@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::upload::Upload;
 use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::{Error, ErrorKind};
+use crate::services::Services;
 
 /// serde names Rust's types, which mean nothing to a caller.
 fn plainly(error: impl ToString) -> String {
@@ -50,28 +51,35 @@ impl<S: Send + Sync> FromRequestParts<S> for Name {
 
 pub(super) struct Parameters<T>(pub T);
 
+impl<T: DeserializeOwned> Parameters<T> {
+    pub fn of(parts: &Parts) -> Result<T, Error> {
+        let Query(parameters) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
+            Error::new(ErrorKind::Invalid, plainly(rejection.source().unwrap_or(&rejection)))
+        })?;
+        Ok(parameters)
+    }
+}
+
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Error> {
-        let Query(parameters) = Query::try_from_uri(&parts.uri).map_err(|rejection| {
-            Error::new(ErrorKind::Invalid, plainly(rejection.source().unwrap_or(&rejection)))
-        })?;
-        Ok(Self(parameters))
+        Self::of(parts).map(Self)
     }
 }
 
 /// A JSON object, whatever the request calls it: `curl -d` calls it a form.
 pub(super) struct Json<T>(pub T);
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Json<T> {
+impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Error> {
+    async fn from_request(request: Request, services: &Services) -> Result<Self, Error> {
         if request.uri().query().is_some_and(|query| !query.is_empty()) {
             return Err(Error::invalid("query", "this route takes its fields as JSON in the body"));
         }
-        let body = Upload::new(request.into_body()).whole(SMALL_REQUEST_BYTES, "").await?;
+        let body =
+            Upload::new(request.into_body(), services).whole(SMALL_REQUEST_BYTES, "").await?;
         let body = body.load().await?;
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         if !body.trim_ascii_start().starts_with(b"{") {

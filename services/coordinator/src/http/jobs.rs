@@ -1,182 +1,201 @@
-//! `/api/jobs`: `JobService`, with a result in one file.
+//! `/api/jobs`: a job's input in one request, and its result in one file.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
-use axum::extract::State;
-use axum::http::header;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::TryStreamExt;
-use plygrid_api::v1::JobState;
-use plygrid_api::v1::job_service_server::JobService;
-use plygrid_api::{BatchSettings, v1};
-use plygrid_model::EngineId;
-use plygrid_records::Provenance;
+use futures_util::stream;
+use plygrid_api::{JobSize, JobStatus, MAX_CHUNK_BYTES};
+use plygrid_records::Format;
 use plygrid_records::part::{PartReader, StoredGame};
-use plygrid_views::cluster::{self, job_state};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tonic::{Code, Status};
+use plygrid_views::job as view;
+use serde::{Deserialize, Serialize};
+use utoipa::openapi::Object;
+use utoipa::{IntoParams, ToSchema};
 
+use super::Reply;
 use super::extract::{Name, Parameters};
-use super::output::{Output, Shape};
-use super::{REJECTED, Reply, reply};
-use crate::Coordinator;
+use super::file_query::FileQuery;
+use super::output::{Games, Output, Shape, choice, format_names, table_names};
+use super::reply::{self, REJECTED};
+use super::upload::{FileBody, Upload};
 use crate::access::Caller;
-use crate::jobs::JobApi;
+use crate::batch::unpacking::JOB_INPUT;
+use crate::error::{Error, ErrorKind, Result};
+use crate::jobs::{Job, JobSpec, Slice, part_format, part_formats};
+use crate::services::Services;
 
-pub(super) fn shown(job: Option<v1::Job>) -> Response {
-    reply::json(&cluster::job(&job.unwrap_or_default()))
+/// The job that a route's path names.
+#[derive(IntoParams)]
+#[into_params(names("id"), parameter_in = Path)]
+pub(super) struct Named(#[param(value_type = String, pattern = "^[0-9a-f]{16}$")] Arc<Job>);
+
+impl FromRequestParts<Services> for Named {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
+        let caller = Caller::from_request_parts(parts, services).await?;
+        let Name(id) = Name::from_request_parts(parts, services).await?;
+        Ok(Self(services.jobs()?.get(&caller, &id).await?))
+    }
 }
 
-pub(super) async fn list(State(coordinator): State<Coordinator>, caller: Caller) -> Reply {
-    let listed = JobApi(coordinator).list_jobs(caller.request(v1::ListJobsRequest {})).await?;
-    Ok(reply::json(
-        &json!({ "jobs": Value::from_iter(listed.get_ref().jobs.iter().map(cluster::job)) }),
-    ))
+fn shown(status: &JobStatus) -> Response {
+    reply::json(&view::Job::from(status))
 }
 
-pub(super) async fn get(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Name(id): Name,
-) -> Reply {
-    Ok(shown(
-        JobApi(coordinator)
-            .get_job(caller.request(v1::GetJobRequest { id }))
-            .await?
-            .into_inner()
-            .job,
-    ))
-}
-
-pub(super) async fn cancel(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Name(id): Name,
-) -> Reply {
-    Ok(shown(
-        JobApi(coordinator)
-            .cancel_job(caller.request(v1::CancelJobRequest { id }))
-            .await?
-            .into_inner()
-            .job,
-    ))
-}
-
-pub(super) async fn pause(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Name(id): Name,
-) -> Reply {
-    Ok(shown(
-        JobApi(coordinator)
-            .pause_job(caller.request(v1::PauseJobRequest { id }))
-            .await?
-            .into_inner()
-            .job,
-    ))
-}
-
-pub(super) async fn resume(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Name(id): Name,
-) -> Reply {
-    Ok(shown(
-        JobApi(coordinator)
-            .resume_job(caller.request(v1::ResumeJobRequest { id }))
-            .await?
-            .into_inner()
-            .job,
-    ))
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Wanted {
+#[derive(Debug, Deserialize, IntoParams)]
+pub(super) struct SubmitOptions {
+    /// Submitting again with the same key gives the same job, and finishes a broken upload.
+    key: Option<String>,
+    /// Of the parts in the coordinator's storage. The result can be fetched in any.
+    #[param(schema_with = part_format_names)]
     format: Option<String>,
+}
+
+fn part_format_names() -> Object {
+    choice(part_formats().map(Format::name), Format::Parquet.name())
+}
+
+/// Submit a file as a job, which goes on without its client
+#[utoipa::path(post, path = "/api/jobs", operation_id = "submitJob",
+    params(FileQuery<SubmitOptions>),
+    request_body(content = FileBody, content_type = "application/octet-stream"),
+    responses((status = 201, description = "The job is stored, with all of its input.", body = view::Job, links(
+        ("get" = (operation_id = "getJob", parameters(("id" = "$response.body#/id")))),
+        ("result" = (operation_id = "fetchJob", parameters(("id" = "$response.body#/id")))),
+        ("pause" = (operation_id = "pauseJob", parameters(("id" = "$response.body#/id")))),
+        ("resume" = (operation_id = "resumeJob", parameters(("id" = "$response.body#/id")))),
+        ("cancel" = (operation_id = "cancelJob", parameters(("id" = "$response.body#/id")))),
+    ))))]
+pub(super) async fn submit(
+    State(services): State<Services>,
+    caller: Caller,
+    query: FileQuery<SubmitOptions>,
+    upload: Upload,
+) -> Reply {
+    let jobs = Arc::clone(services.jobs()?);
+    let key = query.route.key.clone().unwrap_or_default();
+    jobs.check_announced(&caller, &key, upload.announced())?;
+    let (Slice { bytes, turn }, upload) = next_slice(upload).await?;
+    let (batch, head) = query.resolve(&services.context, bytes, JOB_INPUT).await?;
+    let mut spec = JobSpec::new(batch).with_digest_of(&head.bytes);
+    if let Some(name) = &query.route.format {
+        spec.format = part_format(name, spec.batch.settings.game)?;
+    }
+    let rest = stream::try_unfold(upload, |upload| async { next_slice(upload).await.map(Some) });
+    let status = jobs.submit(caller, key, spec, Slice { bytes: head.bytes, turn }, rest).await?;
+    Ok((StatusCode::CREATED, shown(&status)).into_response())
+}
+
+async fn next_slice(mut upload: Upload) -> Result<(Slice, Upload)> {
+    let received = upload.read(MAX_CHUNK_BYTES).await?;
+    let turn = upload.limits.storing.take().await;
+    Ok((Slice { bytes: received.load().await?, turn }, upload))
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct JobList<'a> {
+    jobs: Vec<view::Job<'a>>,
+}
+
+/// The jobs that the token may see, oldest first
+#[utoipa::path(get, path = "/api/jobs", operation_id = "listJobs",
+    responses((status = 200, description = "The jobs.", body = JobList)))]
+pub(super) async fn list(State(services): State<Services>, caller: Caller) -> Reply {
+    let statuses = services.jobs()?.list(&caller).await?;
+    Ok(reply::json(&JobList { jobs: statuses.iter().map(Into::into).collect() }))
+}
+
+/// A job's progress
+#[utoipa::path(get, path = "/api/jobs/{id}", operation_id = "getJob", params(Named),
+    responses((status = 200, description = "The job.", body = view::Job)))]
+pub(super) async fn get(Named(job): Named) -> Reply {
+    Ok(shown(&job.status().await))
+}
+
+/// End a job for good; its finished games stay
+#[utoipa::path(post, path = "/api/jobs/{id}/cancel", operation_id = "cancelJob", params(Named),
+    responses((status = 200, description = "The job.", body = view::Job)))]
+pub(super) async fn cancel(Named(job): Named) -> Reply {
+    Ok(shown(&job.cancel().await?))
+}
+
+/// Pause a job
+#[utoipa::path(post, path = "/api/jobs/{id}/pause", operation_id = "pauseJob", params(Named),
+    responses((status = 200, description = "The job.", body = view::Job)))]
+pub(super) async fn pause(Named(job): Named) -> Reply {
+    Ok(shown(&job.pause().await?))
+}
+
+/// Let a paused job go on
+#[utoipa::path(post, path = "/api/jobs/{id}/resume", operation_id = "resumeJob", params(Named),
+    responses((status = 200, description = "The job.", body = view::Job)))]
+pub(super) async fn resume(Named(job): Named) -> Reply {
+    Ok(shown(&job.resume().await?))
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ResultOptions {
+    #[param(schema_with = format_names)]
+    format: Option<String>,
+    /// For csv and parquet.
+    #[param(schema_with = table_names)]
     table: Option<String>,
+    /// Take every game that is finished, in the order of the input.
+    #[param(default = false)]
     partial: bool,
 }
 
+/// A job's games, in order; 409 until it is done
+#[utoipa::path(
+    get,
+    path = "/api/jobs/{id}/result",
+    operation_id = "fetchJob",
+    params(Named, ResultOptions),
+    responses(Games)
+)]
 pub(super) async fn result(
-    State(coordinator): State<Coordinator>,
-    caller: Caller,
-    Name(id): Name,
-    Parameters(wanted): Parameters<Wanted>,
+    State(services): State<Services>,
+    Parameters(ResultOptions { format, table, partial }): Parameters<ResultOptions>,
+    Named(job): Named,
 ) -> Reply {
-    let api = JobApi(coordinator.clone());
-    let job = api.get_job(caller.request(v1::GetJobRequest { id })).await?;
-    let job = job.into_inner().job.unwrap_or_default();
-    let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
-    let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
-    let shape = Shape::named(wanted.format.as_deref(), wanted.table.as_deref(), settings.game)?;
-    let whole = job.size.filter(|_| job.state() == JobState::Done);
-    let parts = Parts { api, caller, id: job.id.clone(), whole };
-    if whole.is_none() {
-        let (id, state) = (&job.id, job_state(&job));
-        let reason =
-            if job.reason.is_empty() { String::new() } else { format!(" ({})", job.reason) };
-        let unfinished =
-            |advice| Status::failed_precondition(format!("job {id} is {state}{reason}{advice}"));
-        if job.games_done == 0 {
-            return Err(unfinished(", and no game is finished").into());
-        }
-        if !wanted.partial {
-            return Err(unfinished("; partial=true takes what is finished").into());
-        }
-    }
-    let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.extension());
-    let v1::Engine { title, identity, .. } = job.engine.unwrap_or_default();
-    let provenance = Provenance::new(&title, &EngineId::new(identity), &settings);
-    let response = shape.respond(&coordinator, provenance, |output| parts.write(output))?;
-    Ok((
-        [(header::CONTENT_DISPOSITION, name)],
-        [(REJECTED, job.totals.unwrap_or_default().rejected)],
-        response,
-    )
-        .into_response())
-}
-
-/// A job's finished games, part by part.
-struct Parts {
-    api: JobApi,
-    caller: Caller,
-    id: String,
-    /// Known if the job is done.
-    whole: Option<v1::JobSize>,
-}
-
-impl Parts {
-    async fn fetch(&self, number: u64) -> Result<Option<Vec<u8>>, Status> {
-        let request = v1::FetchPartRequest {
-            id: self.id.clone(),
-            number,
-            partial: self.whole.is_none(),
-            ..Default::default()
+    let status = job.status().await;
+    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings().game)?;
+    let size = status.size_if_done();
+    if size.is_none() && (!partial || status.games_done == 0) {
+        let advice = match status.games_done {
+            0 => ", and no game is finished",
+            _ => "; partial=true takes what is finished",
         };
-        match self.api.fetch_part(self.caller.request(request)).await {
-            Ok(pieces) => {
-                pieces.into_inner().map_ok(|piece| piece.data).try_concat().await.map(Some)
-            }
-            Err(status) if status.code() == Code::NotFound && self.whole.is_none() => Ok(None),
-            Err(status) => Err(status),
-        }
+        let predicate = format!("is {}{advice}", status.describe_state());
+        return Err(job.refusal(ErrorKind::Precondition, predicate));
     }
+    let name = format!("attachment; filename=\"{}.{}\"", job.id, shape.format().name());
+    let provenance = job.provenance().await?;
+    let games = shape.respond(&services.context, provenance, |output| write(job, size, output))?;
+    let rejected = [(REJECTED, status.totals.rejected)];
+    Ok(([(header::CONTENT_DISPOSITION, name)], rejected, games).into_response())
+}
 
-    async fn write(self, mut output: Output) -> Result<(), Status> {
-        for number in 0..self.whole.map_or(u64::MAX, |size| size.parts) {
-            let Some(part) = self.fetch(number).await? else { break };
-            let games =
-                PartReader::new(Cursor::new(part)).map(|game| game.and_then(StoredGame::restore));
-            output = output.put(games).await?;
-        }
-        if let Some(size) = self.whole.filter(|size| size.games != output.games) {
-            return Err(Status::data_loss(format!(
-                "the storage is damaged: it has {} of the job's {} games",
-                output.games, size.games
-            )));
-        }
-        output.finish().await
+/// Writes all the games of a job that is done and has this `size`, or else those that are finished.
+async fn write(job: Arc<Job>, size: Option<JobSize>, mut output: Output) -> Result<()> {
+    for number in 0..size.map_or(u64::MAX, |size| size.parts) {
+        let part = match job.part(number, size.is_none()).await {
+            Err(error) if error.kind == ErrorKind::NotFound && size.is_none() => break,
+            part => PartReader::new(Cursor::new(part?)),
+        };
+        output = output.put(part.map(|game| game.and_then(StoredGame::restore))).await?;
     }
+    if let Some(JobSize { games, .. }) = size.filter(|size| size.games != output.games) {
+        let found = output.games;
+        let message = format!("the storage is damaged: it has {found} of the job's {games} games");
+        return Err(Error::new(ErrorKind::DataLoss, message));
+    }
+    output.finish().await
 }

@@ -5,7 +5,7 @@
 mod cloud_eval;
 mod cluster;
 mod extract;
-mod file;
+mod file_query;
 mod games;
 mod gate;
 mod jobs;
@@ -15,9 +15,7 @@ mod position;
 mod refusal;
 mod reply;
 mod rules;
-mod submit;
 mod upload;
-mod work;
 
 use axum::Router;
 use axum::extract::FromRef;
@@ -28,8 +26,6 @@ use tonic::Status;
 
 pub(crate) use self::gate::Gate;
 pub use self::gate::{HostName, Site, Sites};
-#[allow(unused_imports)]
-use self::reply::REJECTED; // TEMPORARY
 use crate::context::Context;
 use crate::error::{Error, ErrorKind};
 use crate::services::Services;
@@ -59,7 +55,7 @@ pub(crate) fn routes(services: Services) -> Router {
         .route("/api/board", post(rules::board))
         .route("/api/explain", post(rules::explain))
         .route("/api/score", post(rules::score))
-        .route("/api/jobs", get(jobs::list).post(submit::submit))
+        .route("/api/jobs", get(jobs::list).post(jobs::submit))
         .route("/api/jobs/{id}", get(jobs::get))
         .route("/api/jobs/{id}/cancel", post(jobs::cancel))
         .route("/api/jobs/{id}/pause", post(jobs::pause))

@@ -1,23 +1,60 @@
 //! Renders games into a response, a few at a time, at the pace of its reader.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
-use std::sync::mpsc as queue;
+use std::sync::{Arc, mpsc};
 
 use axum::response::Response;
-use plygrid_api::convert::InvalidField;
 use plygrid_model::GameKind;
-use plygrid_output::{Renderer, Sink, WriteError, write_review};
+use plygrid_output::{Renderer, Sink as _, WriteError, write_review};
 use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::Status;
+use plygrid_views::schema::one_of;
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+use utoipa::openapi::{self, Content, Header, Object, RefOr, Type};
 
 use super::reply;
-use super::rules::COUNTING;
-use crate::Coordinator;
+use crate::context::{Context, Sink};
+use crate::error::{Error, Result};
 
 /// So many games take a few milliseconds, after which a reader that has left is noticed.
 const GAMES_AT_ONCE: usize = 32;
+
+/// Describes a parameter that takes one of `names`.
+pub(super) fn choice<'a>(names: impl Iterator<Item = &'a str>, default: &str) -> Object {
+    let mut schema = one_of(names);
+    schema.default = Some(default.into());
+    schema
+}
+
+pub(super) fn format_names() -> Object {
+    choice(Format::all().map(Format::name), Format::Jsonl.name())
+}
+
+pub(super) fn table_names() -> Object {
+    choice(Format::Csv.tables().iter().map(|table| table.name()), Table::Moves.name())
+}
+
+/// Describes a response that holds games in any format.
+#[allow(dead_code)] // TEMPORARY
+pub(super) struct Games;
+
+impl utoipa::IntoResponses for Games {
+    fn responses() -> BTreeMap<String, RefOr<openapi::Response>> {
+        let mut response = openapi::Response::new(
+            "What `plygrid analyse` writes in that format. If the work breaks off, JSON Lines end \
+             with an `Error`, and other formats with a broken connection.",
+        );
+        let rejected = Header::builder().schema(Some(Object::with_type(Type::Integer))).description(Some(
+            "How many games are known to be rejected. `jsonl`, `html` and the table `rejects` say why.",
+        ));
+        response.headers.insert("Plygrid-Rejected".to_owned(), rejected.build().into());
+        for media_type in Format::all().filter_map(|format| format.media_type().split(';').next()) {
+            response.content.insert(media_type.to_owned(), Content::default().into());
+        }
+        BTreeMap::from([("200".to_owned(), response.into())])
+    }
+}
 
 /// What a response holds.
 #[derive(Clone, Copy, Debug)]
@@ -28,56 +65,49 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    pub fn named(
-        format: Option<&str>,
-        table: Option<&str>,
-        game: GameKind,
-    ) -> Result<Self, InvalidField> {
+    pub fn named(format: Option<&str>, table: Option<&str>, game: GameKind) -> Result<Self> {
         let format = format.map_or(Some(Format::Jsonl), Format::from_name).ok_or_else(|| {
-            let names = Format::all().map(Format::name).collect::<Vec<_>>().join(", ");
-            InvalidField::new("format", format_args!("expected one of {names}"))
+            let names = Vec::from_iter(Format::all().map(Format::name)).join(", ");
+            Error::invalid("format", format_args!("expected one of {names}"))
         })?;
-        format.check_holds(game).map_err(|cause| InvalidField::new("format", cause))?;
+        format.check_holds(game).map_err(|cause| Error::invalid("format", cause))?;
         let table = table.unwrap_or(Table::Moves.name());
-        let table = format.tables().iter().find(|known| known.name() == table);
-        let table = table.ok_or_else(|| {
-            InvalidField::new("table", "csv and parquet have moves, games and rejects")
-        })?;
-        Ok(Self::File(format, *table))
-    }
-
-    pub fn shows_rejects(self) -> bool {
-        matches!(
-            self,
-            Self::Reviews
-                | Self::File(Format::Jsonl | Format::Html, _)
-                | Self::File(_, Table::Rejects)
-        )
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::File(format, _) => format.name(),
-            Self::Reviews => Format::Jsonl.name(),
+        match format.tables().iter().find(|known| known.name() == table) {
+            Some(&table) => Ok(Self::File(format, table)),
+            None => Err(Error::invalid("table", "csv and parquet have moves, games and rejects")),
         }
     }
 
-    /// Answers at once, and streams what `work` writes until it ends or the reader leaves.
-    pub fn respond<F: Future<Output = Result<(), Status>> + Send + 'static>(
+    pub fn format(self) -> Format {
+        match self {
+            Self::File(format, _) => format,
+            Self::Reviews => Format::Jsonl,
+        }
+    }
+
+    pub fn shows_rejects(self) -> bool {
+        matches!(self.format(), Format::Jsonl | Format::Html)
+            || matches!(self, Self::File(_, Table::Rejects))
+    }
+
+    /// Answers at once, and streams what `write` puts out until it ends or the reader leaves.
+    pub fn respond<F: Future<Output = Result<()>> + Send + 'static>(
         self,
-        coordinator: &Coordinator,
+        context: &Context,
         provenance: Provenance,
-        work: impl FnOnce(Output) -> F,
-    ) -> Result<Response, Status> {
-        let (pieces, body) = mpsc::channel(1);
-        coordinator.spawn_stream(pieces.clone(), work(Output::new(self, provenance, pieces)?));
-        let media_type = match self {
-            Self::File(Format::Jsonl, _) | Self::Reviews => {
-                return Ok(reply::json_lines(ReceiverStream::new(body)));
-            }
-            Self::File(format, _) => format.media_type(),
-        };
-        Ok(reply::stream(media_type, ReceiverStream::new(body)))
+        write: impl FnOnce(Output) -> F,
+    ) -> Result<Response> {
+        let shows_boards = matches!(self, Self::Reviews | Self::File(Format::Html, _));
+        let counts_points = shows_boards && provenance.game.has_points();
+        let counting = counts_points.then(|| Arc::clone(&context.limits.counting));
+        let (pipe, written) = mpsc::channel();
+        let writer = Writer::new(self, provenance, Pipe(pipe)).map_err(Error::internal)?;
+        let body =
+            context.stream(1, |body| write(Output { games: 0, counting, writer, written, body }));
+        Ok(match self.format() {
+            Format::Jsonl => reply::json_lines(body),
+            format => reply::stream(format.media_type(), body),
+        })
     }
 }
 
@@ -85,87 +115,56 @@ impl Shape {
 pub(super) struct Output {
     /// How many have been put.
     pub games: u64,
-    /// Whether each game is of Go, and has to be counted.
-    counts: bool,
+    /// The turns to count a board's points, if each game needs one.
+    counting: Option<Arc<Semaphore>>,
     writer: Writer,
-    written: queue::Receiver<Vec<u8>>,
-    pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
+    written: mpsc::Receiver<Vec<u8>>,
+    body: Sink<Vec<u8>>,
 }
 
 impl Output {
-    fn new(
-        shape: Shape,
-        provenance: Provenance,
-        pieces: mpsc::Sender<Result<Vec<u8>, Status>>,
-    ) -> Result<Self, Status> {
-        let (pipe, written) = queue::channel();
-        Ok(Self {
-            games: 0,
-            counts: provenance.game == GameKind::Go
-                && matches!(shape, Shape::Reviews | Shape::File(Format::Html, _)),
-            writer: Writer::new(shape, provenance, Pipe(pipe)).map_err(internal)?,
-            written,
-            pieces,
-        })
-    }
-
     /// `games` is gone through on another thread, and so may take its time.
-    pub async fn put<G: Iterator<Item = io::Result<(Record, GameOutcome)>> + Send + 'static>(
-        mut self,
-        games: G,
-    ) -> Result<Self, Status> {
-        let mut rest = Some(games.peekable());
+    pub async fn put<G>(mut self, games: G) -> Result<Self>
+    where
+        G: IntoIterator<Item = io::Result<(Record, GameOutcome)>, IntoIter: Send + 'static>,
+    {
+        let mut rest = Some(games.into_iter().peekable());
         while let Some(mut games) = rest {
-            let turn = if self.counts { COUNTING.acquire().await.ok() } else { None };
-            let rendering = tokio::task::spawn_blocking(move || {
+            let turn = match self.counting.clone() {
+                Some(turns) => turns.acquire_owned().await.ok(),
+                None => None,
+            };
+            let rendering = spawn_blocking(move || {
                 for game in games.by_ref().take(if turn.is_some() { 1 } else { GAMES_AT_ONCE }) {
-                    let (record, outcome) = game.map_err(internal)?;
-                    self.writer.put(&record, outcome).map_err(internal)?;
+                    let (record, outcome) = game.map_err(Error::internal)?;
+                    self.writer.put(&record, outcome).map_err(Error::internal)?;
                     self.games += 1;
                 }
-                self.writer.flush().map_err(internal)?;
-                Ok::<_, Status>((self, games.peek().is_some().then_some(games)))
+                self.writer.flush().map_err(Error::internal)?;
+                Ok::<_, Error>((self, games.peek().is_some().then_some(games)))
             });
-            (self, rest) = rendering.await.map_err(internal)??;
-            let piece = drain(&self.written);
-            send(&self.pieces, piece).await?;
+            (self, rest) = rendering.await??;
+            let bytes = drain(&self.written);
+            self.send(bytes).await?;
         }
         Ok(self)
     }
 
-    /// Sends a line of JSON between two games.
-    pub fn remark(&self, line: Vec<u8>) {
-        // A reader that is behind can do without it.
-        let _ = self.pieces.try_send(Ok(line));
+    /// Sends bytes between two games.
+    pub async fn send(&mut self, bytes: Vec<u8>) -> Result<()> {
+        if bytes.is_empty() { Ok(()) } else { self.body.send(bytes).await }
     }
 
-    pub async fn finish(self) -> Result<(), Status> {
-        let Self { writer, written, pieces, .. } = self;
-        tokio::task::spawn_blocking(|| writer.finish())
-            .await
-            .map_err(internal)?
-            .map_err(internal)?;
-        let piece = drain(&written);
-        send(&pieces, piece).await
+    pub async fn finish(self) -> Result<()> {
+        let Self { writer, written, body, .. } = self;
+        spawn_blocking(|| writer.finish()).await?.map_err(Error::internal)?;
+        let bytes = drain(&written);
+        if bytes.is_empty() { Ok(()) } else { body.send(bytes).await }
     }
 }
 
-fn drain(written: &queue::Receiver<Vec<u8>>) -> Vec<u8> {
-    written.try_iter().collect::<Vec<_>>().concat()
-}
-
-async fn send(
-    pieces: &mpsc::Sender<Result<Vec<u8>, Status>>,
-    piece: Vec<u8>,
-) -> Result<(), Status> {
-    if piece.is_empty() {
-        return Ok(());
-    }
-    pieces.send(Ok(piece)).await.map_err(|_| Status::cancelled("the client left"))
-}
-
-fn internal(cause: impl ToString) -> Status {
-    Status::internal(cause.to_string())
+fn drain(written: &mpsc::Receiver<Vec<u8>>) -> Vec<u8> {
+    Vec::from_iter(written.try_iter()).concat()
 }
 
 enum Writer {
@@ -207,7 +206,7 @@ impl Writer {
 
 /// Its queue needs no bound: it is drained after every call to the writer.
 #[derive(Clone)]
-struct Pipe(queue::Sender<Vec<u8>>);
+struct Pipe(mpsc::Sender<Vec<u8>>);
 
 impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

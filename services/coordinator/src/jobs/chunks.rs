@@ -3,24 +3,42 @@
 use std::cell::RefCell;
 use std::io::{self, Cursor, Read};
 
-use plygrid_api::{MAX_CHUNK_BYTES, v1};
+use plygrid_api::MAX_CHUNK_BYTES;
 use plygrid_input::{ReadError, Stream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::job::Job;
-use super::{Trouble, files};
+use super::{Job, files};
+use crate::error::{Error, Result};
+
+/// Some bytes of a job's input, cut anywhere.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Chunk {
+    /// If not empty, the chunk starts a new file with this name.
+    pub file: String,
+    pub data: Vec<u8>,
+    /// Whether `data` is packed.
+    pub zstd: bool,
+    pub last: bool,
+}
+
+impl Chunk {
+    pub(super) fn unpacked(&self) -> io::Result<Vec<u8>> {
+        if self.zstd {
+            zstd::bulk::decompress(&self.data, MAX_CHUNK_BYTES)
+        } else {
+            Ok(self.data.clone())
+        }
+    }
+}
 
 /// An upload has stalled after this many chunks.
 pub(super) struct Stalled(pub u64);
 
 /// Sends the input's chunks, unpacked, until the last or until no more are wanted.
-pub(super) async fn feed(
-    job: &Job,
-    chunks: mpsc::Sender<v1::Chunk>,
-) -> Result<Option<Stalled>, Trouble> {
+pub(super) async fn feed(job: &Job, chunks: mpsc::Sender<Chunk>) -> Result<Option<Stalled>> {
     let sending = async {
-        if job.spec.message.stored_files.is_empty() {
+        if job.spec.stored_files.is_empty() {
             uploaded(job, &chunks).await
         } else {
             stored(job, &chunks).await.map(|()| None)
@@ -32,16 +50,17 @@ pub(super) async fn feed(
     }
 }
 
-async fn uploaded(job: &Job, chunks: &mpsc::Sender<v1::Chunk>) -> Result<Option<Stalled>, Trouble> {
-    let (mut upload, mut number) = (job.upload.subscribe(), 0);
+async fn uploaded(job: &Job, chunks: &mpsc::Sender<Chunk>) -> Result<Option<Stalled>> {
+    let mut upload = job.upload.subscribe();
+    let mut number = 0;
     loop {
         let arrival = upload.wait_for(|upload| upload.is_whole || upload.chunks > number);
-        if timeout(job.coordinator.limits.silence, arrival).await.is_err() {
+        if timeout(job.context().limits.silence, arrival).await.is_err() {
             return Ok(Some(Stalled(number)));
         }
         let name = files::numbered(files::CHUNKS, number);
-        let mut chunk: v1::Chunk = job.files.expect(&name).await?;
-        chunk.data = unpacked(&chunk).map_err(|cause| job.files.damaged(&name, cause))?;
+        let mut chunk: Chunk = job.files.require(&name).await?;
+        chunk.data = chunk.unpacked().map_err(|cause| job.files.damaged(&name, cause))?;
         let last = chunk.last;
         if chunks.send(chunk).await.is_err() || last {
             return Ok(None);
@@ -50,57 +69,49 @@ async fn uploaded(job: &Job, chunks: &mpsc::Sender<v1::Chunk>) -> Result<Option<
     }
 }
 
-pub(super) fn unpacked(chunk: &v1::Chunk) -> io::Result<Vec<u8>> {
-    if chunk.zstd {
-        zstd::bulk::decompress(&chunk.data, MAX_CHUNK_BYTES)
-    } else {
-        Ok(chunk.data.clone())
-    }
-}
-
-async fn stored(job: &Job, chunks: &mpsc::Sender<v1::Chunk>) -> Result<(), Trouble> {
+async fn stored(job: &Job, chunks: &mpsc::Sender<Chunk>) -> Result<()> {
     let storage = &job.jobs.settings.storage;
     // A closed channel ends `feed`, so sending need not be checked.
-    for file in &job.spec.message.stored_files {
+    for file in &job.spec.stored_files {
         let size = stored_size(job, file).await?;
-        let _ = chunks.send(v1::Chunk { file: file.clone(), ..Default::default() }).await;
+        let _ = chunks.send(Chunk { file: file.clone(), ..Default::default() }).await;
         for start in (0..size).step_by(MAX_CHUNK_BYTES) {
             let data =
                 storage.read_range(file, start..size.min(start + MAX_CHUNK_BYTES as u64)).await?;
-            let _ = chunks.send(v1::Chunk { data, ..Default::default() }).await;
+            let _ = chunks.send(Chunk { data, ..Default::default() }).await;
         }
     }
-    let _ = chunks.send(v1::Chunk { last: true, ..Default::default() }).await;
+    let _ = chunks.send(Chunk { last: true, ..Default::default() }).await;
     Ok(())
 }
 
-async fn stored_size(job: &Job, file: &str) -> Result<u64, Trouble> {
+async fn stored_size(job: &Job, file: &str) -> Result<u64> {
     let size = job.jobs.settings.storage.size(file).await?;
-    size.ok_or_else(|| Trouble::other(format!("the storage has lost {file}")))
+    size.ok_or_else(|| Error::internal(format!("the storage has lost {file}")))
 }
 
 /// The bytes of an input that is whole.
-pub(super) async fn size(job: &Job) -> Result<u64, Trouble> {
+pub(super) async fn size(job: &Job) -> Result<u64> {
     let mut size = job.files.storage.sizes(files::CHUNKS).await?.values().sum();
-    for file in &job.spec.message.stored_files {
+    for file in &job.spec.stored_files {
         size += stored_size(job, file).await?;
     }
     Ok(size)
 }
 
-/// Chunks as the files that they are pieces of.
-pub(super) struct Joined(RefCell<State>);
+/// Joins chunks into the files that they were cut from.
+pub(super) struct ChunkReader(RefCell<State>);
 
 struct State {
-    chunks: mpsc::Receiver<v1::Chunk>,
+    chunks: mpsc::Receiver<Chunk>,
     data: Cursor<Vec<u8>>,
     /// The name of the file that `data` starts, until that file is opened.
     next_file: Option<String>,
     last: bool,
 }
 
-impl Joined {
-    pub fn new(chunks: mpsc::Receiver<v1::Chunk>) -> Self {
+impl ChunkReader {
+    pub fn new(chunks: mpsc::Receiver<Chunk>) -> Self {
         Self(RefCell::new(State { chunks, data: Cursor::default(), next_file: None, last: false }))
     }
 
@@ -116,7 +127,7 @@ impl Joined {
 }
 
 /// Reads the file that is open.
-impl Read for &Joined {
+impl Read for &ChunkReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let state = &mut *self.0.borrow_mut();
         while state.next_file.is_none() {

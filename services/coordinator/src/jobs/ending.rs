@@ -1,20 +1,25 @@
 //! Ends a job in two steps, so that a crash between them loses nothing: the decision is stored
 //! first, and then what is finished of its unfinished parts is kept and counted.
 
-use plygrid_api::v1;
-use plygrid_api::v1::JobState;
+use plygrid_api::JobState;
 use plygrid_input::Filter;
 use plygrid_records::part::{PartReader, StoredGame};
 use plygrid_records::{Flaw, GameOutcome};
-use prost::Message;
 
+use super::encoding::Stored;
 use super::files::{self, numbered};
-use super::job::Job;
 use super::progress::Progress;
-use super::{Trouble, output};
+use super::{Job, output};
+use crate::error::Result;
 
-/// The state and the reason of a job that has ended, or is about to.
-pub(super) async fn of(job: &Job) -> Result<Option<v1::Job>, Trouble> {
+/// The decision to end a job.
+pub(super) struct Ending {
+    pub state: JobState,
+    pub reason: String,
+}
+
+/// `None` unless the job has ended, or is about to.
+pub(super) async fn of(job: &Job) -> Result<Option<Ending>> {
     match job.files.read(files::ENDED).await? {
         None => job.files.read(files::ENDING).await,
         ended => Ok(ended),
@@ -22,56 +27,49 @@ pub(super) async fn of(job: &Job) -> Result<Option<v1::Job>, Trouble> {
 }
 
 /// Ends the job, unless it has ended. Of two decisions the first counts.
-pub(super) async fn end(job: &Job, state: JobState, reason: &str) -> Result<(), Trouble> {
-    let decision = v1::Job { state: state.into(), reason: reason.to_owned(), ..Default::default() };
-    job.files.create(files::ENDING, decision.encode_to_vec()).await?;
-    job.changed.send_replace(());
+pub(super) async fn end(job: &Job, state: JobState, reason: &str) -> Result<()> {
+    job.files.create(files::ENDING, Ending { state, reason: reason.to_owned() }.encode()).await?;
+    job.wake();
     complete(job).await
 }
 
 /// The second step. The files, not Redis, give the last figures.
-pub(super) async fn complete(job: &Job) -> Result<(), Trouble> {
+pub(super) async fn complete(job: &Job) -> Result<()> {
     // Boxed, since a job has many tasks that only might come here.
     Box::pin(async {
         let _closing = job.closing.write().await;
         let mut status = job.stored_status().await?;
-        if status.expires.is_some() {
+        if status.has_ended() {
             return Ok(());
         }
         output::close_unfinished(job).await?;
-        let progress = Progress::from_storage(job).await?;
-        // A piece that a lane has stored since then was never shown, and is not kept.
-        let games = progress.totals.games + progress.totals.rejected;
-        Progress { games, ..progress }.fill_in(&mut status);
+        // A segment that a runner has stored since then was never shown, and is not kept.
+        Progress { in_segments: 0, ..Progress::from_storage(job).await? }.fill_in(&mut status);
         status.next_chunk = None;
-        if status.state() == JobState::Done
-            && progress.totals.games == 0
-            && let Some(cause) = why_nothing_came(job, progress.parts).await?
+        if status.state == JobState::Done
+            && status.totals.games == 0
+            && let Some(cause) = why_nothing_came(job, status.parts_done).await?
         {
-            status.set_state(JobState::Failed);
-            status.reason = cause;
+            (status.state, status.reason) = (JobState::Failed, cause);
         }
-        if job.files.create(files::ENDED, status.encode_to_vec()).await? {
-            let (games, state) = (status.games_done, status.state());
+        let (games, state) = (status.games_done, status.state);
+        if job.files.create(files::ENDED, status.encode()).await? {
             tracing::info!(job = job.id, games, "job ended as {state:?}");
         }
-        job.changed.send_replace(());
+        job.wake();
         Ok(())
     })
     .await
 }
 
 /// `None` if some of any game was analysed after all.
-async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>, Trouble> {
+async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>> {
     let mut first = None;
     for part in 0..parts {
         let name = numbered(files::RESULTS, part);
-        let result = job.files.storage.read(&name).await?.ok_or_else(|| job.files.gone(&name))?;
-        for game in PartReader::new(result.as_slice()) {
-            match game
-                .and_then(StoredGame::restore)
-                .map_err(|cause| job.files.damaged(&name, cause))?
-            {
+        for game in PartReader::new(job.files.require_bytes(&name).await?.as_slice()) {
+            let game = game.and_then(StoredGame::restore);
+            match game.map_err(|cause| job.files.damaged(&name, cause))? {
                 (record, GameOutcome::Rejected(Flaw { line, message })) => {
                     first.get_or_insert_with(|| format!("{}: {message}", record.place(line)));
                 }
@@ -79,13 +77,13 @@ async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>, Troub
             }
         }
     }
-    let filter = Some(&job.spec.selection.filter).filter(|&filter| *filter != Filter::default());
-    Ok(Some(match (first, filter) {
-        (Some(cause), None) => format!("no game could be analysed: {cause}"),
-        (Some(cause), Some(filter)) => {
+    let filter = &job.spec.batch.selection.filter;
+    Ok(Some(match (first, *filter != Filter::default()) {
+        (Some(cause), false) => format!("no game could be analysed: {cause}"),
+        (Some(cause), true) => {
             format!("no game matches the filter {filter} and could be analysed: {cause}")
         }
-        (None, None) => "the input holds no games".into(),
-        (None, Some(filter)) => format!("no game of the input matches the filter {filter}"),
+        (None, false) => "the input holds no games".into(),
+        (None, true) => format!("no game of the input matches the filter {filter}"),
     }))
 }

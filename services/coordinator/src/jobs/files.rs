@@ -3,21 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use plygrid_api::v1;
-use plygrid_jobs::Storage;
-use prost::Message;
+use super::encoding::Stored;
+use super::{JobSpec, Storage};
+use crate::error::{Error, Result};
 
-use super::Trouble;
-
-/// The job's [`v1::JobSpec`]. The job exists for as long as this does.
+/// The job's [`JobSpec`]. The job exists for as long as this does.
 pub(super) const SPEC: &str = "spec";
-/// The [`v1::Engine`] that it is pinned to.
+/// The engine that it is pinned to.
 pub(super) const ENGINE: &str = "engine";
-/// Its [`v1::JobSize`], once all input is in parts.
+/// Its size, once all input is in parts.
 pub(super) const SIZE: &str = "size";
-/// The state and the reason with which it is to end, as a [`v1::Job`].
+/// The state and the reason with which it is to end.
 pub(super) const ENDING: &str = "ending";
-/// Its last status, a [`v1::Job`].
+/// Its last status.
 pub(super) const ENDED: &str = "ended";
 /// The SHA-256 of an input that came in one request.
 pub(super) const DIGEST: &str = "digest";
@@ -28,14 +26,14 @@ pub(super) const PAUSED: &str = "paused";
 pub(super) const SENDING: &str = "sending";
 pub(super) const SENDING_ONCE: &str = "sending-once";
 
-/// Folders of numbered files: uploaded [`v1::Chunk`]s; parts before and after analysis; and the
-/// [`v1::BatchTotals`] of each part whose result and output are whole.
+/// Folders of numbered files: uploaded chunks; parts before and after analysis; and the totals of
+/// each part whose result and output are whole.
 pub(super) const CHUNKS: &str = "chunks";
 pub(super) const INPUT: &str = "input";
 pub(super) const RESULTS: &str = "results";
 pub(super) const DONE: &str = "done";
-/// A numbered folder of [`pieces`](super::pieces) for each part that is under way.
-pub(super) const PIECES: &str = "pieces";
+/// A numbered folder of [`segments`](super::segments) for each part that is under way.
+pub(super) const SEGMENTS: &str = "pieces";
 /// The results in the format that the user asked for.
 pub(super) const OUTPUT: &str = "output";
 
@@ -59,32 +57,33 @@ impl Files {
         Self { storage, bytes: AtomicU64::new(0) }
     }
 
-    pub async fn begin(&self, spec: &v1::JobSpec) -> Result<(), Trouble> {
-        Ok(self.storage.create(SPEC, spec.encode_to_vec()).await.map(drop)?)
+    pub async fn begin(&self, spec: &JobSpec) -> Result<()> {
+        Ok(self.storage.create(SPEC, spec.encode()).await.map(drop)?)
     }
 
     /// Says whether this call wrote the file.
-    pub async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool, Trouble> {
+    pub async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool> {
         self.check_present().await?;
-        let (size, is_new) = (bytes.len() as u64, self.storage.create(name, bytes).await?);
-        // Pieces only stand in for a result, which is counted when it comes.
-        if is_new && !name.starts_with(PIECES) {
+        let size = bytes.len() as u64;
+        let is_new = self.storage.create(name, bytes).await?;
+        // Segments only stand in for a result, which is counted when it comes.
+        if is_new && !name.starts_with(SEGMENTS) {
             self.bytes.fetch_add(size, Ordering::Relaxed);
         }
         Ok(is_new)
     }
 
-    pub async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<(), Trouble> {
+    pub async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
         self.check_present().await?;
         Ok(self.storage.replace(name, bytes).await?)
     }
 
     /// A folder whose disk is gone looks empty, and would be made again on the wrong disk.
-    async fn check_present(&self) -> Result<(), Trouble> {
-        self.has(SPEC).await?.then_some(()).ok_or_else(|| self.gone(SPEC))
+    async fn check_present(&self) -> Result<()> {
+        self.has(SPEC).await?.then_some(()).ok_or_else(|| self.lost(SPEC))
     }
 
-    pub async fn has(&self, name: &str) -> Result<bool, Trouble> {
+    pub async fn has(&self, name: &str) -> Result<bool> {
         Ok(self.storage.size(name).await?.is_some())
     }
 
@@ -93,32 +92,35 @@ impl Files {
         self.bytes.load(Ordering::Relaxed)
     }
 
-    pub async fn measure(&self) -> Result<(), Trouble> {
+    pub async fn measure(&self) -> Result<()> {
         self.bytes.store(self.storage.sizes("").await?.values().sum(), Ordering::Relaxed);
         Ok(())
     }
 
-    pub async fn read<M: Message + Default>(&self, name: &str) -> Result<Option<M>, Trouble> {
-        let decode =
-            |bytes: Vec<u8>| M::decode(bytes.as_slice()).map_err(|cause| self.damaged(name, cause));
+    pub async fn read<T: Stored>(&self, name: &str) -> Result<Option<T>> {
+        let decode = |bytes: Vec<u8>| T::decode(&bytes).map_err(|cause| self.damaged(name, cause));
         self.storage.read(name).await?.map(decode).transpose()
     }
 
     /// A file that has to be there.
-    pub async fn expect<M: Message + Default>(&self, name: &str) -> Result<M, Trouble> {
-        self.read(name).await?.ok_or_else(|| self.gone(name))
+    pub async fn require<T: Stored>(&self, name: &str) -> Result<T> {
+        self.read(name).await?.ok_or_else(|| self.lost(name))
     }
 
-    pub async fn numbers(&self, folder: &str) -> Result<BTreeSet<u64>, Trouble> {
+    pub async fn require_bytes(&self, name: &str) -> Result<Vec<u8>> {
+        self.storage.read(name).await?.ok_or_else(|| self.lost(name))
+    }
+
+    pub async fn numbers(&self, folder: &str) -> Result<BTreeSet<u64>> {
         let files = self.storage.list(folder).await?.files;
         Ok(files.keys().filter_map(|name| number(name)).collect())
     }
 
-    pub fn gone(&self, name: &str) -> Trouble {
-        Trouble::other(format!("the storage has lost {}/{name}", self.storage))
+    pub fn lost(&self, name: &str) -> Error {
+        Error::internal(format_args!("the storage has lost {}/{name}", self.storage))
     }
 
-    pub fn damaged(&self, name: &str, cause: impl std::fmt::Display) -> Trouble {
-        Trouble::other(format!("{}/{name} is damaged: {cause}", self.storage))
+    pub fn damaged(&self, name: &str, cause: impl std::fmt::Display) -> Error {
+        Error::internal(format_args!("{}/{name} is damaged: {cause}", self.storage))
     }
 }

@@ -4,21 +4,20 @@
 
 use std::io;
 use std::mem;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use plygrid_api::v1;
-use plygrid_api::v1::JobState;
+use plygrid_api::{JobSize, JobState};
 use plygrid_input::ReadError;
-use plygrid_output::WriteError;
 use plygrid_records::part::PartWriter;
-use prost::Message;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
-use super::chunks::{self, Joined, Stalled};
-use super::job::{Hand, Job};
-use super::unpacking::JOB_INPUT;
-use super::{Trouble, ending, files, upload};
+use super::chunks::{self, ChunkReader, Stalled};
+use super::encoding::Stored;
+use super::job::{Job, JobTask};
+use super::{ending, files};
+use crate::batch::PackError;
+use crate::batch::unpacking::JOB_INPUT;
+use crate::error::{Error, Result};
 
 /// A part is closed early once its games have this much text.
 const FULL_PART_BYTES: usize = 8 << 20;
@@ -45,27 +44,27 @@ impl Default for Readers {
 
 impl Readers {
     /// Waits until the input is whole, or has `chunks` chunks while an early reader is free.
-    async fn admit(&self, job: &Job, chunks: u64) -> Result<OwnedSemaphorePermit, Trouble> {
+    async fn admit(&self, job: &Job, chunks: u64) -> Result<OwnedSemaphorePermit> {
         let mut upload = job.upload.subscribe();
         loop {
             let seen = *upload.borrow_and_update();
             if seen.is_whole {
                 let size = chunks::size(job).await?;
                 let queue = &self.by_size[SIZES.partition_point(|&bound| bound < size)];
-                return Arc::clone(queue).acquire_owned().await.map_err(Trouble::other);
+                return Arc::clone(queue).acquire_owned().await.map_err(Error::internal);
             }
             if seen.chunks >= chunks
-                && !upload::is_silent(job)
+                && !job.is_upload_stalled()
                 && let Ok(place) = Arc::clone(&self.early).try_acquire_owned()
             {
                 return Ok(place);
             }
-            upload.changed().await.map_err(Trouble::other)?;
+            upload.changed().await.map_err(Error::internal)?;
         }
     }
 }
 
-pub(super) async fn run(job: &Arc<Job>) -> Result<(), Trouble> {
+pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
     let mut wanted = 1;
     while !job.files.has(files::SIZE).await? {
         let place = job.jobs.readers.admit(job, wanted).await?;
@@ -78,60 +77,63 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<(), Trouble> {
     Ok(())
 }
 
-async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stalled>, Trouble> {
+async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stalled>> {
     let (chunks, from_storage) = mpsc::channel(1);
     let (to_storage, mut parts) = mpsc::channel(1);
     let theirs = Arc::clone(job);
     let cutting = tokio::task::spawn_blocking(move || {
         let _place = place;
-        cut(&theirs, &Joined::new(from_storage), &to_storage)
+        cut(&theirs, &ChunkReader::new(from_storage), &to_storage)
     });
     let storing = async {
-        let (stored, mut number) = (job.files.numbers(files::INPUT).await?, 0);
+        let stored = job.files.numbers(files::INPUT).await?;
+        let mut number = 0;
         while let Some(part) = parts.recv().await {
             if !stored.contains(&number) {
                 job.files.create(&files::numbered(files::INPUT, number), part).await?;
-                job.changed.send_replace(());
+                job.wake();
             }
             number += 1;
             let mut memory = job.memory();
-            memory.troubles.remove(&Hand::Ingest);
+            memory.errors.remove(&JobTask::Main);
             memory.parts_cut = memory.parts_cut.max(number);
         }
-        Ok(number)
+        Ok::<_, Error>(number)
     };
     let (stalled, parts) = tokio::try_join!(chunks::feed(job, chunks), storing)?;
-    match cutting.await.map_err(Trouble::other)? {
+    match cutting.await? {
         Ok(games) => {
-            job.files.create(files::SIZE, v1::JobSize { parts, games }.encode_to_vec()).await?;
-            job.changed.send_replace(());
+            job.files.create(files::SIZE, JobSize { parts, games }.encode()).await?;
+            job.wake();
         }
-        Err(excess) if matches!(excess.downcast_ref(), Some(ReadError::Excess { .. })) => {
+        Err(PackError::Read(excess @ ReadError::Excess { .. })) => {
             ending::end(job, JobState::Failed, &excess.to_string()).await?;
         }
         Err(_) if stalled.is_some() => return Ok(stalled),
-        Err(cause) => return Err(Trouble::other(cause)),
+        Err(cause) => return Err(Error::internal(cause)),
     }
     Ok(None)
 }
 
 /// Returns the number of games.
-fn cut(job: &Job, input: &Joined, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, axum::BoxError> {
+fn cut(job: &Job, input: &ChunkReader, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, PackError> {
     let send = |part: PartWriter| parts.blocking_send(part.finish()?).map_err(io::Error::other);
-    let (mut part, mut part_games, mut part_bytes) = (PartWriter::default(), 0, 0);
-    let (mut games, mut written) = (0, Ok(()));
+    let mut part = PartWriter::default();
+    let (mut games, mut part_games, mut part_bytes) = (0, 0, 0);
     let is_wanted = &|| !parts.is_closed();
-    job.spec.selection.read_within(JOB_INPUT, is_wanted, input.files(), |record, game| {
-        (games, part_games, part_bytes) =
-            (games + 1, part_games + 1, part_bytes + record.text.len());
-        written = part.push(job.spec.to_stored(&record, game));
-        if written.is_ok()
-            && (part_games == job.spec.games_in_a_part || part_bytes >= FULL_PART_BYTES)
-        {
-            (written, part_games, part_bytes) = (send(mem::take(&mut part)), 0, 0);
+    job.spec.batch.read(JOB_INPUT, is_wanted, input.files(), |record, game| {
+        games += 1;
+        part_games += 1;
+        part_bytes += record.text.len();
+        part.push(job.spec.batch.to_stored(&record, game))?;
+        if part_games == job.spec.games_in_a_part || part_bytes >= FULL_PART_BYTES {
+            (part_games, part_bytes) = (0, 0);
+            send(mem::take(&mut part))?;
         }
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        Ok(())
     })?;
-    written.and_then(|()| if part_games > 0 { send(part) } else { Ok(()) }).map_err(WriteError)?;
+    if part_games > 0 {
+        send(part)?;
+    }
     Ok(games)
 }

@@ -1,23 +1,27 @@
 //! Detached jobs: batches that go on without their client.
 //!
-//! Each job has a task that [`supervise`]s it: [`ingest`] cuts its input into parts, and [`lanes`]
-//! lease those and analyse them. All that they know is in the job's [`files`], so any coordinator
-//! can take over at any moment.
+//! Each job has a task that [`supervise`]s it: [`ingest`] cuts its input into parts, and each
+//! [`runner`] leases one part after another and analyses it. All that they know is in the job's
+//! [`files`], so any coordinator can take over at any moment. The [`queue`] in Redis only says who
+//! works on which part, and can be rebuilt from the [`storage`].
 
 mod chunks;
+mod create;
+mod encoding;
 mod ending;
 mod files;
 mod ingest;
 mod job;
-mod lanes;
 mod output;
 mod part;
-mod pieces;
 mod progress;
-mod service;
+mod queue;
+mod runner;
+mod segments;
 mod spec;
+mod status;
+mod storage;
 mod supervise;
-pub(crate) mod unpacking;
 mod upload;
 
 use std::collections::BTreeMap;
@@ -25,25 +29,31 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use plygrid_api::v1;
+use futures_util::stream::{self, StreamExt};
+use plygrid_api::{EncodedSpec, JobStatus};
 use plygrid_cache::RedisUrl;
-use plygrid_jobs::{FORMAT, QueueError, Queues, Storage, StorageError};
-use tonic::Status;
 
+pub(crate) use self::chunks::Chunk;
+pub(crate) use self::create::Slice;
 use self::files::Files;
 use self::ingest::Readers;
-use self::job::Job;
-pub(crate) use self::service::JobApi;
-pub(crate) use self::spec::Spec;
-use crate::Coordinator;
+pub(crate) use self::job::Job;
+use self::queue::Queues;
+pub use self::spec::JobSpec;
+pub(crate) use self::spec::{part_format, part_formats};
+pub use self::storage::{Storage, StorageError};
 use crate::access::Caller;
-use crate::pools::Wish;
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pools::SlotDemand;
 
+/// The version of all that jobs store, which is part of every path and key.
+const FORMAT: u32 = 1;
+const ID_BYTES: usize = 8;
 /// How often the storage is searched for jobs that another coordinator has accepted.
 const SEARCH_EVERY: Duration = Duration::from_secs(10);
-const MAX_JOBS: usize = 10_000;
-/// Ended jobs count too, and one token must not use up the room of all.
-const MAX_JOBS_OF_ONE: usize = 1000;
+/// How many statuses a listing reads at once.
+const LISTED_AT_ONCE: usize = 16;
 
 /// Where and how a coordinator keeps jobs.
 #[derive(Clone, Debug)]
@@ -58,164 +68,118 @@ pub struct JobSettings {
     pub stored_mb: u64,
 }
 
-/// Why a job cannot go on for now.
-#[derive(Debug, thiserror::Error)]
-enum Trouble {
-    #[error(transparent)]
-    Storage(#[from] StorageError),
-    #[error(transparent)]
-    Queue(#[from] QueueError),
-    #[error("{0}")]
-    Other(String),
-}
-
-impl Trouble {
-    fn other(cause: impl ToString) -> Self {
-        Self::Other(cause.to_string())
-    }
-}
-
-impl From<Trouble> for Status {
-    fn from(trouble: Trouble) -> Self {
-        Self::internal(trouble.to_string())
-    }
-}
-
 /// The jobs that this coordinator knows.
 #[derive(Debug)]
 pub(crate) struct Jobs {
+    context: Context,
     settings: JobSettings,
     root: Storage,
     queues: Queues,
     /// Tells this coordinator's leases from those of others, its predecessors included.
     instance: u64,
     known: Mutex<BTreeMap<String, Arc<Job>>>,
-    accepting: tokio::sync::Mutex<()>,
+    /// Jobs are created one at a time, or several could pass a cap together.
+    creating: tokio::sync::Mutex<()>,
     readers: Readers,
 }
 
 impl Jobs {
-    pub fn new(settings: JobSettings) -> Self {
-        let (root, queues) = (
-            settings.storage.within(&format!("jobs/v{FORMAT}")),
-            Queues::new(settings.redis.clone()),
-        );
-        let (known, accepting, readers) = Default::default();
-        Self { settings, root, queues, instance: fastrand::u64(..), known, accepting, readers }
+    /// Takes up every job in the storage, now and as they appear.
+    pub fn start(context: Context, settings: JobSettings) -> Arc<Self> {
+        let jobs = Arc::new(Self {
+            root: settings.storage.within(&format!("jobs/v{FORMAT}")),
+            queues: Queues::new(settings.redis.clone()),
+            instance: fastrand::u64(..),
+            known: Mutex::default(),
+            creating: tokio::sync::Mutex::default(),
+            readers: Readers::default(),
+            context,
+            settings,
+        });
+        jobs.spawn(Arc::clone(&jobs).keep_searching());
+        jobs
     }
 
-    /// Takes up every job in the storage, now and as they appear.
-    pub async fn take_up(self: Arc<Self>, coordinator: Coordinator) {
-        let mut warned = false;
+    pub async fn get(self: &Arc<Self>, caller: &Caller, id: &str) -> Result<Arc<Job>> {
+        let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let job = if is_id { self.find(id).await? } else { None };
+        // Others' jobs look like none, so that their ids cannot be tried out.
+        job.filter(|job| caller.sees_job_of(&job.spec.owner)).ok_or_else(|| {
+            let message = format!("there is no job {id:.40}; it may have expired");
+            Error::new(ErrorKind::NotFound, message)
+        })
+    }
+
+    /// The jobs that `caller` may see, oldest first.
+    pub async fn list(self: &Arc<Self>, caller: &Caller) -> Result<Vec<JobStatus>> {
+        let searched = self.search().await;
+        let mut jobs = self.known();
+        // Without the storage, the known jobs still say what is wrong.
+        if jobs.is_empty() {
+            searched?;
+        }
+        jobs.retain(|job| caller.sees_job_of(&job.spec.owner));
+        let statuses = stream::iter(jobs).map(|job| async move { job.status().await });
+        let mut statuses: Vec<_> = statuses.buffered(LISTED_AT_ONCE).collect().await;
+        statuses.sort_by_key(|status| status.created);
+        Ok(statuses)
+    }
+
+    /// The jobs that have not ended, and the slots that their unread games could use.
+    pub async fn unfinished(&self) -> (Vec<JobStatus>, Vec<SlotDemand>) {
+        let mut jobs = self.known();
+        jobs.retain(|job| !job.memory().has_ended);
+        let (mut statuses, demands): (Vec<_>, Vec<_>) =
+            join_all(jobs.iter().map(|job| job.recent_status())).await.into_iter().unzip();
+        statuses.retain(|status| !status.has_ended());
+        statuses.sort_by_key(|status| status.created);
+        (statuses, demands.into_iter().flatten().collect())
+    }
+
+    async fn keep_searching(self: Arc<Self>) {
+        let mut has_warned = false;
         loop {
-            match self.all(&coordinator).await {
-                Err(trouble) if !std::mem::replace(&mut warned, true) => {
-                    tracing::warn!("cannot look for jobs: {trouble}")
-                }
-                Err(_) => {}
-                Ok(_) => warned = false,
+            let searched = self.search().await;
+            if let (Err(error), false) = (&searched, has_warned) {
+                tracing::warn!("cannot look for jobs: {error}");
             }
+            has_warned = searched.is_err();
             tokio::time::sleep(SEARCH_EVERY).await;
         }
     }
 
-    /// The jobs that have not ended, and the slots that their unread games could use.
-    pub async fn survey(&self) -> (Vec<v1::Job>, Vec<Wish>) {
-        let mut open = self.known();
-        open.retain(|job| !job.memory().has_ended);
-        let (mut jobs, wishes): (Vec<_>, Vec<_>) =
-            join_all(open.iter().map(|job| job.survey())).await.into_iter().unzip();
-        jobs.retain(|job| job.expires.is_none());
-        jobs.sort_by_key(|job| job.created);
-        (jobs, wishes.into_iter().flatten().collect())
-    }
-
-    async fn all(self: &Arc<Self>, coordinator: &Coordinator) -> Result<Vec<Arc<Job>>, Trouble> {
-        let mut first_trouble = Ok(());
+    async fn search(self: &Arc<Self>) -> Result<()> {
+        let mut first_error = Ok(());
         for id in self.root.list("").await?.folders {
             // One damaged job must not hide the others.
-            first_trouble = first_trouble.and(self.find(coordinator, &id).await.map(drop));
+            first_error = first_error.and(self.find(&id).await.map(drop));
         }
-        first_trouble.map(|()| self.known())
+        first_error
     }
 
-    fn known(&self) -> Vec<Arc<Job>> {
-        self.lock().values().cloned().collect()
-    }
-
-    async fn find(
-        self: &Arc<Self>,
-        coordinator: &Coordinator,
-        id: &str,
-    ) -> Result<Option<Arc<Job>>, Trouble> {
+    /// Starts work on the job if it is new to this coordinator.
+    async fn find(self: &Arc<Self>, id: &str) -> Result<Option<Arc<Job>>> {
         if let Some(job) = self.lock().get(id) {
             return Ok(Some(Arc::clone(job)));
         }
         let files = Files::new(self.root.within(id));
-        let Some(message) = files.read::<v1::JobSpec>(files::SPEC).await? else { return Ok(None) };
-        let spec = Spec::try_from(message)
-            .map_err(|cause| Trouble::other(format!("job {id}: {cause}")))?;
+        let Some(encoded) = files.read::<EncodedSpec>(files::SPEC).await? else { return Ok(None) };
+        let job = Job::new(id, encoded, files, Arc::clone(self))?;
         let mut known = self.lock();
         let job = known.entry(id.to_owned()).or_insert_with(|| {
-            let job = Arc::new(Job::new(id, spec, files, Arc::clone(self), coordinator.clone()));
-            tokio::spawn(
-                coordinator
-                    .shutdown
-                    .clone()
-                    .run_until_cancelled_owned(supervise::run(Arc::clone(&job))),
-            );
+            let job = Arc::new(job);
+            self.spawn(supervise::run(Arc::clone(&job)));
             job
         });
         Ok(Some(Arc::clone(job)))
     }
 
-    /// Stores a job under `id`, unless there is one.
-    async fn store(&self, id: &str, spec: &Spec, caller: &Caller) -> Result<(), Status> {
-        let others: Vec<_> = self.known().into_iter().filter(|job| job.id != id).collect();
-        let is_open_and_theirs =
-            |job: &&Arc<Job>| job.spec.message.owner == *caller.name && !job.memory().has_ended;
-        let open = others.iter().filter(is_open_and_theirs).count();
-        if let Some(most) = caller.caps.jobs.filter(|most| open >= most.get() as usize) {
-            return Err(Status::resource_exhausted(format!(
-                "the token {} is at its cap on unfinished jobs, {most}",
-                caller.name
-            )));
-        }
-        if !caller.sees_all()
-            && others.iter().filter(|job| job.spec.message.owner == *caller.name).count()
-                >= MAX_JOBS_OF_ONE
-        {
-            return Err(Status::resource_exhausted(format!(
-                "the token {} has {MAX_JOBS_OF_ONE} jobs that have not expired",
-                caller.name
-            )));
-        }
-        if others.len() >= MAX_JOBS {
-            return Err(Status::resource_exhausted(format!("there are {MAX_JOBS} jobs")));
-        }
-        for file in &spec.message.stored_files {
-            if self.settings.storage.size(file).await.map_err(Trouble::from)?.is_none() {
-                return Err(Status::invalid_argument(format!(
-                    "spec.stored_files: {file} is not in the storage"
-                )));
-            }
-        }
-        Ok(Files::new(self.root.within(id)).begin(&spec.message).await?)
+    fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.context.shutdown.clone().run_until_cancelled_owned(work));
     }
 
-    /// Refuses `more` bytes of input to a token whose jobs would then take too much room.
-    fn check_room(&self, caller: &Caller, more: u64) -> Result<(), Status> {
-        let most = caller.caps.stored_mb.map_or(self.settings.stored_mb, u64::from);
-        let is_theirs = |job: &&Arc<Job>| job.spec.message.owner == *caller.name;
-        let held: u64 = self.lock().values().filter(is_theirs).map(|job| job.files.bytes()).sum();
-        if held.saturating_add(more) <= most.saturating_mul(1 << 20) {
-            return Ok(());
-        }
-        Err(Status::resource_exhausted(format!(
-            "there is no room for this input: your jobs may store {most} MB, and have {} MB; \
-             room comes free as they end and expire",
-            held >> 20
-        )))
+    fn known(&self) -> Vec<Arc<Job>> {
+        self.lock().values().cloned().collect()
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Job>>> {

@@ -1,141 +1,111 @@
-//! Analyses the games of one part, as many at once as the fleet can use.
+//! Runs one part of a job as a batch, and stores its games as they finish.
 
-use std::collections::BTreeMap;
+use std::io::Cursor;
 use std::mem;
-use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
+use futures_util::stream;
 use plygrid_output::Totals;
 use plygrid_records::part::{PartReader, PartWriter, StoredGame};
 use plygrid_records::{GameOutcome, Record};
 use tokio::time::{Instant, sleep_until};
 
-use super::Trouble;
 use super::files::{self, numbered};
-use super::job::{Hand, Job, UnderWay};
-use super::pieces::{self, Finished, Piece};
-use crate::batch::{Analyser, Streak, games_in_flight};
-use crate::scheduler::slots_for;
+use super::job::{Job, JobTask};
+use super::segments::{self, SavedGames, Segment};
+use crate::batch::{Analyser, Batch, Entry, Event, GameCounts, Order};
+use crate::error::{Error, Result};
 
 /// How often finished games are stored, and so shown as done.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 
-/// Goes on after the games that are stored.
+/// The games of a part that a batch has taken in, and that are not stored yet.
+#[derive(Debug)]
+pub(super) struct UnderWay {
+    counts: Arc<GameCounts>,
+    saved: u64,
+}
+
+impl UnderWay {
+    pub fn begun(&self) -> u64 {
+        self.counts.submitted() - self.saved
+    }
+
+    pub fn finished(&self) -> u64 {
+        self.counts.finished() - self.saved
+    }
+}
+
+/// Goes on after the games that are stored, and returns all of the part's.
 pub(super) async fn analyse(
-    job: &Job,
-    hand: Hand,
+    job: &Arc<Job>,
+    task: JobTask,
     part: u64,
-    analyser: &Analyser,
-) -> Result<Finished, Trouble> {
-    let name = &numbered(files::INPUT, part);
-    let input = job.files.storage.read(name).await?.ok_or_else(|| job.files.gone(name))?;
-    let saved = pieces::load(&job.files, part).await?;
-    let unread = PartReader::new(input.as_slice()).fuse().zip(0..).skip(saved.games as usize);
-    let mut games = unread.map(|(stored, index)| async move {
-        let stored = stored.and_then(|stored| Ok((stored.is_waiting(), stored.restore()?)));
-        let (waiting, (record, outcome)) =
-            stored.map_err(|cause| job.files.damaged(name, cause))?;
-        Ok::<_, Trouble>((index, settle(analyser, waiting, record, outcome).await?))
+    analyser: Arc<Analyser>,
+) -> Result<SavedGames> {
+    let name = numbered(files::INPUT, part);
+    let input = PartReader::new(Cursor::new(job.files.require_bytes(&name).await?));
+    let mut saved = segments::load(&job.files, part).await?;
+    let had_analysed = saved.cost.positions > 0;
+    let owner = Arc::clone(job);
+    let entries = input.skip(saved.games as usize).map(move |stored| {
+        stored.and_then(Entry::restore).map_err(|cause| owner.files.damaged(&name, cause))
     });
-    let (mut offers, mut in_flight) = (job.coordinator.scheduler.offers(), FuturesUnordered::new());
-    let is_any_analysed = saved.cost.positions > 0;
-    let mut result = PartResult { saved, is_any_analysed, ..Default::default() };
-    let mut finished = BTreeMap::new();
+    let mut batch = Batch::new(job.context(), analyser, stream::iter(entries), Order::AsSubmitted);
+    job.memory().under_way.insert(task, UnderWay { counts: Arc::clone(batch.counts()), saved: 0 });
+
+    let mut unsaved = Unsaved::default();
     let mut save_at = Instant::now() + SAVE_EVERY;
     loop {
-        let room = games_in_flight(slots_for(&offers.borrow_and_update(), &analyser.engine.id));
-        in_flight.extend(games.by_ref().take(room.saturating_sub(in_flight.len())));
-        let unsaved = result.unsaved.games() + finished.len() as u64;
-        let under_way = UnderWay { games: unsaved + in_flight.len() as u64, finished: unsaved };
-        job.memory().under_way.insert(hand, under_way);
-        let (index, game): (u64, _) = tokio::select! {
-            next = in_flight.next() => match next {
-                Some(game) => game?,
-                None => return result.finish(),
+        // A game that the engine has failed on is not rejected for good until it has analysed
+        // another: an engine that fails on everything will be mended, and the games wait for that.
+        let is_worth_saving = unsaved.totals.games() > 0 && batch.failures().is_empty();
+        tokio::select! {
+            event = batch.next() => match event.map_err(Error::internal)? {
+                Some(Event::Finished { outcome: (record, outcome), .. }) => {
+                    if let GameOutcome::Analysed(..) = outcome {
+                        job.memory().errors.remove(&task);
+                    }
+                    unsaved.push(&record, outcome)?;
+                }
+                Some(Event::Progress { .. } | Event::Notice(_)) => {}
+                None => break,
             },
-            () = sleep_until(save_at), if result.is_worth_saving() => {
-                let (games, piece) = result.close_piece()?;
-                pieces::save(&job.files, part, games, &piece).await?;
+            () = sleep_until(save_at), if is_worth_saving => {
+                let first = saved.games;
+                let segment = mem::take(&mut unsaved).move_to(&mut saved)?;
+                segments::save(&job.files, part, first..saved.games, segment).await?;
+                job.memory().under_way.entry(task).and_modify(|it| it.saved += saved.games - first);
                 save_at = Instant::now() + SAVE_EVERY;
-                continue;
             }
-            Ok(()) = offers.changed() => continue,
-        };
-        if let (_, GameOutcome::Analysed(..), _) = game {
-            job.memory().troubles.remove(&hand);
-        }
-        finished.insert(index, game);
-        while let Some((record, outcome, engine_failed)) = finished.remove(&result.games()) {
-            result.push(&record, outcome, engine_failed)?;
         }
     }
+    if let (false, [cause, _, ..]) = (had_analysed || batch.has_analysed(), batch.failures()) {
+        return Err(Error::internal(format_args!("every game of a part: {cause}")));
+    }
+    unsaved.move_to(&mut saved)?;
+    Ok(saved)
 }
 
+/// The finished games after those that are stored.
 #[derive(Default)]
-struct PartResult {
-    saved: Finished,
-    /// The games after those, and their count.
+struct Unsaved {
     games: PartWriter,
-    unsaved: Totals,
-    is_any_analysed: bool,
-    streak: Streak,
+    totals: Totals,
 }
 
-impl PartResult {
-    fn games(&self) -> u64 {
-        self.saved.games + self.unsaved.games()
+impl Unsaved {
+    fn push(&mut self, record: &Record, outcome: GameOutcome) -> Result<()> {
+        self.totals.count(record, &outcome);
+        self.games.push(StoredGame::new(record, outcome)).map_err(Error::internal)
     }
 
-    fn push(
-        &mut self,
-        record: &Record,
-        outcome: GameOutcome,
-        engine_failed: bool,
-    ) -> Result<(), Trouble> {
-        // An engine that fails on everything will be mended, and the games should wait for that.
-        self.streak.note(&outcome, engine_failed).map_err(Trouble::other)?;
-        self.unsaved.count(record, &outcome);
-        self.is_any_analysed |= matches!(outcome, GameOutcome::Analysed(..));
-        self.games.push(StoredGame::new(record, outcome)).map_err(Trouble::other)
+    /// Returns the segment that the games make.
+    fn move_to(self, saved: &mut SavedGames) -> Result<Segment> {
+        let games = self.games.finish().map_err(Error::internal)?;
+        let segment = Segment { games, cost: self.totals.cost };
+        saved.add(saved.games, &segment).map_err(Error::internal)?;
+        Ok(segment)
     }
-
-    /// A game that the engine has failed on is not rejected for good until it has analysed another.
-    fn is_worth_saving(&self) -> bool {
-        self.unsaved.games() > 0 && self.streak.causes().is_empty()
-    }
-
-    /// The unsaved games as a piece, with their places in the part.
-    fn close_piece(&mut self) -> Result<(Range<u64>, Piece), Trouble> {
-        let places = self.saved.games..self.games();
-        let games = mem::take(&mut self.games).finish().map_err(Trouble::other)?;
-        let piece = Piece { games, cost: Some(mem::take(&mut self.unsaved).cost.into()) };
-        self.saved.add(places.start, &piece).map_err(Trouble::other)?;
-        Ok((places, piece))
-    }
-
-    fn finish(mut self) -> Result<Finished, Trouble> {
-        if let (false, [cause, _, ..]) = (self.is_any_analysed, self.streak.causes()) {
-            return Err(Trouble::other(format!("every game of a part: {cause}")));
-        }
-        self.close_piece()?;
-        Ok(self.saved)
-    }
-}
-
-/// A game's outcome, and whether it is the engine's fault.
-async fn settle(
-    analyser: &Analyser,
-    waiting: bool,
-    record: Record,
-    outcome: GameOutcome,
-) -> Result<(Record, GameOutcome, bool), Trouble> {
-    let game = match outcome {
-        GameOutcome::Kept(game) if waiting => game,
-        settled => return Ok((record, settled, false)),
-    };
-    let (outcome, engine_failed) =
-        analyser.settle(game, record.line).await.map_err(Trouble::other)?;
-    Ok((record, outcome, engine_failed))
 }

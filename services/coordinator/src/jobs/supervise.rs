@@ -4,13 +4,16 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::Retryable;
 use futures_util::future::join_all;
-use plygrid_api::v1::JobState;
-use plygrid_api::{Backoff, v1};
+use plygrid_api::{BACKOFF, JobState, JobStatus};
 use tokio::time::{sleep, timeout};
 
-use super::job::{Hand, Job, now};
-use super::{Trouble, ending, files, ingest, lanes, output, upload};
+use super::job::{Job, JobTask};
+use super::runner::{self, MAX_RUNNERS};
+use super::status::until;
+use super::{ending, files, ingest, output};
+use crate::error::{Error, Result};
 
 /// How often the files are read for what another coordinator may have changed.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
@@ -20,29 +23,29 @@ const LOOK_AT_STALLED_EVERY: Duration = Duration::from_secs(10);
 pub(super) async fn run(job: Arc<Job>) {
     // The count only serves a cap, and a storage that fails here fails what follows too.
     let _ = job.files.measure().await;
-    let mut status = watch(&job, |_| true).await;
+    let mut status = wait_for(&job, |_| true).await;
     let expires = loop {
         if let Some(expires) = status.expires {
             break expires;
         }
-        let state = status.state();
+        let state = status.state;
         status = tokio::select! {
             never = act(&job, state) => match never {},
-            next = watch(&job, |next| next.state() != state || next.expires.is_some()) => next,
+            next = wait_for(&job, |next| next.state != state || next.has_ended()) => next,
         };
         job.is_at_rest.send_replace(false);
         let mut memory = job.memory();
-        memory.troubles.clear();
+        memory.errors.clear();
         memory.under_way.clear();
     };
-    persist(&job, Hand::Ingest, || tidy(&job)).await;
-    sleep(Duration::from_secs(expires.saturating_sub(now()).try_into().unwrap_or(0))).await;
-    persist(&job, Hand::Ingest, || delete(&job)).await;
+    keep_trying(&job, JobTask::Main, || tidy(&job)).await;
+    sleep(until(expires)).await;
+    keep_trying(&job, JobTask::Main, || delete(&job)).await;
     job.jobs.lock().remove(&job.id);
 }
 
 /// Waits for a status that is `wanted`.
-async fn watch(job: &Job, wanted: impl Fn(&v1::Job) -> bool) -> v1::Job {
+async fn wait_for(job: &Job, wanted: impl Fn(&JobStatus) -> bool) -> JobStatus {
     let mut changed = job.changed.subscribe();
     loop {
         // While the files cannot be read, the job's status says so and its work keeps trying.
@@ -50,12 +53,12 @@ async fn watch(job: &Job, wanted: impl Fn(&v1::Job) -> bool) -> v1::Job {
             if wanted(&status) {
                 return status;
             }
-            let is_open = matches!(status.state(), JobState::Running | JobState::Paused);
+            let is_open = matches!(status.state, JobState::Running | JobState::Paused);
             if is_open && status.next_chunk.is_some() {
-                let _ = upload::give_up_if_lost(job, status.created).await;
+                let _ = job.cancel_if_abandoned(status.created).await;
             }
         }
-        let pause = if upload::is_silent(job) { LOOK_AT_STALLED_EVERY } else { LOOK_EVERY };
+        let pause = if job.is_upload_stalled() { LOOK_AT_STALLED_EVERY } else { LOOK_EVERY };
         let _ = timeout(pause, changed.changed()).await;
     }
 }
@@ -64,51 +67,53 @@ async fn watch(job: &Job, wanted: impl Fn(&v1::Job) -> bool) -> v1::Job {
 async fn act(job: &Arc<Job>, state: JobState) -> Infallible {
     match (state, job.spec.check_can_run()) {
         (JobState::Running, Ok(())) => {
-            let lane = |lane| persist(job, Hand::Lane(lane), move || lanes::run(job, lane));
-            let lanes = join_all((0..lanes::MOST).map(lane));
-            tokio::join!(persist(job, Hand::Ingest, || ingest::run(job)), lanes);
+            let run = |n| keep_trying(job, JobTask::Runner(n), move || runner::run(job, n));
+            let runners = join_all((0..MAX_RUNNERS).map(run));
+            tokio::join!(keep_trying(job, JobTask::Main, || ingest::run(job)), runners);
         }
-        (JobState::Running, Err(cause)) => {
-            persist(job, Hand::Ingest, || ending::end(job, JobState::Failed, &cause)).await;
+        (JobState::Running, Err(error)) => {
+            keep_trying(job, JobTask::Main, || ending::end(job, JobState::Failed, &error.cause))
+                .await;
         }
         (JobState::Paused, _) => {
-            persist(job, Hand::Ingest, || output::publish_unfinished(job)).await;
+            keep_trying(job, JobTask::Main, || output::publish_unfinished(job)).await;
             job.is_at_rest.send_replace(true);
         }
-        _ => persist(job, Hand::Ingest, || ending::complete(job)).await,
+        _ => keep_trying(job, JobTask::Main, || ending::complete(job)).await,
     }
     std::future::pending().await
 }
 
-/// Tries `task` until it succeeds, with its trouble in the job's status meanwhile.
-async fn persist<F: Future<Output = Result<(), Trouble>>>(
+/// Tries `work` until it succeeds, with its error in the job's status meanwhile.
+async fn keep_trying<F: Future<Output = Result<()>>>(
     job: &Job,
-    hand: Hand,
-    task: impl Fn() -> F,
+    task: JobTask,
+    work: impl Fn() -> F,
 ) {
-    let (mut backoff, mut logged) = (Backoff::default(), String::new());
-    while let Err(trouble) = task().await {
-        let reason = trouble.to_string();
+    let mut logged = String::new();
+    let note = |error: &Error, _| {
+        let reason = error.to_string();
         if logged != reason {
             tracing::warn!(job = job.id, "the job waits: {reason}");
             logged.clone_from(&reason);
         }
-        job.memory().troubles.insert(hand, reason);
-        sleep(backoff.next_pause()).await;
-    }
-    job.memory().troubles.remove(&hand);
+        job.memory().errors.insert(task, reason);
+    };
+    // These pauses never run out, so there is no last error.
+    let _ = work.retry(BACKOFF).notify(note).await;
+    job.memory().errors.remove(&task);
 }
 
-async fn tidy(job: &Job) -> Result<(), Trouble> {
-    for folder in [files::CHUNKS, files::INPUT, files::PIECES] {
+async fn tidy(job: &Job) -> Result<()> {
+    for folder in [files::CHUNKS, files::INPUT, files::SEGMENTS] {
         job.files.storage.clear(folder).await?;
     }
     job.files.measure().await?;
-    Ok(job.queue.delete().await?)
+    job.queue.delete().await
 }
 
 /// The spec goes last but for the mark of the end, so that a job half deleted is still expired.
-async fn delete(job: &Job) -> Result<(), Trouble> {
+async fn delete(job: &Job) -> Result<()> {
     let storage = &job.files.storage;
     for folder in [files::OUTPUT, files::RESULTS, files::DONE] {
         storage.clear(folder).await?;

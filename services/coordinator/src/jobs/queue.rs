@@ -4,30 +4,23 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use plygrid_api::{BatchTotals, Cost};
 use plygrid_cache::RedisUrl;
+use plygrid_model::Nodes;
 use redis::aio::MultiplexedConnection;
 use redis::{AsyncCommands, FromRedisValue, RedisResult, Script, ToRedisArgs};
 use tokio::sync::Mutex;
 
-use crate::FORMAT;
+use super::FORMAT;
+use crate::error::{Error, Result};
 
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("queue.lua")));
 /// Lua takes only so many arguments at once.
 const PARTS_AT_ONCE: usize = 1000;
 
-#[derive(Debug, thiserror::Error)]
-#[error("Redis at {url} failed: {cause}")]
-pub struct QueueError {
-    url: String,
-    cause: redis::RedisError,
-}
-
-/// Sums over a job's finished parts, by name. `parts` is their number.
-pub type Progress = HashMap<String, u64>;
-
 /// The right to work on a part, for as long as it is renewed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lease {
+pub(super) struct Lease {
     pub part: u64,
     holder: String,
     entry: String,
@@ -35,7 +28,7 @@ pub struct Lease {
 
 /// A cheap, cloneable handle on the queues in one Redis server.
 #[derive(Clone, Debug)]
-pub struct Queues {
+pub(super) struct Queues {
     url: RedisUrl,
     connection: Arc<Mutex<Option<MultiplexedConnection>>>,
 }
@@ -52,10 +45,7 @@ impl Queues {
     }
 
     /// After any failure, a time-out too, the next call connects anew.
-    async fn with<T, F>(
-        &self,
-        call: impl FnOnce(MultiplexedConnection) -> F,
-    ) -> Result<T, QueueError>
+    async fn with<T, F>(&self, call: impl FnOnce(MultiplexedConnection) -> F) -> Result<T>
     where
         F: Future<Output = RedisResult<T>>,
     {
@@ -74,23 +64,20 @@ impl Queues {
         if result.is_err() {
             *self.connection.lock().await = None;
         }
-        result.map_err(|cause| QueueError { url: self.url.to_string(), cause })
+        result
+            .map_err(|cause| Error::internal(format_args!("Redis at {} failed: {cause}", self.url)))
     }
 }
 
 /// One job's queue. No key has a TTL, so `volatile-lru` cannot evict it.
 #[derive(Clone, Debug)]
-pub struct Queue {
+pub(super) struct Queue {
     queues: Queues,
     keys: [String; 4],
 }
 
 impl Queue {
-    async fn step<T: FromRedisValue>(
-        &self,
-        name: &str,
-        args: impl ToRedisArgs,
-    ) -> Result<T, QueueError> {
+    async fn step<T: FromRedisValue>(&self, name: &str, args: impl ToRedisArgs) -> Result<T> {
         let mut call = SCRIPT.prepare_invoke();
         call.key(&self.keys[..]).arg(name).arg(args);
         self.queues
@@ -99,7 +86,7 @@ impl Queue {
     }
 
     /// Queues those of `parts` that are not queued.
-    pub async fn add(&self, parts: &[u64]) -> Result<(), QueueError> {
+    pub async fn add(&self, parts: &[u64]) -> Result<()> {
         for parts in parts.chunks(PARTS_AT_ONCE) {
             self.step::<()>("add", parts).await?;
         }
@@ -108,39 +95,51 @@ impl Queue {
 
     /// The part that `holder` already has, else one whose lease has not been renewed for `lapse`,
     /// else a new one.
-    pub async fn claim(&self, holder: &str, lapse: Duration) -> Result<Option<Lease>, QueueError> {
+    pub async fn claim(&self, holder: &str, lapse: Duration) -> Result<Option<Lease>> {
         let claimed: Option<(String, u64)> =
             self.step("claim", (holder, lapse.as_millis() as u64)).await?;
         Ok(claimed.map(|(entry, part)| Lease { part, holder: holder.to_owned(), entry }))
     }
 
     /// Says whether the lease is still its holder's.
-    pub async fn renew(&self, lease: &Lease) -> Result<bool, QueueError> {
+    pub async fn renew(&self, lease: &Lease) -> Result<bool> {
         self.step("renew", (&lease.holder, &lease.entry)).await
     }
 
     /// Takes a finished part off the queue, if the lease is still its holder's.
-    pub async fn release(&self, lease: &Lease) -> Result<bool, QueueError> {
+    pub async fn release(&self, lease: &Lease) -> Result<bool> {
         self.step("release", (&lease.holder, &lease.entry, lease.part)).await
     }
 
-    /// Adds a finished part's figures to the progress, unless that has been done.
-    pub async fn count(&self, part: u64, figures: &[(&str, u64)]) -> Result<(), QueueError> {
-        self.step("count", (part, figures)).await
+    /// Adds a finished part's totals to the job's, unless that has been done.
+    pub async fn count(&self, part: u64, totals: BatchTotals) -> Result<()> {
+        let figures = [
+            ("games", totals.games),
+            ("rejected", totals.rejected),
+            ("positions", totals.cost.positions),
+            ("cache_hits", totals.cost.cache_hits),
+            ("nodes", totals.cost.nodes.0),
+        ];
+        self.step("count", (part, &figures[..])).await
     }
 
-    pub async fn counted(&self) -> Result<BTreeSet<u64>, QueueError> {
+    pub async fn counted(&self) -> Result<BTreeSet<u64>> {
         self.queues
             .with(|mut connection| async move { connection.smembers(&self.keys[2]).await })
             .await
     }
 
-    /// The progress, and those of `parts` that it does not include.
-    pub async fn progress(&self, parts: &[u64]) -> Result<(Progress, Vec<u64>), QueueError> {
-        self.step("progress", parts).await
+    /// The number of counted parts, their totals, and those of `parts` that are not among them.
+    pub async fn progress(&self, parts: &[u64]) -> Result<(u64, BatchTotals, Vec<u64>)> {
+        let (sums, uncounted): (HashMap<String, u64>, _) = self.step("progress", parts).await?;
+        let sum = |name| sums.get(name).copied().unwrap_or(0);
+        let nodes = Nodes(sum("nodes"));
+        let cost = Cost { positions: sum("positions"), cache_hits: sum("cache_hits"), nodes };
+        let totals = BatchTotals { games: sum("games"), rejected: sum("rejected"), cost };
+        Ok((sum("parts"), totals, uncounted))
     }
 
-    pub async fn delete(&self) -> Result<(), QueueError> {
+    pub async fn delete(&self) -> Result<()> {
         self.queues.with(|mut connection| async move { connection.del(&self.keys[..]).await }).await
     }
 }
@@ -177,10 +176,10 @@ mod tests {
         let mut redis = RedisServer::start();
         let queue = Queues::new(redis.url().parse().unwrap()).of("job");
         for part in [1, 2, 1] {
-            queue.count(part, &[("games", 10)]).await.unwrap();
+            queue.count(part, BatchTotals { games: 10, ..Default::default() }).await.unwrap();
         }
-        let (progress, uncounted) = queue.progress(&[2, 3]).await.unwrap();
-        assert_eq!((progress["parts"], progress["games"], uncounted), (2, 20, vec![3]));
+        let (parts, totals, uncounted) = queue.progress(&[2, 3]).await.unwrap();
+        assert_eq!((parts, totals.games, uncounted), (2, 20, vec![3]));
         redis.restart();
         assert!(queue.counted().await.is_err());
         assert!(queue.counted().await.unwrap().is_empty());

@@ -2,8 +2,10 @@
 
 use plygrid_input::{Bounds, Excess, is_packed, kind_in};
 use plygrid_model::GameKind;
-use tokio::sync::{Semaphore, oneshot};
-use tonic::Status;
+use tokio::sync::oneshot;
+
+use crate::context::Context;
+use crate::error::Result;
 
 /// A month of Lichess is under 300 GB and a seventh of that when packed, by `pzstd -19` with a
 /// window of 8 MiB. Each of the threads that unpack can fill a window, and there are up to 16.
@@ -11,9 +13,6 @@ pub(crate) const JOB_INPUT: Bounds =
     Bounds { bytes: 1 << 40, slack_bytes: 256 << 20, ratio: 200, window_log: 25 };
 /// Of a file that is analysed while its client waits.
 pub(crate) const BATCH_INPUT: Bounds = Bounds { bytes: 128 << 20, ..JOB_INPUT };
-
-/// Each can fill a whole window.
-static INSPECTING: Semaphore = Semaphore::const_new(2);
 
 #[derive(Debug)]
 pub(crate) struct Inspected {
@@ -24,11 +23,13 @@ pub(crate) struct Inspected {
 
 /// Looks into a file, or its start, and refuses one that is beyond `bounds`.
 pub(crate) async fn inspect(
+    context: &Context,
     name: &str,
     bytes: Vec<u8>,
     bounds: Bounds,
-) -> Result<Result<Inspected, Excess>, Status> {
-    let turn = if is_packed(&bytes) { INSPECTING.acquire().await.ok() } else { None };
+) -> Result<Result<Inspected, Excess>> {
+    let turn =
+        if is_packed(&bytes) { context.limits.uploads.inspecting.take().await } else { None };
     let name = name.to_owned();
     while_wanted(move |is_wanted| {
         let _turn = turn;
@@ -43,8 +44,8 @@ pub(crate) async fn inspect(
 /// Runs `work` on a thread, with a way to ask whether this call is still being waited for.
 pub(crate) async fn while_wanted<T: Send + 'static>(
     work: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
-) -> Result<T, Status> {
+) -> Result<T> {
     let (wanted, _waiting) = oneshot::channel::<()>();
     let working = tokio::task::spawn_blocking(move || work(&|| !wanted.is_closed()));
-    working.await.map_err(|panic| Status::internal(panic.to_string()))
+    Ok(working.await?)
 }

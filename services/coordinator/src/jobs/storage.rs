@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, fs, io};
 
+use backon::{ExponentialBuilder, Retryable};
 use futures_util::{StreamExt, TryStreamExt};
 use object_store::aws::AmazonS3Builder;
 use object_store::limit::LimitStore;
@@ -14,15 +15,20 @@ use object_store::local::LocalFileSystem;
 use object_store::path::{Path, PathPart};
 use object_store::{Error, ObjectStore, PutMode, PutPayload, RetryConfig};
 use tokio::sync::Semaphore;
-use tokio::time::sleep;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the storage failed: {0}")]
 pub struct StorageError(String);
 
 impl StorageError {
-    pub fn new(cause: impl fmt::Display) -> Self {
+    fn new(cause: impl fmt::Display) -> Self {
         Self(cause.to_string())
+    }
+}
+
+impl From<StorageError> for crate::error::Error {
+    fn from(error: StorageError) -> Self {
+        Self::internal(error)
     }
 }
 
@@ -40,14 +46,13 @@ impl From<io::Error> for StorageError {
 
 /// Each call to a disk takes a thread, and a thousand jobs may call at once.
 const DISK_CALLS: usize = 8;
-static DISK_WRITES: Semaphore = Semaphore::const_new(DISK_CALLS);
-/// How often a write is tried that S3 keeps finding in conflict with another.
-const CONFLICT_TRIES: u32 = 6;
-const CONFLICT_PAUSE: Duration = Duration::from_millis(50);
+/// The pauses before a write is tried again that S3 has found in conflict with another.
+const AFTER_CONFLICT: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(50)).with_max_times(5);
 
 /// What is directly in a folder.
 #[derive(Debug, Default)]
-pub struct Listing {
+pub(super) struct Listing {
     /// Each with when it was written, in seconds since 1970.
     pub files: BTreeMap<String, i64>,
     pub folders: Vec<String>,
@@ -57,8 +62,8 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 pub struct Storage {
     store: Arc<dyn ObjectStore>,
-    /// The same store, if it is on a disk.
-    local: Option<Arc<LocalFileSystem>>,
+    /// The same store, if it is on a disk, with the turns to write there.
+    local: Option<(Arc<LocalFileSystem>, Arc<Semaphore>)>,
     folder: Path,
     location: String,
 }
@@ -94,10 +99,11 @@ impl Storage {
         let location = std::path::absolute(location)?.display().to_string();
         let store =
             Arc::new(LimitStore::new(Arc::clone(&local) as Arc<dyn ObjectStore>, DISK_CALLS));
-        Ok(Self { store, local: Some(local), folder: Path::default(), location })
+        let local = Some((local, Arc::new(Semaphore::new(DISK_CALLS))));
+        Ok(Self { store, local, folder: Path::default(), location })
     }
 
-    pub fn within(&self, name: &str) -> Self {
+    pub(super) fn within(&self, name: &str) -> Self {
         Self {
             folder: self.path(name),
             location: format!("{}/{name}", self.location),
@@ -105,57 +111,67 @@ impl Storage {
         }
     }
 
-    /// A piece of `name` that is no plain name is escaped, so that none can lead out of the folder.
+    /// A component of `name` that is no plain name is escaped, so that none can lead out of the folder.
     fn path(&self, name: &str) -> Path {
-        let pieces = name.split('/').filter(|piece| !piece.is_empty());
-        pieces.fold(self.folder.clone(), |path, piece| {
-            path.child(PathPart::parse(piece).unwrap_or_else(|_| piece.into()))
+        let components = name.split('/').filter(|component| !component.is_empty());
+        components.fold(self.folder.clone(), |path, component| {
+            path.child(PathPart::parse(component).unwrap_or_else(|_| component.into()))
         })
     }
 
     /// Writes a file durably, unless it exists. Says whether it did: the first writer wins.
-    pub async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool, StorageError> {
+    pub(super) async fn create(&self, name: &str, bytes: Vec<u8>) -> Result<bool, StorageError> {
         let path = self.path(name);
-        if let Some(local) = &self.local {
+        if let Some((local, writers)) = &self.local {
             let file = local.path_to_filesystem(&path)?;
-            let _turn = DISK_WRITES.acquire().await;
+            let _turn = writers.acquire().await;
             let written = tokio::task::spawn_blocking(move || create_on_disk(&file, &bytes)).await;
             return Ok(written.map_err(StorageError::new)??);
         }
         // S3 answers 409 while another write is under way, which may yet fail. `object_store` reports
         // that as it does a file that exists.
         let payload = PutPayload::from(bytes);
-        for attempt in 0..CONFLICT_TRIES {
+        let put = || async {
             match self.store.put_opts(&path, payload.clone(), PutMode::Create.into()).await {
-                Err(Error::AlreadyExists { .. }) if self.size(name).await?.is_some() => {
-                    return Ok(false);
-                }
-                Err(Error::AlreadyExists { .. }) => sleep(CONFLICT_PAUSE * (1 << attempt)).await,
-                written => return Ok(written.map(|_| true)?),
+                Err(conflict @ Error::AlreadyExists { .. }) => match self.store.head(&path).await {
+                    Err(Error::NotFound { .. }) => Err(conflict),
+                    held => held.map(|_| false),
+                },
+                written => written.map(|_| true),
             }
+        };
+        let is_conflict = |error: &Error| matches!(error, Error::AlreadyExists { .. });
+        match put.retry(AFTER_CONFLICT).when(is_conflict).await {
+            Err(error) if is_conflict(&error) => {
+                Err(StorageError::new(format_args!("writes to {self}/{name} keep meeting another")))
+            }
+            written => Ok(written?),
         }
-        Err(StorageError::new(format_args!("writes to {self}/{name} keep meeting another")))
     }
 
     /// Writes a file that can be made again, in place of any that is there.
-    pub async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<(), StorageError> {
+    pub(super) async fn replace(&self, name: &str, bytes: Vec<u8>) -> Result<(), StorageError> {
         Ok(self.store.put(&self.path(name), bytes.into()).await.map(drop)?)
     }
 
-    pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, StorageError> {
+    pub(super) async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, StorageError> {
         let Some(file) = found(self.store.get(&self.path(name)).await)? else { return Ok(None) };
         Ok(Some(file.bytes().await?.into()))
     }
 
-    pub async fn read_range(&self, name: &str, range: Range<u64>) -> Result<Vec<u8>, StorageError> {
+    pub(super) async fn read_range(
+        &self,
+        name: &str,
+        range: Range<u64>,
+    ) -> Result<Vec<u8>, StorageError> {
         Ok(self.store.get_range(&self.path(name), range).await?.into())
     }
 
-    pub async fn size(&self, name: &str) -> Result<Option<u64>, StorageError> {
+    pub(super) async fn size(&self, name: &str) -> Result<Option<u64>, StorageError> {
         Ok(found(self.store.head(&self.path(name)).await)?.map(|meta| meta.size))
     }
 
-    pub async fn list(&self, folder: &str) -> Result<Listing, StorageError> {
+    pub(super) async fn list(&self, folder: &str) -> Result<Listing, StorageError> {
         let listed = self.store.list_with_delimiter(Some(&self.path(folder))).await?;
         let name = |path: &Path| path.filename().unwrap_or_default().to_owned();
         let files = listed
@@ -169,19 +185,19 @@ impl Storage {
     }
 
     /// The size of every file in and below `folder`, by its path from there.
-    pub async fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>, StorageError> {
+    pub(super) async fn sizes(&self, folder: &str) -> Result<BTreeMap<String, u64>, StorageError> {
         let folder = self.path(folder);
         let within = |path: &Path| path.as_ref()[folder.as_ref().len()..].trim_matches('/').into();
         let files = self.store.list(Some(&folder));
         Ok(files.map_ok(|file| (within(&file.location), file.size)).try_collect().await?)
     }
 
-    pub async fn delete(&self, name: &str) -> Result<(), StorageError> {
+    pub(super) async fn delete(&self, name: &str) -> Result<(), StorageError> {
         found(self.store.delete(&self.path(name)).await).map(drop)
     }
 
     /// Deletes every file in and below `folder`.
-    pub async fn clear(&self, folder: &str) -> Result<(), StorageError> {
+    pub(super) async fn clear(&self, folder: &str) -> Result<(), StorageError> {
         let files = self.store.list(Some(&self.path(folder))).map_ok(|file| file.location);
         let files: Vec<_> = files.collect().await;
         let mut deleted = self.store.delete_stream(futures_util::stream::iter(files).boxed());

@@ -1,0 +1,214 @@
+//! The batch loop against the real scheduler and a scripted worker, on a paused clock.
+
+use futures_util::stream;
+use plygrid_api::BatchSettings;
+use plygrid_cache::Cache;
+use plygrid_chess::{Mainline, move_text, read_position};
+use plygrid_model::{Effort, Evaluation, Found, Line, Nodes, Score, Search, Work};
+use shakmaty::Position as _;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::*;
+use crate::scheduler::tests::engine;
+use crate::scheduler::{self, Failure, Outcome, WorkerSpec};
+
+const SECOND: Duration = Duration::from_secs(1);
+
+/// A game of one position, whose kings tell the worker what to do.
+#[derive(Clone, Copy)]
+enum Game {
+    Quick,
+    /// Takes a minute.
+    Slow,
+    Crashing,
+    Unreadable,
+}
+use Game::*;
+
+const SLOW_KING: &str = "1k6/";
+const CRASHING_KING: &str = "2k5/";
+
+impl Submission for Mainline {
+    /// Whether it was analysed.
+    type Outcome = bool;
+
+    fn played(&self) -> Cow<'_, Position> {
+        Cow::Owned(self.clone().into())
+    }
+
+    fn outcome(self, answer: Answer, _: &Analyser) -> bool {
+        matches!(answer, Answer::Analysed(..))
+    }
+}
+
+/// The `number` makes each position differ, so that none is answered with another's search.
+fn entry((number, game): (usize, Game)) -> Result<Entry<Mainline>> {
+    let king = match game {
+        Quick => "k7/",
+        Slow => SLOW_KING,
+        Crashing => CRASHING_KING,
+        Unreadable => return Ok(Entry::Settled(false)),
+    };
+    let on_file = |piece, file| format!("{}{piece}{}", "1".repeat(file), "1".repeat(7 - file));
+    let mut ranks = vec!["8".to_owned(); 6];
+    ranks[number % 5] = on_file('R', 3 + number / 5 % 5);
+    let board = format!("{king}{}/{}", ranks.join("/"), on_file('K', number / 25));
+    let start = read_position(&format!("{board} w - - 0 1"), false);
+    Ok(Entry::Open(Mainline::parse(start.unwrap(), &[""; 0]).unwrap()))
+}
+
+async fn search(Search { position, .. }: &Search) -> Outcome {
+    if position.fen.starts_with(CRASHING_KING) {
+        return Err(Failure::Task("it crashed".to_owned()));
+    }
+    sleep(if position.fen.starts_with(SLOW_KING) { 60 * SECOND } else { SECOND }).await;
+    let best = read_position(&position.fen, false).unwrap().legal_moves()[0];
+    let lines = vec![Line { score: Score::Cp(0), pv: vec![move_text(best)] }];
+    Ok(Found::Evaluations(vec![Evaluation { depth: 1, nodes: Nodes(1), lines }]))
+}
+
+/// It leaves when the handle is dropped.
+async fn worker(context: &Context, slots: u32) -> AbortOnDropHandle<()> {
+    let (name, pool, engines) = (String::new(), String::new(), vec![engine("stockfish")]);
+    let spec = WorkerSpec { name, pool, slots, has_spare: false, engines };
+    let (link, mut orders) = context.scheduler.join(spec).await.unwrap();
+    let link = Arc::new(link);
+    AbortOnDropHandle::new(tokio::spawn(async move {
+        let mut tasks = JoinSet::new();
+        while let Some(order) = orders.recv().await {
+            if let scheduler::Order::Assign { task, work, .. } = order {
+                let link = Arc::clone(&link);
+                tasks.spawn(async move {
+                    let Work::Run(searches) = &*work else { panic!("{work:?} is no run") };
+                    link.report(task, search(&searches[0]).await).await
+                });
+            }
+        }
+    }))
+}
+
+struct Fixture {
+    context: Context,
+    worker: Option<AbortOnDropHandle<()>>,
+    batch: Batch<Mainline>,
+}
+
+impl Fixture {
+    async fn new(slots: u32, order: Order, games: &[&[Game]]) -> Self {
+        let context = Context::start(Cache::off(), CancellationToken::new());
+        let worker = Some(worker(&context, slots).await);
+        let mut settings = BatchSettings::default();
+        settings.effort = Effort::Even;
+        let analyser = Analyser::open(&context, &"".into(), &settings, None).await.unwrap();
+        let entries = stream::iter(games.concat().into_iter().enumerate().map(entry));
+        let batch = Batch::new(&context, Arc::new(analyser), entries, order);
+        Self { context, worker, batch }
+    }
+
+    /// The events that come before the batch ends or `time` is up.
+    async fn run_for(&mut self, time: Duration) -> Result<Vec<Event<bool>>> {
+        let mut events = Vec::new();
+        let running = async {
+            while let Some(event) = self.batch.next().await? {
+                events.push(event);
+            }
+            Ok::<_, Error>(())
+        };
+        timeout(time, running).await.unwrap_or(Ok(()))?;
+        Ok(events)
+    }
+
+    /// Each game's index, and whether it was analysed.
+    async fn outcomes(&mut self) -> Result<Vec<(u64, bool)>> {
+        let outcome = |event| match event {
+            Event::Finished { index, outcome } => Some((index, outcome)),
+            _ => None,
+        };
+        Ok(self.run_for(3600 * SECOND).await?.into_iter().filter_map(outcome).collect())
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn games_come_back_as_they_finish_or_in_their_order() {
+    let games: &[&[Game]] = &[&[Slow, Unreadable, Quick]];
+    let outcomes = Fixture::new(2, Order::AsFinished, games).await.outcomes().await;
+    assert_eq!(outcomes.unwrap(), [(1, false), (2, true), (0, true)]);
+    let outcomes = Fixture::new(2, Order::AsSubmitted, games).await.outcomes().await;
+    assert_eq!(outcomes.unwrap(), [(0, true), (1, false), (2, true)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_games_under_way_follow_the_size_of_the_fleet() {
+    let mut fixture = Fixture::new(1, Order::AsFinished, &[&[Slow; 50]]).await;
+    fixture.run_for(SECOND).await.unwrap();
+    assert_eq!((fixture.batch.counts().submitted(), fixture.batch.window()), (6, 24));
+    let _more = worker(&fixture.context, 7).await;
+    fixture.run_for(SECOND).await.unwrap();
+    assert_eq!((fixture.batch.counts().submitted(), fixture.batch.window()), (20, 80));
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_more_than_a_window_of_games_waits_behind_a_slow_one() {
+    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[&[Slow], &[Quick; 80]]).await;
+    fixture.run_for(59 * SECOND).await.unwrap();
+    let counts = fixture.batch.counts();
+    assert_eq!((counts.submitted(), counts.finished(), fixture.batch.window()), (32, 31, 32));
+    assert_eq!(fixture.outcomes().await.unwrap(), Vec::from_iter((0..81).map(|n| (n, true))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_says_when_its_last_worker_leaves_and_goes_on_with_the_next() {
+    let mut fixture = Fixture::new(1, Order::AsFinished, &[&[Slow]]).await;
+    let notice = |text: &str| [Event::Notice(text.to_owned())];
+    fixture.worker = None;
+    let events = fixture.run_for(600 * SECOND).await.unwrap();
+    assert_eq!(events, notice("no worker offers stockfish any more; waiting for one"));
+    fixture.worker = Some(worker(&fixture.context, 1).await);
+    assert_eq!(fixture.run_for(SECOND).await.unwrap(), notice("a worker offers stockfish again"));
+    assert_eq!(fixture.outcomes().await.unwrap(), [(0, true)]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn progress_is_reported_only_when_there_is_some() {
+    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[&[Slow, Quick]]).await;
+    assert_eq!(fixture.run_for(59 * SECOND).await.unwrap(), [Event::Progress { positions: 1 }]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn ten_failures_in_a_row_end_a_batch_and_only_an_analysed_game_breaks_the_row() {
+    let nine = &[Crashing; 9];
+    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[nine, &[Quick], nine]).await;
+    assert_eq!(fixture.outcomes().await.unwrap().len(), 19);
+    assert!(fixture.batch.failures().len() == 9 && fixture.batch.check_any_analysed().is_ok());
+
+    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[nine, &[Unreadable, Crashing]]).await;
+    assert_eq!(
+        fixture.outcomes().await.unwrap_err().to_string(),
+        "giving up after 10 games in a row: the engine failed 3 times: it crashed"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_without_an_analysed_game_is_an_error_only_if_the_engine_failed() {
+    for (games, is_error) in [([Unreadable, Crashing], true), ([Unreadable, Unreadable], false)] {
+        let mut fixture = Fixture::new(1, Order::AsSubmitted, &[&games]).await;
+        assert_eq!(fixture.outcomes().await.unwrap(), [(0, false), (1, false)]);
+        assert_eq!(fixture.batch.check_any_analysed().is_err(), is_error);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn dropping_a_batch_cancels_its_tasks() {
+    let mut fixture = Fixture::new(2, Order::AsFinished, &[&[Slow; 5]]).await;
+    fixture.run_for(SECOND).await.unwrap();
+    let tasks = async || {
+        let loads = fixture.context.scheduler.census().await.unwrap().loads;
+        loads.values().map(|load| load.running + load.waiting).sum::<usize>()
+    };
+    assert_eq!(tasks().await, 5);
+    drop(fixture.batch);
+    sleep(SECOND).await;
+    assert_eq!(tasks().await, 0);
+}

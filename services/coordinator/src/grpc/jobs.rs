@@ -1,0 +1,115 @@
+//! `JobService`.
+
+use std::sync::Arc;
+
+use futures_util::stream::{self, StreamExt};
+use plygrid_api::convert::InvalidField;
+use plygrid_api::v1;
+use plygrid_api::v1::job_service_server::JobService;
+use plygrid_records::Table;
+use tonic::{Request, Response, Status};
+
+use super::{Responses, caller};
+use crate::jobs::{Job, JobSpec, part_format};
+use crate::services::Services;
+
+/// A part is sent in messages of this size.
+const MESSAGE_BYTES: usize = 1 << 20;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+#[derive(Debug)]
+pub(super) struct JobApi(pub Services);
+
+impl JobApi {
+    async fn job<T>(&self, request: &Request<T>, id: &str) -> Result<Arc<Job>, Status> {
+        Ok(self.0.jobs()?.get(&caller(request)?, id).await?)
+    }
+}
+
+#[tonic::async_trait]
+impl JobService for JobApi {
+    type FetchPartStream = Responses<v1::FetchPartResponse>;
+
+    async fn create_job(
+        &self,
+        request: Request<v1::CreateJobRequest>,
+    ) -> Reply<v1::CreateJobResponse> {
+        let caller = caller(&request)?;
+        let v1::CreateJobRequest { key, spec } = request.into_inner();
+        // The reader's version is not a client's to say, so no value of it is refused.
+        let spec =
+            JobSpec::decode(v1::JobSpec { reader_version: 0, ..spec.unwrap_or_default() }.into())?;
+        let job = self.0.jobs()?.create(&caller, &key, spec).await?;
+        Ok(Response::new(v1::CreateJobResponse { job: Some(job.into()) }))
+    }
+
+    async fn upload_chunk(
+        &self,
+        request: Request<v1::UploadChunkRequest>,
+    ) -> Reply<v1::UploadChunkResponse> {
+        let caller = caller(&request)?;
+        let v1::UploadChunkRequest { id, number, chunk } = request.into_inner();
+        let job = self.0.jobs()?.get(&caller, &id).await?;
+        let chunk = chunk.ok_or_else(|| InvalidField::missing("chunk"))?;
+        job.accept_chunk(&caller, number, chunk.into()).await?;
+        Ok(Response::new(v1::UploadChunkResponse {}))
+    }
+
+    async fn get_job(&self, request: Request<v1::GetJobRequest>) -> Reply<v1::GetJobResponse> {
+        let job = self.job(&request, &request.get_ref().id).await?.status().await;
+        Ok(Response::new(v1::GetJobResponse { job: Some(job.into()) }))
+    }
+
+    async fn list_jobs(
+        &self,
+        request: Request<v1::ListJobsRequest>,
+    ) -> Reply<v1::ListJobsResponse> {
+        let jobs = self.0.jobs()?.list(&caller(&request)?).await?;
+        Ok(Response::new(v1::ListJobsResponse { jobs: jobs.into_iter().map(Into::into).collect() }))
+    }
+
+    async fn cancel_job(
+        &self,
+        request: Request<v1::CancelJobRequest>,
+    ) -> Reply<v1::CancelJobResponse> {
+        let job = self.job(&request, &request.get_ref().id).await?.cancel().await?;
+        Ok(Response::new(v1::CancelJobResponse { job: Some(job.into()) }))
+    }
+
+    async fn pause_job(
+        &self,
+        request: Request<v1::PauseJobRequest>,
+    ) -> Reply<v1::PauseJobResponse> {
+        let job = self.job(&request, &request.get_ref().id).await?.pause().await?;
+        Ok(Response::new(v1::PauseJobResponse { job: Some(job.into()) }))
+    }
+
+    async fn resume_job(
+        &self,
+        request: Request<v1::ResumeJobRequest>,
+    ) -> Reply<v1::ResumeJobResponse> {
+        let job = self.job(&request, &request.get_ref().id).await?.resume().await?;
+        Ok(Response::new(v1::ResumeJobResponse { job: Some(job.into()) }))
+    }
+
+    async fn fetch_part(
+        &self,
+        request: Request<v1::FetchPartRequest>,
+    ) -> Reply<Self::FetchPartStream> {
+        let v1::FetchPartRequest { id, number, format, table, partial } = request.get_ref();
+        let job = self.job(&request, id).await?;
+        let mut bytes = job.part(*number, *partial).await?;
+        if !format.is_empty() {
+            let format = part_format(format, job.settings().game)?;
+            let (tables, _) = job.render(*number, bytes, format).await?;
+            let wanted = if table.is_empty() { Table::Moves.name() } else { table };
+            let found = tables.into_iter().find(|(table, _)| table.name() == wanted);
+            (_, bytes) =
+                found.ok_or_else(|| InvalidField::new("table", "the format has no such table"))?;
+        }
+        let message = |data: &[u8]| v1::FetchPartResponse { data: data.to_vec() };
+        let messages = Vec::from_iter(bytes.chunks(MESSAGE_BYTES).map(message));
+        Ok(Response::new(stream::iter(messages).map(Ok).boxed()))
+    }
+}

@@ -1,0 +1,216 @@
+//! The stored format of a job's files, which is that of the messages in `jobs.proto`.
+//!
+//! The gRPC adapter uses the same conversions. Nothing else about jobs knows protobuf.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use plygrid_api::convert::InvalidField;
+use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, JobSize, JobStatus, PinnedEngine, v1};
+use plygrid_input::{Filter, Selection};
+use plygrid_records::part::GAMES_IN_A_PART;
+use plygrid_records::{ExistingEvals, ReaderVersion};
+use prost::{DecodeError, Message};
+
+use super::chunks::Chunk;
+use super::ending::Ending;
+use super::segments::Segment;
+use super::spec::{JobSpec, part_format};
+use crate::batch::BatchSpec;
+
+/// A value that is stored as one message.
+pub(super) trait Stored: From<Self::Message> + Into<Self::Message> {
+    type Message: Message + Default;
+
+    fn encode(self) -> Vec<u8> {
+        self.into().encode_to_vec()
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Self::Message::decode(bytes).map(Self::from)
+    }
+}
+
+macro_rules! stored_as {
+    ($($value:ty => $message:ty,)*) => { $(impl Stored for $value { type Message = $message; })* };
+}
+
+stored_as! {
+    EncodedSpec => v1::JobSpec,
+    PinnedEngine => v1::Engine,
+    JobSize => v1::JobSize,
+    Ending => v1::Job,
+    JobStatus => v1::Job,
+    Chunk => v1::Chunk,
+    BatchTotals => v1::BatchTotals,
+    Segment => SegmentMessage,
+}
+
+#[derive(Message)]
+pub(super) struct SegmentMessage {
+    #[prost(bytes, tag = "1")]
+    games: Vec<u8>,
+    #[prost(message, optional, tag = "2")]
+    cost: Option<v1::Cost>,
+}
+
+impl From<Segment> for SegmentMessage {
+    fn from(Segment { games, cost }: Segment) -> Self {
+        Self { games, cost: Some(cost.into()) }
+    }
+}
+
+impl From<SegmentMessage> for Segment {
+    fn from(SegmentMessage { games, cost }: SegmentMessage) -> Self {
+        Self { games, cost: cost.unwrap_or_default().into() }
+    }
+}
+
+impl From<Ending> for v1::Job {
+    fn from(Ending { state, reason }: Ending) -> Self {
+        Self { state: state as i32, reason, ..Self::default() }
+    }
+}
+
+impl From<v1::Job> for Ending {
+    fn from(job: v1::Job) -> Self {
+        let JobStatus { state, reason, .. } = job.into();
+        Self { state, reason }
+    }
+}
+
+impl From<Chunk> for v1::Chunk {
+    fn from(Chunk { file, data, zstd, last }: Chunk) -> Self {
+        Self { file, data, zstd, last }
+    }
+}
+
+impl From<v1::Chunk> for Chunk {
+    fn from(v1::Chunk { file, data, zstd, last }: v1::Chunk) -> Self {
+        Self { file, data, zstd, last }
+    }
+}
+
+impl JobSpec {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        v1::JobSpec::from(self).encode_to_vec()
+    }
+
+    pub(crate) fn decode(spec: EncodedSpec) -> Result<Self, InvalidField> {
+        decode_spec(spec.into()).map_err(|error| error.within("spec"))
+    }
+}
+
+impl From<&JobSpec> for v1::JobSpec {
+    fn from(spec: &JobSpec) -> Self {
+        let BatchSpec { name, settings, selection, existing_evals } = &spec.batch;
+        let Filter { players, min_rating, max_rating, since, until } = selection.filter.clone();
+        Self {
+            name: name.clone(),
+            settings: Some(settings.into()),
+            stored_files: spec.stored_files.clone(),
+            format: spec.format.name().to_owned(),
+            selection: Some(v1::Selection {
+                encoding: text(selection.encoding),
+                max_games: selection.max_games,
+                players,
+                min_rating,
+                max_rating,
+                since: text(since),
+                until: text(until),
+            }),
+            keep_existing_evals: *existing_evals == ExistingEvals::Keep,
+            games_in_a_part: spec.games_in_a_part as u32,
+            input_digest: spec.input_digest.clone(),
+            owner: spec.owner.to_string(),
+            reader_version: selection.version.number(),
+        }
+    }
+}
+
+fn decode_spec(message: v1::JobSpec) -> Result<JobSpec, InvalidField> {
+    let settings = BatchSettings::try_from(message.settings.unwrap_or_default())?;
+    let game = settings.game;
+    let version = ReaderVersion::from_number(message.reader_version)
+        .map_err(|cause| InvalidField::new("reader_version", cause))?;
+    let selection = decode_selection(message.selection.unwrap_or_default())
+        .map_err(|error| error.within("selection"))?;
+    let existing_evals =
+        if message.keep_existing_evals { ExistingEvals::Keep } else { ExistingEvals::Replace };
+    let selection = Selection { version, ..selection };
+    let mut spec = JobSpec {
+        stored_files: message.stored_files,
+        input_digest: message.input_digest,
+        owner: message.owner.into(),
+        ..JobSpec::new(BatchSpec { name: message.name, settings, selection, existing_evals })
+    };
+    if !message.format.is_empty() {
+        spec.format = part_format(&message.format, game)?;
+    }
+    match u64::from(message.games_in_a_part) {
+        0 => {}
+        games @ ..=GAMES_IN_A_PART => spec.games_in_a_part = games,
+        _ => return Err(InvalidField::new("games_in_a_part", format!("over {GAMES_IN_A_PART}"))),
+    }
+    // Jobs read the storage for their users, but not each other's files.
+    let is_ours = |file: &&String| file.split('/').find(|part| !part.is_empty()) == Some("jobs");
+    match spec.stored_files.iter().find(is_ours) {
+        Some(file) => Err(InvalidField::new("stored_files", format!("{file} is inside jobs/"))),
+        None => Ok(spec),
+    }
+}
+
+fn decode_selection(message: v1::Selection) -> Result<Selection, InvalidField> {
+    let v1::Selection { encoding, max_games, players, min_rating, max_rating, since, until } =
+        message;
+    let (since, until) = (optional("since", &since)?, optional("until", &until)?);
+    let filter = Filter { players, min_rating, max_rating, since, until };
+    let encoding = optional("encoding", &encoding)?;
+    Ok(Selection { encoding, max_games, filter, ..Selection::default() })
+}
+
+fn text(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<T>, InvalidField> {
+    let parsed = (!text.is_empty()).then(|| text.parse()).transpose();
+    parsed.map_err(|cause| InvalidField::new(field, cause))
+}
+
+/// One client names the limit and another leaves it to the default, and an earlier release with
+/// another reader may have made the job.
+pub(super) fn is_same_request(one: &JobSpec, other: &JobSpec) -> bool {
+    let spelt_out = |spec: &JobSpec| {
+        let mut message = v1::JobSpec { reader_version: 0, ..spec.into() };
+        message.settings.get_or_insert_default().limit = Some(spec.batch.settings.limit.into());
+        message
+    };
+    spelt_out(one) == spelt_out(other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A spec that is stored and cannot be read back would be a job that nobody can cancel.
+    #[test]
+    fn whatever_spec_is_accepted_is_read_back_as_the_same_request() {
+        for (game, first_ply, last_ply) in [("", 0, 0), ("go", 3, 9), ("chess", 90_000, u32::MAX)] {
+            let settings =
+                v1::BatchSettings { game: game.into(), first_ply, last_ply, ..Default::default() };
+            let selection = v1::Selection {
+                encoding: "cp1251".into(),
+                since: "2021.06".into(),
+                until: "2022".into(),
+                ..Default::default()
+            };
+            let (settings, selection) = (Some(settings), Some(selection));
+            let spec = v1::JobSpec { settings, selection, ..Default::default() };
+            let spec = decode_spec(spec).unwrap();
+            let read = decode_spec((&spec).into()).unwrap();
+            assert_eq!(read.batch.selection, spec.batch.selection);
+            assert!(is_same_request(&read, &spec), "{read:?} {spec:?}");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Leases a job's parts one after another, analyses them and stores the results.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::BackoffBuilder;
+use plygrid_api::{BACKOFF, Cost, JobSize, JobState, PinnedEngine};
+use tokio::time::{sleep, timeout};
+use tracing::Instrument;
+use tracing::field::Empty;
+
+use super::encoding::Stored;
+use super::files::{self, numbered};
+use super::job::{Job, JobTask};
+use super::queue::Lease;
+use super::{ending, output, part, progress};
+use crate::batch::{Analyser, games_in_flight};
+use crate::error::{Error, Result};
+use crate::scheduler::Offer;
+
+/// How many parts of one job may be under way. Runners beyond the second wait for a large fleet.
+pub(super) const MAX_RUNNERS: usize = 32;
+/// How often a runner without parts looks for those that another coordinator has cut.
+const LOOK_FOR_INPUT_EVERY: Duration = Duration::from_secs(30);
+
+/// What a job has left to do.
+enum Remaining {
+    Nothing,
+    Parts,
+    /// All the parts so far are done, and the input goes on.
+    Input,
+}
+
+pub(super) async fn run(job: &Arc<Job>, runner: usize) -> Result<()> {
+    wait_until_needed(job, runner).await?;
+    // Boxed, so that the many runners that are never needed stay small.
+    Box::pin(work(job, runner)).await
+}
+
+async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
+    let task = JobTask::Runner(runner);
+    let holder = format!("{:016x}-{runner}", job.jobs.instance);
+    let lapse = job.jobs.settings.lease;
+    let mut changed = job.changed.subscribe();
+    let mut idle = BACKOFF.build();
+    loop {
+        wait_until_needed(job, runner).await?;
+        let mut lease = job.queue.claim(&holder, lapse).await?;
+        let mut pause = idle.next().unwrap_or(LOOK_FOR_INPUT_EVERY);
+        if lease.is_none() {
+            match reconcile(job).await? {
+                Remaining::Nothing => return ending::end(job, JobState::Done, "").await,
+                Remaining::Parts => lease = job.queue.claim(&holder, lapse).await?,
+                Remaining::Input => pause = LOOK_FOR_INPUT_EVERY,
+            }
+        }
+        let Some(lease) = lease else {
+            job.memory().errors.remove(&task);
+            let _ = timeout(pause, changed.changed()).await;
+            continue;
+        };
+        idle = BACKOFF.build();
+        let span = tracing::info_span!(parent: None, "part", job = job.id, part = lease.part, trace_id = Empty);
+        let finishing = Box::pin(finish_part(job, task, lease.part));
+        let finished = tokio::select! {
+            finished = finishing.instrument(job.trace.adopt(span)) => finished.map(|()| true),
+            () = hold(job, &lease) => Ok(false),
+        };
+        job.memory().under_way.remove(&task);
+        if finished? {
+            progress::count(job, lease.part).await?;
+            job.files.storage.clear(&numbered(files::SEGMENTS, lease.part)).await?;
+            job.queue.release(&lease).await?;
+        }
+    }
+}
+
+/// A runner is needed while those before it cannot fill the fleet. One more is always at work, so
+/// that its part fills the fleet while another part's last games finish.
+async fn wait_until_needed(job: &Job, runner: usize) -> Result<()> {
+    let games_before = runner.saturating_sub(1) * job.spec.games_in_a_part as usize;
+    let is_needed = |offers: &Vec<Offer>| {
+        let slots = offers.iter().map(|offer| offer.slots).max().unwrap_or(0);
+        games_before == 0 || (slots > 0 && games_in_flight(slots) > games_before)
+    };
+    let mut offers = job.context().scheduler.offers();
+    if !is_needed(&offers.borrow()) {
+        job.memory().errors.remove(&JobTask::Runner(runner));
+    }
+    offers.wait_for(is_needed).await.map(drop).map_err(Error::internal)
+}
+
+/// Makes the queue agree with the storage, whatever Redis has lost.
+async fn reconcile(job: &Job) -> Result<Remaining> {
+    let size = job.files.read::<JobSize>(files::SIZE).await?;
+    let input = job.files.numbers(files::INPUT).await?;
+    let done = job.files.numbers(files::DONE).await?;
+    if size.is_some_and(|size| done.len() as u64 == size.parts) {
+        return Ok(Remaining::Nothing);
+    }
+    progress::count_missing(job, &done).await?;
+    let open = Vec::from_iter(input.difference(&done).copied());
+    job.queue.add(&open).await?;
+    Ok(if open.is_empty() { Remaining::Input } else { Remaining::Parts })
+}
+
+/// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
+/// storage takes only the first result anyway.
+async fn hold(job: &Job, lease: &Lease) {
+    loop {
+        sleep(job.jobs.settings.lease / 3).await;
+        if job.queue.renew(lease).await.is_ok_and(|ours| !ours) {
+            return;
+        }
+    }
+}
+
+/// Every step can have been taken before, by a coordinator that died or by one that still lives.
+async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
+    let engine = pinned_engine(job).await?;
+    let name = numbered(files::RESULTS, part);
+    let mut cost = Cost::default();
+    if !job.files.has(&name).await? {
+        let games = part::analyse(job, task, part, analyser(job, engine).await?).await?;
+        cost = games.cost;
+        job.files.create(&name, games.into_part()?).await?;
+    }
+    output::publish(job, part, cost).await
+}
+
+async fn pinned_engine(job: &Job) -> Result<PinnedEngine> {
+    if !job.files.has(files::ENGINE).await? {
+        let settings = job.settings();
+        let (name, identity) = (&settings.engine, settings.identity.as_ref());
+        let chosen = job.context().engines.choose(settings.skill(), name, identity, None).await?;
+        job.files.create(files::ENGINE, PinnedEngine::from(chosen).encode()).await?;
+    }
+    job.files.require(files::ENGINE).await
+}
+
+async fn analyser(job: &Job, engine: PinnedEngine) -> Result<Arc<Analyser>> {
+    let mut shared = job.analyser.lock().await;
+    if let Some(analyser) = shared.upgrade() {
+        return Ok(analyser);
+    }
+    let mut settings = job.settings().clone();
+    (settings.engine, settings.identity) = (engine.name, Some(engine.id));
+    let analyser = Arc::new(Analyser::open(job.context(), &job.spec.owner, &settings, None).await?);
+    job.memory().analysis = analyser.progress.clone();
+    *shared = Arc::downgrade(&analyser);
+    Ok(analyser)
+}

@@ -1,0 +1,148 @@
+//! A job's status, as the storage and Redis give it, and its demand for slots.
+
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use plygrid_api::{JobState, JobStatus};
+use tokio::time::timeout;
+
+use super::ending::{self, Ending};
+use super::upload::Upload;
+use super::{Job, files, progress};
+use crate::error::Result;
+use crate::pools::SlotDemand;
+
+/// A scrape or an autoscaler must get its answer even while the storage hangs.
+const SCRAPE_PATIENCE: Duration = Duration::from_secs(2);
+/// However many of them ask, the storage is read no more often than this.
+const RECENT: Duration = Duration::from_secs(1);
+const STALLED_UPLOAD: &str = "its upload has stalled; submit the same again to go on";
+
+impl Job {
+    /// The status for users. Whatever cannot be read is as it was last time, and is the reason.
+    pub async fn status(&self) -> JobStatus {
+        self.status_and_demand().await.0
+    }
+
+    /// The status for monitoring, and the slots that the games which have not been begun could use.
+    pub(super) async fn recent_status(&self) -> (JobStatus, Option<SlotDemand>) {
+        let last_demand = match self.memory().recent_status.clone() {
+            Some((time, status, demand)) if time.elapsed() < RECENT => return (status, demand),
+            last => last.and_then(|(_, _, demand)| demand),
+        };
+        let read = timeout(SCRAPE_PATIENCE, self.status_and_demand()).await;
+        let mut memory = self.memory();
+        let (status, demand) = read.unwrap_or_else(|_| {
+            let mut status = memory.stored_status.clone();
+            status.state = JobState::Paused;
+            status.reason = "the storage or Redis is slow to answer".to_owned();
+            memory.progress.unwrap_or_default().fill_in(&mut status);
+            (status, last_demand)
+        });
+        memory.recent_status = Some((Instant::now(), status.clone(), demand.clone()));
+        (status, demand)
+    }
+
+    /// What the files alone say: whether the job has ended or a user has paused it. One that is
+    /// only about to end has its last state, but does not expire yet.
+    pub(super) async fn stored_status(&self) -> Result<JobStatus> {
+        let present = self.files.storage.list("").await?.files;
+        let created = *present.get(files::SPEC).ok_or_else(|| self.files.lost(files::SPEC))?;
+        if let Some(ended) = present.get(files::ENDED) {
+            self.memory().has_ended = true;
+            let expires = Some(ended.saturating_add_unsigned(self.jobs.settings.keep.as_secs()));
+            return Ok(JobStatus { expires, ..self.files.require(files::ENDED).await? });
+        }
+        let mut status =
+            JobStatus { created, next_chunk: None, ..self.memory().stored_status.clone() };
+        if status.engine.is_none() && present.contains_key(files::ENGINE) {
+            status.engine = Some(self.files.require(files::ENGINE).await?);
+        }
+        if status.size.is_none() && present.contains_key(files::SIZE) {
+            status.size = Some(self.files.require(files::SIZE).await?);
+        }
+        let mut upload = Upload::whole();
+        if self.spec.stored_files.is_empty() && !present.contains_key(files::UPLOADED) {
+            upload = Upload::read(self, &present).await?;
+            // The last chunk counts only with the mark that follows it, so it is asked for again.
+            status.next_chunk = Some(upload.chunks.saturating_sub(1));
+        }
+        self.upload.send_if_modified(|known| known.advance(upload));
+        (status.state, status.reason) = if present.contains_key(files::ENDING) {
+            let Ending { state, reason } = self.files.require(files::ENDING).await?;
+            (state, reason)
+        } else if present.contains_key(files::PAUSED) {
+            (JobState::Paused, "a user has paused it".to_owned())
+        } else {
+            (JobState::Running, String::new())
+        };
+        self.memory().stored_status = status.clone();
+        Ok(status)
+    }
+
+    /// The stored status, with the progress brought up to date. No end is shown before its figures.
+    async fn refreshed_status(&self) -> Result<JobStatus> {
+        let counting = self.closing.read().await;
+        let status = self.stored_status().await?;
+        match status.state {
+            _ if status.has_ended() => Ok(status),
+            JobState::Running | JobState::Paused => progress::refresh(self).await.map(|()| status),
+            _ => {
+                drop(counting);
+                ending::complete(self).await?;
+                self.stored_status().await
+            }
+        }
+    }
+
+    async fn status_and_demand(&self) -> (JobStatus, Option<SlotDemand>) {
+        let (mut status, unreadable) = match self.refreshed_status().await {
+            Ok(status) if status.has_ended() => return (status, None),
+            Ok(status) => (status, None),
+            Err(error) => (self.memory().stored_status.clone(), Some(error.to_string())),
+        };
+        let memory = self.memory();
+        memory.progress.unwrap_or_default().fill_in(&mut status);
+        let unsaved: u64 = memory.under_way.values().map(|part| part.finished()).sum();
+        status.games_under_way = unsaved as f64 + memory.analysis.unfinished_games();
+
+        let settings = self.settings();
+        let engines = &self.context().engines;
+        let (name, identity) = match &status.engine {
+            Some(pinned) => (&pinned.name, Some(&pinned.id)),
+            None => (&settings.engine, settings.identity.as_ref()),
+        };
+        let demand = (unreadable.is_none() && status.state == JobState::Running).then(|| {
+            let cut = memory.parts_cut * self.spec.games_in_a_part;
+            let known = status.size.map_or(cut, |size| size.games);
+            let begun: u64 = memory.under_way.values().map(|part| part.begun()).sum();
+            SlotDemand {
+                engine: engines.wanted(settings.skill(), name, identity),
+                slots: known.saturating_sub(status.games_done + begun) * settings.tasks_in_a_game(),
+            }
+        });
+
+        let is_starved = memory.under_way.is_empty() && self.is_upload_stalled();
+        let obstacle = unreadable
+            .or_else(|| is_starved.then(|| STALLED_UPLOAD.to_owned()))
+            .or_else(|| Some(engines.find(settings.skill(), name, identity).err()?.message))
+            .or_else(|| memory.errors.values().next().cloned());
+        if let Some(reason) = obstacle.filter(|_| status.state != JobState::Paused) {
+            (status.state, status.reason) = (JobState::Paused, reason);
+        }
+        (status, demand)
+    }
+}
+
+/// How long ago a time in seconds since 1970 was, at least.
+pub(super) fn since(time: i64) -> Duration {
+    Duration::from_secs(now().saturating_sub(time).try_into().unwrap_or(0))
+}
+
+/// How long it is until such a time.
+pub(super) fn until(time: i64) -> Duration {
+    Duration::from_secs(time.saturating_sub(now()).try_into().unwrap_or(0))
+}
+
+fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+}
