@@ -1,9 +1,9 @@
 //! Chess moves and positions, spelt out for a viewer that knows no rules.
 
-use plygrid_chess::{Mainline, Ply, resolve, to_fen};
-use plygrid_model::MoveText;
+use plygrid_chess::{Mainline, Ply, resolve, side_to_move, to_fen};
+use plygrid_model::{MoveText, Side};
 use serde::Serialize;
-use shakmaty::{Chess, Color, Position};
+use shakmaty::{Chess, Position};
 use utoipa::ToSchema;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -25,7 +25,7 @@ impl Diagram {
 pub struct Step {
     /// As a score sheet counts.
     pub number: u32,
-    pub side: &'static str,
+    pub side: Side,
     pub san: String,
     /// `0000` is a pass.
     #[schema(value_type = String)]
@@ -37,7 +37,7 @@ pub struct Step {
 impl Step {
     /// Plays a ply that is legal in `position`.
     pub fn play(position: &mut Chess, ply: Ply) -> Self {
-        let (number, side) = (position.fullmoves().get(), side(position.turn()));
+        let (number, side) = (position.fullmoves().get(), side_to_move(position));
         let (san, uci) = (ply.san(position), ply.uci(position.castles().mode()));
         ply.play(position);
         Self { number, side, san, uci, after: Diagram::of(position) }
@@ -53,10 +53,6 @@ impl Step {
     }
 }
 
-fn side(colour: Color) -> &'static str {
-    colour.fold_wb("white", "black")
-}
-
 pub(crate) fn san(position: &Chess, line: &[MoveText]) -> Vec<String> {
     Step::along(position, line).map(|step| step.san).collect()
 }
@@ -66,7 +62,7 @@ pub(crate) fn san(position: &Chess, line: &[MoveText]) -> Vec<String> {
 pub struct Board {
     start: Diagram,
     played: Vec<Step>,
-    turn: &'static str,
+    turn: Side,
     #[schema(inline)]
     ending: Option<Ending>,
     /// Castling is `e1g1`, or king takes rook in Chess960.
@@ -89,7 +85,7 @@ impl Board {
         Self {
             start: Diagram::of(game.start()),
             played,
-            turn: side(position.turn()),
+            turn: side_to_move(&position),
             ending: legal.is_empty().then_some(ending),
             legal: legal.iter().map(|&m| Step::play(&mut position.clone(), Ply::Move(m))).collect(),
         }

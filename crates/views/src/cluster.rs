@@ -34,20 +34,3 @@ impl<'a> From<&'a ClusterStatus> for Status<'a> {
         }
     }
 }
-
-// TEMPORARY, from here on.
-pub fn job(job: &plygrid_api::v1::Job) -> serde_json::Value {
-    serde_json::json!(Job::from(&job.clone().into()))
-}
-
-pub fn job_name(job: &plygrid_api::v1::Job) -> &str {
-    job.spec.as_ref().map_or("", |spec| &spec.name)
-}
-
-pub fn job_state(job: &plygrid_api::v1::Job) -> &'static str {
-    plygrid_api::JobStatus::from(job.clone()).state.name()
-}
-
-pub fn job_progress(job: &plygrid_api::v1::Job) -> Option<f64> {
-    plygrid_api::JobStatus::from(job.clone()).progress()
-}

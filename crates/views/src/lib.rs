@@ -1,7 +1,7 @@
 //! The JSON that users see, which is the same from the command line and over HTTP.
 //!
 //! These shapes are part of the interface: a field may be added, but none changed or removed. The
-//! coordinator's `openapi.yaml` describes them.
+//! OpenAPI description is generated from them, so their doc comments are written for API users.
 
 pub mod board;
 pub mod cluster;

@@ -15,8 +15,7 @@ use crate::scheduler::Scheduler;
 
 /// Cheap, cloneable handles on the parts that all requests share.
 #[derive(Clone, Debug)]
-#[allow(private_interfaces)] // TEMPORARY, as is `pub`
-pub struct Context {
+pub(crate) struct Context {
     pub scheduler: Scheduler,
     pub cache: Cache,
     pub engines: Engines,
@@ -29,7 +28,6 @@ pub struct Context {
 /// The reading end of [`Context::stream`]. Dropping it stops the work.
 pub(crate) type Streamed<T> = ReceiverStream<Result<T>>;
 
-#[allow(private_interfaces, private_bounds)] // TEMPORARY
 impl Context {
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let scheduler = Scheduler::start();
@@ -82,12 +80,7 @@ pub(crate) struct Sink<T>(mpsc::Sender<Result<T>>);
 
 impl<T> Sink<T> {
     pub async fn send(&self, item: T) -> Result<()> {
-        self.0.send(Ok(item)).await.map_err(|_| reader_left())
-    }
-
-    #[allow(dead_code)] // TEMPORARY
-    pub fn blocking_send(&self, item: T) -> Result<()> {
-        self.0.blocking_send(Ok(item)).map_err(|_| reader_left())
+        self.0.send(Ok(item)).await.map_err(|_| Error::new(ErrorKind::Cancelled, "the client left"))
     }
 }
 
@@ -95,8 +88,4 @@ impl<T> Clone for Sink<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
-}
-
-fn reader_left() -> Error {
-    Error::new(ErrorKind::Cancelled, "the client left")
 }

@@ -3,6 +3,19 @@
 //! Clients' requests become tasks, the [`scheduler`] moves tasks to the slots of workers that have
 //! dialled in, and results pass through the cache on their way back. Nothing that matters is kept
 //! in memory alone, so a coordinator can be replaced at any time.
+//!
+//! Modules import only from the rows below their own. Only the first two know gRPC and HTTP.
+//!
+//! | Modules | Job |
+//! | --- | --- |
+//! | `server`, `listener` | Put the parts together, and accept connections |
+//! | `http`, `grpc` | Decode a request, call the core, and encode its result |
+//! | `monitoring`, `services` | The cluster's status, and all that the adapters can call |
+//! | `jobs` | Batches that outlive their clients |
+//! | `batch`, `position` | Analyse games, and one position |
+//! | `context` | Handles on the parts below |
+//! | `engines`, `pools`, `access`, `metrics`, `scheduler`, `stored` | What all requests share |
+//! | `error`, `reload` | Why a request failed, and settings that follow their files |
 
 mod access;
 mod batch;
@@ -21,7 +34,6 @@ mod reload;
 mod scheduler;
 mod server;
 mod services;
-mod shims;
 mod stored;
 
 pub use access::Access;

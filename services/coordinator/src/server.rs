@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Duration;
 
+use axum::Router;
 use plygrid_api::{
     CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
     STREAM_WINDOW_BYTES,
@@ -23,8 +24,6 @@ use crate::listener::{Tls, accept, plain_handshake};
 use crate::pools::Pool;
 use crate::position::Positions;
 use crate::services::Services;
-#[allow(unused_imports)]
-pub(crate) use crate::shims::shutting_down; // TEMPORARY
 use crate::{grpc, http};
 
 /// How long peers get to read their last messages. One that does not read must not hold us up.
@@ -40,7 +39,7 @@ pub enum ServeError {
 
 /// A cheap, cloneable handle on a coordinator, which can serve several listeners at once.
 #[derive(Clone, Debug)]
-pub struct Coordinator(pub(crate) Services);
+pub struct Coordinator(Services);
 
 impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
@@ -78,38 +77,43 @@ impl Coordinator {
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
-        let gate = Gate { context: self.0.context.clone(), access, sites };
+        let routes = grpc::routes(&self.0).await?.merge(http::routes(self.0.clone()));
+        let routes = self.behind_gate(routes, access, sites);
         match tls {
             Some(tls) => {
                 let incoming = accept(listener, move |plain| tls.clone().handshake(plain));
-                self.serve(server, gate, incoming).await
+                self.serve(server, routes, incoming).await
             }
-            None => self.serve(server, gate, accept(listener, plain_handshake)).await,
+            None => self.serve(server, routes, accept(listener, plain_handshake)).await,
         }
     }
 
-    /// Serves without tokens, and without keepalives, which would only trip when a laptop wakes.
+    /// Serves gRPC without tokens, and without keepalives, which would trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
-        let context = self.0.context.clone();
-        let gate = Gate { context, access: Access::default(), sites: Sites::default() };
-        self.serve(Server::builder(), gate, listener).await
+        let routes = grpc::routes(&self.0).await?;
+        let routes = self.behind_gate(routes, Access::default(), Sites::default());
+        self.serve(Server::builder(), routes, listener).await
+    }
+
+    fn behind_gate(&self, routes: Router, access: Access, sites: Sites) -> Router {
+        let gate = Gate { context: self.0.context.clone(), access, sites };
+        gate.protect(routes.fallback(http::unknown))
     }
 
     async fn serve<Io>(
         self,
         server: Server,
-        gate: Gate,
+        routes: Router,
         incoming: impl Stream<Item = io::Result<Io>>,
     ) -> Result<(), ServeError>
     where
         Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
     {
         let shutdown = &self.0.context.shutdown;
-        let router = grpc::routes(&self.0).await?.merge(http::routes(self.0.clone()));
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .add_routes(gate.protect(router.fallback(http::unknown)).into())
+            .add_routes(routes.into())
             .serve_with_incoming_shutdown(incoming, shutdown.cancelled());
         let drained = async {
             shutdown.cancelled().await;
@@ -117,7 +121,7 @@ impl Coordinator {
         };
         let ended = async {
             serving.await?;
-            self.positions.ended().await;
+            self.0.positions.ended().await;
             Ok(())
         };
         tokio::select! {

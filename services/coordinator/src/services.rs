@@ -8,15 +8,14 @@ use crate::jobs::Jobs;
 use crate::position::Positions;
 
 #[derive(Clone, Debug)]
-#[allow(private_interfaces)] // TEMPORARY, as is `pub`
-pub struct Services {
+pub(crate) struct Services {
     pub context: Context,
     pub positions: Positions,
     pub jobs: Option<Arc<Jobs>>,
 }
 
 impl Services {
-    pub(crate) fn jobs(&self) -> Result<&Arc<Jobs>> {
+    pub fn jobs(&self) -> Result<&Arc<Jobs>> {
         let advice = "jobs need Redis: start the coordinator with --redis URL";
         self.jobs.as_ref().ok_or_else(|| Error::new(ErrorKind::Precondition, advice))
     }

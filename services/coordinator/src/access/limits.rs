@@ -66,7 +66,6 @@ pub(crate) struct Limits {
     /// How long a request's body, or a job's upload, may be silent.
     pub silence: Duration,
     /// Counting a Go position runs playouts here, which must not take the scheduler's cores.
-    #[allow(dead_code)] // TEMPORARY
     pub counting: Arc<Semaphore>,
     pub uploads: Arc<UploadLimits>,
     batches: Arc<Semaphore>,
@@ -74,7 +73,7 @@ pub(crate) struct Limits {
 }
 
 /// The right to have games under way, given up on drop.
-pub(crate) type BatchPlace = OwnedSemaphorePermit;
+pub(crate) type BatchPermit = OwnedSemaphorePermit;
 
 impl Default for Limits {
     fn default() -> Self {
@@ -89,14 +88,14 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// A place for a new batch.
-    pub fn begin_batch(&self) -> Result<BatchPlace> {
+    /// For a new batch.
+    pub fn begin_batch(&self) -> Result<BatchPermit> {
         let full = || format!("the coordinator has {MAX_BATCHES} batches");
         Arc::clone(&self.batches).try_acquire_owned().map_err(|_| exhausted(full(), Duration::ZERO))
     }
 
-    /// A place for a batch that has had nothing to do, which waits its turn.
-    pub async fn resume_batch(&self) -> Option<BatchPlace> {
+    /// For a batch that has been idle, which waits its turn.
+    pub async fn resume_batch(&self) -> Option<BatchPermit> {
         Arc::clone(&self.batches).acquire_owned().await.ok()
     }
 

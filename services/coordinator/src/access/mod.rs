@@ -15,5 +15,5 @@ pub(crate) use self::admission::{Admission, revoked};
 pub(crate) use self::caller::{Caller, Scope};
 pub use self::keyring::Access;
 pub(crate) use self::kind::CallKind;
-pub(crate) use self::limits::{BatchPlace, Limits, SMALL_REQUEST_BYTES};
+pub(crate) use self::limits::{BatchPermit, Limits, SMALL_REQUEST_BYTES};
 pub(crate) use self::uploads::{Turn, UploadLimits};

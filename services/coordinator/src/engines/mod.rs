@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use plygrid_cache::Cache;
 use plygrid_chess::Root;
-use plygrid_model::{EngineId, EngineInfo, Skill};
+use plygrid_model::{Capabilities, EngineId, EngineInfo, Skill};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -42,6 +42,15 @@ pub(crate) struct Absence {
     pub message: String,
     /// Whether a pool may bring it.
     pub is_expected: bool,
+}
+
+/// A name that a request can give.
+#[derive(Debug)]
+pub(crate) struct EngineOption {
+    pub name: String,
+    /// The name again, until a worker has offered the engine.
+    pub title: String,
+    pub capabilities: Capabilities,
 }
 
 impl Engines {
@@ -109,7 +118,7 @@ impl Engines {
     ) -> Result<EngineInfo, Absence> {
         let wanted = self.wanted(skill, name, identity);
         let picked = pick(&self.offers.borrow(), skill, &wanted.name, identity);
-        picked.map_err(|message| match self.pools.hope(&wanted) {
+        picked.map_err(|message| match self.pools.may_bring(&wanted) {
             Some(pool) => {
                 let message = format!("no worker of the pool {pool} has come yet");
                 Absence { wanted, message, is_expected: true }
@@ -128,27 +137,25 @@ impl Engines {
         let mut engines = self.pools.engines();
         let offers = self.offers.borrow();
         engines.sort_by_key(|engine| {
-            (
-                engine.capabilities.preference,
-                Reverse(slots_for(&offers, &engine.id)),
-                engine.id.clone(),
-            )
+            let slots = slots_for(&offers, &engine.id);
+            (engine.capabilities.preference, Reverse(slots), engine.id.clone())
         });
         engines
     }
 
-    /// The names that a request can give, each with its engine's title where that is known.
-    pub fn on_offer(&self) -> Vec<(String, String)> {
-        let mut names = self.pools.expected_engines();
+    /// Those that workers offer or pools may bring, in the order in which `auto` would take them.
+    pub fn options(&self) -> Vec<EngineOption> {
+        let mut names = BTreeSet::from_iter(self.pools.expected_engines());
         names.extend(self.offers.borrow().iter().map(|offer| offer.engine.name.clone()));
-        names.sort_by_key(|name| (self.pools.capabilities(name).preference, name.clone()));
-        names.dedup();
         let known = self.known();
-        let title = |name: &String| {
-            let engine = known.iter().find(|engine| engine.name == *name);
-            engine.map_or(name, |engine| &engine.title).clone()
+        let option = |name: String| {
+            let engine = known.iter().find(|engine| engine.name == name);
+            let title = engine.map_or(&name, |engine| &engine.title).clone();
+            EngineOption { capabilities: self.pools.capabilities(&name), name, title }
         };
-        names.iter().map(|name| (name.clone(), title(name))).collect()
+        let mut options: Vec<_> = names.into_iter().map(option).collect();
+        options.sort_by_key(|option| option.capabilities.preference);
+        options
     }
 
     /// The chess engines that have entries in the cache, which no worker need have offered.
@@ -156,9 +163,6 @@ impl Engines {
         self.cached.get().await
     }
 }
-
-#[allow(unused_imports)]
-pub(crate) use crate::shims::{choose, find, known}; // TEMPORARY
 
 pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), String> {
     if !engine.chess960 && root.castling_mode().is_chess960() {
@@ -194,11 +198,8 @@ fn pick(
         name => format!("the engine {name:?}"),
     };
     let describe = |Offer { engine, .. }: &Offer| {
-        format!(
-            "{} ({})",
-            engine.name,
-            identity.map_or(engine.title.as_str(), |_| engine.id.as_str())
-        )
+        let detail = if identity.is_some() { engine.id.as_str() } else { &engine.title };
+        format!("{} ({detail})", engine.name)
     };
     let on_offer: Vec<_> = offers.iter().map(describe).collect();
     Err(format!("no worker offers {wanted}; on offer: {}", on_offer.join(", ")))
@@ -206,8 +207,6 @@ fn pick(
 
 #[cfg(test)]
 mod tests {
-    use plygrid_model::Capabilities;
-
     use super::*;
     use crate::scheduler::tests::engine;
 

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use tonic::{Request, Status, Streaming};
 
 use super::{Responses, caller, deadline, responses};
-use crate::access::{BatchPlace, Caller};
+use crate::access::{BatchPermit, Caller};
 use crate::batch::{Analyser, Batch, Entry, Event, Order, Submission};
 use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
@@ -56,7 +56,7 @@ async fn run(
     drop(context.limits.begin_batch()?);
 
     let games = first.games.map(|games| sent::read(games, settings.overrides));
-    let input = Input { context: context.clone(), settings, requests, games, place: Weak::new() };
+    let input = Input { context: context.clone(), settings, requests, games, permit: Weak::new() };
     let entries = stream::try_unfold(input, Input::next);
     let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, Order::AsFinished);
     sink.send((Reply::Started((&analyser.engine).into()), batch.window())).await?;
@@ -97,7 +97,7 @@ struct Input {
     /// A message of text may hold many games, which are taken only as there is room for them.
     games: Option<sent::Games>,
     /// Only the games under way hold it, so that a silent client keeps nobody out.
-    place: Weak<Option<BatchPlace>>,
+    permit: Weak<Option<BatchPermit>>,
 }
 
 impl Input {
@@ -114,18 +114,18 @@ impl Input {
             }
             self.games = request.games.map(|games| sent::read(games, self.settings.overrides));
         };
-        let place = match self.place.upgrade() {
-            Some(place) => place,
+        let permit = match self.permit.upgrade() {
+            Some(permit) => permit,
             None => Arc::new(self.context.limits.resume_batch().await),
         };
-        self.place = Arc::downgrade(&place);
-        Ok(Some((Entry::Open(StreamedGame { game, _place: place }), self)))
+        self.permit = Arc::downgrade(&permit);
+        Ok(Some((Entry::Open(StreamedGame { game, _permit: permit }), self)))
     }
 }
 
 struct StreamedGame {
     game: SentGame,
-    _place: Arc<Option<BatchPlace>>,
+    _permit: Arc<Option<BatchPermit>>,
 }
 
 impl Submission for StreamedGame {

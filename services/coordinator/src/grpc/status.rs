@@ -44,16 +44,7 @@ impl From<Error> for Status {
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
         let entry = CODES.iter().find(|entry| entry.1 == status.code());
-        let mut error =
-            Self::new(entry.map_or(ErrorKind::Internal, |entry| entry.0), status.message());
-        // TEMPORARY
-        let seconds = status
-            .metadata()
-            .get(RETRY_AFTER)
-            .and_then(|text| text.to_str().ok()?.parse::<u64>().ok());
-        error.retry_after =
-            seconds.map(|seconds| std::time::Duration::from_secs(seconds.saturating_sub(1)));
-        error
+        Self::new(entry.map_or(ErrorKind::Internal, |entry| entry.0), status.message())
     }
 }
 

@@ -10,7 +10,7 @@ use plygrid_views::cluster::Status;
 use plygrid_views::schema::one_of;
 use serde::Serialize;
 use utoipa::ToSchema;
-use utoipa::openapi::{Array, Object};
+use utoipa::openapi::Object;
 
 use super::extract::Name;
 use super::{Reply, reply};
@@ -43,19 +43,13 @@ struct Caps {
 
 #[derive(Serialize, ToSchema)]
 struct OfferedEngine {
-    #[schema(schema_with = games)]
-    games: Vec<&'static str>,
+    games: Vec<GameKind>,
     name: String,
     title: String,
 }
 
-// TEMPORARY
 fn scopes() -> Object {
     one_of(Scope::ALL.into_iter().filter(|&scope| scope != Scope::Worker).map(Scope::name))
-}
-
-fn games() -> Array {
-    Array::new(one_of(GameKind::ALL.map(GameKind::name)))
 }
 
 /// What the coordinator offers to this token
@@ -63,10 +57,9 @@ fn games() -> Array {
     (status = 200, description = "The engines, and the token's scope and caps.", body = Info),
 ))]
 pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Reply {
-    let engines = services.context.engines.on_offer().into_iter().map(|(name, title)| {
-        let capabilities = services.context.pools.capabilities(&name);
-        let games = GameKind::ALL.into_iter().filter(|game| capabilities.has(game.skill()));
-        OfferedEngine { games: games.map(GameKind::name).collect(), name, title }
+    let engines = services.context.engines.options().into_iter().map(|engine| {
+        let games = GameKind::ALL.into_iter().filter(|game| engine.capabilities.has(game.skill()));
+        OfferedEngine { games: games.collect(), name: engine.name, title: engine.title }
     });
     let caps = Caps {
         depth: caller.caps.depth.map(NonZero::get),

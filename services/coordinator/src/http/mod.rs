@@ -1,6 +1,6 @@
-//! The HTTP API and the web page: a thin layer over the services that gRPC offers.
+//! The HTTP adapter: the JSON API, the web page, and the gate in front of every call.
 //!
-//! `openapi.yaml` describes every route under `/api`, and tests hold the two together.
+//! A handler's `utoipa::path` attribute gives both its route and its part of the description.
 
 mod cloud_eval;
 mod cluster;
@@ -9,6 +9,7 @@ mod file_query;
 mod games;
 mod gate;
 mod jobs;
+mod openapi;
 mod output;
 mod page;
 mod position;
@@ -18,11 +19,14 @@ mod rules;
 mod upload;
 
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::FromRef;
 use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use tonic::Status;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 pub(crate) use self::gate::Gate;
 pub use self::gate::{HostName, Site, Sites};
@@ -31,8 +35,6 @@ use crate::error::{Error, ErrorKind};
 use crate::services::Services;
 
 type Reply = Result<Response, Error>;
-#[allow(dead_code)]
-type Refusal = Error; // TEMPORARY
 
 impl FromRef<Services> for Context {
     fn from_ref(services: &Services) -> Self {
@@ -41,29 +43,31 @@ impl FromRef<Services> for Context {
 }
 
 pub(crate) fn routes(services: Services) -> Router {
-    Router::new()
+    let (api, description) = OpenApiRouter::new()
+        .routes(routes!(position::analyse))
+        .routes(routes!(position::stream))
+        .routes(routes!(cloud_eval::look_up))
+        .routes(routes!(rules::board))
+        .routes(routes!(rules::explain))
+        .routes(routes!(rules::score))
+        .routes(routes!(games::analyse))
+        .routes(routes!(games::review))
+        .routes(routes!(jobs::list, jobs::submit))
+        .routes(routes!(jobs::get))
+        .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::pause))
+        .routes(routes!(jobs::resume))
+        .routes(routes!(jobs::result))
+        .routes(routes!(cluster::info))
+        .routes(routes!(cluster::status))
+        .routes(routes!(cluster::demand))
+        .split_for_parts();
+    let description = Bytes::from(reply::line(&openapi::complete(description)));
+    api.route("/api/openapi.json", get(|| async { reply::written(description) }))
         .route("/", get(page::index))
         .route("/assets/{*path}", get(page::asset))
         .route("/healthz", get(async || "ok\n"))
         .route("/metrics", get(cluster::metrics))
-        .route("/api/openapi.json", get(page::description))
-        .route("/api/position", post(position::analyse))
-        .route("/api/position/stream", post(position::stream))
-        .route("/api/games", post(games::analyse))
-        .route("/api/review", post(games::review))
-        .route("/api/cloud-eval", get(cloud_eval::look_up))
-        .route("/api/board", post(rules::board))
-        .route("/api/explain", post(rules::explain))
-        .route("/api/score", post(rules::score))
-        .route("/api/jobs", get(jobs::list).post(jobs::submit))
-        .route("/api/jobs/{id}", get(jobs::get))
-        .route("/api/jobs/{id}/cancel", post(jobs::cancel))
-        .route("/api/jobs/{id}/pause", post(jobs::pause))
-        .route("/api/jobs/{id}/resume", post(jobs::resume))
-        .route("/api/jobs/{id}/result", get(jobs::result))
-        .route("/api/info", get(cluster::info))
-        .route("/api/status", get(cluster::status))
-        .route("/api/demand/{pool}", get(cluster::demand))
         .method_not_allowed_fallback(wrong_method)
         .with_state(services)
 }
@@ -78,14 +82,11 @@ pub(crate) async fn unknown(headers: HeaderMap) -> Response {
 }
 
 async fn wrong_method(method: Method) -> Error {
-    Error::new(
-        ErrorKind::Unsupported,
-        format!("this route takes no {method}; see /api/openapi.json"),
-    )
+    let cause = format!("this route takes no {method}; see /api/openapi.json");
+    Error::new(ErrorKind::Unsupported, cause)
 }
 
 /// The error with which the gate has ended a request's body, or else the client's own fault.
-#[allow(dead_code)] // TEMPORARY
 fn body_error(cause: axum::Error) -> Error {
     match cause.into_inner().downcast::<Status>() {
         Ok(status) => Error::from(*status),

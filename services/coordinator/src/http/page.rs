@@ -1,35 +1,24 @@
-//! The files that are part of the binary: the web page, and the API's description.
-
-use std::sync::LazyLock;
+//! The web page's files, which are part of the binary.
 
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use plygrid_web::Asset;
-use serde_json::Value;
-use tonic::Status;
 
+use super::Reply;
 use super::extract::Name;
-use super::{Reply, reply};
+use crate::error::{Error, ErrorKind};
 
 /// Even text that slipped into the page as markup could run nothing, and send nothing away.
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; \
     form-action 'none'; frame-ancestors 'none'";
-
-static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
-    serde_saphyr::from_str(include_str!("openapi.yaml")).expect("a test has read the description")
-});
-
-pub(super) async fn description() -> Response {
-    reply::json(&*DESCRIPTION)
-}
 
 pub(super) async fn index(request: HeaderMap) -> Reply {
     asset(Name("index.html".to_owned()), request).await
 }
 
 pub(super) async fn asset(Name(path): Name, request: HeaderMap) -> Reply {
-    let Asset { bytes, media_type, digest } =
-        Asset::find(&path).ok_or_else(|| Status::not_found("the page has no such file"))?;
+    let Asset { bytes, media_type, digest } = Asset::find(&path)
+        .ok_or_else(|| Error::new(ErrorKind::NotFound, "the page has no such file"))?;
     let tag = format!("\"{digest}\"");
     let headers = [
         (header::ETAG, tag.as_str()),

@@ -36,23 +36,10 @@ pub(super) struct ErrorBody {
 impl From<Error> for ErrorBody {
     fn from(error: Error) -> Self {
         // HTTP's requests are flat, so a field has no path.
-        let text = match error.field {
-            Some(field) => format!("{}: {}", field.name(), error.cause),
-            None => error.cause,
-        };
-        Self { error: if error.kind == ErrorKind::Invalid { flatten(text) } else { text } }
-    }
-}
-
-// TEMPORARY
-fn flatten(message: String) -> String {
-    const PARENTS: [&str; 7] =
-        ["spec.", "settings.", "selection.", "limit.", "chess.", "go.", "tictactoe."];
-    let flat =
-        PARENTS.iter().fold(&*message, |rest, parent| rest.strip_prefix(parent).unwrap_or(rest));
-    match flat.strip_prefix("movetime_ms") {
-        Some(cause) if !cause.contains("unknown field") => format!("movetime{cause}"),
-        _ => flat.to_owned(),
+        match error.field {
+            Some(field) => Self { error: format!("{}: {}", field.name(), error.cause) },
+            None => Self { error: error.cause },
+        }
     }
 }
 

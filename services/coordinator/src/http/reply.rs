@@ -29,17 +29,16 @@ pub(super) fn json(value: &impl Serialize) -> Response {
 }
 
 /// JSON that is text already.
-pub(super) fn written(json: Vec<u8>) -> Response {
-    ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], json)
+pub(super) fn written(json: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], json.into())
         .into_response()
 }
 
 /// Each piece is one or more whole lines, and an error becomes the last line.
 pub(super) fn json_lines(
-    pieces: impl Stream<Item = Result<Vec<u8>, impl Into<Error>>> + Send + 'static,
+    pieces: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static,
 ) -> Response {
-    let pieces =
-        pieces.map(|piece| piece.unwrap_or_else(|error| line(&ErrorBody::from(error.into()))));
+    let pieces = pieces.map(|piece| piece.unwrap_or_else(|error| line(&ErrorBody::from(error))));
     let beats = tokio::time::interval_at(tokio::time::Instant::now() + HEARTBEAT, HEARTBEAT);
     // Every JSON parser skips a space before a value, but not every one an empty line.
     let pieces =

@@ -1,34 +1,43 @@
 //! What the rules alone can answer, with no worker: legal moves, the evaluation's terms, a count.
 
+use axum::extract::State;
 use plygrid_api::{ChessFields, GoFields};
 use plygrid_go::score::Survey;
 use plygrid_views::board::Board;
-use plygrid_views::explanation;
-use plygrid_views::score::Report;
-use tokio::sync::Semaphore;
-use tonic::Status;
+use plygrid_views::explanation::{self, Explanation};
+use plygrid_views::score::{Report, ScoreJson};
 
 use super::extract::Json;
 use super::{Reply, reply};
+use crate::context::Context;
 
-/// A count runs playouts in this process, which must not starve the scheduler of its cores.
-pub(super) static COUNTING: Semaphore = Semaphore::const_new(1);
-
-pub(super) async fn board(Json(position): Json<ChessFields>) -> Reply {
-    Ok(reply::json(&Board::of(&position.game()?)))
+/// Play chess moves, and list the legal ones
+#[utoipa::path(post, path = "/api/board",
+    request_body(content = ChessFields, example = json!({"moves": ["e4", "e5"]})),
+    responses((status = 200, description = "The position after the moves.", body = Board)))]
+pub(super) async fn board(Json(fields): Json<ChessFields>) -> Reply {
+    Ok(reply::json(&Board::of(&fields.game()?)))
 }
 
-pub(super) async fn explain(Json(position): Json<ChessFields>) -> Reply {
-    let game = position.game()?;
-    Ok(reply::json(&explanation::json(game.end().position())))
+/// The hand-written evaluation of a chess position, term by term
+#[utoipa::path(post, path = "/api/explain",
+    request_body(content = ChessFields, example = json!({"moves": ["e4", "e5"]})),
+    responses((status = 200, description = "In centipawns.", body = Explanation)))]
+pub(super) async fn explain(Json(fields): Json<ChessFields>) -> Reply {
+    Ok(reply::json(&explanation::json(fields.game()?.end().position())))
 }
 
-pub(super) async fn score(Json(position): Json<GoFields>) -> Reply {
-    let position = position.position()?;
-    let turn = COUNTING.acquire().await;
+/// Count a Go position, or estimate one that is not over
+#[utoipa::path(post, path = "/api/score",
+    request_body(content = GoFields, example = json!({"size": 9, "moves": ["E5", "C3"]})),
+    responses((status = 200, description = "The result, the dead stones and the territory.",
+        body = ScoreJson)))]
+pub(super) async fn score(State(context): State<Context>, Json(fields): Json<GoFields>) -> Reply {
+    let position = fields.position()?;
+    let permit = context.limits.counting.acquire_owned().await;
     let counting = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
+        let _permit = permit;
         reply::json(&Report::new(&position, Survey::PLAYOUTS, 0).json())
     });
-    Ok(counting.await.map_err(|panic| Status::internal(panic.to_string()))?)
+    Ok(counting.await?)
 }

@@ -67,7 +67,8 @@ impl Ledger {
 
     pub fn leave(&mut self, pool: &str, now: Instant) {
         if let Some(record) = self.record(pool) {
-            (record.workers, record.last_left) = (record.workers - 1, Some(now));
+            record.workers -= 1;
+            record.last_left = Some(now);
         }
     }
 

@@ -54,9 +54,6 @@ pub(crate) struct SlotDemand {
     pub slots: u64,
 }
 
-#[allow(dead_code)]
-pub(crate) type Wish = (Wanted, u64); // TEMPORARY
-
 /// A cheap, cloneable handle.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pools(Arc<Mutex<Ledger>>);
@@ -110,7 +107,7 @@ impl Pools {
     }
 
     /// A pool that may yet bring a worker with the engine.
-    pub fn hope(&self, wanted: &Wanted) -> Option<String> {
+    pub fn may_bring(&self, wanted: &Wanted) -> Option<String> {
         self.lock().suitable(wanted, Instant::now()).next().map(|(_, pool)| pool.name.clone())
     }
 

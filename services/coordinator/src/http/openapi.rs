@@ -1,0 +1,98 @@
+//! Completes the OpenAPI description with what is true of every route.
+
+use plygrid_records::ReviewSchemas;
+use serde_json::{Value, json};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::{Modify, OpenApi, ToResponse};
+
+use super::games::Progress;
+use super::refusal::ErrorBody;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "plygrid",
+        version = "1",
+        description = "Chess and Go analysis over HTTP, with the tokens and limits of the gRPC \
+            API. A client that goes away cancels its work. Evaluations are from White's view in \
+            chess, and from Black's in Go. Replies may gain fields in later releases.",
+    ),
+    servers((url = "..", description = "Wherever this description was fetched from, also behind a proxy.")),
+    security(("token" = []), ()),
+    components(responses(Refusal), schemas(ErrorBody, Progress)),
+    modifiers(&Token),
+)]
+struct Frame;
+
+/// 400 for a fault in the request; 401 without a known token; 403 beyond the token's scope or
+/// caps, or from another site; 404; 408 for a body that has gone silent; 409 if the cluster or
+/// the job is in no state for it; 413 for a body that is too large, also when unpacked;
+/// 429 with `Retry-After`; 500 if an engine or the storage failed; 503 during shutdown.
+#[derive(ToResponse)]
+#[response(headers(("Retry-After" = u64, description = "With 429, in seconds.")))]
+#[expect(dead_code, reason = "it is only described")]
+struct Refusal(ErrorBody);
+
+struct Token;
+
+impl Modify for Token {
+    fn modify(&self, description: &mut utoipa::openapi::OpenApi) {
+        let mut scheme = Http::new(HttpAuthScheme::Bearer);
+        scheme.description = Some("Needed if the coordinator was given tokens.".to_owned());
+        let components = description.components.get_or_insert_default();
+        components.add_security_scheme("token", SecurityScheme::Http(scheme));
+    }
+}
+
+/// The whole description, from that of the `routes`.
+pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
+    let mut description =
+        json!(Frame::openapi().merge_from(routes).merge_from(ReviewSchemas::openapi()));
+    for operation in children(&mut description["paths"]).flat_map(children) {
+        operation["responses"]["default"] = json!({ "$ref": "#/components/responses/Refusal" });
+    }
+    settle_options(&mut description["components"]["schemas"]);
+    description
+}
+
+/// utoipa lets an `Option` be both absent and `null`. In a request, which is the kind of object
+/// that allows no other fields, it may only be absent. In a reply it may only be `null`.
+fn settle_options(schema: &mut Value) {
+    if schema["additionalProperties"] == false {
+        children(&mut schema["properties"]).for_each(forbid_null);
+    } else if let Some(properties) = schema["properties"].as_object() {
+        let was_required = |name: &str| items(&schema["required"]).any(|other| other == name);
+        let required = properties.iter().filter(|(name, it)| was_required(name) || allows_null(it));
+        schema["required"] = required.map(|(name, _)| name.as_str()).collect();
+    }
+    children(schema).for_each(settle_options);
+}
+
+/// `null` is one of a schema's types, or one of its alternatives.
+fn allows_null(schema: &Value) -> bool {
+    items(&schema["type"]).chain(items(&schema["oneOf"])).any(is_null)
+}
+
+fn forbid_null(schema: &mut Value) {
+    for key in ["type", "oneOf"] {
+        if let Some(Value::Array(choices)) = schema.get_mut(key) {
+            choices.retain(|choice| !is_null(choice));
+        }
+    }
+}
+
+fn is_null(choice: &Value) -> bool {
+    choice == "null" || choice["type"] == "null"
+}
+
+fn items(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn children(value: &mut Value) -> Box<dyn Iterator<Item = &mut Value> + '_> {
+    match value {
+        Value::Object(members) => Box::new(members.values_mut()),
+        Value::Array(items) => Box::new(items.iter_mut()),
+        _ => Box::new(std::iter::empty()),
+    }
+}
