@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use plygrid_telemetry::Trace;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
+
+use crate::Trace;
 
 const SCHEME: &str = "Bearer ";
 
@@ -58,7 +59,7 @@ impl Interceptor for Credentials {
         if let Ok(trace) = AsciiMetadataValue::try_from(Trace::current().as_str())
             && !trace.is_empty()
         {
-            request.metadata_mut().insert(plygrid_telemetry::HEADER, trace);
+            request.metadata_mut().insert(Trace::HEADER, trace);
         }
         Ok(request)
     }

@@ -16,6 +16,7 @@ mod jobs;
 mod query;
 mod relay;
 mod review;
+mod trace;
 mod transport;
 mod updates;
 
@@ -33,6 +34,7 @@ pub use plygrid_games::Position;
 pub use plygrid_model::{Ending, Method};
 pub use query::{InvalidOption, PositionOptions, PositionQuery};
 pub use review::{GameReview, SentGames};
+pub use trace::Trace;
 pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
 pub use updates::{Eval, ScoredLine, Update, Updates};
 

@@ -32,7 +32,7 @@ use std::process::ExitCode;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
-use plygrid_telemetry::Trace;
+use plygrid_api::Trace;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 

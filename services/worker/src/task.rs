@@ -5,14 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::v1;
 use plygrid_api::v1::task_progress::Kind;
 use plygrid_api::v1::work_request::Event;
+use plygrid_api::{Trace, v1};
 use plygrid_chess::{Root, resolve};
 use plygrid_drivers::Query;
 use plygrid_games::Position;
 use plygrid_model::{ChessPosition, Evaluation, Found, Limit, Search, Share, Work};
-use plygrid_telemetry::Trace;
 use tokio::sync::mpsc;
 use tracing::field::Empty;
 

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use plygrid_api::{BatchSettings, EncodedSpec, JobState, JobStatus};
-use plygrid_telemetry::Trace;
+use plygrid_api::{BatchSettings, EncodedSpec, JobState, JobStatus, Trace};
 use tokio::sync::{RwLock, watch};
 use tokio::time::timeout;
 

@@ -18,8 +18,8 @@ mod ticket;
 
 use std::sync::Arc;
 
+use plygrid_api::Trace;
 use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
-use plygrid_telemetry::Trace;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use self::actor::{Command, DropSignal};

@@ -15,7 +15,7 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use futures_util::future::OptionFuture;
-use plygrid_telemetry::Trace;
+use plygrid_api::Trace;
 use tokio::time::sleep;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
@@ -103,8 +103,7 @@ fn span(request: &Request, kind: CallKind, caller: &Caller) -> Span {
     if !kind.needs_token() || matches!(kind, CallKind::Monitoring | CallKind::Worker) {
         return Span::none();
     }
-    let parent =
-        request.headers().get(plygrid_telemetry::HEADER).and_then(|text| text.to_str().ok());
+    let parent = request.headers().get(Trace::HEADER).and_then(|text| text.to_str().ok());
     let path = request.uri().path();
     let caller = Some(&*caller.name).filter(|name| !name.is_empty());
     let span = tracing::info_span!(parent: None, "call", path, caller, trace_id = Empty);
