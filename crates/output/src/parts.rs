@@ -79,8 +79,4 @@ impl Sink for PartsRenderer {
         self.games += 1;
         self.part.as_mut().expect("a part is open until the end").put(record, outcome)
     }
-
-    fn flush(&mut self) -> Result<(), WriteError> {
-        Ok(())
-    }
 }

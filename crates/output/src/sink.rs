@@ -22,7 +22,9 @@ pub trait Sink: Send + 'static {
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), Self::Error>;
 
     /// No game is ready, so this is the time to pass on what has been held back.
-    fn flush(&mut self) -> Result<(), Self::Error>;
+    fn flush(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
 }
 
 /// What a sink has been given.

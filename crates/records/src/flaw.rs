@@ -61,10 +61,6 @@ impl PlacedFlaw {
     pub fn new(record: &Record, flaw: &Flaw) -> Self {
         Self { file: record.file.to_string(), line: flaw.line, message: flaw.message.clone() }
     }
-
-    fn warnings(record: &Record) -> Vec<Self> {
-        record.flaws.warnings.iter().map(|flaw| Self::new(record, flaw)).collect()
-    }
 }
 
 /// What is wrong with a game that could be read, if anything is.
@@ -82,8 +78,9 @@ pub(crate) struct PlacedFlaws {
 
 impl PlacedFlaws {
     pub fn of(record: &Record) -> Self {
-        let error = record.flaws.fault.as_ref().map(|fault| PlacedFlaw::new(record, fault));
-        Self { error, warnings: PlacedFlaw::warnings(record) }
+        let Flaws { fault, warnings } = &record.flaws;
+        let place = |flaw| PlacedFlaw::new(record, flaw);
+        Self { error: fault.as_ref().map(place), warnings: warnings.iter().map(place).collect() }
     }
 }
 
@@ -100,6 +97,6 @@ pub struct Rejected {
 impl Rejected {
     pub(crate) fn new(record: &Record, flaw: &Flaw) -> Self {
         let error = PlacedFlaw::new(record, flaw);
-        Self { index: record.mark.index, error, warnings: PlacedFlaw::warnings(record) }
+        Self { index: record.mark.index, error, warnings: PlacedFlaws::of(record).warnings }
     }
 }

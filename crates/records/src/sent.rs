@@ -4,7 +4,6 @@ use std::iter;
 
 use plygrid_api::{GameReview, Position, SentGames, v1};
 use plygrid_go::sgf::Overrides;
-use plygrid_model::GameKind;
 
 use crate::{Flaw, Flaws, Game, Notation, Provenance, ReadOptions};
 
@@ -17,10 +16,6 @@ pub struct SentGame {
     pub played: Position,
     /// `None` if only its moves were sent.
     recorded: Option<Game>,
-}
-
-pub fn kind_of(games: &v1::analyse_games_request::Games) -> GameKind {
-    games.kind()
 }
 
 pub fn read(games: v1::analyse_games_request::Games, overrides: Overrides) -> Games {

@@ -225,10 +225,6 @@ impl Sink for Checkpoint {
         }
         Ok(())
     }
-
-    fn flush(&mut self) -> Result<(), BatchError> {
-        Ok(())
-    }
 }
 
 impl Drop for Checkpoint {
