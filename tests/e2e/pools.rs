@@ -65,7 +65,7 @@ fn a_jobs_unread_games_are_demand_unless_it_is_paused_or_the_pool_has_another_en
         sandbox.serve(&format!("--slots 0 --redis {} --pool own=builtin", redis.url()));
     let job = |args: &str| sandbox.run(&format!("job {args} --server {url}")).output();
     let id = job("submit in.pgn --depth 99 --part-games 10");
-    await_demand(&url, "own", |slots| slots >= 500);
+    await_demand(&url, "own", |slots| slots >= 1100);
     assert!(job("list").contains("no worker of the pool own has come yet"));
     job(&format!("pause {id}"));
     await_demand(&url, "own", |slots| slots == 0);

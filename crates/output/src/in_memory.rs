@@ -1,7 +1,7 @@
 //! Renders one stored part in memory.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use plygrid_records::part::PartReader;
 use plygrid_records::{Format, Provenance, Table};
@@ -20,7 +20,7 @@ pub fn render(
     let mut files = Vec::new();
     let mut totals = Totals::default();
     let open = |table| {
-        let buffer = Buffer::default();
+        let buffer = SharedBuffer::default();
         files.push((table, buffer.clone()));
         Ok(Box::new(buffer) as Box<dyn Write + Send>)
     };
@@ -31,23 +31,28 @@ pub fn render(
         renderer.put(&record, outcome).map_err(io::Error::other)?;
     }
     renderer.finish().map_err(io::Error::other)?;
-    let files = files.into_iter().map(|(table, buffer)| (table, buffer.with(std::mem::take)));
+    let files = files.into_iter().map(|(table, buffer)| (table, buffer.take()));
     Ok((files.collect(), totals))
 }
 
 /// Bytes that outlive the renderer that owns their writer.
-#[derive(Clone, Default)]
-struct Buffer(Arc<Mutex<Vec<u8>>>);
+#[derive(Clone, Debug, Default)]
+pub struct SharedBuffer(Arc<Mutex<Vec<u8>>>);
 
-impl Buffer {
-    fn with<T>(&self, action: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        action(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+impl SharedBuffer {
+    /// All that has been written since the last call.
+    pub fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.lock())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Write for Buffer {
+impl Write for SharedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.with(|buffer| buffer.write(bytes))
+        self.lock().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -18,7 +18,7 @@ use plygrid_chess::Openings;
 use plygrid_records::{Format, GameOutcome, Notation, Provenance, Record, Table};
 
 use self::html::Report;
-pub use self::in_memory::render;
+pub use self::in_memory::{SharedBuffer, render};
 pub use self::parts::PartsRenderer;
 pub use self::players::{PlayerFigures, Players};
 pub use self::sink::{Counting, Sink, Totals};
@@ -127,14 +127,4 @@ impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Renderer").field("format", &self.options.format).finish_non_exhaustive()
     }
-}
-
-/// Writes a game's line of JSON for the web page.
-pub fn write_review(
-    record: &Record,
-    outcome: &GameOutcome,
-    provenance: &Provenance,
-    mut output: impl Write,
-) -> io::Result<()> {
-    output.write_all(&outcome.view(record, provenance)?)
 }

@@ -1,12 +1,13 @@
 //! Renders games into a response, a few at a time, at the pace of its reader.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
-use std::sync::{Arc, mpsc};
+use std::io::{self, Write};
+use std::sync::Arc;
 
+use axum::BoxError;
 use axum::response::Response;
 use plygrid_model::GameKind;
-use plygrid_output::{Renderer, Sink as _, WriteError, write_review};
+use plygrid_output::{Renderer, SharedBuffer, Sink as _, WriteError};
 use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
 use plygrid_views::schema::one_of;
 use tokio::sync::Semaphore;
@@ -100,14 +101,26 @@ impl Shape {
         let shows_boards = matches!(self, Self::Reviews | Self::File(Format::Html, _));
         let counts_points = shows_boards && provenance.game.has_points();
         let counting = counts_points.then(|| Arc::clone(&context.limits.counting));
-        let (pipe, written) = mpsc::channel();
-        let writer = Writer::new(self, provenance, Pipe(pipe)).map_err(Error::internal)?;
-        let body =
-            context.stream(1, |body| write(Output { games: 0, counting, writer, written, body }));
+        let written = SharedBuffer::default();
+        let renderer = self.renderer(&provenance, &written).transpose().map_err(Error::internal)?;
+        let output = |body| Output { games: 0, counting, provenance, renderer, written, body };
+        let body = context.stream(1, |body| write(output(body)));
         Ok(match self.format() {
             Format::Jsonl => reply::json_lines(body),
             format => reply::stream(format.media_type(), body),
         })
+    }
+
+    fn renderer(
+        self,
+        provenance: &Provenance,
+        buffer: &SharedBuffer,
+    ) -> Option<Result<Renderer, WriteError>> {
+        let Self::File(format, wanted) = self else { return None };
+        let open = |table| -> io::Result<Box<dyn Write + Send>> {
+            Ok(if table == wanted { Box::new(buffer.clone()) } else { Box::new(io::sink()) })
+        };
+        Some(Renderer::new(format.into(), provenance.clone(), open))
     }
 }
 
@@ -117,8 +130,10 @@ pub(super) struct Output {
     pub games: u64,
     /// The turns to count a board's points, if each game needs one.
     counting: Option<Arc<Semaphore>>,
-    writer: Writer,
-    written: mpsc::Receiver<Vec<u8>>,
+    provenance: Provenance,
+    /// Reviews need none.
+    renderer: Option<Renderer>,
+    written: SharedBuffer,
     body: Sink<Vec<u8>>,
 }
 
@@ -135,17 +150,12 @@ impl Output {
                 None => None,
             };
             let rendering = spawn_blocking(move || {
-                for game in games.by_ref().take(if turn.is_some() { 1 } else { GAMES_AT_ONCE }) {
-                    let (record, outcome) = game.map_err(Error::internal)?;
-                    self.writer.put(&record, outcome).map_err(Error::internal)?;
-                    self.games += 1;
-                }
-                self.writer.flush().map_err(Error::internal)?;
+                let count = if turn.is_some() { 1 } else { GAMES_AT_ONCE };
+                self.write(games.by_ref().take(count)).map_err(Error::internal)?;
                 Ok::<_, Error>((self, games.peek().is_some().then_some(games)))
             });
             (self, rest) = rendering.await??;
-            let bytes = drain(&self.written);
-            self.send(bytes).await?;
+            self.send(self.written.take()).await?;
         }
         Ok(self)
     }
@@ -155,65 +165,25 @@ impl Output {
         if bytes.is_empty() { Ok(()) } else { self.body.send(bytes).await }
     }
 
-    pub async fn finish(self) -> Result<()> {
-        let Self { writer, written, body, .. } = self;
-        spawn_blocking(|| writer.finish()).await?.map_err(Error::internal)?;
-        let bytes = drain(&written);
-        if bytes.is_empty() { Ok(()) } else { body.send(bytes).await }
-    }
-}
-
-fn drain(written: &mpsc::Receiver<Vec<u8>>) -> Vec<u8> {
-    Vec::from_iter(written.try_iter()).concat()
-}
-
-enum Writer {
-    File(Box<Renderer>),
-    Reviews(Provenance, BufWriter<Pipe>),
-}
-
-impl Writer {
-    fn new(shape: Shape, provenance: Provenance, pipe: Pipe) -> Result<Self, WriteError> {
-        let Shape::File(format, wanted) = shape else {
-            return Ok(Self::Reviews(provenance, BufWriter::new(pipe)));
-        };
-        let open = |table| -> io::Result<Box<dyn Write + Send>> {
-            Ok(if table == wanted { Box::new(pipe.clone()) } else { Box::new(io::sink()) })
-        };
-        Ok(Self::File(Box::new(Renderer::new(format.into(), provenance, open)?)))
+    pub async fn finish(mut self) -> Result<()> {
+        if let Some(renderer) = self.renderer.take() {
+            spawn_blocking(|| renderer.finish()).await?.map_err(Error::internal)?;
+        }
+        self.send(self.written.take()).await
     }
 
-    fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), WriteError> {
-        match self {
-            Self::File(renderer) => renderer.put(record, outcome),
-            Self::Reviews(provenance, pipe) => {
-                write_review(record, &outcome, provenance, pipe).map_err(WriteError)
+    fn write(
+        &mut self,
+        games: impl Iterator<Item = io::Result<(Record, GameOutcome)>>,
+    ) -> Result<(), BoxError> {
+        for game in games {
+            let (record, outcome) = game?;
+            match &mut self.renderer {
+                Some(renderer) => renderer.put(&record, outcome)?,
+                None => self.written.write_all(&outcome.view(&record, &self.provenance)?)?,
             }
+            self.games += 1;
         }
-    }
-
-    fn flush(&mut self) -> Result<(), WriteError> {
-        match self {
-            Self::File(renderer) => renderer.flush(),
-            Self::Reviews(_, pipe) => pipe.flush().map_err(WriteError),
-        }
-    }
-
-    fn finish(mut self) -> Result<(), WriteError> {
-        if let Self::File(renderer) = self { renderer.finish() } else { self.flush() }
-    }
-}
-
-/// Its queue needs no bound: it is drained after every call to the writer.
-#[derive(Clone)]
-struct Pipe(mpsc::Sender<Vec<u8>>);
-
-impl Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.send(bytes.to_vec()).map(|()| bytes.len()).map_err(io::Error::other)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        Ok(self.renderer.as_mut().map_or(Ok(()), |renderer| renderer.flush())?)
     }
 }
