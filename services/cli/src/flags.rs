@@ -237,7 +237,8 @@ impl StoreFlags {
         if let Some(text) = &self.cache {
             return text.parse().map_err(|cause| usage(format_args!("--cache: {cause}")));
         }
-        let file = || Some(Location::File(dirs::cache_dir()?.join("plygrid/positions.sqlite")));
+        let file =
+            || Some(Location::File(dirs::cache_dir()?.join("plygrid").join("positions.sqlite")));
         Ok(redis.map(Location::Redis).or_else(file).unwrap_or_else(|| {
             tracing::warn!("there is no cache folder, so nothing is cached; give --cache FILE");
             Location::Off

@@ -129,7 +129,8 @@ fn with_lenient_switches(command: clap::Command) -> clap::Command {
 }
 
 fn main() -> ExitCode {
-    let matches = with_lenient_switches(Cli::command()).get_matches();
+    // The shells of Windows leave it to the program to expand `*.pgn`.
+    let matches = with_lenient_switches(Cli::command()).get_matches_from(wild::args_os());
     let Cli { command, logs } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {

@@ -4,7 +4,7 @@ use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-/// A token that Ctrl-C cancels, and on Unix SIGTERM or a closed terminal.
+/// A token that is cancelled by Ctrl-C, a closed terminal, and SIGTERM or Ctrl-Break.
 pub fn shutdown_token() -> io::Result<CancellationToken> {
     let (token, signal) = (CancellationToken::new(), listen()?);
     let cancel = token.clone();
@@ -35,6 +35,14 @@ fn listen() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(windows)]
 fn listen() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+
+    let (mut interrupt, mut terminate, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = close.recv() => {}
+        }
+    })
 }

@@ -52,10 +52,9 @@ impl Destination {
                     "the folder has files with the names of an output's, but is none",
                 ));
             }
-        } else if let Ok(metadata) = fs::metadata(path) {
-            // A file that may not be written may not be replaced either.
-            let file = File::options().append(true).open(path)?;
-            if !metadata.is_file() || is_standard_stream(path) {
+        } else if let Some(file) = open_existing(path)? {
+            // Windows has no metadata for a device such as NUL.
+            if !file.metadata().is_ok_and(|it| it.is_file()) || is_standard_stream(path) {
                 return Ok(Self::Stream(Stream::Special(file)));
             }
         }
@@ -78,6 +77,14 @@ impl Destination {
     }
 }
 
+/// It is opened for writing, since a file that may not be written may not be replaced either.
+fn open_existing(path: &Path) -> io::Result<Option<File>> {
+    match File::options().append(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
 /// Whether `path`, like `/dev/stdout`, leads to a file that the shell has opened for us.
 fn is_standard_stream(path: &Path) -> bool {
     let streams = [Handle::stdout(), Handle::stderr()];
@@ -86,10 +93,10 @@ fn is_standard_stream(path: &Path) -> bool {
 
 /// `path` with its links followed, so that a link stays a link. The file need not exist.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|error| {
+    dunce::canonicalize(path).or_else(|error| {
         let path = std::path::absolute(path)?;
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(error)?;
-        Ok(folder.canonicalize()?.join(name))
+        Ok(dunce::canonicalize(folder)?.join(name))
     })
 }
 
