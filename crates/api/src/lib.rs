@@ -2,6 +2,8 @@
 //!
 //! [`Client`] speaks in domain types. The generated messages in [`v1`] are for those who want the
 //! wire format; [`convert`] validates them into domain types, once, at the edge of a service.
+//!
+//! The folder `examples` has a program that analyses a position, and one that reviews games.
 
 mod backoff;
 mod batch;
@@ -30,8 +32,9 @@ pub use cluster::{
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use fields::{ChessFields, GoFields, GoSide, LimitFields};
 pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine};
+pub use plygrid_chess::Mainline;
 pub use plygrid_games::Position;
-pub use plygrid_model::{Ending, Method};
+pub use plygrid_model::{Ending, GameKind, Limit, Method};
 pub use query::{InvalidOption, PositionOptions, PositionQuery};
 pub use review::{GameReview, SentGames};
 pub use trace::Trace;
