@@ -6,7 +6,7 @@ use plygrid_testkit::{corpus, program};
 
 use crate::harness::Sandbox;
 
-const QUICK: &str = "--engine builtin --nodes 50 --cache off --games 250";
+const QUICK: &str = "--engine builtin --hash 1 --nodes 50 --cache off --games 250";
 
 #[test]
 fn the_output_satisfies_pgn_extract_and_is_a_fixed_point() {

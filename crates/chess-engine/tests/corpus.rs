@@ -1,7 +1,7 @@
 //! The engine against public test suites.
 
-use std::fs;
 use std::sync::atomic::AtomicBool;
+use std::{fs, thread};
 
 use plygrid_chess_engine::{Engine, Request, perft};
 use plygrid_model::{Limit, Score};
@@ -26,17 +26,25 @@ fn suite(name: &str, separator: &str) -> Vec<(Chess, String)> {
 }
 
 fn assert_perft_to_depth_four(name: &str) {
-    let mut checked = 0;
+    let mut cases = Vec::new();
     for (position, counts) in suite(name, ";") {
         for count in counts.split(';') {
             let (depth, leaves) = count.trim()[1..].split_once(' ').expect("a depth and a count");
             if let Ok(depth @ ..=4) = depth.parse() {
-                assert_eq!(perft(&position, depth).to_string(), leaves, "{position:?}");
-                checked += 1;
+                cases.push((position.clone(), depth, leaves.to_owned()));
             }
         }
     }
-    assert!(checked > 400, "{checked}");
+    assert!(cases.len() > 400, "{}", cases.len());
+    thread::scope(|scope| {
+        for share in cases.chunks(cases.len() / 8) {
+            scope.spawn(move || {
+                for (position, depth, leaves) in share {
+                    assert_eq!(&perft(position, *depth).to_string(), leaves, "{position:?}");
+                }
+            });
+        }
+    });
 }
 
 #[test]
