@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use backon::{BackoffBuilder, Retryable};
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
@@ -11,7 +12,7 @@ use tonic::{Code, Streaming};
 use crate::convert::InvalidField;
 use crate::v1::analyse_games_request::Games;
 use crate::v1::analyse_games_response::Event;
-use crate::{Answer, Backoff, BatchEvent, BatchSettings, Client, ClientError, Position, v1};
+use crate::{Answer, BACKOFF, BatchEvent, BatchSettings, Client, ClientError, Position, v1};
 
 /// How long a coordinator, and a worker with the batch's engine, may take to come back.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -37,17 +38,12 @@ impl Call {
         client: &Client,
         settings: &BatchSettings,
     ) -> Result<(Self, v1::Engine), ClientError> {
-        let (mut lost_at, mut backoff) = (None, Backoff::default());
-        loop {
-            match Self::open(client, settings).await {
-                Err(ClientError::Connection { .. })
-                    if lost_at.get_or_insert_with(Instant::now).elapsed() < FIRST_PATIENCE =>
-                {
-                    tokio::time::sleep(backoff.next_pause()).await;
-                }
-                opened => return opened,
-            }
-        }
+        let mut lost_at = None;
+        let is_passing = |error: &ClientError| {
+            matches!(error, ClientError::Connection { .. })
+                && lost_at.get_or_insert_with(Instant::now).elapsed() < FIRST_PATIENCE
+        };
+        (|| Self::open(client, settings)).retry(BACKOFF).when(is_passing).await
     }
 
     async fn open(
@@ -193,14 +189,14 @@ impl<G: Into<Position>> Relay<G> {
     }
 
     async fn reconnect(&self, mut error: ClientError, window: usize) -> Result<Call, ClientError> {
-        let (started, mut backoff, mut told) = (Instant::now(), Backoff::default(), Vec::new());
-        while started.elapsed() < PATIENCE {
+        let (started, mut told) = (Instant::now(), Vec::new());
+        for pause in BACKOFF.build().take_while(|_| started.elapsed() < PATIENCE) {
             let notice = format!("{error}; trying for {} minutes", PATIENCE.as_secs() / 60);
             if !told.contains(&std::mem::discriminant(&error)) {
                 told.push(std::mem::discriminant(&error));
                 self.tell(BatchEvent::Notice(notice), window).await;
             }
-            tokio::time::sleep(backoff.next_pause()).await;
+            tokio::time::sleep(pause).await;
             error = match Call::open(&self.client, &self.settings).await {
                 Ok((call, _)) => {
                     self.tell(BatchEvent::Notice("connected again; going on".into()), window).await;

@@ -152,20 +152,11 @@ impl Preference {
 pub enum Skill {
     ChessSearch,
     GoSearch,
-    /// Playouts, and anything in tic-tac-toe.
+    /// Also minimax and tic-tac-toe, which come with them.
     Builtin,
 }
 
 impl Skill {
-    /// By the name alone, since that is all that is known of a pool that is not up.
-    pub fn is_held_by(self, engine: &str) -> bool {
-        match engine {
-            "builtin" => true,
-            _ if engine.starts_with("katago") => self == Self::GoSearch,
-            _ => self == Self::ChessSearch,
-        }
-    }
-
     /// Completes `stockfish cannot ...`.
     pub fn describe(self) -> &'static str {
         match self {

@@ -31,7 +31,7 @@ impl Jobs {
         spec: JobSpec,
     ) -> Result<JobStatus> {
         caller.check_effort(spec.batch.settings.limit)?;
-        spec.check_can_run()?;
+        spec.check_can_run(&self.context.engines)?;
         if !spec.stored_files.is_empty() && !caller.sees_all() {
             let message = "spec.stored_files: they need a token with the scope all";
             return Err(Error::new(ErrorKind::Forbidden, message));

@@ -9,6 +9,7 @@ use plygrid_records::{Format, ReaderVersion};
 
 use crate::access::Caller;
 use crate::batch::BatchSpec;
+use crate::engines::Engines;
 use crate::error::{Error, ErrorKind, Result};
 
 /// `JobSpec` in `jobs.proto` describes each field.
@@ -49,17 +50,13 @@ impl JobSpec {
     }
 
     /// Fails if no worker could ever do the work, whichever comes.
-    pub(super) fn check_can_run(&self) -> Result<()> {
+    pub(super) fn check_can_run(&self, engines: &Engines) -> Result<()> {
         let engine = &self.batch.settings.engine;
-        let skill = self.batch.settings.skill();
-        let message = if engine.contains(['/', '\\']) {
-            format!("{engine} is a path; name an engine that the workers offer")
-        } else if engine != "auto" && !skill.is_held_by(&engine.to_ascii_lowercase()) {
-            format!("the engine {engine} cannot {}", skill.describe())
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(ErrorKind::Precondition, message))
+        if engine.contains(['/', '\\']) {
+            let message = format!("{engine} is a path; name an engine that the workers offer");
+            return Err(Error::new(ErrorKind::Precondition, message));
+        }
+        engines.check_has(self.batch.settings.skill(), engine)
     }
 }
 

@@ -65,7 +65,7 @@ async fn wait_for(job: &Job, wanted: impl Fn(&JobStatus) -> bool) -> JobStatus {
 
 /// Does all that there is to do in a state.
 async fn act(job: &Arc<Job>, state: JobState) -> Infallible {
-    match (state, job.spec.check_can_run()) {
+    match (state, job.spec.check_can_run(&job.context().engines)) {
         (JobState::Running, Ok(())) => {
             let run = |n| keep_trying(job, JobTask::Runner(n), move || runner::run(job, n));
             let runners = join_all((0..MAX_RUNNERS).map(run));
