@@ -1,9 +1,7 @@
 //! Where a coordinator is, and connections to it.
 
 use std::error::Error;
-use std::pin::Pin;
 use std::str::FromStr;
-use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
@@ -11,7 +9,7 @@ use backon::Retryable;
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
 use tokio::sync::mpsc;
-use tokio_stream::Stream;
+use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
@@ -29,6 +27,10 @@ const PIPE_BYTES: usize = 256 << 10;
 /// A channel whose calls carry the address's token, for the generated clients in [`crate::v1`].
 pub type Connection = InterceptedService<Channel, Credentials>;
 
+/// The server's end of [`Address::in_process`].
+pub type InProcessListener = ReceiverStream<io::Result<DuplexStream>>;
+type Dialler = mpsc::Sender<io::Result<DuplexStream>>;
+
 /// A coordinator to connect to: a URL such as `https://host:7460`, or one in this process.
 #[derive(Clone, Debug)]
 pub struct Address {
@@ -40,7 +42,7 @@ pub struct Address {
 enum Kind {
     /// With the certificates to trust in place of the system's.
     Network(Uri, Option<Certificate>),
-    InProcess(mpsc::Sender<DuplexStream>),
+    InProcess(Dialler),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +54,7 @@ impl Address {
     /// the same gRPC as the network does, but open no port.
     pub fn in_process() -> (Self, InProcessListener) {
         let (sender, receiver) = mpsc::channel(4);
-        (Self { kind: Kind::InProcess(sender), token: None }, InProcessListener(receiver))
+        (Self { kind: Kind::InProcess(sender), token: None }, receiver.into())
     }
 
     /// Presents `token` with every call.
@@ -129,9 +131,9 @@ fn with_windows(endpoint: Endpoint) -> Endpoint {
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
 }
 
-async fn dial(listener: mpsc::Sender<DuplexStream>) -> io::Result<TokioIo<DuplexStream>> {
+async fn dial(listener: Dialler) -> io::Result<TokioIo<DuplexStream>> {
     let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-    listener.send(theirs).await.map_err(|_| io::ErrorKind::ConnectionRefused)?;
+    listener.send(Ok(theirs)).await.map_err(|_| io::ErrorKind::ConnectionRefused)?;
     Ok(TokioIo::new(ours))
 }
 
@@ -160,18 +162,6 @@ impl fmt::Display for Address {
             Kind::Network(uri, _) => f.write_str(uri.to_string().trim_end_matches('/')),
             Kind::InProcess(_) => f.write_str("this process"),
         }
-    }
-}
-
-/// The server's end of [`Address::in_process`].
-#[derive(Debug)]
-pub struct InProcessListener(mpsc::Receiver<DuplexStream>);
-
-impl Stream for InProcessListener {
-    type Item = io::Result<DuplexStream>;
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        self.0.poll_recv(cx).map(|connection| connection.map(Ok))
     }
 }
 

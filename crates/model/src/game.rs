@@ -100,7 +100,9 @@ impl GameKind {
 }
 
 /// How a position is analysed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// An engine's search in chess, and minimax in other games.

@@ -69,6 +69,19 @@ impl Score {
         matches!(self, Self::Cp(cp) if Self::TABLEBASE.contains(&cp.unsigned_abs()))
     }
 
+    /// The centipawns of a score that is no proof.
+    pub fn estimate(self) -> Option<i32> {
+        match self {
+            Self::Cp(cp) if !self.is_tablebase() => Some(cp),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a mate or a win by the endgame tables, which no depth changes into an estimate.
+    pub fn is_proven(self) -> bool {
+        self.estimate().is_none()
+    }
+
     /// The score of a move for its mover, given `self`, the score of the position it leads to.
     pub fn before_move(self) -> Self {
         match -self {
@@ -145,7 +158,6 @@ impl fmt::Display for WhiteScore {
     }
 }
 
-/// `{"cp": 31}` or `{"mate": -3}`.
 /// A score of chess, from White's view.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -156,6 +168,7 @@ enum ChessEval {
     Mate(i32),
 }
 
+/// `{"cp": 31}` or `{"mate": -3}`.
 impl Serialize for WhiteScore {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let eval = match self.0 {

@@ -161,7 +161,7 @@ impl Sub for Counts {
 
 /// What a position is worth to one side, from worst to best. A position that is not known may
 /// still be won, and so is better than a draw for whoever can choose it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Value {
     Loss,
     Draw,
@@ -178,11 +178,6 @@ impl Value {
             Ordering::Equal => Self::Draw,
             Ordering::Greater => Self::Win,
         }
-    }
-
-    /// Higher is better for whoever chooses.
-    pub fn rank(self) -> u8 {
-        self as u8
     }
 
     pub fn name(self) -> &'static str {

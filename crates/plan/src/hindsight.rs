@@ -19,7 +19,7 @@ const DECIDED: i32 = 1000;
 /// `own` is the engine's score for a position that its first choice led to, and `foreseen` its
 /// score for that choice, for the same side.
 pub fn foresight(own: Score, foreseen: Score) -> Score {
-    match (estimate(own), estimate(foreseen)) {
+    match (own.estimate(), foreseen.estimate()) {
         (Some(own), Some(foreseen)) => towards(own, foreseen, AS_FORESEEN),
         _ => own,
     }
@@ -29,11 +29,11 @@ pub fn foresight(own: Score, foreseen: Score) -> Score {
 /// same side and with its own hindsight.
 pub fn hindsight(own: Score, played: Score, was_first_choice: bool) -> Score {
     // A proof is not an opinion: the position is worth at least what the move played is.
-    if played > own && estimate(played).is_none() && !own.is_tablebase() {
+    if played > own && played.is_proven() && !own.is_tablebase() {
         return played;
     }
-    let Some(cp) = estimate(own) else { return own };
-    let played = estimate(played).unwrap_or(cp.min(-DECIDED));
+    let Some(cp) = own.estimate() else { return own };
+    let played = played.estimate().unwrap_or(cp.min(-DECIDED));
     let weight = match (played > cp, was_first_choice) {
         (true, true) => AFTER_A_BEST_MOVE_THAT_WAS_BETTER_YET,
         (true, false) => AFTER_A_BETTER_MOVE,
@@ -42,14 +42,6 @@ pub fn hindsight(own: Score, played: Score, was_first_choice: bool) -> Score {
         (false, false) => 0,
     };
     towards(cp, played, weight)
-}
-
-/// The centipawns of a score that is no proof.
-fn estimate(score: Score) -> Option<i32> {
-    match score {
-        Score::Cp(cp) if !score.is_tablebase() => Some(cp),
-        _ => None,
-    }
 }
 
 fn towards(own: i32, other: i32, percent: i32) -> Score {

@@ -37,11 +37,9 @@ fn plain(grid: Grid, depth: u32) -> Value {
         (true, _) if grid.is_lost() => Value::Loss,
         (true, _) => Value::Draw,
         (false, None) => Value::Unknown,
-        (false, Some(depth)) => children(grid)
-            .iter()
-            .map(|child| -plain(child.1, depth))
-            .max_by_key(|value| value.rank())
-            .unwrap(),
+        (false, Some(depth)) => {
+            children(grid).iter().map(|child| -plain(child.1, depth)).max().unwrap()
+        }
     }
 }
 

@@ -12,9 +12,9 @@ use plygrid_worker::{Capacity, Worker};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::exit::usage;
+use crate::exit::{refuse, usage};
 use crate::flags::{CacheFlags, Layout, SlotFlags};
-use crate::remote::ClientFlags;
+use crate::remote::{ClientFlags, LOCAL_ONLY};
 use crate::terminal;
 
 #[derive(Debug, clap::Args)]
@@ -53,11 +53,7 @@ impl BackendFlags {
     }
 
     async fn remote(&self, address: &Address) -> anyhow::Result<Backend> {
-        if let Some(flag) = self.slots.given().or(self.cache.given()) {
-            return Err(usage(format_args!(
-                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
-            )));
-        }
+        refuse(self.slots.given().or(self.cache.given()), LOCAL_ONLY)?;
         if Path::new(&self.engine).components().count() > 1 {
             return Err(usage(
                 "with --server, --engine names an engine on offer there, not a path",
@@ -77,7 +73,7 @@ impl BackendFlags {
         if self.slots.is_zero() {
             return Err(usage("--slots 0 leaves nobody to search"));
         }
-        let location = self.cache.location()?;
+        let location = self.cache.store.location()?;
         let engine = self.slots.install(&self.engine, skill).await?;
         let capacity = self.slots.capacity(layout, std::slice::from_ref(&engine));
         let shutdown = CancellationToken::new();
@@ -90,13 +86,8 @@ impl BackendFlags {
             Capacity { slots: 1, threads, .. } => format!("on {threads} threads"),
             Capacity { slots, .. } => format!("on {slots} slots"),
         };
-        Ok(Backend {
-            client: Client::connect(address).await?,
-            engine: name,
-            place,
-            shutdown,
-            services,
-        })
+        let client = Client::connect(address).await?;
+        Ok(Backend { client, engine: name, place, shutdown, services })
     }
 }
 

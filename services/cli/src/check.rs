@@ -8,6 +8,7 @@ use plygrid_input::{Checked, kind_of};
 use crate::exit::Exit;
 use crate::games::InputFlags;
 use crate::signals;
+use crate::terminal::counted;
 
 pub async fn run(flags: InputFlags) -> anyhow::Result<Exit> {
     let mut input = flags.resolve()?;
@@ -21,8 +22,7 @@ pub async fn run(flags: InputFlags) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
     let Checked { games, plies, rejected } = checked??;
-    let plural = if games == 1 { "" } else { "s" };
-    let [games, plies, bad] = [games, plies, rejected].map(HumanCount);
-    writeln!(io::stdout(), "{games} game{plural} with {plies} plies, {bad} rejected")?;
+    let [plies, bad] = [plies, rejected].map(HumanCount);
+    writeln!(io::stdout(), "{} with {plies} plies, {bad} rejected", counted(games, "game"))?;
     Ok(if rejected > 0 { Exit::SomeRejected } else { Exit::Done })
 }

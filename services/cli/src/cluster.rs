@@ -4,9 +4,9 @@ use std::num::NonZero;
 
 use plygrid_api::{Address, Client, ClientError, PositionQuery, Updates};
 
-use crate::exit::usage;
+use crate::exit::refuse;
 use crate::flags::first_typed;
-use crate::remote::ClientFlags;
+use crate::remote::{ClientFlags, LOCAL_ONLY};
 
 #[derive(Debug, clap::Args)]
 pub struct ClusterFlags {
@@ -50,24 +50,16 @@ impl ClusterFlags {
     /// `None` without `--server`. `local` is a flag that was typed, and is only for playing alone.
     pub async fn connect(&self, local: Option<&str>) -> anyhow::Result<Option<Cluster>> {
         let is_off = self.cache.as_deref() == Some("off");
-        if first_typed([("--cache", self.cache.is_some() && !is_off)]).is_some() {
-            return Err(usage("--cache can only be off here; a cache belongs to `plygrid serve`"));
-        }
+        let cache = first_typed([("--cache", self.cache.is_some() && !is_off)]);
+        refuse(cache, "can only be off here; a cache belongs to `plygrid serve`")?;
         let Some(address) = &self.server else {
             self.client.refuse()?;
             let other_engine = !matches!(self.engine.as_str(), "auto" | "builtin");
             let flags = [("--engine", other_engine), ("--width", self.width.is_some())];
-            return first_typed(flags).map_or(Ok(None), |flag| {
-                Err(usage(format_args!(
-                    "{flag} needs --server; alone, this is the built-in engine"
-                )))
-            });
+            refuse(first_typed(flags), "needs --server; alone, this is the built-in engine")?;
+            return Ok(None);
         };
-        if let Some(flag) = local {
-            return Err(usage(format_args!(
-                "{flag} does not go with --server: give it to `plygrid serve` or `plygrid worker`"
-            )));
-        }
+        refuse(local, LOCAL_ONLY)?;
         let (client, engine) = (self.client.connect(address).await?, self.engine.clone());
         Ok(Some(Cluster { client, engine, width: self.width, use_cache: !is_off }))
     }

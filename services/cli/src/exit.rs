@@ -36,6 +36,11 @@ pub fn usage(message: impl fmt::Display) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
 
+/// Wrong usage if there is such a `flag`: `--move needs a file`.
+pub fn refuse(flag: Option<&str>, why: impl fmt::Display) -> anyhow::Result<()> {
+    flag.map_or(Ok(()), |flag| Err(usage(format_args!("{flag} {why}"))))
+}
+
 /// Tells the user about `error`. A reader that has had enough, like `head`, is no error.
 pub fn report(error: &anyhow::Error, as_log: bool) -> Exit {
     let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, thread};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use plygrid_cache::{Cache, Location, RedisUrl};
 use plygrid_drivers::{Installed, KataGoFiles, Settings};
 use plygrid_model::{Limit, Nodes, Skill};
 use plygrid_worker::Capacity;
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
 
 use crate::container;
 use crate::exit::usage;
@@ -25,6 +27,15 @@ pub fn first_typed<const N: usize>(flags: [(&'static str, bool); N]) -> Option<&
     let variable = |flag: &str| format!("PLYGRID{}", flag[1..].replace('-', "_").to_uppercase());
     let typed = |&(flag, set): &(&str, bool)| set && env::var_os(variable(flag)).is_none();
     flags.into_iter().find(typed).map(|(flag, _)| flag)
+}
+
+/// Reads an enum by the names that it also has in HTTP.
+pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: impl Into<PossibleValuesParser>,
+) -> impl TypedValueParser<Value = T> {
+    names
+        .into()
+        .try_map(|name| -> Result<T, de::value::Error> { T::deserialize(name.into_deserializer()) })
 }
 
 #[derive(Debug, clap::Args)]
@@ -48,15 +59,9 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
-    pub fn limit(&self) -> Option<Limit> {
+    pub fn limit(&self) -> Limit {
         let movetime = self.movetime.map(Duration::from_millis);
-        let limit = Limit {
-            nodes: self.nodes.map(Nodes),
-            depth: self.depth,
-            movetime,
-            playouts: self.playouts,
-        };
-        (!limit.is_none()).then_some(limit)
+        Limit { nodes: self.nodes.map(Nodes), depth: self.depth, movetime, playouts: self.playouts }
     }
 }
 
@@ -227,7 +232,7 @@ impl StoreFlags {
         self.cache.is_none() && self.redis.is_none()
     }
 
-    fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
+    pub fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
         let redis = self.redis.as_deref().map(str::parse).transpose();
         redis.map_err(|cause| usage(format_args!("--redis: {cause}")))
     }
@@ -250,7 +255,7 @@ impl StoreFlags {
 #[command(next_help_heading = "Cache")]
 pub struct CacheFlags {
     #[command(flatten)]
-    store: StoreFlags,
+    pub store: StoreFlags,
     /// The most that the cache may hold [default: 1024]
     #[arg(long, env = "PLYGRID_CACHE_SIZE", value_name = "MB")]
     #[arg(value_parser = value_parser!(u64).range(1..=1 << 30))]
@@ -271,14 +276,6 @@ impl CacheFlags {
             ("--cache-size", self.cache_size.is_some()),
             ("--redis", self.store.redis.is_some()),
         ])
-    }
-
-    pub fn redis(&self) -> anyhow::Result<Option<RedisUrl>> {
-        self.store.redis()
-    }
-
-    pub fn location(&self) -> anyhow::Result<Location> {
-        self.store.location()
     }
 
     pub async fn open(&self, location: &Location) -> Cache {

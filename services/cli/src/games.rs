@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::thread;
 
 use anyhow::Context;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use plygrid_api::{BatchOptions, BatchSettings, GameReview};
 use plygrid_chess::Mainline;
@@ -15,11 +14,10 @@ use plygrid_go::{Komi, Rules};
 use plygrid_input::{Encoding, Filter, Input, Selection, Source, kind_of};
 use plygrid_model::{Effort, GameKind, Limit, Reuse};
 use plygrid_records::{Date, ExistingEvals};
-use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use tokio::sync::oneshot;
 
-use crate::exit::usage;
-use crate::flags::{LimitFlags, first_typed};
+use crate::exit::refuse;
+use crate::flags::{LimitFlags, first_typed, one_of};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -69,13 +67,9 @@ impl InputFlags {
         if game.has_points() {
             return Ok(self.selection().overrides);
         }
-        match first_typed([("--komi", self.komi.is_some()), ("--rules", self.rules.is_some())]) {
-            Some(flag) => Err(usage(format_args!(
-                "{flag} is for {}",
-                GameReview::titles(GameKind::has_points)
-            ))),
-            None => Ok(Overrides::default()),
-        }
+        let flags = [("--komi", self.komi.is_some()), ("--rules", self.rules.is_some())];
+        refuse(first_typed(flags), format!("is for {}", GameReview::titles(GameKind::has_points)))?;
+        Ok(Overrides::default())
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {
@@ -103,15 +97,7 @@ pub struct WorkFlags {
     /// What to do with games that already have [%eval], or win rates in SGF
     #[arg(long, env = "PLYGRID_EXISTING_EVALS", default_value = "replace", value_name = "ACTION")]
     #[arg(value_parser = one_of::<ExistingEvals>(["replace", "keep"]))]
-    existing_evals: ExistingEvals,
-}
-
-/// Reads an enum by the names that it also has in HTTP.
-fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: [&'static str; 2],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names)
-        .try_map(|name| -> Result<T, de::value::Error> { T::deserialize(name.into_deserializer()) })
+    pub existing_evals: ExistingEvals,
 }
 
 fn plies(text: &str) -> Result<Range<usize>, &'static str> {
@@ -129,7 +115,7 @@ fn plies(text: &str) -> Result<Range<usize>, &'static str> {
 impl WorkFlags {
     /// The limit that the user typed for an engine's search, and the one for playouts.
     fn limits_typed(&self) -> (Option<&'static str>, Option<&'static str>) {
-        let Limit { nodes, depth, movetime, playouts } = self.limit.limit().unwrap_or_default();
+        let Limit { nodes, depth, movetime, playouts } = self.limit.limit();
         let search = [
             ("--nodes", nodes.is_some()),
             ("--depth", depth.is_some()),
@@ -162,21 +148,15 @@ impl WorkFlags {
 
     /// All but the engine. Limits for the other game are an error if typed, and idle in variables.
     pub fn settings(&self, game: GameKind, use_cache: bool) -> anyhow::Result<BatchSettings> {
-        let given = self.limit.limit().unwrap_or_default();
+        let given = self.limit.limit();
         let (search, playouts) = self.limits_typed();
         let (limit, unfit, own_flags) = if game.takes_playouts() {
             (Limit { playouts: given.playouts, ..Limit::NONE }, search, "--playouts")
         } else {
             (Limit { playouts: None, ..given }, playouts, "--nodes, --depth or --movetime")
         };
-        if let Some(flag) = unfit {
-            let others =
-                GameReview::titles(|other| other.takes_playouts() != game.takes_playouts());
-            let game = game.title();
-            return Err(usage(format_args!(
-                "{flag} is for {others}; games of {game} take {own_flags}"
-            )));
-        }
+        let others = GameReview::titles(|other| other.takes_playouts() != game.takes_playouts());
+        refuse(unfit, format_args!("is for {others}; games of {} take {own_flags}", game.title()))?;
         let options = BatchOptions {
             effort: Some(self.effort),
             reuse: Some(self.reuse),
@@ -186,9 +166,5 @@ impl WorkFlags {
         let mut settings = options.resolve_with(game, limit)?;
         settings.plies = self.plies.clone().unwrap_or(settings.plies);
         Ok(settings)
-    }
-
-    pub fn existing_evals(&self) -> ExistingEvals {
-        self.existing_evals
     }
 }

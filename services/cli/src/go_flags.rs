@@ -7,7 +7,7 @@ use plygrid_go::{Komi, Position, Rules, Setup, sgf};
 use plygrid_input::{Source, read_text};
 use plygrid_model::GameKind;
 
-use crate::exit::usage;
+use crate::exit::{refuse, usage};
 use crate::flags::first_typed;
 
 #[derive(Debug, clap::Args)]
@@ -41,18 +41,13 @@ impl GoFlags {
         ])
     }
 
-    pub fn position(&self, file: Option<&Path>) -> anyhow::Result<Position> {
-        if let Some(file) = file {
-            let is_stdin = file.as_os_str() == "-";
-            return self.recorded(&if is_stdin {
-                Source::Stdin
-            } else {
-                Source::File(file.into())
-            });
-        }
-        if let Some(flag) = first_typed([("--move", self.move_number.is_some())]) {
-            return Err(usage(format_args!("{flag} needs a file")));
-        }
+    /// From the first game of `file`, which may be `-`.
+    pub fn in_file(&self, file: &Path) -> anyhow::Result<Position> {
+        let is_stdin = file.as_os_str() == "-";
+        self.recorded(&if is_stdin { Source::Stdin } else { Source::File(file.into()) })
+    }
+
+    pub fn empty_board(&self) -> anyhow::Result<Position> {
         let size = self.size.unwrap_or(Setup::USUAL_SIZE);
         let rules = self.rules.unwrap_or(Rules::Chinese);
         let mut setup = match self.handicap {
@@ -66,9 +61,7 @@ impl GoFlags {
     /// From the first game of `source`.
     pub fn recorded(&self, source: &Source) -> anyhow::Result<Position> {
         let unfit = [("--size", self.size.is_some()), ("--handicap", self.handicap.is_some())];
-        if let Some(flag) = first_typed(unfit) {
-            return Err(usage(format_args!("{flag} is for an empty board, not for a file")));
-        }
+        refuse(first_typed(unfit), "is for an empty board, not for a file")?;
         let name = source.path().display();
         let unreadable = || format!("cannot read {name}");
         let text =

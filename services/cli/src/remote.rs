@@ -6,8 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use plygrid_api::{Address, Client, Token};
 
-use crate::exit::usage;
+use crate::exit::{refuse, usage};
 use crate::flags::first_typed;
+
+/// Why a flag for work in this process is refused.
+pub const LOCAL_ONLY: &str =
+    "does not go with --server: give it to `plygrid serve` or `plygrid worker`";
 
 #[derive(Debug, clap::Args)]
 pub struct ClientFlags {
@@ -36,7 +40,7 @@ impl ClientFlags {
             ("--token", self.token.is_some()),
             ("--tls-ca", self.trust.tls_ca.is_some()),
         ]);
-        typed.map_or(Ok(()), |flag| Err(usage(format_args!("{flag} needs --server"))))
+        refuse(typed, "needs --server")
     }
 }
 

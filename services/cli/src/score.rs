@@ -9,7 +9,7 @@ use plygrid_go::score::{Group, Survey};
 use plygrid_go::{Board, Colour, Point};
 use plygrid_views::score::{Flood, Report, result};
 
-use crate::exit::{Exit, usage};
+use crate::exit::{Exit, refuse};
 use crate::flags::first_typed;
 use crate::go_flags::GoFlags;
 
@@ -52,10 +52,9 @@ enum Method {
 
 pub fn run(args: &Args) -> anyhow::Result<Exit> {
     let is_misplaced = args.remove_dead && args.method != Method::Flood;
-    if let Some(flag) = first_typed([("--remove-dead", is_misplaced)]) {
-        return Err(usage(format_args!("{flag} needs --method flood; playouts always do that")));
-    }
-    let position = args.go.position(Some(&args.file))?;
+    let flag = first_typed([("--remove-dead", is_misplaced)]);
+    refuse(flag, "needs --method flood; playouts always do that")?;
+    let position = args.go.in_file(&args.file)?;
     let mut report = Report::new(&position, args.playouts, args.seed);
     if args.method == Method::Flood {
         report = report.flooded(args.remove_dead);

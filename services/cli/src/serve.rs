@@ -176,7 +176,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if let Some((_, pool)) = args.pools.iter().enumerate().find(named_twice) {
         return Err(usage(format_args!("--pool: {} is named twice", pool.name)));
     }
-    let (location, shutdown) = (args.cache.location()?, signals::shutdown_token()?);
+    let (location, shutdown) = (args.cache.store.location()?, signals::shutdown_token()?);
     // Every worker takes a file descriptor, and the usual soft limit is 1,024.
     if let Err(cause) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
         tracing::warn!("cannot raise the limit on open files: {cause}");
@@ -185,7 +185,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
     let address = listener.local_addr()?;
     let (access, tls) = (args.access.access(address)?, args.access.tls()?);
-    let jobs = args.jobs.settings(args.cache.redis()?)?;
+    let jobs = args.jobs.settings(args.cache.store.redis()?)?;
     let engines =
         if args.offer.slots.is_zero() { Vec::new() } else { args.offer.install().await? };
     let capacity = args.offer.slots.capacity(Layout::ManySlots, &engines);

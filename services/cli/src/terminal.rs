@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use indicatif::{MultiProgress, ProgressBar};
+use indicatif::{HumanCount, MultiProgress, ProgressBar};
 
 static DISPLAYS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -21,6 +21,11 @@ pub fn show(bar: ProgressBar) -> ProgressBar {
 pub fn say(message: impl fmt::Display) {
     // With standard error gone there is nowhere to complain.
     let _ = AboveDisplays.write_all(format!("{message}\n").as_bytes());
+}
+
+/// `1 position` or `1,204 positions`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 /// Standard error.

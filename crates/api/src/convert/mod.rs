@@ -94,6 +94,10 @@ pub(crate) fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, Invali
     }
 }
 
+pub(crate) fn try_each<M: TryInto<T>, T>(messages: Vec<M>) -> Result<Vec<T>, M::Error> {
+    messages.into_iter().map(TryInto::try_into).collect()
+}
+
 pub(crate) fn move_texts(
     field: &str,
     moves: impl IntoIterator<Item = impl AsRef<str>>,

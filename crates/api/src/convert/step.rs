@@ -1,13 +1,13 @@
 //! Conversions for steps and their answers, between coordinator and workers.
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Evaluation, Found, GameKind, Growth, MoveText, Policy,
-    SearchStep, Solution, Statistics, Transit,
+    Branch, Candidate, Code, Counts, Found, GameKind, Growth, Policy, SearchStep, Solution,
+    Statistics, Transit,
 };
 
 use super::update::value;
-use super::worker::spaced;
-use super::{InvalidField, move_texts};
+use super::worker::{line, spaced};
+use super::{InvalidField, move_texts, try_each};
 use crate::v1;
 use crate::v1::probe::Kind;
 
@@ -44,7 +44,7 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidFi
     let game = GameKind::from_name(&sent.game);
     let game = game.ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
     let policy = Policy::new(sent.uniform);
-    let one_move = |text: &str| line(text).map(|line| line[0]);
+    let one_move = |text: &str| line("pv", text).map(|line| line[0]);
     let step = match sent.kind.ok_or_else(|| InvalidField::missing("kind"))? {
         Kind::Playouts(v1::Playouts { seed, batches }) => {
             let batches = batches
@@ -57,7 +57,7 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidFi
             policy,
             playouts: growth.playouts,
             only: move_texts("only", growth.only.split_ascii_whitespace())?,
-            heard: all(growth.heard)?,
+            heard: try_each(growth.heard)?,
             branches: growth.branches as usize,
         }),
         Kind::Solve(v1::Solve { r#move, depth, pruning }) => {
@@ -65,16 +65,6 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidFi
         }
     };
     Ok((Transit { game, text: sent.position }, step))
-}
-
-fn line(text: &str) -> Result<Vec<MoveText>, InvalidField> {
-    Some(move_texts("pv", text.split_ascii_whitespace())?)
-        .filter(|pv| !pv.is_empty())
-        .ok_or_else(|| InvalidField::missing("pv"))
-}
-
-fn all<M, T: TryFrom<M, Error = InvalidField>>(messages: Vec<M>) -> Result<Vec<T>, InvalidField> {
-    messages.into_iter().map(T::try_from).collect()
 }
 
 impl From<&Branch> for v1::Branch {
@@ -119,7 +109,7 @@ impl TryFrom<v1::Candidate> for Candidate {
 
     fn try_from(candidate: v1::Candidate) -> Result<Self, InvalidField> {
         Ok(Self {
-            pv: line(&candidate.pv)?,
+            pv: line("pv", &candidate.pv)?,
             tally: candidate.tally.unwrap_or_default().try_into()?,
         })
     }
@@ -131,7 +121,7 @@ impl TryFrom<v1::Solution> for Solution {
     fn try_from(solution: v1::Solution) -> Result<Self, InvalidField> {
         Ok(Self {
             value: value(solution.outcome())?,
-            pv: line(&solution.pv)?,
+            pv: line("pv", &solution.pv)?,
             nodes: solution.nodes,
             games: solution.games,
         })
@@ -175,13 +165,11 @@ impl TryFrom<v1::TaskResult> for Found {
     fn try_from(result: v1::TaskResult) -> Result<Self, InvalidField> {
         Ok(match result.statistics {
             Some(v1::Statistics { candidates, branches }) => Self::Statistics(Statistics {
-                candidates: all(candidates)?,
-                branches: all(branches)?,
+                candidates: try_each(candidates)?,
+                branches: try_each(branches)?,
             }),
-            None if result.solutions.is_empty() => {
-                Self::Evaluations(all::<_, Evaluation>(result.evaluations)?)
-            }
-            None => Self::Solutions(all(result.solutions)?),
+            None if result.solutions.is_empty() => Self::Evaluations(try_each(result.evaluations)?),
+            None => Self::Solutions(try_each(result.solutions)?),
         })
     }
 }

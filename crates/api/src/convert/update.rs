@@ -3,7 +3,7 @@
 use plygrid_model::{Nodes, Side, Tally, Value};
 
 use super::games::ending;
-use super::{InvalidField, move_texts, score, strings};
+use super::{InvalidField, move_texts, score, strings, try_each};
 use crate::{Eval, ScoredLine, Update, v1};
 
 /// Leaves the engine, of which an update has only the title, for the caller to fill in.
@@ -40,7 +40,7 @@ impl TryFrom<v1::AnalysePositionResponse> for Update {
             playouts: response.playouts,
             games: response.games,
             slots: response.slots,
-            lines: response.lines.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            lines: try_each(response.lines)?,
             ending,
             engine: response.engine.map(|engine| engine.title),
         })

@@ -5,7 +5,7 @@ use plygrid_model::{
     Preference, Search, Share, Work,
 };
 
-use super::{InvalidField, move_texts, score, step};
+use super::{InvalidField, move_texts, score, step, try_each};
 use crate::v1;
 
 /// One string instead of one for each move: tasks and their results are most of all traffic.
@@ -17,6 +17,12 @@ pub(super) fn spaced(moves: &[MoveText]) -> String {
     }
     text.pop();
     String::from_utf8(text).expect("move text is ASCII")
+}
+
+/// Reads what [`spaced`] wrote of a line, which has at least one move.
+pub(super) fn line(field: &str, text: &str) -> Result<Vec<MoveText>, InvalidField> {
+    let pv = move_texts(field, text.split_ascii_whitespace())?;
+    if pv.is_empty() { Err(InvalidField::missing(field)) } else { Ok(pv) }
 }
 
 impl From<&EngineInfo> for v1::Engine {
@@ -87,8 +93,7 @@ impl TryFrom<v1::Evaluation> for Evaluation {
     type Error = InvalidField;
 
     fn try_from(evaluation: v1::Evaluation) -> Result<Self, InvalidField> {
-        let lines = evaluation.lines.into_iter().map(Line::try_from);
-        let lines = lines.collect::<Result<Vec<_>, _>>()?;
+        let lines = try_each(evaluation.lines)?;
         if lines.is_empty() {
             return Err(InvalidField::missing("lines"));
         }
@@ -99,12 +104,8 @@ impl TryFrom<v1::Evaluation> for Evaluation {
 impl TryFrom<v1::EngineLine> for Line {
     type Error = InvalidField;
 
-    fn try_from(line: v1::EngineLine) -> Result<Self, InvalidField> {
-        let pv = move_texts("lines.pv", line.pv.split_ascii_whitespace())?;
-        if pv.is_empty() {
-            return Err(InvalidField::missing("lines.pv"));
-        }
-        Ok(Self { score: score("lines.score", line.score)?, pv })
+    fn try_from(sent: v1::EngineLine) -> Result<Self, InvalidField> {
+        Ok(Self { pv: line("lines.pv", &sent.pv)?, score: score("lines.score", sent.score)? })
     }
 }
 
@@ -155,10 +156,7 @@ impl TryFrom<v1::assignment::Work> for Work {
             v1::assignment::Work::Probe(sent) => {
                 step::decode(sent).map(|(position, step)| Self::Step(position, step))
             }
-            v1::assignment::Work::Run(run) => {
-                let searches = run.searches.into_iter().map(Search::try_from);
-                searches.collect::<Result<_, _>>().map(Self::Run)
-            }
+            v1::assignment::Work::Run(run) => try_each(run.searches).map(Self::Run),
             v1::assignment::Work::Share(v1::Share { search, only, lines, fresh }) => {
                 let Search { position, limit } = search.unwrap_or_default().try_into()?;
                 let only = move_texts("only", only.split_ascii_whitespace())?;

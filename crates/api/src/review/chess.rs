@@ -3,7 +3,7 @@
 use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review};
 use plygrid_model::{Side, WhiteScore};
 
-use crate::convert::{InvalidField, move_texts, score, strings};
+use crate::convert::{InvalidField, move_texts, score, strings, try_each};
 use crate::v1;
 
 impl From<WhiteScore> for v1::Eval {
@@ -31,7 +31,7 @@ impl TryFrom<v1::AnalysedGame> for Review {
 
     fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
         Ok(Self {
-            moves: game.moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            moves: try_each(game.moves)?,
             skipped: game.skipped as usize,
             position: game.position.map(TryInto::try_into).transpose()?,
             white: game.white.unwrap_or_default().into(),

@@ -3,7 +3,7 @@
 use plygrid_go::review::{Choice, Eval, MoveReview, PlayerReview, Review};
 use plygrid_go::{Colour, Move};
 
-use crate::convert::InvalidField;
+use crate::convert::{InvalidField, try_each};
 use crate::v1;
 
 impl From<Review> for v1::AnalysedGame {
@@ -33,7 +33,7 @@ impl TryFrom<v1::AnalysedGame> for Review {
         Ok(Self {
             skipped: game.skipped as usize,
             reused: game.reused.unwrap_or_default().into(),
-            moves: moves.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
+            moves: try_each(moves)?,
             position: position.map(alone).transpose()?,
         })
     }
@@ -61,7 +61,6 @@ impl TryFrom<v1::GoMoveReview> for MoveReview {
 
     fn try_from(review: v1::GoMoveReview) -> Result<Self, InvalidField> {
         let verdict = review.verdict().into();
-        let candidates = review.candidates.into_iter().map(TryInto::try_into);
         Ok(Self {
             colour: Colour::from_name(&review.colour)
                 .ok_or_else(|| InvalidField::new("go.moves.colour", "expected B or W"))?,
@@ -73,7 +72,7 @@ impl TryFrom<v1::GoMoveReview> for MoveReview {
             lead_loss: review.lead_loss,
             verdict,
             uncertain: review.uncertain,
-            candidates: candidates.collect::<Result<_, _>>()?,
+            candidates: try_each(review.candidates)?,
         })
     }
 }

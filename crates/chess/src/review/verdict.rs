@@ -58,11 +58,10 @@ const OVERWHELMING: i32 = 1000;
 /// Whether the same side wins `before` and `after` a move from `position`, both from the mover's
 /// view, and the two differ only in how much the search has seen of that win.
 pub(super) fn stays_decided(position: &Chess, before: Score, after: Score) -> bool {
-    let is_proof = |score: Score| score.is_mate() || score.is_tablebase();
     let is_lost_by = |loser: Color, scores: [Score; 2]| {
         let is_bare = position.board().by_color(loser).count() == 1;
         let both_reach = |cp| scores.iter().all(|&score| score >= Cp(cp));
-        match (is_bare, scores.into_iter().any(is_proof)) {
+        match (is_bare, scores.into_iter().any(Score::is_proven)) {
             (true, true) => both_reach(WON_AGAINST_BARE_KING),
             (false, true) if scores.iter().any(|&score| score >= Mate(SHORT_MATE)) => {
                 both_reach(OVERWHELMING)

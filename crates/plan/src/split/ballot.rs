@@ -47,11 +47,6 @@ pub fn count<'a>(lead: Ballot<'a>, voters: &[Ballot<'a>], depth: u32) -> Ballot<
     winner.map_or(lead, |winner| winner.1)
 }
 
-/// Whether a score is a fact, which no depth changes into an estimate.
-pub fn is_proven(score: Score) -> bool {
-    score.is_mate() || score.is_tablebase()
-}
-
 pub fn is_won(score: Score) -> bool {
-    is_proven(score) && score > Score::DRAW
+    score.is_proven() && score > Score::DRAW
 }

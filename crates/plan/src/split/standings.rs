@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 
 use plygrid_model::{Evaluation, Line, MoveText, Score};
 
-use super::ballot::is_proven;
-
 #[derive(Debug, Default)]
 struct Standing {
     /// Its latest line, and the depth of that.
@@ -88,7 +86,7 @@ impl Standings {
                 }
                 (_, ceiling) => (ceiling, standing.depth),
             };
-            (!(has_ended(m) && score.is_some_and(is_proven))).then_some(depth)
+            (!(has_ended(m) && score.is_some_and(Score::is_proven))).then_some(depth)
         });
         let depth = depths.min().or(self.standings.iter().map(|standing| standing.depth).max())?;
         let mut lines: Vec<_> = leaders.iter().filter_map(|&m| Some(shown(m)?.0.clone())).collect();

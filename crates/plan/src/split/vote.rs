@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
 
-use super::ballot::{self, Ballot, is_proven, is_won};
+use super::ballot::{self, Ballot, is_won};
 use super::{SlotKey, SplitSpec, Strategy};
 
 const MOST_VOTERS: usize = 15;
@@ -86,7 +86,7 @@ impl Vote {
         self.lead().found.as_ref().is_some_and(|found| {
             let on_nodes = self.limit.nodes.is_some_and(|nodes| self.lead_nodes >= nodes);
             let on_depth = found.depth >= self.limit.depth.unwrap_or(Limit::MAX_DEPTH);
-            self.limit.is_none() || on_depth || (is_proven(found.best().score) && !on_nodes)
+            self.limit.is_none() || on_depth || (found.best().score.is_proven() && !on_nodes)
         })
     }
 
@@ -144,7 +144,7 @@ impl Strategy for Vote {
         let goes_on = !was_last
             && found.nodes > seat.round_nodes
             && found.depth < Limit::MAX_DEPTH
-            && !is_proven(found.best().score);
+            && !found.best().score.is_proven();
         seat.state = if goes_on { State::Waiting } else { State::Finished };
         (seat.round_nodes, seat.rounds) = (found.nodes, seat.rounds + 1);
     }
@@ -167,7 +167,7 @@ impl Strategy for Vote {
         let least = least.max(published);
         let winner = ballot::count(lead, &voters, least);
         let depth = if self.is_over() {
-            if is_proven(winner.line.score) { lead.depth } else { winner.depth.min(lead.depth) }
+            if winner.line.score.is_proven() { lead.depth } else { winner.depth.min(lead.depth) }
         } else {
             // Any voter may yet win, so the depth claimed is one that all of them have reached.
             let seated = self.seats.iter().filter(|seat| seat.is_running() || seat.found.is_some());

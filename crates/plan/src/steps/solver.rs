@@ -51,7 +51,7 @@ impl Planner for Solver {
             self.solved.extend(found);
             self.solved.sort_by_key(|solution| {
                 let length = if solution.value == Value::Win { solution.pv.len() } else { 0 };
-                (Reverse(solution.value.rank()), length, solution.pv[0])
+                (Reverse(solution.value), length, solution.pv[0])
             });
         }
         fits

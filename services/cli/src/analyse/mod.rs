@@ -43,7 +43,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     input.selection.game = Some(game);
     input.selection.overrides = args.input.overrides(game)?;
     let mut settings = args.work.settings(game, !args.backend.cache.is_off())?;
-    let cache = args.backend.cache.location()?;
+    let cache = args.backend.cache.store.location()?;
     let cache_file = if let Location::File(path) = &cache { Some(path.as_path()) } else { None };
     let Output { destination, options, closing } =
         args.output.open(game, &input.sources, cache_file)?;
@@ -54,7 +54,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
     settings.engine.clone_from(&backend.engine);
-    let request = BatchRequest { input, settings, existing_evals: args.work.existing_evals() };
+    let request = BatchRequest { input, settings, existing_evals: args.work.existing_evals };
     let result = delivery.run(&backend, request, &interrupted).await;
     backend.close().await?;
     match result? {

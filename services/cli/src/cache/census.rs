@@ -4,19 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{bail, ensure};
 use plygrid_cache::{Admin, Content, ListedRecord, Location};
-use plygrid_model::{EngineId, GameKind};
+use plygrid_model::{EngineId, GameKind, Method};
 
-use super::counted;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Method {
-    Search,
-    Playouts,
-}
+use crate::terminal::counted;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Group {
     pub game: &'static str,
+    /// Tree searches count as playouts.
     pub method: Method,
     pub engine: EngineId,
 }
@@ -84,9 +79,9 @@ impl Census {
         Ok(())
     }
 
-    /// The engines that have positions by one of these methods.
-    pub fn engines(&self, methods: &[Method]) -> Vec<&EngineId> {
-        let groups = self.groups.keys().filter(|group| methods.contains(&group.method));
+    /// The engines that have positions by this method, or by any.
+    pub fn engines(&self, method: Option<Method>) -> Vec<&EngineId> {
+        let groups = self.groups.keys().filter(|group| method.is_none_or(|it| it == group.method));
         Vec::from_iter(BTreeSet::from_iter(groups.map(|group| &group.engine)))
     }
 }

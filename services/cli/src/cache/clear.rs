@@ -3,12 +3,9 @@
 use indicatif::HumanBytes;
 use plygrid_cache::{Admin, ListedRecord, Location};
 
-use super::census::{Census, Method, choose, listed};
-use super::counted;
+use super::census::{Census, choose, listed};
 use crate::exit::Exit;
-use crate::terminal;
-
-const ANY_METHOD: [Method; 2] = [Method::Search, Method::Playouts];
+use crate::terminal::{self, counted};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -27,7 +24,7 @@ pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
         Some(choice) => {
             before = Census::take(&admin).await?;
             before.check_intact(location)?;
-            Some(choose(&before.engines(&ANY_METHOD), choice)?)
+            Some(choose(&before.engines(None), choice)?)
         }
         None => None,
     };

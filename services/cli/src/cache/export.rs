@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use indicatif::HumanCount;
 use plygrid_cache::{Admin, Content, Entries, Key, ListedRecord, Location, Walk};
-use plygrid_model::EngineId;
+use plygrid_model::{EngineId, Method};
 
-use super::census::{Census, Method, choose, listed};
-use super::counted;
+use super::census::{Census, choose, listed};
 use super::dump::{Position, Unfit, without_zero_clock};
 use crate::exit::{Exit, usage};
 use crate::output::{Destination, Draft, Target, check_distinct};
-use crate::{signals, terminal};
+use crate::signals;
+use crate::terminal::{self, counted};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
     let admin = Admin::open(location).await?;
     let census = Census::take(&admin).await?;
     census.check_intact(location)?;
-    let engine = the_engine(&census.engines(&[Method::Search]), args.engine.as_deref())?;
+    let engine = the_engine(&census.engines(Some(Method::Search)), args.engine.as_deref())?;
     let name = if path == Path::new("-") { "the export".into() } else { path.to_string_lossy() };
     let export = Export {
         admin: &admin,

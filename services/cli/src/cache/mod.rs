@@ -8,7 +8,6 @@ mod stats;
 
 use std::env;
 
-use indicatif::HumanCount;
 use plygrid_cache::Location;
 
 use crate::exit::{Exit, usage};
@@ -55,9 +54,4 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         Command::Export(args) => export::run(&args, &location).await,
         Command::Clear(args) => clear::run(&args, &location).await,
     }
-}
-
-/// `1 position` or `1,204 positions`.
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

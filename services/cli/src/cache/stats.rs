@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use indicatif::{HumanBytes, HumanCount};
 use plygrid_cache::{Admin, Location};
+use plygrid_model::Method;
 use serde_json::{Value, json};
 
-use super::census::{Census, Group, Method, Totals};
-use super::counted;
+use super::census::{Census, Group, Totals};
 use crate::exit::Exit;
+use crate::terminal::counted;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,13 +33,6 @@ pub async fn run(args: &Args, location: &Location) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn method_name(method: Method) -> &'static str {
-    match method {
-        Method::Search => "search",
-        Method::Playouts => "playouts",
-    }
-}
-
 /// To one decimal.
 fn mean_depth(totals: &Totals) -> f64 {
     (10.0 * totals.depth_sum as f64 / totals.positions.max(1) as f64).round() / 10.0
@@ -49,7 +43,7 @@ fn to_json(location: &Location, bytes: u64, census: &Census) -> Value {
         let is_search = group.method == Method::Search;
         json!({
             "game": group.game,
-            "method": method_name(group.method),
+            "method": group.method.name(),
             "engine": group.engine.as_str(),
             "positions": totals.positions,
             "tasks": totals.tasks,
@@ -83,7 +77,7 @@ fn write_table(out: &mut impl Write, census: &Census) -> io::Result<()> {
         let depth = (group.method == Method::Search).then(|| format!("{:.1}", mean_depth(totals)));
         row([
             group.game,
-            method_name(group.method),
+            group.method.name(),
             &HumanCount(totals.positions).to_string(),
             &HumanCount(totals.work).to_string(),
             &depth.unwrap_or_default(),

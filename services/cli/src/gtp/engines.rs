@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use plygrid_api::{Eval, PositionQuery};
-use plygrid_drivers::{LocalTrees, Settings};
+use plygrid_drivers::LocalTrees;
 use plygrid_go::Position;
 use plygrid_model::{Candidate, Limit};
 
@@ -15,7 +15,7 @@ use crate::cluster::Cluster;
 const TEN_STEPS: Duration = Duration::from_secs(1);
 
 pub struct Engines {
-    pub builtin: Builtin,
+    pub trees: LocalTrees,
     pub cluster: Option<Cluster>,
     pub seed: u64,
 }
@@ -35,7 +35,7 @@ impl Engines {
         query: &PositionQuery,
         mut report: impl FnMut(Vec<Candidate>),
     ) -> Result<()> {
-        let Some(cluster) = &self.cluster else { return self.builtin.search(query, report).await };
+        let Some(cluster) = &self.cluster else { return self.search_here(query, report).await };
         let mut updates = accepted(cluster.ask(query)).await?;
         while let Some(update) = updates.next().await? {
             let candidates = update.lines.into_iter().filter_map(|line| match line.eval {
@@ -46,17 +46,9 @@ impl Engines {
         }
         Ok(())
     }
-}
 
-pub struct Builtin(LocalTrees);
-
-impl Builtin {
-    pub fn new(slots: usize, hash_mb: u32) -> Result<Self> {
-        Ok(Self(LocalTrees::new(slots, &Settings { hash_mb, ..Settings::default() })?))
-    }
-
-    /// The first round is played however short the time.
-    pub async fn search(
+    /// The same without the cluster. The first round is played however short the time.
+    pub async fn search_here(
         &mut self,
         query: &PositionQuery,
         mut report: impl FnMut(Vec<Candidate>),
@@ -65,7 +57,7 @@ impl Builtin {
         let limit = query.limit;
         let total = limit.playouts.unwrap_or(Limit::MAX_PLAYOUTS);
         let mut rounds =
-            self.0.search(query.position.clone(), query.only.clone(), query.seed, total);
+            self.trees.search(query.position.clone(), query.only.clone(), query.seed, total);
         let time = limit.movetime.unwrap_or(Duration::MAX);
         let ten_steps = time.clamp(Duration::from_millis(1), TEN_STEPS);
         loop {

@@ -16,10 +16,11 @@ use std::thread;
 use std::time::Duration;
 
 use clap::value_parser;
+use plygrid_drivers::{LocalTrees, Settings};
 use plygrid_go::{Position, Rules, Setup};
 use plygrid_model::Limit;
 
-use self::engines::{Builtin, Engines};
+use self::engines::Engines;
 use self::player::Player;
 use self::session::Session;
 use crate::cluster::ClusterFlags;
@@ -67,10 +68,11 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let cluster = args.cluster.connect(local).await?;
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let slots = args.slots.map_or(cores, |slots| slots as usize);
-    let builtin = Builtin::new(slots, args.hash.unwrap_or(64))?;
+    let settings = Settings { hash_mb: args.hash.unwrap_or(64), ..Settings::default() };
+    let trees = LocalTrees::new(slots, &settings)?;
     let movetime = args.movetime.map(Duration::from_millis);
     let player = Player {
-        engines: Engines { builtin, cluster, seed: args.seed.unwrap_or_else(|| fastrand::u64(..)) },
+        engines: Engines { trees, cluster, seed: args.seed.unwrap_or_else(|| fastrand::u64(..)) },
         limit: Limit { playouts: args.playouts, movetime, ..Limit::NONE },
         resign_below: f64::from(args.resign) / 100.0,
         capture_dead: args.capture_dead,

@@ -85,7 +85,7 @@ impl Player {
         {
             terminal::say(format_args!("The cluster failed ({error:#}); searching here"));
             query.limit.movetime = query.limit.movetime.map(|time| time.min(part(0.15)));
-            self.engines.builtin.search(&query, |candidates| found = candidates).await?;
+            self.engines.search_here(&query, |candidates| found = candidates).await?;
         }
         Ok(found)
     }

@@ -100,7 +100,7 @@ impl Args {
         let mut settings = self.work.settings(game, self.cache.is_none())?;
         settings.engine.clone_from(&self.engine);
         settings.overrides = self.input.overrides(game)?;
-        let (selection, existing_evals) = (self.input.selection(), self.work.existing_evals());
+        let (selection, existing_evals) = (self.input.selection(), self.work.existing_evals);
         Ok(JobSpec {
             stored_files: if self.stored { files } else { Vec::new() },
             format: self

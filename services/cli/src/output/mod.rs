@@ -22,7 +22,7 @@ pub use self::destination::{Destination, check_distinct};
 pub use self::draft::Draft;
 pub use self::publish::{NoGames, Put, Target, to_stream};
 use self::summary::Summary;
-use crate::exit::{Exit, usage};
+use crate::exit::{Exit, refuse, usage};
 use crate::flags::first_typed;
 use crate::terminal;
 
@@ -73,11 +73,8 @@ impl OutputFlags {
         if let Destination::Target(Target::Folder(_)) = destination {
             format.check_in_parts().map_err(usage)?;
         }
-        if let Some(flag) =
-            first_typed([("--openings", game != GameKind::Chess && self.openings.is_some())])
-        {
-            return Err(usage(format_args!("{flag} is for chess")));
-        }
+        let openings = first_typed([("--openings", self.openings.is_some())]);
+        refuse(openings.filter(|_| game != GameKind::Chess), "is for chess")?;
         let tables = match &destination {
             Destination::Target(target) => target.files(format),
             _ => vec![path.to_owned()],

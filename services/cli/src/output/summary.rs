@@ -9,6 +9,8 @@ use plygrid_output::{Players, Totals};
 use plygrid_records::Notation;
 use serde::Serialize;
 
+use crate::terminal::counted;
+
 const PLAYERS_SHOWN: usize = 10;
 const NAME_WIDTH: usize = 22;
 
@@ -41,8 +43,7 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plural = if self.games == 1 { "" } else { "s" };
-        write!(f, "Analysed {} game{plural} in ", HumanCount(self.games))?;
+        write!(f, "Analysed {} in ", counted(self.games, "game"))?;
         if self.seconds < 60.0 {
             write!(f, "{:.1} s", self.seconds)?;
         } else {

@@ -81,7 +81,8 @@ impl Game {
     }
 
     pub fn pgn(&self) -> String {
-        let names = self.players.map(|player| format!("{} (level {})", player.style, player.level));
+        let name = |Player { style, level }| format!("{} (level {level})", style.name());
+        let names = self.players.map(name);
         let (ending, seed) = (self.ending(), self.seed.to_string());
         let mut tags = vec![
             ("Event", "plygrid play"),

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use clap::value_parser;
 use indicatif::ProgressBar;
 use plygrid_chess::{Book, read_position};
@@ -22,10 +22,10 @@ use crate::{signals, terminal};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// How White chooses: the best move, any nearly as good, the worst, or the longest way
-    #[arg(long, env = "PLYGRID_WHITE", value_name = "STYLE", value_parser = style())]
+    #[arg(long, env = "PLYGRID_WHITE", value_name = "STYLE")]
     white: Style,
     /// How Black chooses
-    #[arg(long, env = "PLYGRID_BLACK", value_name = "STYLE", value_parser = style())]
+    #[arg(long, env = "PLYGRID_BLACK", value_name = "STYLE")]
     black: Style,
     /// How many plies both players look ahead
     #[arg(long, env = "PLYGRID_LEVEL", value_name = "1..10", value_parser = level())]
@@ -51,12 +51,6 @@ pub struct Args {
     max_moves: Option<u32>,
     #[command(flatten)]
     backend: BackendFlags,
-}
-
-fn style() -> impl TypedValueParser<Value = Style> {
-    let named = |name: String| Style::ALL.into_iter().find(|style| style.name() == name);
-    PossibleValuesParser::new(Style::ALL.map(Style::name))
-        .try_map(move |name| named(name).ok_or("no such style"))
 }
 
 fn level() -> impl TypedValueParser<Value = u32> {

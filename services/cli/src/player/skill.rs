@@ -35,11 +35,9 @@ impl SkillLevel {
     /// The line to play, of `lines` that are sorted best first.
     pub fn choose<'a>(self, lines: &'a [Line], rng: &mut Rng) -> Option<&'a Line> {
         let blur = BLUR * i32::from(Self::FULL.0 - self.0);
-        let impression = |line: &Line| match line.score {
-            Score::Cp(cp) if !line.score.is_tablebase() => {
-                Score::Cp(cp.saturating_add(rng.i32(0..=blur)))
-            }
-            proven => proven,
+        let impression = |line: &Line| match line.score.estimate() {
+            Some(cp) => Score::Cp(cp.saturating_add(rng.i32(0..=blur))),
+            None => line.score,
         };
         let weighed = lines.iter().take(self.lines());
         let best = weighed.clone().map(impression).zip(weighed).min_by_key(|(seen, _)| -*seen);

@@ -1,7 +1,5 @@
 //! Ways to choose a move: what each asks an engine, and what it makes of the answer.
 
-use std::fmt;
-
 use fastrand::Rng;
 use plygrid_chess::Book;
 use plygrid_model::{Line, Score};
@@ -12,26 +10,20 @@ const VARIED_CHOICES: usize = 4;
 /// How many centipawns a move may give away and still be nearly equal to the best.
 const NEARLY_EQUAL: i32 = 25;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// Doc comments on the variants would become part of `--help`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Style {
     Best,
-    /// Any of the moves that are nearly as good as the best.
+    // Any of the moves that are nearly as good as the best.
     Varied,
     Worst,
-    /// The best of the moves whose piece travels farthest in a straight line.
+    // The best of the moves whose piece travels farthest in a straight line.
     Longest,
 }
 
 impl Style {
-    pub const ALL: [Self; 4] = [Self::Best, Self::Varied, Self::Worst, Self::Longest];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Best => "best",
-            Self::Varied => "varied",
-            Self::Worst => "worst",
-            Self::Longest => "longest",
-        }
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 
     /// The moves to search.
@@ -66,12 +58,6 @@ impl Style {
                 draw(&equals.map(|line| (line, 1)).collect::<Vec<_>>(), rng)
             }
         }
-    }
-}
-
-impl fmt::Display for Style {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::num::NonZero;
 use std::path::Path;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, TypedValueParser};
 use plygrid_api::{InvalidOption, Method, Position, PositionOptions, PositionQuery};
 use plygrid_chess::{Mainline, MainlineError, read_position};
 use plygrid_input::Source;
@@ -12,8 +12,8 @@ use plygrid_model::GameKind;
 use plygrid_search::tictactoe::{Grid, InvalidGrid};
 
 use super::recorded;
-use crate::exit::usage;
-use crate::flags::{LimitFlags, first_typed};
+use crate::exit::{refuse, usage};
+use crate::flags::{LimitFlags, first_typed, one_of};
 use crate::go_flags::GoFlags;
 
 #[derive(Debug, clap::Args)]
@@ -47,7 +47,7 @@ pub struct QueryFlags {
     #[command(flatten)]
     limit: LimitFlags,
     /// Which game POSITION is from [default: what it looks like; go with --size, and otherwise chess]
-    #[arg(long, env = "PLYGRID_GAME", value_parser = game())]
+    #[arg(long, env = "PLYGRID_GAME", value_parser = one_of::<GameKind>(GameKind::ALL.map(GameKind::name)))]
     game: Option<GameKind>,
     /// How to analyse it [default: mcts in Go, else search]
     #[arg(long, env = "PLYGRID_METHOD", value_parser = method())]
@@ -65,22 +65,13 @@ pub struct QueryFlags {
     go: GoFlags,
 }
 
-fn game() -> impl TypedValueParser<Value = GameKind> {
-    PossibleValuesParser::new(GameKind::ALL.map(GameKind::name))
-        .try_map(|name| GameKind::from_name(&name).ok_or("no such game"))
-}
-
 fn method() -> impl TypedValueParser<Value = Method> {
     let methods = [
         (Method::Search, "A chess engine's search, or minimax in tic-tac-toe"),
         (Method::Playouts, "Games played out after each move"),
         (Method::Mcts, "Monte Carlo tree search, in Go and tic-tac-toe"),
     ];
-    let named = move |name: String| methods.into_iter().find(|(method, _)| method.name() == name);
-    PossibleValuesParser::new(
-        methods.map(|(method, help)| PossibleValue::new(method.name()).help(help)),
-    )
-    .try_map(move |name| named(name).map(|(method, _)| method).ok_or("no such method"))
+    one_of(methods.map(|(method, help)| PossibleValue::new(method.name()).help(help)))
 }
 
 fn lines(text: &str) -> Result<usize, &'static str> {
@@ -108,7 +99,7 @@ impl QueryFlags {
             no_pruning: self.no_pruning,
             ..PositionOptions::default()
         };
-        let limit = self.limit.limit().unwrap_or_default();
+        let limit = self.limit.limit();
         let query = options.resolve(position, limit).map_err(in_flags)?;
         // The APIs ignore it there, but whoever types it has forgotten --method.
         if self.uniform && query.is_minimax() {
@@ -139,23 +130,17 @@ impl QueryFlags {
             None if is_grid => GameKind::TicTacToe,
             None => GameKind::Chess,
         });
-        if let Some(flag) =
-            first_typed([("--move", file.is_none() && self.go.move_number.is_some())])
-        {
-            return Err(usage(format_args!("{flag} needs a PGN or SGF file")));
-        }
-        if let Some(flag) = self.go.given().filter(|_| game != GameKind::Go) {
-            return Err(usage(format_args!("{flag} is for Go")));
-        }
-        if game != GameKind::Chess && first_typed([("--chess960", self.chess960)]).is_some() {
-            return Err(usage("--chess960 is for chess"));
-        }
+        let moves = first_typed([("--move", self.go.move_number.is_some())]);
+        refuse(moves.filter(|_| file.is_none()), "needs a PGN or SGF file")?;
+        refuse(self.go.given().filter(|_| game != GameKind::Go), "is for Go")?;
+        let chess960 = first_typed([("--chess960", self.chess960)]);
+        refuse(chess960.filter(|_| game != GameKind::Chess), "is for chess")?;
+        refuse(chess960.filter(|_| file.is_some()), "is for a FEN; a file names its own variant")?;
         let start = match (game, file) {
             (GameKind::Chess, file) => return Ok(self.chess(&text, file)?.into()),
             (GameKind::Go, Some(source)) => self.go.recorded(&source)?.into(),
-            (GameKind::Go, None) => {
-                self.go.position(Some(Path::new(&text)).filter(|_| !text.is_empty()))?.into()
-            }
+            (GameKind::Go, None) if text.is_empty() => self.go.empty_board()?.into(),
+            (GameKind::Go, None) => self.go.in_file(Path::new(&text))?.into(),
             _ => Position::decode(game, &text)
                 .map_err(|cause| usage(format!("POSITION: {cause}")))?,
         };
@@ -164,9 +149,6 @@ impl QueryFlags {
 
     fn chess(&self, text: &str, file: Option<Source>) -> anyhow::Result<Mainline> {
         let game = match file {
-            Some(_) if first_typed([("--chess960", self.chess960)]).is_some() => {
-                return Err(usage("--chess960 is for a FEN; a file names its own variant"));
-            }
             Some(source) => recorded::chess(source, self.go.move_number)?,
             None => Mainline::new(
                 read_position(text, self.chess960)

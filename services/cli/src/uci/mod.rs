@@ -51,7 +51,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let options = Options::new(&args)?;
     let (orders, to_search) = mpsc::channel(BACKLOG);
     // A task of its own keeps the time even while the session loads a book or a hash table.
-    let searching = tokio::spawn(Searcher::new(cluster).run(to_search));
+    let searching = tokio::spawn(Searcher::run(cluster, to_search));
     let searching = async { searching.await? };
     let listening = Session::new(options, orders).run(input_lines());
     tokio::try_join!(listening, searching)?;

@@ -49,13 +49,13 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    pub fn new(cluster: Option<Cluster>) -> Self {
-        Self { cluster, rng: Rng::new() }
-    }
-
-    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>) -> io::Result<()> {
+    pub async fn run(
+        cluster: Option<Cluster>,
+        mut orders: mpsc::Receiver<Order>,
+    ) -> io::Result<()> {
+        let mut searcher = Self { cluster, rng: Rng::new() };
         while let Some(order) = orders.recv().await {
-            let answer = self.decide(&order).await?;
+            let answer = searcher.decide(&order).await?;
             order.signals.stop.run_until_cancelled(order.release()).await;
             say(format_args!("bestmove {}", answer.as_deref().unwrap_or("(none)")))?;
         }
