@@ -125,11 +125,11 @@ pub struct BatchOptions {
     /// In Go, for each position; by default 2,000.
     #[param(minimum = 1, maximum = 1000000000)]
     pub playouts: Option<u64>,
-    /// By default adaptive. In Go it is always even.
-    #[param(inline)]
+    /// In Go it is always even.
+    #[param(inline, default = "adaptive")]
     pub effort: Option<Effort>,
-    /// With `exact`, the default, the cache changes no result. With `deeper`, any better search in it answers.
-    #[param(inline)]
+    /// With `exact` the cache changes no result. With `deeper`, any better search in it answers.
+    #[param(inline, default = "exact")]
     pub reuse: Option<Reuse>,
     /// Read and write the cache.
     #[param(default = true)]
@@ -137,13 +137,14 @@ pub struct BatchOptions {
     /// In Go, in place of each game's own.
     #[param(multiple_of = 0.5, minimum = -400, maximum = 400)]
     pub komi: Option<f64>,
-    /// In Go, in place of each game's own.
     #[param(schema_with = rules_schema)]
     pub rules: Option<String>,
 }
 
 fn rules_schema() -> Object {
-    ObjectBuilder::from(fields::rules_schema()).description(None::<String>).build()
+    ObjectBuilder::from(fields::rules_schema())
+        .description(Some("In Go, in place of each game's own."))
+        .build()
 }
 
 impl BatchOptions {

@@ -1,6 +1,6 @@
 //! A cluster at one moment. Its parts serialise as `plygrid status --json` shows them.
 
-use plygrid_model::EngineInfo;
+use plygrid_model::{EngineId, EngineInfo};
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
@@ -49,19 +49,25 @@ fn names<S: Serializer>(engines: &[EngineLabel], serializer: S) -> Result<S::Ok,
 }
 
 /// What an engine is called.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct EngineLabel {
     /// Its name, its version and every setting that changes its results.
-    pub identity: String,
+    #[serde(rename = "identity", serialize_with = "text")]
+    #[schema(value_type = String)]
+    pub id: EngineId,
     /// What a request calls it.
     pub name: String,
     #[serde(skip)]
     pub title: String,
 }
 
+fn text<S: Serializer>(id: &EngineId, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(id)
+}
+
 impl From<&EngineInfo> for EngineLabel {
     fn from(EngineInfo { id, name, title, .. }: &EngineInfo) -> Self {
-        Self { identity: id.to_string(), name: name.clone(), title: title.clone() }
+        Self { id: id.clone(), name: name.clone(), title: title.clone() }
     }
 }
 

@@ -155,10 +155,11 @@ impl GoFields {
     }
 }
 
+/// An empty name is taken as none.
 pub(crate) fn rules_schema() -> Object {
     let names = Object::builder().schema_type(Type::String);
     names
-        .enum_values(Some(Rules::ALL.map(Rules::name)))
+        .enum_values(Some(Rules::ALL.map(Rules::name).into_iter().chain([""])))
         .description(Some("By default chinese."))
         .build()
 }

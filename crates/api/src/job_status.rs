@@ -3,9 +3,9 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use plygrid_model::{EngineId, EngineInfo, GameKind};
+use plygrid_model::GameKind;
 
-use crate::{Cost, v1};
+use crate::{Cost, EngineLabel, v1};
 
 /// A job at one moment. `Job` in `jobs.proto` describes each field.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,7 +15,8 @@ pub struct JobStatus {
     pub state: JobState,
     /// Why it is paused or has ended early; otherwise empty.
     pub reason: String,
-    pub engine: Option<PinnedEngine>,
+    /// The one that analyses every game, once it is chosen.
+    pub engine: Option<EngineLabel>,
     /// `None` once the input is whole.
     pub next_chunk: Option<u64>,
     /// `None` until all of the input has been read.
@@ -101,20 +102,6 @@ impl JobState {
             Self::Cancelled => "cancelled",
             Self::Failed => "failed",
         }
-    }
-}
-
-/// The engine that analyses every game of a job.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PinnedEngine {
-    pub name: String,
-    pub title: String,
-    pub id: EngineId,
-}
-
-impl From<EngineInfo> for PinnedEngine {
-    fn from(EngineInfo { name, title, id, .. }: EngineInfo) -> Self {
-        Self { name, title, id }
     }
 }
 

@@ -31,7 +31,7 @@ pub use cluster::{
 };
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use fields::{ChessFields, GoFields, GoSide, LimitFields};
-pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine};
+pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus};
 pub use plygrid_chess::Mainline;
 pub use plygrid_games::Position;
 pub use plygrid_model::{Ending, GameKind, Limit, Method};

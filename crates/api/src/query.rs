@@ -104,7 +104,8 @@ pub struct PositionOptions {
     pub fen: String,
     /// Write castling as king takes rook.
     pub chess960: bool,
-    /// This field and those up to `turn` are as in `GoPosition`.
+    /// `size`, `komi`, `rules`, `black`, `white`, `handicap`, `first` and `turn` are for Go, as in
+    /// `GoPosition`.
     #[schema(value_type = Option<u32>, minimum = 5, maximum = 19)]
     pub size: Option<NonZero<u32>>,
     #[schema(multiple_of = 0.5)]

@@ -1,6 +1,7 @@
 //! A job's status.
 
-use plygrid_api::{JobState, JobStatus};
+use plygrid_api::{GameReview, JobState, JobStatus};
+use plygrid_model::GameKind;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::Object;
@@ -14,6 +15,7 @@ pub struct Job<'a> {
     created: i64,
     engine: Option<&'a str>,
     expires: Option<i64>,
+    #[schema(schema_with = game_names)]
     game: &'a str,
     /// `null` until all input has been read.
     games: Option<u64>,
@@ -37,6 +39,10 @@ pub struct Job<'a> {
 
 fn states() -> Object {
     one_of(JobState::ALL.map(JobState::name))
+}
+
+fn game_names() -> Object {
+    one_of(GameReview::KINDS.map(GameKind::name))
 }
 
 impl<'a> From<&'a JobStatus> for Job<'a> {

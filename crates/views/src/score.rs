@@ -4,6 +4,9 @@ use plygrid_go::score::{Group, Owners, Score, Status, Survey, flood, margin};
 use plygrid_go::{Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
+use utoipa::openapi::Object;
+
+use crate::schema::{described, one_of};
 
 /// A flood, and how it shares out the points that were empty.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -91,7 +94,7 @@ impl<'a> Report<'a> {
 pub struct ScoreJson {
     /// The stones that are unconditionally alive.
     alive: Vec<String>,
-    /// `count`, or `estimate` for a game that is not over.
+    #[schema(schema_with = basis_schema)]
     basis: &'static str,
     dead: Vec<String>,
     flood: Floods,
@@ -134,4 +137,8 @@ pub fn result(margin: f64) -> String {
 
 fn names(points: &[Point]) -> Vec<String> {
     points.iter().map(Point::to_string).collect()
+}
+
+fn basis_schema() -> Object {
+    described("It is an estimate if the game is not over.", one_of(["count", "estimate"]))
 }

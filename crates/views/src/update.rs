@@ -6,11 +6,11 @@ use plygrid_api::{Eval, Method, Position, PositionQuery, ScoredLine, Update};
 use plygrid_model::{Ending, GameKind, MoveText, Score, Side, Tally, Value, WhiteScore};
 use serde::Serialize;
 use utoipa::openapi::schema::AnyOf;
-use utoipa::openapi::{Object, RefOr, Schema, Type};
+use utoipa::openapi::{Array, Object, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::board::san;
-use crate::schema::one_of;
+use crate::schema::{described, one_of};
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Update)]
@@ -56,9 +56,8 @@ struct LineJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     playouts: Option<u64>,
-    /// For each share of the evaluation, the two bounds that hold it with a confidence of 95%.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, value_type = Option<BTreeMap<String, Vec<f64>>>)]
+    #[schema(schema_with = interval_schema)]
     interval: Option<BTreeMap<&'static str, [f64; 2]>>,
 }
 
@@ -167,6 +166,15 @@ fn shares<T>(game: GameKind, tally: Tally, show: impl Fn(f64) -> T) -> BTreeMap<
 
 fn rounded(number: f64, places: i32) -> f64 {
     (number * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
+}
+
+fn interval_schema() -> Object {
+    let bounds = Array::builder().items(Object::with_type(Type::Number));
+    let bounds = bounds.min_items(Some(2)).max_items(Some(2));
+    described(
+        "For each share of the evaluation, the two bounds that hold it with a confidence of 95%.",
+        Object::builder().additional_properties(Some(bounds)).build(),
+    )
 }
 
 fn ending_schema() -> Object {

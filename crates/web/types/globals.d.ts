@@ -5,8 +5,8 @@ type Schemas = components["schemas"];
 
 declare global {
   type Side = Schemas["Side"];
-  type Verdict = Schemas["Verdict"];
-  type Eval = Schemas["Eval"];
+  type Verdict = Schemas["Verdict"] | null;
+  type Eval = Schemas["Eval"] | Schemas["GoEval"] | null;
   type PositionQuery = Schemas["PositionQuery"];
   type ChessPosition = Schemas["ChessPosition"];
   type GoPosition = Schemas["GoPosition"];

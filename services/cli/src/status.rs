@@ -46,7 +46,7 @@ fn write_tables(out: &mut impl Write, status: &ClusterStatus) -> io::Result<()> 
             load.slots.to_string(),
             load.running_tasks.to_string(),
             load.waiting_tasks.to_string(),
-            load.engine.identity.clone(),
+            load.engine.id.to_string(),
         ]
     });
     table(out, ["Engine", "Slots", "Running", "Waiting", "Identity"], engines)?;

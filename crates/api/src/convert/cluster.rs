@@ -1,5 +1,7 @@
 //! Conversions for a cluster's status.
 
+use plygrid_model::EngineId;
+
 use crate::{CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus, v1};
 
 fn each<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
@@ -70,13 +72,13 @@ impl From<v1::GetStatusResponse> for ClusterStatus {
 }
 
 impl From<EngineLabel> for v1::Engine {
-    fn from(EngineLabel { name, title, identity }: EngineLabel) -> Self {
-        Self { name, title, identity }
+    fn from(EngineLabel { name, title, id }: EngineLabel) -> Self {
+        Self { name, title, identity: id.to_string() }
     }
 }
 
 impl From<v1::Engine> for EngineLabel {
     fn from(v1::Engine { name, title, identity }: v1::Engine) -> Self {
-        Self { name, title, identity }
+        Self { name, title, id: EngineId::new(identity) }
     }
 }

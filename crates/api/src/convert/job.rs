@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use plygrid_model::EngineId;
-
-use crate::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, PinnedEngine, v1};
+use crate::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, v1};
 
 impl From<JobStatus> for v1::Job {
     fn from(status: JobStatus) -> Self {
@@ -58,18 +56,6 @@ impl From<EncodedSpec> for v1::JobSpec {
 impl From<v1::JobSpec> for EncodedSpec {
     fn from(spec: v1::JobSpec) -> Self {
         Self(Arc::new(spec))
-    }
-}
-
-impl From<PinnedEngine> for v1::Engine {
-    fn from(PinnedEngine { name, title, id }: PinnedEngine) -> Self {
-        Self { name, title, identity: id.to_string() }
-    }
-}
-
-impl From<v1::Engine> for PinnedEngine {
-    fn from(v1::Engine { name, title, identity }: v1::Engine) -> Self {
-        Self { name, title, id: EngineId::new(identity) }
     }
 }
 

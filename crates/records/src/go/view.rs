@@ -2,12 +2,13 @@
 
 use plygrid_go::review::{MoveReview, PlayerReview};
 use plygrid_go::score::Survey;
-use plygrid_go::{Colour, Move, Position, Setup};
+use plygrid_go::{Colour, Move, Position, Rules, Setup};
 use plygrid_model::{GameKind, Side};
 use plygrid_views::schema::one_of;
 use plygrid_views::score;
 use serde::Serialize;
 use utoipa::ToSchema;
+use utoipa::openapi::Object;
 
 use super::rows::{GoCandidate, GoEval};
 use super::{GoGame, side};
@@ -41,13 +42,20 @@ fn game_schema() -> utoipa::openapi::Object {
 /// How a game began, with the fields of a `GoPosition`.
 #[derive(Debug, Serialize, ToSchema)]
 struct GoSetup {
+    #[schema(minimum = 5, maximum = 19)]
     size: u32,
+    #[schema(multiple_of = 0.5)]
     komi: f64,
+    #[schema(schema_with = rules_schema)]
     rules: &'static str,
     black: Vec<String>,
     white: Vec<String>,
     handicap: u32,
     first: Side,
+}
+
+fn rules_schema() -> Object {
+    one_of(Rules::ALL.map(Rules::name))
 }
 
 #[derive(Debug, Serialize, ToSchema)]

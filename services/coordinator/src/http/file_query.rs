@@ -8,7 +8,7 @@ use plygrid_api::{BatchOptions, GameReview};
 use plygrid_input::{Bounds, Selection};
 use plygrid_model::GameKind;
 use plygrid_records::ExistingEvals;
-use plygrid_views::schema::one_of;
+use plygrid_views::schema::{described, one_of};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
@@ -38,10 +38,9 @@ struct InputOptions {
     /// The file's name, for messages.
     #[param(min_length = 1, max_length = 255, default = "upload")]
     name: Option<String>,
-    /// By default, what the file looks like.
     #[param(schema_with = game_names)]
     game: Option<String>,
-    #[param(inline)]
+    #[param(inline, default = "replace")]
     existing_evals: Option<ExistingEvals>,
     /// Stop after this many games.
     #[param(value_type = Option<u64>, minimum = 1, maximum = 18446744073709551615_u64)]
@@ -51,7 +50,8 @@ struct InputOptions {
 }
 
 fn game_names() -> Object {
-    one_of(GameReview::KINDS.map(GameKind::name))
+    let names = one_of(GameReview::KINDS.map(GameKind::name));
+    described("By default, what the file looks like.", names)
 }
 
 fn game_named(name: &str) -> Result<GameKind> {

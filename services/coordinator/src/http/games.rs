@@ -23,7 +23,6 @@ use crate::error::Result;
 pub(super) struct GamesOptions {
     #[param(schema_with = format_names)]
     format: Option<String>,
-    /// For csv and parquet.
     #[param(schema_with = table_names)]
     table: Option<String>,
 }
@@ -45,7 +44,7 @@ pub(super) struct Progress {
 /// Analyse the games of a file of up to 8 MiB, and stream them in order
 #[utoipa::path(post, path = "/api/games", operation_id = "analyseGames",
     params(FileQuery<GamesOptions>),
-    request_body(content = FileBody, content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses(Games))]
 pub(super) async fn analyse(
     State(context): State<Context>,
@@ -61,9 +60,9 @@ pub(super) async fn analyse(
 /// The same, with all that it takes to show the games without knowing their rules
 #[utoipa::path(post, path = "/api/review", operation_id = "reviewGames",
     params(FileQuery<ReviewOptions>),
-    request_body(content = FileBody, content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 200, content_type = "application/x-ndjson",
-        description = "JSON Lines: a review or a `Rejected` for each game. \
+        description = "JSON Lines: a `ChessReview`, a `GoReview` or a `Rejected` for each game. \
                        If the analysis breaks off, the last line is an `Error`.")))]
 pub(super) async fn review(
     State(context): State<Context>,

@@ -12,6 +12,7 @@ use plygrid_api::{JobSize, JobStatus, MAX_CHUNK_BYTES};
 use plygrid_records::Format;
 use plygrid_records::part::{PartReader, StoredGame};
 use plygrid_views::job as view;
+use plygrid_views::schema::described;
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::Object;
 use utoipa::{IntoParams, ToSchema};
@@ -51,19 +52,21 @@ fn shown(status: &JobStatus) -> Response {
 pub(super) struct SubmitOptions {
     /// Submitting again with the same key gives the same job, and finishes a broken upload.
     key: Option<String>,
-    /// Of the parts in the coordinator's storage. The result can be fetched in any.
     #[param(schema_with = part_format_names)]
     format: Option<String>,
 }
 
 fn part_format_names() -> Object {
-    choice(part_formats().map(Format::name), Format::Parquet.name())
+    described(
+        "Of the parts in the coordinator's storage. The result can be fetched in any.",
+        choice(part_formats().map(Format::name), Format::Parquet.name()),
+    )
 }
 
 /// Submit a file as a job, which goes on without its client
 #[utoipa::path(post, path = "/api/jobs", operation_id = "submitJob",
     params(FileQuery<SubmitOptions>),
-    request_body(content = FileBody, content_type = "application/octet-stream"),
+    request_body(content = inline(FileBody), content_type = "application/octet-stream"),
     responses((status = 201, description = "The job is stored, with all of its input.", body = view::Job, links(
         ("get" = (operation_id = "getJob", parameters(("id" = "$response.body#/id")))),
         ("result" = (operation_id = "fetchJob", parameters(("id" = "$response.body#/id")))),
@@ -144,7 +147,6 @@ pub(super) async fn resume(Named(job): Named) -> Reply {
 pub(super) struct ResultOptions {
     #[param(schema_with = format_names)]
     format: Option<String>,
-    /// For csv and parquet.
     #[param(schema_with = table_names)]
     table: Option<String>,
     /// Take every game that is finished, in the order of the input.

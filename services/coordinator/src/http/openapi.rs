@@ -50,6 +50,8 @@ pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
         json!(Frame::openapi().merge_from(routes).merge_from(ReviewSchemas::openapi()));
     for operation in children(&mut description["paths"]).flat_map(children) {
         operation["responses"]["default"] = json!({ "$ref": "#/components/responses/Refusal" });
+        let parameters = operation.get_mut("parameters").into_iter().flat_map(children);
+        parameters.for_each(|parameter| forbid_null(&mut parameter["schema"]));
     }
     settle_options(&mut description["components"]["schemas"]);
     description
@@ -59,7 +61,11 @@ pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
 /// that allows no other fields, it may only be absent. In a reply it may only be `null`.
 fn settle_options(schema: &mut Value) {
     if schema["additionalProperties"] == false {
-        children(&mut schema["properties"]).for_each(forbid_null);
+        for property in children(&mut schema["properties"]) {
+            forbid_null(property);
+            // These are Rust's defaults, such as "" and `null`, and not what a request gets.
+            property.as_object_mut().and_then(|property| property.remove("default"));
+        }
     } else if let Some(properties) = schema["properties"].as_object() {
         let was_required = |name: &str| items(&schema["required"]).any(|other| other == name);
         let required = properties.iter().filter(|(name, it)| was_required(name) || allows_null(it));
@@ -70,19 +76,24 @@ fn settle_options(schema: &mut Value) {
 
 /// `null` is one of a schema's types, or one of its alternatives.
 fn allows_null(schema: &Value) -> bool {
-    items(&schema["type"]).chain(items(&schema["oneOf"])).any(is_null)
+    items(&schema["type"]).any(|name| name == "null")
+        || items(&schema["oneOf"]).any(|choice| choice["type"] == "null")
 }
 
+/// Turns the schema of an `Option<T>` into that of `T`.
 fn forbid_null(schema: &mut Value) {
-    for key in ["type", "oneOf"] {
-        if let Some(Value::Array(choices)) = schema.get_mut(key) {
-            choices.retain(|choice| !is_null(choice));
-        }
+    if !allows_null(schema) {
+        return;
     }
-}
-
-fn is_null(choice: &Value) -> bool {
-    choice == "null" || choice["type"] == "null"
+    // utoipa puts `null` last.
+    if schema["type"].is_array() {
+        schema["type"] = schema["type"][0].take();
+    } else if let Value::Object(outer) = schema
+        && let Some(mut choices) = outer.remove("oneOf")
+        && let Value::Object(inner) = choices[0].take()
+    {
+        *outer = inner.into_iter().chain(std::mem::take(outer)).collect();
+    }
 }
 
 fn items(array: &Value) -> impl Iterator<Item = &Value> {

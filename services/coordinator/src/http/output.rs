@@ -9,7 +9,7 @@ use axum::response::Response;
 use plygrid_model::GameKind;
 use plygrid_output::{Renderer, SharedBuffer, Sink as _, WriteError};
 use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
-use plygrid_views::schema::one_of;
+use plygrid_views::schema::{described, one_of};
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use utoipa::openapi::{self, Content, Header, Object, RefOr, Type};
@@ -33,11 +33,11 @@ pub(super) fn format_names() -> Object {
 }
 
 pub(super) fn table_names() -> Object {
-    choice(Format::Csv.tables().iter().map(|table| table.name()), Table::Moves.name())
+    let names = Format::Csv.tables().iter().map(|table| table.name());
+    described("For csv and parquet.", choice(names, Table::Moves.name()))
 }
 
 /// Describes a response that holds games in any format.
-#[allow(dead_code)] // TEMPORARY
 pub(super) struct Games;
 
 impl utoipa::IntoResponses for Games {

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, JobSize, JobStatus, PinnedEngine, v1};
+use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, EngineLabel, JobSize, JobStatus, v1};
 use plygrid_input::{Filter, Selection};
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{ExistingEvals, ReaderVersion};
@@ -37,7 +37,7 @@ macro_rules! stored_as {
 
 stored_as! {
     EncodedSpec => v1::JobSpec,
-    PinnedEngine => v1::Engine,
+    EngineLabel => v1::Engine,
     JobSize => v1::JobSize,
     Ending => v1::Job,
     JobStatus => v1::Job,

@@ -1,6 +1,6 @@
 //! Turns a job's analysed games into the files under `output/`, and gives them to clients.
 
-use plygrid_api::{BatchTotals, Cost, PinnedEngine};
+use plygrid_api::{BatchTotals, Cost, EngineLabel};
 use plygrid_output::{Totals, render};
 use plygrid_records::{Format, Provenance, Table};
 
@@ -37,7 +37,7 @@ impl Job {
 
     /// Of a job that has finished a game.
     pub async fn provenance(&self) -> Result<Provenance> {
-        let engine: PinnedEngine = self.files.require(files::ENGINE).await?;
+        let engine: EngineLabel = self.files.require(files::ENGINE).await?;
         Ok(Provenance::new(&engine.title, &engine.id, self.settings()))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::BackoffBuilder;
-use plygrid_api::{BACKOFF, Cost, JobSize, JobState, PinnedEngine};
+use plygrid_api::{BACKOFF, Cost, EngineLabel, JobSize, JobState};
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 use tracing::field::Empty;
@@ -128,17 +128,17 @@ async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
     output::publish(job, part, cost).await
 }
 
-async fn pinned_engine(job: &Job) -> Result<PinnedEngine> {
+async fn pinned_engine(job: &Job) -> Result<EngineLabel> {
     if !job.files.has(files::ENGINE).await? {
         let settings = job.settings();
         let (name, identity) = (&settings.engine, settings.identity.as_ref());
         let chosen = job.context().engines.choose(settings.skill(), name, identity, None).await?;
-        job.files.create(files::ENGINE, PinnedEngine::from(chosen).encode()).await?;
+        job.files.create(files::ENGINE, EngineLabel::from(&chosen).encode()).await?;
     }
     job.files.require(files::ENGINE).await
 }
 
-async fn analyser(job: &Job, engine: PinnedEngine) -> Result<Arc<Analyser>> {
+async fn analyser(job: &Job, engine: EngineLabel) -> Result<Arc<Analyser>> {
     let mut shared = job.analyser.lock().await;
     if let Some(analyser) = shared.upgrade() {
         return Ok(analyser);
