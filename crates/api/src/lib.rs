@@ -22,7 +22,7 @@ mod trace;
 mod transport;
 mod updates;
 
-pub use backoff::{BACKOFF, Backoff};
+pub use backoff::BACKOFF;
 pub use batch::{Answer, Batch, BatchEvent, Cost};
 pub use batch_settings::{BatchOptions, BatchSettings};
 pub use client::{Client, ClientError};
