@@ -56,7 +56,11 @@ pub(crate) enum Entry<S: Submission> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
     AsFinished,
-    AsSubmitted,
+    /// Within the window, slots may go idle behind a slow game. Without it they never do, but the
+    /// whole input may come to wait in memory.
+    AsSubmitted {
+        within_window: bool,
+    },
 }
 
 #[derive(Debug, PartialEq)]
@@ -220,9 +224,10 @@ impl<S: Submission> Batch<S> {
     }
 
     fn has_room(&self) -> bool {
+        let has_window = self.order != Order::AsSubmitted { within_window: false };
         !self.input.is_done()
             && self.under_way.len() < games_in_flight(self.slots)
-            && self.under_way.len() + self.held.len() < self.window()
+            && (!has_window || self.under_way.len() + self.held.len() < self.window())
     }
 
     fn admit(&mut self, entry: Entry<S>) {

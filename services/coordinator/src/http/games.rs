@@ -95,8 +95,8 @@ async fn respond<R>(
 
     let (games, unreadable) = (file.games as f64, file.unreadable);
     let provenance = analyser.provenance();
-    let entries = file.into_entries();
-    let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, Order::AsSubmitted);
+    let order = Order::AsSubmitted { within_window: true };
+    let mut batch = Batch::new(&context, Arc::clone(&analyser), file.into_entries(), order);
     let write = move |mut output: Output| async move {
         let _place = place;
         while let Some(event) = batch.next().await? {

@@ -52,7 +52,9 @@ pub(super) async fn analyse(
     let entries = input.skip(saved.games as usize).map(move |stored| {
         stored.and_then(Entry::restore).map_err(|cause| owner.files.damaged(&name, cause))
     });
-    let mut batch = Batch::new(job.context(), analyser, stream::iter(entries), Order::AsSubmitted);
+    // A part is in memory whole anyway.
+    let order = Order::AsSubmitted { within_window: false };
+    let mut batch = Batch::new(job.context(), analyser, stream::iter(entries), order);
     job.memory().under_way.insert(task, UnderWay { counts: Arc::clone(batch.counts()), saved: 0 });
 
     let mut unsaved = Unsaved::default();

@@ -15,6 +15,7 @@ use crate::scheduler::tests::engine;
 use crate::scheduler::{self, Failure, Outcome, WorkerSpec};
 
 const SECOND: Duration = Duration::from_secs(1);
+const IN_ORDER: Order = Order::AsSubmitted { within_window: true };
 
 /// A game of one position, whose kings tell the worker what to do.
 #[derive(Clone, Copy)]
@@ -135,7 +136,7 @@ async fn games_come_back_as_they_finish_or_in_their_order() {
     let games: &[&[Game]] = &[&[Slow, Unreadable, Quick]];
     let outcomes = Fixture::new(2, Order::AsFinished, games).await.outcomes().await;
     assert_eq!(outcomes.unwrap(), [(1, false), (2, true), (0, true)]);
-    let outcomes = Fixture::new(2, Order::AsSubmitted, games).await.outcomes().await;
+    let outcomes = Fixture::new(2, IN_ORDER, games).await.outcomes().await;
     assert_eq!(outcomes.unwrap(), [(0, true), (1, false), (2, true)]);
 }
 
@@ -151,11 +152,20 @@ async fn the_games_under_way_follow_the_size_of_the_fleet() {
 
 #[tokio::test(start_paused = true)]
 async fn no_more_than_a_window_of_games_waits_behind_a_slow_one() {
-    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[&[Slow], &[Quick; 80]]).await;
+    let mut fixture = Fixture::new(2, IN_ORDER, &[&[Slow], &[Quick; 80]]).await;
     fixture.run_for(59 * SECOND).await.unwrap();
     let counts = fixture.batch.counts();
     assert_eq!((counts.submitted(), counts.finished(), fixture.batch.window()), (32, 31, 32));
     assert_eq!(fixture.outcomes().await.unwrap(), Vec::from_iter((0..81).map(|n| (n, true))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn without_a_window_a_slow_game_leaves_no_slot_idle() {
+    let games: &[&[Game]] = &[&[Slow], &[Quick; 50]];
+    let mut fixture = Fixture::new(2, Order::AsSubmitted { within_window: false }, games).await;
+    fixture.run_for(59 * SECOND).await.unwrap();
+    assert_eq!((fixture.batch.counts().finished(), fixture.batch.window()), (50, 32));
+    assert_eq!(fixture.outcomes().await.unwrap(), Vec::from_iter((0..51).map(|n| (n, true))));
 }
 
 #[tokio::test(start_paused = true)]
@@ -172,18 +182,18 @@ async fn a_batch_says_when_its_last_worker_leaves_and_goes_on_with_the_next() {
 
 #[tokio::test(start_paused = true)]
 async fn progress_is_reported_only_when_there_is_some() {
-    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[&[Slow, Quick]]).await;
+    let mut fixture = Fixture::new(2, IN_ORDER, &[&[Slow, Quick]]).await;
     assert_eq!(fixture.run_for(59 * SECOND).await.unwrap(), [Event::Progress { positions: 1 }]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn ten_failures_in_a_row_end_a_batch_and_only_an_analysed_game_breaks_the_row() {
     let nine = &[Crashing; 9];
-    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[nine, &[Quick], nine]).await;
+    let mut fixture = Fixture::new(2, IN_ORDER, &[nine, &[Quick], nine]).await;
     assert_eq!(fixture.outcomes().await.unwrap().len(), 19);
     assert!(fixture.batch.failures().len() == 9 && fixture.batch.check_any_analysed().is_ok());
 
-    let mut fixture = Fixture::new(2, Order::AsSubmitted, &[nine, &[Unreadable, Crashing]]).await;
+    let mut fixture = Fixture::new(2, IN_ORDER, &[nine, &[Unreadable, Crashing]]).await;
     assert_eq!(
         fixture.outcomes().await.unwrap_err().to_string(),
         "giving up after 10 games in a row: the engine failed 3 times: it crashed"
@@ -193,7 +203,7 @@ async fn ten_failures_in_a_row_end_a_batch_and_only_an_analysed_game_breaks_the_
 #[tokio::test(start_paused = true)]
 async fn a_batch_without_an_analysed_game_is_an_error_only_if_the_engine_failed() {
     for (games, is_error) in [([Unreadable, Crashing], true), ([Unreadable, Unreadable], false)] {
-        let mut fixture = Fixture::new(1, Order::AsSubmitted, &[&games]).await;
+        let mut fixture = Fixture::new(1, IN_ORDER, &[&games]).await;
         assert_eq!(fixture.outcomes().await.unwrap(), [(0, false), (1, false)]);
         assert_eq!(fixture.batch.check_any_analysed().is_err(), is_error);
     }
