@@ -191,6 +191,8 @@ pub(super) fn is_same_request(one: &JobSpec, other: &JobSpec) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use plygrid_api::{BatchOptions, GameReview};
+
     use super::*;
 
     /// A spec that is stored and cannot be read back would be a job that nobody can cancel.
@@ -211,6 +213,29 @@ mod tests {
             let read = decode_spec((&spec).into()).unwrap();
             assert_eq!(read.batch.selection, spec.batch.selection);
             assert!(is_same_request(&read, &spec), "{read:?} {spec:?}");
+        }
+    }
+
+    /// Earlier releases stored a spec as it was sent, with its defaults left out.
+    #[test]
+    fn a_spec_stored_without_its_defaults_is_the_same_request_as_one_with_them() {
+        for game in GameReview::KINDS {
+            let settings = v1::BatchSettings {
+                game: game.name().to_owned(),
+                limit: Some(v1::Limit::default()),
+                ..Default::default()
+            };
+            let stored = v1::JobSpec { settings: Some(settings), ..Default::default() };
+            let stored = decode_spec(stored).unwrap();
+            let mut again = JobSpec::new(BatchSpec {
+                name: String::new(),
+                settings: BatchOptions::default().resolve(game).unwrap(),
+                selection: Selection::default(),
+                existing_evals: ExistingEvals::Replace,
+            });
+            assert!(is_same_request(&stored, &again), "{stored:?} {again:?}");
+            again.games_in_a_part = 2;
+            assert!(!is_same_request(&stored, &again));
         }
     }
 }
