@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use futures_util::stream::{BoxStream, StreamExt};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -15,7 +16,6 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::server::TlsStream;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::transport::server::Connected;
 
@@ -46,15 +46,11 @@ impl Tls {
                 .ok_or_else(|| invalid(0, "expected certificates in PEM"))?;
             let key = PrivateKeyDer::from_pem_slice(&contents[1])
                 .map_err(|_| invalid(1, "expected a private key in PEM, without a passphrase"))?;
-            #[allow(
-                deprecated,
-                reason = "the other provider needs more than a C compiler to build"
-            )]
-            let config = ServerConfig::builder_with_provider(
-                rustls::crypto::ring::default_provider().into(),
-            )
-            .with_safe_default_protocol_versions()
-            .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key));
+            #[allow(deprecated, reason = "the other provider needs more than a C compiler")]
+            let provider = rustls::crypto::ring::default_provider();
+            let config = ServerConfig::builder_with_provider(provider.into())
+                .with_safe_default_protocol_versions()
+                .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key));
             let mut config = config.map_err(|cause| {
                 invalid(1, &format!("it does not go with the certificate: {cause}"))
             })?;
@@ -63,35 +59,28 @@ impl Tls {
         });
         followed.map(Self)
     }
+}
 
-    pub(crate) async fn handshake(self, connection: TcpStream) -> io::Result<TlsStream<TcpStream>> {
-        let mut first = [0];
-        connection.peek(&mut first).await?;
-        // Plain HTTP/2 starts with a P. A TLS alert would tell its client nothing.
-        if first == *b"P" {
-            let error = Error::new(ErrorKind::Unavailable, "this coordinator needs https://");
-            grpc::refuse_calls(connection, error.clone()).await.map_err(io::Error::other)?;
-            return Err(io::Error::other(error));
-        }
-        let acceptor = TlsAcceptor::from(Arc::clone(&self.0.borrow()));
-        acceptor.accept(connection).await
+/// The connections to a server, each once it is ready for HTTP.
+pub(crate) type Incoming = BoxStream<'static, io::Result<Connection>>;
+
+/// Waits for the first byte, and then for TLS if there is to be any.
+async fn handshake(plain: TcpStream, tls: Option<Tls>) -> io::Result<Connection> {
+    let mut first = [0];
+    plain.peek(&mut first).await?;
+    let Some(Tls(config)) = tls else { return Ok(Connection::new(plain)) };
+    // Plain HTTP/2 starts with a P. A TLS alert would tell its client nothing.
+    if first == *b"P" {
+        let error = Error::new(ErrorKind::Unavailable, "this coordinator needs https://");
+        grpc::refuse_calls(plain, error.clone()).await.map_err(io::Error::other)?;
+        return Err(io::Error::other(error));
     }
+    let acceptor = TlsAcceptor::from(Arc::clone(&config.borrow()));
+    acceptor.accept(plain).await.map(Connection::new)
 }
 
-/// Waits for the first byte.
-pub(crate) async fn plain_handshake(connection: TcpStream) -> io::Result<TcpStream> {
-    connection.peek(&mut [0]).await.map(|_| connection)
-}
-
-/// The incoming connections, each once `handshake` has made it ready. A slow one holds up no other.
-pub(crate) fn accept<Io, F>(
-    listener: TcpListener,
-    handshake: impl Fn(TcpStream) -> F + Send + 'static,
-) -> ReceiverStream<io::Result<ShortReads<Io>>>
-where
-    Io: Send + 'static,
-    F: Future<Output = io::Result<Io>> + Send + 'static,
-{
+/// A slow handshake holds up no other.
+pub(crate) fn accept(listener: TcpListener, tls: Option<Tls>) -> Incoming {
     let (sender, connections) = mpsc::channel(64);
     tokio::spawn(async move {
         loop {
@@ -110,24 +99,35 @@ where
             };
             // Without it the connection is only slower.
             let _ = connection.set_nodelay(true);
-            let opening = timeout(HANDSHAKE_PATIENCE, handshake(connection));
+            let opening = timeout(HANDSHAKE_PATIENCE, handshake(connection, tls.clone()));
             let sender = sender.clone();
             tokio::spawn(async move {
                 match opening.await.map_err(io::Error::from).flatten() {
-                    Ok(connection) => _ = sender.send(Ok(ShortReads(connection))).await,
+                    Ok(connection) => _ = sender.send(Ok(connection)).await,
                     Err(cause) => tracing::debug!(%peer, "dropped a connection: {cause}"),
                 }
             });
         }
     });
-    ReceiverStream::new(connections)
+    ReceiverStream::new(connections).boxed()
 }
 
-/// A connection that gives a little at a time. hyper grows its buffer to 400 kB for as long as reads
-/// fill it, and a client that then goes silent would keep that memory.
-pub(crate) struct ShortReads<Io>(Io);
+pub(crate) trait Io: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
 
-impl<Io: AsyncRead + Unpin> AsyncRead for ShortReads<Io> {
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + 'static> Io for T {}
+
+/// Plain, TLS or in process. With one type for all, the HTTP server is compiled only once.
+pub(crate) struct Connection(Box<dyn Io>);
+
+impl Connection {
+    pub fn new(io: impl Io) -> Self {
+        Self(Box::new(io))
+    }
+}
+
+impl AsyncRead for Connection {
+    /// Gives a little at a time. hyper grows its buffer to 400 kB for as long as reads fill it, and
+    /// a client that then goes silent would keep that memory.
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -143,7 +143,7 @@ impl<Io: AsyncRead + Unpin> AsyncRead for ShortReads<Io> {
     }
 }
 
-impl<Io: AsyncWrite + Unpin> AsyncWrite for ShortReads<Io> {
+impl AsyncWrite for Connection {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -173,7 +173,7 @@ impl<Io: AsyncWrite + Unpin> AsyncWrite for ShortReads<Io> {
     }
 }
 
-impl<Io> Connected for ShortReads<Io> {
+impl Connected for Connection {
     type ConnectInfo = ();
 
     fn connect_info(&self) {}

@@ -1,26 +1,23 @@
 //! Puts the services on one listener, and takes them down again.
 
-use std::io;
 use std::time::Duration;
 
 use axum::Router;
+use futures_util::{StreamExt, TryStreamExt};
 use plygrid_api::{
     CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
     STREAM_WINDOW_BYTES,
 };
 use plygrid_cache::Cache;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
-use tokio_stream::Stream;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Server;
-use tonic::transport::server::Connected;
 
 use crate::access::Access;
 use crate::context::Context;
 use crate::http::{Gate, Sites};
 use crate::jobs::{JobSettings, Jobs};
-use crate::listener::{Tls, accept, plain_handshake};
+use crate::listener::{Connection, Incoming, Tls, accept};
 use crate::pools::Pool;
 use crate::position::Positions;
 use crate::services::Services;
@@ -78,42 +75,30 @@ impl Coordinator {
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
         let routes = grpc::routes(&self.0).await?.merge(http::routes(self.0.clone()));
-        let routes = self.behind_gate(routes, access, sites);
-        match tls {
-            Some(tls) => {
-                let incoming = accept(listener, move |plain| tls.clone().handshake(plain));
-                self.serve(server, routes, incoming).await
-            }
-            None => self.serve(server, routes, accept(listener, plain_handshake)).await,
-        }
+        self.serve(server, routes, access, sites, accept(listener, tls)).await
     }
 
     /// Serves gRPC without tokens, and without keepalives, which would trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
         let routes = grpc::routes(&self.0).await?;
-        let routes = self.behind_gate(routes, Access::default(), Sites::default());
-        self.serve(Server::builder(), routes, listener).await
+        let incoming = listener.map_ok(Connection::new).boxed();
+        self.serve(Server::builder(), routes, Access::default(), Sites::default(), incoming).await
     }
 
-    fn behind_gate(&self, routes: Router, access: Access, sites: Sites) -> Router {
-        let gate = Gate { context: self.0.context.clone(), access, sites };
-        gate.protect(routes.fallback(http::unknown))
-    }
-
-    async fn serve<Io>(
+    async fn serve(
         self,
         server: Server,
         routes: Router,
-        incoming: impl Stream<Item = io::Result<Io>>,
-    ) -> Result<(), ServeError>
-    where
-        Io: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
-    {
+        access: Access,
+        sites: Sites,
+        incoming: Incoming,
+    ) -> Result<(), ServeError> {
+        let gate = Gate { context: self.0.context.clone(), access, sites };
         let shutdown = &self.0.context.shutdown;
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .add_routes(routes.into())
+            .add_routes(gate.protect(routes.fallback(http::unknown)).into())
             .serve_with_incoming_shutdown(incoming, shutdown.cancelled());
         let drained = async {
             shutdown.cancelled().await;
