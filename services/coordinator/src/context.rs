@@ -25,20 +25,14 @@ pub(crate) struct Context {
     pub shutdown: CancellationToken,
 }
 
-/// The reading end of [`Context::stream`]. Dropping it stops the work.
-pub(crate) type Streamed<T> = ReceiverStream<Result<T>>;
-
 impl Context {
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let scheduler = Scheduler::start();
         let pools = Pools::default();
+        let engines =
+            Engines::new(scheduler.offers(), pools.clone(), cache.clone(), shutdown.clone());
         Self {
-            engines: Engines::new(
-                scheduler.offers(),
-                pools.clone(),
-                cache.clone(),
-                shutdown.clone(),
-            ),
+            engines,
             scheduler,
             cache,
             pools,
@@ -50,7 +44,11 @@ impl Context {
 
     /// Runs `produce` in a task until it ends, its reader leaves or the coordinator shuts down.
     /// A stream that does not end well has an error as its last item.
-    pub fn stream<T, F>(&self, capacity: usize, produce: impl FnOnce(Sink<T>) -> F) -> Streamed<T>
+    pub fn stream<T, F>(
+        &self,
+        capacity: usize,
+        produce: impl FnOnce(Sink<T>) -> F,
+    ) -> ReceiverStream<Result<T>>
     where
         T: Send + 'static,
         F: Future<Output = Result<()>> + Send + 'static,
@@ -81,11 +79,5 @@ pub(crate) struct Sink<T>(mpsc::Sender<Result<T>>);
 impl<T> Sink<T> {
     pub async fn send(&self, item: T) -> Result<()> {
         self.0.send(Ok(item)).await.map_err(|_| Error::new(ErrorKind::Cancelled, "the client left"))
-    }
-}
-
-impl<T> Clone for Sink<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
     }
 }

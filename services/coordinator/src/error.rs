@@ -1,7 +1,6 @@
 //! Why a request failed, in terms that each adapter maps to its own codes.
 
 use std::fmt::{self, Display};
-use std::time::Duration;
 
 use plygrid_api::convert::{Field, InvalidField};
 use tokio::task::JoinError;
@@ -41,13 +40,13 @@ pub(crate) struct Error {
     /// The part of the request that is at fault.
     pub field: Option<Field>,
     pub cause: String,
-    /// When a limit will have lifted, if that is known.
-    pub retry_after: Option<Duration>,
+    /// By when a limit will have lifted, if that is known.
+    pub retry_seconds: Option<u64>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, cause: impl Display) -> Self {
-        Self { kind, field: None, cause: cause.to_string(), retry_after: None }
+        Self { kind, field: None, cause: cause.to_string(), retry_seconds: None }
     }
 
     pub fn invalid(field: &str, cause: impl Display) -> Self {
@@ -65,15 +64,6 @@ impl Error {
     pub fn in_field(self, name: &str) -> Self {
         Self { field: Some(Field::new(name)), ..self }
     }
-
-    pub fn retry_after(self, wait: Duration) -> Self {
-        Self { retry_after: Some(wait), ..self }
-    }
-
-    /// The wait in whole seconds, as both protocols give it. It is never too short.
-    pub fn retry_seconds(&self) -> Option<u64> {
-        self.retry_after.map(|wait| wait.as_secs() + 1)
-    }
 }
 
 impl Display for Error {
@@ -87,7 +77,7 @@ impl Display for Error {
 
 impl From<InvalidField> for Error {
     fn from(InvalidField { field, cause }: InvalidField) -> Self {
-        Self { kind: ErrorKind::Invalid, field: Some(field), cause, retry_after: None }
+        Self { kind: ErrorKind::Invalid, field: Some(field), cause, retry_seconds: None }
     }
 }
 

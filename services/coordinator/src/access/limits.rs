@@ -4,11 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-
 use super::caller::Caller;
 use super::kind::CallKind;
-use super::uploads::UploadLimits;
+use super::turns::{Turn, Turns, UploadLimits};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The size of a request of a kind that can come by the thousand. The longest game fits.
@@ -66,37 +64,31 @@ pub(crate) struct Limits {
     /// How long a request's body, or a job's upload, may be silent.
     pub silence: Duration,
     /// Counting a Go position runs playouts here, which must not take the scheduler's cores.
-    pub counting: Arc<Semaphore>,
+    pub counting: Turns,
     pub uploads: Arc<UploadLimits>,
-    batches: Arc<Semaphore>,
+    /// For having games under way. A batch that has been idle waits for its next.
+    pub batches: Turns,
     open: OpenByKind,
 }
-
-/// The right to have games under way, given up on drop.
-pub(crate) type BatchPermit = OwnedSemaphorePermit;
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
             silence: MINUTE,
-            counting: Arc::new(Semaphore::new(1)),
+            counting: Turns::new(1),
             uploads: Arc::default(),
-            batches: Arc::new(Semaphore::new(MAX_BATCHES)),
+            batches: Turns::new(MAX_BATCHES),
             open: OpenByKind::default(),
         }
     }
 }
 
 impl Limits {
-    /// For a new batch.
-    pub fn begin_batch(&self) -> Result<BatchPermit> {
-        let full = || format!("the coordinator has {MAX_BATCHES} batches");
-        Arc::clone(&self.batches).try_acquire_owned().map_err(|_| exhausted(full(), Duration::ZERO))
-    }
-
-    /// For a batch that has been idle, which waits its turn.
-    pub async fn resume_batch(&self) -> Option<BatchPermit> {
-        Arc::clone(&self.batches).acquire_owned().await.ok()
+    /// A new batch does not wait for its turn.
+    pub fn begin_batch(&self) -> Result<Turn> {
+        let full =
+            || exhausted(format!("the coordinator has {MAX_BATCHES} batches"), Duration::ZERO);
+        self.batches.try_take().ok_or_else(full)
     }
 
     pub(super) fn enter(&self, kind: CallKind) -> Result<CallPermit> {
@@ -138,19 +130,15 @@ impl Usage {
         let Caller { name, caps, .. } = caller;
         let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
         let permit = self.open.enter(most).ok_or_else(|| {
-            exhausted(
-                format!("the token {name} is at its cap on open requests, {most}"),
-                Duration::ZERO,
-            )
+            let cause = format!("the token {name} is at its cap on open requests, {most}");
+            exhausted(cause, Duration::ZERO)
         })?;
         if let Some(rate) = caps.requests_per_minute {
             let mut paid_until = self.paid_until.lock().unwrap_or_else(PoisonError::into_inner);
             let after = paid_until.map_or(now, |until| until.max(now)) + MINUTE / rate.get();
             if after > now + MINUTE {
-                return Err(exhausted(
-                    format!("the token {name} is at its cap on requests a minute, {rate}"),
-                    after - (now + MINUTE),
-                ));
+                let cause = format!("the token {name} is at its cap on requests a minute, {rate}");
+                return Err(exhausted(cause, after - (now + MINUTE)));
             }
             *paid_until = Some(after);
         }
@@ -158,8 +146,9 @@ impl Usage {
     }
 }
 
+/// Both protocols give the wait in whole seconds, and it must never be too short.
 fn exhausted(cause: String, wait: Duration) -> Error {
-    Error::new(ErrorKind::Exhausted, cause).retry_after(wait)
+    Error { retry_seconds: Some(wait.as_secs() + 1), ..Error::new(ErrorKind::Exhausted, cause) }
 }
 
 #[cfg(test)]

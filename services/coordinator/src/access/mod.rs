@@ -9,11 +9,11 @@ mod keyring;
 mod kind;
 mod limits;
 mod tokens_file;
-mod uploads;
+mod turns;
 
 pub(crate) use self::admission::{Admission, revoked};
 pub(crate) use self::caller::{Caller, Scope};
 pub use self::keyring::Access;
 pub(crate) use self::kind::CallKind;
-pub(crate) use self::limits::{BatchPermit, Limits, SMALL_REQUEST_BYTES};
-pub(crate) use self::uploads::{Turn, UploadLimits};
+pub(crate) use self::limits::{Limits, SMALL_REQUEST_BYTES};
+pub(crate) use self::turns::{Turn, Turns, UploadLimits};

@@ -27,7 +27,7 @@ pub(crate) struct GameFile {
 impl GameFile {
     pub async fn read(context: &Context, spec: BatchSpec, file: Inspected) -> Result<Self> {
         let is_large = file.unpacked_size > MAX_FILE_BYTES as u64;
-        let turn = if is_large { context.limits.uploads.reading.take().await } else { None };
+        let turn = if is_large { Some(context.limits.uploads.reading.take().await) } else { None };
         let reading = while_wanted(move |is_wanted| {
             let _turn = turn;
             Self::parse(&spec, &file.bytes, is_wanted)

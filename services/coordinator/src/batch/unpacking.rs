@@ -28,8 +28,8 @@ pub(crate) async fn inspect(
     bytes: Vec<u8>,
     bounds: Bounds,
 ) -> Result<Result<Inspected, Excess>> {
-    let turn =
-        if is_packed(&bytes) { context.limits.uploads.inspecting.take().await } else { None };
+    let turns = &context.limits.uploads.inspecting;
+    let turn = if is_packed(&bytes) { Some(turns.take().await) } else { None };
     let name = name.to_owned();
     while_wanted(move |is_wanted| {
         let _turn = turn;

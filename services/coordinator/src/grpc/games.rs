@@ -9,35 +9,15 @@ use plygrid_api::{Answer, BatchSettings, BatchTotals, Position, v1};
 use plygrid_records::Flaw;
 use plygrid_records::sent::{self, SentGame};
 use tokio::time::Instant;
-use tonic::{Request, Status, Streaming};
+use tonic::Streaming;
 
-use super::{Responses, caller, deadline, responses};
-use crate::access::{BatchPermit, Caller};
+use crate::access::{Caller, Turn};
 use crate::batch::{Analyser, Batch, Entry, Event, Order, Submission};
 use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
-use crate::services::Services;
-
-/// Finished games that may wait for a slow reader before the batch takes no new ones.
-const WAITING_ANSWERS: usize = 16;
-
-pub(super) async fn analyse(
-    services: &Services,
-    request: Request<Streaming<v1::AnalyseGamesRequest>>,
-) -> Result<Responses<v1::AnalyseGamesResponse>, Status> {
-    let (caller, deadline) = (caller(&request)?, deadline(&request));
-    let context = services.context.clone();
-    let produce = |sink| run(context, caller, deadline, request.into_inner(), sink);
-    Ok(responses(services.context.stream(WAITING_ANSWERS, produce), |(reply, window)| {
-        v1::AnalyseGamesResponse {
-            event: Some(reply),
-            window: window.try_into().unwrap_or(u32::MAX),
-        }
-    }))
-}
 
 /// Each reply goes with the batch's window at the time.
-async fn run(
+pub(super) async fn run(
     context: Context,
     caller: Caller,
     deadline: Option<Instant>,
@@ -97,7 +77,7 @@ struct Input {
     /// A message of text may hold many games, which are taken only as there is room for them.
     games: Option<sent::Games>,
     /// Only the games under way hold it, so that a silent client keeps nobody out.
-    permit: Weak<Option<BatchPermit>>,
+    permit: Weak<Turn>,
 }
 
 impl Input {
@@ -116,7 +96,7 @@ impl Input {
         };
         let permit = match self.permit.upgrade() {
             Some(permit) => permit,
-            None => Arc::new(self.context.limits.resume_batch().await),
+            None => Arc::new(self.context.limits.batches.take().await),
         };
         self.permit = Arc::downgrade(&permit);
         Ok(Some((Entry::Open(StreamedGame { game, _permit: permit }), self)))
@@ -125,7 +105,7 @@ impl Input {
 
 struct StreamedGame {
     game: SentGame,
-    _permit: Arc<Option<BatchPermit>>,
+    _permit: Arc<Turn>,
 }
 
 impl Submission for StreamedGame {

@@ -9,26 +9,20 @@ use plygrid_api::v1::job_service_server::JobService;
 use plygrid_records::Table;
 use tonic::{Request, Response, Status};
 
-use super::{Responses, caller};
+use super::{Reply, Responses, caller};
 use crate::jobs::{Job, JobSpec, part_format};
 use crate::services::Services;
 
 /// A part is sent in messages of this size.
 const MESSAGE_BYTES: usize = 1 << 20;
 
-type Reply<T> = Result<Response<T>, Status>;
-
-#[derive(Debug)]
-pub(super) struct JobApi(pub Services);
-
-impl JobApi {
-    async fn job<T>(&self, request: &Request<T>, id: &str) -> Result<Arc<Job>, Status> {
-        Ok(self.0.jobs()?.get(&caller(request)?, id).await?)
-    }
+/// The job of this `id`, if the request's caller may see it.
+async fn find<T>(services: &Services, request: &Request<T>, id: &str) -> Result<Arc<Job>, Status> {
+    Ok(services.jobs()?.get(&caller(request)?, id).await?)
 }
 
 #[tonic::async_trait]
-impl JobService for JobApi {
+impl JobService for Services {
     type FetchPartStream = Responses<v1::FetchPartResponse>;
 
     async fn create_job(
@@ -40,7 +34,7 @@ impl JobService for JobApi {
         // The reader's version is not a client's to say, so no value of it is refused.
         let spec =
             JobSpec::decode(v1::JobSpec { reader_version: 0, ..spec.unwrap_or_default() }.into())?;
-        let job = self.0.jobs()?.create(&caller, &key, spec).await?;
+        let job = self.jobs()?.create(&caller, &key, spec).await?;
         Ok(Response::new(v1::CreateJobResponse { job: Some(job.into()) }))
     }
 
@@ -50,14 +44,14 @@ impl JobService for JobApi {
     ) -> Reply<v1::UploadChunkResponse> {
         let caller = caller(&request)?;
         let v1::UploadChunkRequest { id, number, chunk } = request.into_inner();
-        let job = self.0.jobs()?.get(&caller, &id).await?;
+        let job = self.jobs()?.get(&caller, &id).await?;
         let chunk = chunk.ok_or_else(|| InvalidField::missing("chunk"))?;
         job.accept_chunk(&caller, number, chunk.into()).await?;
         Ok(Response::new(v1::UploadChunkResponse {}))
     }
 
     async fn get_job(&self, request: Request<v1::GetJobRequest>) -> Reply<v1::GetJobResponse> {
-        let job = self.job(&request, &request.get_ref().id).await?.status().await;
+        let job = find(self, &request, &request.get_ref().id).await?.status().await;
         Ok(Response::new(v1::GetJobResponse { job: Some(job.into()) }))
     }
 
@@ -65,7 +59,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::ListJobsRequest>,
     ) -> Reply<v1::ListJobsResponse> {
-        let jobs = self.0.jobs()?.list(&caller(&request)?).await?;
+        let jobs = self.jobs()?.list(&caller(&request)?).await?;
         Ok(Response::new(v1::ListJobsResponse { jobs: jobs.into_iter().map(Into::into).collect() }))
     }
 
@@ -73,7 +67,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::CancelJobRequest>,
     ) -> Reply<v1::CancelJobResponse> {
-        let job = self.job(&request, &request.get_ref().id).await?.cancel().await?;
+        let job = find(self, &request, &request.get_ref().id).await?.cancel().await?;
         Ok(Response::new(v1::CancelJobResponse { job: Some(job.into()) }))
     }
 
@@ -81,7 +75,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::PauseJobRequest>,
     ) -> Reply<v1::PauseJobResponse> {
-        let job = self.job(&request, &request.get_ref().id).await?.pause().await?;
+        let job = find(self, &request, &request.get_ref().id).await?.pause().await?;
         Ok(Response::new(v1::PauseJobResponse { job: Some(job.into()) }))
     }
 
@@ -89,7 +83,7 @@ impl JobService for JobApi {
         &self,
         request: Request<v1::ResumeJobRequest>,
     ) -> Reply<v1::ResumeJobResponse> {
-        let job = self.job(&request, &request.get_ref().id).await?.resume().await?;
+        let job = find(self, &request, &request.get_ref().id).await?.resume().await?;
         Ok(Response::new(v1::ResumeJobResponse { job: Some(job.into()) }))
     }
 
@@ -98,7 +92,7 @@ impl JobService for JobApi {
         request: Request<v1::FetchPartRequest>,
     ) -> Reply<Self::FetchPartStream> {
         let v1::FetchPartRequest { id, number, format, table, partial } = request.get_ref();
-        let job = self.job(&request, id).await?;
+        let job = find(self, &request, id).await?;
         let mut bytes = job.part(*number, *partial).await?;
         if !format.is_empty() {
             let format = part_format(format, job.settings().game)?;

@@ -1,9 +1,8 @@
 //! The gRPC adapter: it decodes messages, calls the core, and encodes what comes back.
 
-mod cluster;
+mod analysis;
 mod games;
 mod jobs;
-mod position;
 mod status;
 mod worker;
 
@@ -13,48 +12,47 @@ use axum::Router;
 use axum::http::{HeaderMap, header};
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt};
-use plygrid_api::v1::analysis_service_server::{AnalysisService, AnalysisServiceServer};
-use plygrid_api::v1::cluster_service_server::ClusterServiceServer;
+use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
+use plygrid_api::v1::cluster_service_server::{ClusterService, ClusterServiceServer};
 use plygrid_api::v1::job_service_server::JobServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, v1};
 use tokio::time::Instant;
 use tonic::service::Routes;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Request, Response, Status};
 
-use self::cluster::Cluster;
-use self::jobs::JobApi;
 pub(crate) use self::status::refuse_calls;
-use self::worker::Workers;
 use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::Error;
+use crate::monitoring;
 use crate::services::Services;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
+
+type Reply<M> = Result<Response<M>, Status>;
 
 /// The messages of a streaming call.
 type Responses<M> = BoxStream<'static, Result<M, Status>>;
 
 pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflection::server::Error> {
     let (health, health_service) = tonic_health::server::health_reporter();
-    health.set_serving::<AnalysisServiceServer<Analysis>>().await;
-    health.set_serving::<ClusterServiceServer<Cluster>>().await;
-    health.set_serving::<JobServiceServer<JobApi>>().await;
-    health.set_serving::<WorkerServiceServer<Workers>>().await;
+    health.set_serving::<AnalysisServiceServer<Services>>().await;
+    health.set_serving::<ClusterServiceServer<Services>>().await;
+    health.set_serving::<JobServiceServer<Services>>().await;
+    health.set_serving::<WorkerServiceServer<Services>>().await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(v1::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let analysis = AnalysisServiceServer::new(Analysis(services.clone()));
-    let cluster = ClusterServiceServer::new(Cluster(services.clone()));
-    let workers = WorkerServiceServer::new(Workers(services.context.clone()));
-    let jobs = JobServiceServer::new(JobApi(services.clone()));
+    let analysis = AnalysisServiceServer::new(services.clone());
+    let workers = WorkerServiceServer::new(services.clone());
+    let jobs = JobServiceServer::new(services.clone());
     let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
         .add_service(analysis.clone().max_decoding_message_size(MAX_MESSAGE_BYTES))
-        .add_service(cluster)
+        .add_service(ClusterServiceServer::new(services.clone()))
         .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_REQUEST_BYTES))
         .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES));
     let positions = analysis.max_decoding_message_size(SMALL_REQUEST_BYTES);
@@ -67,26 +65,13 @@ pub(crate) fn is_call(headers: &HeaderMap) -> bool {
     kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
-#[derive(Debug)]
-struct Analysis(Services);
-
 #[tonic::async_trait]
-impl AnalysisService for Analysis {
-    type AnalysePositionStream = Responses<v1::AnalysePositionResponse>;
-    type AnalyseGamesStream = Responses<v1::AnalyseGamesResponse>;
-
-    async fn analyse_position(
+impl ClusterService for Services {
+    async fn get_status(
         &self,
-        request: Request<v1::AnalysePositionRequest>,
-    ) -> Result<Response<Self::AnalysePositionStream>, Status> {
-        position::analyse(&self.0, request).await.map(Response::new)
-    }
-
-    async fn analyse_games(
-        &self,
-        request: Request<Streaming<v1::AnalyseGamesRequest>>,
-    ) -> Result<Response<Self::AnalyseGamesStream>, Status> {
-        games::analyse(&self.0, request).await.map(Response::new)
+        request: Request<v1::GetStatusRequest>,
+    ) -> Reply<v1::GetStatusResponse> {
+        Ok(Response::new(monitoring::status(self, &caller(&request)?).await?.into()))
     }
 }
 
@@ -98,7 +83,7 @@ fn responses<T, M>(
 }
 
 /// Whom the gate let through with this request.
-pub(crate) fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
+fn caller<T>(request: &Request<T>) -> Result<Caller, Status> {
     let caller = request.extensions().get().cloned();
     caller.ok_or_else(|| Status::internal("the call bypassed the gate"))
 }

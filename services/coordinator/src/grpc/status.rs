@@ -33,7 +33,7 @@ impl From<ErrorKind> for Code {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let mut status = Self::new(error.kind.into(), error.to_string());
-        if let Some(seconds) = error.retry_seconds() {
+        if let Some(seconds) = error.retry_seconds {
             status.metadata_mut().insert(RETRY_AFTER, seconds.into());
         }
         status

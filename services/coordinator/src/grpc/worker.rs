@@ -10,24 +10,19 @@ use plygrid_model::{EngineInfo, Found, TaskId};
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Responses, responses};
-use crate::context::{Context, Sink};
+use super::{Reply, Responses, responses};
+use crate::context::Sink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::{Failure, Order, TaskUpdate, WorkerLink, WorkerSpec};
+use crate::services::Services;
 
 const MAX_SLOTS: u32 = 4096;
 
-#[derive(Debug)]
-pub(super) struct Workers(pub Context);
-
 #[tonic::async_trait]
-impl WorkerService for Workers {
+impl WorkerService for Services {
     type WorkStream = Responses<v1::WorkResponse>;
 
-    async fn work(
-        &self,
-        request: Request<Streaming<v1::WorkRequest>>,
-    ) -> Result<Response<Self::WorkStream>, Status> {
+    async fn work(&self, request: Request<Streaming<v1::WorkRequest>>) -> Reply<Self::WorkStream> {
         let mut events = request.into_inner();
         let Some(Event::Hello(hello)) = events.message().await?.and_then(|first| first.event)
         else {
@@ -36,9 +31,9 @@ impl WorkerService for Workers {
         let name = hello.name.clone();
         let spec =
             spec(hello).inspect_err(|why| tracing::warn!(worker = name, "turned away: {why}"))?;
-        let in_pool = self.0.pools.worker(&spec);
-        let (link, orders) = self.0.scheduler.join(spec).await.map_err(Error::from)?;
-        let orders = self.0.stream(16, |sink| async move {
+        let in_pool = self.context.pools.worker(&spec);
+        let (link, orders) = self.context.scheduler.join(spec).await?;
+        let orders = self.context.stream(16, |sink| async move {
             let _in_pool = in_pool;
             tokio::select! {
                 result = pass_results(events, &link) => result,
@@ -51,14 +46,12 @@ impl WorkerService for Workers {
 
 fn spec(hello: v1::Hello) -> Result<WorkerSpec> {
     if hello.protocol != WORKER_PROTOCOL {
-        return Err(Error::new(
-            ErrorKind::Precondition,
-            format!(
-                "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
+        let cause = format!(
+            "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
              run the same plygrid release on both",
-                hello.protocol
-            ),
-        ));
+            hello.protocol
+        );
+        return Err(Error::new(ErrorKind::Precondition, cause));
     }
     if !(1..=MAX_SLOTS).contains(&hello.slots) {
         let cause = format_args!("{} is not in 1 to {MAX_SLOTS}", hello.slots);

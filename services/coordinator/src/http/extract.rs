@@ -78,8 +78,7 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
         if request.uri().query().is_some_and(|query| !query.is_empty()) {
             return Err(Error::invalid("query", "this route takes its fields as JSON in the body"));
         }
-        let body =
-            Upload::new(request.into_body(), services).whole(SMALL_REQUEST_BYTES, "").await?;
+        let body = Upload::new(request, services).whole(SMALL_REQUEST_BYTES, "").await?;
         let body = body.load().await?;
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         if !body.trim_ascii_start().starts_with(b"{") {

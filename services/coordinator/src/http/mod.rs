@@ -18,6 +18,8 @@ mod reply;
 mod rules;
 mod upload;
 
+use std::error::Error as _;
+
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::FromRef;
@@ -88,8 +90,9 @@ async fn wrong_method(method: Method) -> Error {
 
 /// The error with which the gate has ended a request's body, or else the client's own fault.
 fn body_error(cause: axum::Error) -> Error {
-    match cause.into_inner().downcast::<Status>() {
-        Ok(status) => Error::from(*status),
-        Err(cause) => Error::invalid("body", cause),
+    let mut sources = std::iter::successors(cause.source(), |&error| error.source());
+    match sources.find_map(|error| error.downcast_ref::<Status>()) {
+        Some(status) => status.clone().into(),
+        None => Error::invalid("body", &cause),
     }
 }

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use axum::BoxError;
 use axum::response::Response;
+use futures_util::future::OptionFuture;
 use plygrid_model::GameKind;
 use plygrid_output::{Renderer, SharedBuffer, Sink as _, WriteError};
 use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
 use plygrid_views::schema::{described, one_of};
-use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 use utoipa::openapi::{self, Content, Header, Object, RefOr, Type};
 
 use super::reply;
+use crate::access::Turns;
 use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
 
@@ -100,7 +100,7 @@ impl Shape {
     ) -> Result<Response> {
         let shows_boards = matches!(self, Self::Reviews | Self::File(Format::Html, _));
         let counts_points = shows_boards && provenance.game.has_points();
-        let counting = counts_points.then(|| Arc::clone(&context.limits.counting));
+        let counting = counts_points.then(|| context.limits.counting.clone());
         let written = SharedBuffer::default();
         let renderer = self.renderer(&provenance, &written).transpose().map_err(Error::internal)?;
         let output = |body| Output { games: 0, counting, provenance, renderer, written, body };
@@ -129,7 +129,7 @@ pub(super) struct Output {
     /// How many have been put.
     pub games: u64,
     /// The turns to count a board's points, if each game needs one.
-    counting: Option<Arc<Semaphore>>,
+    counting: Option<Turns>,
     provenance: Provenance,
     /// Reviews need none.
     renderer: Option<Renderer>,
@@ -145,10 +145,7 @@ impl Output {
     {
         let mut rest = Some(games.into_iter().peekable());
         while let Some(mut games) = rest {
-            let turn = match self.counting.clone() {
-                Some(turns) => turns.acquire_owned().await.ok(),
-                None => None,
-            };
+            let turn = OptionFuture::from(self.counting.as_ref().map(Turns::take)).await;
             let rendering = spawn_blocking(move || {
                 let count = if turn.is_some() { 1 } else { GAMES_AT_ONCE };
                 self.write(games.by_ref().take(count)).map_err(Error::internal)?;

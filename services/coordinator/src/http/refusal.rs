@@ -52,7 +52,7 @@ impl IntoResponse for Error {
                 Some([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))])
             }
             ErrorKind::Exhausted => {
-                let seconds = self.retry_seconds().unwrap_or(SECONDS_TO_WAIT);
+                let seconds = self.retry_seconds.unwrap_or(SECONDS_TO_WAIT);
                 Some([(header::RETRY_AFTER, seconds.into())])
             }
             _ => None,

@@ -34,9 +34,9 @@ pub(super) async fn explain(Json(fields): Json<ChessFields>) -> Reply {
         body = ScoreJson)))]
 pub(super) async fn score(State(context): State<Context>, Json(fields): Json<GoFields>) -> Reply {
     let position = fields.position()?;
-    let permit = context.limits.counting.acquire_owned().await;
+    let turn = context.limits.counting.take().await;
     let counting = tokio::task::spawn_blocking(move || {
-        let _permit = permit;
+        let _turn = turn;
         reply::json(&Report::new(&position, Survey::PLAYOUTS, 0).json())
     });
     Ok(counting.await?)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
-use axum::body::{Body, BodyDataStream, Bytes};
+use axum::body::{BodyDataStream, Bytes};
 use axum::extract::{FromRequest, Request};
 use axum::http::header;
 use futures_util::StreamExt;
@@ -29,6 +29,8 @@ pub(super) struct FileBody(Vec<u8>);
 pub(super) struct Upload {
     body: BodyDataStream,
     unread: Bytes,
+    /// The length that the request gives, or 0.
+    pub announced: u64,
     pub limits: Arc<UploadLimits>,
 }
 
@@ -41,19 +43,19 @@ impl FromRequest<Services> for Upload {
             let advice = "expected the file itself, not a form: curl --data-binary @FILE";
             return Err(Error::invalid("body", advice));
         }
-        Ok(Self::new(request.into_body(), services))
+        Ok(Self::new(request, services))
     }
 }
 
 impl Upload {
-    pub fn new(body: Body, services: &Services) -> Self {
-        let limits = Arc::clone(&services.context.limits.uploads);
-        Self { body: body.into_data_stream(), unread: Bytes::new(), limits }
-    }
-
-    /// The length that the request gives, or 0.
-    pub fn announced(&self) -> u64 {
-        http_body::Body::size_hint(&self.body).lower()
+    pub fn new(request: Request, services: &Services) -> Self {
+        let length = request.headers().get(header::CONTENT_LENGTH);
+        Self {
+            announced: length.and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0),
+            body: request.into_body().into_data_stream(),
+            unread: Bytes::new(),
+            limits: Arc::clone(&services.context.limits.uploads),
+        }
     }
 
     /// The next `count` bytes, or fewer at the end.
@@ -81,7 +83,7 @@ impl Upload {
     /// `advice` ends the refusal of more than `most` bytes.
     pub async fn whole(mut self, most: usize, advice: &str) -> Result<Received> {
         // A client that waits for leave to send is spared the upload.
-        if self.announced() <= most as u64 {
+        if self.announced <= most as u64 {
             let received = self.read(most + 1).await?;
             if received.length <= most {
                 return Ok(received);

@@ -6,8 +6,7 @@ use futures_util::Stream;
 use plygrid_api::{JobState, JobStatus};
 use ring::digest::{SHA256, digest};
 
-use super::files::Files;
-use super::{ID_BYTES, Job, JobSpec, Jobs, encoding, ending};
+use super::{ID_BYTES, Job, JobSpec, Jobs, encoding, ending, files};
 use crate::access::{Caller, Turn};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -41,7 +40,7 @@ impl Jobs {
         let creating = self.creating.lock().await;
         self.check_count(caller, &id)?;
         self.check_stored_files(&spec).await?;
-        Files::new(self.root.within(&id)).begin(&spec).await?;
+        self.root.within(&id).create(files::SPEC, spec.encode()).await?;
         let job = self.get(caller, &id).await?;
         drop(creating);
         if !encoding::is_same_request(&job.spec, &spec) {

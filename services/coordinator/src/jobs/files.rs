@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::Storage;
 use super::encoding::Stored;
-use super::{JobSpec, Storage};
 use crate::error::{Error, Result};
 
-/// The job's [`JobSpec`]. The job exists for as long as this does.
+/// The job's [`JobSpec`](super::JobSpec). The job exists for as long as this does.
 pub(super) const SPEC: &str = "spec";
 /// The engine that it is pinned to.
 pub(super) const ENGINE: &str = "engine";
@@ -55,10 +55,6 @@ pub(super) struct Files {
 impl Files {
     pub fn new(storage: Storage) -> Self {
         Self { storage, bytes: AtomicU64::new(0) }
-    }
-
-    pub async fn begin(&self, spec: &JobSpec) -> Result<()> {
-        Ok(self.storage.create(SPEC, spec.encode()).await.map(drop)?)
     }
 
     /// Says whether this call wrote the file.

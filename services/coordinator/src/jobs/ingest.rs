@@ -9,12 +9,13 @@ use std::sync::Arc;
 use plygrid_api::{JobSize, JobState};
 use plygrid_input::ReadError;
 use plygrid_records::part::PartWriter;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::sync::mpsc;
 
 use super::chunks::{self, ChunkReader, Stalled};
 use super::encoding::Stored;
 use super::job::{Job, JobTask};
 use super::{ending, files};
+use crate::access::{Turn, Turns};
 use crate::batch::PackError;
 use crate::batch::unpacking::JOB_INPUT;
 use crate::error::{Error, Result};
@@ -30,34 +31,33 @@ const SIZES: [u64; 4] = [1 << 20, 16 << 20, 256 << 20, 4 << 30];
 #[derive(Debug)]
 pub(super) struct Readers {
     /// For uploads that are under way. Nobody queues for these, so a slow sender holds up no one.
-    early: Arc<Semaphore>,
+    early: Turns,
     /// A whole input waits only for others of about its own size.
-    by_size: [Arc<Semaphore>; SIZES.len() + 1],
+    by_size: [Turns; SIZES.len() + 1],
 }
 
 impl Default for Readers {
     fn default() -> Self {
-        let by_size = std::array::from_fn(|_| Arc::new(Semaphore::new(READERS_OF_A_SIZE)));
-        Self { early: Arc::new(Semaphore::new(EARLY_READERS)), by_size }
+        let by_size = std::array::from_fn(|_| Turns::new(READERS_OF_A_SIZE));
+        Self { early: Turns::new(EARLY_READERS), by_size }
     }
 }
 
 impl Readers {
     /// Waits until the input is whole, or has `chunks` chunks while an early reader is free.
-    async fn admit(&self, job: &Job, chunks: u64) -> Result<OwnedSemaphorePermit> {
+    async fn admit(&self, job: &Job, chunks: u64) -> Result<Turn> {
         let mut upload = job.upload.subscribe();
         loop {
             let seen = *upload.borrow_and_update();
             if seen.is_whole {
                 let size = chunks::size(job).await?;
-                let queue = &self.by_size[SIZES.partition_point(|&bound| bound < size)];
-                return Arc::clone(queue).acquire_owned().await.map_err(Error::internal);
+                return Ok(self.by_size[SIZES.partition_point(|&bound| bound < size)].take().await);
             }
             if seen.chunks >= chunks
                 && !job.is_upload_stalled()
-                && let Ok(place) = Arc::clone(&self.early).try_acquire_owned()
+                && let Some(turn) = self.early.try_take()
             {
-                return Ok(place);
+                return Ok(turn);
             }
             upload.changed().await.map_err(Error::internal)?;
         }
@@ -67,8 +67,8 @@ impl Readers {
 pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
     let mut wanted = 1;
     while !job.files.has(files::SIZE).await? {
-        let place = job.jobs.readers.admit(job, wanted).await?;
-        match Box::pin(read(job, place)).await? {
+        let turn = job.jobs.readers.admit(job, wanted).await?;
+        match Box::pin(read(job, turn)).await? {
             // Waiting for twice as much keeps all attempts together within thrice the work of one.
             Some(Stalled(chunks)) => wanted = 2 * chunks,
             None => break,
@@ -77,12 +77,12 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
     Ok(())
 }
 
-async fn read(job: &Arc<Job>, place: OwnedSemaphorePermit) -> Result<Option<Stalled>> {
+async fn read(job: &Arc<Job>, turn: Turn) -> Result<Option<Stalled>> {
     let (chunks, from_storage) = mpsc::channel(1);
     let (to_storage, mut parts) = mpsc::channel(1);
     let theirs = Arc::clone(job);
     let cutting = tokio::task::spawn_blocking(move || {
-        let _place = place;
+        let _turn = turn;
         cut(&theirs, &ChunkReader::new(from_storage), &to_storage)
     });
     let storing = async {

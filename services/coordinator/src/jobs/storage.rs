@@ -14,33 +14,22 @@ use object_store::limit::LimitStore;
 use object_store::local::LocalFileSystem;
 use object_store::path::{Path, PathPart};
 use object_store::{Error, ObjectStore, PutMode, PutPayload, RetryConfig};
-use tokio::sync::Semaphore;
+
+use crate::access::Turns;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the storage failed: {0}")]
-pub struct StorageError(String);
+pub struct StorageError(io::Error);
 
-impl StorageError {
-    fn new(cause: impl fmt::Display) -> Self {
-        Self(cause.to_string())
+impl<E: Into<io::Error>> From<E> for StorageError {
+    fn from(cause: E) -> Self {
+        Self(cause.into())
     }
 }
 
 impl From<StorageError> for crate::error::Error {
     fn from(error: StorageError) -> Self {
         Self::internal(error)
-    }
-}
-
-impl From<Error> for StorageError {
-    fn from(error: Error) -> Self {
-        Self::new(error)
-    }
-}
-
-impl From<io::Error> for StorageError {
-    fn from(error: io::Error) -> Self {
-        Self::new(error)
     }
 }
 
@@ -63,7 +52,7 @@ pub(super) struct Listing {
 pub struct Storage {
     store: Arc<dyn ObjectStore>,
     /// The same store, if it is on a disk, with the turns to write there.
-    local: Option<(Arc<LocalFileSystem>, Arc<Semaphore>)>,
+    local: Option<(Arc<LocalFileSystem>, Turns)>,
     folder: Path,
     location: String,
 }
@@ -80,18 +69,13 @@ impl Storage {
                 retry_timeout: Duration::from_secs(10),
                 ..Default::default()
             };
-            let store =
-                AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+            let store = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+            let store = Arc::new(store.build()?);
             let location = location.trim_end_matches('/').to_owned();
-            return Ok(Self {
-                store: Arc::new(store),
-                local: None,
-                folder: prefix.into(),
-                location,
-            });
+            return Ok(Self { store, local: None, folder: prefix.into(), location });
         }
         if location.contains("://") {
-            return Err(StorageError::new("expected a folder or s3://BUCKET/PREFIX"));
+            return Err(io::Error::other("expected a folder or s3://BUCKET/PREFIX").into());
         }
         fs::create_dir_all(location)?;
         let local =
@@ -99,7 +83,7 @@ impl Storage {
         let location = std::path::absolute(location)?.display().to_string();
         let store =
             Arc::new(LimitStore::new(Arc::clone(&local) as Arc<dyn ObjectStore>, DISK_CALLS));
-        let local = Some((local, Arc::new(Semaphore::new(DISK_CALLS))));
+        let local = Some((local, Turns::new(DISK_CALLS)));
         Ok(Self { store, local, folder: Path::default(), location })
     }
 
@@ -124,9 +108,8 @@ impl Storage {
         let path = self.path(name);
         if let Some((local, writers)) = &self.local {
             let file = local.path_to_filesystem(&path)?;
-            let _turn = writers.acquire().await;
-            let written = tokio::task::spawn_blocking(move || create_on_disk(&file, &bytes)).await;
-            return Ok(written.map_err(StorageError::new)??);
+            let _turn = writers.take().await;
+            return Ok(tokio::task::spawn_blocking(move || create_on_disk(&file, &bytes)).await??);
         }
         // S3 answers 409 while another write is under way, which may yet fail. `object_store` reports
         // that as it does a file that exists.
@@ -143,7 +126,8 @@ impl Storage {
         let is_conflict = |error: &Error| matches!(error, Error::AlreadyExists { .. });
         match put.retry(AFTER_CONFLICT).when(is_conflict).await {
             Err(error) if is_conflict(&error) => {
-                Err(StorageError::new(format_args!("writes to {self}/{name} keep meeting another")))
+                Err(io::Error::other(format!("writes to {self}/{name} keep meeting another"))
+                    .into())
             }
             written => Ok(written?),
         }

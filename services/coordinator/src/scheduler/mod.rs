@@ -29,7 +29,7 @@ use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
 pub(crate) use self::progress::{Meter, Progress};
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// How often engines may crash or hang on one piece of work.
 pub(crate) const MAX_FAILURES: usize = 3;
@@ -143,16 +143,7 @@ pub(crate) struct Plan {
     pub wanted: usize,
 }
 
-/// The scheduler's task has ended, which happens only when the process does.
-#[derive(Debug)]
-pub(crate) struct Stopped;
-
-impl From<Stopped> for Error {
-    fn from(_: Stopped) -> Self {
-        Self::shutting_down()
-    }
-}
-
+/// Its calls fail only once its task has ended, which happens when the process does.
 #[derive(Clone, Debug)]
 pub(crate) struct Scheduler {
     commands: mpsc::Sender<Command>,
@@ -173,10 +164,7 @@ impl Scheduler {
     }
 
     /// Adds a worker to the fleet for as long as the link lives.
-    pub async fn join(
-        &self,
-        spec: WorkerSpec,
-    ) -> Result<(WorkerLink, mpsc::Receiver<Order>), Stopped> {
+    pub async fn join(&self, spec: WorkerSpec) -> Result<(WorkerLink, mpsc::Receiver<Order>)> {
         // A worker that lets this many orders pile up is not reading them, and is dropped.
         let (outbox, orders) = mpsc::channel(1024 + 4 * spec.slots as usize);
         let (id, _drop_signal) = self.ask(|reply| Command::Join { spec, outbox, reply }).await?;
@@ -184,35 +172,32 @@ impl Scheduler {
     }
 
     /// The workers and the load at this moment.
-    pub async fn census(&self) -> Result<Census, Stopped> {
+    pub async fn census(&self) -> Result<Census> {
         self.ask(Command::Census).await
     }
 
     /// Opens a queue of batch work.
-    pub async fn open_batch(&self, origin: Origin) -> Result<BatchQueue, Stopped> {
+    pub async fn open_batch(&self, origin: Origin) -> Result<BatchQueue> {
         let (id, _drop_signal) = self.ask(|reply| Command::OpenBatch { origin, reply }).await?;
         Ok(BatchQueue { id, scheduler: self.clone(), _drop_signal })
     }
 
     /// Opens a position search's claim to slots.
-    pub async fn open_search(&self, origin: Origin) -> Result<Claim, Stopped> {
+    pub async fn open_search(&self, origin: Origin) -> Result<Claim> {
         let (listener, events) = mpsc::channel(4096);
         let open = |reply| Command::OpenSearch { origin, listener, reply };
         let (id, _drop_signal) = self.ask(open).await?;
         Ok(Claim { id, events, scheduler: self.clone(), _drop_signal })
     }
 
-    async fn tell(&self, command: Command) -> Result<(), Stopped> {
-        self.commands.send(command).await.map_err(|_| Stopped)
+    async fn tell(&self, command: Command) -> Result<()> {
+        self.commands.send(command).await.map_err(|_| Error::shutting_down())
     }
 
-    async fn ask<T>(
-        &self,
-        command: impl FnOnce(oneshot::Sender<T>) -> Command,
-    ) -> Result<T, Stopped> {
+    async fn ask<T>(&self, command: impl FnOnce(oneshot::Sender<T>) -> Command) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         self.tell(command(reply)).await?;
-        answer.await.map_err(|_| Stopped)
+        answer.await.map_err(|_| Error::shutting_down())
     }
 }
 
@@ -225,11 +210,11 @@ pub(crate) struct WorkerLink {
 }
 
 impl WorkerLink {
-    pub async fn progress(&self, task: TaskId, update: TaskUpdate) -> Result<(), Stopped> {
+    pub async fn progress(&self, task: TaskId, update: TaskUpdate) -> Result<()> {
         self.scheduler.tell(Command::Progress { worker: self.id, task, update }).await
     }
 
-    pub async fn report(&self, task: TaskId, outcome: Outcome) -> Result<(), Stopped> {
+    pub async fn report(&self, task: TaskId, outcome: Outcome) -> Result<()> {
         self.scheduler.tell(Command::Report { worker: self.id, task, outcome }).await
     }
 }
@@ -244,7 +229,7 @@ pub(crate) struct BatchQueue {
 
 impl BatchQueue {
     /// Has `work` done, on as many slots as that takes. It fails only if engines keep failing on it.
-    pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome, Stopped> {
+    pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome> {
         self.scheduler.ask(|reply| Command::Submit { batch: self.id, work, meter, reply }).await
     }
 }
@@ -259,14 +244,14 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    pub async fn follow(&self, plan: Plan) -> Result<(), Stopped> {
+    pub async fn follow(&self, plan: Plan) -> Result<()> {
         self.scheduler.tell(Command::Follow { search: self.id, plan }).await
     }
 
     /// Waits for events, and returns all that have come. It is safe to cancel.
-    pub async fn events(&mut self) -> Result<Vec<(LeaseId, LeaseEvent)>, Stopped> {
+    pub async fn events(&mut self) -> Result<Vec<(LeaseId, LeaseEvent)>> {
         let mut events = Vec::new();
         let count = self.events.recv_many(&mut events, self.events.max_capacity()).await;
-        if count == 0 { Err(Stopped) } else { Ok(events) }
+        if count == 0 { Err(Error::shutting_down()) } else { Ok(events) }
     }
 }

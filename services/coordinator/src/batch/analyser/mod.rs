@@ -100,7 +100,7 @@ impl Analyser {
     /// Has the fleet do `work`, whose searches `meter` counts as they end.
     async fn run(&self, work: Work, meter: Option<&Meter>) -> Result<Found, GameError> {
         let done = self.queue.run(work, meter.cloned()).await;
-        done.map_err(|stopped| GameError::Halt(stopped.into()))?.map_err(|failure| match failure {
+        done.map_err(GameError::Halt)?.map_err(|failure| match failure {
             Failure::Task(cause) => GameError::Engine(cause),
             Failure::Engine(cause) => {
                 let message = format!("the engine does not work: {cause}");

@@ -2,26 +2,26 @@
 
 mod call;
 mod routes;
-mod silence;
 mod sites;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
+use axum::{BoxError, Router};
 use futures_util::future::OptionFuture;
+use futures_util::stream::{self, StreamExt};
 use plygrid_api::Trace;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
+use tonic::Status;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
 use self::call::Call;
-use self::silence::SilenceLimit;
 pub use self::sites::{HostName, Site, Sites};
 use crate::access::{Access, Admission, CallKind, Caller, revoked};
 use crate::context::Context;
@@ -56,8 +56,7 @@ impl Gate {
         // In these gRPC streams a caller may have nothing to say for long.
         let may_idle = matches!(kind, CallKind::Batch | CallKind::Worker | CallKind::AnyClient);
         if !(is_grpc && may_idle) {
-            let silence = gate.context.limits.silence;
-            request = request.map(|body| Body::new(SilenceLimit::new(body, silence)));
+            request = request.map(|body| limit_silence(body, gate.context.limits.silence));
         }
         match gate.pass_on(request, kind, next).await {
             Ok((response, admission, span)) => call.follow(response, admission, span),
@@ -91,6 +90,18 @@ impl Gate {
         };
         Ok((response, admission, span))
     }
+}
+
+/// Fails a body that has been waited for in vain. Our own slowness to read is not counted.
+fn limit_silence(body: Body, patience: Duration) -> Body {
+    Body::from_stream(stream::try_unfold(body.into_data_stream(), move |mut body| async move {
+        let next = timeout(patience, body.next()).await.map_err(|_| {
+            // tonic passes on an error of a body only if it is a `Status`.
+            let seconds = patience.as_secs_f64();
+            Status::deadline_exceeded(format!("body: nothing came for {seconds} s"))
+        })?;
+        Ok::<_, BoxError>(next.transpose()?.map(|bytes| (bytes, body)))
+    }))
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {

@@ -116,13 +116,9 @@ impl Sites {
         if host.is_fixed() || self.hosts.contains(&host) {
             return Ok(());
         }
-        Err(Error::new(
-            ErrorKind::Forbidden,
-            format!(
-                "this coordinator is not known as {:.100}; give it --allow-host, or tokens",
-                host.0
-            ),
-        ))
+        let advice = "give it --allow-host, or tokens";
+        let cause = format!("this coordinator is not known as {:.100}; {advice}", host.0);
+        Err(Error::new(ErrorKind::Forbidden, cause))
     }
 
     pub(super) fn check_origin(&self, request: &Request) -> Result<()> {
@@ -138,10 +134,8 @@ impl Sites {
         if is_ours || origin.is_some_and(|origin| self.lets_in(origin)) {
             return Ok(());
         }
-        Err(Error::new(
-            ErrorKind::Forbidden,
-            "pages of other sites may call only if --allow-origin names them",
-        ))
+        let cause = "pages of other sites may call only if --allow-origin names them";
+        Err(Error::new(ErrorKind::Forbidden, cause))
     }
 }
 

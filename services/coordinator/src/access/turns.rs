@@ -1,4 +1,4 @@
-//! The memory and the threads that clients' files may take, all together.
+//! Turns at what is scarce, such as the memory and the threads that clients' files take.
 
 use std::sync::Arc;
 
@@ -31,18 +31,22 @@ impl Default for UploadLimits {
 }
 
 /// Lets only so many do something at once.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Turns(Arc<Semaphore>);
 
-/// Lasts until it is dropped. `None` holds nobody up.
-pub(crate) type Turn = Option<OwnedSemaphorePermit>;
+/// Lasts until it is dropped.
+pub(crate) type Turn = OwnedSemaphorePermit;
 
 impl Turns {
-    fn new(count: usize) -> Self {
+    pub fn new(count: usize) -> Self {
         Self(Arc::new(Semaphore::new(count)))
     }
 
     pub async fn take(&self) -> Turn {
-        Arc::clone(&self.0).acquire_owned().await.ok()
+        Arc::clone(&self.0).acquire_owned().await.expect("the semaphore is never closed")
+    }
+
+    pub fn try_take(&self) -> Option<Turn> {
+        Arc::clone(&self.0).try_acquire_owned().ok()
     }
 }
