@@ -1,6 +1,6 @@
 //! Connects the reader, the coordinator and the writer.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{Break, Continue};
 use std::thread;
 
 use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Position};
@@ -10,8 +10,8 @@ use plygrid_output::{Sink, Totals};
 use plygrid_records::{ExistingEvals, GameOutcome, Provenance, Record};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::BatchError;
 use crate::window::{Evaluated, Window, bad_answer};
+use crate::{BatchError, Checkpoint};
 
 /// Games that may wait between two stages.
 const QUEUE: usize = 4;
@@ -40,7 +40,14 @@ impl Pipeline {
         Ok(Self { request, batch, to_coordinator, evaluated: watch::Sender::default() })
     }
 
-    pub fn engine_identity(&self) -> EngineId {
+    /// Leaves out the games that `checkpoint` has from an earlier run, unless `afresh`, and returns
+    /// how many they are.
+    pub fn resume(&mut self, checkpoint: &mut Checkpoint, afresh: bool) -> Result<u64, BatchError> {
+        let engine = self.engine_identity();
+        checkpoint.begin(&mut self.request, &engine, afresh)
+    }
+
+    fn engine_identity(&self) -> EngineId {
         EngineId::new(self.batch.engine().identity.as_str())
     }
 
@@ -53,24 +60,19 @@ impl Pipeline {
         self.evaluated.subscribe()
     }
 
-    /// Analyses the games that `sink` lacks. `progress` follows what it has been given, and closes
-    /// only after an abandoned sink has been dropped.
+    /// Analyses the games, and gives them to `sink`. `progress` follows what it has been given, and
+    /// closes only after an abandoned sink has been dropped.
     pub async fn feed<S: Sink<Error: Into<BatchError>>>(
         self,
         mut sink: S,
         progress: watch::Sender<Totals>,
     ) -> Result<(S, Totals), BatchError> {
-        let Self { mut request, batch, to_coordinator, evaluated } = self;
-        let skip = sink.resume_after();
-        request.input.selection.version = sink.reader_version();
+        let Self { request, batch, to_coordinator, evaluated } = self;
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
-            Ok(request.input.read(skip, |record, game| {
-                match parsed.blocking_send((record, game)) {
-                    Ok(()) => ControlFlow::Continue(()),
-                    Err(_) => ControlFlow::Break(()),
-                }
-            })?)
+            let send =
+                |record, game| parsed.blocking_send((record, game)).map_or(Break(()), Continue);
+            Ok(request.input.read(send)?)
         })?;
         let (to_writer, finished) = mpsc::channel(QUEUE);
         let writing = spawn("writer", progress.clone(), move || {
@@ -151,7 +153,7 @@ fn drain<S: Sink<Error: Into<BatchError>>>(
 ) -> Result<Totals, BatchError> {
     let mut totals = Totals::default();
     while let Some((record, outcome)) = finished.blocking_recv() {
-        record.warn(record.error(&outcome).as_ref());
+        record.warn(record.error(&outcome));
         totals.count(&record, &outcome);
         sink.put(&record, outcome).map_err(Into::into)?;
         if finished.is_empty() {

@@ -23,6 +23,7 @@ pub struct Evaluated {
 }
 
 /// The games that have been read and not yet written, in input order.
+#[derive(Default)]
 pub(crate) struct Window {
     existing_evals: ExistingEvals,
     places: VecDeque<(Record, Option<GameOutcome>)>,
@@ -37,15 +38,7 @@ pub(crate) struct Window {
 
 impl Window {
     pub fn new(existing_evals: ExistingEvals) -> Self {
-        Self {
-            existing_evals,
-            places: VecDeque::new(),
-            awaited: HashMap::new(),
-            sent: 0,
-            bytes: 0,
-            left: 0,
-            offsets: (0, 0),
-        }
+        Self { existing_evals, ..Self::default() }
     }
 
     pub fn has_room(&self, games: usize) -> bool {

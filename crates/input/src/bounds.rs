@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use crate::unpack::{self, Content, Layer};
+use crate::unpack;
 
 /// What an input may unpack to. Every layer of packing counts, and so do files that are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,14 +42,8 @@ impl Bounds {
     /// quicker than reading games. It ends early once the result is no longer wanted.
     pub fn measure(self, input: &[u8], is_wanted: &dyn Fn() -> bool) -> Result<u64, Excess> {
         let meter = Meter::new(self, is_wanted);
-        // The real reading comes to any other fault again, and reports it in its place.
-        let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
-            unpack::unpack("", &mut meter.packed(input), Layer::top(&meter), &mut |_, content| {
-                if let Content::Text(text) = content {
-                    io::copy(text, &mut io::sink())?;
-                }
-                Ok(ControlFlow::Continue(()))
-            })
+        unpack::preview("", &mut meter.packed(input), &meter, |_, text| {
+            io::copy(text, &mut io::sink()).map(|_| ControlFlow::Continue(()))
         });
         meter.excess().map_or(Ok(meter.size()), Err)
     }

@@ -16,7 +16,7 @@ pub struct Checked {
 /// Warns of every game as an analysis would.
 pub fn check(input: &Input) -> Result<Checked, ReadError> {
     let mut checked = Checked::default();
-    input.read(None, |record, game| {
+    input.read(|record, game| {
         let error = game.as_ref().err().or(record.flaws.fault.as_ref());
         record.warn(error);
         match (&game, error) {

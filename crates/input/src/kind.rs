@@ -7,8 +7,7 @@ use plygrid_model::GameKind;
 use plygrid_records::Notation;
 
 use crate::bounds::{Bounds, Meter};
-use crate::unpack::{self, Content, Layer, Resumed};
-use crate::{ReadError, Source};
+use crate::{ReadError, Source, unpack};
 
 /// Room for a mail's header, or other prose, before the first game.
 const HEAD_BYTES: u64 = 16 << 10;
@@ -16,14 +15,9 @@ const HEAD_BYTES: u64 = 16 << 10;
 const MOST_PEEKED: u64 = 16 << 20;
 
 /// The kind of games in `text`, unless it is blank, and all of the text again.
-pub(crate) fn peek<'a>(
-    name: &str,
-    text: &'a mut dyn Read,
-) -> (Option<GameKind>, impl Read + use<'a>) {
-    let mut head = Vec::new();
-    let fault = text.take(HEAD_BYTES).read_to_end(&mut head).err();
-    let kind = Notation::detect(name, &head).map(|notation| notation.game);
-    (kind, Cursor::new(head).chain(Resumed { fault, input: text }))
+pub(crate) fn peek<R: Read>(name: &str, text: R) -> (Option<GameKind>, impl Read + use<R>) {
+    let (head, whole) = unpack::peek(text, HEAD_BYTES);
+    (Notation::detect(name, &head).map(|notation| notation.game), whole)
 }
 
 /// Why a file is left out of a run of another kind.
@@ -64,16 +58,10 @@ pub fn kind_of(sources: &mut [Source]) -> Result<Option<GameKind>, ReadError> {
 
 /// The kind of the games that `input` begins with, packed or not.
 pub fn kind_in(name: &str, input: &mut dyn Read) -> Option<GameKind> {
-    let meter = Meter::new(Bounds::NONE, &|| true);
     let mut kind = None;
-    // The real reading comes to any fault again, and reports it in its place.
-    let _ = tracing::dispatcher::with_default(&tracing::Dispatch::none(), || {
-        unpack::unpack(name, input, Layer::top(&meter), &mut |name, content| {
-            if let Content::Text(text) = content {
-                kind = peek(name, text).0;
-            }
-            Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })
+    unpack::preview(name, input, &Meter::new(Bounds::NONE, &|| true), |name, text| {
+        kind = peek(name, text).0;
+        Ok(if kind.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     });
     kind
 }

@@ -19,7 +19,7 @@ mod zip;
 use std::io;
 
 pub use bounds::{Bounds, Excess};
-pub use charset::{Encoding, Text, UnknownEncoding};
+pub use charset::{Encoding, UnknownEncoding};
 pub use check::{Checked, check};
 pub use filter::Filter;
 pub use kind::{kind_in, kind_of};

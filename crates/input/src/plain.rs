@@ -1,28 +1,23 @@
 //! Reads a single file that is not packed, for commands that take one game or one table.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
 use plygrid_model::GameKind;
+use plygrid_records::Text;
 
-use crate::unpack::HEAD_BYTES;
-use crate::{Text, charset, foreign};
+use crate::{charset, foreign, unpack};
 
 /// The text of the file called `name`, decoded as such a `game`'s files are. A format that plygrid
 /// cannot read is an error that names it.
-pub fn read_text<'a>(
-    name: &str,
-    mut input: impl Read + 'a,
-    game: GameKind,
-) -> io::Result<Text<'a>> {
-    let mut head = Vec::new();
-    input.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+pub fn read_text<'a>(name: &str, input: impl Read + 'a, game: GameKind) -> io::Result<Text<'a>> {
+    let (head, whole) = unpack::peek(input, unpack::HEAD_BYTES);
     if let Some(advice) = foreign::advice(name, &head) {
         return Err(io::Error::other(advice));
     }
     // These commands have no `--encoding`, to which a doubt would point.
-    charset::decode(Cursor::new(head).chain(input), game, None, |_, _| {}).map_err(io::Error::other)
+    charset::decode(whole, game, None, |_, _| {}).map_err(io::Error::other)
 }
 
 /// All of [`read_text`], for the file at `path`.

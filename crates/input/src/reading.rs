@@ -1,6 +1,5 @@
 //! Reads the chosen games of a stream, and counts where each one is.
 
-use std::cell::Cell;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -30,24 +29,16 @@ pub struct Selection {
     /// In Go, the komi and the rules in place of the file's.
     pub overrides: Overrides,
     pub version: ReaderVersion,
+    /// The last game of an earlier run, after which reading goes on.
+    pub after: Option<Mark>,
 }
 
 /// A file's name and its bytes.
 pub type Stream<'a> = (String, Box<dyn Read + 'a>);
 
 impl Selection {
-    /// Hands every chosen game after `skip` to `take`, until that has had enough. A game that
-    /// cannot be read is always chosen: nobody can tell whether it would have been.
-    pub fn read<'a>(
-        &self,
-        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
-        skip: Option<Mark>,
-        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
-    ) -> Result<(), ReadError> {
-        self.read_metered(&Meter::new(Bounds::NONE, &|| true), streams, skip, take)
-    }
-
-    /// The same for somebody else's input, and only for as long as it is wanted.
+    /// Hands every chosen game to `take`, until that has had enough or reading is no longer wanted.
+    /// A game that cannot be read is always chosen: nobody can tell whether it would have been.
     pub fn read_within<'a>(
         &self,
         bounds: Bounds,
@@ -55,16 +46,7 @@ impl Selection {
         streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
         take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
-        self.read_metered(&Meter::new(bounds, is_wanted), streams, None, take)
-    }
-
-    fn read_metered<'a>(
-        &self,
-        meter: &Meter<'_>,
-        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
-        skip: Option<Mark>,
-        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
-    ) -> Result<(), ReadError> {
+        let (meter, skip) = (&Meter::new(bounds, is_wanted), self.after);
         let (place, filter) = (Place::default(), ActiveFilter::new(&self.filter, self.version));
         let mut reading =
             Reading { selection: self, game: self.game, filter, take, skip, meter, place };
@@ -95,7 +77,7 @@ impl Input {
     /// The first game that is chosen, readable or not.
     pub fn first(&self) -> Result<Option<Parsed>, ReadError> {
         let mut first = None;
-        self.read(None, |record, game| {
+        self.read(|record, game| {
             first = Some((record, game));
             ControlFlow::Break(())
         })?;
@@ -104,12 +86,11 @@ impl Input {
 
     pub fn read(
         &self,
-        skip: Option<Mark>,
         take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
         let streams =
             self.sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
-        self.selection.read(streams, skip, take)
+        self.selection.read_within(Bounds::NONE, &|| true, streams, take)
     }
 }
 
@@ -140,14 +121,14 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
     fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, ReadError> {
         let before = self.place.games;
         self.enter(&name);
-        let (meter, failed) = (self.meter, &self.meter.failed);
-        let mut visit = |name: &str, content: Content<'_>| self.file(name, content, failed);
+        let meter = self.meter;
+        let mut visit = |name: &str, content: Content<'_>| self.file(name, content);
         let flow = unpack::unpack(&name, &mut meter.packed(input), Layer::top(meter), &mut visit);
         if let Some(excess) = meter.excess() {
             return Err(ReadError::Excess { file: name, excess });
         }
         match flow {
-            Err(source) if failed.get() => Err(ReadError::Read { file: name, source }),
+            Err(source) if meter.failed.get() => Err(ReadError::Read { file: name, source }),
             // The system has read the file, so this is an unpacker's word on it.
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 Ok(self.refuse("the archive is cut off here; the games before the cut are kept"))
@@ -169,7 +150,8 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
         (place.file, place.number, place.line) = (name.into(), 0, 1);
     }
 
-    fn file(&mut self, name: &str, content: Content<'_>, failed: &Cell<bool>) -> Flow {
+    fn file(&mut self, name: &str, content: Content<'_>) -> Flow {
+        let failed = &self.meter.failed;
         self.enter(name);
         let bytes = match content {
             Content::Text(bytes) => bytes,

@@ -70,13 +70,10 @@ pub(crate) fn unpack(
     layer: Layer<'_>,
     visit: &mut dyn FnMut(&str, Content<'_>) -> Flow,
 ) -> Flow {
-    let mut head = Vec::new();
-    // What was read before a fault is still worth having, and the fault comes again after it.
-    let fault = input.take(HEAD_BYTES).read_to_end(&mut head).err();
+    let (head, mut whole) = peek(input, HEAD_BYTES);
     if let Some(advice) = advice(name, &head, layer.depth) {
         return visit(name, Content::Unusable(advice));
     }
-    let mut whole = Cursor::new(&head).chain(Resumed { fault, input });
     let (meter, inner) = (layer.meter, Layer { depth: layer.depth + 1, ..layer });
     let mut within =
         |input: &mut dyn Read, inner| unpack(name, &mut meter.unpacked(input), inner, visit);
@@ -93,6 +90,21 @@ pub(crate) fn unpack(
         }
         None => visit(name, Content::Text(&mut whole)),
     }
+}
+
+/// Shows `visit` each text in `input`, ahead of the real reading. That comes to any fault again and
+/// reports it in its place, so nothing is reported here.
+pub(crate) fn preview(
+    name: &str,
+    input: &mut dyn Read,
+    meter: &Meter<'_>,
+    mut visit: impl FnMut(&str, &mut dyn Read) -> Flow,
+) {
+    let _quiet = tracing::dispatcher::set_default(&tracing::Dispatch::none());
+    _ = unpack(name, input, Layer::top(meter), &mut |name, content| match content {
+        Content::Text(text) => visit(name, text),
+        Content::Unusable(_) => Ok(ControlFlow::Continue(())),
+    });
 }
 
 /// A decoder that tells the meter of a frame whose window is beyond the bounds.
@@ -167,13 +179,21 @@ fn advice(name: &str, head: &[u8], depth: u32) -> Option<String> {
     ))
 }
 
-/// `input`, or the fault that it has already had.
-pub(crate) struct Resumed<'a> {
-    pub fault: Option<io::Error>,
-    pub input: &'a mut dyn Read,
+/// The first `count` bytes of `input`, and all of it again. What was read before a fault is still
+/// worth having, so the fault comes after it.
+pub(crate) fn peek<R: Read>(mut input: R, count: u64) -> (Vec<u8>, impl Read) {
+    let mut head = Vec::new();
+    let fault = input.by_ref().take(count).read_to_end(&mut head).err();
+    (head.clone(), Cursor::new(head).chain(Resumed { fault, input }))
 }
 
-impl Read for Resumed<'_> {
+/// `input`, or the fault that it has already had.
+struct Resumed<R> {
+    fault: Option<io::Error>,
+    input: R,
+}
+
+impl<R: Read> Read for Resumed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fault.take().map_or_else(|| self.input.read(buffer), Err)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context;
-use plygrid_chess::pgn::Reader;
+use plygrid_chess::pgn::{Reader, pass_through};
 use plygrid_input::read_to_string;
 use plygrid_model::GameKind;
 use plygrid_testkit::RedisServer;
@@ -108,7 +108,7 @@ fn first_games(path: &Path, count: usize) -> anyhow::Result<String> {
         .with_context(|| format!("cannot read {}", path.display()))?;
     let mut text = String::new();
     for game in Reader::new(file).take(count) {
-        game?.write(&mut text);
+        text += &pass_through(game?.text());
     }
     Ok(text)
 }

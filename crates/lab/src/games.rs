@@ -6,26 +6,22 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use plygrid_chess::Mainline;
 use plygrid_games::Position;
-use plygrid_input::{Selection, Source};
+use plygrid_input::{Input, Selection, Source};
 use plygrid_model::GameKind;
 use plygrid_records::Flaw;
 
 /// A game that cannot be read is reported and left out.
 pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
-    let (sources, mut games) = (Source::find(files)?, Vec::new());
-    let streams = sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
-    Selection { game: Some(GameKind::Chess), ..Selection::default() }.read(
-        streams,
-        None,
-        |record, game| {
-            match game.map(|game| game.played()) {
-                Ok(Position::Chess(game)) => games.push(game.mainline().clone()),
-                Ok(_) => unreachable!("only chess was asked for"),
-                Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
-            }
-            ControlFlow::Continue(())
-        },
-    )?;
+    let selection = Selection { game: Some(GameKind::Chess), ..Selection::default() };
+    let mut games = Vec::new();
+    Input { sources: Source::find(files)?, selection }.read(|record, game| {
+        match game.map(|game| game.played()) {
+            Ok(Position::Chess(game)) => games.push(game.mainline().clone()),
+            Ok(_) => unreachable!("only chess was asked for"),
+            Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
+        }
+        ControlFlow::Continue(())
+    })?;
     ensure!(!games.is_empty(), "there is no game in {files:?}");
     Ok(games)
 }

@@ -5,6 +5,7 @@
 
 mod engine;
 mod evaluation;
+mod flaw;
 mod game;
 mod limit;
 mod notation;
@@ -15,6 +16,7 @@ mod verdict;
 
 pub use engine::{Capabilities, EngineId, EngineInfo, Preference, Skill};
 pub use evaluation::{Evaluation, Line};
+pub use flaw::Flaw;
 pub use game::{Ending, GameKind, Method};
 pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};

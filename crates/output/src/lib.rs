@@ -65,16 +65,17 @@ impl Renderer {
         mut open: impl FnMut(Table) -> io::Result<Box<dyn Write + Send>>,
     ) -> Result<Self, WriteError> {
         let output = match options.format {
-            Format::Native(_) | Format::Jsonl => open(Table::Moves)
-                .map(|output| Output::Text(BufWriter::with_capacity(64 << 10, output))),
+            Format::Native(_) | Format::Jsonl => {
+                Output::Text(BufWriter::with_capacity(64 << 10, open(Table::Moves)?))
+            }
             Format::Csv | Format::Parquet => {
-                Tables::new(options.format, provenance.game, open).map(Output::Tables)
+                Output::Tables(Tables::new(options.format, provenance.game, open)?)
             }
             Format::Html => {
-                open(Table::Moves).and_then(Report::new).map(Box::new).map(Output::Report)
+                Output::Report(Box::new(Report::new(open(Table::Moves)?, provenance.clone())?))
             }
         };
-        Ok(Self { options, provenance, output: output.map_err(WriteError)? })
+        Ok(Self { options, provenance, output })
     }
 
     /// Writes what is left, after the last game.
@@ -82,7 +83,7 @@ impl Renderer {
         match self.output {
             Output::Text(mut output) => output.flush(),
             Output::Tables(tables) => tables.finish(),
-            Output::Report(report) => report.finish(&self.provenance),
+            Output::Report(report) => report.finish(),
         }
         .map_err(WriteError)
     }
@@ -97,8 +98,10 @@ impl Sink for Renderer {
             game.name_opening(openings);
         }
         match (output, options.format) {
-            (Output::Tables(tables), _) => tables.write(record, &outcome, provenance),
-            (Output::Report(report), _) => report.write(record, outcome, provenance),
+            (Output::Tables(tables), _) => {
+                outcome.rows(record, provenance, &mut |table, row| tables.write(table, row))
+            }
+            (Output::Report(report), _) => report.write(record, outcome),
             (Output::Text(output), Format::Native(kind)) => {
                 let annotated = outcome
                     .game_mut()

@@ -1,7 +1,7 @@
 //! Writes games to a folder, in numbered parts that DuckDB reads in place.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use plygrid_records::folder::MANIFEST;
@@ -36,9 +36,8 @@ impl PartsRenderer {
     fn next_part(&mut self) -> Result<(), WriteError> {
         self.end_part()?;
         let open = |table| {
-            let path = self
-                .folder
-                .join(self.options.format.part_path(table, self.games / GAMES_IN_A_PART));
+            let part = self.options.format.part_path(table, self.games / GAMES_IN_A_PART);
+            let path = self.folder.join(part);
             path.parent().map(fs::create_dir_all).transpose()?;
             let file = File::create(path)?;
             self.files.push(file.try_clone()?);
@@ -63,9 +62,7 @@ impl PartsRenderer {
             "games": self.games,
             "parts": self.games.div_ceil(GAMES_IN_A_PART).max(1),
         });
-        let written: io::Result<()> =
-            fs::write(self.folder.join(MANIFEST), format!("{manifest:#}\n"));
-        written.map_err(WriteError)
+        Ok(fs::write(self.folder.join(MANIFEST), format!("{manifest:#}\n"))?)
     }
 }
 

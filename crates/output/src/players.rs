@@ -47,11 +47,8 @@ impl Players {
             figures.games += 1;
             figures.accuracy_sum += accuracy;
             figures.loss_sum += mean_loss;
-            for (sum, count) in
-                figures.errors.as_flattened_mut().iter_mut().zip(errors.as_flattened())
-            {
-                *sum += count;
-            }
+            let sums = figures.errors.as_flattened_mut().iter_mut();
+            sums.zip(errors.as_flattened()).for_each(|(sum, count)| *sum += count);
         }
     }
 
@@ -62,11 +59,8 @@ impl Players {
             self.forgotten = *counts.select_nth_unstable(CAPACITY / 2).1;
             self.by_name.retain(|_, entry| at_most(entry) > self.forgotten);
         }
-        &mut self
-            .by_name
-            .entry(name.to_owned())
-            .or_insert((PlayerFigures::default(), self.forgotten))
-            .0
+        let unseen = (PlayerFigures::default(), self.forgotten);
+        &mut self.by_name.entry(name.to_owned()).or_insert(unseen).0
     }
 
     pub(crate) fn has_more_than(&self, count: usize) -> bool {

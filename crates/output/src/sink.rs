@@ -1,23 +1,13 @@
 //! Where finished games go, and the count of them.
 
 use plygrid_api::Cost;
-use plygrid_records::{GameOutcome, Mark, ReaderVersion, Record};
+use plygrid_records::{GameOutcome, Record};
 
 use crate::Players;
 
 /// Takes finished games in the order of the input.
 pub trait Sink: Send + 'static {
     type Error;
-
-    /// The last game that it has from an earlier run.
-    fn resume_after(&self) -> Option<Mark> {
-        None
-    }
-
-    /// How that run read its input.
-    fn reader_version(&self) -> ReaderVersion {
-        ReaderVersion::default()
-    }
 
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), Self::Error>;
 

@@ -17,19 +17,8 @@ pub enum Cell<'a> {
     Text(Option<&'a str>),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum ColumnType {
-    Int,
-    Float,
-    Bool,
-    Text,
-}
-
-#[derive(Debug)]
-pub struct Column {
-    pub name: String,
-    pub kind: ColumnType,
-}
+/// Lists a table's columns, each as its name and a null cell of its type.
+pub type Header = fn(&mut dyn FnMut(String, Cell<'_>));
 
 /// Takes each column's name and cell. The name costs nothing unless it is formatted.
 pub(crate) type Visitor<'v> = &'v mut dyn FnMut(&dyn Display, Cell<'_>);
@@ -51,21 +40,13 @@ impl<T: Columns> Row for T {
     }
 }
 
-/// The columns of a table whose rows are `T`.
-pub(crate) fn columns_of<T: Columns>() -> Vec<Column> {
-    let mut columns = Vec::new();
-    T::visit(None, &"", &mut |name, cell| {
+/// The [`Header`] of a table whose rows are `T`.
+pub(crate) fn header<T: Columns>(take: &mut dyn FnMut(String, Cell<'_>)) {
+    T::visit(None, &"", &mut |name, null| {
         let name = name.to_string();
         let words: Vec<_> = name.split('_').filter(|word| !word.is_empty()).collect();
-        let kind = match cell {
-            Cell::Int(_) => ColumnType::Int,
-            Cell::Float(_) => ColumnType::Float,
-            Cell::Bool(_) => ColumnType::Bool,
-            Cell::Text(_) => ColumnType::Text,
-        };
-        columns.push(Column { name: words.join("_"), kind });
+        take(words.join("_"), null);
     });
-    columns
 }
 
 /// Declares structs whose fields are columns, in their order.
@@ -186,7 +167,8 @@ mod tests {
 
     #[test]
     fn a_struct_fills_the_same_columns_whether_or_not_it_is_there() {
-        let names: Vec<_> = columns_of::<Outer>().into_iter().map(|column| column.name).collect();
+        let mut names = Vec::new();
+        header::<Outer>(&mut |name, _| names.push(name));
         assert_eq!(
             names.join(" "),
             "comment first_eval_cp first_eval_mate first_is_sure eval_cp eval_mate is_sure"

@@ -1,36 +1,10 @@
-//! What is wrong with a game's text.
+//! A game's flaws, and how JSON shows them.
 
-use plygrid_api::v1;
+use plygrid_model::Flaw;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::Record;
-
-/// Why some text is no game, or no part of one.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Flaw {
-    pub line: u64,
-    pub message: String,
-}
-
-impl Flaw {
-    pub(crate) fn without_line(cause: impl ToString) -> Self {
-        Self { line: 0, message: cause.to_string() }
-    }
-}
-
-impl From<Flaw> for v1::Flaw {
-    fn from(Flaw { line, message }: Flaw) -> Self {
-        Self { line, message }
-    }
-}
-
-impl From<v1::Flaw> for Flaw {
-    fn from(v1::Flaw { line, message }: v1::Flaw) -> Self {
-        Self { line, message }
-    }
-}
 
 /// What the reader found wrong with a game that it could read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,24 +15,17 @@ pub struct Flaws {
     pub warnings: Vec<Flaw>,
 }
 
-impl Flaws {
-    pub(crate) fn new<E: Clone + Into<Flaw>>(fault: Option<&E>, warnings: &[E]) -> Self {
-        let warnings = warnings.iter().cloned().map(Into::into).collect();
-        Self { fault: fault.cloned().map(Into::into), warnings }
-    }
-}
-
 /// Something that is wrong with a game, and where.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Flaw)]
-pub struct PlacedFlaw {
-    pub file: String,
+struct PlacedFlaw {
+    file: String,
     line: u64,
-    pub message: String,
+    message: String,
 }
 
 impl PlacedFlaw {
-    pub fn new(record: &Record, flaw: &Flaw) -> Self {
+    fn new(record: &Record, flaw: &Flaw) -> Self {
         Self { file: record.file.to_string(), line: flaw.line, message: flaw.message.clone() }
     }
 }
@@ -98,5 +65,14 @@ impl Rejected {
     pub(crate) fn new(record: &Record, flaw: &Flaw) -> Self {
         let error = PlacedFlaw::new(record, flaw);
         Self { index: record.mark.index, error, warnings: PlacedFlaws::of(record).warnings }
+    }
+
+    /// As a line of a list: with `flaw` alone, and no text longer than `bytes`.
+    pub fn brief(record: &Record, flaw: &Flaw, bytes: usize) -> Self {
+        let mut error = PlacedFlaw::new(record, flaw);
+        for text in [&mut error.file, &mut error.message] {
+            *text = text[..text.floor_char_boundary(bytes)].to_owned();
+        }
+        Self { index: record.mark.index, error, warnings: Vec::new() }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::Openings;
 use plygrid_go::sgf::Overrides;
-use plygrid_model::GameKind;
+use plygrid_model::{GameKind, Reused};
 
 use crate::{Date, Flaws, Provenance, Rows, View};
 
@@ -45,6 +45,9 @@ pub trait RecordedGame: Rows + View + Debug + Send + Sync {
     fn attach_review(&mut self, review: GameReview) -> bool;
 
     fn take_review(&mut self) -> Option<GameReview>;
+
+    /// What its review took from the cache, or `None` without a review.
+    fn reused(&self) -> Option<Reused>;
 
     /// Its text with the review written in, or `None` without one. `evals_only` leaves out the
     /// verdicts' glyphs, comments and lines.

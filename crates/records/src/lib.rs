@@ -26,13 +26,14 @@ mod version;
 mod view;
 
 pub use date::{Date, InvalidDate};
-pub use flaw::{Flaw, Flaws, PlacedFlaw, Rejected};
+pub use flaw::{Flaws, Rejected};
 pub use format::{Format, Table};
 pub use game::{Game, RecordedGame};
 pub use notation::{Notation, RawGame, ReadOptions, Text};
-pub use provenance::Provenance;
+pub use plygrid_model::Flaw;
+pub use provenance::{Analyst, Provenance};
 pub use record::{ExistingEvals, GameOutcome, Mark, Record};
-pub use rows::{RejectRow, Rows};
+pub use rows::Rows;
 pub use version::ReaderVersion;
 pub use view::{Heading, Mistake, Performance, View};
 

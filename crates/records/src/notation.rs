@@ -6,8 +6,9 @@ use std::path::Path;
 use plygrid_go::sgf::Overrides;
 use plygrid_model::GameKind;
 
-use crate::columns::Column;
-use crate::{Flaw, Game, NOTATIONS, ReaderVersion};
+use crate::columns::{Header, header};
+use crate::rows::RejectRow;
+use crate::{Flaw, Game, NOTATIONS, ReaderVersion, Table};
 
 /// The file format of one kind of game, and all else that is needed before there is a [`Game`].
 #[derive(Debug)]
@@ -26,8 +27,8 @@ pub struct Notation {
     pub(crate) restore: fn(&str, ReadOptions) -> Result<Game, Flaw>,
     /// The text of a game that was not analysed, as it can stand between others in a file.
     pub pass_through: fn(&str) -> String,
-    pub move_columns: fn() -> Vec<Column>,
-    pub game_columns: fn() -> Vec<Column>,
+    pub(crate) move_header: Header,
+    pub(crate) game_header: Header,
     /// The heading of a player's mean loss in a table, and its decimals.
     pub mean_loss: (&'static str, usize),
 }
@@ -65,6 +66,14 @@ impl Notation {
 
     pub(crate) fn number(game: GameKind) -> usize {
         NOTATIONS.iter().position(|notation| notation.game == game).unwrap_or(0)
+    }
+
+    pub fn header(&self, table: Table) -> Header {
+        match table {
+            Table::Moves => self.move_header,
+            Table::Games => self.game_header,
+            Table::Rejects => header::<RejectRow<'_>>,
+        }
     }
 
     /// By the `head` of a file, or else by its name. `None` if the file is blank.

@@ -5,6 +5,7 @@ use plygrid_model::{EngineId, GameKind, Reused};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::Game;
 use crate::columns::columns;
 
 /// Which engine analysed a batch, of which game, and how hard.
@@ -18,7 +19,7 @@ pub struct Provenance {
 columns! {
     /// The engine that analysed a game, and how hard. Both are `null` if the game kept its evaluations.
     #[derive(Debug, Serialize, ToSchema)]
-    pub(crate) struct Analyst<'a> {
+    pub struct Analyst<'a> {
         engine: Option<&'a str>,
         effort: Option<String>,
     }
@@ -35,8 +36,8 @@ impl Provenance {
         reused.describe(&self.effort, self.game)
     }
 
-    /// `reused` is that of the game's review, if it has one.
-    pub(crate) fn analyst(&self, reused: Option<Reused>) -> Analyst<'_> {
+    pub(crate) fn analyst(&self, game: &Game) -> Analyst<'_> {
+        let reused = game.reused();
         Analyst {
             engine: reused.map(|_| self.engine.as_str()),
             effort: reused.map(|reused| self.effort_with(reused)),

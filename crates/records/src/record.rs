@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use plygrid_api::{Cost, GameReview};
+use plygrid_model::GameKind;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::{Flaw, Flaws, Game, Provenance, ReaderVersion, Rejected};
+use crate::rows::{RejectRow, RowWriter};
+use crate::{Flaw, Flaws, Game, Provenance, ReaderVersion, Rejected, Table};
 
 /// A game's place in the whole input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,13 +79,31 @@ impl GameOutcome {
 
     /// Its line of JSON Lines.
     pub fn json(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
-        self.line(record, |game| game.json(record, provenance))
+        self.line(record, |game| game.json(record, provenance.analyst(game)))
+    }
+
+    /// Its rows of the tables.
+    pub fn rows(
+        &self,
+        record: &Record,
+        provenance: &Provenance,
+        write: RowWriter<'_>,
+    ) -> io::Result<()> {
+        if let Some(flaw) = record.error(self) {
+            write(Table::Rejects, &RejectRow::new(record, flaw))?;
+        }
+        let Ok(game) = self.game() else { return Ok(()) };
+        if game.kind() != provenance.game {
+            let [found, wanted] = [game.kind(), provenance.game].map(GameKind::title);
+            return Err(io::Error::other(format!("a game of {found} is among games of {wanted}")));
+        }
+        game.rows(record, provenance.analyst(game), write)
     }
 
     /// Its line of JSON for the web page and the report. A game of Go is scored on the way, which
     /// keeps a core busy for a while.
     pub fn view(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
-        self.line(record, |game| game.view(record, provenance))
+        self.line(record, |game| game.view(record, provenance.analyst(game)))
     }
 
     fn line(
@@ -105,11 +125,8 @@ impl Record {
     }
 
     /// Why the game counts as rejected, whether or not its first moves were analysed.
-    pub fn error(&self, outcome: &GameOutcome) -> Option<Flaw> {
-        match outcome {
-            GameOutcome::Rejected(flaw) => Some(flaw.clone()),
-            GameOutcome::Analysed(..) | GameOutcome::Kept(_) => self.flaws.fault.clone(),
-        }
+    pub fn error<'a>(&'a self, outcome: &'a GameOutcome) -> Option<&'a Flaw> {
+        outcome.game().err().or(self.flaws.fault.as_ref())
     }
 
     /// Tells the user of the game's warnings, and of `error`.

@@ -2,29 +2,61 @@
 //!
 //! Scripts rely on these shapes: add a field at the end of its row, and change nothing.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io;
 
 use plygrid_model::Verdict;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::columns::{Column, Columns, Row, Visitor, columns, columns_of, non_empty};
-use crate::{Date, Flaw, Provenance, Record, Table};
+use crate::columns::{Columns, Row, Visitor, columns, non_empty};
+use crate::flaw::PlacedFlaws;
+use crate::{Analyst, Date, Flaw, Record, Table};
 
 /// Takes a row of a table.
 pub(crate) type RowWriter<'w> = &'w mut dyn FnMut(Table, &dyn Row) -> io::Result<()>;
 
 /// A game in JSON Lines, CSV and Parquet. Without a review, it shows the evaluations that it has.
 pub trait Rows {
-    fn json(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>>;
+    fn json(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>>;
 
     /// Writes its row of [`Table::Games`], and a row of [`Table::Moves`] for each move.
-    fn rows(
-        &self,
-        record: &Record,
-        provenance: &Provenance,
-        write: RowWriter<'_>,
-    ) -> io::Result<()>;
+    fn rows(&self, record: &Record, analyst: Analyst<'_>, write: RowWriter<'_>) -> io::Result<()>;
+}
+
+/// A game's line of JSON Lines.
+#[derive(Serialize)]
+pub(crate) struct GameJson<'a, Conditions, Assessed, Move, Player> {
+    pub index: u64,
+    pub tags: Tags<'a>,
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    #[serde(flatten)]
+    pub analyst: Analyst<'a>,
+    /// Of a reviewed game without moves, its start.
+    #[serde(flatten)]
+    pub position: Option<Assessed>,
+    pub moves: Vec<Move>,
+    pub white: Option<Player>,
+    pub black: Option<Player>,
+    #[serde(flatten)]
+    pub flaws: PlacedFlaws,
+}
+
+/// Names and values, which JSON shows as an object in the order of the file.
+#[derive(Debug)]
+pub(crate) struct Tags<'a>(Vec<(&'a str, Cow<'a, str>)>);
+
+impl<'a> Tags<'a> {
+    pub fn new(tags: impl IntoIterator<Item = (&'a str, impl Into<Cow<'a, str>>)>) -> Self {
+        Self(tags.into_iter().map(|(name, value)| (name, value.into())).collect())
+    }
+}
+
+impl Serialize for Tags<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
 }
 
 columns! {
@@ -60,8 +92,7 @@ columns! {
     }
 
     /// The row of [`Table::Rejects`].
-    #[derive(Debug)]
-    pub struct RejectRow<'a> {
+    pub(crate) struct RejectRow<'a> {
         game: u64,
         file: Option<&'a str>,
         line: u64,
@@ -70,11 +101,8 @@ columns! {
 }
 
 impl<'a> GameLabel<'a> {
-    pub fn new(
-        record: &'a Record,
-        date: Option<Date>,
-        [event, site, white, black]: [Option<&'a str>; 4],
-    ) -> Self {
+    pub fn new(record: &'a Record, date: Option<Date>, tags: [Option<&'a str>; 4]) -> Self {
+        let [event, site, white, black] = tags;
         Self {
             game: record.mark.index,
             file: non_empty(&record.file),
@@ -108,10 +136,6 @@ impl<'a> FlawColumns<'a> {
 impl<'a> RejectRow<'a> {
     pub fn new(record: &'a Record, Flaw { line, message }: &'a Flaw) -> Self {
         Self { game: record.mark.index, file: non_empty(&record.file), line: *line, message }
-    }
-
-    pub fn columns() -> Vec<Column> {
-        columns_of::<Self>()
     }
 }
 

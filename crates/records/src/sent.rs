@@ -7,8 +7,7 @@ use plygrid_go::sgf::Overrides;
 
 use crate::{Flaw, Flaws, Game, Notation, Provenance, ReadOptions};
 
-/// The games of one message, which are parsed only as they are taken. A flaw that is in no text
-/// has the line 0.
+/// The games of one message, which are parsed only as they are taken.
 pub type Games = Box<dyn Iterator<Item = Result<SentGame, Flaw>> + Send>;
 
 #[derive(Debug)]
@@ -23,13 +22,13 @@ pub fn read(games: v1::analyse_games_request::Games, overrides: Overrides) -> Ga
     let notation = Notation::of(games.kind());
     match games.try_into() {
         Ok(SentGames::Text(text)) => Box::new((notation.read_string)(text).map(move |raw| {
-            let game = raw.map_err(Flaw::without_line)?.parse(options)?;
+            let game = raw.map_err(|cause| Flaw::new(0, cause))?.parse(options)?;
             Ok(SentGame { played: game.played(), recorded: Some(game) })
         })),
         Ok(SentGames::Moves(played)) => {
             Box::new(iter::once(Ok(SentGame { played, recorded: None })))
         }
-        Err(invalid) => Box::new(iter::once(Err(Flaw::without_line(invalid)))),
+        Err(invalid) => Box::new(iter::once(Err(Flaw::new(0, invalid)))),
     }
 }
 

@@ -4,7 +4,7 @@ mod chess;
 mod go;
 
 use plygrid_chess::Mainline;
-use plygrid_model::{GameKind, Reused, Verdict};
+use plygrid_model::{Flaw, GameKind, Reused, Verdict};
 
 use crate::convert::InvalidField;
 use crate::v1::analyse_games_request::Games;
@@ -131,5 +131,17 @@ impl v1::Reused {
 impl From<v1::Reused> for Reused {
     fn from(v1::Reused { positions, most }: v1::Reused) -> Self {
         Self { positions, most }
+    }
+}
+
+impl From<Flaw> for v1::Flaw {
+    fn from(Flaw { line, message }: Flaw) -> Self {
+        Self { line, message }
+    }
+}
+
+impl From<v1::Flaw> for Flaw {
+    fn from(v1::Flaw { line, message }: v1::Flaw) -> Self {
+        Self { line, message }
     }
 }

@@ -48,15 +48,11 @@ impl Manifest {
             ("--until", shown(filter.until)),
         ];
         let settings = request.settings.for_engine(engine).described().into_iter().chain(settings);
+        let inputs = request.input.sources.iter().map(Source::fingerprint);
         Ok(Self {
             format: FORMAT,
             settings: settings.map(|(name, value)| (name.to_owned(), value)).collect(),
-            inputs: request
-                .input
-                .sources
-                .iter()
-                .map(Source::fingerprint)
-                .collect::<Result<_, _>>()?,
+            inputs: inputs.collect::<Result<_, _>>()?,
             reader_version: ReaderVersion::default().number(),
         })
     }

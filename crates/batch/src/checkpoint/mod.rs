@@ -34,8 +34,6 @@ pub struct Checkpoint {
     /// Held for as long as the run lives, so that a second one cannot write here too.
     lock: Option<File>,
     games: u64,
-    last: Option<Mark>,
-    reader_version: ReaderVersion,
     part: Option<File>,
     /// The latest games, if all were rejected. Should that be the fault of a broken engine, which
     /// ends the run, they must not stay rejected once it is mended.
@@ -58,8 +56,6 @@ impl Checkpoint {
             folder,
             lock: Some(lock),
             games: 0,
-            last: None,
-            reader_version: ReaderVersion::default(),
             part: None,
             held_back: Vec::new(),
             synced: Instant::now(),
@@ -67,11 +63,11 @@ impl Checkpoint {
         })
     }
 
-    /// Finds the games that an earlier run left, and returns how many there are. Unless `afresh`,
-    /// that run must have had the same input and settings.
-    pub fn begin(
+    /// Has `request` go on after the games that an earlier run left, and returns how many there
+    /// are. Unless `afresh`, that run must have had the same input and settings.
+    pub(crate) fn begin(
         &mut self,
-        request: &BatchRequest,
+        request: &mut BatchRequest,
         engine: &EngineId,
         afresh: bool,
     ) -> Result<u64, BatchError> {
@@ -86,9 +82,10 @@ impl Checkpoint {
         if let Some(conflict) = was.conflict(&now) {
             return Err(BatchError::Stale(conflict));
         }
-        self.reader_version = ReaderVersion::from_number(was.reader_version)
+        let selection = &mut request.input.selection;
+        selection.version = ReaderVersion::from_number(was.reader_version)
             .map_err(|cause| BatchError::Stale(cause.into()))?;
-        self.recover().map_err(|cause| self.error(cause))?;
+        selection.after = self.recover().map_err(|cause| self.error(cause))?;
         Ok(self.games)
     }
 
@@ -101,14 +98,16 @@ impl Checkpoint {
     }
 
     /// Keeps the games up to the first that is torn or damaged; the rest are analysed again.
-    fn recover(&mut self) -> io::Result<()> {
+    /// Returns the mark of the last.
+    fn recover(&mut self) -> io::Result<Option<Mark>> {
+        let mut last = None;
         for number in 0.. {
             let path = part_path(&self.folder, number);
             let Some(file) = path.exists().then(|| File::open(&path)).transpose()? else { break };
             let mut games = PartReader::new(BufReader::new(file));
             for stored in games.by_ref() {
                 match stored {
-                    Ok(stored) => (self.games, self.last) = (self.games + 1, Some(stored.mark())),
+                    Ok(stored) => (self.games, last) = (self.games + 1, Some(stored.mark())),
                     Err(cause) if cause.kind() == io::ErrorKind::InvalidData => break,
                     Err(cause) => return Err(cause),
                 }
@@ -118,7 +117,7 @@ impl Checkpoint {
                 break;
             }
         }
-        self.remove_parts_from(self.games.div_ceil(GAMES_IN_A_PART))
+        self.remove_parts_from(self.games.div_ceil(GAMES_IN_A_PART)).map(|()| last)
     }
 
     fn remove_parts_from(&self, first: u64) -> io::Result<()> {
@@ -154,12 +153,13 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn release(&mut self) -> Result<(), BatchError> {
-        let held_back = std::mem::take(&mut self.held_back);
-        held_back
-            .into_iter()
-            .try_for_each(|stored| self.append(stored))
-            .map_err(|cause| self.error(cause))
+    /// Appends the games that are held back, but for the latest `kept`.
+    fn release(&mut self, kept: usize) -> Result<(), BatchError> {
+        while self.held_back.len() > kept {
+            let oldest = self.held_back.remove(0);
+            self.append(oldest).map_err(|cause| self.error(cause))?;
+        }
+        Ok(())
     }
 
     /// Hands all games to `put`, those of earlier runs too.
@@ -167,7 +167,7 @@ impl Checkpoint {
         &mut self,
         mut put: impl FnMut(&Record, GameOutcome) -> Result<(), WriteError>,
     ) -> Result<(), BatchError> {
-        self.release()?;
+        self.release(0)?;
         let mut games = 0;
         for number in 0..self.games.div_ceil(GAMES_IN_A_PART) {
             let part = File::open(part_path(&self.folder, number)).map(BufReader::new);
@@ -205,25 +205,10 @@ impl Checkpoint {
 impl Sink for Checkpoint {
     type Error = BatchError;
 
-    fn resume_after(&self) -> Option<Mark> {
-        self.last
-    }
-
-    fn reader_version(&self) -> ReaderVersion {
-        self.reader_version
-    }
-
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), BatchError> {
         let is_rejected = matches!(outcome, GameOutcome::Rejected(_));
         self.held_back.push(StoredGame::new(record, outcome));
-        if !is_rejected {
-            return self.release();
-        }
-        if self.held_back.len() > MOST_HELD_BACK {
-            let oldest = self.held_back.remove(0);
-            self.append(oldest).map_err(|cause| self.error(cause))?;
-        }
-        Ok(())
+        self.release(if is_rejected { MOST_HELD_BACK } else { 0 })
     }
 }
 

@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use plygrid_api::{BatchSettings, GameReview};
-use plygrid_input::{Input, Selection, Source};
+use plygrid_input::{Bounds, Input, Selection, Source};
 use plygrid_model::{EngineId, Limit};
 use plygrid_output::Sink;
 use plygrid_records::part::{PartReader, StoredGame};
@@ -25,8 +25,9 @@ fn request() -> BatchRequest {
 /// Goes on from whatever is there up to `games` games, and returns how many were there.
 fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
     let mut checkpoint = Checkpoint::open(output).unwrap();
-    let found = checkpoint.begin(&request(), &EngineId::new("engine"), false).unwrap();
-    assert_eq!(checkpoint.resume_after().map_or(0, |mark| mark.index + 1), found);
+    let mut request = request();
+    let found = checkpoint.begin(&mut request, &EngineId::new("engine"), false).unwrap();
+    assert_eq!(request.input.selection.after.map_or(0, |mark| mark.index + 1), found);
     for index in found..games {
         let (mark, text) = (Mark { index, digest: 0 }, format!("game {index}"));
         let record =
@@ -35,7 +36,7 @@ fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
             .put(&record, GameOutcome::Rejected(Flaw { line: 1, message: "bad".into() }))
             .unwrap();
     }
-    checkpoint.release().unwrap();
+    checkpoint.release(0).unwrap();
     (checkpoint, found)
 }
 
@@ -74,12 +75,12 @@ fn other_settings_are_refused_by_name_unless_the_run_starts_afresh() {
     other.settings.limit = Limit::depth(5);
     let mut checkpoint = Checkpoint::open(&output).unwrap();
     let refusal =
-        checkpoint.begin(&other, &EngineId::new("engine"), false).unwrap_err().to_string();
+        checkpoint.begin(&mut other, &EngineId::new("engine"), false).unwrap_err().to_string();
     assert!(
         refusal.ends_with("the limit was \"100000 nodes\" and is now \"depth 5\""),
         "{refusal}"
     );
-    assert_eq!(checkpoint.begin(&other, &EngineId::new("engine"), true).unwrap(), 0);
+    assert_eq!(checkpoint.begin(&mut other, &EngineId::new("engine"), true).unwrap(), 0);
     drop(checkpoint);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
@@ -113,15 +114,20 @@ fn a_checkpoint_without_a_reader_version_goes_on_reading_and_choosing_as_it_did(
         (folder.path().join("out"), folder.path().join("out.checkpoint/manifest.json"));
     drop(fill(&output, 1));
     let chosen = || {
-        let mut selection =
-            Selection { version: fill(&output, 1).0.reader_version(), ..Selection::default() };
+        let mut request = request();
+        Checkpoint::open(&output)
+            .unwrap()
+            .begin(&mut request, &EngineId::new("engine"), false)
+            .unwrap();
+        let mut selection = Selection { after: None, ..request.input.selection };
         selection.filter.players.push("tal".to_owned());
         let text = "[White \"Rozentalis\"] 1. e4 *\n\n[White \"Other\"] 1. e4 e4 *\n\n\
             [White \"Tal\"]\n[Result \"0-0\"] 1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 0-0";
         let mut plies = Vec::new();
-        let read = selection.read(
+        let read = selection.read_within(
+            Bounds::NONE,
+            &|| true,
             [Ok(("in".to_owned(), Box::new(text.as_bytes()) as _))],
-            None,
             |record, game| {
                 let restored =
                     game.map(|game| StoredGame::waiting(&record, game).restore().unwrap().1);

@@ -3,7 +3,7 @@
 use plygrid_model::{Score, Side, WhiteScore};
 use shakmaty::Chess;
 
-use super::PgnError;
+use super::Flaw;
 use super::glyph::Glyph;
 use super::tags::Tag;
 use crate::{Mainline, Ply};
@@ -20,8 +20,8 @@ pub struct Game {
     /// Variations of every depth lie side by side, so that nothing about a game recurses.
     pub(super) variations: Vec<Line>,
     pub(super) result: &'static str,
-    pub(super) fault: Option<PgnError>,
-    pub(super) warnings: Vec<PgnError>,
+    pub(super) fault: Option<Flaw>,
+    pub(super) warnings: Vec<Flaw>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,12 +62,12 @@ impl Game {
     }
 
     /// Why the main line stops before the game does. The rest is a comment on its last move.
-    pub fn fault(&self) -> Option<&PgnError> {
+    pub fn fault(&self) -> Option<&Flaw> {
         self.fault.as_ref()
     }
 
     /// What was assumed, or left as text, without cutting the main line short.
-    pub fn warnings(&self) -> &[PgnError] {
+    pub fn warnings(&self) -> &[Flaw] {
         &self.warnings
     }
 

@@ -1,7 +1,7 @@
 //! Reads PGN as people write it, adds analysis to it, and writes it as the standard asks.
 //!
 //! A [`Reader`] cuts text into [`RawGame`]s, which is cheap and cannot fail on
-//! content. [`RawGame::parse`] checks every token and gives a [`Game`] or a [`PgnError`], so one
+//! content. [`RawGame::parse`] checks every token and gives a [`Game`] or a [`Flaw`], so one
 //! broken game costs no other, and games can be parsed on any thread.
 
 mod annotate;
@@ -26,7 +26,8 @@ mod write;
 
 pub use game::Game;
 pub(crate) use lexer::{is_dash, is_space};
-pub use reader::{RawGame, Reader};
+pub use plygrid_model::Flaw;
+pub use reader::{RawGame, Reader, pass_through};
 pub(crate) use start::variant;
 pub(crate) use tags::is_quote;
 
@@ -38,13 +39,4 @@ pub enum Leniency {
     /// Any fault rejects its game, and a final `0-0` is castling. Stored games of the first
     /// version were read so, and their reviews fit no other reading.
     Strict,
-}
-
-/// Why a game, or a part of it, cannot be read.
-#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
-#[error("{message}")]
-pub struct PgnError {
-    /// The line of the file, counted from 1.
-    pub line: u64,
-    pub message: String,
 }

@@ -7,7 +7,7 @@ use super::lexer::{self, Lexer, Token};
 use super::moves::{ENGLISH, OTHER_LANGUAGES};
 use super::movetext::{MAX_TOKENS, Movetext, Problem, Reading};
 use super::tags::{self, Tag};
-use super::{Leniency, PgnError, start};
+use super::{Flaw, Leniency, start};
 use crate::{Mainline, Ply};
 
 /// `line_at` gives the line of an offset in `text`.
@@ -15,8 +15,8 @@ pub(super) fn game(
     text: &str,
     leniency: Leniency,
     line_at: impl Fn(usize) -> u64,
-) -> Result<Game, PgnError> {
-    let error = |Problem { offset, message, .. }| PgnError { line: line_at(offset), message };
+) -> Result<Game, Flaw> {
+    let error = |Problem { offset, message, .. }| Flaw { line: line_at(offset), message };
     let Header { mut tags, offsets, comments, end } =
         Header::read(text, leniency).map_err(error)?;
     let at_tag = |(index, message): (usize, String)| error(Problem::new(offsets[index], message));

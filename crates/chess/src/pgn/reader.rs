@@ -5,7 +5,7 @@ use std::{fmt, io, iter, mem};
 
 use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
 use super::positions::{List, MAX_ROW_BYTES};
-use super::{Game, Leniency, PgnError, parse, split};
+use super::{Flaw, Game, Leniency, parse, split};
 
 const MAX_GAME_BYTES: usize = 16 << 20;
 /// With this much text at hand, a game that has not ended is too long.
@@ -43,19 +43,11 @@ impl RawGame {
         &self.text
     }
 
-    /// Appends [`Self::text`] and a blank line, to pass the game through unchanged.
-    pub fn write(&self, out: &mut String) {
-        if !self.text.is_empty() {
-            out.push_str(&self.text);
-            out.push_str("\n\n");
-        }
-    }
-
     /// Reads the game and checks every move, in variations too. One that has moves before its
     /// first bad one is no error, but has a [`Game::fault`].
-    pub fn parse(&self) -> Result<Game, PgnError> {
+    pub fn parse(&self) -> Result<Game, Flaw> {
         if let Some(message) = self.refusal {
-            return Err(PgnError { line: self.line(), message: message.to_owned() });
+            return Err(Flaw { line: self.line(), message: message.to_owned() });
         }
         let line_at = |offset| self.line_at(self.body.start + offset);
         let mut game = parse::game(&self.text[self.body.clone()], self.leniency, line_at)?;
@@ -67,6 +59,11 @@ impl RawGame {
     fn line_at(&self, offset: usize) -> u64 {
         self.first_line + if self.is_entry { 0 } else { count_lines(&self.text[..offset]) }
     }
+}
+
+/// The [`RawGame::text`] of a game, as it can stand unchanged between others in a file.
+pub fn pass_through(text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{text}\n\n") }
 }
 
 fn count_lines(text: &str) -> u64 {

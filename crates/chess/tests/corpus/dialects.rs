@@ -23,7 +23,7 @@ fn public_files_have_the_agreed_counts_and_all_split_the_same_once_written() {
         {
             match raw.parse() {
                 Ok(game) => out += &annotated(&game, 1),
-                Err(_) => raw.write(&mut out),
+                Err(_) => out += &plygrid_chess::pgn::pass_through(raw.text()),
             }
         }
         if !out.is_empty() {

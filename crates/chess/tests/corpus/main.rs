@@ -8,7 +8,7 @@ mod games;
 mod invent;
 mod lichess;
 
-use plygrid_chess::pgn::{Game, PgnError, Reader};
+use plygrid_chess::pgn::{Flaw, Game, Reader};
 use plygrid_testkit::corpus;
 
 fn read(name: &str) -> Vec<u8> {
@@ -20,7 +20,7 @@ fn json(name: &str) -> serde_json::Value {
 }
 
 /// A game with a fault counts as an error.
-fn parse(pgn: &[u8]) -> Vec<Result<Game, PgnError>> {
+fn parse(pgn: &[u8]) -> Vec<Result<Game, Flaw>> {
     let whole = |game: Game| game.fault().cloned().map_or(Ok(game), Err);
     Reader::new(String::from_utf8_lossy(pgn))
         .map(|raw| raw.unwrap().parse().and_then(whole))

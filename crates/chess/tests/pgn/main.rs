@@ -10,7 +10,7 @@ mod reading;
 mod recovering;
 mod streaming;
 
-use plygrid_chess::pgn::{Game, PgnError, RawGame, Reader};
+use plygrid_chess::pgn::{Flaw, Game, RawGame, Reader};
 
 /// Reads `input` in pieces, as a file is read.
 fn split(input: impl AsRef<[u8]>) -> Vec<RawGame> {
@@ -41,7 +41,7 @@ fn movetext(game: &Game) -> String {
 
 /// Each game's number of plies, or the line and the cause of its error or fault.
 fn outcomes(input: impl AsRef<[u8]>) -> Vec<String> {
-    let describe = |error: &PgnError| format!("{}: {error}", error.line);
+    let describe = |error: &Flaw| format!("{}: {error}", error.line);
     let outcome = |raw: &RawGame| match raw.parse() {
         Ok(game) => game.fault().map_or_else(|| game.ply_count().to_string(), describe),
         Err(error) => describe(&error),

@@ -105,7 +105,7 @@ fn damaged_files_never_panic_and_their_output_splits_the_same_way() {
             match raw.parse().inspect(|game| out += &annotated(game, seed)) {
                 Ok(_) => accepted.push(true),
                 Err(_) => {
-                    raw.write(&mut out);
+                    out += &plygrid_chess::pgn::pass_through(raw.text());
                     accepted.push(false);
                 }
             }

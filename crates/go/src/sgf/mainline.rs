@@ -4,10 +4,10 @@ use super::parser::Parsed;
 use super::record::{Break, Played, Record};
 use super::terms::{self, Terms};
 use super::tree::Tree;
-use super::{Game, Overrides, SgfError, dialect, excerpt};
+use super::{Flaw, Game, Overrides, dialect, excerpt};
 use crate::{GoError, Position, Setup};
 
-pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Game, SgfError> {
+pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Game, Flaw> {
     let Parsed { tree, unread, stray, mark } = parsed;
     // A literal reader may have cut the game short at a smiley that was meant to be in a comment.
     if let (None, Some(cause)) = (overrides, mark.or_else(|| stray.clone())) {
@@ -23,18 +23,18 @@ pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Gam
     let has_other_terms =
         overrides.is_some_and(|given| given != Overrides::default() || !warnings.is_empty());
     let line = record.start.line.or(tree.find("HA").map(|handicap| handicap.line)).unwrap_or(1);
-    let position = Position::new(setup).map_err(|cause| SgfError::new(line, cause))?;
+    let position = Position::new(setup).map_err(|cause| Flaw::new(line, cause))?;
 
     let mut replay = Replay { position, warnings, has_repeated: false, has_skipped: false };
     if let Some(line) = record.keep_dead_stones() {
         let message = "AE removes stones after the last move; they stay, for the count to judge";
-        replay.warnings.push(SgfError::new(line, message));
+        replay.warnings.push(Flaw::new(line, message));
     }
     let fault = replay.follow(record, &unread).err();
     let Replay { position, mut warnings, .. } = replay;
     if let (None, Some((_, cause))) = (&fault, unread.first()) {
         let message = format!("outside the main line, {cause}; the text is kept");
-        warnings.push(SgfError::new(cause.line, message));
+        warnings.push(Flaw::new(cause.line, message));
     }
     warnings.extend(stray);
     warnings.retain(|_| overrides.is_some());
@@ -44,18 +44,18 @@ pub(super) fn replay(parsed: Parsed, overrides: Option<Overrides>) -> Result<Gam
     Ok(Game { tree, position, fault, warnings, overrides, handicap_moves, has_other_terms })
 }
 
-fn size(tree: &Tree) -> Result<u32, SgfError> {
+fn size(tree: &Tree) -> Result<u32, Flaw> {
     if let Some(game) = tree.find("GM").filter(|game| !["", "1"].contains(&game.text().as_str())) {
         let message = format!("GM[{}] is another game than Go", excerpt(&game.text()));
-        return Err(SgfError::new(game.line, message));
+        return Err(Flaw::new(game.line, message));
     }
     let Some(size) = tree.find("SZ") else { return Ok(Setup::USUAL_SIZE) };
-    dialect::size(&size.text()).map_err(|cause| SgfError::new(size.line, cause))
+    dialect::size(&size.text()).map_err(|cause| Flaw::new(size.line, cause))
 }
 
 struct Replay {
     position: Position,
-    warnings: Vec<SgfError>,
+    warnings: Vec<Flaw>,
     /// Each of these is told once.
     has_repeated: bool,
     has_skipped: bool,
@@ -63,7 +63,7 @@ struct Replay {
 
 impl Replay {
     /// `unread` has the parser's reasons for the text that it could not read.
-    fn follow(&mut self, record: Record, unread: &[(usize, SgfError)]) -> Result<(), SgfError> {
+    fn follow(&mut self, record: Record, unread: &[(usize, Flaw)]) -> Result<(), Flaw> {
         let Record { mut moves, turn, broken, .. } = record;
         if let (Some(Break::Stones(_)), Some(last)) = (&broken, moves.last_mut()) {
             last.then.stones.clear();
@@ -72,14 +72,14 @@ impl Replay {
             self.play(&played)?;
             let line = played.then.line.unwrap_or(played.line);
             let edited = self.position.edit(played.then.stones);
-            edited.map_err(|cause| self.after_move(SgfError::new(line, cause)))?;
+            edited.map_err(|cause| self.after_move(Flaw::new(line, cause)))?;
         }
         turn.into_iter().for_each(|colour| self.position.set_turn(colour));
         Err(match broken {
             None => return Ok(()),
             Some(Break::Move(cause)) => {
                 let number = self.position.moves().len() + 1;
-                SgfError::new(cause.line, format!("move {number}: {cause}"))
+                Flaw::new(cause.line, format!("move {number}: {cause}"))
             }
             Some(Break::Stones(cause)) => self.after_move(cause),
             Some(Break::Unread(id, cause)) => {
@@ -89,14 +89,14 @@ impl Replay {
         })
     }
 
-    fn after_move(&self, cause: SgfError) -> SgfError {
-        SgfError::new(cause.line, format!("after move {}: {cause}", self.position.moves().len()))
+    fn after_move(&self, cause: Flaw) -> Flaw {
+        Flaw::new(cause.line, format!("after move {}: {cause}", self.position.moves().len()))
     }
 
-    fn play(&mut self, &Played { colour, m, line, .. }: &Played) -> Result<(), SgfError> {
+    fn play(&mut self, &Played { colour, m, line, .. }: &Played) -> Result<(), Flaw> {
         let position = &mut self.position;
         let (count, rules) = (position.moves().len(), position.setup().rules);
-        let told = |text| SgfError::new(line, format!("move {} ({colour:?}): {text}", count + 1));
+        let told = |text| Flaw::new(line, format!("move {} ({colour:?}): {text}", count + 1));
         let skips = colour != position.turn() && position.edits_after(count).is_empty();
         position.set_turn(colour);
         match position.play(colour, m) {

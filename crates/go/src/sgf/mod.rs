@@ -19,6 +19,8 @@ mod window;
 
 use std::fmt;
 
+pub use plygrid_model::Flaw;
+
 pub use self::reader::{RawGame, Reader, recognise};
 pub use self::sections::{declared_charset, sections};
 use self::tree::Tree;
@@ -29,19 +31,6 @@ const INFORMATION: [&str; 24] = [
     "AN", "BR", "BT", "CP", "DT", "EV", "GC", "GN", "HA", "KM", "ON", "OT", "PB", "PC", "PW", "RE",
     "RO", "RU", "SO", "SZ", "TM", "US", "WR", "WT",
 ];
-
-#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
-#[error("{message}")]
-pub struct SgfError {
-    pub line: u64,
-    pub message: String,
-}
-
-impl SgfError {
-    fn new(line: u64, message: impl fmt::Display) -> Self {
-        Self { line, message: message.to_string() }
-    }
-}
 
 /// What the user says in place of the file, which then need not make sense on that point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,8 +44,8 @@ pub struct Overrides {
 pub struct Game {
     tree: Tree,
     position: Box<Position>,
-    fault: Option<SgfError>,
-    warnings: Vec<SgfError>,
+    fault: Option<Flaw>,
+    warnings: Vec<Flaw>,
     overrides: Overrides,
     /// How many of the tree's first moves only place the handicap.
     handicap_moves: usize,
@@ -71,12 +60,12 @@ impl Game {
     }
 
     /// Why the main line ends early. The rest of it stays in the tree.
-    pub fn fault(&self) -> Option<&SgfError> {
+    pub fn fault(&self) -> Option<&Flaw> {
         self.fault.as_ref()
     }
 
     /// What was assumed or passed over, in the file's order.
-    pub fn warnings(&self) -> &[SgfError] {
+    pub fn warnings(&self) -> &[Flaw] {
         &self.warnings
     }
 
@@ -111,15 +100,11 @@ impl fmt::Display for Game {
 }
 
 /// The first game of a file.
-pub fn read_first(text: &str) -> Result<Game, SgfError> {
-    read_first_with(text, Overrides::default())
-}
-
-pub fn read_first_with(text: &str, overrides: Overrides) -> Result<Game, SgfError> {
+pub fn read_first(text: &str) -> Result<Game, Flaw> {
     match Reader::new(text).next() {
-        Some(Ok(raw)) => raw.parse_with(overrides),
-        Some(Err(error)) => Err(SgfError::new(1, error)),
-        None => Err(SgfError::new(1, "there is no SGF game, which would begin with \"(;\"")),
+        Some(Ok(raw)) => raw.parse(),
+        Some(Err(error)) => Err(Flaw::new(1, error)),
+        None => Err(Flaw::new(1, "there is no SGF game, which would begin with \"(;\"")),
     }
 }
 

@@ -4,7 +4,7 @@ use super::brackets::Brackets;
 use super::extent::LONG_NODE;
 use super::reader::ends_line;
 use super::tree::{Property, Tree, UNREAD};
-use super::{SgfError, excerpt};
+use super::{Flaw, excerpt};
 
 const MAX_NODES: usize = 250_000;
 /// Their values are points and numbers, so a spare `]` after them is only a stray mark.
@@ -13,15 +13,15 @@ const NOT_TEXT: [&str; 10] = ["B", "W", "AB", "AW", "AE", "GM", "SZ", "KM", "HA"
 pub(super) struct Parsed {
     pub tree: Tree,
     /// The nodes that were given an [`UNREAD`], and why.
-    pub unread: Vec<(usize, SgfError)>,
+    pub unread: Vec<(usize, Flaw)>,
     /// The first words that belong to no property, which are left out.
-    pub stray: Option<SgfError>,
+    pub stray: Option<Flaw>,
     /// The first stray mark, which only a literal reading minds.
-    pub mark: Option<SgfError>,
+    pub mark: Option<Flaw>,
 }
 
 /// `text` begins with its parenthesis, on `line`.
-pub(super) fn parse(text: &str, line: u64) -> Result<Parsed, SgfError> {
+pub(super) fn parse(text: &str, line: u64) -> Result<Parsed, Flaw> {
     let parsed =
         Parsed { tree: Tree { nodes: Vec::new() }, unread: Vec::new(), stray: None, mark: None };
     let parser = Parser {
@@ -53,7 +53,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn run(mut self) -> Result<Parsed, SgfError> {
+    fn run(mut self) -> Result<Parsed, Flaw> {
         let first_line = self.line;
         while let Some(sign) = self.peek() {
             let start = self.index;
@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
                 }
                 _ if is_node && self.last == b')' => {
                     let message = "a node follows a variation; is a \"(\" missing?";
-                    let cause = SgfError::new(self.line, message);
+                    let cause = Flaw::new(self.line, message);
                     return self.give_up(start, cause, true);
                 }
                 b';' => self.begin_node()?,
@@ -93,18 +93,13 @@ impl<'a> Parser<'a> {
             self.step();
         }
         let message = format!("the game from line {first_line} is cut off: a \")\" is missing");
-        let (end, cause) = (self.index, SgfError::new(self.line, message));
+        let (end, cause) = (self.index, Flaw::new(self.line, message));
         self.give_up(end, cause, false)
     }
 
     /// Keeps the text from `start` on in a node of its own. With `is_first`, that is where the
     /// line goes on, before the variations that have been read.
-    fn give_up(
-        mut self,
-        start: usize,
-        cause: SgfError,
-        is_first: bool,
-    ) -> Result<Parsed, SgfError> {
+    fn give_up(mut self, start: usize, cause: Flaw, is_first: bool) -> Result<Parsed, Flaw> {
         let tree = &mut self.parsed.tree;
         let has_moves = tree.nodes.iter().flat_map(|node| &node.properties).any(Property::is_move);
         let Some(parent) = self.current.filter(|_| has_moves) else { return Err(cause) };
@@ -114,7 +109,7 @@ impl<'a> Parser<'a> {
         Ok(self.parsed)
     }
 
-    fn keep_unread(&mut self, id: usize, text: &str, cause: SgfError) {
+    fn keep_unread(&mut self, id: usize, text: &str, cause: Flaw) {
         self.parsed.tree.nodes[id].properties.push(Property::new(UNREAD, text));
         self.parsed.unread.push((id, cause));
     }
@@ -142,18 +137,18 @@ impl<'a> Parser<'a> {
         match self.current.filter(is_empty).filter(|_| self.last == b';') {
             Some(id) if is_like_move && !has_own_move => {
                 let message = format!("{:?} is no move such as B[pd]", excerpt(text));
-                self.keep_unread(id, text, SgfError::new(line, message));
+                self.keep_unread(id, text, Flaw::new(line, message));
             }
             _ => {
                 let message = format!("{:?} is in no property, and is left out", excerpt(text));
-                self.parsed.stray.get_or_insert(SgfError::new(line, message));
+                self.parsed.stray.get_or_insert(Flaw::new(line, message));
             }
         }
     }
 
-    fn unexpected(&self) -> SgfError {
+    fn unexpected(&self) -> Flaw {
         let text = excerpt(&self.text[self.index..]);
-        SgfError::new(self.line, format_args!("expected a property or a node at {text:?}"))
+        Flaw::new(self.line, format_args!("expected a property or a node at {text:?}"))
     }
 
     fn step(&mut self) {
@@ -188,17 +183,17 @@ impl<'a> Parser<'a> {
         (has_value && is_name).then_some(name)
     }
 
-    fn begin_node(&mut self) -> Result<(), SgfError> {
+    fn begin_node(&mut self) -> Result<(), Flaw> {
         if self.parsed.tree.nodes.len() == MAX_NODES {
             let message = format!("the game has more than {MAX_NODES} nodes");
-            return Err(SgfError::new(self.line, message));
+            return Err(Flaw::new(self.line, message));
         }
         self.current = Some(self.parsed.tree.add(self.current));
         (self.has_move, self.last) = (false, b';');
         Ok(())
     }
 
-    fn push(&mut self, property: Property) -> Result<(), SgfError> {
+    fn push(&mut self, property: Property) -> Result<(), Flaw> {
         // The semicolon is left out at times, after a parenthesis or between two moves.
         if self.last != b';' || (self.has_move && property.is_move()) {
             self.begin_node()?;
@@ -209,7 +204,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn property(&mut self) -> Result<Property, SgfError> {
+    fn property(&mut self) -> Result<Property, Flaw> {
         let (written, line) = (word(&self.text[self.index..]), self.line);
         self.index += written.len();
         // Before FF[4], lower-case letters only helped the reader: `KoMi` is `KM`.
@@ -223,7 +218,7 @@ impl<'a> Parser<'a> {
             let line = self.line;
             let value = self.value(!NOT_TEXT.contains(&name.as_str())).ok_or_else(|| {
                 let name = excerpt(written);
-                SgfError::new(line, format!("the value of {name} is cut off: a \"]\" is missing"))
+                Flaw::new(line, format!("the value of {name} is cut off: a \"]\" is missing"))
             });
             values.push(value?);
         }

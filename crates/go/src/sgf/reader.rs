@@ -4,14 +4,14 @@ use std::{fmt, io, iter};
 
 use super::extent::{self, End, LOOK_AHEAD, MAX_GAME_BYTES};
 use super::window::Window;
-use super::{Game, Overrides, SgfError, mainline, parser};
+use super::{Flaw, Game, Overrides, mainline, parser};
 
 /// The text of what may be a game.
 #[derive(Clone, Debug)]
 pub struct RawGame {
     text: String,
     line: u64,
-    fault: Option<SgfError>,
+    fault: Option<Flaw>,
 }
 
 impl RawGame {
@@ -34,21 +34,21 @@ impl RawGame {
         Some(parser::parse(&self.text, self.line).ok()?.tree.to_string())
     }
 
-    pub fn parse(&self) -> Result<Game, SgfError> {
+    pub fn parse(&self) -> Result<Game, Flaw> {
         self.parse_with(Overrides::default())
     }
 
-    pub fn parse_with(&self, overrides: Overrides) -> Result<Game, SgfError> {
+    pub fn parse_with(&self, overrides: Overrides) -> Result<Game, Flaw> {
         self.read(Some(overrides))
     }
 
     /// Takes the komi and the moves at their word, whatever a server meant by them. Stored reviews
     /// that do not say how their game was read are of this reading.
-    pub fn parse_literally(&self) -> Result<Game, SgfError> {
+    pub fn parse_literally(&self) -> Result<Game, Flaw> {
         self.read(None)
     }
 
-    fn read(&self, overrides: Option<Overrides>) -> Result<Game, SgfError> {
+    fn read(&self, overrides: Option<Overrides>) -> Result<Game, Flaw> {
         self.fault.clone().map_or(Ok(()), Err)?;
         mainline::replay(parser::parse(&self.text, self.line)?, overrides)
     }
@@ -104,7 +104,7 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
                 if !self.in_broken_game && extent::opens_move(ahead) {
                     self.in_broken_game = true;
                     let line = self.line;
-                    let fault = SgfError::new(line, "moves outside a game; is a \"(\" missing?");
+                    let fault = Flaw::new(line, "moves outside a game; is a \"(\" missing?");
                     return Some(RawGame {
                         line,
                         fault: Some(fault),
@@ -132,9 +132,9 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
             // The parser can say what is open, and since when.
             End::Closed | End::Open => None,
             End::Early => {
-                Some(SgfError::new(self.line, "the game goes on after the \")\" that closes it"))
+                Some(Flaw::new(self.line, "the game goes on after the \")\" that closes it"))
             }
-            End::TooLong => Some(SgfError::new(
+            End::TooLong => Some(Flaw::new(
                 line,
                 format_args!("the game is longer than {} MiB", MAX_GAME_BYTES >> 20),
             )),

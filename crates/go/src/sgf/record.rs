@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::tree::{Property, Tree, UNREAD};
-use super::{SgfError, dialect, excerpt};
+use super::{Flaw, dialect, excerpt};
 use crate::{Colour, Move, Point, Position};
 
 /// Enough for the longest game, its handicap, and a move that shows it to be longer.
@@ -28,10 +28,10 @@ pub(super) struct Played {
 /// Where the main line stops making sense.
 #[derive(Debug)]
 pub(super) enum Break {
-    Move(SgfError),
-    Stones(SgfError),
+    Move(Flaw),
+    Stones(Flaw),
     /// At the node that has this text.
-    Unread(usize, SgfError),
+    Unread(usize, Flaw),
 }
 
 #[derive(Debug, Default)]
@@ -74,13 +74,13 @@ impl Record {
             UNREAD => {
                 let text = excerpt(&property.text());
                 let message = format!("the record was cut off or damaged here: {UNREAD}[{text}]");
-                Err(Break::Unread(id, SgfError::new(property.line, message)))
+                Err(Break::Unread(id, Flaw::new(property.line, message)))
             }
             _ => Ok(()),
         }
     }
 
-    fn set(&mut self, property: &Property, to: Option<Colour>, size: u32) -> Result<(), SgfError> {
+    fn set(&mut self, property: &Property, to: Option<Colour>, size: u32) -> Result<(), Flaw> {
         let changes = self.moves.last_mut().map_or(&mut self.start, |played| &mut played.then);
         changes.line = Some(property.line);
         for value in &property.values {
@@ -91,11 +91,11 @@ impl Record {
         Ok(())
     }
 
-    fn play(&mut self, property: &Property, colour: Colour, size: u32) -> Result<(), SgfError> {
+    fn play(&mut self, property: &Property, colour: Colour, size: u32) -> Result<(), Flaw> {
         let Property { name, values, line } = property;
         self.turn = Some(colour);
         if values.len() > 1 {
-            return Err(SgfError::new(*line, format!("{name} has more than one value")));
+            return Err(Flaw::new(*line, format!("{name} has more than one value")));
         }
         let text = property.text();
         let m = dialect::parse_move(&text, size);
@@ -182,6 +182,6 @@ impl Record {
     }
 }
 
-fn off_the_board(Property { name, line, .. }: &Property, value: &str, size: u32) -> SgfError {
-    SgfError::new(*line, format!("{name}[{}] is not on the {size}x{size} board", excerpt(value)))
+fn off_the_board(Property { name, line, .. }: &Property, value: &str, size: u32) -> Flaw {
+    Flaw::new(*line, format!("{name}[{}] is not on the {size}x{size} board", excerpt(value)))
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::record::Record;
 use super::tree::{Property, Tree};
-use super::{Overrides, SgfError, dialect, excerpt};
+use super::{Flaw, Overrides, dialect, excerpt};
 use crate::{Colour, GoError, Komi, Rules, Setup};
 
 /// From here on, a komi is that of an even game.
@@ -16,7 +16,7 @@ pub(super) struct Terms {
     pub setup: Setup,
     /// How many moves were taken for handicap stones.
     pub handicap_moves: usize,
-    pub warnings: Vec<SgfError>,
+    pub warnings: Vec<Flaw>,
 }
 
 /// Without `overrides` the file is taken at its word: see [`super::RawGame::parse_literally`].
@@ -25,7 +25,7 @@ pub(super) fn settle(
     record: &mut Record,
     size: u32,
     overrides: Option<Overrides>,
-) -> Result<Terms, SgfError> {
+) -> Result<Terms, Flaw> {
     let declared = tree.find("HA").and_then(|count| dialect::handicap(&count.text())).unwrap_or(0);
     let is_literal = overrides.is_none();
     let root_line = tree.nodes[0].properties.first().map_or(1, |property| property.line);
@@ -64,7 +64,7 @@ struct Header<'a> {
     /// The handicap in `HA`.
     declared: u32,
     is_literal: bool,
-    warnings: Vec<SgfError>,
+    warnings: Vec<Flaw>,
 }
 
 impl Header<'_> {
@@ -73,7 +73,7 @@ impl Header<'_> {
     }
 
     fn warn(&mut self, name: &str, message: impl fmt::Display) {
-        self.warnings.push(SgfError::new(self.line_of(name), message));
+        self.warnings.push(Flaw::new(self.line_of(name), message));
     }
 
     /// An editor that saves one of Fox's files may replace `AP`, but keeps Fox's own properties.
@@ -87,12 +87,12 @@ impl Header<'_> {
     }
 
     /// The stones, the handicap and who begins.
-    fn stones(&mut self, record: &Record, size: u32, lifted: usize) -> Result<Setup, SgfError> {
+    fn stones(&mut self, record: &Record, size: u32, lifted: usize) -> Result<Setup, Flaw> {
         let (declared, first) = (self.declared, record.first());
         let mut setup = Setup { stones: record.stones(), ..Setup::new(size, Rules::Japanese) };
         if declared >= 2 && setup.stones.is_empty() && first != Some(Colour::Black) {
             let placed = setup.with_fixed_handicap(declared);
-            setup = placed.map_err(|cause| SgfError::new(self.line_of("HA"), cause))?;
+            setup = placed.map_err(|cause| Flaw::new(self.line_of("HA"), cause))?;
             let points: Vec<_> = setup.stones.iter().map(|stone| stone.1.to_string()).collect();
             let points = points.join(" ");
             self.warn("HA", format!("HA[{declared}] has no stones; they are assumed at {points}"));
@@ -114,7 +114,7 @@ impl Header<'_> {
 
     /// Fox writes hundredths, and Chinese records count in stones, each worth two points: 375, 750
     /// and 3.75 all mean 7.5. The Nihon Ki-in puts its komi in words into `KO`.
-    fn written_komi(&self, rules: Option<Rules>) -> Result<Option<Written>, SgfError> {
+    fn written_komi(&self, rules: Option<Rules>) -> Result<Option<Written>, Flaw> {
         let text_of = |name| self.tree.find(name).map(Property::text);
         let given = text_of("KM").filter(|text| !["", "?"].contains(&text.as_str()));
         let in_words = || text_of("KO").filter(|text| text.contains('目'));
@@ -130,7 +130,7 @@ impl Header<'_> {
         });
         if written.is_none() && given.is_some() {
             let cause = GoError::Komi(excerpt(&text));
-            return Err(SgfError::new(self.line_of("KM"), format!("{cause}; --komi replaces it")));
+            return Err(Flaw::new(self.line_of("KM"), format!("{cause}; --komi replaces it")));
         }
         Ok(written)
     }

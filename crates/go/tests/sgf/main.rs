@@ -8,9 +8,9 @@ mod properties;
 mod reading;
 mod terms;
 
-use plygrid_go::sgf::{Game, Reader, SgfError};
+use plygrid_go::sgf::{Flaw, Game, Reader};
 
-fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Game, SgfError>> {
+fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Game, Flaw>> {
     Reader::new(String::from_utf8_lossy(bytes.as_ref())).map(|raw| raw.unwrap().parse()).collect()
 }
 
@@ -21,7 +21,7 @@ fn game(bytes: impl AsRef<[u8]>) -> Game {
 }
 
 fn warnings(game: &Game) -> String {
-    game.warnings().iter().map(SgfError::to_string).collect::<Vec<_>>().join("\n")
+    game.warnings().iter().map(Flaw::to_string).collect::<Vec<_>>().join("\n")
 }
 
 fn moves(game: &Game) -> String {

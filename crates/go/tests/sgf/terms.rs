@@ -86,7 +86,7 @@ fn only_a_komi_that_fox_left_behind_is_dropped_in_a_handicap_game() {
 fn overrides_replace_what_cannot_be_read_and_what_would_be_assumed() {
     let overrides = Overrides { komi: "5.5".parse().ok(), rules: Some(Chinese) };
     for root in ["RU[Tibetan]KM[six]", "KM[0]AP[foxwq]", ""] {
-        let game = sgf::read_first_with(&format!("(;{root};B[aa])"), overrides).unwrap();
+        let game = sgf::RawGame::new(format!("(;{root};B[aa])")).parse_with(overrides).unwrap();
         let setup = game.position().setup();
         assert_eq!((setup.komi.points(), setup.rules), (5.5, Chinese));
         assert_warns(&game, "");

@@ -18,6 +18,7 @@ use chardetng::EncodingDetector;
 use encoding_rs::UTF_8;
 use plygrid_go::sgf;
 use plygrid_model::GameKind;
+use plygrid_records::Text;
 
 use self::chunks::{CHUNK, chunks, whole_lines};
 pub use self::encoding::{Encoding, UnknownEncoding};
@@ -28,9 +29,6 @@ const ENOUGH_EVIDENCE: usize = 256 << 10;
 const ESCAPE: u8 = 0x1b;
 const UNMARKED_UTF16: &str = "this looks like UTF-16 without a byte order mark; \
     save it as UTF-8, or give --encoding utf-16le or --encoding utf-16be";
-
-/// A file's text, in pieces. An error is the last.
-pub type Text<'a> = Box<dyn Iterator<Item = io::Result<String>> + 'a>;
 
 /// Why some text may not be what its author wrote.
 #[derive(Clone, Copy, Debug, thiserror::Error, PartialEq, Eq)]

@@ -8,7 +8,7 @@ mod worst;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
-use plygrid_records::{Flaw, GameOutcome, Heading, Mistake, PlacedFlaw, Provenance, Record};
+use plygrid_records::{GameOutcome, Heading, Mistake, Provenance, Record, Rejected};
 use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
 
@@ -27,48 +27,37 @@ pub(super) struct Report {
     output: BufWriter<Box<dyn Write + Send>>,
     /// The rest of the page, after the data.
     end: String,
-    games: u64,
-    rejected: u64,
-    headings: Vec<Heading>,
+    provenance: Provenance,
+    overview: Overview,
     players: Players,
     worst: Worst,
     /// The games past the limit that have one of the worst mistakes so far.
     late: BTreeMap<u64, (Record, GameOutcome)>,
-    rejects: Vec<Listed>,
-    warned: u64,
-    warnings: Vec<Listed>,
 }
 
-#[derive(Serialize)]
-struct Overview<'a> {
+#[derive(Default, Serialize)]
+struct Overview {
     game: &'static str,
-    engine: &'a str,
-    effort: &'a str,
+    engine: String,
+    effort: String,
     games: u64,
     rejected: u64,
     limit: u64,
-    headings: &'a [Heading],
-    players: Vec<PlayerJson<'a>>,
+    headings: Vec<Heading>,
+    players: Vec<PlayerJson>,
     more_players: bool,
     /// Whether the players' figures cover all their games.
     exact: bool,
     mistakes: Vec<Mistake>,
-    rejects: &'a [Listed],
+    rejects: Vec<Rejected>,
     /// How many games have warnings, and the first warning of each of the first.
     warned: u64,
-    warnings: &'a [Listed],
-}
-
-/// A line of the list of rejected games, or of warnings.
-#[derive(Serialize)]
-struct Listed {
-    index: u64,
-    error: PlacedFlaw,
+    warnings: Vec<Rejected>,
 }
 
 #[derive(Serialize)]
-struct PlayerJson<'a> {
-    name: &'a str,
+struct PlayerJson {
+    name: String,
     games: u64,
     accuracy: f64,
     mean_loss: f64,
@@ -78,40 +67,24 @@ struct PlayerJson<'a> {
 }
 
 impl Report {
-    pub fn new(output: Box<dyn Write + Send>) -> io::Result<Self> {
+    pub fn new(output: Box<dyn Write + Send>, provenance: Provenance) -> io::Result<Self> {
         let Frame { start, end } = Frame::new()?;
         let mut output = BufWriter::with_capacity(64 << 10, output);
         output.write_all(start.as_bytes())?;
-        Ok(Self {
-            output,
-            end,
-            games: 0,
-            rejected: 0,
-            headings: Vec::new(),
-            players: Players::default(),
-            worst: Worst::default(),
-            late: BTreeMap::new(),
-            rejects: Vec::new(),
-            warned: 0,
-            warnings: Vec::new(),
-        })
+        let (overview, players, worst, late) = Default::default();
+        Ok(Self { output, end, provenance, overview, players, worst, late })
     }
 
-    pub fn write(
-        &mut self,
-        record: &Record,
-        outcome: GameOutcome,
-        provenance: &Provenance,
-    ) -> io::Result<()> {
+    pub fn write(&mut self, record: &Record, outcome: GameOutcome) -> io::Result<()> {
         let index = record.mark.index;
         let error = record.error(&outcome);
         for (flaw, count, list) in [
-            (error.as_ref(), &mut self.rejected, &mut self.rejects),
-            (record.flaws.warnings.first(), &mut self.warned, &mut self.warnings),
+            (error, &mut self.overview.rejected, &mut self.overview.rejects),
+            (record.flaws.warnings.first(), &mut self.overview.warned, &mut self.overview.warnings),
         ] {
             *count += u64::from(flaw.is_some());
             let listed = flaw.filter(|_| list.len() < REJECTS);
-            list.extend(listed.map(|flaw| Listed::new(record, flaw)));
+            list.extend(listed.map(|flaw| Rejected::brief(record, flaw, LONGEST_TEXT)));
         }
         match &outcome {
             // Before a fault, moves may already have been recorded wrongly.
@@ -122,9 +95,9 @@ impl Report {
             GameOutcome::Analysed(..) | GameOutcome::Kept(_) => {}
             GameOutcome::Rejected(_) => return Ok(()),
         }
-        self.games += 1;
-        if self.games <= GAMES {
-            return self.include(record, &outcome, provenance);
+        self.overview.games += 1;
+        if self.overview.games <= GAMES {
+            return self.include(record, &outcome);
         }
         if self.worst.has_game(index) {
             self.late.retain(|&index, _| self.worst.has_game(index));
@@ -133,67 +106,49 @@ impl Report {
         Ok(())
     }
 
-    fn include(
-        &mut self,
-        record: &Record,
-        outcome: &GameOutcome,
-        provenance: &Provenance,
-    ) -> io::Result<()> {
+    fn include(&mut self, record: &Record, outcome: &GameOutcome) -> io::Result<()> {
         let index = record.mark.index;
         // Cut as the players' names are, so that the page can find a player's games.
-        self.headings
-            .extend(outcome.game().map(|game| game.heading(index).shortened(LONGEST_NAME)));
-        write_packed(&format!("game-{index}"), &outcome.view(record, provenance)?, &mut self.output)
+        let heading = outcome.game().map(|game| game.heading(index).shortened(LONGEST_NAME));
+        self.overview.headings.extend(heading);
+        let view = outcome.view(record, &self.provenance)?;
+        write_packed(&format!("game-{index}"), &view, &mut self.output)
     }
 
-    pub fn finish(mut self, provenance: &Provenance) -> io::Result<()> {
+    pub fn finish(mut self) -> io::Result<()> {
         for (record, outcome) in std::mem::take(&mut self.late).into_values() {
-            self.include(&record, &outcome, provenance)?;
+            self.include(&record, &outcome)?;
         }
         let (players, exact) = self.players.most_frequent(PLAYERS);
         let overview = Overview {
-            game: provenance.game.name(),
-            engine: &provenance.engine,
-            effort: &provenance.effort,
-            games: self.games,
-            rejected: self.rejected,
+            game: self.provenance.game.name(),
+            engine: self.provenance.engine,
+            effort: self.provenance.effort,
             limit: GAMES,
-            headings: &self.headings,
             players: players.into_iter().map(PlayerJson::new).collect(),
             more_players: self.players.has_more_than(PLAYERS),
             exact,
             mistakes: self.worst.into_list(),
-            rejects: &self.rejects,
-            warned: self.warned,
-            warnings: &self.warnings,
+            ..self.overview
         };
         write_json("report", &serde_json::to_string(&overview)?, &mut self.output)?;
         self.output.write_all(self.end.as_bytes())?;
         self.output.flush()?;
-        let left_out = self.games - self.headings.len() as u64;
+        let left_out = overview.games - overview.headings.len() as u64;
         if left_out > 0 {
             tracing::warn!(
                 "the report leaves out {left_out} of {} games: past the first {GAMES} it holds only \
                  those with the worst mistakes. Its tables count all, and other formats hold all",
-                self.games
+                overview.games
             );
         }
         Ok(())
     }
 }
 
-impl Listed {
-    fn new(record: &Record, flaw: &Flaw) -> Self {
-        let mut error = PlacedFlaw::new(record, flaw);
-        for text in [&mut error.file, &mut error.message] {
-            *text = text[..text.floor_char_boundary(LONGEST_TEXT)].to_owned();
-        }
-        Self { index: record.mark.index, error }
-    }
-}
-
-impl<'a> PlayerJson<'a> {
-    fn new((name, figures): (&'a str, PlayerFigures)) -> Self {
+impl PlayerJson {
+    fn new((name, figures): (&str, PlayerFigures)) -> Self {
+        let name = name.to_owned();
         let [accuracy, mean_loss] =
             [figures.mean_accuracy(), figures.mean_loss()].map(|mean| (mean * 10.0).round() / 10.0);
         let [inaccuracy, mistake, blunder] =

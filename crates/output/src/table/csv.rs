@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use plygrid_records::columns::{Cell, Column, Row};
+use plygrid_records::columns::{Cell, Header, Row};
 
 use super::TableWriter;
 
@@ -15,10 +15,12 @@ pub(super) struct CsvWriter {
 }
 
 impl CsvWriter {
-    pub fn new(columns: &[Column], output: Box<dyn Write + Send>) -> io::Result<Self> {
+    pub fn new(header: Header, output: Box<dyn Write + Send>) -> io::Result<Self> {
         let mut output = csv::Writer::from_writer(output);
-        output.write_record(columns.iter().map(|column| &column.name)).map_err(io_error)?;
-        Ok(Self { output, row: csv::ByteRecord::new(), cell: String::new() })
+        let mut row = csv::ByteRecord::new();
+        header(&mut |name, _| row.push_field(name.as_bytes()));
+        output.write_byte_record(&row).map_err(io_error)?;
+        Ok(Self { output, row, cell: String::new() })
     }
 }
 

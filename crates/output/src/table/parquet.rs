@@ -10,7 +10,7 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
-use plygrid_records::columns::{Cell, Column, ColumnType, Row};
+use plygrid_records::columns::{Cell, Header, Row};
 
 use super::TableWriter;
 
@@ -35,18 +35,20 @@ pub(super) struct ParquetWriter {
 }
 
 impl ParquetWriter {
-    pub fn new(columns: &[Column], output: Box<dyn Write + Send>) -> io::Result<Self> {
-        let fields = columns.iter().map(|Column { name, kind }| match kind {
-            ColumnType::Int => format!("optional int64 {name};"),
-            ColumnType::Float => format!("optional double {name};"),
-            ColumnType::Bool => format!("optional boolean {name};"),
-            ColumnType::Text => format!("optional binary {name} (STRING);"),
+    pub fn new(header: Header, output: Box<dyn Write + Send>) -> io::Result<Self> {
+        let mut fields = Vec::new();
+        header(&mut |name, null| {
+            fields.push(match null {
+                Cell::Int(_) => format!("optional int64 {name};"),
+                Cell::Float(_) => format!("optional double {name};"),
+                Cell::Bool(_) => format!("optional boolean {name};"),
+                Cell::Text(_) => format!("optional binary {name} (STRING);"),
+            })
         });
-        let schema =
-            parse_message_type(&format!("message row {{ {} }}", fields.collect::<String>()))?;
+        let schema = parse_message_type(&format!("message row {{ {} }}", fields.concat()))?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let output = SerializedFileWriter::new(output, Arc::new(schema), Arc::new(properties))?;
-        let buffers = columns.iter().map(|_| Buffer::default()).collect();
+        let buffers = fields.iter().map(|_| Buffer::default()).collect();
         Ok(Self { buffers, bytes: 0, output })
     }
 

@@ -5,12 +5,12 @@ mod view;
 
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::Openings;
-use plygrid_chess::pgn::{self, Leniency, PgnError};
+use plygrid_chess::pgn::{self, Leniency};
 use plygrid_chess::review::Review;
-use plygrid_model::GameKind;
+use plygrid_model::{GameKind, Reused};
 
 pub(crate) use self::view::ChessReview;
-use crate::columns::columns_of;
+use crate::columns::header;
 use crate::notation::boxed;
 use crate::{
     Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
@@ -29,12 +29,12 @@ pub(crate) const PGN: Notation = Notation {
     read_string: |text| Box::new(pgn::Reader::new(text).map(boxed)),
     restore: |text, options| {
         let raw = pgn::Reader::new(text).with_leniency(leniency(options.version)).next();
-        let raw = raw.and_then(Result::ok).ok_or_else(|| Flaw::without_line("a game is empty"))?;
+        let raw = raw.and_then(Result::ok).ok_or_else(|| Flaw::new(0, "a game is empty"))?;
         Ok(raw.parse()?.into())
     },
-    pass_through: |text| if text.is_empty() { String::new() } else { format!("{text}\n\n") },
-    move_columns: columns_of::<rows::MoveRow<'_>>,
-    game_columns: columns_of::<rows::GameRow<'_>>,
+    pass_through: pgn::pass_through,
+    move_header: header::<rows::MoveRow<'_>>,
+    game_header: header::<rows::GameRow<'_>>,
     mean_loss: ("ACPL", 0),
 };
 
@@ -56,12 +56,6 @@ impl RawGame for pgn::RawGame {
 
     fn parse(&self, _: ReadOptions) -> Result<Game, Flaw> {
         Ok(self.parse()?.into())
-    }
-}
-
-impl From<PgnError> for Flaw {
-    fn from(PgnError { line, message }: PgnError) -> Self {
-        Self { line, message }
     }
 }
 
@@ -91,7 +85,7 @@ impl RecordedGame for ChessGame {
     }
 
     fn flaws(&self) -> Flaws {
-        Flaws::new(self.pgn.fault(), self.pgn.warnings())
+        Flaws { fault: self.pgn.fault().cloned(), warnings: self.pgn.warnings().to_vec() }
     }
 
     fn has_evals(&self) -> bool {
@@ -128,6 +122,10 @@ impl RecordedGame for ChessGame {
 
     fn take_review(&mut self) -> Option<GameReview> {
         self.review.take().map(GameReview::Chess)
+    }
+
+    fn reused(&self) -> Option<Reused> {
+        Some(self.review.as_ref()?.reused)
     }
 
     fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {

@@ -4,17 +4,16 @@ use std::borrow::Cow;
 use std::io;
 
 use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview};
-use plygrid_chess::{Phase, pgn, side_to_move, to_fen};
+use plygrid_chess::{Phase, side_to_move, to_fen};
 use plygrid_model::{MoveText, Side, WhiteScore};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use shakmaty::Position;
 
 use super::ChessGame;
 use crate::columns::columns;
 use crate::flaw::PlacedFlaws;
-use crate::provenance::Analyst;
-use crate::rows::{FlawColumns, GameLabel, Grade, MoveLabel, RowWriter};
-use crate::{Provenance, Record, RecordedGame, Rows, Table};
+use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
+use crate::{Analyst, Record, RecordedGame, Rows, Table};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.
@@ -28,6 +27,16 @@ columns! {
         side: Option<Side>,
         san: Option<Cow<'a, str>>,
         uci: Option<MoveText>,
+        #[serde(flatten)]
+        assessed as "": Assessed<'a>,
+        loss: Option<f64>,
+        #[serde(flatten)]
+        grade: Grade,
+    }
+
+    /// What a move shares with a position on its own.
+    #[derive(Default, Serialize)]
+    struct Assessed<'a> {
         fen: Cow<'a, str>,
         #[serde(skip)]
         phase: &'static str,
@@ -36,9 +45,6 @@ columns! {
         eval: Option<WhiteScore>,
         best: Option<MoveText>,
         pv: &'a [MoveText],
-        loss: Option<f64>,
-        #[serde(flatten)]
-        grade: Grade,
     }
 
     #[derive(Serialize)]
@@ -77,32 +83,10 @@ columns! {
     }
 }
 
-#[derive(Serialize)]
-struct GameJson<'a> {
-    index: u64,
-    #[serde(serialize_with = "tags")]
-    tags: &'a pgn::Game,
-    #[serde(flatten)]
-    analyst: Analyst<'a>,
-    #[serde(flatten)]
-    position: Option<PositionJson<'a>>,
-    moves: Vec<Move<'a>>,
-    white: Option<Player>,
-    black: Option<Player>,
-    #[serde(flatten)]
-    flaws: PlacedFlaws,
-}
-
-#[derive(Serialize)]
-struct PositionJson<'a> {
-    fen: Cow<'a, str>,
-    eval: Option<WhiteScore>,
-    best: Option<MoveText>,
-    pv: &'a [MoveText],
-}
-
-fn tags<S: Serializer>(game: &&pgn::Game, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(game.tags())
+impl<'a> Assessed<'a> {
+    fn new(fen: impl Into<Cow<'a, str>>, eval: Option<WhiteScore>, pv: &'a [MoveText]) -> Self {
+        Self { fen: fen.into(), eval, best: pv.first().copied(), pv, ..Self::default() }
+    }
 }
 
 impl<'a> Move<'a> {
@@ -111,20 +95,11 @@ impl<'a> Move<'a> {
             ply,
             san: Some(Cow::from(&review.san)),
             uci: Some(review.uci),
-            fen: Cow::from(&review.fen),
-            eval: review.eval,
-            best: review.pv.first().copied(),
-            pv: &review.pv,
+            assessed: Assessed::new(&review.fen, review.eval, &review.pv),
             loss: Some(review.loss),
             grade: Grade { uncertain: review.uncertain, verdict: review.verdict },
             ..Self::default()
         }
-    }
-}
-
-impl From<PlayerReview> for Player {
-    fn from(PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder }: PlayerReview) -> Self {
-        Self { accuracy, acpl, inaccuracy, mistake, blunder }
     }
 }
 
@@ -141,8 +116,7 @@ impl ChessGame {
             ply,
             san: Some(played.san(&positions[ply - 1]).into()),
             uci: Some(played.uci(mainline.mode())),
-            fen: to_fen(&positions[ply]).into(),
-            eval,
+            assessed: Assessed::new(to_fen(&positions[ply]), eval, &[]),
             ..Move::default()
         });
         moves.collect()
@@ -151,17 +125,14 @@ impl ChessGame {
     /// Of a reviewed game without moves, its start.
     fn lone_position(&self) -> Option<Move<'_>> {
         let PositionReview { fen, eval, pv } = self.review.as_ref()?.position.as_ref()?;
-        Some(Move {
-            fen: fen.into(),
-            eval: *eval,
-            best: pv.first().copied(),
-            pv,
-            ..Move::default()
-        })
+        Some(Move { assessed: Assessed::new(fen, *eval, pv), ..Move::default() })
     }
 
-    pub(super) fn analyst<'a>(&self, provenance: &'a Provenance) -> Analyst<'a> {
-        provenance.analyst(self.review.as_ref().map(|review| review.reused))
+    fn player(&self, side: Side) -> Option<Player> {
+        let review = self.review.as_ref()?;
+        let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } =
+            if side == Side::White { review.white } else { review.black };
+        Some(Player { accuracy, acpl, inaccuracy, mistake, blunder })
     }
 
     /// Readers of CSV guess a column's type from its first rows, and would fail on `300+2` after
@@ -173,30 +144,21 @@ impl ChessGame {
 }
 
 impl Rows for ChessGame {
-    fn json(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+    fn json(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
         serde_json::to_vec(&GameJson {
             index: record.mark.index,
-            tags: &self.pgn,
-            analyst: self.analyst(provenance),
-            position: (self.lone_position()).map(|Move { fen, eval, best, pv, .. }| PositionJson {
-                fen,
-                eval,
-                best,
-                pv,
-            }),
+            tags: Tags::new(self.pgn.tags()),
+            conditions: (),
+            analyst,
+            position: self.lone_position().map(|start| start.assessed),
             moves: self.moves(),
-            white: self.review.as_ref().map(|review| review.white.into()),
-            black: self.review.as_ref().map(|review| review.black.into()),
+            white: self.player(Side::White),
+            black: self.player(Side::Black),
             flaws: PlacedFlaws::of(record),
         })
     }
 
-    fn rows(
-        &self,
-        record: &Record,
-        provenance: &Provenance,
-        write: RowWriter<'_>,
-    ) -> io::Result<()> {
+    fn rows(&self, record: &Record, analyst: Analyst<'_>, write: RowWriter<'_>) -> io::Result<()> {
         let tag = |name| self.pgn.tag(name);
         let [white_elo, black_elo] = self.ratings();
         let time_control = self.time_control();
@@ -214,9 +176,9 @@ impl Rows for ChessGame {
             time_control: time_control.as_deref(),
             epd: tag("EPD"),
             plies: self.ply_count(),
-            analyst: self.analyst(provenance),
-            white: self.review.as_ref().map(|review| review.white.into()),
-            black: self.review.as_ref().map(|review| review.black.into()),
+            analyst,
+            white: self.player(Side::White),
+            black: self.player(Side::Black),
             flaws: FlawColumns::of(record),
         };
         write(Table::Games, &game)?;
@@ -227,15 +189,12 @@ impl Rows for ChessGame {
         let positions: Vec<_> = mainline.positions().collect();
         let phases = Phase::of_positions(&mainline);
         let clocks: Vec<_> = self.pgn.clocks().collect();
-        for played in self.moves().into_iter().chain(self.lone_position()) {
+        for mut played in self.moves().into_iter().chain(self.lone_position()) {
             let before = played.ply.saturating_sub(1);
-            let played = Move {
-                move_number: positions[before].fullmoves().get(),
-                side: Some(side_to_move(&positions[before])),
-                phase: phases[before].name(),
-                clock: clocks.get(before).copied().flatten(),
-                ..played
-            };
+            played.move_number = positions[before].fullmoves().get();
+            played.side = Some(side_to_move(&positions[before]));
+            played.assessed.phase = phases[before].name();
+            played.assessed.clock = clocks.get(before).copied().flatten();
             let row = MoveRow { label, white_elo, black_elo, result, eco, time_control, played };
             write(Table::Moves, &row)?;
         }

@@ -10,8 +10,9 @@ use utoipa::ToSchema;
 
 use super::ChessGame;
 use crate::flaw::PlacedFlaws;
+use crate::rows::Tags;
 use crate::view::{Front, Judgement, Player, known};
-use crate::{Heading, Mistake, Performance, Provenance, Record, View};
+use crate::{Analyst, Heading, Mistake, Performance, Record, View};
 
 /// A game of chess and its analysis, with all that it takes to show them without knowing the rules.
 #[derive(Debug, Serialize, ToSchema)]
@@ -48,7 +49,7 @@ struct ChessMove {
 }
 
 impl View for ChessGame {
-    fn view(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
         let review = self.review.as_ref();
         let comments = match review {
             Some(_) => self.pgn.clone().without_analysis().comments(),
@@ -57,8 +58,8 @@ impl View for ChessGame {
         let mut comments = comments.into_iter();
         let front = Front {
             heading: self.heading(record.mark.index),
-            tags: self.pgn.tags().map(|(name, value)| (name, value.to_owned())).collect(),
-            analyst: self.analyst(provenance),
+            tags: Tags::new(self.pgn.tags()),
+            analyst,
             comment: comments.next().flatten(),
         };
         let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);

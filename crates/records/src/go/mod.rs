@@ -7,11 +7,11 @@ use plygrid_api::{GameReview, Position};
 use plygrid_chess::Phase;
 use plygrid_go::Colour;
 use plygrid_go::review::Review;
-use plygrid_go::sgf::{self, Overrides, SgfError};
-use plygrid_model::{GameKind, Side};
+use plygrid_go::sgf::{self, Overrides};
+use plygrid_model::{GameKind, Reused, Side};
 
 pub(crate) use self::view::GoReview;
-use crate::columns::columns_of;
+use crate::columns::header;
 use crate::notation::boxed;
 use crate::{
     Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
@@ -30,8 +30,8 @@ pub(crate) const SGF: Notation = Notation {
     restore: |text, options| RawGame::parse(&sgf::RawGame::new(text.to_owned()), options),
     // Text that is no tree would break the games after it for other programs, and so is left out.
     pass_through: |text| sgf::RawGame::new(text.to_owned()).rewritten().unwrap_or_default(),
-    move_columns: columns_of::<rows::MoveRow<'_>>,
-    game_columns: columns_of::<rows::GameRow<'_>>,
+    move_header: header::<rows::MoveRow<'_>>,
+    game_header: header::<rows::GameRow<'_>>,
     mean_loss: ("Loss", 1),
 };
 
@@ -52,12 +52,6 @@ impl RawGame for sgf::RawGame {
             ReaderVersion::Second => self.parse_with(options.overrides),
         };
         Ok(game?.into())
-    }
-}
-
-impl From<SgfError> for Flaw {
-    fn from(SgfError { line, message }: SgfError) -> Self {
-        Self { line, message }
     }
 }
 
@@ -102,7 +96,7 @@ impl RecordedGame for GoGame {
     }
 
     fn flaws(&self) -> Flaws {
-        Flaws::new(self.sgf.fault(), self.sgf.warnings())
+        Flaws { fault: self.sgf.fault().cloned(), warnings: self.sgf.warnings().to_vec() }
     }
 
     fn has_evals(&self) -> bool {
@@ -136,6 +130,10 @@ impl RecordedGame for GoGame {
 
     fn take_review(&mut self) -> Option<GameReview> {
         self.review.take().map(GameReview::Go)
+    }
+
+    fn reused(&self) -> Option<Reused> {
+        Some(self.review.as_ref()?.reused)
     }
 
     fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {

@@ -4,18 +4,17 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io;
 
+use plygrid_go::Colour;
 use plygrid_go::review::{self, Choice, MoveReview, PlayerReview};
-use plygrid_go::{Colour, sgf};
 use plygrid_model::{MoveText, Side};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{GoGame, side};
 use crate::columns::{Columns, Visitor, columns};
 use crate::flaw::PlacedFlaws;
-use crate::provenance::Analyst;
-use crate::rows::{FlawColumns, GameLabel, Grade, MoveLabel, RowWriter};
-use crate::{Provenance, Record, RecordedGame, Rows, Table};
+use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
+use crate::{Analyst, Record, RecordedGame, Rows, Table};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.
@@ -28,14 +27,21 @@ columns! {
         played as "move": Option<MoveText>,
         #[serde(skip)]
         phase: &'static str,
-        eval: Option<GoEval>,
-        best: Option<MoveText>,
-        pv: Cow<'static, [MoveText]>,
+        #[serde(flatten)]
+        assessed as "": Assessed,
         loss: Option<f64>,
         lead_loss: Option<f64>,
         #[serde(flatten)]
         grade: Grade,
         candidates: Vec<GoCandidate>,
+    }
+
+    /// What a move shares with a position on its own.
+    #[derive(Default, Serialize)]
+    struct Assessed {
+        eval: Option<GoEval>,
+        best: Option<MoveText>,
+        pv: Cow<'static, [MoveText]>,
     }
 
     /// From Black's view.
@@ -102,35 +108,6 @@ impl Columns for Vec<GoCandidate> {
     fn visit(_: Option<&Self>, _: &dyn Display, _: Visitor<'_>) {}
 }
 
-#[derive(Serialize)]
-struct GameJson<'a> {
-    index: u64,
-    #[serde(serialize_with = "tags")]
-    tags: &'a sgf::Game,
-    #[serde(flatten)]
-    conditions: Conditions,
-    #[serde(flatten)]
-    analyst: Analyst<'a>,
-    #[serde(flatten)]
-    position: Option<PositionJson>,
-    moves: Vec<Move>,
-    white: Option<Player>,
-    black: Option<Player>,
-    #[serde(flatten)]
-    flaws: PlacedFlaws,
-}
-
-#[derive(Serialize)]
-struct PositionJson {
-    eval: Option<GoEval>,
-    best: Option<MoveText>,
-    pv: Cow<'static, [MoveText]>,
-}
-
-fn tags<S: Serializer>(game: &&sgf::Game, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(game.tags())
-}
-
 impl GoEval {
     /// From the chance to win and the lead, as far as a file gives them.
     pub fn recorded((win, lead): (Option<f64>, Option<f64>)) -> Option<Self> {
@@ -152,13 +129,9 @@ impl From<&Choice> for GoCandidate {
 
 impl Move {
     fn assessed(colour: Colour, eval: review::Eval, pv: &[plygrid_go::Move]) -> Self {
-        Self {
-            side: Some(side(colour)),
-            eval: Some(eval.into()),
-            best: pv.first().map(|best| best.text()),
-            pv: pv.iter().map(|m| m.text()).collect(),
-            ..Self::default()
-        }
+        let pv: Cow<'_, [_]> = pv.iter().map(|m| m.text()).collect();
+        let assessed = Assessed { eval: Some(eval.into()), best: pv.first().copied(), pv };
+        Self { side: Some(side(colour)), assessed, ..Self::default() }
     }
 
     fn reviewed((ply, review): (usize, &MoveReview)) -> Self {
@@ -185,7 +158,7 @@ impl GoGame {
             ply,
             side: Some(side(colour)),
             played: Some(played.text()),
-            eval: GoEval::recorded(eval),
+            assessed: Assessed { eval: GoEval::recorded(eval), ..Assessed::default() },
             ..Move::default()
         });
         moves.collect()
@@ -195,10 +168,6 @@ impl GoGame {
     fn lone_position(&self) -> Option<Move> {
         let (eval, pv) = self.review.as_ref()?.position.as_ref()?;
         Some(Move::assessed(self.sgf.position().turn(), *eval, pv))
-    }
-
-    pub(super) fn analyst<'a>(&self, provenance: &'a Provenance) -> Analyst<'a> {
-        provenance.analyst(self.review.as_ref().map(|review| review.reused))
     }
 
     fn player(&self, colour: Colour) -> Option<Player> {
@@ -214,17 +183,13 @@ impl GoGame {
 }
 
 impl Rows for GoGame {
-    fn json(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+    fn json(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
         serde_json::to_vec(&GameJson {
             index: record.mark.index,
-            tags: &self.sgf,
+            tags: Tags::new(self.sgf.tags()),
             conditions: self.conditions(),
-            analyst: self.analyst(provenance),
-            position: (self.lone_position()).map(|Move { eval, best, pv, .. }| PositionJson {
-                eval,
-                best,
-                pv,
-            }),
+            analyst,
+            position: self.lone_position().map(|start| start.assessed),
             moves: self.moves(),
             white: self.player(Colour::White),
             black: self.player(Colour::Black),
@@ -232,12 +197,7 @@ impl Rows for GoGame {
         })
     }
 
-    fn rows(
-        &self,
-        record: &Record,
-        provenance: &Provenance,
-        write: RowWriter<'_>,
-    ) -> io::Result<()> {
+    fn rows(&self, record: &Record, analyst: Analyst<'_>, write: RowWriter<'_>) -> io::Result<()> {
         let tags = ["EV", "PC", "PW", "PB", "WR", "BR", "RE"]
             .map(|name| self.sgf.tag(name).filter(|value| !value.is_empty()));
         let [event, site, white, black, white_rank, black_rank, result] =
@@ -249,7 +209,7 @@ impl Rows for GoGame {
             result,
             conditions: self.conditions(),
             plies: self.ply_count(),
-            analyst: self.analyst(provenance),
+            analyst,
             white: self.player(Colour::White),
             black: self.player(Colour::Black),
             flaws: FlawColumns::of(record),

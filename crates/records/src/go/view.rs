@@ -13,8 +13,9 @@ use utoipa::openapi::Object;
 use super::rows::{GoCandidate, GoEval};
 use super::{GoGame, side};
 use crate::flaw::PlacedFlaws;
+use crate::rows::Tags;
 use crate::view::{Front, Judgement, Player, known};
-use crate::{Heading, Mistake, Performance, Provenance, Record, View};
+use crate::{Analyst, Heading, Mistake, Performance, Record, View};
 
 /// A game of Go and its analysis, with all that it takes to show them without knowing the rules.
 #[derive(Debug, Serialize, ToSchema)]
@@ -133,13 +134,13 @@ impl GoStep {
 
 impl View for GoGame {
     /// Scoring the last position takes a thousand playouts.
-    fn view(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>> {
+    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
         let review = self.review.as_ref();
         let mut comments = self.sgf.comments().into_iter();
         let front = Front {
             heading: self.heading(record.mark.index),
-            tags: self.sgf.tags(),
-            analyst: self.analyst(provenance),
+            tags: Tags::new(self.sgf.tags()),
+            analyst,
             comment: comments.next().flatten(),
         };
         let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);

@@ -5,17 +5,17 @@ mod tests;
 
 use plygrid_chess::Phase;
 use plygrid_model::{Side, Verdict};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::provenance::Analyst;
-use crate::{Provenance, Record};
+use crate::rows::Tags;
+use crate::{Analyst, Record};
 
 /// What is shown of a game to people. `index` is the game's place in the input.
 pub trait View {
     /// JSON with all that it takes to replay the game without knowing its rules. Without a review,
     /// it has the evaluations of the file.
-    fn view(&self, record: &Record, provenance: &Provenance) -> serde_json::Result<Vec<u8>>;
+    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>>;
 
     fn heading(&self, index: u64) -> Heading;
 
@@ -71,9 +71,8 @@ pub(crate) struct Player {
 pub(crate) struct Front<'a> {
     #[serde(flatten)]
     pub heading: Heading,
-    #[serde(serialize_with = "as_object")]
     #[schema(value_type = HashMap<String, String>)]
-    pub tags: Vec<(&'a str, String)>,
+    pub tags: Tags<'a>,
     #[serde(flatten)]
     pub analyst: Analyst<'a>,
     /// The file's, before the first move.
@@ -146,8 +145,4 @@ pub(crate) fn known(value: Option<impl AsRef<str>>) -> Option<String> {
     let value = value?;
     let value = value.as_ref().trim();
     value.contains(|c| !"?-*.".contains(c)).then(|| value.to_owned())
-}
-
-fn as_object<S: Serializer>(tags: &[(&str, String)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(tags.iter().map(|(name, value)| (name, value)))
 }

@@ -74,7 +74,7 @@ impl Delivery {
         let bytes = request.input.sources.iter().map(Source::size).sum();
         let mut extent =
             Extent { bytes, games: request.input.selection.max_games, games_before: 0 };
-        let pipeline = accepted(Pipeline::start(&backend.client, request.clone())).await?;
+        let mut pipeline = accepted(Pipeline::start(&backend.client, request)).await?;
         let provenance = pipeline.provenance();
         let Provenance { engine, effort, .. } = &provenance;
         terminal::say(format_args!("Analysing with {engine} {}: {effort}", backend.place));
@@ -87,8 +87,7 @@ impl Delivery {
                 Ok((totals, players))
             }
             Route::Disk { target, mut checkpoint, afresh } => {
-                extent.games_before =
-                    checkpoint.begin(&request, &pipeline.engine_identity(), afresh)?;
+                extent.games_before = pipeline.resume(&mut checkpoint, afresh)?;
                 if extent.games_before > 0 {
                     let games = HumanCount(extent.games_before);
                     terminal::say(format_args!("Resuming from the checkpoint, after game {games}"));

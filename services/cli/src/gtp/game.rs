@@ -84,8 +84,7 @@ pub fn load(command: &mut Command) -> Result<Position> {
         if command.peek().is_some() { command.value("a move number")? } else { usize::MAX };
     let text =
         read_to_string(&file, GameKind::Go).with_context(|| format!("cannot load file: {file}"))?;
-    let refusal =
-        |error: &sgf::SgfError| anyhow!("cannot load file: {file}:{}: {error}", error.line);
+    let refusal = |error: &sgf::Flaw| anyhow!("cannot load file: {file}:{}: {error}", error.line);
     let game = sgf::read_first(&text).map_err(|error| refusal(&error))?;
     let count = number.saturating_sub(1);
     if let Some(fault) = game.fault().filter(|_| count > game.position().moves().len()) {

@@ -118,7 +118,7 @@ fn write(
         while let Some(part) = parts.blocking_recv().context("the download was broken off")? {
             for stored in PartReader::new(part.as_slice()) {
                 let (record, outcome) = stored.and_then(StoredGame::restore)?;
-                record.warn(record.error(&outcome).as_ref());
+                record.warn(record.error(&outcome));
                 put(&record, outcome)?;
                 count += 1;
             }
