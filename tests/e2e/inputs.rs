@@ -169,6 +169,9 @@ fn utf16_needs_its_mark_or_its_name() {
     sandbox.write("in.pgn", "1. Nf3 *");
     let named = sandbox.run(&format!("analyse in.pgn {QUICK} --openings names.tsv")).output();
     assert!(named.contains("[Opening \"Réti\"]"), "{named}");
+    sandbox.write("names.tsv", b"eco\tname\tpgn\nA04\tR\xe9ti\t1. Nf3");
+    let guessed = sandbox.run(&format!("analyse in.pgn {QUICK} --openings names.tsv"));
+    guessed.exits(0).says("names.tsv:2: not UTF-8");
 }
 
 #[test]

@@ -16,8 +16,15 @@ pub fn read_text<'a>(name: &str, input: impl Read + 'a, game: GameKind) -> io::R
     if let Some(advice) = foreign::advice(name, &head) {
         return Err(io::Error::other(advice));
     }
-    // These commands have no `--encoding`, to which a doubt would point.
-    charset::decode(whole, game, None, |_, _| {}).map_err(io::Error::other)
+    // These commands have no `--encoding`, to which a doubt would point. Of SGF they take only the
+    // moves, but the names in a table of openings go into the output.
+    let mut name = (game != GameKind::Go).then(|| name.to_owned());
+    let warn = move |line, _| {
+        if let Some(name) = name.take() {
+            tracing::warn!("{name}:{line}: not UTF-8, so names may be misread; save it as UTF-8");
+        }
+    };
+    charset::decode(whole, game, None, warn).map_err(io::Error::other)
 }
 
 /// All of [`read_text`], for the file at `path`.

@@ -35,6 +35,15 @@ fn opens_next_game(text: &[u8]) -> bool {
     extent::opens_root(text) || (extent::opens_game(text) && !is_variation)
 }
 
+/// A section's game, and what follows the last parenthesis if that has no property.
+pub fn split_off_prose(section: &[u8]) -> (&[u8], &[u8]) {
+    section.split_at(match section.iter().rposition(|byte| b")[".contains(byte)) {
+        Some(last) if section[last] == b')' => last + 1,
+        Some(_) => section.len(),
+        None => 0,
+    })
+}
+
 /// The value of a section's `CA`.
 pub fn declared_charset(section: &[u8]) -> Option<&str> {
     let is_label = |bytes: &[u8]| !bytes[0].is_ascii_uppercase() && &bytes[1..] == b"CA[";

@@ -10,9 +10,8 @@ mod encoding;
 mod tests;
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 use std::iter;
-use std::mem::{self, Discriminant};
 
 use chardetng::EncodingDetector;
 use encoding_rs::UTF_8;
@@ -27,6 +26,8 @@ pub use self::encoding::{Encoding, UnknownEncoding};
 const ENOUGH_EVIDENCE: usize = 256 << 10;
 /// ISO-2022-JP uses only the bytes of ASCII, and switches to Japanese with this one.
 const ESCAPE: u8 = 0x1b;
+/// How games begin in every encoding but UTF-16.
+const NARROW_STARTS: [&[u8]; 4] = [b"[Event \"", b"(;GM[", b"(;FF[", b"(;CA["];
 const UNMARKED_UTF16: &str = "this looks like UTF-16 without a byte order mark; \
     save it as UTF-8, or give --encoding utf-16le or --encoding utf-16be";
 
@@ -39,10 +40,12 @@ pub(crate) enum Doubt {
     Lossy,
     #[error("CA says {0}, but this is also UTF-8; reading it so (--encoding {0} overrides that)")]
     AlsoUtf8(Encoding),
+    #[error("UTF-16 is joined with another encoding here, and games are lost; split the file")]
+    Joined,
 }
 
-/// The text of a file of such a `game`, or why it has none. `report` gets the first doubt of each
-/// kind, with its line.
+/// The text of a file of such a `game`, or why it has none. `report` gets each doubt once, with
+/// its first line.
 pub(crate) fn decode<'a>(
     input: impl Read + 'a,
     game: GameKind,
@@ -62,7 +65,7 @@ pub(crate) fn decode<'a>(
     if let Some(utf16) = marked.or(named).filter(Encoding::is_utf16) {
         let mut utf16 = utf16.0.new_decoder();
         Ok(Box::new(chunks.map(move |chunk| Ok(decoder.utf16(&mut utf16, &chunk?)))))
-    } else if has_zeros_between_letters(head) {
+    } else if starts_as_unmarked_utf16(head) {
         Err(UNMARKED_UTF16)
     } else if game == GameKind::Go {
         Ok(Box::new(sgf::sections(chunks).map(move |game| Ok(decoder.sgf(&game?)))))
@@ -72,8 +75,13 @@ pub(crate) fn decode<'a>(
 }
 
 /// It only chooses a message: such a file is valid UTF-8, and nothing tells its byte order.
-fn has_zeros_between_letters(head: &[u8]) -> bool {
-    let mut start = head[..head.len().min(1024)].windows(6);
+fn starts_as_unmarked_utf16(head: &[u8]) -> bool {
+    let before_any_mark = head.split(|&byte| byte == 0xff).next().unwrap_or_default();
+    has_zeros_between_letters(before_any_mark)
+}
+
+fn has_zeros_between_letters(bytes: &[u8]) -> bool {
+    let mut start = bytes[..bytes.len().min(1024)].windows(6);
     start.any(|bytes| matches!(bytes, [b' '..=b'~', 0, b' '..=b'~', 0, b' '..=b'~', 0]))
 }
 
@@ -83,7 +91,7 @@ struct Decoder<F> {
     detector: Option<(Box<EncodingDetector>, usize)>,
     /// The line on which the next piece starts.
     line: u64,
-    reported: Vec<Discriminant<Doubt>>,
+    reported: Vec<Doubt>,
     report: F,
 }
 
@@ -94,6 +102,20 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
         if is_lossy {
             self.doubt(Doubt::Lossy, text.split('\u{fffd}').next().unwrap_or_default());
         }
+        if NARROW_STARTS.iter().any(|start| memchr::memmem::find(chunk, start).is_some()) {
+            self.doubt(Doubt::Joined, &text);
+        }
+        self.line += count_lines(&text);
+        text
+    }
+
+    /// Ends a piece that was not read as UTF-16, and so should have none.
+    fn finish(&mut self, text: String) -> String {
+        if let Some(zero) = memchr::memchr(0, text.as_bytes())
+            && has_zeros_between_letters(&text.as_bytes()[zero..])
+        {
+            self.doubt(Doubt::Joined, &text[..zero]);
+        }
         self.line += count_lines(&text);
         text
     }
@@ -102,11 +124,11 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
     fn lines(&mut self, lines: &[u8]) -> String {
         let parts = lines.split_inclusive(|&byte| matches!(byte, b'\n' | b'\r'));
         let text = as_utf8(lines).map_or_else(|| self.mixed(parts, self.named), str::to_owned);
-        self.line += count_lines(&text);
-        text
+        self.finish(text)
     }
 
-    fn sgf(&mut self, game: &[u8]) -> String {
+    fn sgf(&mut self, section: &[u8]) -> String {
+        let (game, prose) = sgf::split_off_prose(section);
         // As `CA` itself could be read, the game is not in UTF-16, whatever that says.
         let declared =
             || sgf::declared_charset(game)?.parse().ok().filter(|ca: &Encoding| !ca.is_utf16());
@@ -116,8 +138,8 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
             Some(text) => self.utf8_or_declared(text, declared()),
             None => self.mixed(iter::once(game), self.named.or_else(declared)),
         };
-        self.line += count_lines(&text);
-        text
+        // Nobody reads the prose, which may be in any encoding, or be the next file's mark.
+        self.finish(text + &String::from_utf8_lossy(prose))
     }
 
     /// Programs convert a game to UTF-8 and leave its `CA` as it was. But a short Chinese or Korean
@@ -173,8 +195,8 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
 
     /// `before` is the text of the piece at hand, up to the place of the doubt.
     fn doubt(&mut self, doubt: Doubt, before: &str) {
-        if !self.reported.contains(&mem::discriminant(&doubt)) {
-            self.reported.push(mem::discriminant(&doubt));
+        if !self.reported.contains(&doubt) {
+            self.reported.push(doubt);
             (self.report)(self.line + count_lines(before), doubt);
         }
     }

@@ -1,3 +1,5 @@
+use std::io;
+
 use encoding_rs::{BIG5, EUC_KR, GBK, ISO_2022_JP, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use plygrid_model::GameKind::{Chess, Go};
 
@@ -107,7 +109,8 @@ fn each_game_without_a_label_is_guessed_by_itself() {
     let japanese = "(;C[これは黒の中押し勝ちです。十];B[aa])\n";
     let russian = "(;C[Чёрные выиграли эту партию];B[aa])";
     let file = [encode(SHIFT_JIS, japanese), encode(WINDOWS_1251, russian)].concat();
-    let doubts = vec![(1, Doubt::Guessed(Encoding(SHIFT_JIS)))];
+    let doubts =
+        vec![(1, Doubt::Guessed(Encoding(SHIFT_JIS))), (2, Doubt::Guessed(Encoding(WINDOWS_1251)))];
     assert_eq!(read(&file, Go, ""), (format!("{japanese}{russian}"), doubts));
 }
 
@@ -119,6 +122,24 @@ fn a_game_that_fits_both_utf8_and_its_label_is_reported_and_the_user_decides() {
     let by_chance = "(;CA[EUC-CN]PB[目])";
     assert_eq!(read(&encode(GBK, by_chance), Go, "").1, doubts);
     assert_eq!(read(&encode(GBK, by_chance), Go, "gbk"), (by_chance.to_owned(), vec![]));
+}
+
+#[test]
+fn what_stands_between_games_does_not_change_how_they_are_read() {
+    let (chinese, korean) = ("(;CA[GB2312]PB[古力])\n", "\u{feff}(;GM[1]PB[이세돌])\n");
+    let file = [encode(GBK, chinese), korean.into(), b"Gr\xfc\xdfe".to_vec()].concat();
+    assert_eq!(read(&file, Go, ""), (format!("{chinese}{korean}Gr\u{fffd}\u{fffd}e"), vec![]));
+}
+
+#[test]
+fn utf16_that_is_joined_with_other_text_is_reported() {
+    for (game, text) in [(Chess, "[Event \"?\"] 1. e4 *\n"), (Go, "(;GM[1];B[aa])\n")] {
+        let wide = utf16(&format!("\u{feff}{text}"), u16::to_le_bytes);
+        for file in [[text.as_bytes(), &wide], [&wide[..], text.as_bytes()]] {
+            let (read, doubts) = read(&file.concat(), game, "");
+            assert!(read.starts_with(text) && doubts.contains(&(2, Doubt::Joined)), "{doubts:?}");
+        }
+    }
 }
 
 #[test]
