@@ -12,7 +12,7 @@ use plygrid_testkit::{RedisServer, S3Server, free_port, wait_until};
 use serde_json::Value;
 
 use crate::flawed_games::{FLAWED, assert_is_reported};
-use crate::harness::{Ended, FAMOUS, Process, Sandbox};
+use crate::harness::{Ended, FAMOUS, Process, Sandbox, padding};
 
 const WORK: &str = "--engine builtin --nodes 1000 --cache off";
 
@@ -138,7 +138,7 @@ fn analysis_starts_during_an_upload_that_can_be_resumed() {
     let cluster = Cluster::new();
     let _server = cluster.serve("");
     let games = cluster.sandbox.read("in.pgn");
-    let input = format!("{games}{}{FAMOUS}", "\n".repeat(9 << 20));
+    let input = format!("{games}{}{FAMOUS}", padding(9 << 20));
     let upload = |bytes: &str| {
         let args =
             format!("job submit - {WORK} --key k --part-games 2 --server {}", cluster.address);

@@ -18,6 +18,13 @@ pub fn famous_and_flush() -> String {
     format!("{FAMOUS}{}", "\n".repeat(1 << 17))
 }
 
+/// So many bytes of blank lines, which are long because an unoptimised reader is slow with many.
+pub fn padding(bytes: usize) -> String {
+    let mut lines = format!("{:999}\n", "").repeat(bytes / 1000);
+    lines += &"\n".repeat(bytes % 1000);
+    lines
+}
+
 pub struct Sandbox {
     dir: TempDir,
     processes: AtomicU32,

@@ -4,7 +4,7 @@ use plygrid_testkit::{RedisServer, wait_until};
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::harness::{FAMOUS, Sandbox};
+use crate::harness::{FAMOUS, Sandbox, padding};
 
 fn start(redis: &RedisServer) -> Server {
     Server::start(&format!("--redis {} --cache off --storage store", redis.url()))
@@ -19,7 +19,7 @@ fn a_job_of_several_chunks_gives_what_the_command_writes() {
     let redis = RedisServer::start();
     let server = start(&redis);
     // The cut between two chunks falls within a game.
-    let blank = "\n".repeat((4 << 20) - 1000);
+    let blank = padding((4 << 20) - 1000);
     server.sandbox.write("games.pgn", format!("{blank}{FAMOUS}"));
     let submit = "/api/jobs?nodes=500&name=games.pgn&key=k";
     let job = server.json(submit, "--data-binary @games.pgn");
@@ -75,7 +75,7 @@ fn a_job_is_paused_resumed_and_cancelled() {
 fn a_broken_upload_is_cancelled_unless_a_key_can_take_it_up() {
     let redis = RedisServer::start();
     let server = start(&redis);
-    server.sandbox.write("games.pgn", format!("{FAMOUS}{}{FAMOUS}", "\n".repeat(12 << 20)));
+    server.sandbox.write("games.pgn", format!("{FAMOUS}{}{FAMOUS}", padding(12 << 20)));
     let jobs = || server.json("/api/jobs", "")["jobs"].as_array().unwrap().clone();
     let break_off = |query: &str, name: &str| {
         let _client = server.spawn(

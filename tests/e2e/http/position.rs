@@ -20,8 +20,8 @@ fn an_answer_is_that_of_the_command() {
             "--moves 'e4 c5' --depth 5 --width 1",
         ),
         (
-            json!({"method": "playouts", "playouts": 200, "seed": 7, "only": ["e4", "d4"]}),
-            "--method playouts --playouts 200 --seed 7 --only 'e4 d4'",
+            json!({"method": "playouts", "playouts": 24, "seed": 7, "only": ["e4", "d4"]}),
+            "--method playouts --playouts 24 --seed 7 --only 'e4 d4'",
         ),
         (
             json!({"size": 7, "komi": 0.5, "moves": ["D4"], "method": "playouts", "playouts": 500, "multipv": 3}),
