@@ -5,7 +5,7 @@ use std::ops::Range;
 use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
-use plygrid_model::{Effort, EngineId, GameKind, Limit, Reuse, Skill};
+use plygrid_model::{Capability, Effort, EngineId, GameKind, Limit, Reuse};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa::openapi::{Object, ObjectBuilder};
@@ -67,8 +67,8 @@ impl BatchSettings {
         Self { limit, is_default_limit: false, ..self.clone() }
     }
 
-    pub fn skill(&self) -> Skill {
-        self.game.skill()
+    pub fn capability(&self) -> Capability {
+        self.game.capability()
     }
 
     /// About how many slots a usual game can keep busy: a tree search is a task for each position,

@@ -4,7 +4,7 @@
 use std::num::NonZero;
 
 use plygrid_games::{ChessGame, Illegal, Position};
-use plygrid_model::{GameKind, Limit, Method, MoveText, Policy, Skill};
+use plygrid_model::{Capability, GameKind, Limit, Method, MoveText, Policy};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -80,10 +80,10 @@ impl PositionQuery {
     }
 
     /// What an engine must be able to do for it.
-    pub fn skill(&self) -> Skill {
+    pub fn capability(&self) -> Capability {
         let game = self.position.kind();
         let is_usual = self.method == game.usual_method() && self.policy == Policy::Guided;
-        if is_usual { game.skill() } else { Skill::Builtin }
+        if is_usual { game.capability() } else { Capability::Builtin }
     }
 }
 

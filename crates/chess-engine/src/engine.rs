@@ -10,7 +10,9 @@ use shakmaty::Chess;
 
 use crate::Judge;
 use crate::board::{Board, Move};
-use crate::search::{Budget, Funds, History, Memory, Path, Picker, Searcher, Shared, Wanted};
+use crate::search::{
+    Budget, History, Memory, Path, Picker, Searcher, Shared, SharedLimits, Wanted,
+};
 use crate::table::Table;
 
 const MAX_THREADS: usize = 256;
@@ -76,7 +78,7 @@ impl Engine {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Option<Evaluation> {
-        let funds = Funds::new(request.limit, stop);
+        let limits = SharedLimits::new(request.limit, stop);
         let mut board = Board::new(request.anchor);
         let mut path = Path::new(&board);
         for m in request.moves.iter().copied().filter_map(Move::from_shakmaty) {
@@ -91,14 +93,14 @@ impl Engine {
             let shared =
                 Shared { table: &self.table, tables: self.tables.as_deref(), judge: &self.judge };
             let (memory, others) = self.memories.split_first_mut()?;
-            let mut searcher = Searcher::new(shared, memory, Budget::leader(&funds), path);
+            let mut searcher = Searcher::new(shared, memory, Budget::leader(&limits), path);
             let mut root = searcher.root(board, &only, request.lines)?;
             let first = searcher.begin(&mut root);
             report(&first);
             searcher.start_followers(scope, &root, others, max_depth);
             Some(searcher.deepen(&mut root, first, max_depth, report))
         })?;
-        Some(Evaluation { nodes: funds.nodes(), ..found })
+        Some(Evaluation { nodes: limits.nodes(), ..found })
     }
 }
 

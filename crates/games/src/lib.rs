@@ -11,7 +11,7 @@ use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
 use plygrid_chess::Mainline;
-use plygrid_model::{Ending, GameKind, MoveText, Policy, Transit};
+use plygrid_model::{EncodedPosition, Ending, GameKind, MoveText, Policy};
 use plygrid_search::tictactoe::Grid;
 
 pub use self::chess::ChessGame;
@@ -143,17 +143,17 @@ impl From<plygrid_go::Position> for Position {
     }
 }
 
-impl From<&Position> for Transit {
+impl From<&Position> for EncodedPosition {
     fn from(position: &Position) -> Self {
         Self { game: position.kind(), text: position.encode() }
     }
 }
 
-impl TryFrom<&Transit> for Position {
+impl TryFrom<&EncodedPosition> for Position {
     type Error = Illegal;
 
-    fn try_from(transit: &Transit) -> Result<Self, Illegal> {
-        Self::decode(transit.game, &transit.text)
+    fn try_from(encoded: &EncodedPosition) -> Result<Self, Illegal> {
+        Self::decode(encoded.game, &encoded.text)
     }
 }
 
@@ -175,7 +175,7 @@ mod tests {
         for position in [go.into(), chess.into(), Position::TicTacToe("x...o...x".parse().unwrap())]
         {
             assert_eq!(
-                Position::try_from(&Transit::from(&position)).unwrap().cache_key(),
+                Position::try_from(&EncodedPosition::from(&position)).unwrap().cache_key(),
                 position.cache_key()
             );
         }

@@ -121,11 +121,11 @@ impl Capabilities {
         }
     }
 
-    pub fn has(self, skill: Skill) -> bool {
-        match skill {
-            Skill::ChessSearch => self.chess_search,
-            Skill::GoSearch => self.go_search,
-            Skill::Builtin => self.playouts,
+    pub fn has(self, capability: Capability) -> bool {
+        match capability {
+            Capability::ChessSearch => self.chess_search,
+            Capability::GoSearch => self.go_search,
+            Capability::Builtin => self.playouts,
         }
     }
 }
@@ -149,14 +149,14 @@ impl Preference {
 
 /// What a request needs an engine to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Skill {
+pub enum Capability {
     ChessSearch,
     GoSearch,
     /// Also minimax and tic-tac-toe, which come with them.
     Builtin,
 }
 
-impl Skill {
+impl Capability {
     /// Completes `stockfish cannot ...`.
     pub fn describe(self) -> &'static str {
         match self {

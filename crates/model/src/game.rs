@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::Skill;
+use crate::Capability;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -20,7 +20,7 @@ struct Facts {
     sides: [&'static str; 2],
     has_points: bool,
     methods: &'static [Method],
-    skill: Skill,
+    capability: Capability,
 }
 
 impl GameKind {
@@ -34,7 +34,7 @@ impl GameKind {
                 sides: ["white", "black"],
                 has_points: false,
                 methods: &[Method::Search, Method::Playouts],
-                skill: Skill::ChessSearch,
+                capability: Capability::ChessSearch,
             },
             Self::Go => Facts {
                 name: "go",
@@ -42,7 +42,7 @@ impl GameKind {
                 sides: ["black", "white"],
                 has_points: true,
                 methods: &[Method::Mcts, Method::Playouts],
-                skill: Skill::GoSearch,
+                capability: Capability::GoSearch,
             },
             Self::TicTacToe => Facts {
                 name: "tictactoe",
@@ -50,7 +50,7 @@ impl GameKind {
                 sides: ["x", "o"],
                 has_points: false,
                 methods: &[Method::Search, Method::Playouts, Method::Mcts],
-                skill: Skill::Builtin,
+                capability: Capability::Builtin,
             },
         }
     }
@@ -94,8 +94,8 @@ impl GameKind {
     }
 
     /// What an engine needs for the usual method.
-    pub fn skill(self) -> Skill {
-        self.facts().skill
+    pub fn capability(self) -> Capability {
+        self.facts().capability
     }
 }
 

@@ -14,7 +14,7 @@ mod statistics;
 mod task;
 mod verdict;
 
-pub use engine::{Capabilities, EngineId, EngineInfo, Preference, Skill};
+pub use engine::{Capabilities, Capability, EngineId, EngineInfo, Preference};
 pub use evaluation::{Evaluation, Line};
 pub use flaw::Flaw;
 pub use game::{Ending, GameKind, Method};
@@ -23,6 +23,6 @@ pub use notation::{InvalidMoveText, MoveText};
 pub use score::{Score, Side, WhiteScore};
 pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
 pub use task::{
-    ChessPosition, Found, Growth, Policy, Search, SearchStep, Share, TaskId, Transit, Work,
+    ChessPosition, EncodedPosition, Found, Growth, Policy, Search, SearchStep, Share, TaskId, Work,
 };
 pub use verdict::Verdict;

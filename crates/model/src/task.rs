@@ -50,7 +50,7 @@ pub enum Work {
     /// Search one position on all of the slot's threads, and report on the way.
     Share(ChessPosition, Share),
     /// A short piece of work on a position of any game, on one thread.
-    Step(Transit, SearchStep),
+    Step(EncodedPosition, SearchStep),
 }
 
 /// What a slot answers.
@@ -77,7 +77,7 @@ impl Found {
 
 /// A position of any game, as text that only that game can read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Transit {
+pub struct EncodedPosition {
     pub game: GameKind,
     pub text: String,
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Counts, Found, GameKind, MoveText, Policy, SearchStep, Statistics, Tally,
-    Transit, Work,
+    Branch, Candidate, Counts, EncodedPosition, Found, GameKind, MoveText, Policy, SearchStep,
+    Statistics, Tally, Work,
 };
 use plygrid_plan::{Flat, Planner, Sampling, SlotKey, Trees};
 
@@ -34,7 +34,7 @@ fn play(step: &SearchStep) -> Found {
 }
 
 fn sampling(total: u64) -> Sampling {
-    let position = Transit { game: GameKind::Go, text: String::new() };
+    let position = EncodedPosition { game: GameKind::Go, text: String::new() };
     Sampling { position, seed: 0, policy: Policy::Guided, total }
 }
 

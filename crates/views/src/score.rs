@@ -1,6 +1,6 @@
 //! A Go game's result, dead stones and territory.
 
-use plygrid_go::score::{Group, Owners, Score, Status, Survey, flood, margin};
+use plygrid_go::score::{Group, LifeAndDeath, Owners, Score, Status, flood, margin};
 use plygrid_go::{Point, Position};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -30,7 +30,7 @@ impl Flood {
 #[derive(Debug)]
 pub struct Report<'a> {
     pub position: &'a Position,
-    pub survey: Survey,
+    pub life: LifeAndDeath,
     /// With all stones, and without the dead ones.
     pub floods: [Flood; 2],
     /// `count`, `estimate` or `flood`.
@@ -44,11 +44,11 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(position: &'a Position, playouts: u32, seed: u64) -> Self {
-        let Score { survey, is_count, owners, margin } = Score::new(position, playouts, seed);
-        let dead = survey.stones(Status::Dead);
+        let Score { life, is_count, owners, margin } = Score::new(position, playouts, seed);
+        let dead = life.stones(Status::Dead);
         let floods = [Flood::new(position, &[]), Flood::new(position, &dead)];
-        let (basis, ownership) = (if is_count { "count" } else { "estimate" }, *survey.ownership());
-        Self { position, survey, floods, basis, margin, dead, ownership, counted: owners }
+        let (basis, ownership) = (if is_count { "count" } else { "estimate" }, *life.ownership());
+        Self { position, life, floods, basis, margin, dead, ownership, counted: owners }
     }
 
     /// The same game, judged by a flood.
@@ -73,17 +73,17 @@ impl<'a> Report<'a> {
         };
         let [all_stones, without_dead] = self.floods.clone();
         ScoreJson {
-            alive: names(&self.survey.stones(Status::Unconditional)),
+            alive: names(&self.life.stones(Status::Unconditional)),
             basis: self.basis,
             dead: names(&self.dead),
             flood: Floods { all_stones, without_dead },
-            groups: self.survey.groups().iter().map(group).collect(),
+            groups: self.life.groups().iter().map(group).collect(),
             komi: self.position.setup().komi.points(),
             margin: self.margin,
             ownership: ownership.chunks(board.width().into()).map(Vec::from).collect(),
             result: result(self.margin),
             rules: self.position.setup().rules.name(),
-            seki: names(&self.survey.stones(Status::Seki)),
+            seki: names(&self.life.stones(Status::Seki)),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use plygrid_api::{Address, Client};
 use plygrid_coordinator::Coordinator;
 use plygrid_drivers::Installed;
-use plygrid_model::Skill;
+use plygrid_model::Capability;
 use plygrid_worker::{Capacity, Worker};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -45,10 +45,10 @@ pub struct Backend {
 }
 
 impl BackendFlags {
-    pub async fn connect(&self, layout: Layout, skill: Skill) -> anyhow::Result<Backend> {
+    pub async fn connect(&self, layout: Layout, capability: Capability) -> anyhow::Result<Backend> {
         match &self.server {
             Some(address) => self.remote(address).await,
-            None => self.local(layout, skill).await,
+            None => self.local(layout, capability).await,
         }
     }
 
@@ -68,13 +68,13 @@ impl BackendFlags {
         })
     }
 
-    async fn local(&self, layout: Layout, skill: Skill) -> anyhow::Result<Backend> {
+    async fn local(&self, layout: Layout, capability: Capability) -> anyhow::Result<Backend> {
         self.client.refuse()?;
         if self.slots.is_zero() {
             return Err(usage("--slots 0 leaves nobody to search"));
         }
         let location = self.cache.store.location()?;
-        let engine = self.slots.install(&self.engine, skill).await?;
+        let engine = self.slots.install(&self.engine, capability).await?;
         let capacity = self.slots.capacity(layout, std::slice::from_ref(&engine));
         let shutdown = CancellationToken::new();
         let coordinator = Coordinator::start(self.cache.open(&location).await, shutdown.clone());

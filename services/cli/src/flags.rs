@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use plygrid_cache::{Cache, Location, RedisUrl};
 use plygrid_drivers::{Installed, KataGoFiles, Settings};
-use plygrid_model::{Limit, Nodes, Skill};
+use plygrid_model::{Capability, Limit, Nodes};
 use plygrid_worker::Capacity;
 use serde::de::{self, DeserializeOwned, IntoDeserializer};
 
@@ -163,11 +163,11 @@ impl SlotFlags {
         ])
     }
 
-    /// Finds and inspects an engine. `auto` is the best installed that has the `skill`.
-    pub async fn install(&self, choice: &str, skill: Skill) -> anyhow::Result<Installed> {
-        let choice = match (choice, skill) {
-            ("auto", Skill::GoSearch) if self.katago_model.is_some() => "katago",
-            ("auto", Skill::GoSearch | Skill::Builtin) => "builtin",
+    /// Finds and inspects an engine. `auto` is the best installed that has the `capability`.
+    pub async fn install(&self, choice: &str, capability: Capability) -> anyhow::Result<Installed> {
+        let choice = match (choice, capability) {
+            ("auto", Capability::GoSearch) if self.katago_model.is_some() => "katago",
+            ("auto", Capability::GoSearch | Capability::Builtin) => "builtin",
             _ => choice,
         };
         self.find(choice, self.engine_option.clone()).await

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use plygrid_games::draw_go_board;
-use plygrid_go::score::{Group, Survey};
+use plygrid_go::score::{Group, LifeAndDeath};
 use plygrid_go::{Board, Colour, Point};
 use plygrid_views::score::{Flood, Report, result};
 
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, env = "PLYGRID_REMOVE_DEAD")]
     remove_dead: bool,
     /// The playouts that judge life and death
-    #[arg(long, value_name = "N", default_value_t = Survey::PLAYOUTS)]
+    #[arg(long, value_name = "N", default_value_t = LifeAndDeath::PLAYOUTS)]
     #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
     playouts: u32,
     /// The same seed gives the same answer
@@ -81,7 +81,7 @@ fn text(report: &Report) -> String {
         "X Black, O White; x, o dead; + Black's point, - White's\n".to_owned(),
         format!("{:<7}{:<7}{:>6}  {:<14}{:>5}", "Group", "Colour", "Stones", "Status", "Eyes"),
     ];
-    let mut groups: Vec<_> = report.survey.groups().iter().collect();
+    let mut groups: Vec<_> = report.life.groups().iter().collect();
     groups.sort_by_key(|group| (group.colour as u8, std::cmp::Reverse(group.stones.len())));
     lines.extend(groups.into_iter().map(|Group { colour, stones, status, eyes }| {
         let (first, colour, status) = (stones[0], format!("{colour:?}"), status.name());

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use plygrid_chess::Root;
 use plygrid_drivers::{Driver, EngineError, Installed, Query};
-use plygrid_model::{Limit, Skill};
+use plygrid_model::{Capability, Limit};
 
 /// How long an engine that does not work is left alone before it is tried again.
 const REST: Duration = Duration::from_secs(1);
@@ -70,7 +70,7 @@ impl Engine {
 
     fn try_out(&mut self, stop: &AtomicBool) -> Result<(), EngineError> {
         self.driver().clear()?;
-        if self.installed.info().capabilities.has(Skill::ChessSearch) {
+        if self.installed.info().capabilities.has(Capability::ChessSearch) {
             let start = Root::new(Default::default());
             self.driver().search(&Query::best(&start, Limit::nodes(1)), stop, &mut |_| {})?;
         }

@@ -118,5 +118,22 @@ pub(crate) fn strings(moves: &[MoveText]) -> Vec<String> {
     moves.iter().map(|text| text.as_str().to_owned()).collect()
 }
 
+/// One string instead of one for each move: tasks and their results are most of all traffic.
+fn spaced(moves: &[MoveText]) -> String {
+    let mut text = Vec::with_capacity(6 * moves.len());
+    for m in moves {
+        text.extend_from_slice(m.as_bytes());
+        text.push(b' ');
+    }
+    text.pop();
+    String::from_utf8(text).expect("move text is ASCII")
+}
+
+/// Reads what [`spaced`] wrote of a line, which has at least one move.
+fn line(field: &str, text: &str) -> Result<Vec<MoveText>, InvalidField> {
+    let pv = move_texts(field, text.split_ascii_whitespace())?;
+    if pv.is_empty() { Err(InvalidField::missing(field)) } else { Ok(pv) }
+}
+
 #[cfg(test)]
 mod tests;

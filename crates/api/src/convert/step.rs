@@ -1,17 +1,16 @@
 //! Conversions for steps and their answers, between coordinator and workers.
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Found, GameKind, Growth, Policy, SearchStep, Solution,
-    Statistics, Transit,
+    Branch, Candidate, Code, Counts, EncodedPosition, Found, GameKind, Growth, Policy, SearchStep,
+    Solution, Statistics,
 };
 
 use super::update::value;
-use super::worker::{line, spaced};
-use super::{InvalidField, move_texts, try_each};
+use super::{InvalidField, line, move_texts, spaced, try_each};
 use crate::v1;
 use crate::v1::probe::Kind;
 
-pub(super) fn encode(position: &Transit, step: &SearchStep) -> v1::Probe {
+pub(super) fn encode(position: &EncodedPosition, step: &SearchStep) -> v1::Probe {
     let kind = match *step {
         SearchStep::Playouts { seed, ref batches, .. } => {
             let batches = batches.iter().map(|(m, numbers)| v1::PlayoutBatch {
@@ -40,7 +39,7 @@ pub(super) fn encode(position: &Transit, step: &SearchStep) -> v1::Probe {
     }
 }
 
-pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidField> {
+pub(super) fn decode(sent: v1::Probe) -> Result<(EncodedPosition, SearchStep), InvalidField> {
     let game = GameKind::from_name(&sent.game);
     let game = game.ok_or_else(|| InvalidField::new("game", "it is unknown"))?;
     let policy = Policy::new(sent.uniform);
@@ -64,7 +63,7 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(Transit, SearchStep), InvalidFi
             SearchStep::Solve { first: one_move(&r#move)?, depth, pruning }
         }
     };
-    Ok((Transit { game, text: sent.position }, step))
+    Ok((EncodedPosition { game, text: sent.position }, step))
 }
 
 impl From<&Branch> for v1::Branch {

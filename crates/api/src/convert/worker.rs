@@ -1,29 +1,12 @@
 //! Conversions for what passes between coordinator and workers.
 
 use plygrid_model::{
-    Capabilities, ChessPosition, EngineId, EngineInfo, Evaluation, Line, MoveText, Nodes,
-    Preference, Search, Share, Work,
+    Capabilities, ChessPosition, EngineId, EngineInfo, Evaluation, Line, Nodes, Preference, Search,
+    Share, Work,
 };
 
-use super::{InvalidField, move_texts, score, step, try_each};
+use super::{InvalidField, line, move_texts, score, spaced, step, try_each};
 use crate::v1;
-
-/// One string instead of one for each move: tasks and their results are most of all traffic.
-pub(super) fn spaced(moves: &[MoveText]) -> String {
-    let mut text = Vec::with_capacity(6 * moves.len());
-    for m in moves {
-        text.extend_from_slice(m.as_bytes());
-        text.push(b' ');
-    }
-    text.pop();
-    String::from_utf8(text).expect("move text is ASCII")
-}
-
-/// Reads what [`spaced`] wrote of a line, which has at least one move.
-pub(super) fn line(field: &str, text: &str) -> Result<Vec<MoveText>, InvalidField> {
-    let pv = move_texts(field, text.split_ascii_whitespace())?;
-    if pv.is_empty() { Err(InvalidField::missing(field)) } else { Ok(pv) }
-}
 
 impl From<&EngineInfo> for v1::Engine {
     fn from(info: &EngineInfo) -> Self {

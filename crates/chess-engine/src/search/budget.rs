@@ -10,7 +10,7 @@ use plygrid_model::{Limit, Nodes};
 const INTERVAL: u64 = 512;
 
 /// The limits that all threads of a search share.
-pub struct Funds<'a> {
+pub struct SharedLimits<'a> {
     max_nodes: u64,
     deadline: Option<Instant>,
     stop: &'a AtomicBool,
@@ -21,7 +21,7 @@ pub struct Funds<'a> {
     counted: AtomicU64,
 }
 
-impl<'a> Funds<'a> {
+impl<'a> SharedLimits<'a> {
     pub fn new(limit: Limit, stop: &'a AtomicBool) -> Self {
         Self {
             max_nodes: limit.nodes.map_or(u64::MAX, |nodes| nodes.0),
@@ -45,10 +45,10 @@ impl<'a> Funds<'a> {
     }
 }
 
-/// One thread's draw on the [`Funds`]. Nodes are granted before they are searched, so that threads
+/// One thread's draw on the [`SharedLimits`]. Nodes are granted before they are searched, so that threads
 /// together never pass the limit.
 pub struct Budget<'a> {
-    funds: &'a Funds<'a>,
+    limits: &'a SharedLimits<'a>,
     /// Whether the whole search ends with this thread's.
     leads: bool,
     grant: u64,
@@ -62,9 +62,9 @@ pub struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     /// Nothing ends the leader's search until [`Self::enforce`] is first called.
-    pub fn leader(funds: &'a Funds<'a>) -> Self {
+    pub fn leader(limits: &'a SharedLimits<'a>) -> Self {
         Self {
-            funds,
+            limits,
             leads: true,
             grant: 0,
             used: 0,
@@ -79,7 +79,7 @@ impl<'a> Budget<'a> {
     }
 
     pub fn nodes(&self) -> Nodes {
-        self.funds.nodes() + Nodes(self.used)
+        self.limits.nodes() + Nodes(self.used)
     }
 
     /// Once this is true, the values that the search returns mean nothing.
@@ -106,12 +106,12 @@ impl<'a> Budget<'a> {
     #[cold]
     pub fn enforce(&mut self) {
         let is_paused = self.pause.is_some_and(|pause| self.nodes() >= pause);
-        let (funds, held, used) = (self.funds, self.grant, std::mem::take(&mut self.used));
-        let wanted = if self.spent || is_paused || funds.have_ended() { 0 } else { INTERVAL };
-        funds.counted.fetch_add(used, Relaxed);
-        funds.granted.update(Relaxed, Relaxed, |granted| {
+        let (limits, held, used) = (self.limits, self.grant, std::mem::take(&mut self.used));
+        let wanted = if self.spent || is_paused || limits.have_ended() { 0 } else { INTERVAL };
+        limits.counted.fetch_add(used, Relaxed);
+        limits.granted.update(Relaxed, Relaxed, |granted| {
             let settled = granted - held + used;
-            self.grant = wanted.min(funds.max_nodes.saturating_sub(settled));
+            self.grant = wanted.min(limits.max_nodes.saturating_sub(settled));
             settled + self.grant
         });
         (self.next_look, self.spent) = (self.grant, self.grant == 0);
@@ -120,7 +120,7 @@ impl<'a> Budget<'a> {
 
 impl Drop for Budget<'_> {
     fn drop(&mut self) {
-        self.funds.counted.fetch_add(self.used, Relaxed);
-        self.funds.closed.fetch_or(self.leads, Relaxed);
+        self.limits.counted.fetch_add(self.used, Relaxed);
+        self.limits.closed.fetch_or(self.leads, Relaxed);
     }
 }

@@ -22,7 +22,7 @@ use crate::board::{Board, Move, Threats};
 use crate::network::Stack;
 use crate::table::{Bound, Entry, Table};
 use crate::value::{DRAW, MAX_PLY, Value, distance, is_proven, mated_at};
-pub use budget::{Budget, Funds};
+pub use budget::{Budget, SharedLimits};
 use corrections::Corrections;
 pub use history::History;
 use history::{Landing, Setting};

@@ -11,7 +11,7 @@ use plygrid_chess::{Ply, move_text};
 use plygrid_model::{Evaluation, Limit, Line, Nodes, Score};
 use shakmaty::Position;
 
-use super::inspection::Abilities;
+use super::inspection::UciSupport;
 use super::search::{Outcome, go};
 use super::session::Session;
 use crate::{Fault, Query};
@@ -25,7 +25,7 @@ type Report<'a> = &'a mut dyn FnMut(&Evaluation);
 /// `query.only` lists every candidate. Returns `None` if stopped with nothing found.
 pub fn answer(
     session: &mut Session,
-    abilities: Abilities,
+    support: UciSupport,
     query: &Query,
     stop: &AtomicBool,
     report: Report,
@@ -36,8 +36,8 @@ pub fn answer(
     let listed = Query { lines, ..*query };
     let direct = Query { only: if restricted { query.only } else { &[] }, ..listed };
 
-    if lines <= abilities.max_lines && (abilities.searchmoves || !restricted) {
-        let found = if query.limit.nodes.is_none() || abilities.nodes {
+    if lines <= support.max_lines && (support.searchmoves || !restricted) {
+        let found = if query.limit.nodes.is_none() || support.nodes {
             scored(session, &direct, halt, report).map(|outcome| outcome.evaluation)
         } else {
             deepen(query.limit, halt, report, |depth, halt| {

@@ -7,7 +7,7 @@ use plygrid_chess::{Root, parse_fen};
 use plygrid_model::{EngineId, Limit, Nodes};
 use shakmaty::CastlingMode;
 
-use super::inspection::Abilities;
+use super::inspection::UciSupport;
 use super::lc0;
 use super::search::follow;
 use super::session::{Launch, Session};
@@ -45,12 +45,12 @@ struct Sample {
 pub fn take(
     launch: &Launch,
     session: Session,
-    abilities: Abilities,
+    support: UciSupport,
 ) -> Result<(Fingerprint, Session), EngineError> {
     if session.is_lc0 {
         return of_lc0(launch, session);
     }
-    let limit = if abilities.nodes { Limit::nodes(NODES) } else { Limit::depth(DEPTH) };
+    let limit = if support.nodes { Limit::nodes(NODES) } else { Limit::depth(DEPTH) };
     let search_twice = |session: &mut Session| {
         let (first, second) = (sample(session, limit)?, sample(session, limit)?);
         // An engine that does not repeat itself would get a new identity at every start.
@@ -60,7 +60,7 @@ pub fn take(
     let mut plain = launch.clone();
     plain.settings.options.retain(|(name, _)| !WEAKENING.contains(&&*name.trim().to_lowercase()));
     // One that overran a trial's nodes was stopped by the clock, and may remember how far it got.
-    if abilities.nodes && plain.settings == launch.settings {
+    if support.nodes && plain.settings == launch.settings {
         return launch.attempt(session, search_twice);
     }
     // Two hash tables might not fit into memory.

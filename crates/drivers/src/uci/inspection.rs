@@ -26,7 +26,7 @@ const RETENTIVE: [&str; 1] = ["Ethereal "];
 type Trial<'a> = &'a dyn Fn(&mut Session) -> Result<bool, Fault>;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Abilities {
+pub struct UciSupport {
     pub nodes: bool,
     pub searchmoves: bool,
     /// The most lines that one search finds.
@@ -37,7 +37,7 @@ pub struct Abilities {
 }
 
 /// Returns what the engine can do, and its process.
-pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
+pub fn run(launch: &Launch) -> Result<(UciSupport, Session), EngineError> {
     let mut session = Session::start(launch)?;
     let start = Root::new(Chess::default());
     // One that cannot score the starting position is of no use, whatever else it honours.
@@ -64,7 +64,7 @@ pub fn run(launch: &Launch) -> Result<(Abilities, Session), EngineError> {
     let [nodes, searchmoves, multipv, chess960] = passed;
     let forgets = !RETENTIVE.iter().any(|name| session.title.starts_with(name));
     let max_lines = if multipv { session.options.most(MULTIPV) } else { 1 };
-    Ok((Abilities { nodes, searchmoves, max_lines, chess960, forgets }, session))
+    Ok((UciSupport { nodes, searchmoves, max_lines, chess960, forgets }, session))
 }
 
 fn search(session: &mut Session, query: &Query) -> Result<Evaluation, Fault> {

@@ -23,7 +23,7 @@ use std::time::SystemTime;
 use plygrid_model::{Capabilities, EngineInfo, Evaluation, Preference};
 
 use self::fingerprint::Fingerprint;
-use self::inspection::Abilities;
+use self::inspection::UciSupport;
 use self::session::{Launch, Session};
 use crate::{Driver, EngineError, Fault, Query, Settings};
 
@@ -32,7 +32,7 @@ use crate::{Driver, EngineError, Fault, Query, Settings};
 pub struct UciEngine {
     launch: Launch,
     info: EngineInfo,
-    abilities: Abilities,
+    support: UciSupport,
     fingerprint: Fingerprint,
     /// When the program's file was last written, as of the inspection.
     modified: Option<SystemTime>,
@@ -44,8 +44,8 @@ impl UciEngine {
     pub fn inspect(program: PathBuf, settings: &Settings) -> Result<Self, EngineError> {
         let launch = Launch::new(program, settings.clone());
         let modified = modified(&launch.program);
-        let (abilities, session) = inspection::run(&launch)?;
-        let (fingerprint, session) = fingerprint::take(&launch, session, abilities)?;
+        let (support, session) = inspection::run(&launch)?;
+        let (fingerprint, session) = fingerprint::take(&launch, session, support)?;
         let ((), session) = launch.attempt(session, Session::new_game)?;
         let preference = Preference::of(&launch.name);
         let info = EngineInfo {
@@ -57,13 +57,13 @@ impl UciEngine {
                 preference,
                 ..Capabilities::default()
             },
-            chess960: abilities.chess960,
-            searchmoves: abilities.searchmoves,
-            multipv: abilities.max_lines > 1,
+            chess960: support.chess960,
+            searchmoves: support.searchmoves,
+            multipv: support.max_lines > 1,
         };
-        tracing::debug!(engine = %info.id, ?abilities, ?fingerprint, "inspected");
-        let spare = Mutex::new(abilities.forgets.then_some(session));
-        Ok(Self { launch, info, abilities, fingerprint, modified, spare })
+        tracing::debug!(engine = %info.id, ?support, ?fingerprint, "inspected");
+        let spare = Mutex::new(support.forgets.then_some(session));
+        Ok(Self { launch, info, support, fingerprint, modified, spare })
     }
 
     pub fn info(&self) -> &EngineInfo {
@@ -90,7 +90,7 @@ impl UciEngine {
         if modified(&self.launch.program) == self.modified {
             return Ok(session);
         }
-        let (found, session) = fingerprint::take(&self.launch, session, self.abilities)?;
+        let (found, session) = fingerprint::take(&self.launch, session, self.support)?;
         if found.text != self.fingerprint.text {
             let [was, now] = [&self.fingerprint, &found]
                 .map(|fingerprint| self.info.id.with_fingerprint(&fingerprint.text).to_string());
@@ -138,7 +138,7 @@ impl Driver for UciDriver {
     }
 
     fn clear(&mut self) -> Result<(), EngineError> {
-        if !self.engine.abilities.forgets {
+        if !self.engine.support.forgets {
             self.session.take_if(|session| session.has_searched);
         }
         self.with_session(Session::new_game)
@@ -150,11 +150,11 @@ impl Driver for UciDriver {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Evaluation),
     ) -> Result<Evaluation, EngineError> {
-        let abilities = self.engine.abilities;
-        if query.root.castling_mode().is_chess960() && !abilities.chess960 {
+        let support = self.engine.support;
+        if query.root.castling_mode().is_chess960() && !support.chess960 {
             return Err(EngineError::NoChess960 { engine: self.engine.info.name.clone() });
         }
-        self.with_session(|session| emulate::answer(session, abilities, query, stop, report))?
+        self.with_session(|session| emulate::answer(session, support, query, stop, report))?
             .ok_or(EngineError::Stopped)
     }
 }

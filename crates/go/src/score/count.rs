@@ -1,6 +1,6 @@
 //! The result, by area or by territory.
 
-use super::Survey;
+use super::LifeAndDeath;
 use crate::{Colour, PointMap, Position};
 
 /// Whose each point is, stones included: from -1 for White to 1 for Black.
@@ -23,7 +23,7 @@ pub fn margin(position: &Position, owners: &Owners) -> f64 {
 /// A game's result, or its likely result.
 #[derive(Clone, Debug)]
 pub struct Score {
-    pub survey: Survey,
+    pub life: LifeAndDeath,
     /// Whether the borders were counted. If not, the margin is the mean of the playouts.
     pub is_count: bool,
     /// What was counted.
@@ -35,12 +35,12 @@ pub struct Score {
 impl Score {
     /// Counts a game that both sides have passed in or that is settled, and estimates any other.
     pub fn new(position: &Position, playouts: u32, seed: u64) -> Self {
-        let survey = Survey::new(position.board(), playouts, seed);
-        let is_count = position.passes() >= 2 || survey.is_settled();
+        let life = LifeAndDeath::new(position.board(), playouts, seed);
+        let is_count = position.passes() >= 2 || life.is_settled();
         let owners =
-            if is_count { survey.territory(position.setup().rules) } else { *survey.ownership() };
+            if is_count { life.territory(position.setup().rules) } else { *life.ownership() };
         // An estimate claims no more than a count could show.
         let margin = (2.0 * margin(position, &owners)).round() / 2.0 + 0.0;
-        Self { survey, is_count, owners, margin }
+        Self { life, is_count, owners, margin }
     }
 }

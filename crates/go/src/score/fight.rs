@@ -4,7 +4,7 @@ use plygrid_model::{Code, MoveText};
 use plygrid_search::{Game, Prior, Rng, Tree};
 
 use super::regions::around;
-use super::{Group, Status, Survey};
+use super::{Group, LifeAndDeath, Status};
 use crate::point::CELLS;
 use crate::{Board, Colour, Move, Point, PointMap};
 
@@ -111,11 +111,16 @@ fn zone(board: &Board, stones: &[Point], region: &[Point]) -> PointMap<bool> {
 }
 
 /// The stones that die in most playouts, but which a search cannot kill.
-pub(super) fn reprieved(board: &Board, survey: &Survey, playouts: u32, seed: u64) -> Vec<Point> {
-    let ownership = survey.ownership();
+pub(super) fn reprieved(
+    board: &Board,
+    life: &LifeAndDeath,
+    playouts: u32,
+    seed: u64,
+) -> Vec<Point> {
+    let ownership = life.ownership();
     let own = |group: &Group| f64::from(group.colour.sign()) * ownership[group.stones[0]];
     let is_doubtful = |group: &&Group| group.status == Status::Dead && own(group) > DOUBTFUL_ABOVE;
-    let mut doubtful: Vec<_> = survey.groups().iter().filter(is_doubtful).collect();
+    let mut doubtful: Vec<_> = life.groups().iter().filter(is_doubtful).collect();
     doubtful.sort_by_key(|group| group.stones.len());
     let (regions, mut saved) = (board.regions(|at| ownership[at].abs() < CERTAIN), Vec::new());
     for _ in 0..MOST_FIGHTS {

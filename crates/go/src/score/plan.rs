@@ -1,7 +1,7 @@
 //! Which moves are still worth playing, and so when to pass.
 
 use super::regions::around;
-use super::{Status, Survey, margin};
+use super::{LifeAndDeath, Status, margin};
 use crate::{Move, Point, Position, Rules};
 
 /// The ownership from which territory needs no defence and offers no hope.
@@ -27,20 +27,21 @@ impl Plan {
         if !was_passed_to && 4 * board.empty_count > 3 * area {
             return Self { moves, may_pass: false, is_settled: false };
         }
-        let survey = if was_passed_to { Survey::new } else { Survey::quick }(board, playouts, 0);
-        let (is_settled, sign) = (survey.is_settled(), f64::from(turn.sign()));
-        let mut prey = survey.stones(Status::Dead);
+        let life =
+            if was_passed_to { LifeAndDeath::new } else { LifeAndDeath::quick }(board, playouts, 0);
+        let (is_settled, sign) = (life.is_settled(), f64::from(turn.sign()));
+        let mut prey = life.stones(Status::Dead);
         prey.retain(|&stone| capture_dead && board.stone(stone) != Some(turn));
-        let is_won = sign * margin(position, &survey.territory(rules)) > 0.0;
+        let is_won = sign * margin(position, &life.territory(rules)) > 0.0;
         if was_passed_to && is_settled && is_won && prey.is_empty() {
             return Self { moves: Vec::new(), may_pass: true, is_settled };
         }
 
-        let territory = survey.territory(Rules::Chinese);
+        let territory = life.territory(Rules::Chinese);
         let is_firm = |point: Point, side: f64| {
             let mut near = point.neighbours().into_iter().chain([point]);
             territory[point] == side
-                && near.all(|at| !board.contains(at) || side * survey.ownership()[at] >= FIRM)
+                && near.all(|at| !board.contains(at) || side * life.ownership()[at] >= FIRM)
         };
         let is_wasted = |point: Point| {
             (is_settled || rules == Rules::Japanese) && is_firm(point, sign)

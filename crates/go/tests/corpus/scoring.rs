@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use plygrid_go::score::{Score, Survey, flood, pass_alive};
+use plygrid_go::score::{LifeAndDeath, Score, flood, pass_alive};
 use plygrid_go::{Board, Colour, Point, Position, Rules, sgf};
 use plygrid_testkit::corpus;
 use serde_json::Value;
@@ -40,7 +40,7 @@ fn the_margin_is_exact_in_at_least_172_of_182_games() {
     let entries: Vec<Value> = index.lines().map(|line| line.parse().unwrap()).collect();
     let is_exact = |entry: &&Value| {
         let position = game(&format!("games/{}", entry["file"].as_str().unwrap()));
-        let score = Score::new(&position, Survey::PLAYOUTS, 0);
+        let score = Score::new(&position, LifeAndDeath::PLAYOUTS, 0);
         if entry["margin"] != score.margin {
             println!("{}: {} for {}", entry["file"], score.margin, entry["margin"]);
         }
@@ -61,9 +61,9 @@ fn at_least_29_of_31_autoscore_boards_are_right() {
     let is_right = |name: &str| {
         let case = json(&format!("autoscore/{name}"));
         let board = board(&case["board"]);
-        let survey = Survey::new(&board, Survey::PLAYOUTS, 0);
+        let life = LifeAndDeath::new(&board, LifeAndDeath::PLAYOUTS, 0);
         let rules = if case["rules"] == "japanese" { Rules::Japanese } else { Rules::Chinese };
-        let owners = survey.territory(rules);
+        let owners = life.territory(rules);
         let is_wrong = |&(point, owner): &(Point, char)| match owner {
             'B' => owners[point] != 1.0,
             'W' => owners[point] != -1.0,

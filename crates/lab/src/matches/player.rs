@@ -26,7 +26,7 @@ const REFUSAL: &str = "setoption ignored";
 const MATE: i32 = 30_000;
 
 /// A line that is no report of a search, when it came, and the last score before it.
-struct Said {
+struct TimedLine {
     line: String,
     at: Instant,
     score: Option<i32>,
@@ -37,7 +37,7 @@ pub struct Player {
     /// As its options set them.
     pub threads: usize,
     input: ChildStdin,
-    output: Receiver<Said>,
+    output: Receiver<TimedLine>,
     _process: Running,
 }
 
@@ -76,7 +76,7 @@ impl Player {
                     continue;
                 }
                 let score = score.take_if(|_| !is_info);
-                if sender.send(Said { line, at: Instant::now(), score }).is_err() {
+                if sender.send(TimedLine { line, at: Instant::now(), score }).is_err() {
                     break;
                 }
             }
@@ -124,7 +124,7 @@ impl Player {
     /// `order` ends in a `go`. Without a `time`, only a hang is not waited for.
     pub fn think(&mut self, order: &str, time: Option<Duration>) -> Result<Reply> {
         let start = Instant::now();
-        let Said { line, at, score } =
+        let TimedLine { line, at, score } =
             self.ask(order, "bestmove", time.unwrap_or_default() + PATIENCE, |_| {})?;
         let best = line.split_whitespace().nth(1).unwrap_or_default().to_owned();
         Ok(Reply { best, score, time: at.saturating_duration_since(start) })
@@ -136,7 +136,7 @@ impl Player {
         answer: &str,
         time: Duration,
         mut other: impl FnMut(&str),
-    ) -> Result<Said> {
+    ) -> Result<TimedLine> {
         let deadline = Instant::now() + time;
         self.input.write_all(format!("{order}\n").as_bytes()).context("it has crashed")?;
         loop {

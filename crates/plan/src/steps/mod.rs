@@ -6,7 +6,7 @@ mod trees;
 
 use std::time::Duration;
 
-use plygrid_model::{Policy, Transit};
+use plygrid_model::{EncodedPosition, Policy};
 
 pub use self::flat::Flat;
 pub use self::solver::Solver;
@@ -18,7 +18,7 @@ const STEP_TIME: Duration = Duration::from_millis(100);
 /// Which playouts a Monte Carlo method plays.
 #[derive(Clone, Debug)]
 pub struct Sampling {
-    pub position: Transit,
+    pub position: EncodedPosition,
     pub seed: u64,
     pub policy: Policy,
     /// Over all slots.

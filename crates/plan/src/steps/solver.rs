@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use plygrid_model::{Found, MoveText, Nodes, SearchStep, Solution, Transit, Value, Work};
+use plygrid_model::{EncodedPosition, Found, MoveText, Nodes, SearchStep, Solution, Value, Work};
 
 use crate::{Planner, SlotKey};
 
 #[derive(Debug)]
 pub struct Solver {
-    position: Transit,
+    position: EncodedPosition,
     depth: u32,
     pruning: bool,
     waiting: Vec<MoveText>,
@@ -19,7 +19,7 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn new(position: Transit, moves: Vec<MoveText>, depth: u32, pruning: bool) -> Self {
+    pub fn new(position: EncodedPosition, moves: Vec<MoveText>, depth: u32, pruning: bool) -> Self {
         Self {
             position,
             depth,

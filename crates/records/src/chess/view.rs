@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::ChessGame;
 use crate::flaw::PlacedFlaws;
 use crate::rows::Tags;
-use crate::view::{Front, Judgement, Player, known};
+use crate::view::{Judgement, Player, ViewHeader, known};
 use crate::{Analyst, Heading, Mistake, Performance, Record, View};
 
 /// A game of chess and its analysis, with all that it takes to show them without knowing the rules.
@@ -20,7 +20,7 @@ pub(crate) struct ChessReview<'a> {
     #[schema(schema_with = game_schema)]
     game: &'static str,
     #[serde(flatten)]
-    front: Front<'a>,
+    header: ViewHeader<'a>,
     chess960: bool,
     start: Diagram,
     /// Of the start.
@@ -56,7 +56,7 @@ impl View for ChessGame {
             None => self.pgn.comments(),
         };
         let mut comments = comments.into_iter();
-        let front = Front {
+        let header = ViewHeader {
             heading: self.heading(record.mark.index),
             tags: Tags::new(self.pgn.tags()),
             analyst,
@@ -82,7 +82,7 @@ impl View for ChessGame {
         let alone = review.and_then(|review| review.position.as_ref());
         serde_json::to_vec(&ChessReview {
             game: GameKind::Chess.name(),
-            front,
+            header,
             chess960: mainline.mode().is_chess960(),
             start: Diagram::of(start),
             eval: alone.map_or(reviewed(0).map(|first| first.before), |alone| alone.eval),

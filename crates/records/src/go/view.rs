@@ -1,7 +1,7 @@
 //! A game of Go as the web page and the report show it.
 
 use plygrid_go::review::{MoveReview, PlayerReview};
-use plygrid_go::score::Survey;
+use plygrid_go::score::LifeAndDeath;
 use plygrid_go::{Colour, Move, Position, Rules, Setup};
 use plygrid_model::{GameKind, Side};
 use plygrid_views::schema::one_of;
@@ -14,7 +14,7 @@ use super::rows::{GoCandidate, GoEval};
 use super::{GoGame, side};
 use crate::flaw::PlacedFlaws;
 use crate::rows::Tags;
-use crate::view::{Front, Judgement, Player, known};
+use crate::view::{Judgement, Player, ViewHeader, known};
 use crate::{Analyst, Heading, Mistake, Performance, Record, View};
 
 /// A game of Go and its analysis, with all that it takes to show them without knowing the rules.
@@ -23,7 +23,7 @@ pub(crate) struct GoReview<'a> {
     #[schema(schema_with = game_schema)]
     game: &'static str,
     #[serde(flatten)]
-    front: Front<'a>,
+    header: ViewHeader<'a>,
     setup: GoSetup,
     /// Of the start.
     eval: Option<GoEval>,
@@ -137,7 +137,7 @@ impl View for GoGame {
     fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
         let review = self.review.as_ref();
         let mut comments = self.sgf.comments().into_iter();
-        let front = Front {
+        let header = ViewHeader {
             heading: self.heading(record.mark.index),
             tags: Tags::new(self.sgf.tags()),
             analyst,
@@ -177,12 +177,12 @@ impl View for GoGame {
         let start = alone.map(|(eval, _)| *eval).or(reviewed(0).map(|first| first.before));
         serde_json::to_vec(&GoReview {
             game: GameKind::Go.name(),
-            front,
+            header,
             setup: GoSetup::of(end.setup()),
             eval: review.map_or(GoEval::recorded(self.sgf.start_eval()), |_| start.map(Into::into)),
             line: alone.map(|(_, line)| GoStep::along(end, end.turn(), line)).unwrap_or_default(),
             moves: moves.collect(),
-            score: score::Report::new(end, Survey::PLAYOUTS, 0).json(),
+            score: score::Report::new(end, LifeAndDeath::PLAYOUTS, 0).json(),
             flaws: PlacedFlaws::of(record),
         })
     }

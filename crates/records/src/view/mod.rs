@@ -68,7 +68,7 @@ pub(crate) struct Player {
 /// What the reviews of all kinds of game have.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Review)]
-pub(crate) struct Front<'a> {
+pub(crate) struct ViewHeader<'a> {
     #[serde(flatten)]
     pub heading: Heading,
     #[schema(value_type = HashMap<String, String>)]

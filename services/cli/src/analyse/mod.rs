@@ -49,7 +49,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         args.output.open(game, &input.sources, cache_file)?;
     let delivery = Delivery::prepare(destination, options, args.restart)?;
 
-    let connecting = args.backend.connect(Layout::ManySlots, settings.skill());
+    let connecting = args.backend.connect(Layout::ManySlots, settings.capability());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };

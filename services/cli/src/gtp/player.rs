@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use plygrid_api::PositionQuery;
-use plygrid_go::score::{Plan, Survey};
+use plygrid_go::score::{LifeAndDeath, Plan};
 use plygrid_go::{Move, Position};
 use plygrid_model::{Candidate, Limit};
 use tokio::time::timeout;
@@ -91,9 +91,10 @@ impl Player {
     }
 }
 
-/// A pass is answered by a full survey, unless that would take much of the time.
+/// A pass is answered by a full study of life and death, unless that would take much of the time.
 fn survey_playouts(position: &Position, time: Option<Duration>) -> u32 {
-    let wanted = if position.passes() > 0 { Survey::PLAYOUTS } else { Survey::PLAYOUTS / 5 };
+    let wanted =
+        if position.passes() > 0 { LifeAndDeath::PLAYOUTS } else { LifeAndDeath::PLAYOUTS / 5 };
     // A playout takes about a microsecond for each point, and fights add several times as many.
     let each = 8 * position.board().points().count() as u128;
     let affordable = time.map_or(u128::MAX, |time| time.as_micros() / each);

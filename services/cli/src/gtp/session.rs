@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 use plygrid_games::draw_go_board;
-use plygrid_go::score::{Score, Status, Survey};
+use plygrid_go::score::{LifeAndDeath, Score, Status};
 use plygrid_go::{Colour, Komi, Move, Position};
 use tokio::sync::mpsc::Receiver;
 
@@ -172,7 +172,7 @@ impl Session {
 
     /// With a fixed seed, so that the score, the status lists and `plygrid score` agree.
     fn score(&self) -> Score {
-        Score::new(&self.position, Survey::PLAYOUTS, 0)
+        Score::new(&self.position, LifeAndDeath::PLAYOUTS, 0)
     }
 
     fn status_list(&self, command: &mut Command) -> Result<String> {
@@ -182,8 +182,8 @@ impl Session {
             "seki" => Some(&[Status::Seki][..]),
             _ => None,
         })?;
-        let survey = self.score().survey;
-        let groups = survey.groups().iter().filter(|group| wanted.contains(&group.status));
+        let life = self.score().life;
+        let groups = life.groups().iter().filter(|group| wanted.contains(&group.status));
         Ok(list(groups.map(|group| list(&group.stones, " ")), "\n"))
     }
 }

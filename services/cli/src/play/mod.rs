@@ -61,7 +61,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let mut game = args.new_game()?;
     let interrupted = signals::shutdown_token()?;
     // Several threads in one slot would make the game depend on their timing.
-    let connecting = args.backend.connect(Layout::ManySlots, plygrid_model::Skill::ChessSearch);
+    let connecting =
+        args.backend.connect(Layout::ManySlots, plygrid_model::Capability::ChessSearch);
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };

@@ -32,7 +32,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let is_best_move = query.chess_search().is_some() && query.lines <= 1;
     let layout = if is_best_move { Layout::OneSlot } else { Layout::ManySlots };
     let interrupted = signals::shutdown_token()?;
-    let connecting = args.backend.connect(layout, query.skill());
+    let connecting = args.backend.connect(layout, query.capability());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };

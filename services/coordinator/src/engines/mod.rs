@@ -9,7 +9,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use plygrid_cache::Cache;
 use plygrid_chess::Root;
-use plygrid_model::{Capabilities, EngineId, EngineInfo, Skill};
+use plygrid_model::{Capabilities, Capability, EngineId, EngineInfo};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -37,7 +37,7 @@ pub(crate) struct Engines {
 
 /// Why there is no engine for a request.
 #[derive(Debug)]
-pub(crate) struct Absence {
+pub(crate) struct MissingEngine {
     wanted: Wanted,
     pub message: String,
     /// Whether a pool may bring it.
@@ -67,22 +67,23 @@ impl Engines {
     /// offer instead.
     pub async fn choose(
         &self,
-        skill: Skill,
+        capability: Capability,
         name: &str,
         identity: Option<&EngineId>,
         deadline: Option<Instant>,
     ) -> Result<EngineInfo> {
-        self.check_has(skill, name)?;
+        self.check_has(capability, name)?;
         let started = Instant::now();
         let deadline = deadline.and_then(|deadline| deadline.checked_sub(DEADLINE_MARGIN));
         let mut offers = self.offers.clone();
         let mut _demand = None;
         loop {
             let has_no_worker = offers.borrow_and_update().is_empty();
-            let Absence { wanted, message, is_expected } = match self.find(skill, name, identity) {
-                Ok(engine) => return Ok(engine),
-                Err(absence) => absence,
-            };
+            let MissingEngine { wanted, message, is_expected } =
+                match self.find(capability, name, identity) {
+                    Ok(engine) => return Ok(engine),
+                    Err(missing) => missing,
+                };
             let patience = match (is_expected, has_no_worker) {
                 (true, _) => POOL_START,
                 (false, true) => FIRST_WORKER,
@@ -100,36 +101,41 @@ impl Engines {
         }
     }
 
-    /// Fails if the engine of this name lacks the `skill`, whichever worker brings it.
-    pub fn check_has(&self, skill: Skill, name: &str) -> Result<()> {
-        if name == "auto" || self.pools.capabilities(name).has(skill) {
+    /// Fails if the engine of this name lacks the `capability`, whichever worker brings it.
+    pub fn check_has(&self, capability: Capability, name: &str) -> Result<()> {
+        if name == "auto" || self.pools.capabilities(name).has(capability) {
             return Ok(());
         }
-        let cause = format!("the engine {name} cannot {}", skill.describe());
+        let cause = format!("the engine {name} cannot {}", capability.describe());
         Err(Error::new(ErrorKind::Precondition, cause))
     }
 
     /// Like [`Self::choose`], without the wait.
     pub fn find(
         &self,
-        skill: Skill,
+        capability: Capability,
         name: &str,
         identity: Option<&EngineId>,
-    ) -> Result<EngineInfo, Absence> {
-        let wanted = self.wanted(skill, name, identity);
-        let picked = pick(&self.offers.borrow(), skill, &wanted.name, identity);
+    ) -> Result<EngineInfo, MissingEngine> {
+        let wanted = self.wanted(capability, name, identity);
+        let picked = pick(&self.offers.borrow(), capability, &wanted.name, identity);
         picked.map_err(|message| match self.pools.may_bring(&wanted) {
             Some(pool) => {
                 let message = format!("no worker of the pool {pool} has come yet");
-                Absence { wanted, message, is_expected: true }
+                MissingEngine { wanted, message, is_expected: true }
             }
-            None => Absence { wanted, message, is_expected: false },
+            None => MissingEngine { wanted, message, is_expected: false },
         })
     }
 
     /// What a request means. `auto` must not depend on which pools happen to be up.
-    pub fn wanted(&self, skill: Skill, name: &str, identity: Option<&EngineId>) -> Wanted {
-        self.pools.resolve(skill, name, identity, &self.offers.borrow())
+    pub fn wanted(
+        &self,
+        capability: Capability,
+        name: &str,
+        identity: Option<&EngineId>,
+    ) -> Wanted {
+        self.pools.resolve(capability, name, identity, &self.offers.borrow())
     }
 
     /// Every engine that a worker has offered, in the order in which `auto` would take them.
@@ -174,13 +180,13 @@ pub(crate) fn check_can_play(engine: &EngineInfo, root: &Root) -> Result<(), Str
 /// Among versions of one engine, the one with the most slots wins.
 fn pick(
     offers: &[Offer],
-    skill: Skill,
+    capability: Capability,
     name: &str,
     identity: Option<&EngineId>,
 ) -> Result<EngineInfo, String> {
     let wanted = |offer: &&Offer| match identity {
         Some(pinned) => offer.engine.id.continues(pinned),
-        None if !offer.engine.capabilities.has(skill) => false,
+        None if !offer.engine.capabilities.has(capability) => false,
         None => name == "auto" || offer.engine.name.eq_ignore_ascii_case(name),
     };
     let chosen = offers
@@ -194,7 +200,7 @@ fn pick(
         return Err("no worker is connected; start one with `plygrid worker --server URL`".into());
     }
     let wanted = match identity.map_or(name, EngineId::as_str) {
-        "auto" => format!("an engine that can {}", skill.describe()),
+        "auto" => format!("an engine that can {}", capability.describe()),
         name => format!("the engine {name:?}"),
     };
     let describe = |Offer { engine, .. }: &Offer| {
@@ -221,22 +227,22 @@ mod tests {
     #[test]
     fn auto_prefers_the_stockfish_with_most_slots() {
         let offers = offers(&[("builtin", "P", 9), ("stockfish", "15", 1), ("stockfish", "17", 2)]);
-        assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "17");
-        assert_eq!(pick(&offers, Skill::ChessSearch, "builtin", None).unwrap().title, "P");
+        assert_eq!(pick(&offers, Capability::ChessSearch, "auto", None).unwrap().title, "17");
+        assert_eq!(pick(&offers, Capability::ChessSearch, "builtin", None).unwrap().title, "P");
     }
 
     #[test]
     fn an_engine_is_chosen_by_what_it_announces_and_not_by_its_name() {
         let mut offers = offers(&[("builtin", "P", 9), ("leela", "L", 1)]);
         offers[1].engine.capabilities = Capabilities { go_search: true, ..Default::default() };
-        assert_eq!(pick(&offers, Skill::GoSearch, "auto", None).unwrap().title, "L");
-        assert_eq!(pick(&offers, Skill::ChessSearch, "auto", None).unwrap().title, "P");
+        assert_eq!(pick(&offers, Capability::GoSearch, "auto", None).unwrap().title, "L");
+        assert_eq!(pick(&offers, Capability::ChessSearch, "auto", None).unwrap().title, "P");
     }
 
     #[test]
     fn an_unknown_engine_is_answered_with_the_offer() {
         assert_eq!(
-            pick(&offers(&[("builtin", "plygrid 1", 1)]), Skill::ChessSearch, "lc0", None)
+            pick(&offers(&[("builtin", "plygrid 1", 1)]), Capability::ChessSearch, "lc0", None)
                 .unwrap_err(),
             "no worker offers the engine \"lc0\"; on offer: builtin (plygrid 1)"
         );

@@ -58,7 +58,8 @@ fn scopes() -> Object {
 ))]
 pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Reply {
     let engines = services.context.engines.options().into_iter().map(|engine| {
-        let games = GameKind::ALL.into_iter().filter(|game| engine.capabilities.has(game.skill()));
+        let games =
+            GameKind::ALL.into_iter().filter(|game| engine.capabilities.has(game.capability()));
         OfferedEngine { games: games.collect(), name: engine.name, title: engine.title }
     });
     let caps = Caps {

@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use plygrid_api::{ChessFields, GoFields};
-use plygrid_go::score::Survey;
+use plygrid_go::score::LifeAndDeath;
 use plygrid_views::board::Board;
 use plygrid_views::explanation::{self, Explanation};
 use plygrid_views::score::{Report, ScoreJson};
@@ -37,7 +37,7 @@ pub(super) async fn score(State(context): State<Context>, Json(fields): Json<GoF
     let turn = context.limits.counting.take().await;
     let counting = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        reply::json(&Report::new(&position, Survey::PLAYOUTS, 0).json())
+        reply::json(&Report::new(&position, LifeAndDeath::PLAYOUTS, 0).json())
     });
     Ok(counting.await?)
 }

@@ -132,7 +132,8 @@ async fn pinned_engine(job: &Job) -> Result<EngineLabel> {
     if !job.files.has(files::ENGINE).await? {
         let settings = job.settings();
         let (name, identity) = (&settings.engine, settings.identity.as_ref());
-        let chosen = job.context().engines.choose(settings.skill(), name, identity, None).await?;
+        let chosen =
+            job.context().engines.choose(settings.capability(), name, identity, None).await?;
         job.files.create(files::ENGINE, EngineLabel::from(&chosen).encode()).await?;
     }
     job.files.require(files::ENGINE).await

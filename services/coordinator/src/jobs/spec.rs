@@ -56,7 +56,7 @@ impl JobSpec {
             let message = format!("{engine} is a path; name an engine that the workers offer");
             return Err(Error::new(ErrorKind::Precondition, message));
         }
-        engines.check_has(self.batch.settings.skill(), engine)
+        engines.check_has(self.batch.settings.capability(), engine)
     }
 }
 

@@ -116,7 +116,7 @@ impl Job {
             let known = status.size.map_or(cut, |size| size.games);
             let begun: u64 = memory.under_way.values().map(|part| part.begun()).sum();
             SlotDemand {
-                engine: engines.wanted(settings.skill(), name, identity),
+                engine: engines.wanted(settings.capability(), name, identity),
                 slots: known.saturating_sub(status.games_done + begun) * settings.tasks_in_a_game(),
             }
         });
@@ -124,7 +124,7 @@ impl Job {
         let is_starved = memory.under_way.is_empty() && self.is_upload_stalled();
         let obstacle = unreadable
             .or_else(|| is_starved.then(|| STALLED_UPLOAD.to_owned()))
-            .or_else(|| Some(engines.find(settings.skill(), name, identity).err()?.message))
+            .or_else(|| Some(engines.find(settings.capability(), name, identity).err()?.message))
             .or_else(|| memory.errors.values().next().cloned());
         if let Some(reason) = obstacle.filter(|_| status.state != JobState::Paused) {
             (status.state, status.reason) = (JobState::Paused, reason);

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use plygrid_api::PoolStatus;
-use plygrid_model::{Capabilities, EngineId, EngineInfo, Skill};
+use plygrid_model::{Capabilities, Capability, EngineId, EngineInfo};
 
 use self::ledger::Ledger;
 use crate::scheduler::{Census, Offer, WorkerSpec};
@@ -84,7 +84,7 @@ impl Pools {
     /// What a request means. `auto` must not depend on which pools happen to be up.
     pub fn resolve(
         &self,
-        skill: Skill,
+        capability: Capability,
         name: &str,
         identity: Option<&EngineId>,
         offers: &[Offer],
@@ -97,7 +97,7 @@ impl Pools {
                 ledger
                     .expected_engines()
                     .chain(offered)
-                    .filter(|name| ledger.capabilities(name).has(skill))
+                    .filter(|name| ledger.capabilities(name).has(capability))
                     .min_by_key(|name| ledger.capabilities(name).preference)
                     .unwrap_or(name)
             }

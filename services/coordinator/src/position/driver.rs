@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use plygrid_model::{EngineInfo, Found, Skill};
+use plygrid_model::{Capability, EngineInfo, Found};
 use plygrid_plan::{Planner, TaskLength};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -133,8 +133,8 @@ async fn engine_gone(context: &Context, engine: &EngineInfo) -> Error {
             .await
             .is_err()
         {
-            let found = context.engines.find(Skill::Builtin, &engine.name, Some(id));
-            let is_expected = found.is_err_and(|absence| absence.is_expected);
+            let found = context.engines.find(Capability::Builtin, &engine.name, Some(id));
+            let is_expected = found.is_err_and(|missing| missing.is_expected);
             if !is_expected || since.elapsed() >= POOL_START {
                 return Error::new(
                     ErrorKind::Precondition,

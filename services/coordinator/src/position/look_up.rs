@@ -1,7 +1,7 @@
 //! Answers about a chess position from the cache alone, whichever engine's entry it has.
 
 use plygrid_chess::Root;
-use plygrid_model::{Capabilities, EngineId, Evaluation, Skill};
+use plygrid_model::{Capabilities, Capability, EngineId, Evaluation};
 
 use super::cache::count_look_up;
 use crate::context::Context;
@@ -18,7 +18,7 @@ pub(crate) async fn look_up(
 ) -> Result<Evaluation> {
     let known = context.engines.known();
     let offered = known.iter().filter(|engine| {
-        engine.capabilities.has(Skill::ChessSearch)
+        engine.capabilities.has(Capability::ChessSearch)
             && name.is_none_or(|name| engine.name.eq_ignore_ascii_case(name))
     });
     let mut asked: Vec<_> = offered.map(|engine| engine.id.clone()).collect();

@@ -81,7 +81,8 @@ impl Positions {
             update.ending = Some(ending);
             return Ok(Analysis { engine: None, updates: stream::once(update) });
         }
-        let engine = context.engines.choose(query.skill(), &query.engine, None, deadline).await?;
+        let engine =
+            context.engines.choose(query.capability(), &query.engine, None, deadline).await?;
         if let Some(game) = query.chess_search() {
             engines::check_can_play(&engine, game.root())
                 .map_err(|cause| Error::new(ErrorKind::Precondition, cause))?;

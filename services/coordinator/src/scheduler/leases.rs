@@ -90,9 +90,9 @@ pub(super) struct Claimant<'a> {
     pub held: usize,
 }
 
-/// On what ground a slot is taken from a search. It always goes to somebody who has fewer.
+/// Why a slot is taken from a search. It always goes to somebody who has fewer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ground {
+pub(super) enum Reason {
     /// The holder is left no worse off, and has hardly used the slot.
     Cheap,
     /// The holder is left no worse off.
@@ -272,7 +272,7 @@ impl Leases {
     pub fn due(
         &self,
         claimant: Claimant<'_>,
-        ground: Ground,
+        reason: Reason,
         suits: impl Fn(SlotId) -> bool,
         now: Instant,
     ) -> Option<(SearchId, LeaseId, SlotId)> {
@@ -285,12 +285,12 @@ impl Leases {
             };
             let (&lease, &Lease { slot, granted, .. }) =
                 search.leases.iter().rfind(|(_, lease)| theirs > ours && suits(lease.slot))?;
-            let is_due = match ground {
-                Ground::Cheap => theirs >= ours + 2 && now - granted < FIRST_TURN,
-                Ground::FairShare => theirs >= ours + 2,
-                Ground::FirstTurnOver => search.stage(now) == Stage::Running,
-                Ground::TurnOver => now - search.since >= search.turn,
-                Ground::LongTurnOver => now - search.since >= search.turn.max(LONG_TURN),
+            let is_due = match reason {
+                Reason::Cheap => theirs >= ours + 2 && now - granted < FIRST_TURN,
+                Reason::FairShare => theirs >= ours + 2,
+                Reason::FirstTurnOver => search.stage(now) == Stage::Running,
+                Reason::TurnOver => now - search.since >= search.turn,
+                Reason::LongTurnOver => now - search.since >= search.turn.max(LONG_TURN),
             };
             is_due.then_some(((owned, search.held(), search.since), (id, lease, slot)))
         };

@@ -11,7 +11,7 @@ use plygrid_model::{EngineId, TaskId};
 
 use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
-use super::leases::{Claimant, Ground, Leases, Search, SearchId, Stage};
+use super::leases::{Claimant, Leases, Reason, Search, SearchId, Stage};
 use super::reserve::Reserve;
 use super::ticket::Loss;
 use super::{Census, Outcome};
@@ -109,8 +109,8 @@ impl State {
                 let claimant = Claimant { owner: None, held: 0 };
                 let suits = self.fleet.suits(engine, avoid);
                 let suits = |slot| suits(slot) && !self.fleet.is_spare(slot);
-                let due = |ground| self.leases.due(claimant, ground, suits, now);
-                due(Ground::FairShare).or_else(|| due(Ground::LongTurnOver))
+                let due = |reason| self.leases.due(claimant, reason, suits, now);
+                due(Reason::FairShare).or_else(|| due(Reason::LongTurnOver))
             };
             let Some((search, lease, _)) = self.batches.waiting().find_map(due) else { break };
             self.leases.revoke(&mut self.fleet, search, lease, now);
@@ -202,8 +202,8 @@ impl<'a, F: Fn(SlotId) -> bool> SlotFinder<'a, F> {
         let first_slot = || {
             (self.free_spare())
                 .or_else(|| self.batch(Loss::Slight))
-                .or_else(|| self.lease(Ground::FairShare))
-                .or_else(|| self.spare_lease(Ground::FirstTurnOver))
+                .or_else(|| self.lease(Reason::FairShare))
+                .or_else(|| self.spare_lease(Reason::FirstTurnOver))
         };
         let at_any_cost =
             || first_slot().or_else(|| self.batch(Loss::Any)).or_else(|| self.reserve());
@@ -211,14 +211,14 @@ impl<'a, F: Fn(SlotId) -> bool> SlotFinder<'a, F> {
             // A spare slot that another small request has will soon be free.
             Stage::New if self.state.fleet.has_spare(self.engine) => first_slot(),
             Stage::New => at_any_cost(),
-            Stage::Overdue => at_any_cost().or_else(|| self.lease(Ground::TurnOver)),
-            Stage::Starting => self.batch(Loss::Slight).or_else(|| self.lease(Ground::Cheap)),
+            Stage::Overdue => at_any_cost().or_else(|| self.lease(Reason::TurnOver)),
+            Stage::Starting => self.batch(Loss::Slight).or_else(|| self.lease(Reason::Cheap)),
             Stage::Running => self.fair_share(),
             Stage::Resting => self.fair_share().or_else(|| self.free_spare()),
             Stage::Displaced => (self.fair_share())
                 .or_else(|| self.free_spare())
-                .or_else(|| self.lease(Ground::TurnOver))
-                .or_else(|| self.spare_lease(Ground::TurnOver)),
+                .or_else(|| self.lease(Reason::TurnOver))
+                .or_else(|| self.spare_lease(Reason::TurnOver)),
         }
     }
 
@@ -231,7 +231,7 @@ impl<'a, F: Fn(SlotId) -> bool> SlotFinder<'a, F> {
     }
 
     fn fair_share(&self) -> Option<Candidate> {
-        self.batch(Loss::Any).or_else(|| self.lease(Ground::FairShare))
+        self.batch(Loss::Any).or_else(|| self.lease(Reason::FairShare))
     }
 
     fn batch(&self, loss: Loss) -> Option<Candidate> {
@@ -255,18 +255,18 @@ impl<'a, F: Fn(SlotId) -> bool> SlotFinder<'a, F> {
         is_beyond.then(|| batches.youngest(loss, &self.suits, self.now))?
     }
 
-    fn lease(&self, ground: Ground) -> Option<Candidate> {
-        self.lease_where(ground, |slot| !self.state.fleet.is_spare(slot))
+    fn lease(&self, reason: Reason) -> Option<Candidate> {
+        self.lease_where(reason, |slot| !self.state.fleet.is_spare(slot))
     }
 
-    fn spare_lease(&self, ground: Ground) -> Option<Candidate> {
-        self.lease_where(ground, |slot| self.state.fleet.is_spare(slot))
+    fn spare_lease(&self, reason: Reason) -> Option<Candidate> {
+        self.lease_where(reason, |slot| self.state.fleet.is_spare(slot))
     }
 
-    fn lease_where(&self, ground: Ground, accepts: impl Fn(SlotId) -> bool) -> Option<Candidate> {
+    fn lease_where(&self, reason: Reason, accepts: impl Fn(SlotId) -> bool) -> Option<Candidate> {
         let suits = |slot| (self.suits)(slot) && accepts(slot);
         let (search, lease, slot) =
-            self.state.leases.due(self.claimant, ground, suits, self.now)?;
+            self.state.leases.due(self.claimant, reason, suits, self.now)?;
         Some((slot, Source::Search(search, lease)))
     }
 }

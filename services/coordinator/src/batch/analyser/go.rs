@@ -4,8 +4,8 @@ use plygrid_api::{Cost, GameReview, Position};
 use plygrid_cache::Key;
 use plygrid_go::review::{Assessment, Basis, Review};
 use plygrid_model::{
-    Candidate, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep, Statistics, Transit,
-    Work,
+    Candidate, EncodedPosition, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep,
+    Statistics, Work,
 };
 
 use super::memo::Task;
@@ -39,8 +39,8 @@ impl Analyser {
             match held.filter(|_| known.is_some()) {
                 Some(held) => reused.add(held.playouts()),
                 None => {
-                    let in_transit = Transit::from(&position);
-                    tasks.push(TreeSearch { analyser: self, in_transit, meter: &meter });
+                    let encoded = EncodedPosition::from(&position);
+                    tasks.push(TreeSearch { analyser: self, encoded, meter: &meter });
                 }
             }
             assessments.push(known);
@@ -87,13 +87,13 @@ impl Analyser {
 /// The search of one position.
 struct TreeSearch<'a> {
     analyser: &'a Analyser,
-    in_transit: Transit,
+    encoded: EncodedPosition,
     meter: &'a Meter,
 }
 
 impl TreeSearch<'_> {
     fn position(&self) -> Position {
-        Position::try_from(&self.in_transit).expect("the text was made from a position")
+        Position::try_from(&self.encoded).expect("the text was made from a position")
     }
 }
 
@@ -102,7 +102,7 @@ impl Task for TreeSearch<'_> {
 
     fn describe(&self) -> String {
         let playouts = self.analyser.playouts();
-        format!("{} {SEED} {playouts} {}", plygrid_go::REVISION, self.in_transit.text)
+        format!("{} {SEED} {playouts} {}", plygrid_go::REVISION, self.encoded.text)
     }
 
     fn admits(&self, found: &Statistics) -> bool {
@@ -118,7 +118,7 @@ impl Task for TreeSearch<'_> {
             heard: Vec::new(),
             branches: 0,
         };
-        let work = Work::Step(self.in_transit.clone(), SearchStep::Grow(growth));
+        let work = Work::Step(self.encoded.clone(), SearchStep::Grow(growth));
         let Found::Statistics(mut found) = self.analyser.run(work, Some(self.meter)).await? else {
             return Err(no_move());
         };

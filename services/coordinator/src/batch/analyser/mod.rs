@@ -47,8 +47,10 @@ impl Analyser {
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let pinned = settings.identity.as_ref();
-        let engine =
-            context.engines.choose(settings.skill(), &settings.engine, pinned, deadline).await?;
+        let engine = context
+            .engines
+            .choose(settings.capability(), &settings.engine, pinned, deadline)
+            .await?;
         let queue = context.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
         let cache = if settings.use_cache { context.cache.clone() } else { Cache::off() };
         Ok(Self {

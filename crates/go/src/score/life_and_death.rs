@@ -44,27 +44,27 @@ pub struct Group {
 }
 
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct LifeAndDeath {
     board: Board,
     ownership: Owners,
     groups: Vec<Group>,
 }
 
-impl Survey {
+impl LifeAndDeath {
     /// The usual number.
     pub const PLAYOUTS: u32 = 1000;
 
-    /// The same arguments always give the same survey.
+    /// The same arguments always give the same result.
     pub fn new(board: &Board, playouts: u32, seed: u64) -> Self {
-        let mut survey = Self::quick(board, playouts, seed);
+        let mut life = Self::quick(board, playouts, seed);
         // Earlier in a game, too much is in doubt for searches to settle it.
-        if 3 * survey.open_points().len() <= board.points().count() {
-            for stone in reprieved(board, &survey, playouts, seed) {
-                let group = survey.groups.iter_mut().find(|group| group.stones[0] == stone);
+        if 3 * life.open_points().len() <= board.points().count() {
+            for stone in reprieved(board, &life, playouts, seed) {
+                let group = life.groups.iter_mut().find(|group| group.stones[0] == stone);
                 group.into_iter().for_each(|group| group.status = Status::Unsettled);
             }
         }
-        survey
+        life
     }
 
     /// By playouts alone, without a search for the stones that they leave in doubt.
