@@ -164,6 +164,9 @@ fn utf16_needs_its_mark_or_its_name() {
         assert!(read.starts_with("1 game with 1 "), "{read}");
         assert_eq!(sandbox.run("check bare --player Zoë --encoding utf-16le").output(), read);
         sandbox.run("check bare").exits(3).says("bare:1: game 1: this looks like UTF-16");
+        sandbox
+            .write("joined", [game.as_bytes(), b"\n", &utf16(&format!("\u{feff}{game}"))].concat());
+        sandbox.run("check joined").exits(3).says("UTF-16 is joined with another encoding");
     }
     sandbox.write("names.tsv", utf16("\u{feff}eco\tname\tpgn\nA04\tRéti\t1. Nf3"));
     sandbox.write("in.pgn", "1. Nf3 *");

@@ -1,5 +1,6 @@
 //! Reads the chosen games of a stream, and counts where each one is.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use plygrid_model::GameKind;
 use plygrid_records::{Flaw, Game, Mark, Notation, ReadOptions, ReaderVersion, Record};
 
 use crate::bounds::Meter;
+use crate::charset::Doubt;
 use crate::filter::ActiveFilter;
 use crate::unpack::{self, Content, Flow, Layer};
 use crate::{Bounds, Encoding, Filter, ReadError, Source, charset, kind};
@@ -46,17 +48,23 @@ impl Selection {
         streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
         take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
     ) -> Result<(), ReadError> {
-        let (meter, skip) = (&Meter::new(bounds, is_wanted), self.after);
-        let (place, filter) = (Place::default(), ActiveFilter::new(&self.filter, self.version));
-        let mut reading =
-            Reading { selection: self, game: self.game, filter, take, skip, meter, place };
+        let meter = &Meter::new(bounds, is_wanted);
+        let mut reading = Reading {
+            selection: self,
+            game: self.game,
+            filter: ActiveFilter::new(&self.filter, self.version),
+            take,
+            skip: self.after,
+            meter,
+            place: Place::default(),
+        };
         for stream in streams {
             if reading.stream(stream?)?.is_break() {
                 break;
             }
         }
         // After an interruption, the games before it have not been counted.
-        if let Some(notice) = reading.filter.notice().filter(|_| skip.is_none()) {
+        if let Some(notice) = reading.filter.notice().filter(|_| self.after.is_none()) {
             tracing::warn!("{notice}");
         }
         match reading.skip {
@@ -167,7 +175,11 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
             return Ok(self.refuse(&kind::mismatch(found, wanted)));
         }
         let game = self.game.unwrap_or_default();
-        let warn = |line, doubt| tracing::warn!("{name}:{line}: {doubt}");
+        let joined_at = Cell::new(None);
+        let warn = |line, doubt| match doubt {
+            Doubt::Joined => joined_at.set(Some(line)),
+            _ => tracing::warn!("{name}:{line}: {doubt}"),
+        };
         let text = match charset::decode(bytes, game, self.selection.encoding, warn) {
             Ok(text) => text,
             Err(advice) => return Ok(self.refuse(advice)),
@@ -185,7 +197,9 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
                 return Ok(ControlFlow::Break(()));
             }
         }
-        Ok(ControlFlow::Continue(()))
+        let Some(line) = joined_at.get() else { return Ok(ControlFlow::Continue(())) };
+        self.place.line = line;
+        Ok(self.refuse(&Doubt::Joined.to_string()))
     }
 
     /// Reports a fault of a whole file in the place of a game, so that every output shows it.

@@ -22,7 +22,7 @@ use std::fmt;
 pub use plygrid_model::Flaw;
 
 pub use self::reader::{RawGame, Reader, recognise};
-pub use self::sections::{declared_charset, sections, split_off_prose};
+pub use self::sections::{Section, sections};
 use self::tree::Tree;
 use crate::{Komi, Position, Rules};
 

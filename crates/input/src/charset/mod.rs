@@ -3,18 +3,20 @@
 //! UTF-16 is known by its byte order mark or by `--encoding`, and holds for a whole file. Other
 //! files get joined end to end, so each line of PGN and each game of SGF is decoded by itself: as
 //! UTF-8 if it is that, or else by `--encoding`, by the game's `CA` or as `chardetng` guesses.
+//!
+//! Two rules are our own, because the libraries misread these cases and a wrong encoding can
+//! swallow an SGF game's brackets, and so its moves: [`is_damaged_utf8`] and [`is_utf8_by_chance`].
 
 mod chunks;
 mod encoding;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::io::Read;
 use std::iter;
 
 use chardetng::EncodingDetector;
-use encoding_rs::UTF_8;
+use encoding_rs::{BIG5, EUC_KR, GB18030, GBK, UTF_8};
 use plygrid_go::sgf;
 use plygrid_model::GameKind;
 use plygrid_records::Text;
@@ -27,7 +29,7 @@ const ENOUGH_EVIDENCE: usize = 256 << 10;
 /// ISO-2022-JP uses only the bytes of ASCII, and switches to Japanese with this one.
 const ESCAPE: u8 = 0x1b;
 /// How games begin in every encoding but UTF-16.
-const NARROW_STARTS: [&[u8]; 4] = [b"[Event \"", b"(;GM[", b"(;FF[", b"(;CA["];
+const ASCII_GAME_STARTS: [&[u8]; 4] = [b"[Event \"", b"GM[1]", b"(;FF[", b"(;CA["];
 const UNMARKED_UTF16: &str = "this looks like UTF-16 without a byte order mark; \
     save it as UTF-8, or give --encoding utf-16le or --encoding utf-16be";
 
@@ -38,8 +40,6 @@ pub(crate) enum Doubt {
     Guessed(Encoding),
     #[error("bytes that are no text become U+FFFD, from here on (--encoding may mend that)")]
     Lossy,
-    #[error("CA says {0}, but this is also UTF-8; reading it so (--encoding {0} overrides that)")]
-    AlsoUtf8(Encoding),
     #[error("UTF-16 is joined with another encoding here, and games are lost; split the file")]
     Joined,
 }
@@ -102,14 +102,14 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
         if is_lossy {
             self.doubt(Doubt::Lossy, text.split('\u{fffd}').next().unwrap_or_default());
         }
-        if NARROW_STARTS.iter().any(|start| memchr::memmem::find(chunk, start).is_some()) {
+        if ASCII_GAME_STARTS.iter().any(|start| memchr::memmem::find(chunk, start).is_some()) {
             self.doubt(Doubt::Joined, &text);
         }
         self.line += count_lines(&text);
         text
     }
 
-    /// Ends a piece that was not read as UTF-16, and so should have none.
+    /// Counts the lines of a piece that was not read as UTF-16, and checks that it has none.
     fn finish(&mut self, text: String) -> String {
         if let Some(zero) = memchr::memchr(0, text.as_bytes())
             && has_zeros_between_letters(&text.as_bytes()[zero..])
@@ -123,54 +123,52 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
     /// One name is too little to go by, so a guess rests on all the file's lines so far.
     fn lines(&mut self, lines: &[u8]) -> String {
         let parts = lines.split_inclusive(|&byte| matches!(byte, b'\n' | b'\r'));
-        let text = as_utf8(lines).map_or_else(|| self.mixed(parts, self.named), str::to_owned);
+        let text =
+            as_utf8(lines).map_or_else(|| self.decode_parts(parts, self.named), str::to_owned);
         self.finish(text)
     }
 
-    fn sgf(&mut self, section: &[u8]) -> String {
-        let (game, prose) = sgf::split_off_prose(section);
-        // As `CA` itself could be read, the game is not in UTF-16, whatever that says.
-        let declared =
-            || sgf::declared_charset(game)?.parse().ok().filter(|ca: &Encoding| !ca.is_utf16());
+    fn sgf(&mut self, section: &sgf::Section) -> String {
+        let game = &section.game[..];
+        // `CA[UTF-8]` is often false, and says nothing that the bytes do not. And as `CA` itself
+        // could be read, the game is not in UTF-16.
+        let declared = section.declared_charset().and_then(|name| name.parse::<Encoding>().ok());
+        let declared = declared.filter(|declared| declared.0 != UTF_8 && !declared.is_utf16());
         self.detector = None;
-        let text = match as_utf8(game) {
-            Some(text) if text.is_ascii() => text.to_owned(),
-            Some(text) => self.utf8_or_declared(text, declared()),
-            None => self.mixed(iter::once(game), self.named.or_else(declared)),
+        let text = match (as_utf8(game), self.named.or(declared)) {
+            (Some(_), Some(stated)) if is_utf8_by_chance(game, stated) => {
+                stated.0.decode_without_bom_handling(game).0.into_owned()
+            }
+            // Programs convert a game to UTF-8 and leave its `CA` as it was.
+            (Some(text), _) => text.to_owned(),
+            (None, _) => {
+                let declared =
+                    declared.filter(|&ca| !is_damaged_utf8(game) || is_utf8_by_chance(game, ca));
+                self.decode_parts(iter::once(game), self.named.or(declared))
+            }
         };
         // Nobody reads the prose, which may be in any encoding, or be the next file's mark.
-        self.finish(text + &String::from_utf8_lossy(prose))
-    }
-
-    /// Programs convert a game to UTF-8 and leave its `CA` as it was. But a short Chinese or Korean
-    /// name can also be valid UTF-8 by chance, and then only the user can say which it is.
-    fn utf8_or_declared(&mut self, text: &str, declared: Option<Encoding>) -> String {
-        if let Some(declared) = declared.filter(|ca| ca.0 != UTF_8 && !ca.0.is_single_byte())
-            && let (other, false) = declared.0.decode_without_bom_handling(text.as_bytes())
-        {
-            if self.named == Some(declared) {
-                return other.into_owned();
-            }
-            self.doubt(Doubt::AlsoUtf8(declared), "");
-        }
-        text.to_owned()
+        self.finish(text + &String::from_utf8_lossy(&section.prose))
     }
 
     /// Reads the `parts` that are not UTF-8 in the `stated` encoding, or else in a guessed one.
-    fn mixed<'a>(
+    fn decode_parts<'a>(
         &mut self,
         parts: impl Iterator<Item = &'a [u8]> + Clone,
         stated: Option<Encoding>,
     ) -> String {
-        let foreign = parts.clone().filter(|part| as_utf8(part).is_none());
-        let encoding = stated.unwrap_or_else(|| self.guess(foreign));
-        let mut text = String::new();
-        for part in parts {
-            let (decoded, is_lossy) = match as_utf8(part) {
-                Some(valid) => (Cow::Borrowed(valid), false),
-                None => encoding.0.decode_without_bom_handling(part),
-            };
-            if stated.is_none() && decoded.as_bytes() != part {
+        let known = |part: &[u8]| match as_utf8(part) {
+            Some(_) => Some(Encoding(UTF_8)),
+            None => stated.or_else(|| is_damaged_utf8(part).then_some(Encoding(UTF_8))),
+        };
+        let (mut text, mut guessed) = (String::new(), None);
+        for part in parts.clone() {
+            let encoding = known(part).unwrap_or_else(|| {
+                let unknown = parts.clone().filter(|part| known(part).is_none());
+                *guessed.get_or_insert_with(|| self.guess(unknown))
+            });
+            let (decoded, is_lossy) = encoding.0.decode_without_bom_handling(part);
+            if guessed == Some(encoding) && decoded.as_bytes() != part {
                 self.doubt(Doubt::Guessed(encoding), &text);
             }
             if is_lossy {
@@ -205,6 +203,19 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
 fn as_utf8(bytes: &[u8]) -> Option<&str> {
     let may_be_iso_2022 = memchr::memchr(ESCAPE, bytes).is_some() && bytes.is_ascii();
     str::from_utf8(bytes).ok().filter(|_| !may_be_iso_2022)
+}
+
+/// Servers cut names and comments in the middle of a character. Text in other encodings seldom
+/// forms characters of UTF-8.
+fn is_damaged_utf8(bytes: &[u8]) -> bool {
+    let invalid: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    bytes.iter().filter(|byte| !byte.is_ascii()).count() > 3 * invalid
+}
+
+/// A short Chinese or Korean name can pass for UTF-8, in which it would have longer characters.
+fn is_utf8_by_chance(bytes: &[u8], stated: Encoding) -> bool {
+    let mut characters = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+    [GBK, GB18030, BIG5, EUC_KR].contains(&stated.0) && characters.all(|c| c.len_utf8() <= 2)
 }
 
 fn count_lines(text: &str) -> u64 {

@@ -42,13 +42,29 @@ fn a_named_encoding_replaces_the_guess_and_the_label() {
 }
 
 #[test]
-fn damaged_utf8_is_kept_where_it_is_stated_and_is_otherwise_a_reported_guess() {
+fn utf8_with_a_cut_character_stays_utf8_and_does_not_sway_the_guess() {
+    for label in ["", "CA[UTF-8]", "CA[GB2312]", "CA[ISO-8859-1]"] {
+        let start = format!("(;{label}PB[柯洁九");
+        let cut = [start.as_bytes(), b"\xe6\xae", "]PW[申真谞];B[aa])".as_bytes()].concat();
+        let expected = format!("{start}\u{fffd}]PW[申真谞];B[aa])");
+        assert_eq!(read(&cut, Go, ""), (expected, vec![(1, Doubt::Lossy)]));
+    }
+    let old = "Ботвинник, Михаил\n";
+    let file = [&encode(WINDOWS_1251, old), "Иванчук".as_bytes(), b"\xd0\n"].concat();
+    assert_eq!(read(&file, Chess, "").0, format!("{old}Иванчук\u{fffd}\n"));
     let line = b"\nZo\xc3\xab\xff";
     assert_eq!(read(line, Chess, "utf-8"), ("\nZoë\u{fffd}".to_owned(), vec![(2, Doubt::Lossy)]));
-    assert!(matches!(read(line, Chess, "").1[..], [(2, Doubt::Guessed(_)), ..]));
-    let cut = ["(;CA[UTF-8]PB[柯洁九".as_bytes(), b"\xe6\xae])"].concat();
-    let expected = "(;CA[UTF-8]PB[柯洁九\u{fffd}])".to_owned();
-    assert_eq!(read(&cut, Go, ""), (expected, vec![(1, Doubt::Lossy)]));
+}
+
+#[test]
+fn a_false_label_of_utf8_is_passed_over() {
+    for (encoding, comment) in
+        [(SHIFT_JIS, "これは良い手で可能"), (WINDOWS_1252, "José Müller"), (ISO_2022_JP, "ぽぼ")]
+    {
+        let game = format!("(;CA[UTF-8];B[aa]C[{comment}];W[bb])");
+        let guessed = vec![(1, Doubt::Guessed(Encoding(encoding)))];
+        assert_eq!(read(&encode(encoding, &game), Go, ""), (game, guessed));
+    }
 }
 
 #[test]
@@ -86,7 +102,7 @@ fn each_game_has_its_own_charset_even_if_a_trail_byte_looks_like_syntax() {
         (SHIFT_JIS, "Shift_JIS", "江戸十"),
         (SHIFT_JIS, "cp932", "深江 :-)"),
         (GBK, "GB2312", "乚乗"),
-        (GBK, "EUC-CN", "古力"),
+        (GBK, "EUC-CN", "目"),
         (BIG5, "Big5", "也許"),
         (EUC_KR, "EUC-KR", "이세돌"),
         (ISO_2022_JP, "ISO-2022-JP", "ぽぼ"),
@@ -94,6 +110,7 @@ fn each_game_has_its_own_charset_even_if_a_trail_byte_looks_like_syntax() {
         (WINDOWS_1252, "ISO-8859-1", "José"),
         (UTF_8, "ISO-8859-1", "José"),
         (UTF_8, "UTF-16", "柯洁"),
+        (UTF_8, "GB2312", "柯洁"),
     ];
     let (mut file, mut expected) = (Vec::new(), String::new());
     for (encoding, label, name) in games {
@@ -115,25 +132,29 @@ fn each_game_without_a_label_is_guessed_by_itself() {
 }
 
 #[test]
-fn a_game_that_fits_both_utf8_and_its_label_is_reported_and_the_user_decides() {
-    let converted = "(;CA[GB2312]PB[柯洁])";
-    let doubts = vec![(1, Doubt::AlsoUtf8(Encoding(GBK)))];
-    assert_eq!(read(converted.as_bytes(), Go, ""), (converted.to_owned(), doubts.clone()));
-    let by_chance = "(;CA[EUC-CN]PB[目])";
-    assert_eq!(read(&encode(GBK, by_chance), Go, "").1, doubts);
-    assert_eq!(read(&encode(GBK, by_chance), Go, "gbk"), (by_chance.to_owned(), vec![]));
+fn a_named_encoding_spares_converted_games_and_reads_those_that_only_look_like_utf8() {
+    let (converted, by_chance) = ("(;CA[GB2312];B[aa]C[好];W[bb])", "(;RE[B+2目])");
+    let file = [converted.as_bytes(), &encode(GBK, by_chance)].concat();
+    assert_eq!(read(&file, Go, "gbk"), (format!("{converted}{by_chance}"), vec![]));
+}
+
+#[test]
+fn a_variation_keeps_its_games_label_when_a_trail_byte_hides_its_start() {
+    let game = "(;CA[Big5];B[aa]C[成功](;W[bb])(;C[變化]W[cc];B[dd]))";
+    assert_eq!(read(&encode(BIG5, game), Go, ""), (game.to_owned(), vec![]));
 }
 
 #[test]
 fn what_stands_between_games_does_not_change_how_they_are_read() {
     let (chinese, korean) = ("(;CA[GB2312]PB[古力])\n", "\u{feff}(;GM[1]PB[이세돌])\n");
-    let file = [encode(GBK, chinese), korean.into(), b"Gr\xfc\xdfe".to_vec()].concat();
-    assert_eq!(read(&file, Go, ""), (format!("{chinese}{korean}Gr\u{fffd}\u{fffd}e"), vec![]));
+    let file = [encode(GBK, chinese), korean.into(), b"[go] Gr\xfc\xdfe :)".into()].concat();
+    let expected = format!("{chinese}{korean}[go] Gr\u{fffd}\u{fffd}e :)");
+    assert_eq!(read(&file, Go, ""), (expected, vec![]));
 }
 
 #[test]
 fn utf16_that_is_joined_with_other_text_is_reported() {
-    for (game, text) in [(Chess, "[Event \"?\"] 1. e4 *\n"), (Go, "(;GM[1];B[aa])\n")] {
+    for (game, text) in [(Chess, "[Event \"?\"] 1. e4 *\n"), (Go, "(; GM[1];B[aa])\n")] {
         let wide = utf16(&format!("\u{feff}{text}"), u16::to_le_bytes);
         for file in [[text.as_bytes(), &wide], [&wide[..], text.as_bytes()]] {
             let (read, doubts) = read(&file.concat(), game, "");

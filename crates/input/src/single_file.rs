@@ -16,12 +16,11 @@ pub fn read_text<'a>(name: &str, input: impl Read + 'a, game: GameKind) -> io::R
     if let Some(advice) = foreign::advice(name, &head) {
         return Err(io::Error::other(advice));
     }
-    // These commands have no `--encoding`, to which a doubt would point. Of SGF they take only the
-    // moves, but the names in a table of openings go into the output.
-    let mut name = (game != GameKind::Go).then(|| name.to_owned());
+    // These commands have no `--encoding`, to which a doubt would point.
+    let mut name = Some(name.to_owned());
     let warn = move |line, _| {
         if let Some(name) = name.take() {
-            tracing::warn!("{name}:{line}: not UTF-8, so names may be misread; save it as UTF-8");
+            tracing::warn!("{name}:{line}: not UTF-8, so it may be misread; save it as UTF-8");
         }
     };
     charset::decode(whole, game, None, warn).map_err(io::Error::other)
