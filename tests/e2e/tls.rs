@@ -24,7 +24,9 @@ fn peers_check_the_certificate_which_follows_its_files() {
         .run(&format!("{position} --tls-ca other.crt"))
         .exits(1)
         .says("invalid peer certificate");
-    sandbox.run(&position.replace("https", "http")).exits(1).says("https://");
+    for command in [position, format!("worker --engine builtin --slots 1 --server {url}")] {
+        sandbox.run(&command.replace("https", "http")).exits(1).says("needs https://");
+    }
 
     let health = |version| {
         get(

@@ -108,7 +108,6 @@ impl BatchSettings {
 /// A batch's options before they are checked. What is left out has its game's default.
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default)]
-#[into_params(parameter_in = Query)]
 pub struct BatchOptions {
     /// An engine on offer.
     #[param(default = "auto")]

@@ -34,7 +34,9 @@ pub use fields::{ChessFields, GoFields, GoSide, LimitFields};
 pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus};
 pub use plygrid_chess::Mainline;
 pub use plygrid_games::Position;
-pub use plygrid_model::{Ending, GameKind, Limit, Method};
+pub use plygrid_model::{
+    Effort, Ending, GameKind, Limit, Method, MoveText, Nodes, Policy, Reuse, Side,
+};
 pub use query::{InvalidOption, PositionOptions, PositionQuery};
 pub use review::{GameReview, SentGames};
 pub use trace::Trace;

@@ -151,10 +151,14 @@ impl<G: Into<Position>> Relay<G> {
         }
     }
 
-    fn take(&mut self, game: Option<G>) -> Result<(), InvalidField> {
+    fn take(&mut self, game: Option<G>) -> Result<(), ClientError> {
         self.more_games = game.is_some();
         if let Some(game) = game {
-            self.unanswered.insert(self.taken, Games::try_from(&game.into())?);
+            let game = Games::try_from(&game.into()).map_err(|invalid| ClientError::Refused {
+                code: Code::InvalidArgument,
+                message: invalid.to_string(),
+            })?;
+            self.unanswered.insert(self.taken, game);
             self.taken += 1;
         }
         Ok(())

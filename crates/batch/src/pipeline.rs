@@ -88,10 +88,10 @@ impl Pipeline {
 }
 
 /// Runs `work` on a thread that nothing has to wait for: a read from a terminal may never return.
-/// `witness` is dropped last, after a result that nobody wants any more.
+/// `drop_last` is dropped last, after a result that nobody wants any more.
 fn spawn<T: Send + 'static>(
     name: &str,
-    witness: impl Send + 'static,
+    drop_last: impl Send + 'static,
     work: impl FnOnce() -> Result<T, BatchError> + Send + 'static,
 ) -> Result<impl Future<Output = Result<T, BatchError>>, BatchError> {
     let (sender, result) = oneshot::channel();
@@ -99,7 +99,7 @@ fn spawn<T: Send + 'static>(
     thread
         .spawn(move || {
             _ = sender.send(work());
-            drop(witness);
+            drop(drop_last);
         })
         .map_err(BatchError::Thread)?;
     Ok(async { result.await.unwrap_or(Err(BatchError::Crashed)) })

@@ -121,6 +121,17 @@ impl Capabilities {
         }
     }
 
+    /// What either of two engines can do.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            chess_search: self.chess_search || other.chess_search,
+            go_search: self.go_search || other.go_search,
+            playouts: self.playouts || other.playouts,
+            shares_trees: self.shares_trees || other.shares_trees,
+            preference: self.preference.min(other.preference),
+        }
+    }
+
     pub fn has(self, capability: Capability) -> bool {
         match capability {
             Capability::ChessSearch => self.chess_search,

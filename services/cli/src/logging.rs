@@ -75,7 +75,10 @@ impl LogFlags {
     /// `PLYGRID_LOG` overrides what is logged: a level, or a list like `warn,plygrid=debug`.
     pub fn start(&self, role: Role) -> anyhow::Result<Tracing> {
         let default = if role == Role::Client { "warn" } else { "warn,plygrid=info" };
-        let filter = env::var("PLYGRID_LOG").as_deref().unwrap_or(default).parse::<Targets>();
+        let filter = env::var("PLYGRID_LOG").unwrap_or_else(|_| default.to_owned());
+        // `Targets` takes a space for part of a name, and an empty item for the level `error`.
+        let items = Vec::from_iter(filter.split([',', ' ']).filter(|item| !item.is_empty()));
+        let filter = items.join(",").parse::<Targets>();
         let filter = filter.map_err(|error| usage(format_args!("PLYGRID_LOG: {error}")))?;
         let logs = tracing_subscriber::fmt::layer()
             .with_writer(|| AboveDisplays)

@@ -71,7 +71,7 @@ async fn handshake(plain: TcpStream, tls: Option<Tls>) -> io::Result<Connection>
     let Some(Tls(config)) = tls else { return Ok(Connection::new(plain)) };
     // Plain HTTP/2 starts with a P. A TLS alert would tell its client nothing.
     if first == *b"P" {
-        let error = Error::new(ErrorKind::Unavailable, "this coordinator needs https://");
+        let error = Error::new(ErrorKind::Precondition, "this coordinator needs https://");
         grpc::refuse_calls(plain, error.clone()).await.map_err(io::Error::other)?;
         return Err(io::Error::other(error));
     }

@@ -45,6 +45,18 @@ fn every_described_route_is_open_to_its_scopes_alone() {
 }
 
 #[test]
+fn every_parameter_has_a_plain_schema_that_admits_its_default() {
+    let description = Server::within(Sandbox::new(), "--cache off").json("/api/openapi.json", "");
+    for parameter in description["paths"]["/api/games"]["post"]["parameters"].as_array().unwrap() {
+        let schema = &parameter["schema"];
+        assert!(schema.get("type").is_some(), "{parameter}");
+        if let (Some(values), Some(default)) = (schema["enum"].as_array(), schema.get("default")) {
+            assert!(values.contains(default), "{parameter}");
+        }
+    }
+}
+
+#[test]
 fn schemathesis_finds_no_fault() {
     let (sandbox, redis) = (Sandbox::new(), RedisServer::start());
     // The caps keep generated limits from taking years.

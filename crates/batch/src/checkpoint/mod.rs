@@ -154,7 +154,7 @@ impl Checkpoint {
     }
 
     /// Appends the games that are held back, but for the latest `kept`.
-    fn release(&mut self, kept: usize) -> Result<(), BatchError> {
+    fn append_all_but(&mut self, kept: usize) -> Result<(), BatchError> {
         while self.held_back.len() > kept {
             let oldest = self.held_back.remove(0);
             self.append(oldest).map_err(|cause| self.error(cause))?;
@@ -167,7 +167,7 @@ impl Checkpoint {
         &mut self,
         mut put: impl FnMut(&Record, GameOutcome) -> Result<(), WriteError>,
     ) -> Result<(), BatchError> {
-        self.release(0)?;
+        self.append_all_but(0)?;
         let mut games = 0;
         for number in 0..self.games.div_ceil(GAMES_IN_A_PART) {
             let part = File::open(part_path(&self.folder, number)).map(BufReader::new);
@@ -208,7 +208,7 @@ impl Sink for Checkpoint {
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), BatchError> {
         let is_rejected = matches!(outcome, GameOutcome::Rejected(_));
         self.held_back.push(StoredGame::new(record, outcome));
-        self.release(if is_rejected { MOST_HELD_BACK } else { 0 })
+        self.append_all_but(if is_rejected { MOST_HELD_BACK } else { 0 })
     }
 }
 

@@ -36,7 +36,7 @@ fn fill(output: &Path, games: u64) -> (Checkpoint, u64) {
             .put(&record, GameOutcome::Rejected(Flaw { line: 1, message: "bad".into() }))
             .unwrap();
     }
-    checkpoint.release(0).unwrap();
+    checkpoint.append_all_but(0).unwrap();
     (checkpoint, found)
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use plygrid_model::{Candidate, Found, MoveText, Nodes, SearchStep, Statistics, Tally, Work};
 
-use super::{Pace, Sampling};
+use super::{Sampling, StepSize};
 use crate::{Planner, SlotKey};
 
 /// For each move.
@@ -29,7 +29,7 @@ pub struct Flat {
     running: BTreeMap<SlotKey, Vec<Batch>>,
     /// What it had found at the last two of its [`Self::stops`]: it may have ended in mid-round.
     settled: VecDeque<Statistics>,
-    pace: Pace,
+    pace: StepSize,
     spent: Nodes,
 }
 
@@ -48,7 +48,7 @@ impl Flat {
             waiting: VecDeque::new(),
             running: BTreeMap::new(),
             settled: VecDeque::new(),
-            pace: Pace(1),
+            pace: StepSize(1),
             spent: Nodes(0),
         };
         flat.allot();

@@ -27,9 +27,9 @@ pub struct Sampling {
 
 /// How many playouts fit into [`STEP_TIME`].
 #[derive(Clone, Copy, Debug)]
-struct Pace(u64);
+struct StepSize(u64);
 
-impl Pace {
+impl StepSize {
     /// One lucky step must not make the next a long one.
     const MOST_GROWTH: u64 = 4;
 

@@ -9,7 +9,7 @@ use plygrid_model::{
     Branch, Candidate, Code, Counts, Found, Growth, MoveText, Nodes, SearchStep, Statistics, Work,
 };
 
-use super::{Pace, Sampling};
+use super::{Sampling, StepSize};
 use crate::{Planner, SlotKey};
 
 /// Every tree's top passes through the coordinator ten times a second.
@@ -41,7 +41,7 @@ pub struct Trees {
     running: BTreeMap<SlotKey, u64>,
     /// Those that have been played or are owed.
     allotted: u64,
-    pace: Pace,
+    pace: StepSize,
     spent: Nodes,
 }
 
@@ -56,7 +56,7 @@ impl Trees {
             sum: Top::new(),
             running: BTreeMap::new(),
             allotted: 0,
-            pace: Pace(SHORTEST_STEP),
+            pace: StepSize(SHORTEST_STEP),
             spent: Nodes(0),
         }
     }

@@ -7,7 +7,7 @@ use plygrid_records::Flaw;
 use plygrid_records::part::{PartReader, PartWriter};
 
 use super::unpacking::{BATCH_INPUT, Inspected, while_wanted};
-use super::{BatchSpec, Entry, FileGame, PackError};
+use super::{BatchSpec, FileGame, InputGame, StoreGamesError};
 use crate::context::Context;
 use crate::error::{Error, Result};
 
@@ -39,7 +39,7 @@ impl GameFile {
         spec: &BatchSpec,
         bytes: &[u8],
         is_wanted: &dyn Fn() -> bool,
-    ) -> Result<Self, PackError> {
+    ) -> Result<Self, StoreGamesError> {
         let mut file = Self::default();
         let mut part = PartWriter::default();
         let input = [Ok((spec.name.clone(), Box::new(bytes) as _))];
@@ -68,8 +68,8 @@ impl GameFile {
         Err(Error::invalid("body", cause))
     }
 
-    pub fn into_entries(self) -> impl Stream<Item = Result<Entry<FileGame>>> {
+    pub fn into_entries(self) -> impl Stream<Item = Result<InputGame<FileGame>>> {
         let games = PartReader::new(Cursor::new(self.part));
-        stream::iter(games.map(|game| game.and_then(Entry::restore).map_err(Error::internal)))
+        stream::iter(games.map(|game| game.and_then(InputGame::restore).map_err(Error::internal)))
     }
 }

@@ -11,6 +11,8 @@ pub(crate) mod unpacking;
 
 pub(crate) use analyser::Analyser;
 pub(crate) use file::{GameFile, MAX_FILE_BYTES};
-pub(crate) use run::{Batch, Entry, Event, GameCounts, Order, Submission, games_in_flight};
+pub(crate) use run::{
+    Batch, Event, GameCounts, InputGame, OutputOrder, Submission, games_in_flight,
+};
 pub use stored::BatchSpec;
-pub(crate) use stored::{FileGame, PackError};
+pub(crate) use stored::{FileGame, StoreGamesError};

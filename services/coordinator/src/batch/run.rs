@@ -46,15 +46,15 @@ pub(crate) trait Submission: Send + 'static {
 }
 
 /// One game of a batch's input.
-pub(crate) enum Entry<S: Submission> {
-    Open(S),
+pub(crate) enum InputGame<S: Submission> {
+    Pending(S),
     /// It needs no engine, as when it cannot be read.
-    Settled(S::Outcome),
+    Done(S::Outcome),
 }
 
 /// The order in which outcomes are handed back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+pub(crate) enum OutputOrder {
     AsFinished,
     /// Within the window, slots may go idle behind a slow game. Without it they never do, but the
     /// whole input may come to wait in memory.
@@ -123,8 +123,8 @@ struct Finished<T> {
 /// A running batch. Dropping it cancels its games.
 pub(crate) struct Batch<S: Submission> {
     analyser: Arc<Analyser>,
-    input: Fuse<BoxStream<'static, Result<Entry<S>>>>,
-    order: Order,
+    input: Fuse<BoxStream<'static, Result<InputGame<S>>>>,
+    order: OutputOrder,
     offers: watch::Receiver<Vec<Offer>>,
     slots: usize,
     under_way: JoinSet<Result<Finished<S::Outcome>>>,
@@ -142,8 +142,8 @@ impl<S: Submission> Batch<S> {
     pub fn new(
         context: &Context,
         analyser: Arc<Analyser>,
-        input: impl Stream<Item = Result<Entry<S>>> + Send + 'static,
-        order: Order,
+        input: impl Stream<Item = Result<InputGame<S>>> + Send + 'static,
+        order: OutputOrder,
     ) -> Self {
         let mut offers = context.scheduler.offers();
         let slots = slots_for(&offers.borrow_and_update(), &analyser.engine.id);
@@ -224,20 +224,20 @@ impl<S: Submission> Batch<S> {
     }
 
     fn has_room(&self) -> bool {
-        let has_window = self.order != Order::AsSubmitted { within_window: false };
+        let has_window = self.order != OutputOrder::AsSubmitted { within_window: false };
         !self.input.is_done()
             && self.under_way.len() < games_in_flight(self.slots)
             && (!has_window || self.under_way.len() + self.held.len() < self.window())
     }
 
-    fn admit(&mut self, entry: Entry<S>) {
+    fn admit(&mut self, entry: InputGame<S>) {
         let index = self.counts.submitted.fetch_add(1, Relaxed);
         match entry {
-            Entry::Settled(outcome) => {
+            InputGame::Done(outcome) => {
                 self.counts.finished.fetch_add(1, Relaxed);
                 self.held.insert(index, Finished { index, outcome, engine: EngineResult::Untried });
             }
-            Entry::Open(submission) => {
+            InputGame::Pending(submission) => {
                 let analyser = Arc::clone(&self.analyser);
                 let counts = Arc::clone(&self.counts);
                 self.under_way.spawn(async move {
@@ -252,7 +252,7 @@ impl<S: Submission> Batch<S> {
 
     fn take_due(&mut self) -> Option<Finished<S::Outcome>> {
         let first = self.held.first_entry()?;
-        let is_due = self.order == Order::AsFinished || *first.key() == self.handed_back;
+        let is_due = self.order == OutputOrder::AsFinished || *first.key() == self.handed_back;
         is_due.then(|| first.remove())
     }
 

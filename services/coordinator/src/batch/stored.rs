@@ -9,7 +9,7 @@ use plygrid_input::{Bounds, ReadError, Selection, Stream};
 use plygrid_records::part::StoredGame;
 use plygrid_records::{ExistingEvals, Flaw, Game, GameOutcome, Record};
 
-use super::{Analyser, Entry, Submission};
+use super::{Analyser, InputGame, Submission};
 
 /// Which games to take from a client's files, and how to analyse them.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub struct BatchSpec {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum PackError {
+pub(crate) enum StoreGamesError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("cannot write the output")]
@@ -38,7 +38,7 @@ impl BatchSpec {
         is_wanted: &dyn Fn() -> bool,
         files: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
         mut take: impl FnMut(Record, Result<Game, Flaw>) -> io::Result<()>,
-    ) -> Result<(), PackError> {
+    ) -> Result<(), StoreGamesError> {
         let BatchSettings { game, overrides, .. } = self.settings;
         let selection = Selection { game: Some(game), overrides, ..self.selection.clone() };
         let mut taken = Ok(());
@@ -64,12 +64,14 @@ impl BatchSpec {
 /// A game from a file, with its place there.
 pub(crate) struct FileGame(Record, Game);
 
-impl Entry<FileGame> {
+impl InputGame<FileGame> {
     pub fn restore(stored: StoredGame) -> io::Result<Self> {
         let is_waiting = stored.is_waiting();
         Ok(match stored.restore()? {
-            (record, GameOutcome::Kept(game)) if is_waiting => Self::Open(FileGame(record, game)),
-            settled => Self::Settled(settled),
+            (record, GameOutcome::Kept(game)) if is_waiting => {
+                Self::Pending(FileGame(record, game))
+            }
+            settled => Self::Done(settled),
         })
     }
 }

@@ -46,7 +46,7 @@ pub(crate) struct MissingEngine {
 
 /// A name that a request can give.
 #[derive(Debug)]
-pub(crate) struct EngineOption {
+pub(crate) struct EngineChoice {
     pub name: String,
     /// The name again, until a worker has offered the engine.
     pub title: String,
@@ -150,14 +150,14 @@ impl Engines {
     }
 
     /// Those that workers offer or pools may bring, in the order in which `auto` would take them.
-    pub fn options(&self) -> Vec<EngineOption> {
+    pub fn options(&self) -> Vec<EngineChoice> {
         let mut names = BTreeSet::from_iter(self.pools.expected_engines());
         names.extend(self.offers.borrow().iter().map(|offer| offer.engine.name.clone()));
         let known = self.known();
         let option = |name: String| {
             let engine = known.iter().find(|engine| engine.name == name);
             let title = engine.map_or(&name, |engine| &engine.title).clone();
-            EngineOption { capabilities: self.pools.capabilities(&name), name, title }
+            EngineChoice { capabilities: self.pools.capabilities(&name), name, title }
         };
         let mut options: Vec<_> = names.into_iter().map(option).collect();
         options.sort_by_key(|option| option.capabilities.preference);

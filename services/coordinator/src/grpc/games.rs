@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use tonic::Streaming;
 
 use crate::access::{Caller, Turn};
-use crate::batch::{Analyser, Batch, Entry, Event, Order, Submission};
+use crate::batch::{Analyser, Batch, Event, InputGame, OutputOrder, Submission};
 use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
 
@@ -38,7 +38,7 @@ pub(super) async fn run(
     let games = first.games.map(|games| sent::read(games, settings.overrides));
     let input = Input { context: context.clone(), settings, requests, games, permit: Weak::new() };
     let entries = stream::try_unfold(input, Input::next);
-    let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, Order::AsFinished);
+    let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, OutputOrder::AsFinished);
     sink.send((Reply::Started((&analyser.engine).into()), batch.window())).await?;
     let mut totals = BatchTotals::default();
     while let Some(event) = batch.next().await? {
@@ -81,11 +81,11 @@ struct Input {
 }
 
 impl Input {
-    async fn next(mut self) -> Result<Option<(Entry<StreamedGame>, Self)>> {
+    async fn next(mut self) -> Result<Option<(InputGame<StreamedGame>, Self)>> {
         let game = loop {
             match self.games.as_mut().and_then(Iterator::next) {
                 Some(Ok(game)) => break game,
-                Some(Err(flaw)) => return Ok(Some((Entry::Settled(Err(flaw)), self))),
+                Some(Err(flaw)) => return Ok(Some((InputGame::Done(Err(flaw)), self))),
                 None => self.games = None,
             }
             let Some(request) = self.requests.message().await? else { return Ok(None) };
@@ -99,7 +99,7 @@ impl Input {
             None => Arc::new(self.context.limits.batches.take().await),
         };
         self.permit = Arc::downgrade(&permit);
-        Ok(Some((Entry::Open(StreamedGame { game, _permit: permit }), self)))
+        Ok(Some((InputGame::Pending(StreamedGame { game, _permit: permit }), self)))
     }
 }
 

@@ -15,7 +15,7 @@ use super::reply::{self, REJECTED};
 use super::upload::{FileBody, Upload};
 use crate::access::Caller;
 use crate::batch::unpacking::BATCH_INPUT;
-use crate::batch::{Analyser, Batch, Event, GameFile, MAX_FILE_BYTES, Order};
+use crate::batch::{Analyser, Batch, Event, GameFile, MAX_FILE_BYTES, OutputOrder};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -95,7 +95,7 @@ async fn respond<R>(
 
     let (games, unreadable) = (file.games as f64, file.unreadable);
     let provenance = analyser.provenance();
-    let order = Order::AsSubmitted { within_window: true };
+    let order = OutputOrder::AsSubmitted { within_window: true };
     let mut batch = Batch::new(&context, Arc::clone(&analyser), file.into_entries(), order);
     let write = move |mut output: Output| async move {
         let _place = place;

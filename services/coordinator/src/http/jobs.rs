@@ -26,15 +26,15 @@ use super::upload::{FileBody, Upload};
 use crate::access::Caller;
 use crate::batch::unpacking::JOB_INPUT;
 use crate::error::{Error, ErrorKind, Result};
-use crate::jobs::{Job, JobSpec, Slice, part_format, part_formats};
+use crate::jobs::{Job, JobSpec, ReceivedChunk, part_format, part_formats};
 use crate::services::Services;
 
 /// The job that a route's path names.
 #[derive(IntoParams)]
 #[into_params(names("id"), parameter_in = Path)]
-pub(super) struct Named(#[param(value_type = String, pattern = "^[0-9a-f]{16}$")] Arc<Job>);
+pub(super) struct PathJob(#[param(value_type = String, pattern = "^[0-9a-f]{16}$")] Arc<Job>);
 
-impl FromRequestParts<Services> for Named {
+impl FromRequestParts<Services> for PathJob {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self> {
@@ -83,21 +83,22 @@ pub(super) async fn submit(
     let jobs = Arc::clone(services.jobs()?);
     let key = query.route.key.clone().unwrap_or_default();
     jobs.check_announced(&caller, &key, upload.announced)?;
-    let (Slice { bytes, turn }, upload) = next_slice(upload).await?;
+    let (ReceivedChunk { bytes, turn }, upload) = next_slice(upload).await?;
     let (batch, head) = query.resolve(&services.context, bytes, JOB_INPUT).await?;
     let mut spec = JobSpec::new(batch).with_digest_of(&head.bytes);
     if let Some(name) = &query.route.format {
         spec.format = part_format(name, spec.batch.settings.game)?;
     }
     let rest = stream::try_unfold(upload, |upload| async { next_slice(upload).await.map(Some) });
-    let status = jobs.submit(caller, key, spec, Slice { bytes: head.bytes, turn }, rest).await?;
+    let status =
+        jobs.submit(caller, key, spec, ReceivedChunk { bytes: head.bytes, turn }, rest).await?;
     Ok((StatusCode::CREATED, shown(&status)).into_response())
 }
 
-async fn next_slice(mut upload: Upload) -> Result<(Slice, Upload)> {
+async fn next_slice(mut upload: Upload) -> Result<(ReceivedChunk, Upload)> {
     let received = upload.read(MAX_CHUNK_BYTES).await?;
     let turn = upload.limits.storing.take().await;
-    Ok((Slice { bytes: received.load().await?, turn }, upload))
+    Ok((ReceivedChunk { bytes: received.load().await?, turn }, upload))
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -114,30 +115,30 @@ pub(super) async fn list(State(services): State<Services>, caller: Caller) -> Re
 }
 
 /// A job's progress
-#[utoipa::path(get, path = "/api/jobs/{id}", operation_id = "getJob", params(Named),
+#[utoipa::path(get, path = "/api/jobs/{id}", operation_id = "getJob", params(PathJob),
     responses((status = 200, description = "The job.", body = view::Job)))]
-pub(super) async fn get(Named(job): Named) -> Reply {
+pub(super) async fn get(PathJob(job): PathJob) -> Reply {
     Ok(shown(&job.status().await))
 }
 
 /// End a job for good; its finished games stay
-#[utoipa::path(post, path = "/api/jobs/{id}/cancel", operation_id = "cancelJob", params(Named),
+#[utoipa::path(post, path = "/api/jobs/{id}/cancel", operation_id = "cancelJob", params(PathJob),
     responses((status = 200, description = "The job.", body = view::Job)))]
-pub(super) async fn cancel(Named(job): Named) -> Reply {
+pub(super) async fn cancel(PathJob(job): PathJob) -> Reply {
     Ok(shown(&job.cancel().await?))
 }
 
 /// Pause a job
-#[utoipa::path(post, path = "/api/jobs/{id}/pause", operation_id = "pauseJob", params(Named),
+#[utoipa::path(post, path = "/api/jobs/{id}/pause", operation_id = "pauseJob", params(PathJob),
     responses((status = 200, description = "The job.", body = view::Job)))]
-pub(super) async fn pause(Named(job): Named) -> Reply {
+pub(super) async fn pause(PathJob(job): PathJob) -> Reply {
     Ok(shown(&job.pause().await?))
 }
 
 /// Let a paused job go on
-#[utoipa::path(post, path = "/api/jobs/{id}/resume", operation_id = "resumeJob", params(Named),
+#[utoipa::path(post, path = "/api/jobs/{id}/resume", operation_id = "resumeJob", params(PathJob),
     responses((status = 200, description = "The job.", body = view::Job)))]
-pub(super) async fn resume(Named(job): Named) -> Reply {
+pub(super) async fn resume(PathJob(job): PathJob) -> Reply {
     Ok(shown(&job.resume().await?))
 }
 
@@ -159,13 +160,13 @@ pub(super) struct ResultOptions {
     get,
     path = "/api/jobs/{id}/result",
     operation_id = "fetchJob",
-    params(Named, ResultOptions),
+    params(PathJob, ResultOptions),
     responses(Games)
 )]
 pub(super) async fn result(
     State(services): State<Services>,
     Parameters(ResultOptions { format, table, partial }): Parameters<ResultOptions>,
-    Named(job): Named,
+    PathJob(job): PathJob,
 ) -> Reply {
     let status = job.status().await;
     let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings().game)?;

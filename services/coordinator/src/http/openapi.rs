@@ -20,9 +20,9 @@ use super::refusal::ErrorBody;
     servers((url = "..", description = "Wherever this description was fetched from, also behind a proxy.")),
     security(("token" = []), ()),
     components(responses(Refusal), schemas(ErrorBody, Progress)),
-    modifiers(&Token),
+    modifiers(&BearerScheme),
 )]
-struct Frame;
+struct ApiDoc;
 
 /// 400 for a fault in the request; 401 without a known token; 403 beyond the token's scope or
 /// caps, or from another site; 404; 408 for a body that has gone silent; 409 if the cluster or
@@ -33,9 +33,9 @@ struct Frame;
 #[expect(dead_code, reason = "it is only described")]
 struct Refusal(ErrorBody);
 
-struct Token;
+struct BearerScheme;
 
-impl Modify for Token {
+impl Modify for BearerScheme {
     fn modify(&self, description: &mut utoipa::openapi::OpenApi) {
         let mut scheme = Http::new(HttpAuthScheme::Bearer);
         scheme.description = Some("Needed if the coordinator was given tokens.".to_owned());
@@ -47,19 +47,19 @@ impl Modify for Token {
 /// The whole description, from that of the `routes`.
 pub(super) fn complete(routes: utoipa::openapi::OpenApi) -> Value {
     let mut description =
-        json!(Frame::openapi().merge_from(routes).merge_from(ReviewSchemas::openapi()));
+        json!(ApiDoc::openapi().merge_from(routes).merge_from(ReviewSchemas::openapi()));
     for operation in children(&mut description["paths"]).flat_map(children) {
         operation["responses"]["default"] = json!({ "$ref": "#/components/responses/Refusal" });
         let parameters = operation.get_mut("parameters").into_iter().flat_map(children);
         parameters.for_each(|parameter| forbid_null(&mut parameter["schema"]));
     }
-    settle_options(&mut description["components"]["schemas"]);
+    fix_nullability(&mut description["components"]["schemas"]);
     description
 }
 
 /// utoipa lets an `Option` be both absent and `null`. In a request, which is the kind of object
 /// that allows no other fields, it may only be absent. In a reply it may only be `null`.
-fn settle_options(schema: &mut Value) {
+fn fix_nullability(schema: &mut Value) {
     if schema["additionalProperties"] == false {
         for property in children(&mut schema["properties"]) {
             forbid_null(property);
@@ -71,7 +71,7 @@ fn settle_options(schema: &mut Value) {
         let required = properties.iter().filter(|(name, it)| was_required(name) || allows_null(it));
         schema["required"] = required.map(|(name, _)| name.as_str()).collect();
     }
-    children(schema).for_each(settle_options);
+    children(schema).for_each(fix_nullability);
 }
 
 /// `null` is one of a schema's types, or one of its alternatives.

@@ -28,7 +28,7 @@ pub(super) async fn analyse(
     }
     let lines = json_lines(&services, &caller, options).await?;
     let last = lines.try_fold(None, async |_, line| Ok(Some(line))).await?;
-    Ok(reply::written(last.ok_or_else(|| Error::internal("the search ended without a word"))?))
+    Ok(reply::written(last.ok_or_else(|| Error::internal("the search ended without an update"))?))
 }
 
 /// Analyse a position, and stream better answers as they are found

@@ -15,7 +15,7 @@ const MAX_JOBS: usize = 10_000;
 const MAX_JOBS_OF_ONE: usize = 1000;
 
 /// A chunk's worth of a file that comes in one request. Only the last is shorter.
-pub(crate) struct Slice {
+pub(crate) struct ReceivedChunk {
     pub bytes: Vec<u8>,
     /// Its leave to be in memory until it is stored.
     pub turn: Turn,
@@ -59,8 +59,8 @@ impl Jobs {
         caller: Caller,
         key: String,
         spec: JobSpec,
-        first: Slice,
-        rest: impl Stream<Item = Result<Slice>> + Send + 'static,
+        first: ReceivedChunk,
+        rest: impl Stream<Item = Result<ReceivedChunk>> + Send + 'static,
     ) -> Result<JobStatus> {
         // A task of its own outlives a client that leaves, and can end the job that it left behind.
         let storing = tokio::spawn(async move {

@@ -16,7 +16,7 @@ use super::encoding::Stored;
 use super::job::{Job, JobTask};
 use super::{ending, files};
 use crate::access::{Turn, Turns};
-use crate::batch::PackError;
+use crate::batch::StoreGamesError;
 use crate::batch::unpacking::JOB_INPUT;
 use crate::error::{Error, Result};
 
@@ -106,7 +106,7 @@ async fn read(job: &Arc<Job>, turn: Turn) -> Result<Option<Stalled>> {
             job.files.create(files::SIZE, JobSize { parts, games }.encode()).await?;
             job.wake();
         }
-        Err(PackError::Read(excess @ ReadError::Excess { .. })) => {
+        Err(StoreGamesError::Read(excess @ ReadError::Excess { .. })) => {
             ending::end(job, JobState::Failed, &excess.to_string()).await?;
         }
         Err(_) if stalled.is_some() => return Ok(stalled),
@@ -116,7 +116,11 @@ async fn read(job: &Arc<Job>, turn: Turn) -> Result<Option<Stalled>> {
 }
 
 /// Returns the number of games.
-fn cut(job: &Job, input: &ChunkReader, parts: &mpsc::Sender<Vec<u8>>) -> Result<u64, PackError> {
+fn cut(
+    job: &Job,
+    input: &ChunkReader,
+    parts: &mpsc::Sender<Vec<u8>>,
+) -> Result<u64, StoreGamesError> {
     let send = |part: PartWriter| parts.blocking_send(part.finish()?).map_err(io::Error::other);
     let mut part = PartWriter::default();
     let (mut games, mut part_games, mut part_bytes) = (0, 0, 0);

@@ -34,7 +34,7 @@ use plygrid_api::{EncodedSpec, JobStatus};
 use plygrid_cache::RedisUrl;
 
 pub(crate) use self::chunks::Chunk;
-pub(crate) use self::create::Slice;
+pub(crate) use self::create::ReceivedChunk;
 use self::files::Files;
 use self::ingest::Readers;
 pub(crate) use self::job::Job;

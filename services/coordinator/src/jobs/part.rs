@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep_until};
 use super::files::{self, numbered};
 use super::job::{Job, JobTask};
 use super::segments::{self, SavedGames, Segment};
-use crate::batch::{Analyser, Batch, Entry, Event, GameCounts, Order};
+use crate::batch::{Analyser, Batch, Event, GameCounts, InputGame, OutputOrder};
 use crate::error::{Error, Result};
 
 /// How often finished games are stored, and so shown as done.
@@ -50,10 +50,10 @@ pub(super) async fn analyse(
     let had_analysed = saved.cost.positions > 0;
     let owner = Arc::clone(job);
     let entries = input.skip(saved.games as usize).map(move |stored| {
-        stored.and_then(Entry::restore).map_err(|cause| owner.files.damaged(&name, cause))
+        stored.and_then(InputGame::restore).map_err(|cause| owner.files.damaged(&name, cause))
     });
     // A part is in memory whole anyway.
-    let order = Order::AsSubmitted { within_window: false };
+    let order = OutputOrder::AsSubmitted { within_window: false };
     let mut batch = Batch::new(job.context(), analyser, stream::iter(entries), order);
     job.memory().under_way.insert(task, UnderWay { counts: Arc::clone(batch.counts()), saved: 0 });
 

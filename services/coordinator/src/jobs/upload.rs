@@ -15,10 +15,11 @@ use super::encoding::Stored;
 use super::ending::{self, Ending};
 use super::files::{self, numbered};
 use super::status::since;
-use super::{Chunk, Job, Slice};
+use super::{Chunk, Job, ReceivedChunk};
 use crate::access::Caller;
 use crate::batch::unpacking::{JOB_INPUT, inspect};
 use crate::error::{Error, ErrorKind, Result};
+use plygrid_api::convert::InvalidField;
 
 /// How long a silent upload can still be resumed.
 const RESUMABLE_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -81,9 +82,7 @@ impl Job {
             return refuse("has its input in the storage");
         }
         match number.checked_sub(1) {
-            None if chunk.file.is_empty() => {
-                return Err(Error::invalid("chunk.file", "it is missing"));
-            }
+            None if chunk.file.is_empty() => return Err(InvalidField::missing("chunk.file").into()),
             Some(before) if !self.files.has(&numbered(files::CHUNKS, before)).await? => {
                 return Err(Error::invalid("number", format_args!("chunk {before} is missing")));
             }
@@ -134,8 +133,8 @@ impl Job {
         &self,
         caller: &Caller,
         is_resumable: bool,
-        mut slice: Slice,
-        rest: impl Stream<Item = Result<Slice>>,
+        mut slice: ReceivedChunk,
+        rest: impl Stream<Item = Result<ReceivedChunk>>,
     ) -> Result<()> {
         let mut rest = pin!(rest);
         let mut file = self.spec.batch.name.clone();

@@ -25,8 +25,6 @@ struct Record {
 pub(super) struct Ledger {
     records: Vec<Record>,
     pub engines: HashMap<EngineId, EngineInfo>,
-    /// What the newest worker announced for each engine's name, in lower case.
-    announced: HashMap<String, Capabilities>,
     /// How many requests wait for their first worker.
     pub waiting: BTreeMap<Wanted, u64>,
 }
@@ -41,15 +39,16 @@ impl Ledger {
         self.records.iter().map(|record| record.pool.engine.as_str())
     }
 
+    /// All that the engines of this name can do, so that one odd worker takes nothing away.
     pub fn capabilities(&self, name: &str) -> Capabilities {
-        let announced = self.announced.get(&name.to_ascii_lowercase());
-        announced.copied().unwrap_or_else(|| Capabilities::expected_of(name))
+        let named = self.engines.values().filter(|engine| engine.name.eq_ignore_ascii_case(name));
+        let announced = named.map(|engine| engine.capabilities).reduce(Capabilities::union);
+        announced.unwrap_or_else(|| Capabilities::expected_of(name))
     }
 
     pub fn join(&mut self, spec: &WorkerSpec) {
         for engine in &spec.engines {
             self.engines.insert(engine.id.clone(), engine.clone());
-            self.announced.insert(engine.name.to_ascii_lowercase(), engine.capabilities);
         }
         if let Some(record) = self.record(&spec.pool) {
             record.identities = spec.engines.iter().map(|engine| engine.id.clone()).collect();
@@ -138,6 +137,19 @@ mod tests {
         let ledger = ledger("own=fish:8 other=leela spot=Fish:100");
         assert_eq!(demand(&ledger, None, 5, Instant::now()), [5, 0, 0]);
         assert_eq!(demand(&ledger, None, 500, Instant::now()), [8, 0, 492]);
+    }
+
+    #[test]
+    fn an_engine_that_borrows_a_name_takes_no_capability_from_it() {
+        let mut ledger = Ledger::default();
+        let uci = Capabilities { chess_search: true, ..Capabilities::default() };
+        for (id, capabilities) in [("real", Capabilities::ALL), ("copy", uci)] {
+            let engines =
+                vec![EngineInfo { name: "builtin".to_owned(), capabilities, ..engine(id) }];
+            let (name, pool) = Default::default();
+            ledger.join(&WorkerSpec { name, pool, slots: 1, has_spare: false, engines });
+        }
+        assert!(ledger.capabilities("builtin").go_search);
     }
 
     #[test]

@@ -67,7 +67,7 @@ async fn search(
     publish: impl Fn(&dyn Planner, Snapshot),
 ) -> Result<Found> {
     let mut claim = context.scheduler.open_search(origin).await?;
-    let mut pacer = Pacer::default();
+    let mut pacer = UpdateThrottle::default();
     let time = request.query.limit.movetime.map(|time| match slots.planner.task_length() {
         TaskLength::Short => time,
         TaskLength::Long => time + OVERTIME,
@@ -77,7 +77,8 @@ async fn search(
         if end.is_some_and(|end| end <= Instant::now())
             && let Some(found) = slots.planner.answer()
         {
-            // Long tasks end on time unless they, or this process, stood still.
+            // Long tasks end on time unless they, or this process, stood still. Timed steps always
+            // end here, but their statistics are cached by their count, whatever this says.
             slots.was_stalled = true;
             return Ok(found);
         }
@@ -148,14 +149,14 @@ async fn engine_gone(context: &Context, engine: &EngineInfo) -> Error {
 
 /// Lets a greater depth out at once, and other changes at a pace that people can read.
 #[derive(Default)]
-struct Pacer {
+struct UpdateThrottle {
     /// The last update, its depth and its time.
     last: Option<(Snapshot, u32, Instant)>,
     /// When a change that has been held back may go out.
     due: Option<Instant>,
 }
 
-impl Pacer {
+impl UpdateThrottle {
     fn next_update(&mut self, planner: &dyn Planner, slots: usize) -> Option<Snapshot> {
         let now = Instant::now();
         let same_depth = self.last.as_ref().filter(|(_, depth, _)| planner.depth() == *depth);

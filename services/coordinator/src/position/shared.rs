@@ -13,11 +13,11 @@ use crate::error::{Error, ErrorKind, Result};
 const MAX_SEARCHES: usize = 4096;
 
 /// The last word of a search: nothing yet, what it has found, or why it failed.
-pub(super) type News = Option<Result<Snapshot>>;
+pub(super) type Latest = Option<Result<Snapshot>>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct SharedSearches {
-    running: Arc<Mutex<HashMap<SearchKey, watch::Sender<News>>>>,
+    running: Arc<Mutex<HashMap<SearchKey, watch::Sender<Latest>>>>,
     tasks: TaskTracker,
 }
 
@@ -28,7 +28,7 @@ impl SharedSearches {
         &self,
         key: SearchKey,
         run: impl FnOnce(SharedSearch) -> F,
-    ) -> Result<watch::Receiver<News>> {
+    ) -> Result<watch::Receiver<Latest>> {
         let mut running = self.lock();
         // A search that has lost its last listener is already ending.
         if let Some(news) = running.get(&key).filter(|news| !news.is_closed()) {
@@ -50,7 +50,7 @@ impl SharedSearches {
         self.tasks.wait().await;
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<SearchKey, watch::Sender<News>>> {
+    fn lock(&self) -> MutexGuard<'_, HashMap<SearchKey, watch::Sender<Latest>>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -59,7 +59,7 @@ impl SharedSearches {
 pub(super) struct SharedSearch {
     all: SharedSearches,
     key: SearchKey,
-    news: watch::Sender<News>,
+    news: watch::Sender<Latest>,
 }
 
 impl SharedSearch {

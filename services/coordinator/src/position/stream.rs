@@ -6,7 +6,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::shared::News;
+use super::shared::Latest;
 use super::snapshot::Snapshot;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -19,7 +19,7 @@ pub(super) fn once(update: Update) -> Updates {
 /// Sends `first`, if there is that, and then what `render` makes of the `news`, up to a final one.
 pub(super) fn follow(
     first: Option<Update>,
-    news: watch::Receiver<News>,
+    news: watch::Receiver<Latest>,
     render: impl Fn(Snapshot) -> Option<Update> + Send + 'static,
     deadline: Option<Instant>,
 ) -> Updates {
@@ -41,7 +41,7 @@ pub(super) fn follow(
 }
 
 async fn pass_on(
-    mut news: watch::Receiver<News>,
+    mut news: watch::Receiver<Latest>,
     render: impl Fn(Snapshot) -> Option<Update>,
     client: &mpsc::Sender<Result<Update>>,
 ) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::scheduler::tests::engine;
 use crate::scheduler::{self, Failure, Outcome, WorkerSpec};
 
 const SECOND: Duration = Duration::from_secs(1);
-const IN_ORDER: Order = Order::AsSubmitted { within_window: true };
+const IN_ORDER: OutputOrder = OutputOrder::AsSubmitted { within_window: true };
 
 /// A game of one position, whose kings tell the worker what to do.
 #[derive(Clone, Copy)]
@@ -45,19 +45,19 @@ impl Submission for Mainline {
 }
 
 /// The `number` makes each position differ, so that none is answered with another's search.
-fn entry((number, game): (usize, Game)) -> Result<Entry<Mainline>> {
+fn entry((number, game): (usize, Game)) -> Result<InputGame<Mainline>> {
     let king = match game {
         Quick => "k7/",
         Slow => SLOW_KING,
         Crashing => CRASHING_KING,
-        Unreadable => return Ok(Entry::Settled(false)),
+        Unreadable => return Ok(InputGame::Done(false)),
     };
     let on_file = |piece, file| format!("{}{piece}{}", "1".repeat(file), "1".repeat(7 - file));
     let mut ranks = vec!["8".to_owned(); 6];
     ranks[number % 5] = on_file('R', 3 + number / 5 % 5);
     let board = format!("{king}{}/{}", ranks.join("/"), on_file('K', number / 25));
     let start = read_position(&format!("{board} w - - 0 1"), false);
-    Ok(Entry::Open(Mainline::parse(start.unwrap(), &[""; 0]).unwrap()))
+    Ok(InputGame::Pending(Mainline::parse(start.unwrap(), &[""; 0]).unwrap()))
 }
 
 async fn search(Search { position, .. }: &Search) -> Outcome {
@@ -97,7 +97,7 @@ struct Fixture {
 }
 
 impl Fixture {
-    async fn new(slots: u32, order: Order, games: &[&[Game]]) -> Self {
+    async fn new(slots: u32, order: OutputOrder, games: &[&[Game]]) -> Self {
         let context = Context::start(Cache::off(), CancellationToken::new());
         let worker = Some(worker(&context, slots).await);
         let mut settings = BatchSettings::default();
@@ -134,7 +134,7 @@ impl Fixture {
 #[tokio::test(start_paused = true)]
 async fn games_come_back_as_they_finish_or_in_their_order() {
     let games: &[&[Game]] = &[&[Slow, Unreadable, Quick]];
-    let outcomes = Fixture::new(2, Order::AsFinished, games).await.outcomes().await;
+    let outcomes = Fixture::new(2, OutputOrder::AsFinished, games).await.outcomes().await;
     assert_eq!(outcomes.unwrap(), [(1, false), (2, true), (0, true)]);
     let outcomes = Fixture::new(2, IN_ORDER, games).await.outcomes().await;
     assert_eq!(outcomes.unwrap(), [(0, true), (1, false), (2, true)]);
@@ -142,7 +142,7 @@ async fn games_come_back_as_they_finish_or_in_their_order() {
 
 #[tokio::test(start_paused = true)]
 async fn the_games_under_way_follow_the_size_of_the_fleet() {
-    let mut fixture = Fixture::new(1, Order::AsFinished, &[&[Slow; 50]]).await;
+    let mut fixture = Fixture::new(1, OutputOrder::AsFinished, &[&[Slow; 50]]).await;
     fixture.run_for(SECOND).await.unwrap();
     assert_eq!((fixture.batch.counts().submitted(), fixture.batch.window()), (6, 24));
     let _more = worker(&fixture.context, 7).await;
@@ -162,7 +162,8 @@ async fn no_more_than_a_window_of_games_waits_behind_a_slow_one() {
 #[tokio::test(start_paused = true)]
 async fn without_a_window_a_slow_game_leaves_no_slot_idle() {
     let games: &[&[Game]] = &[&[Slow], &[Quick; 50]];
-    let mut fixture = Fixture::new(2, Order::AsSubmitted { within_window: false }, games).await;
+    let mut fixture =
+        Fixture::new(2, OutputOrder::AsSubmitted { within_window: false }, games).await;
     fixture.run_for(59 * SECOND).await.unwrap();
     assert_eq!((fixture.batch.counts().finished(), fixture.batch.window()), (50, 32));
     assert_eq!(fixture.outcomes().await.unwrap(), Vec::from_iter((0..51).map(|n| (n, true))));
@@ -170,7 +171,7 @@ async fn without_a_window_a_slow_game_leaves_no_slot_idle() {
 
 #[tokio::test(start_paused = true)]
 async fn a_batch_says_when_its_last_worker_leaves_and_goes_on_with_the_next() {
-    let mut fixture = Fixture::new(1, Order::AsFinished, &[&[Slow]]).await;
+    let mut fixture = Fixture::new(1, OutputOrder::AsFinished, &[&[Slow]]).await;
     let notice = |text: &str| [Event::Notice(text.to_owned())];
     fixture.worker = None;
     let events = fixture.run_for(600 * SECOND).await.unwrap();
@@ -211,7 +212,7 @@ async fn a_batch_without_an_analysed_game_is_an_error_only_if_the_engine_failed(
 
 #[tokio::test(start_paused = true)]
 async fn dropping_a_batch_cancels_its_tasks() {
-    let mut fixture = Fixture::new(2, Order::AsFinished, &[&[Slow; 5]]).await;
+    let mut fixture = Fixture::new(2, OutputOrder::AsFinished, &[&[Slow; 5]]).await;
     fixture.run_for(SECOND).await.unwrap();
     let tasks = async || {
         let loads = fixture.context.scheduler.census().await.unwrap().loads;
