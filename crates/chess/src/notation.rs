@@ -2,7 +2,7 @@
 
 use plygrid_model::{MoveText, Side};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Move, Position, Square};
+use shakmaty::{Bitboard, CastlingMode, Chess, Move, Piece, Position, Role, Square, attacks};
 
 use crate::Ply;
 use crate::pgn::typed;
@@ -43,7 +43,25 @@ pub fn uci_text(m: Move, mode: CastlingMode) -> MoveText {
 pub fn resolve(position: &Chess, text: MoveText) -> Result<Move, MoveError> {
     let uci = UciMove::from_ascii(text.as_bytes());
     let uci = uci.map_err(|_| MoveError::Unreadable(text.to_string()))?;
-    uci.to_move(position).map_err(|_| MoveError::Illegal(text.to_string()))
+    let legal = ordinary_move(position, uci).or_else(|| uci.to_move(position).ok());
+    legal.ok_or_else(|| MoveError::Illegal(text.to_string()))
+}
+
+/// Accepts most legal moves without generating any, since a coordinator checks every line that it
+/// gets. It passes over castling, promotions, double steps and captures en passant.
+fn ordinary_move(position: &Chess, uci: UciMove) -> Option<Move> {
+    let UciMove::Normal { from, to, promotion: None } = uci else { return None };
+    let (board, turn) = (position.board(), position.turn());
+    let Piece { role, .. } = board.piece_at(from).filter(|piece| piece.color == turn)?;
+    let mut targets = attacks::attacks(from, role.of(turn), board.occupied()) & !position.us();
+    if role == Role::Pawn {
+        let ahead = Bitboard::from(from).shift(turn.fold_wb(8, -8)) & !board.occupied();
+        targets = ((targets & position.them()) | ahead) & !Bitboard::BACKRANKS;
+    }
+    let king = if role == Role::King { to } else { board.king_of(turn)? };
+    let checkers = position.king_attackers(king, !turn, board.occupied().without(from).with(to));
+    let m = Move::Normal { role, from, capture: board.role_at(to), to, promotion: None };
+    (targets.contains(to) && checkers.without(to).is_empty()).then_some(m)
 }
 
 /// The one legal move that `text` names, in UCI or in any way that a game may have it.
@@ -71,6 +89,28 @@ pub fn side_to_move(position: &Chess) -> Side {
 mod tests {
     use super::*;
     use crate::parse_fen;
+
+    #[test]
+    fn a_move_that_is_accepted_at_once_is_the_one_that_the_move_generator_finds() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut position, mut accepted) = (Chess::default(), 0);
+        for _ in 0..3000 {
+            for from in position.board().occupied() {
+                for to in Square::ALL {
+                    let uci = UciMove::Normal { from, to, promotion: None };
+                    if let Some(m) = ordinary_move(&position, uci) {
+                        assert_eq!(uci.to_move(&position).ok(), Some(m), "{uci} in {position:?}");
+                        accepted += 1;
+                    }
+                }
+            }
+            match rng.choice(position.legal_moves()) {
+                Some(m) if position.fullmoves().get() < 100 => position.play_unchecked(m),
+                _ => position = Chess::default(),
+            }
+        }
+        assert!(accepted > 50_000, "{accepted}");
+    }
 
     #[test]
     fn every_spelling_of_castling_is_the_same_move() {

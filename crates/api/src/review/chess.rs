@@ -45,7 +45,7 @@ impl From<MoveReview> for v1::MoveReview {
     fn from(review: MoveReview) -> Self {
         Self {
             san: review.san,
-            uci: review.uci.to_string(),
+            uci: review.uci.as_str().to_owned(),
             fen: review.fen,
             before: Some(review.before.into()),
             eval: review.eval.map(Into::into),
