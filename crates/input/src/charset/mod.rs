@@ -218,7 +218,9 @@ fn is_utf8_by_chance(bytes: &[u8], stated: Encoding) -> bool {
     [GBK, GB18030, BIG5, EUC_KR].contains(&stated.0) && characters.all(|c| c.len_utf8() <= 2)
 }
 
+/// Lines end in LF, in CR LF or in CR alone. Counting each byte by itself is many times faster than
+/// looking at pairs, and is exact unless the last kind is mixed with the others.
 fn count_lines(text: &str) -> u64 {
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
-    ends.filter(|&end| !text[end..].starts_with("\r\n")).count() as u64
+    let count = |end| memchr::memchr_iter(end, text.as_bytes()).count() as u64;
+    count(b'\n').max(count(b'\r'))
 }
