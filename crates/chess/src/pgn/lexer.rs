@@ -79,7 +79,8 @@ impl<'a> Lexer<'a> {
 impl<'a> Iterator for Lexer<'a> {
     type Item = Token<'a>;
 
-    #[inline]
+    // A token is too large to return in registers.
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         let at_start = self.end == 0;
         self.skip_space();

@@ -67,7 +67,11 @@ pub fn pass_through(text: &str) -> String {
 }
 
 fn count_lines(text: &str) -> u64 {
-    line_starts(text.as_bytes()).count() as u64
+    let bytes = text.as_bytes();
+    match memchr::memchr(b'\r', bytes) {
+        None => memchr::memchr_iter(b'\n', bytes).count() as u64,
+        Some(_) => line_starts(bytes).count() as u64,
+    }
 }
 
 /// Cuts text into games. After a read error it gives the games before it, then the error.

@@ -111,7 +111,7 @@ impl Movetext<'_> {
             if let Err(problem) = builder.push(token) {
                 builder.recover(token, problem)?;
             }
-            builder.number = (token == Token::Number).then(|| builder.turn_start());
+            builder.number = matches!(token, Token::Number).then(|| builder.turn_start());
         }
         if !builder.outer.is_empty() {
             builder.stop_at_open_variation()?;
