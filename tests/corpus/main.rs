@@ -12,3 +12,4 @@ mod pgn;
 mod positions;
 mod reported;
 mod sgf;
+mod verdicts;

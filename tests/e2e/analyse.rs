@@ -111,11 +111,12 @@ fn adaptive_effort_skips_forced_moves_and_sees_a_mate_by_hindsight() {
     assert!(even[0]["moves"][39]["eval"]["cp"].is_i64());
     for reviewed in adaptive.iter().flat_map(|game| game["moves"].as_array().unwrap()) {
         let loss = reviewed["loss"].as_f64().unwrap();
-        let near = [5.0, 10.0, 15.0].iter().any(|threshold| (loss - threshold).abs() < 1.4);
-        let judged = reviewed["best"] != reviewed["uci"]
-            && reviewed["eval"]["cp"].as_i64().is_some_and(|cp| cp.abs() < 500);
-        assert!(!(near && judged) || reviewed["uncertain"] == true, "{reviewed}");
-        assert!(loss > 3.0 || reviewed["uncertain"] == false, "{reviewed}");
+        let is_near = (4.0..5.5).contains(&loss) && reviewed["best"] != reviewed["uci"];
+        assert!(!is_near || reviewed["uncertain"] == true, "{reviewed}");
+        assert!(
+            loss > 3.0 || reviewed["verdict"].is_string() || reviewed["uncertain"] == false,
+            "{reviewed}"
+        );
     }
 }
 

@@ -22,9 +22,8 @@ pub fn with_both_stores(test: impl Fn(&Sandbox, &str)) {
 }
 
 fn entry(depth: u32, nodes: u64, lines: &[(Score, &str)]) -> Entry {
-    let line = |&(score, pv): &(Score, &str)| Line {
-        score,
-        pv: pv.split(' ').map(|m| m.parse().unwrap()).collect(),
+    let line = |&(score, pv): &(Score, &str)| {
+        Line::new(score, pv.split(' ').map(|m| m.parse().unwrap()).collect())
     };
     let lines = lines.iter().map(line).collect();
     let evaluation = Evaluation { depth, nodes: Nodes(nodes), lines };

@@ -37,4 +37,5 @@ mod tables;
 mod tictactoe;
 mod tls;
 mod uci;
+mod verdicts;
 mod watching;

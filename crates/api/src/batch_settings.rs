@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 use utoipa::openapi::{Object, ObjectBuilder};
 
 use crate::convert::InvalidField;
-use crate::{GameReview, LimitFields, fields, v1};
+use crate::{GameReview, LimitFields, PositionQuery, fields, v1};
 
 /// What holds for every game of a batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub struct BatchSettings {
     /// Whether the user named no limit, so that an engine with slow nodes gets fewer.
     pub is_default_limit: bool,
     pub effort: Effort,
+    /// In chess, how many of each position's best lines to report.
+    pub multipv: Option<usize>,
     pub use_cache: bool,
     pub reuse: Reuse,
     /// Accept only the engine with this identity.
@@ -51,6 +53,7 @@ impl BatchSettings {
             limit: if game.takes_playouts() { Limit::playouts(2000) } else { Limit::BATCH_DEFAULT },
             is_default_limit: false,
             effort: if game.takes_playouts() { Effort::Even } else { Effort::Adaptive },
+            multipv: None,
             use_cache: true,
             reuse: Reuse::Exact,
             identity: None,
@@ -85,6 +88,10 @@ impl BatchSettings {
         } else {
             self.effort.describe(limit)
         };
+        let effort = match self.multipv {
+            Some(lines @ 2..) => format!("{effort}, {lines} lines"),
+            _ => effort,
+        };
         if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
     }
 
@@ -100,6 +107,7 @@ impl BatchSettings {
             ("the limit", self.limit.to_string()),
             ("--effort", format!("{:?}", self.effort).to_lowercase()),
             ("--reuse", if self.reuses_deeper() { "deeper" } else { "exact" }.to_owned()),
+            ("--multipv", self.multipv.map_or("unset".to_owned(), |lines| lines.to_string())),
             ("--plies", format!("{}-{}", self.plies.start + 1, self.plies.end)),
         ]
     }
@@ -127,6 +135,9 @@ pub struct BatchOptions {
     /// In Go it is always even.
     #[param(inline, default = "adaptive")]
     pub effort: Option<Effort>,
+    /// In chess, report so many of the best lines of each position. They share its limit.
+    #[param(minimum = 1, maximum = 512)]
+    pub multipv: Option<u32>,
     /// With `exact` the cache changes no result. With `deeper`, any better search in it answers.
     #[param(inline, default = "exact")]
     pub reuse: Option<Reuse>,
@@ -175,6 +186,7 @@ impl BatchOptions {
             let cause = format!("it is for games of {}", GameReview::titles(GameKind::has_points));
             return Err(InvalidField::new(field, cause));
         }
+        let multipv = self.multipv.map(|lines| check_multipv(game, lines)).transpose()?;
         let default = BatchSettings::of(game);
         Ok(BatchSettings {
             engine: self.engine.filter(|name| !name.is_empty()).unwrap_or(default.engine),
@@ -183,10 +195,23 @@ impl BatchOptions {
             effort: self.effort.filter(|&effort| effort == Effort::Even).unwrap_or(default.effort),
             use_cache: self.cache.unwrap_or(default.use_cache),
             reuse: self.reuse.unwrap_or(default.reuse),
+            multipv,
             overrides,
             ..default
         })
     }
+}
+
+fn check_multipv(game: GameKind, lines: u32) -> Result<usize, InvalidField> {
+    let (lines, most) = (lines as usize, PositionQuery::ALL_LINES);
+    let cause = if game.takes_playouts() {
+        format!("it is for games of {}", GameReview::titles(|game| !game.takes_playouts()))
+    } else if !(1..=most).contains(&lines) {
+        format!("expected a number from 1 to {most}")
+    } else {
+        return Ok(lines);
+    };
+    Err(InvalidField::new("multipv", cause))
 }
 
 fn reviewed_game(name: &str) -> Result<GameKind, InvalidField> {
@@ -208,6 +233,7 @@ impl From<&BatchSettings> for v1::BatchSettings {
             engine: settings.engine.clone(),
             limit: (!settings.is_default_limit).then(|| settings.limit.into()),
             even_effort: settings.effort == Effort::Even,
+            multipv: settings.multipv.map(|lines| u32::try_from(lines).unwrap_or(u32::MAX)),
             no_cache: !settings.use_cache,
             reuse_deeper: settings.reuse == Reuse::Deeper,
             komi: settings.overrides.komi.map(Komi::points),
@@ -238,6 +264,7 @@ fn decode(message: v1::BatchSettings) -> Result<BatchSettings, InvalidField> {
         engine: Some(message.engine),
         effort: message.even_effort.then_some(Effort::Even),
         reuse: message.reuse_deeper.then_some(Reuse::Deeper),
+        multipv: message.multipv,
         cache: Some(!message.no_cache),
         komi: message.komi,
         rules: Some(message.rules),

@@ -61,7 +61,7 @@ impl Update {
     /// The lines of a chess search as an engine gives them, if `player` is the side to move.
     pub fn lines_seen_by(&self, player: Side) -> Vec<Line> {
         let line = |line: &ScoredLine| match line.eval {
-            Eval::Score(score) => Some(Line { score: score.seen_by(player), pv: line.pv.clone() }),
+            Eval::Score(score) => Some(Line::new(score.seen_by(player), line.pv.clone())),
             Eval::Sampled(_) | Eval::Solved(_) => None,
         };
         self.lines.iter().filter_map(line).collect()

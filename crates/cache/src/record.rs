@@ -1,10 +1,12 @@
 //! The stored form of a position: a format byte, its key and entries in postcard, and a checksum.
 //!
+//! Before the checksum there may be a second list, with an [`Extra`] for each entry.
+//!
 //! The types here repeat the model's, so that a change to the model cannot change the format.
 
 use std::time::Duration;
 
-use plygrid_model::{Effort, Evaluation, Limit, Line, MoveText, Nodes, Score};
+use plygrid_model::{Effort, Evaluation, Finding, Limit, Line, MoveText, Nodes, Score, Wdl};
 use serde::{Deserialize, Serialize};
 
 use crate::key::sha256_prefix;
@@ -31,20 +33,39 @@ struct StoredEntry<'a> {
     lines: Vec<(StoredScore, Vec<&'a str>)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 enum StoredScore {
     Cp(i32),
     Mate(u16),
     Mated(u16),
 }
 
+/// What an entry of release 53f9d60 has no place for.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Extra {
+    /// One for each line, or none.
+    wdl: Vec<Option<[u32; 3]>>,
+    /// Of a run: the earlier score, the rival's, and the nodes spent.
+    finding: Option<(Option<StoredScore>, Option<StoredScore>, u64)>,
+}
+
 pub(crate) fn encode(key: &Key, entries: &Entries) -> Vec<u8> {
-    seal(key, entries.iter().map(|e| StoredEntry::new(e.asked, e.effort, &e.evaluation)).collect())
+    let stored = entries.iter().map(|e| StoredEntry::new(e.asked, e.effort, &e.evaluation));
+    seal_with(key, stored.collect(), entries.iter().map(|e| Extra::new(&e.evaluation)).collect())
 }
 
 pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
+    seal_with(key, entries, Vec::new())
+}
+
+fn seal_with<T: Serialize>(key: &Key, entries: Vec<T>, extras: Vec<Extra>) -> Vec<u8> {
     let record = Record { format: FORMAT, key: key.as_str(), entries };
-    let mut bytes = postcard::to_allocvec(&record).expect("plain data fits in a growing buffer");
+    let bytes = if extras.iter().all(|extra| *extra == Extra::default()) {
+        postcard::to_allocvec(&record)
+    } else {
+        postcard::to_allocvec(&(record, extras))
+    };
+    let mut bytes = bytes.expect("plain data fits in a growing buffer");
     let checksum: Checksum = sha256_prefix(&bytes);
     bytes.extend(checksum);
     bytes
@@ -55,13 +76,23 @@ pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Entries {
     try_decode(key, bytes).unwrap_or_default()
 }
 
-/// The evaluations of a run, as entries that were asked nothing.
-pub(crate) fn encode_run(key: &Key, run: &[Evaluation]) -> Vec<u8> {
-    seal(key, run.iter().map(|found| StoredEntry::new(Limit::NONE, Effort::Even, found)).collect())
+/// The findings of a run, as entries that were asked nothing.
+pub(crate) fn encode_run(key: &Key, run: &[Finding]) -> Vec<u8> {
+    let entries = run.iter().map(|it| StoredEntry::new(Limit::NONE, Effort::Even, &it.evaluation));
+    let extra = |Finding { evaluation, earlier, rival, spent }: &Finding| Extra {
+        finding: Some((earlier.map(Into::into), rival.map(Into::into), spent.0)),
+        ..Extra::new(evaluation)
+    };
+    seal_with(key, entries.collect(), run.iter().map(extra).collect())
 }
 
-pub(crate) fn decode_run(key: &Key, bytes: &[u8]) -> Option<Vec<Evaluation>> {
-    Some(try_decode(key, bytes)?.into_iter().map(|entry| entry.evaluation).collect())
+pub(crate) fn decode_run(key: &Key, bytes: &[u8]) -> Option<Vec<Finding>> {
+    let finding = |(Entry { evaluation, .. }, extra): (Entry, Extra)| {
+        let (earlier, rival, spent) = extra.finding?;
+        let [earlier, rival] = [earlier, rival].map(|score| score.map(Into::into));
+        Some(Finding { evaluation, earlier, rival, spent: Nodes(spent) })
+    };
+    entries_with_extras(key, bytes)?.into_iter().map(finding).collect()
 }
 
 /// The key that a record claims to have, before any check.
@@ -71,30 +102,70 @@ pub(crate) fn claimed_key(bytes: &[u8]) -> Option<&str> {
 }
 
 fn try_decode(key: &Key, bytes: &[u8]) -> Option<Entries> {
-    Entries::restore(
-        unseal(key, bytes)?.into_iter().map(StoredEntry::restore).collect::<Option<_>>()?,
-    )
+    Entries::restore(entries_with_extras(key, bytes)?.into_iter().map(|(entry, _)| entry).collect())
+}
+
+fn entries_with_extras(key: &Key, bytes: &[u8]) -> Option<Vec<(Entry, Extra)>> {
+    let (entries, rest) = open::<StoredEntry>(key, bytes)?;
+    let extras: Vec<Extra> =
+        if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).ok()? };
+    let extras = extras.into_iter().chain(std::iter::repeat_with(Extra::default));
+    let restore = |(stored, extra): (StoredEntry, Extra)| {
+        let mut entry = stored.restore()?;
+        for (line, wdl) in entry.evaluation.lines.iter_mut().zip(&extra.wdl) {
+            line.wdl = wdl.and_then(Wdl::new);
+        }
+        Some((entry, extra))
+    };
+    entries.into_iter().zip(extras).map(restore).collect()
 }
 
 pub(crate) fn unseal<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<Vec<T>> {
+    open(key, bytes).map(|(entries, _)| entries)
+}
+
+/// A record's entries, and the bytes between them and its checksum.
+fn open<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<(Vec<T>, &'a [u8])> {
     let (body, checksum): (_, &Checksum) = bytes.split_last_chunk()?;
     if *checksum != sha256_prefix(body) {
         return None;
     }
-    let record: Record<T> = postcard::from_bytes(body).ok()?;
-    (record.format == FORMAT && record.key == key.as_str()).then_some(record.entries)
+    let (record, rest): (Record<T>, _) = postcard::take_from_bytes(body).ok()?;
+    (record.format == FORMAT && record.key == key.as_str()).then_some((record.entries, rest))
+}
+
+impl Extra {
+    fn new(Evaluation { lines, .. }: &Evaluation) -> Self {
+        let has_wdl = lines.iter().any(|line| line.wdl.is_some());
+        let wdl = lines.iter().filter(|_| has_wdl).map(|line| line.wdl.map(Wdl::thousandths));
+        Self { wdl: wdl.collect(), finding: None }
+    }
+}
+
+impl From<Score> for StoredScore {
+    fn from(score: Score) -> Self {
+        match score {
+            Score::Cp(cp) => Self::Cp(cp),
+            Score::Mate(moves) => Self::Mate(moves),
+            Score::Mated(moves) => Self::Mated(moves),
+        }
+    }
+}
+
+impl From<StoredScore> for Score {
+    fn from(score: StoredScore) -> Self {
+        match score {
+            StoredScore::Cp(cp) => Self::Cp(cp),
+            StoredScore::Mate(moves) => Self::Mate(moves),
+            StoredScore::Mated(moves) => Self::Mated(moves),
+        }
+    }
 }
 
 impl<'a> StoredEntry<'a> {
     fn new(asked: Limit, effort: Effort, evaluation: &'a Evaluation) -> Self {
-        let line = |line: &'a Line| {
-            let score = match line.score {
-                Score::Cp(cp) => StoredScore::Cp(cp),
-                Score::Mate(moves) => StoredScore::Mate(moves),
-                Score::Mated(moves) => StoredScore::Mated(moves),
-            };
-            (score, line.pv.iter().map(MoveText::as_str).collect())
-        };
+        let line =
+            |line: &'a Line| (line.score.into(), line.pv.iter().map(MoveText::as_str).collect());
         Self {
             asked_nodes: asked.nodes.map(|nodes| nodes.0),
             asked_depth: asked.depth,
@@ -108,13 +179,8 @@ impl<'a> StoredEntry<'a> {
 
     fn restore(self) -> Option<Entry> {
         let line = |(score, pv): (StoredScore, Vec<&str>)| {
-            let score = match score {
-                StoredScore::Cp(cp) => Score::Cp(cp),
-                StoredScore::Mate(moves) => Score::Mate(moves),
-                StoredScore::Mated(moves) => Score::Mated(moves),
-            };
             let pv = pv.into_iter().map(|text| text.parse().ok()).collect::<Option<_>>()?;
-            Some(Line { score, pv })
+            Some(Line::new(score.into(), pv))
         };
         let lines = self.lines.into_iter().map(line).collect::<Option<_>>()?;
         Some(Entry {
@@ -149,10 +215,8 @@ mod tests {
 
     #[test]
     fn the_stored_format_is_pinned() {
-        let line = |score, pv: &str| Line {
-            score,
-            pv: pv.split(' ').map(|m| m.parse().unwrap()).collect(),
-        };
+        let line =
+            |score, pv: &str| Line::new(score, pv.split(' ').map(|m| m.parse().unwrap()).collect());
         let lines = vec![
             line(Score::Mate(3), "a7a8q h8h7"),
             line(Score::Cp(-31), "e2e4"),
@@ -167,6 +231,22 @@ mod tests {
         let entries = Entries::restore(vec![entry]).unwrap();
         assert_eq!(encode(&key("8/8 w"), &entries), STORED);
         assert_eq!(decode(&key("8/8 w"), STORED), entries);
+    }
+
+    #[test]
+    fn forecasts_and_all_of_a_runs_findings_are_kept() {
+        let line = Line {
+            wdl: Wdl::new([1, 2, 7]),
+            ..Line::new(Score::Cp(-90), vec!["e2e4".parse().unwrap()])
+        };
+        let evaluation = Evaluation { depth: 9, nodes: Nodes(2001), lines: vec![line] };
+        let entry =
+            Entry { asked: Limit::NONE, effort: Effort::Even, evaluation: evaluation.clone() };
+        let (key, entries) = (key("8/8 w"), Entries::restore(vec![entry]).unwrap());
+        assert_eq!(decode(&key, &encode(&key, &entries)), entries);
+        let (earlier, rival) = (Some(Score::Cp(5)), Some(Score::Mated(2)));
+        let run = [Finding { evaluation, earlier, rival, spent: Nodes(3000) }];
+        assert_eq!(decode_run(&key, &encode_run(&key, &run)).unwrap(), run);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::{fmt, thread};
 
-use plygrid_model::{Evaluation, Limit};
+use plygrid_model::{Evaluation, Limit, Line};
 use plygrid_tablebase::Tables;
 use shakmaty::Chess;
 
@@ -28,6 +28,19 @@ pub struct Request<'a> {
     pub lines: usize,
     /// The root moves to consider; empty for all.
     pub only: &'a [shakmaty::Move],
+}
+
+impl Request<'_> {
+    /// The position to search, the way to it, and the moves to consider.
+    fn set_up(&self) -> (Board, Path, Vec<Move>) {
+        let mut board = Board::new(self.anchor);
+        let mut path = Path::new(&board);
+        for m in self.moves.iter().copied().filter_map(Move::from_shakmaty) {
+            board.play(m);
+            path.advance_root(&board);
+        }
+        (board, path, self.only.iter().copied().filter_map(Move::from_shakmaty).collect())
+    }
 }
 
 /// A searcher that remembers its earlier searches until it is cleared.
@@ -79,13 +92,7 @@ impl Engine {
         report: &mut dyn FnMut(&Evaluation),
     ) -> Option<Evaluation> {
         let limits = SharedLimits::new(request.limit, stop);
-        let mut board = Board::new(request.anchor);
-        let mut path = Path::new(&board);
-        for m in request.moves.iter().copied().filter_map(Move::from_shakmaty) {
-            board.play(m);
-            path.advance_root(&board);
-        }
-        let only: Vec<_> = request.only.iter().copied().filter_map(Move::from_shakmaty).collect();
+        let (board, path, only) = request.set_up();
         let max_depth = request.limit.depth.unwrap_or(u32::MAX).min(Limit::MAX_DEPTH);
 
         self.table.begin_search();
@@ -101,6 +108,18 @@ impl Engine {
             Some(searcher.deepen(&mut root, first, max_depth, report))
         })?;
         Some(Evaluation { nodes: limits.nodes(), ..found })
+    }
+
+    /// Tries every line of up to `moves` moves, with no pruning. Returns each root move that mates
+    /// within them, or all if each is mated, best first; and none if the limit comes sooner.
+    pub fn short_mates(&mut self, request: &Request, moves: usize, stop: &AtomicBool) -> Vec<Line> {
+        let limits = SharedLimits::new(request.limit, stop);
+        let (board, path, only) = request.set_up();
+        let shared = Shared { table: &self.table, tables: None, judge: &self.judge };
+        let mut searcher =
+            Searcher::new(shared, &mut self.memories[0], Budget::leader(&limits), path);
+        let root = searcher.root(board, &only, 1);
+        root.map(|root| searcher.short_mates(&root, moves)).unwrap_or_default()
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! The rules come from shakmaty. A [`Mainline`] is a validated game, and a [`Root`] is one of its
 //! positions together with the history that can still change its value.
-//! [`pgn`] reads and writes games, and [`review`] judges their moves. A [`Book`] holds openings.
+//! [`pgn`] reads and writes games, and [`review`] judges their moves, with the
+//! help of [`tactics`]. A [`study`] is how one slot searches a part of a game. A [`Book`] holds openings.
 
 mod book;
 mod fen;
@@ -14,7 +15,9 @@ pub mod pgn;
 mod phase;
 pub mod review;
 mod root;
+pub mod study;
 mod table;
+pub mod tactics;
 
 pub use book::{Book, BookError};
 pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};

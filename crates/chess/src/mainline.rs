@@ -19,6 +19,10 @@ pub enum Ply {
 }
 
 impl Ply {
+    pub fn as_move(self) -> Option<Move> {
+        if let Self::Move(m) = self { Some(m) } else { None }
+    }
+
     /// The ply in UCI, where a pass is `0000`.
     pub fn uci(self, mode: CastlingMode) -> MoveText {
         match self {

@@ -1,6 +1,9 @@
 //! Converts single moves between text and shakmaty's types.
 
+use std::fmt;
+
 use plygrid_model::{MoveText, Side};
+use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
 use shakmaty::{Bitboard, CastlingMode, Chess, Move, Piece, Position, Role, Square, attacks};
 
@@ -78,11 +81,50 @@ pub fn parse_move(position: &Chess, text: &str) -> Result<Move, MoveError> {
 
 /// The quick way, for what programs send.
 pub(crate) fn uci_move(position: &Chess, text: &str) -> Option<Move> {
-    UciMove::from_ascii(text.as_bytes()).ok()?.to_move(position).ok()
+    let uci = UciMove::from_ascii(text.as_bytes()).ok()?;
+    ordinary_move(position, uci).or_else(|| uci.to_move(position).ok())
 }
 
 pub fn side_to_move(position: &Chess) -> Side {
     position.turn().fold_wb(Side::White, Side::Black)
+}
+
+/// `12.` or `12...`
+pub(crate) struct MoveNumber(u32, &'static str);
+
+impl MoveNumber {
+    pub fn of(position: &Chess) -> Self {
+        Self(position.fullmoves().get(), position.turn().fold_wb(".", "..."))
+    }
+}
+
+impl fmt::Display for MoveNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.0, self.1)
+    }
+}
+
+/// Legal `moves` as a sentence quotes them: `18... Bxc3+ 19. bxc3 Qa5+`.
+pub(crate) fn numbered(start: &Chess, moves: &[Move]) -> String {
+    let (mut position, mut words) = (start.clone(), Vec::new());
+    for &m in moves {
+        if words.is_empty() || position.turn().is_white() {
+            words.push(MoveNumber::of(&position).to_string());
+        }
+        words.push(SanPlus::from_move_and_play_unchecked(&mut position, m).to_string());
+    }
+    words.join(" ")
+}
+
+/// The moves of `line`, for as long as they are legal from `start`.
+pub(crate) fn replay(start: &Chess, line: &[MoveText]) -> impl Iterator<Item = Move> {
+    let mut position = start.clone();
+    let play = move |&text| {
+        let m = resolve(&position, text).ok()?;
+        position.play_unchecked(m);
+        Some(m)
+    };
+    line.iter().map_while(play)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Divides a game into opening, middlegame and endgame, as Lichess does.
 
-use shakmaty::{Bitboard, Board, Position, Rank};
+use shakmaty::{Bitboard, Board, Chess, Position, Rank};
 
 use crate::Mainline;
 
@@ -24,23 +24,35 @@ impl Phase {
 
     /// The phase of the start and of the position after each ply. A game never goes back a phase.
     pub fn of_positions(game: &Mainline) -> Vec<Self> {
-        let advance = |phase: &mut Self, position: shakmaty::Chess| {
-            let board = position.board();
-            let pieces = (board.occupied() & !board.kings() & !board.pawns()).count();
-            if pieces <= 6 {
+        let advance = |phase: &mut Self, position: Chess| {
+            if Self::is_endgame(position.board()) {
                 *phase = Self::Endgame;
-            } else if *phase == Self::Opening && (pieces <= 10 || is_developed(board)) {
+            } else if *phase == Self::Opening && is_past_the_opening(position.board()) {
                 *phase = Self::Middlegame;
             }
             Some(*phase)
         };
         game.positions().scan(Self::Opening, advance).collect()
     }
+
+    /// How many of the game's positions belong to the opening.
+    pub(crate) fn end_of_opening(game: &Mainline) -> usize {
+        game.positions().take_while(|position| !is_past_the_opening(position.board())).count()
+    }
+
+    pub(crate) fn is_endgame(board: &Board) -> bool {
+        pieces(board) <= 6
+    }
 }
 
-fn is_developed(board: &Board) -> bool {
+fn pieces(board: &Board) -> usize {
+    (board.occupied() & !board.kings() & !board.pawns()).count()
+}
+
+fn is_past_the_opening(board: &Board) -> bool {
     let at_home = |men: Bitboard, rank| (men & Bitboard::from_rank(rank)).count();
-    at_home(board.white(), Rank::First) < 4
+    pieces(board) <= 10
+        || at_home(board.white(), Rank::First) < 4
         || at_home(board.black(), Rank::Eighth) < 4
         || mixedness(board) > 150
 }

@@ -8,6 +8,7 @@ use shakmaty::zobrist::Zobrist64;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
 
 use self::dead::is_dead;
+use crate::notation::replay;
 use crate::{FenError, MoveError, Ply, move_text, parse_fen, resolve};
 
 /// Below this half-move clock, no search of a position outside the endgame tables comes near the
@@ -147,22 +148,13 @@ impl Root {
 
     /// The longest start of `line` that can be played from here.
     pub fn legal_prefix(&self, line: &[MoveText]) -> Vec<Move> {
-        self.replay(line).collect()
-    }
-
-    fn replay(&self, line: &[MoveText]) -> impl Iterator<Item = Move> {
-        let mut position = self.position.clone();
-        let play = move |&text| {
-            let m = resolve(&position, text).ok()?;
-            position.play_unchecked(m);
-            Some(m)
-        };
-        line.iter().map_while(play)
+        replay(&self.position, line).collect()
     }
 
     /// Whether `evaluation` could be about this position: it has lines, and all are legal.
     pub fn admits(&self, evaluation: &Evaluation) -> bool {
-        let legal = |pv: &[MoveText]| !pv.is_empty() && self.replay(pv).count() == pv.len();
+        let legal =
+            |pv: &[MoveText]| !pv.is_empty() && replay(&self.position, pv).count() == pv.len();
         !evaluation.lines.is_empty() && evaluation.lines.iter().all(|line| legal(&line.pv))
     }
 }

@@ -8,7 +8,7 @@ use plygrid_model::{EngineId, EngineInfo};
 use plygrid_tablebase::Tables;
 
 use crate::builtin::{self, BuiltinDriver};
-use crate::exact::ExactDriver;
+use crate::exact::{ExactDriver, MateFinder};
 use crate::katago::{self, KataGo, KataGoDriver};
 use crate::uci::{UciDriver, UciEngine};
 use crate::{Driver, EngineError, Settings};
@@ -109,7 +109,8 @@ impl Installed {
             Kind::KataGo(engine) => Box::new(KataGoDriver::new(Arc::clone(engine))),
             Kind::Uci(engine) => Box::new(UciDriver::new(Arc::clone(engine))),
         };
-        Box::new(ExactDriver { engine, tables: self.tables.clone() })
+        let mates = MateFinder::new(self.info.id.has_slow_nodes());
+        Box::new(ExactDriver { engine, tables: self.tables.clone(), mates })
     }
 }
 

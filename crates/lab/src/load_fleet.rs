@@ -129,7 +129,7 @@ impl Worker {
                 }
                 () = tokio::time::sleep_until(ends.unwrap_or_else(tokio::time::Instant::now)), if ends.is_some() => {
                     let (_, result) = running.take().context("no task")?;
-                    self.note(false, Some(result.evaluations.len()));
+                    self.note(false, Some(result.evaluations.len() + result.findings.len()));
                     events.send(Event::Result(result)).await?;
                 }
             }
@@ -149,9 +149,11 @@ impl Worker {
     }
 
     fn begin(&self, task: v1::Assignment) -> Result<(tokio::time::Instant, v1::TaskResult)> {
-        let (searches, only) = match task.work.context("no work")? {
-            v1::assignment::Work::Run(run) => (run.searches, String::new()),
-            v1::assignment::Work::Share(share) => (Vec::from_iter(share.search), share.only),
+        let (searches, only, reserve) = match task.work.context("no work")? {
+            v1::assignment::Work::Run(run) => {
+                (run.searches, String::new(), Some(run.reserve.unwrap_or(0)))
+            }
+            v1::assignment::Work::Share(share) => (Vec::from_iter(share.search), share.only, None),
             v1::assignment::Work::Probe(_) => anyhow::bail!("a simulated worker only searches"),
         };
         let (mut shared, mut evaluations) =
@@ -165,11 +167,19 @@ impl Worker {
             };
             evaluations.push(v1::Evaluation { nodes, ..answer.clone() });
         }
-        let nodes = u32::try_from(evaluations.iter().map(|found| found.nodes).sum::<u64>())?;
-        Ok((
-            tokio::time::Instant::now() + self.per_node * nodes,
-            v1::TaskResult { task: task.task, evaluations, ..Default::default() },
-        ))
+        let nodes = evaluations.iter().map(|found| found.nodes).chain(reserve).sum::<u64>();
+        let mut result = v1::TaskResult { task: task.task, ..Default::default() };
+        if reserve.is_some() {
+            let finding = |found: v1::Evaluation| v1::Finding {
+                spent: found.nodes,
+                evaluation: Some(found),
+                ..Default::default()
+            };
+            result.findings = evaluations.into_iter().map(finding).collect();
+        } else {
+            result.evaluations = evaluations;
+        }
+        Ok((tokio::time::Instant::now() + self.per_node * u32::try_from(nodes)?, result))
     }
 }
 
@@ -188,6 +198,6 @@ fn make_up(search: v1::Search, only: &str) -> Result<v1::Evaluation> {
         pv.push(move_text(m));
         position.play_unchecked(m);
     }
-    let lines = vec![Line { score: Score::Cp(rng.i32(-40..40)), pv }];
+    let lines = vec![Line::new(Score::Cp(rng.i32(-40..40)), pv)];
     Ok((&Evaluation { depth: 15, nodes: Nodes(0), lines }).into())
 }

@@ -72,7 +72,7 @@ fn parse(text: &str) -> Option<(String, Evaluation)> {
             ("mated", moves) => Score::Mated(moves.parse().ok()?),
             _ => return None,
         };
-        Some(Line { score, pv: vec![m.parse().ok()?] })
+        Some(Line::new(score, vec![m.parse().ok()?]))
     });
     let lines = lines.collect::<Option<Vec<_>>>().filter(|lines| !lines.is_empty())?;
     Some((key, Evaluation { depth, nodes, lines }))
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn a_memo_resumes_from_its_file_and_refuses_any_other() {
-        let line = |m: &str, score| Line { score, pv: vec![m.parse().unwrap()] };
+        let line = |m: &str, score| Line::new(score, vec![m.parse().unwrap()]);
         let lines = [("e2e4", Score::Mate(2)), ("d2d4", Score::Cp(-5)), ("f2f3", Score::Mated(1))];
         let lines = lines.map(|(m, score)| line(m, score)).to_vec();
         let found = Evaluation { depth: 9, nodes: Nodes(77), lines };

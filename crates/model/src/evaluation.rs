@@ -1,6 +1,6 @@
 //! What a search found.
 
-use crate::{MoveText, Nodes, Score};
+use crate::{MoveText, Nodes, Score, Wdl};
 
 /// One root move, its score for the side to move, and the play expected after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -8,9 +8,15 @@ pub struct Line {
     pub score: Score,
     /// The principal variation, starting with the root move. Never empty.
     pub pv: Vec<MoveText>,
+    /// The engine's own forecast, if it gives one.
+    pub wdl: Option<Wdl>,
 }
 
 impl Line {
+    pub fn new(score: Score, pv: Vec<MoveText>) -> Self {
+        Self { score, pv, wdl: None }
+    }
+
     pub fn root_move(&self) -> MoveText {
         self.pv[0]
     }

@@ -3,26 +3,32 @@
 //! Nothing here knows the rules of a game or does any I/O. Moves and positions are text that a
 //! game's own crate validates.
 
+mod curve;
 mod engine;
 mod evaluation;
 mod flaw;
 mod game;
 mod limit;
 mod notation;
+mod run;
 mod score;
 mod statistics;
 mod task;
 mod verdict;
+mod wdl;
 
+pub use curve::Curve;
 pub use engine::{Capabilities, Capability, EngineId, EngineInfo, Preference};
 pub use evaluation::{Evaluation, Line};
 pub use flaw::Flaw;
 pub use game::{Ending, GameKind, Method};
 pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};
+pub use run::{Finding, Run, RunKind, Search};
 pub use score::{Score, Side, WhiteScore};
 pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
 pub use task::{
-    ChessPosition, EncodedPosition, Found, Growth, Policy, Search, SearchStep, Share, TaskId, Work,
+    ChessPosition, EncodedPosition, Found, Growth, Policy, SearchStep, Share, TaskId, Work,
 };
 pub use verdict::Verdict;
+pub use wdl::{Wdl, WhiteWdl};

@@ -81,6 +81,16 @@ impl Limit {
         Self { playouts: Some(playouts), ..Self::NONE }
     }
 
+    /// A limit for about this fraction of the work. A ply costs about half as much again.
+    pub fn divided(self, divisor: u32) -> Self {
+        Self {
+            nodes: self.nodes.map(|nodes| Nodes((nodes.0 / u64::from(divisor)).max(1))),
+            depth: self.depth.map(|depth| depth.saturating_sub(divisor.ilog2() * 3 / 2).max(1)),
+            movetime: self.movetime.map(|time| (time / divisor).max(Duration::from_millis(1))),
+            ..self
+        }
+    }
+
     pub fn is_none(self) -> bool {
         self == Self::NONE
     }

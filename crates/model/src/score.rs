@@ -9,6 +9,8 @@ use serde::{Serialize, Serializer};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
+use crate::Curve;
+
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -97,6 +99,33 @@ impl Score {
 
     pub fn is_mate(self) -> bool {
         !matches!(self, Self::Cp(_))
+    }
+
+    /// Its centipawns, where a mate and any greater lead count as 1,000.
+    pub fn clamped(self) -> i32 {
+        const DECIDED: i32 = 1000;
+        match self {
+            Self::Cp(cp) => cp.clamp(-DECIDED, DECIDED),
+            Self::Mate(_) => DECIDED,
+            Self::Mated(_) => -DECIDED,
+        }
+    }
+
+    /// By about how many tenths of a point of win percentage it is better than `other`. Plans go by
+    /// this and not by the exact curve, as integers are the same on every machine.
+    pub fn lead_over(self, other: Self) -> i32 {
+        const ABOVE_EVEN: Curve = Curve(&[
+            (0, 0),
+            (100, 91),
+            (200, 176),
+            (300, 251),
+            (400, 313),
+            (550, 383),
+            (700, 429),
+            (1000, 475),
+        ]);
+        let chances = |cp: i32| cp.signum() * ABOVE_EVEN.at(cp.abs()).cast_signed();
+        chances(self.clamped()) - chances(other.clamped())
     }
 
     fn rank(self) -> (i8, i32) {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::{Branch, Evaluation, GameKind, Limit, MoveText, Solution, Statistics};
+use crate::{Branch, Evaluation, Finding, GameKind, Limit, MoveText, Run, Solution, Statistics};
 
 /// Names one attempt at a piece of work, so that a late or repeated answer can be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,13 +22,6 @@ pub struct ChessPosition {
     pub moves: Vec<MoveText>,
 }
 
-/// One search of one position.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Search {
-    pub position: ChessPosition,
-    pub limit: Limit,
-}
-
 /// One slot's part in a deep search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Share {
@@ -44,9 +37,7 @@ pub struct Share {
 /// What a slot is asked to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Work {
-    /// Clear the hash, then find the best line of each position in turn, on one thread. With a node
-    /// or depth limit, the answer depends on nothing but the run and the engine's identity.
-    Run(Vec<Search>),
+    Run(Run),
     /// Search one position on all of the slot's threads, and report on the way.
     Share(ChessPosition, Share),
     /// A short piece of work on a position of any game, on one thread.
@@ -56,7 +47,9 @@ pub enum Work {
 /// What a slot answers.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
-    /// One for each search of a run, or one for a share.
+    /// One for each position of a run.
+    Findings(Vec<Finding>),
+    /// One for a share.
     Evaluations(Vec<Evaluation>),
     Statistics(Statistics),
     Solutions(Vec<Solution>),
@@ -66,6 +59,9 @@ impl Found {
     /// The moves of each line that it holds.
     pub fn lines(&self) -> Vec<&[MoveText]> {
         match self {
+            Self::Findings(all) => {
+                all.iter().flat_map(|it| &it.evaluation.lines).map(|line| &line.pv[..]).collect()
+            }
             Self::Evaluations(all) => {
                 all.iter().flat_map(|found| &found.lines).map(|line| &line.pv[..]).collect()
             }

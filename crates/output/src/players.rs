@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use plygrid_model::GameKind;
-use plygrid_records::{Game, Performance};
+use plygrid_records::{Choices, Game, Performance};
 
 /// With more names than this, the rarer half is forgotten.
 const CAPACITY: usize = 20_000;
@@ -17,6 +17,7 @@ pub struct PlayerFigures {
     loss_sum: f64,
     /// Inaccuracies, mistakes and blunders, in the opening, the middlegame and the endgame.
     pub errors: [[u64; 3]; 3],
+    pub choices: Choices,
 }
 
 impl PlayerFigures {
@@ -42,11 +43,12 @@ pub struct Players {
 impl Players {
     pub(crate) fn count(&mut self, game: &Game) {
         self.game = game.kind();
-        for Performance { name, accuracy, mean_loss, errors } in game.performances() {
+        for Performance { name, accuracy, mean_loss, errors, choices } in game.performances() {
             let figures = self.figures(&name[..name.floor_char_boundary(LONGEST_NAME)]);
             figures.games += 1;
             figures.accuracy_sum += accuracy;
             figures.loss_sum += mean_loss;
+            figures.choices.add(choices);
             let sums = figures.errors.as_flattened_mut().iter_mut();
             sums.zip(errors.as_flattened()).for_each(|(sum, count)| *sum += count);
         }

@@ -1,22 +1,30 @@
-//! Spreads a game's nodes over its positions, by what a node is likely to change in each.
+//! Spreads a game's nodes over its positions, by what a node is likely to change in a verdict.
 //!
-//! A first glance at every position costs little and shows which are sharp. The weights are in
-//! proportion to how much the error fell with each doubling of nodes, on half of the games of
-//! docs/benchmarks.md.
+//! A first glance at every position costs little and shows where the game swings. The weights are
+//! in proportion to how far scores still moved with more nodes, counting most beside moves that lose
+//! something, on the games that docs/benchmarks.md does not report on.
 
-use plygrid_model::{Limit, Nodes, Score};
+use plygrid_model::{Curve, Limit, Nodes, Score};
 
 /// The share of the nodes that a first glance takes, as a divisor.
 const GLANCE: u64 = 25;
 /// With fewer nodes than this, a glance says too little to pay for its task.
 const SHORTEST_GLANCE: u64 = 100;
+/// What a position of the opening gets, in percent of the mean.
+const OPENING_SHARE: u64 = 30;
+/// The share of a run's nodes that is kept for second looks, as a divisor.
+const RESERVE: u64 = 4;
 
-/// Weights in percent, as points of a curve. Dead level and decided positions stay what they are.
-const BY_CENTIPAWNS: &[(u64, u64)] =
-    &[(0, 65), (40, 150), (100, 130), (250, 115), (450, 105), (700, 60), (1000, 20)];
-/// By how far the score jumps to a neighbour's, in tenths of a point of win percentage.
-const BY_SWING: &[(u64, u64)] = &[(0, 50), (20, 58), (60, 100), (160, 155)];
-const BY_MEN: &[(u64, u64)] = &[(6, 80), (10, 100), (22, 100), (32, 42)];
+/// Weights in percent. Dead level and decided positions stay what they are.
+const BY_CENTIPAWNS: Curve =
+    Curve(&[(0, 35), (40, 72), (100, 105), (250, 110), (450, 80), (700, 45), (1000, 8)]);
+const BY_MEN: Curve = Curve(&[(8, 115), (14, 105), (28, 92), (32, 55)]);
+/// For the move before the position and the one after it, by how far the score jumps there, in
+/// tenths of a point of win percentage.
+const BY_FIRST_CHOICE: Curve = Curve(&[(0, 62), (40, 95)]);
+const BY_OTHER_MOVE: Curve = Curve(&[(0, 100), (20, 108), (60, 148), (150, 175), (400, 115)]);
+/// By the mean jump at the four moves around those.
+const BY_SURROUNDINGS: Curve = Curve(&[(0, 70), (20, 95), (50, 117), (120, 128)]);
 
 /// What is known of a position before its search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +33,8 @@ pub struct Outline {
     pub men: u32,
     /// What a glance, the cache or the rules say, for the side to move.
     pub score: Option<Score>,
-    /// Whether it shares in the nodes. One that does not still tells of its neighbours.
-    pub is_open: bool,
-    /// Whether other games may have it too. It then gets [`opening_limit`], and no glance.
-    pub is_opening: bool,
+    /// Whether the game went on with the move that they prefer.
+    pub is_first_choice: bool,
 }
 
 /// The limit for a first glance at each position, if one is worth taking.
@@ -38,59 +44,53 @@ pub fn glance(mean: Limit) -> Option<Limit> {
 }
 
 /// The limit for a position of the opening, which depends on nothing that comes after it.
-pub fn opening_limit(men: u32, mean: Limit) -> Limit {
-    let share = |nodes: Nodes| Nodes((nodes.0 * along(BY_MEN, men.into()) / 100).max(1));
+pub fn opening_limit(mean: Limit) -> Limit {
+    let share = |nodes: Nodes| Nodes((nodes.0 * OPENING_SHARE / 100).max(1));
     Limit { nodes: mean.nodes.map(share), ..mean }
 }
 
-/// A limit for each open position of `game`. With the glances, their nodes have `mean`'s as their
-/// mean. Depth and time are no budgets to share, and stay as they are.
-pub fn budgets(game: &[Outline], mean: Limit) -> Vec<Limit> {
-    let open = || (0..game.len()).filter(|&ply| game[ply].is_open);
-    let nodes =
-        |limit: Option<Limit>| u128::from(limit.and_then(|l| l.nodes).unwrap_or_default().0);
-    let fixed = |ply: usize| game[ply].is_opening.then(|| opening_limit(game[ply].men, mean));
-    let left = |ply| nodes(Some(mean)) - nodes(fixed(ply).or(glance(mean)));
-    let to_share: u128 = open().map(left).sum();
-    let total: u64 = open().filter(|&ply| !game[ply].is_opening).map(|ply| weight(game, ply)).sum();
-    let share = |ply| {
-        let share = to_share * u128::from(weight(game, ply)) / u128::from(total);
-        Nodes(share.clamp(1, Limit::MAX_NODES.into()) as u64)
-    };
-    let limit = |ply| Limit { nodes: mean.nodes.map(|_| share(ply)), ..mean };
-    open().map(|ply| fixed(ply).unwrap_or_else(|| limit(ply))).collect()
+/// Shares `nodes` among the positions of `game` at these `plies`.
+pub fn budgets(game: &[Outline], plies: &[usize], nodes: Nodes) -> Vec<Nodes> {
+    let weights: Vec<_> = plies.iter().map(|&ply| weight(game, ply)).collect();
+    let total: u128 = weights.iter().sum();
+    let share =
+        |weight: u128| (u128::from(nodes.0) * weight / total).clamp(1, Limit::MAX_NODES.into());
+    weights.into_iter().map(|weight| Nodes(share(weight) as u64)).collect()
 }
 
-/// All in integers, so that every machine comes to the same budgets.
-fn weight(game: &[Outline], ply: usize) -> u64 {
-    let by_men = along(BY_MEN, game[ply].men.into());
-    let Some(own) = game[ply].score.map(centipawns) else { return by_men * 100 * 70 };
-    let neighbours = [ply.wrapping_sub(1), ply + 1].map(|other| game.get(other)?.score);
-    let swing = |other| chances(own).abs_diff(-chances(centipawns(other)));
-    let swing = neighbours.into_iter().flatten().map(swing).max().unwrap_or(0);
-    by_men * along(BY_CENTIPAWNS, own.unsigned_abs()) * along(BY_SWING, swing)
+/// What a position with this budget gets for its first look, and what it adds to its run's reserve.
+pub fn first_look(budget: Nodes) -> (Nodes, Nodes) {
+    let kept = budget.0 / RESERVE;
+    (Nodes(budget.0 - kept), Nodes(kept))
 }
 
-fn centipawns(score: Score) -> i64 {
-    match score {
-        Score::Cp(cp) => i64::from(cp).clamp(-1000, 1000),
-        Score::Mate(_) => 1000,
-        Score::Mated(_) => -1000,
-    }
+/// How much is likely to hang on the move from `ply`, in percent of a usual move.
+pub fn stake(game: &[Outline], ply: usize) -> u32 {
+    let by_jump =
+        |jump| if game[ply].is_first_choice { BY_FIRST_CHOICE } else { BY_OTHER_MOVE }.at(jump);
+    jump(game, ply).map_or(100, by_jump)
 }
 
-/// Roughly the win percentage above 50, in tenths of a point.
-fn chances(cp: i64) -> i64 {
-    const CURVE: &[(u64, u64)] = &[(0, 0), (100, 135), (200, 250), (400, 400), (700, 475)];
-    cp.signum() * along(CURVE, cp.unsigned_abs()).cast_signed()
+fn jump(game: &[Outline], ply: usize) -> Option<i32> {
+    let [before, after] = [ply, ply.wrapping_add(1)].map(|ply| game.get(ply)?.score);
+    Some(before?.lead_over(-after?).abs())
 }
 
-/// The height of `curve` at `x`; beyond its ends it is flat.
-fn along(curve: &[(u64, u64)], x: u64) -> u64 {
-    let x = x.clamp(curve[0].0, curve[curve.len() - 1].0);
-    let next = curve.partition_point(|point| point.0 < x).max(1);
-    let ((x0, y0), (x1, y1)) = (curve[next - 1], curve[next]);
-    (y0 * (x1 - x) + y1 * (x - x0)) / (x1 - x0)
+fn weight(game: &[Outline], ply: usize) -> u128 {
+    let near = |offset| ply.wrapping_add_signed(offset);
+    let size = |offset| Some(game.get(near(offset))?.score?.clamped().abs());
+    // A decided position matters if the one beside it is not decided.
+    let size =
+        size(0).map(|own| own.midpoint([-1, 1].into_iter().filter_map(size).min().unwrap_or(own)));
+    let around: i32 = [-3, -2, 1, 2].into_iter().filter_map(|at| jump(game, near(at))).sum();
+    let factors = [
+        BY_MEN.at(game[ply].men.cast_signed()),
+        size.map_or(70, |size| BY_CENTIPAWNS.at(size)),
+        stake(game, near(-1)),
+        stake(game, ply),
+        BY_SURROUNDINGS.at(around / 4),
+    ];
+    factors.into_iter().map(u128::from).product()
 }
 
 #[cfg(test)]
@@ -98,40 +98,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_mean_is_kept_and_sharp_positions_get_most() {
-        let game = [(32, 10), (32, -10), (20, 10), (20, 300), (20, -320), (9, 1200), (9, -1300)]
-            .map(|(men, cp)| Outline {
-                men,
-                score: Some(Score::Cp(cp)),
-                is_open: cp != -320,
-                is_opening: false,
-            });
-        let budgets = budgets(&game, Limit::nodes(10_000));
-        let nodes: Vec<_> = budgets.iter().map(|limit| limit.nodes.unwrap().0).collect();
-        let [opening, _, _, sharp, _, decided] = nodes[..] else { panic!("{nodes:?}") };
-        assert!((59_994..=60_000).contains(&(nodes.iter().sum::<u64>() + 6 * 400)));
-        assert!(4 * opening < sharp && 4 * decided < sharp, "{nodes:?}");
-    }
-
-    #[test]
-    fn the_opening_gets_the_same_in_every_game_and_the_rest_what_it_leaves() {
-        for cp in [0, 90, 2000] {
-            let outline = |is_opening| Outline {
-                men: 32,
-                score: Some(Score::Cp(cp)),
-                is_open: true,
-                is_opening,
-            };
-            let budgets = budgets(&[outline(true), outline(false)], Limit::nodes(10_000));
-            assert_eq!(budgets, [Limit::nodes(4200), Limit::nodes(20_000 - 4200 - 400)]);
-        }
+    fn all_nodes_are_shared_and_the_positions_beside_an_error_get_most() {
+        let game = [(32, 10), (32, -10), (20, 10), (20, 200), (20, -220), (9, 1200), (9, -1300)]
+            .map(|(men, cp)| Outline { men, score: Some(Score::Cp(cp)), is_first_choice: cp < 0 });
+        let budgets = budgets(&game, &[0, 1, 2, 3, 4, 6], Nodes(60_000));
+        let nodes: Vec<_> = budgets.iter().map(|nodes| nodes.0).collect();
+        let [opening, _, _, after_the_error, _, decided] = nodes[..] else { panic!("{nodes:?}") };
+        assert!((59_994..=60_000).contains(&nodes.iter().sum::<u64>()));
+        assert!(4 * opening < after_the_error && 4 * decided < after_the_error, "{nodes:?}");
     }
 
     #[test]
     fn only_nodes_are_shared() {
-        let game = [Outline { men: 32, score: None, is_open: true, is_opening: false }; 2];
         assert_eq!(glance(Limit::depth(5)), None);
-        assert_eq!(budgets(&game, Limit::depth(5)), [Limit::depth(5); 2]);
-        assert_eq!(budgets(&game, Limit::nodes(100)), [Limit::nodes(100); 2]);
+        assert_eq!(opening_limit(Limit::depth(5)), Limit::depth(5));
+        assert_eq!(glance(Limit::nodes(100)), None);
     }
 }

@@ -27,7 +27,7 @@ struct Engine {
 impl Engine {
     /// The result at `depth`, and whether the search ends there.
     fn search(&self, share: &Share, depth: u32) -> (Evaluation, bool) {
-        let line = |&m| Line { score: self.scores[&m], pv: vec![m] };
+        let line = |&m| Line::new(self.scores[&m], vec![m]);
         let mut lines: Vec<_> = share.only.iter().map(line).collect();
         lines.sort_by_key(|line| Reverse(line.score));
         lines.truncate(share.lines);

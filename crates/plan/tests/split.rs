@@ -28,7 +28,7 @@ fn spec(moves: usize, lines: usize, limit: Limit) -> SplitSpec {
 }
 
 fn found(depth: u32, nodes: u64, lines: &[(usize, Score)]) -> Evaluation {
-    let lines = lines.iter().map(|&(m, score)| Line { score, pv: vec![name(m)] }).collect();
+    let lines = lines.iter().map(|&(m, score)| Line::new(score, vec![name(m)])).collect();
     Evaluation { depth, nodes: Nodes(nodes), lines }
 }
 

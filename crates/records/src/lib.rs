@@ -30,6 +30,7 @@ pub use flaw::{Flaws, Rejected};
 pub use format::{Format, Table};
 pub use game::{Game, RecordedGame};
 pub use notation::{Notation, RawGame, ReadOptions, Text};
+pub use plygrid_chess::review::Choices;
 pub use plygrid_model::Flaw;
 pub use provenance::{Analyst, Provenance};
 pub use record::{ExistingEvals, GameOutcome, Mark, Record};

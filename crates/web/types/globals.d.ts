@@ -49,6 +49,8 @@ declare global {
   interface Cursor {
     ply: number;
     depth: number;
+    /** Whether that line is the move itself and its refutation. */
+    refuting?: boolean;
   }
 
   /** The part of a review that differs between chess and Go. */

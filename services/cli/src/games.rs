@@ -7,7 +7,7 @@ use std::thread;
 
 use anyhow::Context;
 use clap::value_parser;
-use plygrid_api::{BatchOptions, BatchSettings, GameReview};
+use plygrid_api::{BatchOptions, BatchSettings, GameReview, PositionQuery};
 use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
@@ -83,10 +83,13 @@ impl InputFlags {
 pub struct WorkFlags {
     #[command(flatten)]
     limit: LimitFlags,
-    /// adaptive spends nodes where they matter and uses hindsight; even is the engine's raw word
+    /// adaptive spends nodes where verdicts hang on them, and uses hindsight; even is the engine's raw word
     #[arg(long, env = "PLYGRID_EFFORT", default_value = "adaptive")]
     #[arg(value_parser = one_of::<Effort>(["adaptive", "even"]))]
     effort: Effort,
+    /// In chess, report so many of the best lines of each position, and the rank of the move played
+    #[arg(long, env = "PLYGRID_MULTIPV", value_name = "N|all", value_parser = lines)]
+    multipv: Option<u32>,
     /// exact: the cache changes no result; deeper: any better search in it answers
     #[arg(long, env = "PLYGRID_REUSE", default_value = "exact")]
     #[arg(value_parser = one_of::<Reuse>(["exact", "deeper"]))]
@@ -98,6 +101,13 @@ pub struct WorkFlags {
     #[arg(long, env = "PLYGRID_EXISTING_EVALS", default_value = "replace", value_name = "ACTION")]
     #[arg(value_parser = one_of::<ExistingEvals>(["replace", "keep"]))]
     pub existing_evals: ExistingEvals,
+}
+
+fn lines(text: &str) -> Result<u32, String> {
+    let most = PositionQuery::ALL_LINES as u32;
+    let lines = if text.eq_ignore_ascii_case("all") { Some(most) } else { text.parse().ok() };
+    let lines = lines.filter(|lines| (1..=most).contains(lines));
+    lines.ok_or_else(|| format!("expected a number from 1 to {most}, or all"))
 }
 
 fn plies(text: &str) -> Result<Range<usize>, &'static str> {
@@ -157,7 +167,10 @@ impl WorkFlags {
         };
         let others = GameReview::titles(|other| other.takes_playouts() != game.takes_playouts());
         refuse(unfit, format_args!("is for {others}; games of {} take {own_flags}", game.title()))?;
+        let unfit = first_typed([("--multipv", game.takes_playouts() && self.multipv.is_some())]);
+        refuse(unfit, format_args!("is for {others}"))?;
         let options = BatchOptions {
+            multipv: self.multipv.filter(|_| !game.takes_playouts()),
             effort: Some(self.effort),
             reuse: Some(self.reuse),
             cache: Some(use_cache),

@@ -8,10 +8,11 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::task_progress::Kind;
 use plygrid_api::v1::work_request::Event;
 use plygrid_api::{Trace, v1};
+use plygrid_chess::study::{Question, study};
 use plygrid_chess::{Root, resolve};
-use plygrid_drivers::Query;
+use plygrid_drivers::{EngineError, Query};
 use plygrid_games::Position;
-use plygrid_model::{ChessPosition, Evaluation, Found, Limit, Search, Share, Work};
+use plygrid_model::{ChessPosition, Evaluation, Finding, Found, Limit, Run, Share, Work};
 use tokio::sync::mpsc;
 use tracing::field::Empty;
 
@@ -108,7 +109,7 @@ impl Attempt<'_> {
 
     fn execute(&mut self, work: &Work) -> Result<Found, Failure> {
         match work {
-            Work::Run(searches) => self.run(searches).map(Found::Evaluations),
+            Work::Run(run) => self.run(run).map(Found::Findings),
             Work::Step(position, step) => {
                 Ok(self.engine.driver().step(&Position::try_from(position)?, step, self.stop)?)
             }
@@ -139,27 +140,30 @@ impl Attempt<'_> {
         Ok(found)
     }
 
-    fn run(&mut self, searches: &[Search]) -> Result<Vec<Evaluation>, Failure> {
+    fn run(&mut self, run: &Run) -> Result<Vec<Finding>, Failure> {
         self.engine.driver().clear()?;
-        let (mut all, mut told) = (Vec::with_capacity(searches.len()), Instant::now());
-        for search in searches.iter().take_while(|_| !self.stop.load(Ordering::Relaxed)) {
+        let (mut searched, mut told) = (0, Instant::now());
+        study(run, &mut |Question { root, limit, lines, only }| {
             if told.elapsed() >= PROGRESS_GAP {
-                (self.tell)(Kind::Searched(all.len() as u32));
+                (self.tell)(Kind::Searched(searched));
                 told = Instant::now();
             }
-            let root = Root::try_from(&search.position)?;
-            let query = Query::best(&root, search.limit);
-            let (mut found, mut was_suspended) = self.search(&query, &mut |_| {})?;
-            for _ in 0..RETRIES {
-                // A task that has been stopped has no use for a better answer.
-                if !was_suspended || self.stop.load(Ordering::Relaxed) {
-                    break;
-                }
-                (found, was_suspended) = self.search(&query, &mut |_| {})?;
+            searched += 1;
+            self.whole_search(&Query { root, limit, lines, only, threads: 1 })
+        })
+    }
+
+    /// A search that is made again if it was suspended.
+    fn whole_search(&mut self, query: &Query) -> Result<Evaluation, Failure> {
+        let mut retries = 0..RETRIES;
+        // A task that has been stopped has no use for an answer.
+        while !self.stop.load(Ordering::Relaxed) {
+            let (found, was_suspended) = self.search(query, &mut |_| {})?;
+            if !was_suspended || retries.next().is_none() {
+                return Ok(found);
             }
-            all.push(found);
         }
-        Ok(all)
+        Err(EngineError::Stopped.into())
     }
 
     /// What a search found, and whether it was suspended.

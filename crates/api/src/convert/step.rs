@@ -141,6 +141,9 @@ impl From<&Found> for v1::TaskResult {
             games,
         };
         match found {
+            Found::Findings(all) => {
+                Self { findings: all.iter().map(Into::into).collect(), ..Self::default() }
+            }
             Found::Evaluations(all) => {
                 Self { evaluations: all.iter().map(Into::into).collect(), ..Self::default() }
             }
@@ -167,6 +170,7 @@ impl TryFrom<v1::TaskResult> for Found {
                 candidates: try_each(candidates)?,
                 branches: try_each(branches)?,
             }),
+            None if !result.findings.is_empty() => Self::Findings(try_each(result.findings)?),
             None if result.solutions.is_empty() => Self::Evaluations(try_each(result.evaluations)?),
             None => Self::Solutions(try_each(result.solutions)?),
         })

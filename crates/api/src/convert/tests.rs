@@ -54,7 +54,7 @@ fn chess960_is_implied_by_castling_rights_that_need_it() {
 #[test]
 fn an_evaluation_survives_the_wire() {
     let line =
-        |score, pv: &[&str]| Line { score, pv: pv.iter().map(|m| m.parse().unwrap()).collect() };
+        |score, pv: &[&str]| Line::new(score, pv.iter().map(|m| m.parse().unwrap()).collect());
     let lines = vec![line(Score::Mate(2), &["e1h1", "a7a8q"]), line(Score::Mated(3), &["a2a3"])];
     let evaluation = Evaluation { depth: 9, nodes: Nodes(1234), lines };
     assert_eq!(Evaluation::try_from(v1::Evaluation::from(&evaluation)), Ok(evaluation));
@@ -62,7 +62,7 @@ fn an_evaluation_survives_the_wire() {
 
 #[test]
 fn an_evaluation_without_a_line_or_a_score_is_refused() {
-    let no_score = vec![v1::EngineLine { score: None, pv: "e2e4".to_owned() }];
+    let no_score = vec![v1::EngineLine { wdl: Vec::new(), score: None, pv: "e2e4".to_owned() }];
     for lines in [Vec::new(), no_score] {
         assert!(Evaluation::try_from(v1::Evaluation { depth: 1, nodes: 1, lines }).is_err());
     }

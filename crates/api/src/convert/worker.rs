@@ -1,8 +1,8 @@
 //! Conversions for what passes between coordinator and workers.
 
 use plygrid_model::{
-    Capabilities, ChessPosition, EngineId, EngineInfo, Evaluation, Line, Nodes, Preference, Search,
-    Share, Work,
+    Capabilities, ChessPosition, EngineId, EngineInfo, Evaluation, Finding, Line, Nodes,
+    Preference, Run, RunKind, Search, Share, Wdl, Work,
 };
 
 use super::{InvalidField, line, move_texts, score, spaced, step, try_each};
@@ -66,7 +66,11 @@ impl From<v1::Capabilities> for Capabilities {
 
 impl From<&Evaluation> for v1::Evaluation {
     fn from(evaluation: &Evaluation) -> Self {
-        let line = |l: &Line| v1::EngineLine { score: Some(l.score.into()), pv: spaced(&l.pv) };
+        let line = |l: &Line| v1::EngineLine {
+            score: Some(l.score.into()),
+            pv: spaced(&l.pv),
+            wdl: l.wdl.map_or_else(Vec::new, |wdl| wdl.thousandths().into()),
+        };
         let lines = evaluation.lines.iter().map(line).collect();
         Self { depth: evaluation.depth, nodes: evaluation.nodes.0, lines }
     }
@@ -88,7 +92,64 @@ impl TryFrom<v1::EngineLine> for Line {
     type Error = InvalidField;
 
     fn try_from(sent: v1::EngineLine) -> Result<Self, InvalidField> {
-        Ok(Self { pv: line("lines.pv", &sent.pv)?, score: score("lines.score", sent.score)? })
+        let wdl = sent.wdl.try_into().ok().and_then(Wdl::new);
+        Ok(Self { pv: line("lines.pv", &sent.pv)?, score: score("lines.score", sent.score)?, wdl })
+    }
+}
+
+impl From<&Finding> for v1::Finding {
+    fn from(found: &Finding) -> Self {
+        Self {
+            evaluation: Some((&found.evaluation).into()),
+            earlier: found.earlier.map(Into::into),
+            rival: found.rival.map(Into::into),
+            spent: found.spent.0,
+        }
+    }
+}
+
+impl TryFrom<v1::Finding> for Finding {
+    type Error = InvalidField;
+
+    fn try_from(found: v1::Finding) -> Result<Self, InvalidField> {
+        let optional =
+            |field, eval: Option<_>| eval.map(|eval| score(field, Some(eval))).transpose();
+        Ok(Self {
+            evaluation: found.evaluation.unwrap_or_default().try_into()?,
+            earlier: optional("earlier", found.earlier)?,
+            rival: optional("rival", found.rival)?,
+            spent: Nodes(found.spent),
+        })
+    }
+}
+
+impl From<&Run> for v1::Run {
+    fn from(run: &Run) -> Self {
+        Self {
+            searches: run.searches.iter().map(Into::into).collect(),
+            lines: u32::try_from(run.lines).unwrap_or(u32::MAX),
+            mean: Some(run.mean.into()),
+            whole_lines: run.kind != RunKind::Bare,
+            reserve: if let RunKind::Adaptive { reserve } = run.kind {
+                Some(reserve.0)
+            } else {
+                None
+            },
+        }
+    }
+}
+
+impl TryFrom<v1::Run> for Run {
+    type Error = InvalidField;
+
+    fn try_from(run: v1::Run) -> Result<Self, InvalidField> {
+        let kind = match run.reserve {
+            Some(reserve) => RunKind::Adaptive { reserve: Nodes(reserve) },
+            None if run.whole_lines => RunKind::Plain,
+            None => RunKind::Bare,
+        };
+        let mean = run.mean.unwrap_or_default().try_into()?;
+        Ok(Self { searches: try_each(run.searches)?, lines: run.lines as usize, mean, kind })
     }
 }
 
@@ -98,6 +159,7 @@ impl From<&Search> for v1::Search {
             fen: search.position.fen.clone(),
             moves: spaced(&search.position.moves),
             limit: Some(search.limit.into()),
+            played: spaced(search.played.as_slice()),
         }
     }
 }
@@ -110,6 +172,7 @@ impl TryFrom<v1::Search> for Search {
         Ok(Self {
             position: ChessPosition { fen: search.fen, moves },
             limit: search.limit.unwrap_or_default().try_into()?,
+            played: move_texts("played", search.played.split_ascii_whitespace())?.pop(),
         })
     }
 }
@@ -117,12 +180,13 @@ impl TryFrom<v1::Search> for Search {
 impl From<&Work> for v1::assignment::Work {
     fn from(work: &Work) -> Self {
         match work {
-            Work::Run(searches) => {
-                Self::Run(v1::Run { searches: searches.iter().map(Into::into).collect() })
-            }
+            Work::Run(run) => Self::Run(run.into()),
             Work::Step(position, step) => Self::Probe(step::encode(position, step)),
             Work::Share(position, share) => Self::Share(v1::Share {
-                search: Some((&Search { position: position.clone(), limit: share.limit }).into()),
+                search: Some(
+                    (&Search { position: position.clone(), limit: share.limit, played: None })
+                        .into(),
+                ),
                 only: spaced(&share.only),
                 lines: u32::try_from(share.lines).unwrap_or(u32::MAX),
                 fresh: share.fresh,
@@ -139,9 +203,9 @@ impl TryFrom<v1::assignment::Work> for Work {
             v1::assignment::Work::Probe(sent) => {
                 step::decode(sent).map(|(position, step)| Self::Step(position, step))
             }
-            v1::assignment::Work::Run(run) => try_each(run.searches).map(Self::Run),
+            v1::assignment::Work::Run(run) => run.try_into().map(Self::Run),
             v1::assignment::Work::Share(v1::Share { search, only, lines, fresh }) => {
-                let Search { position, limit } = search.unwrap_or_default().try_into()?;
+                let Search { position, limit, .. } = search.unwrap_or_default().try_into()?;
                 let only = move_texts("only", only.split_ascii_whitespace())?;
                 Ok(Self::Share(position, Share { only, lines: lines as usize, limit, fresh }))
             }

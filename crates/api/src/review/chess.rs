@@ -1,7 +1,9 @@
 //! Conversions for the review of a game of chess.
 
-use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview, Review};
-use plygrid_model::{Side, WhiteScore};
+use plygrid_chess::review::{
+    Choices, MoveReview, Outlook, PlayerReview, PositionReview, Praise, RankedLine, Reason, Review,
+};
+use plygrid_model::{Nodes, Side, WhiteScore, WhiteWdl};
 
 use crate::convert::{InvalidField, move_texts, score, strings, try_each};
 use crate::v1;
@@ -43,9 +45,17 @@ impl TryFrom<v1::AnalysedGame> for Review {
 
 impl From<MoveReview> for v1::MoveReview {
     fn from(review: MoveReview) -> Self {
+        let Outlook { depth, nodes, wdl } = review.outlook;
+        let praise = match review.praise {
+            None => v1::Praise::Unspecified,
+            Some(Praise::Only) => v1::Praise::Only,
+            Some(Praise::Brilliant) => v1::Praise::Brilliant,
+        };
         Self {
+            rank: review.rank(),
             san: review.san,
             uci: review.uci.as_str().to_owned(),
+            fen_before: review.fen_before,
             fen: review.fen,
             before: Some(review.before.into()),
             eval: review.eval.map(Into::into),
@@ -53,6 +63,14 @@ impl From<MoveReview> for v1::MoveReview {
             loss: review.loss,
             verdict: v1::Verdict::from(review.verdict).into(),
             uncertain: review.uncertain,
+            cp_loss: review.cp_loss,
+            seconds: review.seconds,
+            depth,
+            nodes: nodes.map(|nodes| nodes.0),
+            wdl: wdl.map(Into::into),
+            lines: review.lines.into_iter().map(Into::into).collect(),
+            reason: review.reason.map(Into::into),
+            praise: praise.into(),
         }
     }
 }
@@ -62,6 +80,11 @@ impl TryFrom<v1::MoveReview> for MoveReview {
 
     fn try_from(review: v1::MoveReview) -> Result<Self, InvalidField> {
         let verdict = review.verdict().into();
+        let praise = match review.praise() {
+            v1::Praise::Unspecified => None,
+            v1::Praise::Only => Some(Praise::Only),
+            v1::Praise::Brilliant => Some(Praise::Brilliant),
+        };
         let eval = review.eval.map(|eval| score("moves.eval", Some(eval))).transpose()?;
         Ok(Self {
             san: review.san,
@@ -73,13 +96,79 @@ impl TryFrom<v1::MoveReview> for MoveReview {
             loss: review.loss,
             verdict,
             uncertain: review.uncertain,
+            fen_before: review.fen_before,
+            cp_loss: review.cp_loss,
+            seconds: review.seconds,
+            outlook: outlook(review.depth, review.nodes, review.wdl),
+            lines: try_each(review.lines)?,
+            reason: review.reason.map(TryInto::try_into).transpose()?,
+            praise,
         })
     }
 }
 
+fn outlook(depth: Option<u32>, nodes: Option<u64>, wdl: Option<v1::Wdl>) -> Outlook {
+    let wdl = wdl.map(|v1::Wdl { white, draw, black }| WhiteWdl { white, draw, black });
+    Outlook { depth, nodes: nodes.map(Nodes), wdl }
+}
+
+impl From<WhiteWdl> for v1::Wdl {
+    fn from(WhiteWdl { white, draw, black }: WhiteWdl) -> Self {
+        Self { white, draw, black }
+    }
+}
+
+impl From<RankedLine> for v1::Line {
+    fn from(RankedLine { eval, pv }: RankedLine) -> Self {
+        Self {
+            r#move: pv[0].to_string(),
+            eval: Some(eval.into()),
+            pv: strings(&pv),
+            ..Self::default()
+        }
+    }
+}
+
+impl TryFrom<v1::Line> for RankedLine {
+    type Error = InvalidField;
+
+    fn try_from(line: v1::Line) -> Result<Self, InvalidField> {
+        let pv = move_texts("lines.pv", &line.pv)?;
+        if pv.is_empty() {
+            return Err(InvalidField::missing("lines.pv"));
+        }
+        Ok(Self { eval: score("lines.eval", line.eval)?.of(Side::White), pv })
+    }
+}
+
+impl From<Reason> for v1::Reason {
+    fn from(Reason { text, themes, refutation }: Reason) -> Self {
+        let themes = themes.iter().map(ToString::to_string).collect();
+        Self { text, themes, refutation: strings(&refutation) }
+    }
+}
+
+/// Themes that only a later release knows are left out.
+impl TryFrom<v1::Reason> for Reason {
+    type Error = InvalidField;
+
+    fn try_from(v1::Reason { text, themes, refutation }: v1::Reason) -> Result<Self, InvalidField> {
+        let themes = themes.iter().filter_map(|name| name.parse().ok()).collect();
+        Ok(Self { text, themes, refutation: move_texts("reason.refutation", &refutation)? })
+    }
+}
+
 impl From<PositionReview> for v1::PositionReview {
-    fn from(PositionReview { fen, eval, pv }: PositionReview) -> Self {
-        Self { fen, eval: eval.map(Into::into), pv: strings(&pv) }
+    fn from(PositionReview { fen, eval, outlook, pv, lines }: PositionReview) -> Self {
+        Self {
+            fen,
+            eval: eval.map(Into::into),
+            pv: strings(&pv),
+            depth: outlook.depth,
+            nodes: outlook.nodes.map(|nodes| nodes.0),
+            wdl: outlook.wdl.map(Into::into),
+            lines: lines.into_iter().map(Into::into).collect(),
+        }
     }
 }
 
@@ -88,20 +177,40 @@ impl TryFrom<v1::PositionReview> for PositionReview {
 
     fn try_from(position: v1::PositionReview) -> Result<Self, InvalidField> {
         let eval = position.eval.map(|eval| score("position.eval", Some(eval))).transpose()?;
-        let pv = move_texts("position.pv", &position.pv)?;
-        Ok(Self { fen: position.fen, eval: eval.map(|eval| eval.of(Side::White)), pv })
+        Ok(Self {
+            fen: position.fen,
+            eval: eval.map(|eval| eval.of(Side::White)),
+            outlook: outlook(position.depth, position.nodes, position.wdl),
+            pv: move_texts("position.pv", &position.pv)?,
+            lines: try_each(position.lines)?,
+        })
     }
 }
 
 impl From<PlayerReview> for v1::PlayerReview {
-    fn from(PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder }: PlayerReview) -> Self {
-        Self { accuracy, acpl, inaccuracy, mistake, blunder }
+    fn from(player: PlayerReview) -> Self {
+        let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder, choices } = player;
+        Self {
+            accuracy,
+            acpl,
+            inaccuracy,
+            mistake,
+            blunder,
+            choices: choices.moves,
+            first_choices: choices.first,
+            top_three_choices: choices.top_three,
+        }
     }
 }
 
 impl From<v1::PlayerReview> for PlayerReview {
     fn from(player: v1::PlayerReview) -> Self {
-        let v1::PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } = player;
-        Self { accuracy, acpl, inaccuracy, mistake, blunder }
+        let v1::PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder, .. } = player;
+        let choices = Choices {
+            moves: player.choices,
+            first: player.first_choices,
+            top_three: player.top_three_choices,
+        };
+        Self { accuracy, acpl, inaccuracy, mistake, blunder, choices }
     }
 }

@@ -14,7 +14,7 @@ const FORMAT: u32 = 1;
 const ENGINE: &str = "the engine";
 const UNSET: &str = "unset";
 /// Manifests without these are of runs that could not set them.
-const GO_FLAGS: [&str; 2] = ["--komi", "--rules"];
+const LATER_FLAGS: [&str; 3] = ["--komi", "--rules", "--multipv"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -67,7 +67,7 @@ impl Manifest {
                 ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was)),
                 _ => was == now,
             };
-            let unset = GO_FLAGS.contains(&name.as_str()).then_some(UNSET);
+            let unset = LATER_FLAGS.contains(&name.as_str()).then_some(UNSET);
             let was = self.settings.get(name).map(String::as_str).or(unset);
             let was = was.filter(|was| !is_same(was))?;
             Some(format!("{name} was {was:?} and is now {now:?}"))

@@ -6,7 +6,7 @@ use plygrid_model::{Line, Score};
 use super::*;
 
 fn entry(asked: Limit, effort: Effort, nodes: u64, depth: u32, lines: usize) -> Entry {
-    let line = Line { score: Score::DRAW, pv: vec!["e2e4".parse().unwrap()] };
+    let line = Line::new(Score::DRAW, vec!["e2e4".parse().unwrap()]);
     let evaluation = Evaluation { depth, nodes: Nodes(nodes), lines: vec![line; lines] };
     Entry { asked, effort, evaluation }
 }

@@ -95,7 +95,7 @@ pub fn key(number: u32) -> Key {
 
 pub fn entry(nodes: u64, cp: i32) -> Entry {
     let pv = vec!["e2e4".parse().expect("a move"); 8];
-    let lines = vec![Line { score: Score::Cp(cp), pv }];
+    let lines = vec![Line::new(Score::Cp(cp), pv)];
     let evaluation = Evaluation { depth: nodes.ilog2(), nodes: Nodes(nodes), lines };
     Entry { asked: Limit::nodes(nodes), effort: Effort::Even, evaluation }
 }

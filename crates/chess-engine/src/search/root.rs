@@ -108,6 +108,13 @@ impl Searcher<'_, '_> {
             && claims.all(|(m, value)| self.has_no_faster_mate(&root.board, m, value))
     }
 
+    /// Every move that mates within `moves`; or all moves, if each is mated as soon.
+    pub fn short_mates(&mut self, root: &Root, moves: usize) -> Vec<Line> {
+        self.budget.enforce();
+        let Some(solved) = self.sweep(root, moves) else { return Vec::new() };
+        self.evaluation(&Root { lines: solved.moves.len(), ..solved }, 0).lines
+    }
+
     /// The root's lines, if all are mates within `moves`. Pruning can hide even short ones for
     /// millions of nodes, behind a zugzwang or a longer mate.
     fn sweep(&mut self, root: &Root, moves: usize) -> Option<Root> {
@@ -219,13 +226,14 @@ impl Searcher<'_, '_> {
     }
 
     fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
-        let line = |root_move: &RootMove| Line {
-            score: self.shared.judge.score(root_move.value),
-            pv: self
-                .completed(&root.board, &root_move.pv, depth)
-                .into_iter()
-                .map(Move::text)
-                .collect(),
+        let line = |root_move: &RootMove| {
+            Line::new(
+                self.shared.judge.score(root_move.value),
+                self.completed(&root.board, &root_move.pv, depth)
+                    .into_iter()
+                    .map(Move::text)
+                    .collect(),
+            )
         };
         let lines = root.moves[..root.lines].iter().map(line).collect();
         Evaluation { depth, nodes: self.budget.nodes(), lines }

@@ -1,19 +1,19 @@
 //! Removes the annotations of an earlier analysis, ours or Lichess's, and leaves a person's.
 
-use std::fmt;
 use std::ops::Range;
 
 use plygrid_model::{Score, Side};
+use shakmaty::Chess;
 use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Chess};
 
 use super::game::{Game, Line, Node, Note, commands, parse_eval, tidy};
-use super::glyph::Glyph;
+use super::receipt::{self, Receipt, line_checksum};
 use crate::review::{Verdict, verdict_between};
 use crate::{Ply, side_to_move};
 
 pub(super) const ENGINE_TAG: &str = "AnalysisEngine";
-const RECEIPT: &str = "plygrid";
+/// What we write of a position, where an engine of ours has analysed the game.
+const OUR_COMMANDS: [&str; 4] = ["eval", receipt::COMMAND, "wdl", "rank"];
 /// What Lichess takes the start position to be worth.
 const LICHESS_START: Score = Score::Cp(15);
 
@@ -25,41 +25,6 @@ const REMARKS: [(&str, Option<Verdict>); 6] = [
     ("Lost forced checkmate sequence.", None),
     ("Not the best checkmate sequence.", None),
 ];
-
-/// Records what we added to a move, since a person's glyph or variation can look just the same:
-/// `[%plygrid 5f3a09c1,??]` is a checksum of our line, and our glyph if we set one.
-pub(super) struct Receipt {
-    line: u32,
-    pub glyph: Option<Glyph>,
-}
-
-impl Receipt {
-    pub fn new(glyph: Option<Glyph>, line: &Line) -> Self {
-        Self { line: checksum(line), glyph }
-    }
-
-    fn of(node: &Node) -> Option<Self> {
-        let mut fields = node.command(RECEIPT)?.split(',');
-        let line = u32::from_str_radix(fields.next()?, 16).ok()?;
-        Some(Self { line, glyph: fields.next().and_then(Glyph::from_sign) })
-    }
-}
-
-impl fmt::Display for Receipt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.glyph.and_then(Glyph::suffix) {
-            Some(sign) => write!(f, "[%{RECEIPT} {:08x},{sign}]", self.line),
-            None => write!(f, "[%{RECEIPT} {:08x}]", self.line),
-        }
-    }
-}
-
-/// FNV-1a of the line's moves in UCI. Files hold it, so it can never change.
-fn checksum(line: &Line) -> u32 {
-    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    let add = |hash, ply: Ply| ply.uci(CastlingMode::Chess960).as_str().bytes().fold(hash, mix);
-    line.plies().fold(0x811c_9dc5, add)
-}
 
 pub(super) fn remove(game: &mut Game) {
     let ours = game.tag(ENGINE_TAG).is_some();
@@ -81,7 +46,8 @@ pub(super) fn remove(game: &mut Game) {
             remove_glyph(node, |verdict| verdicts.contains(&Some(verdict)));
         }
         remove_worded(node, &position, &game.variations, !ours && after.is_some());
-        for name in ["eval", RECEIPT] {
+        node.notes.retain(|note| !is_ranked_line(note, &game.variations));
+        for name in &OUR_COMMANDS[..if ours { OUR_COMMANDS.len() } else { 2 }] {
             cut(node, |text| commands(text, name).map(|found| found.0).collect());
         }
         node.ply.play(&mut position);
@@ -98,22 +64,43 @@ pub(super) fn remove_evals(comments: &mut Vec<String>) {
 }
 
 fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
-    remove_glyph(node, |verdict| receipt.glyph.and_then(Glyph::verdict) == Some(verdict));
-    let is_ours = |note: &Note| bare_line(note, lines).is_some_and(|l| checksum(l) == receipt.line);
+    let glyph = receipt.glyph.map(|glyph| glyph.code);
+    if let Some(index) = node.glyphs.iter().position(|other| Some(other.code) == glyph) {
+        node.glyphs.remove(index);
+    }
+    let is_ours = |note: &Note| {
+        bare_line(note, lines).is_some_and(|l| Some(line_checksum(l)) == receipt.line)
+    };
     if let Some(index) = node.notes.iter().rposition(is_ours) {
         node.notes.remove(index);
     }
-    cut_remark(node);
+    cut_words(node, receipt);
+}
+
+/// Whether it is one of our several best lines, whose first move has its score and its own receipt.
+fn is_ranked_line(note: &Note, lines: &[Line]) -> bool {
+    let Note::Variation(index) = note else { return false };
+    let line = &lines[*index];
+    let receipt = line.nodes.first().and_then(Receipt::of);
+    receipt.is_some_and(|receipt| receipt.line == Some(line_checksum(line))) && {
+        let mut rest = line.clone();
+        for name in OUR_COMMANDS {
+            cut(&mut rest.nodes[0], |text| commands(text, name).map(|found| found.0).collect());
+        }
+        rest.is_bare()
+    }
 }
 
 /// Removes the words of our verdict from `node`, a move of `game`, and leaves Lichess's.
 pub(super) fn remove_our_remark(game: &Game, node: &mut Node) {
-    if Receipt::of(node).is_some() || game.tag(ENGINE_TAG).is_some() {
-        cut_remark(node);
+    let receipt = Receipt::of(node);
+    if receipt.is_some() || game.tag(ENGINE_TAG).is_some() {
+        cut_words(node, &receipt.unwrap_or_default());
     }
 }
 
-fn cut_remark(node: &mut Node) {
+fn cut_words(node: &mut Node, receipt: &Receipt) {
+    cut(node, |text| receipt.find_words(text).into_iter().collect());
     cut(node, |text| Remark::find(text, false).map(|remark| remark.place).into_iter().collect());
 }
 

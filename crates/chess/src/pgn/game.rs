@@ -85,13 +85,6 @@ impl Game {
         self.main.nodes.iter().map(|node| parse_eval(node.command("eval")?))
     }
 
-    /// The `[%clk]` that each ply of the main line has, in seconds.
-    pub fn clocks(&self) -> impl Iterator<Item = Option<f64>> {
-        let add = |sum: f64, field: &str| Some(60.0 * sum + field.parse::<f64>().ok()?);
-        let seconds = move |node: &Node| node.command("clk")?.split(':').try_fold(0.0, add);
-        self.main.nodes.iter().map(move |node| seconds(node).filter(|seconds| seconds.is_finite()))
-    }
-
     /// Gives the tag `name` a value, unless it has a real one.
     pub fn fill_tag(&mut self, name: &str, value: &str) {
         match self.tags.iter_mut().find(|tag| tag.name == name) {

@@ -1,7 +1,7 @@
 //! Numeric annotation glyphs, and the signs that people write for them.
 
 use super::lexer::is_dash;
-use crate::review::Verdict;
+use crate::review::{Praise, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Glyph {
@@ -83,6 +83,16 @@ impl From<Verdict> for Glyph {
             Verdict::Inaccuracy => 6,
             Verdict::Mistake => 2,
             Verdict::Blunder => 4,
+        };
+        Self { code, as_sign: true }
+    }
+}
+
+impl From<Praise> for Glyph {
+    fn from(praise: Praise) -> Self {
+        let code = match praise {
+            Praise::Only => 1,
+            Praise::Brilliant => 3,
         };
         Self { code, as_sign: true }
     }

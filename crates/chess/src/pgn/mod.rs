@@ -5,6 +5,7 @@
 //! broken game costs no other, and games can be parsed on any thread.
 
 mod annotate;
+mod clocks;
 mod comments;
 mod earlier;
 mod game;
@@ -16,6 +17,7 @@ mod parse;
 mod plain;
 mod positions;
 mod reader;
+mod receipt;
 mod record;
 mod split;
 mod start;

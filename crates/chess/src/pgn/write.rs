@@ -9,23 +9,9 @@ use shakmaty::{Chess, Position};
 use super::game::{Game, Line, Node, Note};
 use super::lexer::is_space;
 use crate::Ply;
+use crate::notation::MoveNumber;
 
 const WIDTH: usize = 79;
-
-/// `12.` or `12...`
-pub(super) struct MoveNumber(u32, &'static str);
-
-impl MoveNumber {
-    pub fn of(position: &Chess) -> Self {
-        Self(position.fullmoves().get(), position.turn().fold_wb(".", "..."))
-    }
-}
-
-impl fmt::Display for MoveNumber {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0, self.1)
-    }
-}
 
 /// How far a line has been written.
 struct Cursor<'a> {

@@ -3,27 +3,25 @@
 use plygrid_model::{Score, Side};
 
 use super::verdict::chances;
-use super::{MoveReview, PlayerReview, Verdict, to_one_decimal};
+use super::{Choices, MoveReview, PlayerReview, Verdict, to_one_decimal};
 use crate::{Mainline, Ply, side_to_move};
 
-/// Beyond this many centipawns a game counts as decided.
-const DECIDED: i32 = 1000;
-
-fn centipawns(score: Score) -> i32 {
-    match score {
-        Score::Cp(cp) => cp.clamp(-DECIDED, DECIDED),
-        Score::Mate(_) => DECIDED,
-        Score::Mated(_) => -DECIDED,
-    }
+fn win_percent(score: Score) -> f64 {
+    50.0 + 50.0 * chances(score.clamped())
 }
 
-fn win_percent(score: Score) -> f64 {
-    50.0 + 50.0 * chances(centipawns(score))
+/// By how many points of win percentage `after` is worse than `before`; negative if it is better.
+pub(super) fn drop_in_chances(before: Score, after: Score) -> f64 {
+    win_percent(before) - win_percent(after)
 }
 
 /// The points of win percentage that a move gives away.
 pub(super) fn loss(before: Score, after: Score) -> f64 {
-    (win_percent(before) - win_percent(after)).max(0.0)
+    drop_in_chances(before, after).max(0.0)
+}
+
+pub(super) fn cp_loss(before: Score, after: Score) -> u32 {
+    (before.clamped() - after.clamped()).max(0).unsigned_abs()
 }
 
 fn move_accuracy(loss: f64) -> f64 {
@@ -45,13 +43,14 @@ pub(super) fn player(
     moves: &[MoveReview],
     excused: &[bool],
     side: Side,
+    choices: Choices,
 ) -> PlayerReview {
     let start = moves.first().map(|first| first.before);
     let evals = start.into_iter().chain(moves.iter().map_while(|m| m.eval));
     let scores: Vec<_> = evals.map(|eval| eval.seen_by(side)).collect();
     let wins: Vec<_> = scores.iter().map(|&score| win_percent(score)).collect();
 
-    let mut player = PlayerReview::default();
+    let mut player = PlayerReview { choices, ..PlayerReview::default() };
     let (mut count, mut lost_cp) = (0.0, 0.0);
     let (mut weighted, mut weights, mut reciprocals) = (0.0, 0.0, 0.0);
     let first = usize::from(side_to_move(game.start()) != side);
@@ -62,7 +61,7 @@ pub(super) fn player(
         let (before, after) = (pair[0], if excused[index] { pair[0] } else { pair[1] });
         let (accuracy, weight) = (move_accuracy(loss(before, after)), weight(&wins, index));
         count += 1.0;
-        lost_cp += f64::from((centipawns(before) - centipawns(after)).max(0));
+        lost_cp += f64::from(cp_loss(before, after));
         weighted += accuracy * weight;
         weights += weight;
         reciprocals += accuracy.max(1.0).recip();

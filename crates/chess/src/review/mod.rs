@@ -1,45 +1,80 @@
-//! Judges a game's moves and players from the evaluations of its positions, as Lichess does.
+//! Judges a game's moves and players from the evaluations of its positions.
+//!
+//! Verdicts and accuracy are Lichess's. To those, `reason` adds why a move is bad, `doubt` whether
+//! a deeper search may disagree, and `praise` which moves were hard to find.
 
 mod accuracy;
+mod assessment;
+mod doubt;
+mod hindsight;
+mod judge;
+mod praise;
+mod reason;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub use plygrid_model::Verdict;
-use plygrid_model::{MoveText, Reused, Score, Side, WhiteScore};
-use shakmaty::san::SanPlus;
-use shakmaty::{CastlingMode, Chess, Position};
+use plygrid_model::{MoveText, Nodes, Reused, WhiteScore, WhiteWdl};
 
+use self::accuracy::drop_in_chances;
+pub use self::assessment::{Assessment, Sequel};
+pub use self::hindsight::look_back;
+pub use self::praise::Praise;
+pub(crate) use self::praise::merit;
+pub use self::reason::Reason;
+pub(crate) use self::reason::shown;
 pub(crate) use self::verdict::verdict_between;
-use crate::{Mainline, Ply, resolve, side_to_move, to_fen, uci_text};
 
-/// What is known about one position of a game.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Assessment {
-    /// For the side to move.
-    pub score: Score,
-    /// The engine's best line, all legal. Empty where the game is over.
-    pub pv: Vec<MoveText>,
-}
+/// A line is shown for so many plies, unless it ends in mate.
+pub(crate) const LINE_PLIES: usize = 12;
 
 /// The analysis of one ply. Moves are in UCI as users expect it for the game's castling mode.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MoveReview {
     pub san: String,
     pub uci: MoveText,
+    pub fen_before: String,
     /// The position after the move.
     pub fen: String,
     /// The evaluation before the move.
     pub before: WhiteScore,
     /// The evaluation after the move, or `None` if it mates.
     pub eval: Option<WhiteScore>,
+    /// Of the position after the move.
+    pub outlook: Outlook,
     /// The engine's best line before the move.
     pub pv: Vec<MoveText>,
+    /// The best lines before the move, if the batch asked for several.
+    pub lines: Vec<RankedLine>,
     /// The mover's loss in points of win percentage, to one decimal and never negative.
     pub loss: f64,
+    /// The same in centipawns. `None` in a review that was stored without it.
+    pub cp_loss: Option<u32>,
+    /// What the move took by the game's clocks.
+    pub seconds: Option<f64>,
     pub verdict: Option<Verdict>,
-    /// Whether a slightly different search could well give another verdict.
+    /// Whether a deeper search could well judge otherwise.
     pub uncertain: bool,
+    /// Of a verdict.
+    pub reason: Option<Reason>,
+    pub praise: Option<Praise>,
+}
+
+/// What stands behind an evaluation. A position that the rules settle has no search.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outlook {
+    pub depth: Option<u32>,
+    pub nodes: Option<Nodes>,
+    pub wdl: Option<WhiteWdl>,
+}
+
+/// One of a position's best lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RankedLine {
+    pub eval: WhiteScore,
+    /// Never empty.
+    pub pv: Vec<MoveText>,
 }
 
 /// One player's figures. Accuracy and ACPL are `None` without an evaluated move.
@@ -51,15 +86,27 @@ pub struct PlayerReview {
     pub inaccuracy: u32,
     pub mistake: u32,
     pub blunder: u32,
+    pub choices: Choices,
+}
+
+/// How often a player agreed with the engine, after the opening and with more than one legal move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub moves: u64,
+    pub first: u64,
+    /// `None` unless three lines were searched.
+    pub top_three: Option<u64>,
 }
 
 /// The analysis of a position on its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PositionReview {
     pub fen: String,
     /// `None` for a checkmate.
     pub eval: Option<WhiteScore>,
+    pub outlook: Outlook,
     pub pv: Vec<MoveText>,
+    pub lines: Vec<RankedLine>,
 }
 
 /// The analysis of a game's main line.
@@ -75,105 +122,37 @@ pub struct Review {
     pub reused: Reused,
 }
 
-/// Whether a move from a position is free of blame, given the mover's scores before and after it.
-type Excuse = fn(&Chess, Score, Score) -> bool;
+impl MoveReview {
+    /// The move's place among the `lines`, from 1.
+    pub fn rank(&self) -> Option<u32> {
+        (1..).zip(&self.lines).find(|(_, line)| line.pv[0] == self.uci).map(|(rank, _)| rank)
+    }
+}
 
-impl Review {
-    /// Judges `game` from the assessments of its start and of the position after each ply, taking
-    /// each at its word, as Lichess does.
-    ///
-    /// # Panics
-    /// If there is not exactly one assessment more than there are plies.
-    pub fn new(game: &Mainline, assessments: &[Assessment]) -> Self {
-        Self::judge(game, assessments, |_, _, _| false)
+impl Choices {
+    /// From 0 to 1, to three decimals.
+    pub fn first_share(self) -> Option<f64> {
+        self.share(self.first)
     }
 
-    /// The same, except that a move costs nothing if the game is decided before and after it, and
-    /// only what the search sees of the mate has changed.
-    pub fn of_searches(game: &Mainline, assessments: &[Assessment]) -> Self {
-        Self::judge(game, assessments, verdict::stays_decided)
+    pub fn top_three_share(self) -> Option<f64> {
+        self.share(self.top_three?)
     }
 
-    fn judge(game: &Mainline, assessments: &[Assessment], is_excused: Excuse) -> Self {
-        assert_eq!(assessments.len(), game.plies().len() + 1, "one assessment for each position");
-        let mut position = game.start().clone();
-        let review = |(&ply, pair): (&Ply, &[Assessment])| {
-            let excused = is_excused(&position, pair[0].score, -pair[1].score);
-            (review_ply(&mut position, ply, &pair[0], &pair[1], excused), excused)
+    fn share(self, count: u64) -> Option<f64> {
+        (self.moves > 0).then(|| (1000.0 * count as f64 / self.moves as f64).round() / 1000.0)
+    }
+
+    /// Adds those of another move or game.
+    pub fn add(&mut self, other: Self) {
+        self.top_three = match (self.moves, other.moves) {
+            (0, _) => other.top_three,
+            (_, 0) => self.top_three,
+            _ => self.top_three.zip(other.top_three).map(|(own, other)| own + other),
         };
-        let (moves, excused): (Vec<_>, Vec<_>) =
-            game.plies().iter().zip(assessments.windows(2)).map(review).unzip();
-        let player = |side| accuracy::player(game, &moves, &excused, side);
-        let position = moves.is_empty().then(|| {
-            let Assessment { score, pv } = &assessments[0];
-            let eval = (*score != Score::Mated(0)).then(|| score.of(side_to_move(&position)));
-            PositionReview { fen: to_fen(&position), eval, pv: line_for_users(&position, pv) }
-        });
-        Self {
-            skipped: 0,
-            position,
-            white: player(Side::White),
-            black: player(Side::Black),
-            moves,
-            reused: Reused::default(),
-        }
+        self.moves += other.moves;
+        self.first += other.first;
     }
-}
-
-/// Judges `ply` and plays it.
-fn review_ply(
-    position: &mut Chess,
-    ply: Ply,
-    from: &Assessment,
-    to: &Assessment,
-    is_excused: bool,
-) -> MoveReview {
-    let mover = side_to_move(position);
-    let mode = position.castles().mode();
-    let best = from.pv.first().and_then(|&text| resolve(position, text).ok());
-    let pv = line_for_users(position, &from.pv);
-    let san = match ply {
-        Ply::Move(m) => SanPlus::from_move_and_play_unchecked(position, m).to_string(),
-        Ply::Pass => {
-            ply.play(position);
-            "--".to_owned()
-        }
-    };
-    let mates = san.ends_with('#');
-    let (before, after) = (from.score, -to.score);
-    let played = match ply {
-        Ply::Move(m) if !mates && !is_excused => Some(m),
-        _ => None,
-    };
-    let loss = played.map_or(0.0, |_| accuracy::loss(before, after));
-    let is_judged = played.zip(best).is_some_and(|(played, best)| played != best);
-    MoveReview {
-        san,
-        uci: ply.uci(mode),
-        fen: to_fen(position),
-        before: before.of(mover),
-        eval: (!mates).then(|| after.of(mover)),
-        pv,
-        loss: to_one_decimal(loss),
-        verdict: verdict_between(before, after).filter(|_| is_judged),
-        uncertain: is_judged && verdict::is_close_call(before, after),
-    }
-}
-
-/// `line` with castling as users expect it. Only a line that may castle has to be replayed.
-fn line_for_users(position: &Chess, line: &[MoveText]) -> Vec<MoveText> {
-    let may_castle =
-        |text: &MoveText| matches!(text.as_bytes(), b"e1h1" | b"e1a1" | b"e8h8" | b"e8a8");
-    if position.castles().mode() == CastlingMode::Chess960 || !line.iter().any(may_castle) {
-        return line.to_vec();
-    }
-    let mut position = position.clone();
-    let convert = |&text| {
-        let m = resolve(&position, text).ok()?;
-        position.play_unchecked(m);
-        Some(uci_text(m, CastlingMode::Standard))
-    };
-    line.iter().map_while(convert).collect()
 }
 
 fn to_one_decimal(value: f64) -> f64 {

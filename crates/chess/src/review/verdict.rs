@@ -10,16 +10,6 @@ pub(super) fn chances(cp: i32) -> f64 {
     2.0 / (1.0 + (-0.003_682_08 * f64::from(cp)).exp()) - 1.0
 }
 
-/// How far a drop in chances commonly moves when the searches differ a little.
-const NOISE: f64 = 0.03;
-
-/// Whether the drop from `before` to `after` lies within the noise of a verdict's threshold.
-pub(super) fn is_close_call(before: Score, after: Score) -> bool {
-    let (Cp(before), Cp(after)) = (before, after) else { return false };
-    let drop = chances(before) - chances(after);
-    for_drop(drop - NOISE) != for_drop(drop + NOISE)
-}
-
 fn for_drop(drop: f64) -> Option<Verdict> {
     match drop {
         0.3.. => Some(Verdict::Blunder),

@@ -20,13 +20,13 @@ fn checked_review(game: &Value) -> Review {
             Some((Some(cp), _)) => Score::Cp(cp as i32),
             Some((_, Some(mate @ 1..))) => Score::Mate(mate as u16),
             Some((_, Some(mate))) => Score::Mated(-mate as u16),
-            Some((None, None)) => return Assessment { score: Score::Mated(0), pv: Vec::new() },
+            Some((None, None)) => return Assessment::new(Score::Mated(0), Vec::new()),
         };
         // Lichess names a best move only where another was played.
         let played = mainline.plies().get(index).map(|ply| ply.uci(mainline.mode()));
         let best = analysis[index]["best"].as_str().map(|best| best.parse().unwrap());
         let score = if index.is_multiple_of(2) { white } else { -white };
-        Assessment { score, pv: best.or(played).into_iter().collect() }
+        Assessment::new(score, best.or(played).into_iter().collect())
     };
     let review = Review::new(&mainline, &(0..=moves.len()).map(assess).collect::<Vec<_>>());
     for (index, reviewed) in review.moves.iter().enumerate() {

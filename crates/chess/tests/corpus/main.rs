@@ -7,6 +7,7 @@ mod games;
 #[path = "../pgn/invent.rs"]
 mod invent;
 mod lichess;
+mod themes;
 
 use plygrid_chess::pgn::{Flaw, Game, Reader};
 use plygrid_testkit::corpus;

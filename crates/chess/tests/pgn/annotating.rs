@@ -3,6 +3,7 @@
 use plygrid_chess::pgn::Game;
 use plygrid_chess::review::{Assessment, Review};
 use plygrid_model::Score::{self, Cp, Mate};
+use plygrid_model::{Line, Wdl};
 
 use crate::{game, movetext, written};
 
@@ -10,7 +11,7 @@ use crate::{game, movetext, written};
 fn analysed(text: &str, score: Score) -> Game {
     let mut game = game(text);
     let pv = ["e2e4", "e7e5"].map(|text| text.parse().unwrap()).to_vec();
-    let assessments = [Assessment { score: Cp(20), pv }, Assessment { score, pv: Vec::new() }];
+    let assessments = [Assessment::new(Cp(20), pv), Assessment::new(score, Vec::new())];
     game.annotate(&Review::new(&game.mainline(), &assessments), "Toy 1", "9 nodes");
     game
 }
@@ -79,4 +80,45 @@ fn a_glyph_that_lichess_would_not_have_given_is_a_persons() {
     for text in ["1. g4?? { [%eval -2.0] }", "[Site \"lichess.org\"] 1. g4?? { [%eval 0.1] }"] {
         assert_eq!(cleared(text), "1. g4?? { [%eval 0.00] } *");
     }
+}
+
+#[test]
+fn praise_is_replaced_like_a_verdict_and_a_persons_glyph_stays() {
+    let praised = |text: &str| {
+        let mut game = game(text);
+        let line = |text: &str| vec![text.parse().unwrap()];
+        let before = Assessment { rival: Some(Cp(-300)), ..Assessment::new(Cp(0), line("g2g4")) };
+        let assessments = [before, Assessment::new(Cp(0), line("e7e5"))];
+        game.annotate(&Review::new(&game.mainline(), &assessments), "Toy 1", "9 nodes");
+        written(&game)
+    };
+    let ours = praised("1. g4");
+    assert!(ours.contains("1. g4! { The only good move. } { [%eval 0.00] [%plygrid ,!,"), "{ours}");
+    assert_eq!(praised(&ours), ours);
+    assert_eq!(cleared(&ours), "1. g4 { [%eval 0.00] } *");
+    let joined = ours.replace("{ The only good move. } {", "{ Bold. The only good move. Or not?");
+    assert_eq!(cleared(&joined), "1. g4 { [%eval 0.00] } { Bold. Or not? } *");
+    for glyph in ["!", "!?"] {
+        let own = format!("1. g4{glyph} {{ The only good move, I hope. }}");
+        let expected =
+            format!("1. g4{glyph} {{ [%eval 0.00] }} {{ The only good move, I hope. }} *");
+        assert_eq!(cleared(&praised(&own)), expected);
+    }
+}
+
+#[test]
+fn several_lines_become_variations_that_a_later_analysis_removes() {
+    let mut ranked = game("1. g4 (1. d4 { [%eval 0.10] }) *");
+    let line = |(cp, text): (i32, &str)| Line::new(Cp(cp), vec![text.parse().unwrap()]);
+    let lines = [(20, "e2e4"), (15, "g2g4"), (10, "d2d4")].map(line).to_vec();
+    let before =
+        Assessment { lines: lines.clone(), ..Assessment::new(Cp(20), lines[0].pv.clone()) };
+    let after = Assessment { wdl: Wdl::new([1, 6, 3]), ..Assessment::new(Cp(-15), Vec::new()) };
+    ranked.annotate(&Review::new(&ranked.mainline(), &[before, after]), "Toy 1", "9 nodes");
+    let text = movetext(&ranked);
+    assert!(text.starts_with("1. g4 { [%eval 0.15] [%wdl 0.3,0.6,0.1] [%rank 2] }"), "{text}");
+    assert!(
+        text.contains("(1. e4 { [%eval 0.20] [%plygrid ") && text.matches("(1. d4").count() == 2
+    );
+    assert_eq!(cleared(&written(&ranked)), "1. g4 { [%eval 0.00] } (1. d4 { [%eval 0.10] }) *");
 }

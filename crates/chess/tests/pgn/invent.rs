@@ -24,7 +24,7 @@ pub fn annotated(game: &Game, seed: u64) -> String {
         };
         let plies = 0..rng.usize(1..15);
         let pv = plies.map_while(|_| play(&mut rng, &mut position)).map(move_text).collect();
-        Assessment { score, pv }
+        Assessment::new(score, pv)
     };
     let mainline = game.mainline();
     let assessments: Vec<_> = mainline.positions().map(assess).collect();

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod annotating;
+mod clocks;
 mod invent;
 mod pasting;
 mod properties;

@@ -65,8 +65,7 @@ impl<'a> Endgame<'a> {
             }
         }
         ranked.sort_by_key(|&(score, rank, ..)| (Reverse(score), rank.unwrap_or(usize::MAX)));
-        let line =
-            |(score, _, candidate, said)| Line { score, pv: self.pv(candidate, score, said) };
+        let line = |(score, _, candidate, said)| Line::new(score, self.pv(candidate, score, said));
         Evaluation {
             lines: ranked.into_iter().take(self.query.lines).map(line).collect(),
             ..*found

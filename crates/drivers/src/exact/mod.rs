@@ -1,7 +1,8 @@
-//! Overrules any engine where the result is certain: by the `rules`, or in an `endgame` that the
-//! tables have.
+//! Overrules any engine where the result is certain: by the `rules`, in an `endgame` that the
+//! tables have, or among short `mates`.
 
 mod endgame;
+mod mates;
 mod rules;
 
 use std::cmp::Reverse;
@@ -13,11 +14,13 @@ use plygrid_model::{Evaluation, Found, Line, SearchStep};
 use plygrid_tablebase::Tables;
 
 use self::endgame::Endgame;
+pub use self::mates::MateFinder;
 use crate::{Driver, EngineError, Query};
 
 pub struct ExactDriver {
     pub engine: Box<dyn Driver>,
     pub tables: Option<Arc<Tables>>,
+    pub mates: MateFinder,
 }
 
 impl Driver for ExactDriver {
@@ -43,10 +46,13 @@ impl Driver for ExactDriver {
         let candidates = query.candidates()?;
         let query =
             Query { lines: query.lines.clamp(1, candidates.len()), only: &candidates, ..*query };
-        match self.tables.as_deref().and_then(|tables| Endgame::new(tables, query)) {
+        let mut found = match self.tables.as_deref().and_then(|tables| Endgame::new(tables, query))
+        {
             Some(endgame) => endgame.search(&mut *self.engine, stop, report),
             None => rules::search(&mut *self.engine, &query, stop, report),
-        }
+        }?;
+        self.mates.correct(&query, &mut found, stop);
+        Ok(found)
     }
 }
 

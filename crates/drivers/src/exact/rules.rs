@@ -53,5 +53,5 @@ pub fn search(
 fn ending(query: &Query, m: Move) -> Option<Line> {
     let mut after = query.root.clone();
     after.play(Ply::Move(m));
-    Some(Line { score: after.result_by_rule()?.before_move(), pv: vec![move_text(m)] })
+    Some(Line::new(after.result_by_rule()?.before_move(), vec![move_text(m)]))
 }

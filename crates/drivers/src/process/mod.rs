@@ -5,6 +5,9 @@ mod watch;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError, TrySendError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,6 +18,8 @@ use crate::Fault;
 
 /// How long `info` lines, and a request to stop, wait to be noticed.
 const TICK: Duration = Duration::from_millis(2);
+/// The same while nobody is in a hurry for them.
+const LONG_TICK: Duration = Duration::from_millis(25);
 /// How long a process that has closed its pipes, or was told to quit, is given to exit by itself.
 const LAST_BREATH: Duration = Duration::from_secs(1);
 /// KataGo has all moves of a position on one line.
@@ -34,6 +39,8 @@ pub struct Process {
     lines: Receiver<Output>,
     /// Rings for lines that cannot wait for the next tick.
     bell: Receiver<()>,
+    /// For how many microseconds the reader is to sleep after its next line.
+    pause: Arc<AtomicU64>,
     /// Delivers the last of the error output once that ends.
     stderr: Receiver<String>,
 }
@@ -49,9 +56,19 @@ impl Process {
         let (line_sender, lines) = mpsc::sync_channel(MAX_QUEUED_LINES);
         let (ringer, bell) = mpsc::sync_channel(1);
         let (tail_sender, stderr) = mpsc::sync_channel(1);
-        let process = Self { child, tether: Some(tether), stdin, quit, lines, bell, stderr };
+        let pause = Arc::<AtomicU64>::default();
+        let process = Self {
+            child,
+            tether: Some(tether),
+            stdin,
+            quit,
+            lines,
+            bell,
+            pause: Arc::clone(&pause),
+            stderr,
+        };
         let named = |name: &str| thread::Builder::new().name(name.to_owned());
-        named("engine-stdout").spawn(move || forward(output, &line_sender, &ringer))?;
+        named("engine-stdout").spawn(move || forward(output, &line_sender, &ringer, &pause))?;
         named("engine-stderr").spawn(move || tail_sender.send(tail(errors)))?;
         Ok(process)
     }
@@ -74,6 +91,15 @@ impl Process {
     /// Sleeps until there is an urgent line, or for a tick.
     pub fn wait(&self) {
         let _ = self.bell.recv_timeout(TICK);
+    }
+
+    pub fn wait_long(&self) {
+        let _ = self.bell.recv_timeout(LONG_TICK);
+    }
+
+    /// Lets the output gather for `time` once it has begun, so that it is read in one go.
+    pub fn leave_unread(&self, time: Duration) {
+        self.pause.store(time.as_micros() as u64, Relaxed);
     }
 
     /// Ends the process. Returns `fault`, or the exit behind it, and the last error output.
@@ -126,7 +152,12 @@ impl Drop for Process {
 
 /// Queues the engine's lines until it or the queue ends. Most are `info`, for which waking the
 /// driver's thread would cost more than all else that the driver does.
-fn forward(output: impl Read, lines: &SyncSender<Output>, bell: &SyncSender<()>) {
+fn forward(
+    output: impl Read,
+    lines: &SyncSender<Output>,
+    bell: &SyncSender<()>,
+    pause: &AtomicU64,
+) {
     let mut output = BufReader::new(output);
     let mut bytes = Vec::new();
     let mut open = true;
@@ -148,6 +179,8 @@ fn forward(output: impl Read, lines: &SyncSender<Output>, bell: &SyncSender<()>)
         };
         if urgent {
             let _ = bell.try_send(());
+        } else if output.buffer().is_empty() {
+            thread::sleep(Duration::from_micros(pause.swap(0, Relaxed)));
         }
     }
 }

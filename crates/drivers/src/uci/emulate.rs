@@ -4,6 +4,7 @@
 //! no clock.
 
 use std::cmp::Reverse;
+use std::ops::Neg;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -118,8 +119,8 @@ fn each_move(
         let mut after = query.root.clone();
         after.play(Ply::Move(m));
         let mut pv = vec![move_text(m)];
-        let score = if let Some(score) = after.result_by_rule() {
-            score
+        let (score, wdl) = if let Some(score) = after.result_by_rule() {
+            (score, None)
         } else {
             let limit = Limit::depth((depth - 1).max(1));
             let reply = Query { threads: query.threads, ..Query::best(&after, limit) };
@@ -129,9 +130,9 @@ fn each_move(
                 return Ok(Outcome { evaluation: None, nodes, halted: true });
             };
             pv.extend(&found.best().pv);
-            found.best().score
+            (found.best().score, found.best().wdl)
         };
-        lines.push(Line { score: score.before_move(), pv });
+        lines.push(Line { score: score.before_move(), pv, wdl: wdl.map(Neg::neg) });
     }
     lines.sort_by_key(|line| Reverse(line.score));
     lines.truncate(query.lines);

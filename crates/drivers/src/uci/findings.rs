@@ -63,13 +63,19 @@ impl<'a> Findings<'a> {
         let (depth, line) = match Some(last).filter(is_about_best).or(exact) {
             Some(scored) => {
                 let score = believe(scored.score, scored.bound, exact.map(|exact| exact.score));
-                (scored.depth, Line { score, ..self.line(scored) })
+                let mut line = Line { score, ..self.line(scored) };
+                // A bound's line is cut short. Where the last whole one agrees, it has the rest.
+                let whole = exact.filter(|_| scored.bound != Bound::Exact).map(|e| self.line(e).pv);
+                if let Some(whole) = whole.filter(|whole| whole.starts_with(&line.pv)) {
+                    line.pv = whole;
+                }
+                (scored.depth, line)
             }
             // The engine gave no line for its move, so it found it no worse than the last scored.
             None => {
                 let bound = if last.pv().next().is_none() { last.bound } else { Bound::Lower };
                 let score = believe(last.score, bound, None);
-                (last.depth, Line { score, pv: vec![move_text(best)] })
+                (last.depth, Line { score, pv: vec![move_text(best)], wdl: last.wdl })
             }
         };
         Some(Evaluation { depth, nodes, lines: vec![line] })
@@ -90,7 +96,7 @@ impl<'a> Findings<'a> {
             position.play_unchecked(m);
             Some(move_text(m))
         };
-        Line { score: scored.score, pv: scored.pv().map_while(play).collect() }
+        Line { score: scored.score, pv: scored.pv().map_while(play).collect(), wdl: scored.wdl }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads `info` lines, leaving their principal variations as text until they are needed.
 
-use plygrid_model::Score;
+use plygrid_model::{Score, Wdl};
 
 use crate::Fault;
 
@@ -30,6 +30,7 @@ pub struct Scored {
     pub depth: u32,
     pub score: Score,
     pub bound: Bound,
+    pub wdl: Option<Wdl>,
     line: String,
     pv_start: usize,
 }
@@ -39,7 +40,7 @@ impl Scored {
     pub fn parse(line: String, progress: &mut Progress) -> Result<Option<Self>, Fault> {
         let (head, pv) = line.split_once(" pv ").unwrap_or((&line, ""));
         let (mut rank, mut depth, mut score, mut bound) = (1, progress.depth, None, Bound::Exact);
-        let mut names_a_move = false;
+        let (mut names_a_move, mut wdl) = (false, None);
         let mut words = head.split_ascii_whitespace();
         while let Some(word) = words.next() {
             let mut number = || words.next().and_then(|word| word.parse::<i64>().ok());
@@ -53,6 +54,7 @@ impl Scored {
                 "currmovenumber" => progress.move_number = fit(number()).unwrap_or(0),
                 "cp" => score = Some(estimate(fit(number()).ok_or_else(unreadable)?)),
                 "mate" => score = mate(fit(number()).ok_or_else(unreadable)?),
+                "wdl" => wdl = forecast([number(), number(), number()]),
                 "lowerbound" => bound = Bound::Lower,
                 "upperbound" => bound = Bound::Upper,
                 _ => {}
@@ -62,7 +64,7 @@ impl Scored {
         // With `currmove` and no line, a score may be about a move that is not the best.
         let score = score.filter(|_| !(names_a_move && pv.is_empty()));
         let pv_start = line.len() - pv.len();
-        Ok(score.map(|score| Self { rank, depth, score, bound, line, pv_start }))
+        Ok(score.map(|score| Self { rank, depth, score, bound, wdl, line, pv_start }))
     }
 
     /// The score as UCI writes it.
@@ -81,6 +83,10 @@ impl Scored {
 
 fn fit<T: TryFrom<i64>>(number: Option<i64>) -> Option<T> {
     number?.try_into().ok()
+}
+
+fn forecast([win, draw, loss]: [Option<i64>; 3]) -> Option<Wdl> {
+    Wdl::new([fit(win)?, fit(draw)?, fit(loss)?])
 }
 
 /// Engines have their own large numbers for won positions, which must not pass for the tables'.

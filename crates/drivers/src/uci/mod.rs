@@ -10,6 +10,7 @@ mod info;
 mod inspection;
 mod lc0;
 mod options;
+mod pace;
 mod search;
 mod session;
 mod watchdog;

@@ -11,6 +11,7 @@ pub const CHESS960: &[&str] = &["uci_chess960"];
 pub const THREADS: &[&str] = &["threads", "number of threads", "cores", "max cpus"];
 const HASH: &[&str] = &["hash"];
 const SYZYGY: &str = "syzygypath";
+const SHOW_WDL: &str = "uci_showwdl";
 const SWITCHED_OFF: &[&str] = &["ownbook", "ponder"];
 
 /// The options that the driver sets, and what to tell an operator who tries to.
@@ -177,6 +178,10 @@ impl Options {
                 let file = file.filter(|&file| !file.is_empty() && file != "<empty>");
                 identity.extend(file.map(|file| format!("network {file}")));
             }
+        }
+        // It changes no result, so it is no part of the identity.
+        if !chosen.contains_key(SHOW_WDL) {
+            self.set(&[SHOW_WDL], "true", commands);
         }
         Ok(identity)
     }

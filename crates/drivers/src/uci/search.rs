@@ -72,13 +72,19 @@ pub fn follow<'a>(
     }
     let commands = commands(session, &query);
     session.has_searched = true;
+    let unread = session.pace.unread(query.limit);
+    session.process.leave_unread(unread.unwrap_or_default());
     session.process.send(&commands)?;
 
     let mut watchdog = Watchdog::new(query.limit, session.timeouts);
     let mut findings = Findings::new(query.root.position(), query.lines);
     let (mut progress, mut halted) = (Progress::default(), false);
     let bestmove = 'search: loop {
-        session.process.wait();
+        if unread.is_some() {
+            session.process.wait_long()
+        } else {
+            session.process.wait()
+        }
         let now = watch.elapsed();
         for _ in 0..LINES_PER_TURN {
             let Some(line) = session.line()? else { break };
@@ -104,6 +110,7 @@ pub fn follow<'a>(
             session.process.send(command)?;
         }
     };
+    session.pace.note(Nodes(progress.nodes), watch.elapsed());
     if watchdog.has_sent_stop() {
         // Some engines answer a `stop` that comes too late with a second `bestmove`.
         session.sync("")?;

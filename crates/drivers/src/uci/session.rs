@@ -7,6 +7,7 @@ use plygrid_model::EngineId;
 
 use super::lc0;
 use super::options::Options;
+use super::pace::Pace;
 use crate::process::{Process, Watch};
 use crate::{EngineError, Fault, Settings, Timeouts};
 
@@ -60,6 +61,7 @@ pub struct Session {
     pub is_lc0: bool,
     /// Whether it has searched since it was started or cleared.
     pub has_searched: bool,
+    pub pace: Pace,
     /// The errors that it has written to its standard output, as Stockfish does before it exits.
     complaints: String,
 }
@@ -80,6 +82,7 @@ impl Session {
             id: EngineId::new(""),
             is_lc0: false,
             has_searched: false,
+            pace: Pace::default(),
             complaints: String::new(),
         };
         if let Err(fault) = session.introduce() {

@@ -64,6 +64,8 @@ struct PlayerJson {
     inaccuracy: u64,
     mistake: u64,
     blunder: u64,
+    first_choice: Option<f64>,
+    top_three: Option<f64>,
 }
 
 impl Report {
@@ -153,6 +155,16 @@ impl PlayerJson {
             [figures.mean_accuracy(), figures.mean_loss()].map(|mean| (mean * 10.0).round() / 10.0);
         let [inaccuracy, mistake, blunder] =
             [0, 1, 2].map(|verdict| figures.errors.iter().map(|phase| phase[verdict]).sum());
-        Self { name, games: figures.games, accuracy, mean_loss, inaccuracy, mistake, blunder }
+        Self {
+            name,
+            games: figures.games,
+            accuracy,
+            mean_loss,
+            inaccuracy,
+            mistake,
+            blunder,
+            first_choice: figures.choices.first_share(),
+            top_three: figures.choices.top_three_share(),
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! Games of chess, in PGN.
 
+mod details;
 mod rows;
 mod view;
 
 use plygrid_api::{GameReview, Position};
-use plygrid_chess::Openings;
 use plygrid_chess::pgn::{self, Leniency};
 use plygrid_chess::review::Review;
+use plygrid_chess::{Openings, to_fen};
 use plygrid_model::{GameKind, Reused};
 
 pub(crate) use self::view::ChessReview;
@@ -114,10 +115,20 @@ impl RecordedGame for ChessGame {
     }
 
     fn attach_review(&mut self, review: GameReview) -> bool {
-        let GameReview::Chess(review) = review else { return false };
-        let fits = review.skipped + review.moves.len() <= self.ply_count();
-        self.review = fits.then_some(review);
-        fits
+        let GameReview::Chess(mut review) = review else { return false };
+        if review.skipped + review.moves.len() > self.ply_count() {
+            return false;
+        }
+        let seconds = self.pgn.seconds().into_iter().skip(review.skipped);
+        review.moves.iter_mut().zip(seconds).for_each(|(played, took)| played.seconds = took);
+        // Release 53f9d60 stored its reviews without these.
+        if review.moves.first().is_some_and(|first| first.fen_before.is_empty()) {
+            let mainline = self.pgn.mainline();
+            let fens = mainline.positions().skip(review.skipped).map(|before| to_fen(&before));
+            review.moves.iter_mut().zip(fens).for_each(|(played, fen)| played.fen_before = fen);
+        }
+        self.review = Some(review);
+        true
     }
 
     fn take_review(&mut self) -> Option<GameReview> {
@@ -131,7 +142,10 @@ impl RecordedGame for ChessGame {
     fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {
         let review = self.review.as_mut()?;
         if evals_only {
-            review.moves.iter_mut().for_each(|reviewed| reviewed.verdict = None);
+            for reviewed in &mut review.moves {
+                (reviewed.verdict, reviewed.praise) = (None, None);
+                reviewed.lines.clear();
+            }
         }
         self.pgn.annotate(review, &provenance.engine, &provenance.effort_with(review.reused));
         let mut text = String::new();

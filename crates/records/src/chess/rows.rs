@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::io;
 
-use plygrid_chess::review::{MoveReview, PlayerReview, PositionReview};
+use plygrid_chess::review::{MoveReview, PlayerReview};
 use plygrid_chess::{Phase, side_to_move, to_fen};
 use plygrid_model::{MoveText, Side, WhiteScore};
 use serde::Serialize;
 use shakmaty::Position;
 
 use super::ChessGame;
+use super::details::Details;
 use crate::columns::columns;
 use crate::flaw::PlacedFlaws;
 use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
@@ -32,6 +33,8 @@ columns! {
         loss: Option<f64>,
         #[serde(flatten)]
         grade: Grade,
+        #[serde(flatten)]
+        details as "": Details<'a>,
     }
 
     /// What a move shares with a position on its own.
@@ -54,6 +57,14 @@ columns! {
         inaccuracy as "inaccuracies": u32,
         mistake as "mistakes": u32,
         blunder as "blunders": u32,
+    }
+
+    /// How often a player agreed with the engine.
+    #[derive(Serialize)]
+    struct Agreement {
+        choices: u64,
+        first_choice: Option<f64>,
+        top_three: Option<f64>,
     }
 
     pub(super) struct MoveRow<'a> {
@@ -80,7 +91,18 @@ columns! {
         white: Option<Player>,
         black: Option<Player>,
         flaws as "": FlawColumns<'a>,
+        white_agreement as "white": Option<Agreement>,
+        black_agreement as "black": Option<Agreement>,
     }
+}
+
+/// The fields of two structs in one object of JSON.
+#[derive(Serialize)]
+struct Both<A, B> {
+    #[serde(flatten)]
+    first: A,
+    #[serde(flatten)]
+    second: B,
 }
 
 impl<'a> Assessed<'a> {
@@ -98,6 +120,7 @@ impl<'a> Move<'a> {
             assessed: Assessed::new(&review.fen, review.eval, &review.pv),
             loss: Some(review.loss),
             grade: Grade { uncertain: review.uncertain, verdict: review.verdict },
+            details: Details::of_move(review),
             ..Self::default()
         }
     }
@@ -111,12 +134,13 @@ impl ChessGame {
         }
         let mainline = self.pgn.mainline();
         let positions: Vec<_> = mainline.positions().collect();
-        let plies = (1..).zip(mainline.plies()).zip(self.pgn.evals());
-        let moves = plies.map(|((ply, played), eval)| Move {
+        let plies = (1..).zip(mainline.plies()).zip(self.pgn.evals()).zip(self.pgn.seconds());
+        let moves = plies.map(|(((ply, played), eval), seconds)| Move {
             ply,
             san: Some(played.san(&positions[ply - 1]).into()),
             uci: Some(played.uci(mainline.mode())),
             assessed: Assessed::new(to_fen(&positions[ply]), eval, &[]),
+            details: Details::unreviewed(to_fen(&positions[ply - 1]), seconds),
             ..Move::default()
         });
         moves.collect()
@@ -124,15 +148,21 @@ impl ChessGame {
 
     /// Of a reviewed game without moves, its start.
     fn lone_position(&self) -> Option<Move<'_>> {
-        let PositionReview { fen, eval, pv } = self.review.as_ref()?.position.as_ref()?;
-        Some(Move { assessed: Assessed::new(fen, *eval, pv), ..Move::default() })
+        let review = self.review.as_ref()?.position.as_ref()?;
+        let assessed = Assessed::new(&review.fen, review.eval, &review.pv);
+        Some(Move { assessed, details: Details::of_position(review), ..Move::default() })
     }
 
-    fn player(&self, side: Side) -> Option<Player> {
+    fn player(&self, side: Side) -> Option<(Player, Agreement)> {
         let review = self.review.as_ref()?;
-        let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } =
+        let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder, choices } =
             if side == Side::White { review.white } else { review.black };
-        Some(Player { accuracy, acpl, inaccuracy, mistake, blunder })
+        let agreement = Agreement {
+            choices: choices.moves,
+            first_choice: choices.first_share(),
+            top_three: choices.top_three_share(),
+        };
+        Some((Player { accuracy, acpl, inaccuracy, mistake, blunder }, agreement))
     }
 
     /// Readers of CSV guess a column's type from its first rows, and would fail on `300+2` after
@@ -145,15 +175,17 @@ impl ChessGame {
 
 impl Rows for ChessGame {
     fn json(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
+        let player = |side| self.player(side).map(|(first, second)| Both { first, second });
+        let position = self.lone_position();
         serde_json::to_vec(&GameJson {
             index: record.mark.index,
             tags: Tags::new(self.pgn.tags()),
             conditions: (),
             analyst,
-            position: self.lone_position().map(|start| start.assessed),
+            position: position.map(|it| Both { first: it.assessed, second: it.details.searched }),
             moves: self.moves(),
-            white: self.player(Side::White),
-            black: self.player(Side::Black),
+            white: player(Side::White),
+            black: player(Side::Black),
             flaws: PlacedFlaws::of(record),
         })
     }
@@ -162,6 +194,8 @@ impl Rows for ChessGame {
         let tag = |name| self.pgn.tag(name);
         let [white_elo, black_elo] = self.ratings();
         let time_control = self.time_control();
+        let (white, white_agreement) = self.player(Side::White).unzip();
+        let (black, black_agreement) = self.player(Side::Black).unzip();
         let game = GameRow {
             label: GameLabel::new(
                 record,
@@ -177,9 +211,11 @@ impl Rows for ChessGame {
             epd: tag("EPD"),
             plies: self.ply_count(),
             analyst,
-            white: self.player(Side::White),
-            black: self.player(Side::Black),
+            white,
+            black,
             flaws: FlawColumns::of(record),
+            white_agreement,
+            black_agreement,
         };
         write(Table::Games, &game)?;
 

@@ -1,11 +1,12 @@
 //! A game of chess as the web page and the report show it.
 
-use plygrid_chess::review::{MoveReview, PlayerReview};
+use plygrid_chess::review::{self, MoveReview, PlayerReview, Praise, RankedLine};
 use plygrid_chess::{Phase, side_to_move};
-use plygrid_model::{GameKind, Side, WhiteScore};
+use plygrid_model::{GameKind, Side, WhiteScore, WhiteWdl};
 use plygrid_views::board::{Diagram, Step};
 use plygrid_views::schema::one_of;
 use serde::Serialize;
+use shakmaty::Chess;
 use utoipa::ToSchema;
 
 use super::ChessGame;
@@ -27,6 +28,9 @@ pub(crate) struct ChessReview<'a> {
     eval: Option<WhiteScore>,
     /// Of a game without moves, the best line.
     line: Vec<Step>,
+    /// Of a game without moves, the best lines, if several were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<Alternative>,
     moves: Vec<ChessMove>,
     #[serde(flatten)]
     flaws: PlacedFlaws,
@@ -46,6 +50,77 @@ struct ChessMove {
     eval: Option<WhiteScore>,
     /// The engine's choice in its place; with a verdict the line, and else its first move.
     line: Vec<Step>,
+    #[serde(flatten)]
+    extras: Extras,
+}
+
+/// What only some moves have.
+#[derive(Debug, Default, Serialize, ToSchema)]
+#[schema(as = ChessMoveExtras)]
+struct Extras {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(schema_with = praise_schema)]
+    praise: Option<&'static str>,
+    /// After the move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wdl: Option<WhiteWdl>,
+    /// The time that the move took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f64>,
+    /// The best lines before the move, if several were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<Alternative>,
+}
+
+fn praise_schema() -> utoipa::openapi::Object {
+    one_of([Praise::Only, Praise::Brilliant].map(Praise::name))
+}
+
+/// Why a move has its verdict.
+#[derive(Debug, Serialize, ToSchema)]
+struct Reason {
+    /// `null` where the lines prove nothing simple.
+    text: Option<String>,
+    themes: Vec<&'static str>,
+    /// The best play after the move.
+    refutation: Vec<Step>,
+}
+
+/// One of a position's best lines.
+#[derive(Debug, Serialize, ToSchema)]
+struct Alternative {
+    eval: WhiteScore,
+    /// Its first moves, in SAN.
+    san: Vec<String>,
+}
+
+impl Extras {
+    fn of(reviewed: &MoveReview, before: &Chess, after: &Chess) -> Self {
+        let reason = |review::Reason { text, themes, refutation }: &review::Reason| Reason {
+            text: text.clone(),
+            themes: themes.iter().map(|theme| theme.name()).collect(),
+            refutation: Step::along(after, refutation).collect(),
+        };
+        Self {
+            reason: reviewed.reason.as_ref().map(reason),
+            praise: reviewed.praise.map(Praise::name),
+            wdl: reviewed.outlook.wdl,
+            seconds: reviewed.seconds,
+            lines: alternatives(before, &reviewed.lines),
+        }
+    }
+}
+
+fn alternatives(position: &Chess, lines: &[RankedLine]) -> Vec<Alternative> {
+    /// More would not fit beside the board.
+    const PLIES: usize = 6;
+    let alternative = |&RankedLine { eval, ref pv }: &RankedLine| Alternative {
+        eval,
+        san: Step::along(position, pv).take(PLIES).map(|step| step.san).collect(),
+    };
+    lines.iter().map(alternative).collect()
 }
 
 impl View for ChessGame {
@@ -77,7 +152,10 @@ impl View for ChessGame {
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
             let line = Step::along(&position, line).collect();
             let eval = review.map_or(own_eval, |_| reviewed?.eval);
-            ChessMove { step: Step::play(&mut position, played), judgement, eval, line }
+            let before = position.clone();
+            let step = Step::play(&mut position, played);
+            let extras = reviewed.map(|it| Extras::of(it, &before, &position)).unwrap_or_default();
+            ChessMove { step, judgement, eval, line, extras }
         });
         let alone = review.and_then(|review| review.position.as_ref());
         serde_json::to_vec(&ChessReview {
@@ -87,6 +165,7 @@ impl View for ChessGame {
             start: Diagram::of(start),
             eval: alone.map_or(reviewed(0).map(|first| first.before), |alone| alone.eval),
             line: alone.iter().flat_map(|alone| Step::along(start, &alone.pv)).collect(),
+            lines: alone.map(|alone| alternatives(start, &alone.lines)).unwrap_or_default(),
             moves: moves.collect(),
             flaws: PlacedFlaws::of(record),
         })
@@ -95,12 +174,23 @@ impl View for ChessGame {
     fn heading(&self, index: u64) -> Heading {
         let Self { pgn, review } = self;
         let player = |name, rating, figures: Option<PlayerReview>| {
-            let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder } =
+            let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder, choices } =
                 figures.unwrap_or_default();
             let name = known(pgn.tag(name));
             let rating = known(pgn.tag(rating)).filter(|rating| rating != "0");
             let mean_loss = acpl.map(f64::from);
-            Player { name, rating, accuracy, mean_loss, inaccuracy, mistake, blunder }
+            let (first_choice, top_three) = (choices.first_share(), choices.top_three_share());
+            Player {
+                name,
+                rating,
+                accuracy,
+                mean_loss,
+                inaccuracy,
+                mistake,
+                blunder,
+                first_choice,
+                top_three,
+            }
         };
         let date = |tag| known(pgn.tag(tag).map(|date| date.trim_end_matches(".??")));
         Heading {
@@ -140,7 +230,9 @@ impl View for ChessGame {
             let moves = (review.skipped..).zip(&review.moves);
             let own = moves.filter(|(before, _)| (before % 2 == 0) == (side == first));
             let errors = own.filter_map(|(before, played)| Some((phases[before], played.verdict?)));
-            Some(Performance::new(name.to_owned(), player.accuracy?, player.acpl?.into(), errors))
+            let performance =
+                Performance::new(name.to_owned(), player.accuracy?, player.acpl?.into(), errors);
+            Some(Performance { choices: player.choices, ..performance })
         };
         let players = [(Side::White, "White", review.white), (Side::Black, "Black", review.black)];
         players.into_iter().filter_map(performance).collect()

@@ -193,7 +193,17 @@ impl View for GoGame {
             let PlayerReview { accuracy, mean_lead_loss: mean_loss, inaccuracy, mistake, blunder } =
                 self.review.as_ref().map(|review| review.player(colour)).unwrap_or_default();
             let (name, rating) = (tag(name), tag(rank));
-            Player { name, rating, accuracy, mean_loss, inaccuracy, mistake, blunder }
+            Player {
+                name,
+                rating,
+                accuracy,
+                mean_loss,
+                inaccuracy,
+                mistake,
+                blunder,
+                first_choice: None,
+                top_three: None,
+            }
         };
         Heading {
             index,

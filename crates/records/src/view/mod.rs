@@ -4,6 +4,7 @@
 mod tests;
 
 use plygrid_chess::Phase;
+use plygrid_chess::review::Choices;
 use plygrid_model::{Side, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -63,6 +64,12 @@ pub(crate) struct Player {
     pub inaccuracy: u32,
     pub mistake: u32,
     pub blunder: u32,
+    /// In chess, the share of the engine's first choices, outside the opening and forced moves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_choice: Option<f64>,
+    /// The same for its first three, if so many lines were searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_three: Option<f64>,
 }
 
 /// What the reviews of all kinds of game have.
@@ -125,6 +132,8 @@ pub struct Performance {
     pub mean_loss: f64,
     /// Inaccuracies, mistakes and blunders, for each [`Phase`].
     pub errors: [[u64; 3]; 3],
+    /// In chess.
+    pub choices: Choices,
 }
 
 impl Performance {
@@ -136,7 +145,7 @@ impl Performance {
     ) -> Self {
         let mut errors = [[0; 3]; 3];
         verdicts.for_each(|(phase, verdict)| errors[phase as usize][verdict as usize] += 1);
-        Self { name, accuracy, mean_loss, errors }
+        Self { name, accuracy, mean_loss, errors, choices: Choices::default() }
     }
 }
 

@@ -40,9 +40,11 @@ fn pgn(text: &str) -> pgn::Game {
 
 /// `found` has the mover's centipawns and the best line, for the positions from `skipped` on.
 fn judged(game: &pgn::Game, skipped: usize, found: &[(i32, &str)]) -> chess::Review {
-    let assess = |&(cp, line): &(i32, &str)| chess::Assessment {
-        score: Score::Cp(cp),
-        pv: line.split_whitespace().map(|text| text.parse().unwrap()).collect(),
+    let assess = |&(cp, line): &(i32, &str)| {
+        chess::Assessment::new(
+            Score::Cp(cp),
+            line.split_whitespace().map(|text| text.parse().unwrap()).collect(),
+        )
     };
     let assessments: Vec<_> = found.iter().map(assess).collect();
     let part = game.mainline().slice(skipped..skipped + found.len() - 1);

@@ -8,6 +8,28 @@ export const VERDICTS = {
   blunder: { glyph: "??", one: "blunder", many: "blunders", phrase: "a blunder" },
 };
 
+export const PRAISE = {
+  only: { glyph: "!", phrase: "the only good move" },
+  brilliant: { glyph: "!!", phrase: "a sound sacrifice" },
+};
+
+/** All that a move can be marked with. */
+export const MARKS = { ...VERDICTS, ...PRAISE };
+
+/** @typedef {keyof typeof MARKS | null} Mark */
+
+/** @type {(move: ChessMove | GoMove | undefined) => Mark} */
+export const markOf = (move) => move?.verdict || (move && "san" in move && move.praise) || null;
+
+export const SHARES = /** @type {const} */ ([
+  {
+    key: "first_choice",
+    title: "First choice",
+    hint: "Moves that were the engine's first choice, outside the opening and forced moves",
+  },
+  { key: "top_three", title: "Top three", hint: "Moves that were among the engine's first three" },
+]);
+
 export const GRADES = /** @type {const} */ (["inaccuracy", "mistake", "blunder"]);
 
 const WHOLE = new Intl.NumberFormat("en");

@@ -6,7 +6,7 @@ use std::time::Duration;
 use console::Alignment;
 use indicatif::{FormattedDuration, HumanCount};
 use plygrid_output::{Players, Totals};
-use plygrid_records::Notation;
+use plygrid_records::{Choices, Notation};
 use serde::Serialize;
 
 use crate::terminal::counted;
@@ -75,26 +75,41 @@ pub fn players_table(players: &Players) -> String {
     if top.is_empty() {
         return String::new();
     }
-    let row = |name: &str, [games, accuracy, loss, opening, middlegame, endgame]: [&str; 6]| {
+    // A share has its column only if somebody has that share.
+    type Share = fn(Choices) -> Option<f64>;
+    let mut shares: Vec<(&str, Share)> =
+        vec![("First", Choices::first_share), ("Top 3", Choices::top_three_share)];
+    shares.retain(|(_, share)| top.iter().any(|(_, figures)| share(figures.choices).is_some()));
+    let row = |name: &str, cells: [&str; 6], shares: Vec<String>| {
+        let [games, accuracy, loss, opening, middlegame, endgame] = cells;
         let name = name.replace(char::is_control, " ");
         let name = console::pad_str(&name, NAME_WIDTH, Alignment::Left, Some("…"));
+        let shares: String = shares.iter().map(|share| format!(" {share:>5}")).collect();
         format!(
-            "{name} {games:>6} {accuracy:>8} {loss:>4} {opening:>11} {middlegame:>11} {endgame:>11}\n"
+            "{name} {games:>6} {accuracy:>8} {loss:>4} {opening:>11} {middlegame:>11} {endgame:>11}{shares}\n"
         )
     };
     let (loss, decimals) = Notation::of(players.game).mean_loss;
-    let mut table = row("Player", ["Games", "Accuracy", loss, "Opening", "Middlegame", "Endgame"]);
+    let titles = ["Games", "Accuracy", loss, "Opening", "Middlegame", "Endgame"];
+    let mut table =
+        row("Player", titles, shares.iter().map(|(title, _)| (*title).into()).collect());
     for (name, figures) in top {
         let [opening, middlegame, endgame] =
             figures.errors.map(|[slight, bad, worst]| format!("{slight}/{bad}/{worst}"));
         let accuracy = format!("{:.1}", figures.mean_accuracy());
         let loss = format!("{:.decimals$}", figures.mean_loss());
+        let percent = |(_, share): &(&str, Share)| {
+            share(figures.choices).map_or("-".into(), |share| format!("{:.0}%", 100.0 * share))
+        };
         table += &row(
             name,
             [&figures.games.to_string(), &accuracy, &loss, &opening, &middlegame, &endgame],
+            shares.iter().map(percent).collect(),
         );
     }
+    let first =
+        if shares.is_empty() { "" } else { " First is the share of the engine's first choices." };
     let doubt =
         if exact { "" } else { " Among so many players, some early games are not counted." };
-    table + &format!("Errors are inaccuracies/mistakes/blunders.{doubt}\n")
+    table + &format!("Errors are inaccuracies/mistakes/blunders.{first}{doubt}\n")
 }

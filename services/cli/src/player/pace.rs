@@ -48,7 +48,7 @@ mod tests {
         let mut pace = Pace::new(Duration::from_secs(1));
         (10..9000).step_by(10).find(|&elapsed| {
             let (best, score) = line(elapsed as i32 / 10);
-            let lines = vec![Line { score: Score::Cp(score), pv: vec![best.parse().unwrap()] }];
+            let lines = vec![Line::new(Score::Cp(score), vec![best.parse().unwrap()])];
             pace.is_enough(
                 &Evaluation { depth: 1, nodes: Nodes(1), lines },
                 Duration::from_millis(elapsed),

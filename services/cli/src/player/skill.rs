@@ -51,7 +51,7 @@ mod tests {
 
     /// How often in 1000 the first of two moves is chosen.
     fn first_choices(level: u8, scores: [Score; 2]) -> usize {
-        let line = |score, text: &str| Line { score, pv: vec![text.parse().unwrap()] };
+        let line = |score, text: &str| Line::new(score, vec![text.parse().unwrap()]);
         let lines = [line(scores[0], "e2e4"), line(scores[1], "a2a3")];
         let mut rng = Rng::with_seed(1);
         (0..1000)

@@ -105,7 +105,7 @@ mod tests {
     /// The files of the pawns that `style` ever moves, when pushing them scores `scores`.
     fn choices(style: Style, scores: &[Score]) -> String {
         let line =
-            |(file, &score)| Line { score, pv: vec![format!("{file}2{file}3").parse().unwrap()] };
+            |(file, &score)| Line::new(score, vec![format!("{file}2{file}3").parse().unwrap()]);
         let mut lines: Vec<_> = ('a'..).zip(scores).map(line).collect();
         let mut rng = Rng::with_seed(1);
         let choose = |_| {

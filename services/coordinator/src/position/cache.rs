@@ -95,7 +95,7 @@ impl Request {
                 let key = self.sampled_keys()(found.playouts());
                 cache.store_statistics(&key, &found).await;
             }
-            Found::Solutions(_) => {}
+            Found::Findings(_) | Found::Solutions(_) => {}
         }
     }
 }

@@ -58,6 +58,7 @@ impl Snapshot {
                     evals.extend(found.lines.iter().map(|line| Eval::Score(line.score.of(mover))));
                 }
             }
+            Found::Findings(_) => {}
             Found::Statistics(found) => {
                 update.playouts = found.playouts();
                 update.nodes = Nodes(update.playouts);

@@ -66,7 +66,7 @@ impl Ticket {
 
     /// Takes note that so many of its searches have ended.
     pub fn count(&mut self, searches: u64) {
-        let most = if let Work::Run(run) = &*self.work { run.len() as u64 } else { 1 };
+        let most = if let Work::Run(run) = &*self.work { run.searches.len() as u64 } else { 1 };
         let new = searches.min(most).saturating_sub(self.counted);
         self.counted += new;
         self.meter.iter().for_each(|meter| meter.advance(new));

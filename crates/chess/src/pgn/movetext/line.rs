@@ -5,10 +5,10 @@ use shakmaty::{Chess, Position};
 
 use super::{Problem, Reading, quoted};
 use crate::MoveError;
+use crate::notation::MoveNumber;
 use crate::pgn::game::{Line, Node, Note};
 use crate::pgn::glyph::Glyph;
 use crate::pgn::moves::{self, Failure, Language};
-use crate::pgn::write::MoveNumber;
 
 pub(super) struct OpenLine {
     pub line: Line,

@@ -2,7 +2,7 @@
 
 import { svg } from "../ui/dom.js";
 import { piece, pieceFills, pieceName, pieceSide } from "./pieces.js";
-import { SIDES, VERDICTS } from "../words.js";
+import { SIDES, MARKS } from "../words.js";
 
 /**
  * @typedef {object} Arrow
@@ -60,9 +60,9 @@ export class ChessBoard {
 
   /**
    * @param {Diagram & {uci?: string}} position
-   * @param {{verdict?: Verdict, slide?: boolean}} [options]
+   * @param {{mark?: import("../words.js").Mark, slide?: boolean}} [options]
    */
-  draw({ fen, check, uci = "" }, { verdict = null, slide = true } = {}) {
+  draw({ fen, check, uci = "" }, { mark = null, slide = true } = {}) {
     const before = this.pieces;
     this.pieces = placement(fen);
     this.node.dataset.fen = fen;
@@ -82,7 +82,7 @@ export class ChessBoard {
     this.#pieces.replaceChildren(
       ...[...this.pieces].map(([square, letter]) => this.stand(square, letter)),
     );
-    this.#badge.replaceChildren(verdict && moved[1] ? this.#glyph(moved[1], verdict) : "");
+    this.#badge.replaceChildren(mark && moved[1] ? this.#glyph(moved[1], mark) : "");
     if (slide) this.#slide(before);
   }
 
@@ -155,13 +155,13 @@ export class ChessBoard {
 
   /**
    * @param {string} square
-   * @param {NonNullable<Verdict>} verdict
+   * @param {keyof typeof MARKS} mark
    */
-  #glyph(square, verdict) {
+  #glyph(square, mark) {
     const { x, y } = this.corner(square);
     const transform = `translate(${Math.min(x + 90, 779)} ${Math.max(y + 10, 21)})`;
-    const text = svg("text", { y: 8 }, VERDICTS[verdict].glyph);
-    return svg("g", { class: `badge ${verdict}`, transform }, svg("circle", { r: 19 }), text);
+    const text = svg("text", { y: 8 }, MARKS[mark].glyph);
+    return svg("g", { class: `badge ${mark}`, transform }, svg("circle", { r: 19 }), text);
   }
 
   /** @param {Arrow} arrow */

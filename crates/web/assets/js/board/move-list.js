@@ -1,14 +1,14 @@
 // A game's moves as a score sheet, and a line of moves as running text.
 
 import { button, el } from "../ui/dom.js";
-import { moveNumber, seats, VERDICTS } from "../words.js";
+import { moveNumber, seats, MARKS } from "../words.js";
 
 /**
  * @typedef {object} Entry
  * @property {number} number
  * @property {Side} side
  * @property {string} text
- * @property {Verdict} [verdict]
+ * @property {import("../words.js").Mark} [mark]
  * @property {string} [figure]
  * @property {string | null} [comment]
  */
@@ -35,12 +35,12 @@ export function moveList(game, choose) {
   new ResizeObserver(reveal).observe(node);
 
   /** @type {(entry: Entry, ply: number) => HTMLButtonElement} */
-  const cell = ({ number, side, text, verdict, figure }, ply) =>
+  const cell = ({ number, side, text, mark, figure }, ply) =>
     button(
-      { class: `move ${side} ${verdict ?? ""}`, tabindex: -1 },
+      { class: `move ${side} ${mark ?? ""}`, tabindex: -1 },
       () => choose(ply),
       game === "go" && el("span", "number", String(number)),
-      el("span", "text", text, verdict && VERDICTS[verdict].glyph),
+      el("span", "text", text, mark && MARKS[mark].glyph),
       figure && el("span", "figure", figure),
     );
 

@@ -7,7 +7,7 @@ import {
   capital,
   count,
   dotted,
-  GRADES,
+  GRADES, percent, SHARES,
   moveNumber,
   opponent,
   playerName,
@@ -102,6 +102,16 @@ function players(report, find) {
       order: ({ mean_loss }) => mean_loss,
       cell: ({ mean_loss }) => mean_loss?.toFixed(report.game === "go" ? 1 : 0),
     },
+    ...SHARES.filter(({ key }) => report.players.some((player) => player[key] !== null)).map(
+      ({ key, title, hint }) =>
+        /** @type {Column} */ ({
+          title,
+          hint,
+          kind: "figure extra",
+          order: (player) => player[key] ?? -1,
+          cell: (player) => (player[key] === null ? "" : percent(player[key])),
+        }),
+    ),
     ...GRADES.map(
       (grade) =>
         /** @type {Column} */ ({

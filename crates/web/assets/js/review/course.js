@@ -3,14 +3,16 @@
 import { dotted, evalText, leadText, moveNumber, moveText, percent, whiteShare } from "../words.js";
 
 /**
- * The engine's line in place of the move that ends at `ply`.
+ * The engine's line in place of the move that ends at `ply`, or that move and its refutation.
  * @template {Review} R
  * @param {R} review
- * @param {number} ply
+ * @param {{ply: number, refuting?: boolean}} cursor
  * @returns {R["line"]}
  */
-export function lineAt(review, ply) {
-  return review.moves[ply - 1]?.line ?? review.line;
+export function lineAt(review, { ply, refuting }) {
+  const move = review.moves[ply - 1];
+  if (refuting && move && "san" in move) return [move, ...(move.reason?.refutation ?? [])];
+  return move?.line ?? review.line;
 }
 
 /**
@@ -20,9 +22,10 @@ export function lineAt(review, ply) {
  * @param {Cursor} cursor
  * @returns {R["line"][number][]}
  */
-export function pathTo(review, { ply, depth }) {
+export function pathTo(review, cursor) {
+  const { ply, depth } = cursor;
   if (depth === 0) return review.moves.slice(0, ply);
-  return [...review.moves.slice(0, Math.max(0, ply - 1)), ...lineAt(review, ply).slice(0, depth)];
+  return [...review.moves.slice(0, Math.max(0, ply - 1)), ...lineAt(review, cursor).slice(0, depth)];
 }
 
 /**

@@ -3,6 +3,7 @@
 import { ChessBoard } from "../board/chess-board.js";
 import { lineAt, pathTo } from "./course.js";
 import { el, patch } from "../ui/dom.js";
+import { dotted, evalText, markOf, percent } from "../words.js";
 
 /**
  * @param {ChessReview} review
@@ -18,8 +19,9 @@ export function chessReplay(review, { positionLink }, redraw) {
    * @param {Cursor} cursor
    * @returns {import("../board/chess-board.js").Arrow[]}
    */
-  const arrows = ({ ply, depth }) => {
-    const line = lineAt(review, ply);
+  const arrows = (cursor) => {
+    const { ply, depth } = cursor;
+    const line = lineAt(review, cursor);
     const better = depth === 0 && review.moves[ply - 1]?.verdict ? line[0] : undefined;
     const next = depth > 0 ? line[depth] : (review.moves[ply]?.line ?? review.line)[0];
     return [
@@ -34,8 +36,8 @@ export function chessReplay(review, { positionLink }, redraw) {
    * @param {Step[]} path
    * @returns {[ChessPosition, number]}
    */
-  const handover = ({ ply, depth }, path) => {
-    const all = depth > 0 ? pathTo(review, { ply, depth: Infinity }) : review.moves;
+  const handover = (cursor, path) => {
+    const all = cursor.depth > 0 ? pathTo(review, { ...cursor, depth: Infinity }) : review.moves;
     const { chess960, start } = review;
     const moves = all.map(({ uci }) => uci);
     // A pass cannot be played there.
@@ -55,11 +57,29 @@ export function chessReplay(review, { positionLink }, redraw) {
     bottom: () => (board.flipped ? "black" : "white"),
     draw(cursor, hints) {
       const path = pathTo(review, cursor);
-      const verdict = cursor.depth === 0 ? review.moves[cursor.ply - 1]?.verdict : null;
-      board.draw(path.at(-1) ?? review.start, { verdict });
+      const mark = cursor.depth === 0 ? markOf(review.moves[cursor.ply - 1]) : null;
+      board.draw(path.at(-1) ?? review.start, { mark });
       board.point(hints ? arrows(cursor) : []);
       const href = positionLink?.(...handover(cursor, path));
-      patch(details, href && el("a", { href }, "Analyse this position"));
+      patch(details, ...engineFacts(review, cursor.ply), href && el("a", { href }, "Analyse this position"));
     },
   };
+}
+
+/**
+ * The best lines before the move that ends at `ply`, the chances after it and the time that it took.
+ * @param {ChessReview} review
+ * @param {number} ply
+ */
+function engineFacts(review, ply) {
+  const move = review.moves[ply - 1];
+  const { wdl, seconds } = move ?? {};
+  const lines = ((move ?? review).lines ?? []).map(({ eval: value, san }) =>
+    el("li", san[0] === move?.san ? "played" : "", el("b", "", evalText(value)), san.join(" ")),
+  );
+  const facts = dotted(
+    wdl && `White ${percent(wdl.white)}, draw ${percent(wdl.draw)}, Black ${percent(wdl.black)}`,
+    typeof seconds === "number" && `took ${seconds}\u00a0s`,
+  );
+  return [lines.length > 0 && el("ol", "ranked", ...lines), facts && el("p", "muted", facts)];
 }

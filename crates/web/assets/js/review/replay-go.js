@@ -117,7 +117,7 @@ function scene(review, { ply, depth }, path, hints) {
       else stones.delete(point);
     }
   }
-  const line = lineAt(review, ply);
+  const line = lineAt(review, { ply });
   if (depth > 0) {
     return { stones, numbers: new Map(line.slice(0, depth).map(({ move }, i) => [move, i + 1])) };
   }

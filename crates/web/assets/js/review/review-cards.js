@@ -3,9 +3,9 @@
 import { lineAt, moveLabel, standing } from "./course.js";
 import { button, el } from "../ui/dom.js";
 import { variation } from "../board/move-list.js";
-import { count, dotted, GRADES, moveText, playerName, VERDICTS } from "../words.js";
+import { count, dotted, GRADES, markOf, MARKS, moveText, percent, playerName, SHARES, VERDICTS } from "../words.js";
 
-/** @typedef {(ply: number, depth?: number) => void} Go */
+/** @typedef {(ply: number, depth?: number, refuting?: boolean) => void} Go */
 
 /**
  * @param {Review} review
@@ -48,6 +48,14 @@ export function playerStrip(review, side, cursor, go) {
         el("b", "", `${player.accuracy.toFixed(0)}%`),
         el("span", "", " accuracy"),
       ),
+    player.first_choice !== undefined &&
+      player.first_choice !== null &&
+      el(
+        "span",
+        { class: "stat loss", title: SHARES[0].hint },
+        el("b", "", percent(player.first_choice)),
+        " first choice",
+      ),
     ...tallies,
   ];
 }
@@ -57,21 +65,28 @@ export function playerStrip(review, side, cursor, go) {
  * @param {Cursor} cursor
  * @param {Go} go
  */
-export function verdictCard(review, { ply, depth }, go) {
+export function verdictCard(review, cursor, go) {
+  const { ply, depth } = cursor;
   const move = review.moves[ply - 1];
-  const line = lineAt(review, ply);
   const figure = el("span", "figure", standing(review, ply).text);
-  const steps = line.map((step) => ({ ...step, text: moveText(step) }));
-  /** @param {string} caption */
-  const offered = (caption) =>
-    line.length > 0 &&
-    el(
-      "p",
-      "variation",
-      el("span", "caption", caption),
-      ...variation(steps, (to) => go(ply, to), depth),
-      depth > 0 && button("link", () => go(ply), "Back to the game"),
+  /** @type {(caption: string, refuting?: boolean) => HTMLElement | false} */
+  const offered = (caption, refuting = false) => {
+    // A refutation is shown without the move that it refutes.
+    const hidden = refuting ? 1 : 0;
+    const line = lineAt(review, { ply, refuting }).slice(hidden);
+    const steps = line.map((step) => ({ ...step, text: moveText(step) }));
+    const isEntered = depth > 0 && refuting === Boolean(cursor.refuting);
+    return (
+      steps.length > 0 &&
+      el(
+        "p",
+        refuting ? "variation refutation" : "variation",
+        el("span", "caption", caption),
+        ...variation(steps, (to) => go(ply, to + hidden, refuting), isEntered ? depth - hidden : 0),
+        isEntered && button("link", () => go(ply), "Back to the game"),
+      )
     );
+  };
 
   if (!move) {
     const faults = review.moves.filter(({ verdict }) => verdict).length;
@@ -82,18 +97,22 @@ export function verdictCard(review, { ply, depth }, go) {
     ];
   }
 
-  const best = line[0] !== undefined && moveText(line[0]) === moveText(move);
-  const verdict = move.verdict && VERDICTS[move.verdict];
+  const [first] = move.line;
+  const best = first !== undefined && moveText(first) === moveText(move);
+  const mark = markOf(move);
+  const reason = "san" in move ? move.reason : undefined;
   const title = el(
     "span",
     "",
-    el("b", move.verdict ?? "", moveLabel(move, ply), verdict?.glyph),
-    verdict ? ` is ${verdict.phrase}` : best && " is the engine's choice",
+    el("b", mark ?? "", moveLabel(move, ply), mark && MARKS[mark].glyph),
+    mark ? ` is ${MARKS[mark].phrase}` : best && " is the engine's choice",
   );
   return [
     el("h3", "", title, figure),
+    reason?.text && el("p", "reason", reason.text),
     !best && el("p", "muted", cost(move, standing(review, ply - 1).text)),
-    (!best || depth > 0) && offered(verdict ? "Better" : "Engine"),
+    (!best || depth > 0) && offered(move.verdict ? "Better" : "Engine"),
+    reason && offered("Refutation", true),
   ];
 }
 

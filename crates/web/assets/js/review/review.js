@@ -9,7 +9,7 @@ import { chessReplay } from "./replay-chess.js";
 import { goReplay } from "./replay-go.js";
 import { flawNotice, playerStrip, verdictCard } from "./review-cards.js";
 import { steering, toolbar } from "../board/toolbar.js";
-import { dotted, moveText, opponent, seats } from "../words.js";
+import { dotted, markOf, moveText, opponent, seats } from "../words.js";
 
 export class ReviewView {
   #review;
@@ -70,9 +70,11 @@ export class ReviewView {
   /**
    * @param {number} ply
    * @param {number} [depth]
+   * @param {boolean} [refuting]
    */
-  go(ply, depth = 0) {
-    this.#cursor = { ply: Math.min(ply, this.#review.moves.length), depth };
+  go(ply, depth = 0, refuting = false) {
+    ply = Math.min(ply, this.#review.moves.length);
+    this.#cursor = { ply, depth, refuting: refuting && depth > 0 };
     this.#draw();
     this.#moved(this.#cursor.ply);
   }
@@ -80,7 +82,8 @@ export class ReviewView {
   /** @returns {Action[]} */
   #actions() {
     const { moves } = this.#review;
-    const line = () => lineAt(this.#review, this.#cursor.ply);
+    const line = () => lineAt(this.#review, this.#cursor);
+    const along = (/** @type {number} */ depth) => this.go(this.#cursor.ply, depth, this.#cursor.refuting);
     const inLine = () => this.#cursor.depth > 0 || moves.length === 0;
     const faults = moves.flatMap(({ verdict }, i) => (verdict ? [i + 1] : []));
     /** @type {(find: () => number | undefined) => Pick<Action, "run" | "enabled">} */
@@ -91,7 +94,7 @@ export class ReviewView {
     return [
       ...steering(
         () => (inLine() ? [this.#cursor.depth, line().length] : [this.#cursor.ply, moves.length]),
-        (to) => (inLine() ? this.go(this.#cursor.ply, to) : this.go(to)),
+        (to) => (inLine() ? along(to) : this.go(to)),
       ),
       {
         label: "Previous mistake",
@@ -109,7 +112,7 @@ export class ReviewView {
         label: "Step into the better line",
         key: "b",
         enabled: () => this.#cursor.depth < line().length,
-        run: () => this.go(this.#cursor.ply, this.#cursor.depth + 1),
+        run: () => along(this.#cursor.depth + 1),
       },
       { label: "Back to the game", key: "Escape", run: () => this.go(this.#cursor.ply) },
       {
@@ -131,7 +134,8 @@ export class ReviewView {
     const bottom = this.#replay.bottom();
     this.#replay.draw(cursor, this.#hints);
     // The engine's line keeps the evaluation that the game had before its move.
-    const { share, brief } = standing(review, cursor.depth > 0 ? cursor.ply - 1 : cursor.ply);
+    const isInstead = cursor.depth > 0 && !cursor.refuting;
+    const { share, brief } = standing(review, isInstead ? cursor.ply - 1 : cursor.ply);
     this.#bar.show(share, brief, bottom);
     patch(this.#top, ...playerStrip(review, opponent(bottom), cursor, go));
     patch(this.#bottom, ...playerStrip(review, bottom, cursor, go));
@@ -149,7 +153,7 @@ function entriesOf(review) {
     number: "number" in move ? move.number : i + 1,
     side: move.side,
     text: moveText(move),
-    verdict: move.verdict,
+    mark: markOf(move),
     figure: standing(review, i + 1).text,
     comment: move.comment,
   }));

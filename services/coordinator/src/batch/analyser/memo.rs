@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::future::try_join_all;
 use plygrid_cache::{Cache, Key};
-use plygrid_model::{EngineId, Evaluation, GameKind, Statistics};
+use plygrid_model::{EngineId, Finding, GameKind, Statistics};
 
 use super::GameError;
 
 /// Raise it when workers come to another result for the same task and engine.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// The result of one kind of task, and its place in the cache.
 pub(super) trait Answer: Sized {
@@ -22,7 +22,7 @@ pub(super) trait Answer: Sized {
     async fn store(&self, cache: &Cache, key: &Key) -> Option<Self>;
 }
 
-impl Answer for Vec<Evaluation> {
+impl Answer for Vec<Finding> {
     async fn look_up(cache: &Cache, keys: &[Key]) -> Vec<Option<Self>> {
         cache.lookup_runs(keys).await
     }

@@ -1,6 +1,5 @@
 //! Reviews one game at a time, with what all the games of a batch share.
 
-mod adaptive;
 mod chess;
 mod go;
 mod memo;

@@ -66,8 +66,8 @@ async fn search(Search { position, .. }: &Search) -> Outcome {
     }
     sleep(if position.fen.starts_with(SLOW_KING) { 60 * SECOND } else { SECOND }).await;
     let best = read_position(&position.fen, false).unwrap().legal_moves()[0];
-    let lines = vec![Line { score: Score::Cp(0), pv: vec![move_text(best)] }];
-    Ok(Found::Evaluations(vec![Evaluation { depth: 1, nodes: Nodes(1), lines }]))
+    let lines = vec![Line::new(Score::Cp(0), vec![move_text(best)])];
+    Ok(Found::Findings(vec![Evaluation { depth: 1, nodes: Nodes(1), lines }.into()]))
 }
 
 /// It leaves when the handle is dropped.
@@ -82,8 +82,8 @@ async fn worker(context: &Context, slots: u32) -> AbortOnDropHandle<()> {
             if let scheduler::Order::Assign { task, work, .. } = order {
                 let link = Arc::clone(&link);
                 tasks.spawn(async move {
-                    let Work::Run(searches) = &*work else { panic!("{work:?} is no run") };
-                    link.report(task, search(&searches[0]).await).await
+                    let Work::Run(run) = &*work else { panic!("{work:?} is no run") };
+                    link.report(task, search(&run.searches[0]).await).await
                 });
             }
         }

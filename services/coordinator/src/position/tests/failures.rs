@@ -73,6 +73,7 @@ async fn an_illegal_line_is_a_failure() {
             let mut found = task.proper_answer();
             let pv = match &mut found {
                 Found::Evaluations(all) => &mut all[0].lines[0].pv,
+                Found::Findings(_) => panic!("a search has no runs"),
                 Found::Statistics(found) => &mut found.candidates[0].pv,
                 Found::Solutions(all) => &mut all[0].pv,
             };

@@ -143,7 +143,7 @@ impl Task {
     /// The first moves of a share, each worth `depth` centipawns.
     fn evaluation(&self, depth: u32) -> Evaluation {
         let Work::Share(_, share) = &*self.work else { panic!("{:?}", self.work) };
-        let line = |&m| Line { score: Score::Cp(depth as i32), pv: vec![m] };
+        let line = |&m| Line::new(Score::Cp(depth as i32), vec![m]);
         let lines = share.only.iter().take(share.lines).map(line).collect();
         Evaluation { depth, nodes: Nodes(1000), lines }
     }

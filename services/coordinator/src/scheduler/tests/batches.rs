@@ -132,7 +132,12 @@ fn closing_a_request_frees_its_slots() {
     sim.obey();
     assert_eq!(sim.busy(), []);
     assert_eq!(
-        sim.state.batches.submit(&mut sim.state.fleet, request, Work::Run(Vec::new()), None),
+        sim.state.batches.submit(
+            &mut sim.state.fleet,
+            request,
+            Work::Run(Default::default()),
+            None
+        ),
         None
     );
 }

@@ -73,7 +73,7 @@ impl Sim {
     fn batch(&mut self, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
         let State { fleet, batches, .. } = &mut self.state;
         let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()));
-        let submit = |_| batches.submit(fleet, id, Work::Run(Vec::new()), None).unwrap();
+        let submit = |_| batches.submit(fleet, id, Work::Run(Default::default()), None).unwrap();
         let tickets = (0..tickets).map(submit).collect();
         self.obey();
         (id, tickets)

@@ -1,15 +1,17 @@
 //! Tests of verdicts and of the players' figures.
 
-use plygrid_model::Score::{Cp, Mate, Mated};
+mod marks;
+
+use plygrid_model::Score::{self, Cp, Mate, Mated};
+use shakmaty::{CastlingMode, Chess};
 
 use super::*;
-use crate::parse_fen;
+use crate::{Mainline, parse_fen};
 
 /// `assessed` holds the score for the side to move and the best line of each position.
 fn review(start: Chess, moves: &[&str], assessed: &[(Score, &str)]) -> Review {
-    let assess = |&(score, pv): &(Score, &str)| Assessment {
-        score,
-        pv: pv.split_whitespace().map(|text| text.parse().unwrap()).collect(),
+    let assess = |&(score, pv): &(Score, &str)| {
+        Assessment::new(score, pv.split_whitespace().map(|text| text.parse().unwrap()).collect())
     };
     let assessments: Vec<_> = assessed.iter().map(assess).collect();
     Review::new(&Mainline::parse(start, moves).unwrap(), &assessments)
@@ -91,10 +93,10 @@ fn a_mate_that_comes_into_sight_or_drops_out_of_it_in_a_decided_game_is_nobodys_
         let (played, best) = if side == "w" { ("Ka2", "a1b1") } else { ("Kf6", "e5e6") };
         let game = Mainline::parse(position(&format!("{board} {side} - -")), &[played]).unwrap();
         let assessed = [
-            Assessment { score: before, pv: vec![best.parse().unwrap()] },
-            Assessment { score: -after, pv: Vec::new() },
+            Assessment::new(before, vec![best.parse().unwrap()]),
+            Assessment::new(-after, Vec::new()),
         ];
-        let review = Review::of_searches(&game, &assessed);
+        let review = Review::of_searches(&game, 0..1, &assessed);
         let mover = if side == "w" { review.white } else { review.black };
         assert_eq!(review.moves[0].verdict, verdict, "{board} {before:?} {after:?}");
         let is_free = review.moves[0].loss == 0.0 && mover.accuracy == Some(100.0);

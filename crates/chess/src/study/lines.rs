@@ -1,0 +1,71 @@
+//! Lengthens the lines that a verdict will show, until they make their point.
+
+use plygrid_model::{Line, MoveText, Score};
+use shakmaty::Position;
+
+use super::{Question, SUSPECT, Study};
+use crate::review::LINE_PLIES;
+use crate::tactics::best_capture;
+use crate::{Ply, Root};
+
+/// A line is short with fewer plies than this.
+const ENOUGH: usize = 6;
+/// The hash has most of what follows, so each piece gets only this fraction of the mean.
+const PIECE: u32 = 64;
+/// The same for a mate that a piece has lost sight of.
+const PIECE_OF_A_MATE: u32 = 4;
+const MOST_PIECES: usize = 12;
+
+impl<E> Study<'_, E> {
+    pub(super) fn complete_lines(&mut self) -> Result<(), E> {
+        for index in 0..self.stops.len() {
+            // A verdict shows the line before its move, and as the refutation the one after it.
+            let moves = [Some(index), self.previous(index)];
+            let losses = moves.map(|index| self.loss(index?));
+            let is_mate = self.stops[index].score().is_mate();
+            if is_mate || losses.into_iter().any(|loss| loss.is_none_or(|loss| loss >= SUSPECT)) {
+                self.complete(index)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn complete(&mut self, index: usize) -> Result<(), E> {
+        let mut line = self.stops[index].finding.evaluation.best().clone();
+        let mut end = self.stops[index].root.clone();
+        play(&mut end, &line.pv);
+        let (mut fraction, mut pieces) = (PIECE, 0);
+        while pieces < MOST_PIECES && !is_whole(&line, &end) {
+            pieces += 1;
+            let limit = self.run.mean.divided(fraction);
+            let found = self.search(index, Question { root: &end, limit, lines: 1, only: &[] })?;
+            let Line { score, pv, .. } = found.best();
+            let score = if line.pv.len().is_multiple_of(2) { *score } else { -*score };
+            if same_end(line.score, score) {
+                play(&mut end, pv);
+                line.pv.extend(pv);
+            } else if std::mem::replace(&mut fraction, PIECE_OF_A_MATE) == PIECE_OF_A_MATE {
+                break;
+            }
+        }
+        self.stops[index].finding.evaluation.lines[0] = line;
+        Ok(())
+    }
+}
+
+fn play(root: &mut Root, line: &[MoveText]) {
+    root.legal_prefix(line).into_iter().for_each(|m| root.play(Ply::Move(m)));
+}
+
+/// Whether a piece with the score `next` leads to the mate that a line with `score` promises, if any.
+fn same_end(score: Score, next: Score) -> bool {
+    !score.is_mate() || (next.is_mate() && (score > Score::DRAW) == (next > Score::DRAW))
+}
+
+/// Whether `line`, which leads to `end`, ends the game, or is long enough and stops in no exchange.
+fn is_whole(line: &Line, end: &Root) -> bool {
+    let is_calm = || !end.position().is_check() && best_capture(end.position()) == 0;
+    let plies = line.pv.len();
+    (!line.score.is_mate() && (plies >= LINE_PLIES || (plies >= ENOUGH && is_calm())))
+        || end.result_by_rule().is_some()
+}

@@ -1,0 +1,95 @@
+//! A run as the cache and the fleet see it.
+
+use std::fmt::Write;
+
+use plygrid_api::BatchSettings;
+use plygrid_cache::Entry;
+use plygrid_chess::Root;
+use plygrid_model::{Finding, Found, Run, RunKind, Search, Work};
+
+use super::positions::Positions;
+use crate::batch::analyser::memo::Task;
+use crate::batch::analyser::{Analyser, GameError};
+use crate::scheduler::Meter;
+use crate::stored;
+
+pub(super) struct PlannedRun<'a> {
+    analyser: &'a Analyser,
+    /// Of the whole game.
+    roots: &'a [Root],
+    /// In the order of their searches.
+    pub plies: Vec<usize>,
+    run: Run,
+    /// `None` if its positions are counted by another run.
+    meter: Option<Meter>,
+    /// Whether its results are nobody's answer.
+    is_glance: bool,
+}
+
+impl<'a> PlannedRun<'a> {
+    pub fn new(positions: &Positions<'a>, plies: Vec<usize>, run: Run) -> Self {
+        let &Positions { analyser, roots, .. } = positions;
+        Self { analyser, roots, plies, run, meter: Some(positions.meter.clone()), is_glance: false }
+    }
+
+    pub fn into_glance(self) -> Self {
+        Self { run: Run { lines: 1, ..self.run }, meter: None, is_glance: true, ..self }
+    }
+
+    pub fn into_second_opinion(self) -> Self {
+        Self { meter: None, ..self }
+    }
+
+    fn roots(&self) -> impl Iterator<Item = &'a Root> {
+        self.plies.iter().map(|&ply| &self.roots[ply])
+    }
+}
+
+impl Task for PlannedRun<'_> {
+    type Answer = Vec<Finding>;
+
+    fn describe(&self) -> String {
+        let Run { searches, lines, mean, kind } = &self.run;
+        let mut text = match kind {
+            RunKind::Bare if self.is_glance => "glance".to_owned(),
+            RunKind::Bare => format!("bare, {lines} lines"),
+            RunKind::Plain => format!("plain, {lines} lines, {mean}"),
+            RunKind::Adaptive { reserve } => format!("adaptive, {lines} lines, {mean}, {reserve}"),
+        };
+        for Search { position, limit, played } in searches {
+            _ = write!(text, "; {limit}: {} {:?} {played:?}", position.fen, position.moves);
+        }
+        text
+    }
+
+    fn admits(&self, found: &Self::Answer) -> bool {
+        found.len() == self.plies.len()
+            && self.roots().zip(found).all(|(root, found)| root.admits(&found.evaluation))
+    }
+
+    async fn search(&self) -> Result<Self::Answer, GameError> {
+        let Analyser { settings, engine, cache, .. } = self.analyser;
+        let found = self.analyser.run(Work::Run(self.run.clone()), self.meter.as_ref()).await?;
+        let mut found = if let Found::Findings(found) = found { found } else { Vec::new() };
+        if self.is_glance {
+            let lines = found.iter_mut().flat_map(|found| &mut found.evaluation.lines);
+            lines.for_each(|line| line.pv.truncate(1));
+        }
+        if !self.admits(&found) {
+            return Err(GameError::Engine("a worker answered for other positions".to_owned()));
+        }
+        if !self.is_glance && self.analyser.uses_cache() {
+            let entry = |(root, found): (&Root, &Finding)| {
+                let BatchSettings { limit: asked, effort, .. } = *settings;
+                let entry = Entry { asked, effort, evaluation: found.evaluation.clone() };
+                (stored::key(&engine.id, root), entry)
+            };
+            cache.store(self.roots().zip(&found).map(entry).collect()).await;
+        }
+        Ok(found)
+    }
+
+    fn skip(&self) {
+        self.meter.iter().for_each(|meter| meter.advance(self.plies.len() as u64));
+    }
+}
