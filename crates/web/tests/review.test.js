@@ -47,6 +47,29 @@ scenario("a pasted PGN is reviewed, and leads on to the Position view", async (p
   await shows(page.locator(".judgement"), "is a blunder");
 });
 
+scenario("a blunder has its reason and a refutation to step through", async (page) => {
+  await open(page);
+  await page.getByLabel("PGN or SGF").fill(scholarsMate("Player 1", "Player 2"));
+  await press(page, "Review the text");
+  await page.getByRole("button", { name: "1 blunder" }).click();
+  await shows(page.locator(".reason"), "Allows mate in 1: 4. Qxf7#");
+  await page.locator(".refutation .ply").click();
+  await stands(page, "Q", "f7");
+  await page.keyboard.press("ArrowLeft");
+  await stands(page, "Q", "h5");
+  await stands(page, "n", "f6");
+});
+
+scenario("a sound sacrifice is praised", async (page) => {
+  await open(page);
+  const fen = "r1b2k1r/ppp1bppp/8/1B1Q4/5q2/2P5/PPP2PPP/R3R1K1 w - - 1 1";
+  await page.getByLabel("PGN or SGF").fill(`[FEN "${fen}"]\n\n1. Qd8+ Bxd8 2. Re8# 1-0`);
+  await press(page, "Review the text");
+  await page.locator(".move.brilliant").click();
+  await shows(page.locator(".judgement"), "Qd8+!! is a sound sacrifice");
+  await shows(page.locator(".badge"), "!!");
+});
+
 scenario("a dropped SGF is reviewed, and any position of it is counted", async (page) => {
   await open(page);
   const dataTransfer = await page.evaluateHandle((text) => {

@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 
 declare global {
   type Side = Schemas["Side"];
+  type Share = "first_choice" | "top_three";
   type Verdict = Schemas["Verdict"] | null;
   type Eval = Schemas["Eval"] | Schemas["GoEval"] | null;
   type PositionQuery = Schemas["PositionQuery"];
@@ -84,7 +85,7 @@ declare global {
     rejected: number;
     limit: number;
     headings: Heading[];
-    players: (Omit<Player, "rating"> & { games: number })[];
+    players: (Omit<Player, "rating" | Share> & Record<Share, number | null> & { games: number })[];
     more_players: boolean;
     exact: boolean;
     mistakes: {

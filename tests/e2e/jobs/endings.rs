@@ -137,9 +137,10 @@ fn a_job_without_a_readable_game_fails_with_its_cause() {
 fn progress_is_shown_before_the_first_game_ends() {
     let cluster = Cluster::new();
     let _fleet = sticky_fleet(&cluster);
-    // Only the end of this game hangs.
+    // Only what follows the opening hangs.
     let moves = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O";
-    cluster.sandbox.write("long.pgn", format!("{moves} 9. h3 *"));
+    let rest = "9. h3 Nb8 10. d4 Nbd7 11. Nbd2 Bb7 12. Bc2 Re8 13. Nf1 Bf8 14. Ng3 g6 15. a4 c5";
+    cluster.sandbox.write("long.pgn", format!("{moves} {rest} *"));
     let work = "long.pgn --nodes 100 --effort even --cache off";
     let attached = cluster.sandbox.spawn(&format!("analyse {work} --server {}", cluster.address));
     let id = cluster.submit(work);

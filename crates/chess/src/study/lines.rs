@@ -1,6 +1,6 @@
 //! Lengthens the lines that a verdict will show, until they make their point.
 
-use plygrid_model::{Line, MoveText, Score};
+use plygrid_model::{Line, MoveText, RunKind, Score};
 use shakmaty::Position;
 
 use super::{Question, SUSPECT, Study};
@@ -19,15 +19,22 @@ const MOST_PIECES: usize = 12;
 impl<E> Study<'_, E> {
     pub(super) fn complete_lines(&mut self) -> Result<(), E> {
         for index in 0..self.stops.len() {
-            // A verdict shows the line before its move, and as the refutation the one after it.
-            let moves = [Some(index), self.previous(index)];
-            let losses = moves.map(|index| self.loss(index?));
-            let is_mate = self.stops[index].score().is_mate();
-            if is_mate || losses.into_iter().any(|loss| loss.is_none_or(|loss| loss >= SUSPECT)) {
+            if self.stops[index].score().is_mate() || self.may_be_shown(index) {
                 self.complete(index)?;
             }
         }
         Ok(())
+    }
+
+    /// A verdict shows the line before its move, and as the refutation the one after it.
+    fn may_be_shown(&self, index: usize) -> bool {
+        // The run cannot judge the moves at its ends. Even effort adds no search on a mere chance.
+        let if_unknown = self.run.kind != RunKind::Plain && self.stops.len() > 1;
+        let is_suspect = |index: Option<usize>| {
+            index.and_then(|index| self.loss(index)).map_or(if_unknown, |loss| loss >= SUSPECT)
+        };
+        (self.stops[index].played.is_some() && is_suspect(Some(index)))
+            || is_suspect(self.previous(index))
     }
 
     fn complete(&mut self, index: usize) -> Result<(), E> {

@@ -47,7 +47,7 @@ fn the_reserve_goes_to_the_positions_around_an_accused_move() {
     let found = studied(RunKind::Adaptive { reserve: Nodes(24_000) }, 3, 0);
     assert_eq!(plies_where(&found, |it| it.earlier.is_some()), [3, 4]);
     let spent: u64 = found.iter().map(|it| it.spent.0).sum();
-    assert!(spent.abs_diff(9 * MEAN + 24_000) < 3000, "{spent}");
+    assert!(spent.abs_diff(9 * MEAN + 24_000) < MEAN / 2, "{spent}");
     assert_eq!(plies_where(&found, |it| it.rival.is_some()), [0; 0]);
 }
 
@@ -60,7 +60,6 @@ fn a_rival_is_searched_properly_only_where_a_probe_finds_no_good_one() {
 #[test]
 fn lines_are_lengthened_only_where_a_verdict_may_show_them() {
     let is_long = |it: &Finding| it.evaluation.best().pv.len() >= 6;
-    // Of the run's first and last position, a neighbour is not known.
-    assert_eq!(plies_where(&studied(RunKind::Plain, 3, 0), is_long), [0, 3, 4, 8]);
+    assert_eq!(plies_where(&studied(RunKind::Plain, 3, 0), is_long), [3, 4]);
     assert!(studied(RunKind::Bare, 3, 0).iter().all(|it| it.spent == Nodes(MEAN)));
 }

@@ -59,15 +59,18 @@ struct ChessMove {
 #[schema(as = ChessMoveExtras)]
 struct Extras {
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     reason: Option<Reason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(schema_with = praise_schema)]
     praise: Option<&'static str>,
     /// After the move.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     wdl: Option<WhiteWdl>,
     /// The time that the move took.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     seconds: Option<f64>,
     /// The best lines before the move, if several were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -66,9 +66,11 @@ pub(crate) struct Player {
     pub blunder: u32,
     /// In chess, the share of the engine's first choices, outside the opening and forced moves.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub first_choice: Option<f64>,
     /// The same for its first three, if so many lines were searched.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub top_three: Option<f64>,
 }
 

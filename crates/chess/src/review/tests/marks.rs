@@ -55,9 +55,9 @@ fn a_reason_names_the_piece_and_the_means() {
 fn nothing_is_said_where_the_lines_prove_nothing() {
     for (best, played) in [
         // The line stops in the middle of an exchange.
-        ((Cp(300), "e3 a6"), (Cp(0), "e4 Qxd1+")),
+        ((Cp(300), "e3 a6"), (Cp(50), "e4 Qxd1+")),
         // The better line loses the knight too.
-        ((Cp(300), "Nd5 Qa5+ Qd2 Qxd5 e3"), (Cp(0), "Nb5 Qa5+ Qd2 Qxb5 e3")),
+        ((Cp(300), "Nd5 Qa5+ Qd2 Qxd5 e3"), (Cp(50), "Nb5 Qa5+ Qd2 Qxb5 e3")),
         // A queen would cost far more than this.
         ((Cp(60), "e3 a6"), (Cp(0), "Qd4 Qxd4 e3 Qe5")),
         // The score promises a mate that the line does not reach.

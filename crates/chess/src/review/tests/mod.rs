@@ -49,7 +49,7 @@ fn the_first_choice_gets_no_verdict_and_castles_as_users_expect() {
 }
 
 #[test]
-fn black_may_start_and_a_mating_move_counts_in_no_figure() {
+fn black_may_start_and_a_mating_move_counts_in_no_mean() {
     let start = position("6k1/5ppp/8/8/8/8/r4PPP/1R4K1 b - - 3 27");
     let assessed = [(Cp(0), "h7h6"), (Mate(1), "b1b8"), (Mated(0), "")];
     let review = review(start, &["Rc2", "Rb8+"], &assessed);
@@ -58,7 +58,7 @@ fn black_may_start_and_a_mating_move_counts_in_no_figure() {
 
     let start = position("6k1/5ppp/8/8/8/8/5PPP/1R4K1 w - -");
     let mate = self::review(start, &["Rb8#"], &assessed[1..]);
-    assert_eq!((mate.moves[0].eval, mate.white), (None, PlayerReview::default()));
+    assert_eq!((mate.moves[0].eval, mate.white.accuracy, mate.white.acpl), (None, None, None));
 }
 
 #[test]

@@ -25,7 +25,10 @@ export function lineAt(review, { ply, refuting }) {
 export function pathTo(review, cursor) {
   const { ply, depth } = cursor;
   if (depth === 0) return review.moves.slice(0, ply);
-  return [...review.moves.slice(0, Math.max(0, ply - 1)), ...lineAt(review, cursor).slice(0, depth)];
+  return [
+    ...review.moves.slice(0, Math.max(0, ply - 1)),
+    ...lineAt(review, cursor).slice(0, depth),
+  ];
 }
 
 /**

@@ -61,7 +61,11 @@ export function chessReplay(review, { positionLink }, redraw) {
       board.draw(path.at(-1) ?? review.start, { mark });
       board.point(hints ? arrows(cursor) : []);
       const href = positionLink?.(...handover(cursor, path));
-      patch(details, ...engineFacts(review, cursor.ply), href && el("a", { href }, "Analyse this position"));
+      patch(
+        details,
+        ...engineFacts(review, cursor.ply),
+        href && el("a", { href }, "Analyse this position"),
+      );
     },
   };
 }

@@ -3,7 +3,18 @@
 import { lineAt, moveLabel, standing } from "./course.js";
 import { button, el } from "../ui/dom.js";
 import { variation } from "../board/move-list.js";
-import { count, dotted, GRADES, markOf, MARKS, moveText, percent, playerName, SHARES, VERDICTS } from "../words.js";
+import {
+  count,
+  dotted,
+  GRADES,
+  markOf,
+  MARKS,
+  moveText,
+  percent,
+  playerName,
+  SHARES,
+  VERDICTS,
+} from "../words.js";
 
 /** @typedef {(ply: number, depth?: number, refuting?: boolean) => void} Go */
 
@@ -49,7 +60,6 @@ export function playerStrip(review, side, cursor, go) {
         el("span", "", " accuracy"),
       ),
     player.first_choice !== undefined &&
-      player.first_choice !== null &&
       el(
         "span",
         { class: "stat loss", title: SHARES[0].hint },

@@ -83,7 +83,8 @@ export class ReviewView {
   #actions() {
     const { moves } = this.#review;
     const line = () => lineAt(this.#review, this.#cursor);
-    const along = (/** @type {number} */ depth) => this.go(this.#cursor.ply, depth, this.#cursor.refuting);
+    const along = (/** @type {number} */ depth) =>
+      this.go(this.#cursor.ply, depth, this.#cursor.refuting);
     const inLine = () => this.#cursor.depth > 0 || moves.length === 0;
     const faults = moves.flatMap(({ verdict }, i) => (verdict ? [i + 1] : []));
     /** @type {(find: () => number | undefined) => Pick<Action, "run" | "enabled">} */

@@ -38,7 +38,7 @@ impl<'a> Positions<'a> {
         plygrid_plan::glance(self.mean()).filter(|_| self.is_shifted())
     }
 
-    /// The runs of the opening. They are not told how the game goes on, so that games share them.
+    /// The runs of the opening. They are not told how the game goes on after them, so that games share them.
     pub fn opening_runs(&self, wanted: &Range<usize>) -> Vec<PlannedRun<'a>> {
         let (kind, limit) = match self.is_shifted() {
             true => (RunKind::Bare, plygrid_plan::opening_limit(self.mean())),
@@ -48,7 +48,10 @@ impl<'a> Positions<'a> {
         let is_needed = wanted.start < self.opening() || limit != self.mean();
         let stretches = plygrid_plan::opening_stretches();
         let stretches = stretches.filter(|stretch| is_needed && stretch.end <= self.opening());
-        let run = |stretch| self.run(kind, self.missing_in(stretch), |_| (limit, None));
+        let run = |stretch: Range<usize>| {
+            let played = |ply| self.played(ply).filter(|_| ply + 1 < stretch.end);
+            self.run(kind, self.missing_in(stretch.clone()), |ply| (limit, played(ply)))
+        };
         stretches.filter_map(run).collect()
     }
 
