@@ -27,7 +27,7 @@ fn entry(depth: u32, nodes: u64, lines: &[(Score, &str)]) -> Entry {
     };
     let lines = lines.iter().map(line).collect();
     let evaluation = Evaluation { depth, nodes: Nodes(nodes), lines };
-    Entry { asked: Limit::depth(depth), effort: Effort::Even, evaluation }
+    Entry { asked: Limit::depth(depth), effort: Effort::Even, evaluation, runner_up: None }
 }
 
 fn store<'a>(location: &str, engine: &str, entries: impl IntoIterator<Item = (&'a str, Entry)>) {

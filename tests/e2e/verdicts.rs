@@ -47,6 +47,8 @@ fn a_sound_sacrifice_is_praised_and_the_praise_is_replaced_on_a_rerun() {
         );
         let again = sandbox.run(&format!("analyse once.pgn {flags}")).exits(0).says(", 0 nodes");
         assert_eq!(again.stdout, sandbox.read("once.pgn"));
+        let reused = sandbox.run(&format!("analyse byrne.pgn {flags} --reuse deeper")).output();
+        assert!(reused.contains("Be6!!") && reused.contains("from the cache ("), "{reused}");
         let bare = sandbox.run(&format!("analyse once.pgn {flags} --evals-only")).output();
         assert!(!bare.contains("!!") && !bare.contains("sacrifice"), "{bare}");
     }
@@ -132,6 +134,17 @@ fn a_list_of_positions_gets_lines_and_an_engine_without_forecasts_gives_none() {
     let position = run.exits(0).json_lines().remove(0);
     assert_eq!(position["lines"].as_array().unwrap().len(), 2);
     assert_eq!((&position["wdl"], &position["depth"]), (&json!(null), &json!(3)));
+}
+
+#[test]
+fn a_forced_move_that_ends_the_game_has_its_line_and_a_certain_forecast() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.pgn", "[FEN \"6R1/5K1k/8/8/8/8/8/8 w - - 0 1\"]\n\n1. Rh8+ Kxh8 1/2-1/2");
+    let run = sandbox.run(
+        "analyse in.pgn --engine stockfish --nodes 500 --multipv 3 --plies 2-2 --format jsonl",
+    );
+    let last = &run.exits(0).json_lines()[0]["moves"][0];
+    assert_eq!((&last["rank"], &last["wdl"]["draw"]), (&json!(1), &json!(1.0)));
 }
 
 #[test]

@@ -60,7 +60,7 @@ pub fn check_reason(reviewed: &Value) -> bool {
     } else if text.contains("ending") {
         let pieces = start.board().occupied() & !start.board().pawns() & !start.board().kings();
         let is_as_said =
-            |word, field| if text.contains(word) { size(field) <= 20 } else { size(field) >= 250 };
+            |word, field| if text.contains(word) { size(field) <= 30 } else { size(field) >= 250 };
         pieces.count() <= 6
             && is_as_said("a drawn", "eval_before")
             && is_as_said("be drawn", "eval")

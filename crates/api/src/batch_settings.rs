@@ -89,8 +89,9 @@ impl BatchSettings {
             self.effort.describe(limit)
         };
         let effort = match self.multipv {
-            Some(lines @ 2..) => format!("{effort}, {lines} lines"),
-            _ => effort,
+            Some(1) => format!("{effort}, 1 line"),
+            Some(lines) => format!("{effort}, {lines} lines"),
+            None => effort,
         };
         if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
     }

@@ -1,6 +1,6 @@
 //! Which results answer a request, and which ones a position keeps.
 
-use plygrid_model::{Effort, Evaluation, Limit, Nodes};
+use plygrid_model::{Effort, Evaluation, Limit, Nodes, Score};
 
 /// The most entries that one position keeps.
 const MAX_ENTRIES: usize = 8;
@@ -12,6 +12,8 @@ pub struct Entry {
     pub asked: Limit,
     pub effort: Effort,
     pub evaluation: Evaluation,
+    /// The score of the second best move, if a search without the best has found it.
+    pub runner_up: Option<Score>,
 }
 
 /// What a request wants to know about a position.

@@ -33,7 +33,7 @@ struct StoredEntry<'a> {
     lines: Vec<(StoredScore, Vec<&'a str>)>,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum StoredScore {
     Cp(i32),
     Mate(u16),
@@ -45,13 +45,19 @@ enum StoredScore {
 struct Extra {
     /// One for each line, or none.
     wdl: Vec<Option<[u32; 3]>>,
-    /// Of a run: the earlier score, the rival's, and the nodes spent.
-    finding: Option<(Option<StoredScore>, Option<StoredScore>, u64)>,
+    /// An entry's runner-up, or a finding's rival.
+    rival: Option<StoredScore>,
+    /// Of a finding, the earlier score and the nodes spent.
+    finding: Option<(Option<StoredScore>, u64)>,
 }
 
 pub(crate) fn encode(key: &Key, entries: &Entries) -> Vec<u8> {
     let stored = entries.iter().map(|e| StoredEntry::new(e.asked, e.effort, &e.evaluation));
-    seal_with(key, stored.collect(), entries.iter().map(|e| Extra::new(&e.evaluation)).collect())
+    seal_with(
+        key,
+        stored.collect(),
+        entries.iter().map(|e| Extra::new(&e.evaluation, e.runner_up)).collect(),
+    )
 }
 
 pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
@@ -80,17 +86,16 @@ pub(crate) fn decode(key: &Key, bytes: &[u8]) -> Entries {
 pub(crate) fn encode_run(key: &Key, run: &[Finding]) -> Vec<u8> {
     let entries = run.iter().map(|it| StoredEntry::new(Limit::NONE, Effort::Even, &it.evaluation));
     let extra = |Finding { evaluation, earlier, rival, spent }: &Finding| Extra {
-        finding: Some((earlier.map(Into::into), rival.map(Into::into), spent.0)),
-        ..Extra::new(evaluation)
+        finding: Some((earlier.map(Into::into), spent.0)),
+        ..Extra::new(evaluation, *rival)
     };
     seal_with(key, entries.collect(), run.iter().map(extra).collect())
 }
 
 pub(crate) fn decode_run(key: &Key, bytes: &[u8]) -> Option<Vec<Finding>> {
-    let finding = |(Entry { evaluation, .. }, extra): (Entry, Extra)| {
-        let (earlier, rival, spent) = extra.finding?;
-        let [earlier, rival] = [earlier, rival].map(|score| score.map(Into::into));
-        Some(Finding { evaluation, earlier, rival, spent: Nodes(spent) })
+    let finding = |(Entry { evaluation, runner_up: rival, .. }, extra): (Entry, Extra)| {
+        let (earlier, spent) = extra.finding?;
+        Some(Finding { evaluation, earlier: earlier.map(Into::into), rival, spent: Nodes(spent) })
     };
     entries_with_extras(key, bytes)?.into_iter().map(finding).collect()
 }
@@ -111,7 +116,7 @@ fn entries_with_extras(key: &Key, bytes: &[u8]) -> Option<Vec<(Entry, Extra)>> {
         if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).ok()? };
     let extras = extras.into_iter().chain(std::iter::repeat_with(Extra::default));
     let restore = |(stored, extra): (StoredEntry, Extra)| {
-        let mut entry = stored.restore()?;
+        let mut entry = Entry { runner_up: extra.rival.map(Into::into), ..stored.restore()? };
         for (line, wdl) in entry.evaluation.lines.iter_mut().zip(&extra.wdl) {
             line.wdl = wdl.and_then(Wdl::new);
         }
@@ -135,10 +140,10 @@ fn open<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<(Vec<T>, &
 }
 
 impl Extra {
-    fn new(Evaluation { lines, .. }: &Evaluation) -> Self {
+    fn new(Evaluation { lines, .. }: &Evaluation, rival: Option<Score>) -> Self {
         let has_wdl = lines.iter().any(|line| line.wdl.is_some());
         let wdl = lines.iter().filter(|_| has_wdl).map(|line| line.wdl.map(Wdl::thousandths));
-        Self { wdl: wdl.collect(), finding: None }
+        Self { wdl: wdl.collect(), rival: rival.map(Into::into), finding: None }
     }
 }
 
@@ -192,6 +197,7 @@ impl<'a> StoredEntry<'a> {
             },
             effort: if self.adaptive { Effort::Adaptive } else { Effort::Even },
             evaluation: Evaluation { depth: self.depth, nodes: Nodes(self.nodes), lines },
+            runner_up: None,
         })
     }
 }
@@ -227,6 +233,7 @@ mod tests {
             asked: Limit { nodes: Some(Nodes(2000)), depth: Some(12), movetime, playouts: None },
             effort: Effort::Adaptive,
             evaluation: Evaluation { depth: 9, nodes: Nodes(2001), lines },
+            runner_up: None,
         };
         let entries = Entries::restore(vec![entry]).unwrap();
         assert_eq!(encode(&key("8/8 w"), &entries), STORED);
@@ -240,8 +247,12 @@ mod tests {
             ..Line::new(Score::Cp(-90), vec!["e2e4".parse().unwrap()])
         };
         let evaluation = Evaluation { depth: 9, nodes: Nodes(2001), lines: vec![line] };
-        let entry =
-            Entry { asked: Limit::NONE, effort: Effort::Even, evaluation: evaluation.clone() };
+        let entry = Entry {
+            asked: Limit::NONE,
+            effort: Effort::Even,
+            evaluation: evaluation.clone(),
+            runner_up: Some(Score::Cp(-300)),
+        };
         let (key, entries) = (key("8/8 w"), Entries::restore(vec![entry]).unwrap());
         assert_eq!(decode(&key, &encode(&key, &entries)), entries);
         let (earlier, rival) = (Some(Score::Cp(5)), Some(Score::Mated(2)));

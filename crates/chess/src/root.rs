@@ -5,7 +5,7 @@ mod dead;
 use plygrid_model::{ChessPosition, Evaluation, MoveText, Score};
 use shakmaty::fen::Epd;
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position, Role, attacks};
 
 use self::dead::is_dead;
 use crate::notation::replay;
@@ -109,6 +109,20 @@ impl Root {
         self.final_result().or_else(|| self.is_claimable_draw().then_some(Score::DRAW))
     }
 
+    /// The same after the legal move `m`. Every search asks this of every move, so most are ruled
+    /// out at a glance.
+    pub fn result_after(&self, m: Move) -> Option<Score> {
+        let mut position = self.position.clone();
+        position.play_unchecked(m);
+        let may_be_drawn = position.halfmoves() >= 100 || self.repeated;
+        if !may_be_drawn && !position.is_check() && has_a_free_pawn(&position) {
+            return None;
+        }
+        let mut after = self.clone();
+        after.play(Ply::Move(m));
+        after.result_by_rule()
+    }
+
     /// Text that is equal for two roots only if an engine is told the same of them: the first four
     /// fields of the FEN, followed by `|` and the clock and the history where those matter.
     pub fn cache_key(&self) -> String {
@@ -157,6 +171,15 @@ impl Root {
             |pv: &[MoveText]| !pv.is_empty() && replay(&self.position, pv).count() == pv.len();
         !evaluation.lines.is_empty() && evaluation.lines.iter().all(|line| legal(&line.pv))
     }
+}
+
+/// Whether the side to move, which is not in check, can surely advance a pawn. The position is then
+/// neither stalemate nor dead.
+fn has_a_free_pawn(position: &Chess) -> bool {
+    let board = position.board();
+    let Some(king) = board.king_of(position.turn()) else { return false };
+    let unpinned = position.our(Role::Pawn) & !attacks::queen_attacks(king, board.occupied());
+    (unpinned.shift(position.turn().fold_wb(8, -8)) & !board.occupied()).any()
 }
 
 fn epd(position: &Chess) -> String {
@@ -264,6 +287,23 @@ mod tests {
         assert_eq!(root(START, "f3 e5 g4 Qh4#").settled(), Some(Score::Mated(0)));
         assert_eq!(root("k7/2Q5/8/8/8/8/8/K7 b - -", "").settled(), Some(Score::DRAW));
         assert_eq!(root(START, "").settled(), None);
+    }
+
+    #[test]
+    fn the_result_after_a_move_is_that_of_the_position_that_it_leads_to() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for fen in [START, "k7/p1p5/P1K5/8/8/7p/8/6R1 w - - 90 60"].repeat(40) {
+            let mut before = root(fen, "");
+            while before.result_by_rule().is_none() {
+                let m = rng.choice(before.position().legal_moves()).unwrap();
+                let foreseen = before.result_after(m);
+                before.play(Ply::Move(m));
+                assert_eq!(foreseen, before.result_by_rule(), "{before:?}");
+            }
+        }
+        let shuffled = root(START, "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1");
+        let back = resolve(shuffled.position(), "f6g8".parse().unwrap()).unwrap();
+        assert_eq!(shuffled.result_after(back), Some(Score::DRAW));
     }
 
     #[test]

@@ -95,7 +95,7 @@ impl<'a> Bench<'a> {
         let summary = self.folder.path().join("summary.json");
         let mut command = Command::new(&self.args.plygrid);
         command.arg("analyse").arg(&self.games).arg("--summary").arg(&summary);
-        command.arg("--cache").arg(cache).args(["--engine", &self.args.engine, "--effort", "even"]);
+        command.arg("--cache").arg(cache).args(["--engine", &self.args.engine]);
         command.args(["--nodes", &self.args.nodes.to_string(), "--slots", &slots.to_string()]);
         let timing = time(&mut command, &self.args.engine)?;
         let summary: serde_json::Value = serde_json::from_slice(&fs::read(summary)?)?;

@@ -96,6 +96,8 @@ pub struct Capabilities {
     pub playouts: bool,
     /// Whether its tree search can take in what other slots have found.
     pub shares_trees: bool,
+    /// Whether its chess search gives the chances of a win, a draw and a loss.
+    pub forecasts: bool,
     pub preference: Preference,
 }
 
@@ -106,6 +108,7 @@ impl Capabilities {
         go_search: true,
         playouts: true,
         shares_trees: true,
+        forecasts: false,
         preference: Preference::Last,
     };
 
@@ -128,6 +131,7 @@ impl Capabilities {
             go_search: self.go_search || other.go_search,
             playouts: self.playouts || other.playouts,
             shares_trees: self.shares_trees || other.shares_trees,
+            forecasts: self.forecasts || other.forecasts,
             preference: self.preference.min(other.preference),
         }
     }

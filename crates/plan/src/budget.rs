@@ -37,6 +37,21 @@ pub struct Outline {
     pub is_first_choice: bool,
 }
 
+/// The nodes of one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub first_look: Nodes,
+    /// What it adds to its run's reserve.
+    pub reserve: Nodes,
+}
+
+impl Budget {
+    pub fn of(nodes: Nodes) -> Self {
+        let reserve = nodes.0 / RESERVE;
+        Self { first_look: Nodes(nodes.0 - reserve), reserve: Nodes(reserve) }
+    }
+}
+
 /// The limit for a first glance at each position, if one is worth taking.
 pub fn glance(mean: Limit) -> Option<Limit> {
     let nodes = mean.nodes?.0 / GLANCE;
@@ -50,18 +65,12 @@ pub fn opening_limit(mean: Limit) -> Limit {
 }
 
 /// Shares `nodes` among the positions of `game` at these `plies`.
-pub fn budgets(game: &[Outline], plies: &[usize], nodes: Nodes) -> Vec<Nodes> {
+pub fn budgets(game: &[Outline], plies: &[usize], nodes: Nodes) -> Vec<Budget> {
     let weights: Vec<_> = plies.iter().map(|&ply| weight(game, ply)).collect();
     let total: u128 = weights.iter().sum();
     let share =
         |weight: u128| (u128::from(nodes.0) * weight / total).clamp(1, Limit::MAX_NODES.into());
-    weights.into_iter().map(|weight| Nodes(share(weight) as u64)).collect()
-}
-
-/// What a position with this budget gets for its first look, and what it adds to its run's reserve.
-pub fn first_look(budget: Nodes) -> (Nodes, Nodes) {
-    let kept = budget.0 / RESERVE;
-    (Nodes(budget.0 - kept), Nodes(kept))
+    weights.into_iter().map(|weight| Budget::of(Nodes(share(weight) as u64))).collect()
 }
 
 /// How much is likely to hang on the move from `ply`, in percent of a usual move.
@@ -102,7 +111,7 @@ mod tests {
         let game = [(32, 10), (32, -10), (20, 10), (20, 200), (20, -220), (9, 1200), (9, -1300)]
             .map(|(men, cp)| Outline { men, score: Some(Score::Cp(cp)), is_first_choice: cp < 0 });
         let budgets = budgets(&game, &[0, 1, 2, 3, 4, 6], Nodes(60_000));
-        let nodes: Vec<_> = budgets.iter().map(|nodes| nodes.0).collect();
+        let nodes: Vec<_> = budgets.iter().map(|it| (it.first_look + it.reserve).0).collect();
         let [opening, _, _, after_the_error, _, decided] = nodes[..] else { panic!("{nodes:?}") };
         assert!((59_994..=60_000).contains(&nodes.iter().sum::<u64>()));
         assert!(4 * opening < after_the_error && 4 * decided < after_the_error, "{nodes:?}");

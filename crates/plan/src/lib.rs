@@ -11,7 +11,7 @@ mod runs;
 mod split;
 mod steps;
 
-pub use budget::{Outline, budgets, first_look, glance, opening_limit, stake};
+pub use budget::{Budget, Outline, budgets, glance, opening_limit, stake};
 pub use planner::{Planner, SlotKey, TaskLength};
 pub use runs::{OPENING, opening_stretches, stretches};
 pub use split::{Split, SplitSpec};

@@ -40,27 +40,33 @@ impl TryFrom<v1::OfferedEngine> for EngineInfo {
 
 impl From<Capabilities> for v1::Capabilities {
     fn from(capabilities: Capabilities) -> Self {
-        let Capabilities { chess_search, go_search, playouts, shares_trees, preference } =
+        let Capabilities { chess_search, go_search, playouts, shares_trees, forecasts, preference } =
             capabilities;
         let preference = match preference {
             Preference::First => -1,
             Preference::Ordinary => 0,
             Preference::Last => 1,
         };
-        Self { chess_search, go_search, playouts, shares_trees, preference }
+        Self { chess_search, go_search, playouts, shares_trees, forecasts, preference }
     }
 }
 
 impl From<v1::Capabilities> for Capabilities {
     fn from(message: v1::Capabilities) -> Self {
-        let v1::Capabilities { chess_search, go_search, playouts, shares_trees, preference } =
-            message;
+        let v1::Capabilities {
+            chess_search,
+            go_search,
+            playouts,
+            shares_trees,
+            forecasts,
+            preference,
+        } = message;
         let preference = match preference {
             ..0 => Preference::First,
             0 => Preference::Ordinary,
             1.. => Preference::Last,
         };
-        Self { chess_search, go_search, playouts, shares_trees, preference }
+        Self { chess_search, go_search, playouts, shares_trees, forecasts, preference }
     }
 }
 

@@ -19,7 +19,7 @@ impl From<Review> for v1::AnalysedGame {
         Self {
             moves: review.moves.into_iter().map(Into::into).collect(),
             skipped: u32::try_from(review.skipped).unwrap_or(u32::MAX),
-            position: review.position.map(Into::into),
+            position: review.position.map(|position| (*position).into()),
             white: Some(review.white.into()),
             black: Some(review.black.into()),
             reused: v1::Reused::unless_none(review.reused),
@@ -35,7 +35,7 @@ impl TryFrom<v1::AnalysedGame> for Review {
         Ok(Self {
             moves: try_each(game.moves)?,
             skipped: game.skipped as usize,
-            position: game.position.map(TryInto::try_into).transpose()?,
+            position: game.position.map(TryInto::try_into).transpose()?.map(Box::new),
             white: game.white.unwrap_or_default().into(),
             black: game.black.unwrap_or_default().into(),
             reused: game.reused.unwrap_or_default().into(),

@@ -8,7 +8,7 @@ use super::*;
 fn entry(asked: Limit, effort: Effort, nodes: u64, depth: u32, lines: usize) -> Entry {
     let line = Line::new(Score::DRAW, vec!["e2e4".parse().unwrap()]);
     let evaluation = Evaluation { depth, nodes: Nodes(nodes), lines: vec![line; lines] };
-    Entry { asked, effort, evaluation }
+    Entry { asked, effort, evaluation, runner_up: None }
 }
 
 fn need(limit: Limit) -> Need {

@@ -97,7 +97,7 @@ pub fn entry(nodes: u64, cp: i32) -> Entry {
     let pv = vec!["e2e4".parse().expect("a move"); 8];
     let lines = vec![Line::new(Score::Cp(cp), pv)];
     let evaluation = Evaluation { depth: nodes.ilog2(), nodes: Nodes(nodes), lines };
-    Entry { asked: Limit::nodes(nodes), effort: Effort::Even, evaluation }
+    Entry { asked: Limit::nodes(nodes), effort: Effort::Even, evaluation, runner_up: None }
 }
 
 pub fn list(entries: &Entries) -> Vec<Entry> {

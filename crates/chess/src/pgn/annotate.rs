@@ -3,7 +3,7 @@
 use plygrid_model::{MoveText, Score, Side, WhiteScore, WhiteWdl};
 use shakmaty::Chess;
 
-use super::earlier::{self, ENGINE_TAG};
+use super::earlier::{self, COMMANDS_WITH_LINES, EFFORT_TAG, ENGINE_TAG};
 use super::game::{Game, Line, Node, Note};
 use super::glyph::Glyph;
 use super::receipt::{Receipt, line_checksum, words_checksum};
@@ -39,7 +39,7 @@ impl Game {
             ("WhiteTopThree", white.top_three_share().map(share)),
             ("BlackTopThree", black.top_three_share().map(share)),
             (ENGINE_TAG, Some(engine.to_owned())),
-            ("AnalysisEffort", Some(effort.to_owned())),
+            (EFFORT_TAG, Some(effort.to_owned())),
         ];
         self.tags.retain(|tag| tags.iter().all(|(name, _)| tag.name != *name));
         let known = |(name, value): (&str, _)| Some(Tag { name: name.to_owned(), value: value? });
@@ -56,6 +56,7 @@ fn annotate_move(node: &mut Node, position: &Chess, review: &MoveReview, lines: 
 
     let mut commands = format!("[%eval {eval}]");
     if !review.lines.is_empty() {
+        earlier::remove_commands(node, COMMANDS_WITH_LINES);
         let wdl = |WhiteWdl { white, draw, black }| format!(" [%wdl {white},{draw},{black}]");
         commands.extend(review.outlook.wdl.map(wdl));
         commands.extend(review.rank().map(|rank| format!(" [%rank {rank}]")));
@@ -113,7 +114,7 @@ fn explanation(position: &Chess, played: Ply, review: &MoveReview) -> Option<Str
         let is_news = !reason.text.as_deref().unwrap_or_default().ends_with(&refutation);
         sentences.extend(reason.text.clone());
         sentences.extend(is_news.then(|| format!("Refutation: {refutation}")));
-        sentences.extend(review.uncertain.then(|| "A deeper search may judge otherwise".into()));
+        sentences.extend(review.uncertain.then(|| "The verdict is uncertain".into()));
     }
     (!sentences.is_empty()).then(|| sentences.join(". ") + ".")
 }

@@ -42,7 +42,10 @@ impl Game {
             let (period, next) = period_of(periods, number);
             // A Lichess player may halve his time and give up the increment.
             let is_berserk = clocks[ply % 2] == Some(periods[0].seconds / 2.0) && self.is_lichess();
-            let increment = if is_berserk { 0.0 } else { period.increment };
+            // Nor is there one for a move that ends the game.
+            let ends = || self.is_lichess() && self.mainline().end().final_result().is_some();
+            let is_final = ply + 1 == clocks.len() && period.increment > 0.0 && ends();
+            let increment = if is_berserk || is_final { 0.0 } else { period.increment };
             let spent = match ply.checked_sub(2) {
                 Some(last) => clocks[last]? + increment - now,
                 None if self.start != Chess::default() || period.seconds == 0.0 => return None,

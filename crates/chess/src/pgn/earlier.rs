@@ -12,8 +12,10 @@ use crate::review::{Verdict, verdict_between};
 use crate::{Ply, side_to_move};
 
 pub(super) const ENGINE_TAG: &str = "AnalysisEngine";
-/// What we write of a position, where an engine of ours has analysed the game.
-const OUR_COMMANDS: [&str; 4] = ["eval", receipt::COMMAND, "wdl", "rank"];
+pub(super) const EFFORT_TAG: &str = "AnalysisEffort";
+/// The commands that every analysis replaces, and those that one with several lines adds.
+const COMMANDS: [&str; 2] = ["eval", receipt::COMMAND];
+pub(super) const COMMANDS_WITH_LINES: [&str; 2] = ["wdl", "rank"];
 /// What Lichess takes the start position to be worth.
 const LICHESS_START: Score = Score::Cp(15);
 
@@ -28,6 +30,7 @@ const REMARKS: [(&str, Option<Verdict>); 6] = [
 
 pub(super) fn remove(game: &mut Game) {
     let ours = game.tag(ENGINE_TAG).is_some();
+    let has_lines = game.tag(EFFORT_TAG).is_some_and(|effort| effort.contains(" line"));
     let from_lichess = |site: &str| site.contains("lichess.org") && !site.contains("/study/");
     let worded = |node: &Node| node.comments().any(|text| Remark::find(text, true).is_some());
     // Lichess's database has its verdicts as glyphs alone.
@@ -47,8 +50,9 @@ pub(super) fn remove(game: &mut Game) {
         }
         remove_worded(node, &position, &game.variations, !ours && after.is_some());
         node.notes.retain(|note| !is_ranked_line(note, &game.variations));
-        for name in &OUR_COMMANDS[..if ours { OUR_COMMANDS.len() } else { 2 }] {
-            cut(node, |text| commands(text, name).map(|found| found.0).collect());
+        remove_commands(node, COMMANDS);
+        if has_lines {
+            remove_commands(node, COMMANDS_WITH_LINES);
         }
         node.ply.play(&mut position);
         before = after;
@@ -59,8 +63,14 @@ pub(super) fn remove(game: &mut Game) {
 pub(super) fn remove_evals(comments: &mut Vec<String>) {
     let mut node = Node::new(Ply::Pass);
     node.notes.extend(comments.drain(..).map(Note::Comment));
-    cut(&mut node, |text| commands(text, "eval").map(|found| found.0).collect());
+    remove_commands(&mut node, ["eval"]);
     comments.extend(node.comments().map(str::to_owned));
+}
+
+pub(super) fn remove_commands<const N: usize>(node: &mut Node, names: [&str; N]) {
+    for name in names {
+        cut(node, |text| commands(text, name).map(|found| found.0).collect());
+    }
 }
 
 fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
@@ -84,9 +94,7 @@ fn is_ranked_line(note: &Note, lines: &[Line]) -> bool {
     let receipt = line.nodes.first().and_then(Receipt::of);
     receipt.is_some_and(|receipt| receipt.line == Some(line_checksum(line))) && {
         let mut rest = line.clone();
-        for name in OUR_COMMANDS {
-            cut(&mut rest.nodes[0], |text| commands(text, name).map(|found| found.0).collect());
-        }
+        remove_commands(&mut rest.nodes[0], COMMANDS);
         rest.is_bare()
     }
 }
@@ -100,7 +108,12 @@ pub(super) fn remove_our_remark(game: &Game, node: &mut Node) {
 }
 
 fn cut_words(node: &mut Node, receipt: &Receipt) {
-    cut(node, |text| receipt.find_words(text).into_iter().collect());
+    // A person may have written the same words, so they are cut only once.
+    let mut receipt = Some(receipt);
+    cut(node, |text| {
+        let place = receipt.and_then(|receipt| receipt.find_words(text));
+        Vec::from_iter(place.inspect(|_| receipt = None))
+    });
     cut(node, |text| Remark::find(text, false).map(|remark| remark.place).into_iter().collect());
 }
 
@@ -131,7 +144,7 @@ fn remove_glyph(node: &mut Node, is_engines: impl Fn(Verdict) -> bool) {
 }
 
 /// Cuts the places that `find` names, in order, out of each comment, and drops those it empties.
-fn cut(node: &mut Node, find: impl Fn(&str) -> Vec<Range<usize>>) {
+fn cut(node: &mut Node, mut find: impl FnMut(&str) -> Vec<Range<usize>>) {
     node.notes.retain_mut(|note| {
         let Note::Comment(text) = note else { return true };
         let (mut kept, mut from) = (String::new(), 0);

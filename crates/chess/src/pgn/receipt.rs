@@ -12,19 +12,8 @@ use crate::Ply;
 pub(super) const COMMAND: &str = "plygrid";
 /// Ours are far shorter, unless they quote a very long mate.
 const LONGEST_WORDS: usize = 4096;
-/// How each of our comments begins.
-const FIRST_WORDS: [&str; 10] = [
-    "A ",
-    "Allows ",
-    "Gives ",
-    "Hangs ",
-    "Lets ",
-    "Loses ",
-    "Misses ",
-    "Refutation: ",
-    "The ",
-    "Turns ",
-];
+/// Ours come first or nearly so, after at most so many words with a capital.
+const MOST_STARTS: usize = 64;
 /// Checksums are FNV-1a. Files hold them, so that can never change.
 const EMPTY: u32 = 0x811c_9dc5;
 
@@ -49,7 +38,7 @@ impl Receipt {
     /// Where `comment` has our words, which an editor may have joined to others.
     pub fn find_words(&self, comment: &str) -> Option<Range<usize>> {
         let wanted = self.words?;
-        let starts = FIRST_WORDS.iter().flat_map(|word| comment.match_indices(word).take(16));
+        let starts = comment.match_indices(|c: char| c.is_ascii_uppercase()).take(MOST_STARTS);
         starts.map(|(start, _)| start).find_map(|start| {
             let mut hash = EMPTY;
             let last = comment[start..].bytes().take(LONGEST_WORDS).position(|byte| {
@@ -77,9 +66,8 @@ pub(super) fn line_checksum(line: &Line) -> u32 {
     line.plies().fold(EMPTY, add)
 }
 
-/// `words` begin with one of [`FIRST_WORDS`], and end with a full stop.
+/// `words` are sentences: they begin with a capital and end with a full stop.
 pub(super) fn words_checksum(words: &str) -> u32 {
-    debug_assert!(FIRST_WORDS.iter().any(|word| words.starts_with(word)) && words.ends_with('.'));
     words.bytes().fold(EMPTY, mix)
 }
 

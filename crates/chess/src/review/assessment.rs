@@ -2,6 +2,8 @@
 
 use plygrid_model::{Finding, Line, MoveText, Nodes, Score, Wdl};
 
+use crate::{Ply, move_text};
+
 /// Scores are for the side to move.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assessment {
@@ -19,12 +21,12 @@ pub struct Assessment {
     pub opinions: [Score; 2],
     /// Whether it had one legal move, and all this comes from the next position.
     pub is_forced: bool,
-    pub sequel: Option<Sequel>,
+    pub aftermath: Option<Aftermath>,
 }
 
 /// How the game went on from a position, over the next few plies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sequel {
+pub struct Aftermath {
     /// Whether it began with the engine's choice.
     pub follows_the_line: bool,
     /// The lowest score that the side to move came to.
@@ -33,17 +35,16 @@ pub struct Sequel {
 
 impl Assessment {
     pub fn new(score: Score, pv: Vec<MoveText>) -> Self {
-        let (lines, opinions) = (Vec::new(), [score; 2]);
         Self {
             score,
             pv,
             wdl: None,
             search: None,
-            lines,
+            lines: Vec::new(),
             rival: None,
-            opinions,
+            opinions: [score; 2],
             is_forced: false,
-            sequel: None,
+            aftermath: None,
         }
     }
 
@@ -63,14 +64,14 @@ impl Assessment {
         }
     }
 
-    /// If the engine gives forecasts, so do the rules and the tables where they stand in for it.
-    pub fn add_certain_forecasts(game: &mut [Option<Self>]) {
-        if game.iter().flatten().any(|it| it.wdl.is_some()) {
-            for Self { score, wdl, .. } in game.iter_mut().flatten() {
-                if score.is_proven() || *score == Score::DRAW {
-                    wdl.get_or_insert(Wdl::certain(*score));
-                }
-            }
+    /// Where the rules or the tables stand in for an engine that gives forecasts, so do they.
+    pub fn add_certain_forecast(&mut self) {
+        if self.score.is_proven() || self.score == Score::DRAW {
+            self.wdl.get_or_insert(Wdl::certain(self.score));
         }
+    }
+
+    pub(super) fn is_first_choice(&self, played: Ply) -> bool {
+        played.as_move().is_some_and(|m| self.pv.first() == Some(&move_text(m)))
     }
 }

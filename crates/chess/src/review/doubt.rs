@@ -31,10 +31,12 @@ pub(super) fn is_uncertain(case: &Case, review: &MoveReview) -> bool {
         drop_in_chances(from.opinions[0], -to.opinions[0]).min(drop_in_chances(before, after));
     let is_unsteady =
         case.position.board().occupied().count() <= FEW_MEN || before.clamped().abs() >= WINNING;
-    let is_borne_out = to.sequel.is_some_and(|sequel| {
-        let gain = drop_in_chances(-sequel.worst, before);
+    let is_borne_out = to.aftermath.is_some_and(|aftermath| {
+        let gain = drop_in_chances(-aftermath.worst, before);
         (gain >= SURPRISE && reason.text.is_none())
-            || (gain >= 0.0 && sequel.follows_the_line && is_sacrifice(case.position, case.played))
+            || (gain >= 0.0
+                && aftermath.follows_the_line
+                && is_sacrifice(case.position, case.played))
     });
     is_borne_out || least_loss < if is_unsteady { SAFE_IF_UNSTEADY } else { SAFE }
 }

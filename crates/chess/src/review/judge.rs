@@ -11,7 +11,7 @@ use super::{
     doubt, praise, to_one_decimal, verdict,
 };
 use crate::notation::replay;
-use crate::{Mainline, Phase, Ply, move_text, side_to_move, to_fen, uci_text};
+use crate::{Mainline, Phase, Ply, side_to_move, to_fen, uci_text};
 
 /// Whether a move from a position is free of blame, given the mover's scores before and after it.
 type Excuse = fn(&Chess, Score, Score) -> bool;
@@ -34,7 +34,7 @@ impl Case<'_> {
     }
 
     pub fn is_first_choice(&self) -> bool {
-        self.assessments[0].pv.first() == Some(&move_text(self.played))
+        self.assessments[0].is_first_choice(Ply::Move(self.played))
     }
 }
 
@@ -48,8 +48,9 @@ impl Review {
         Self::judge(game, 0..game.plies().len(), assessments, |_, _, _| false)
     }
 
-    /// The same for only some `plies`. The assessments begin before the first of them. A move costs nothing if the game is decided before and after it, and
-    /// only what the search sees of the mate has changed.
+    /// The same for only some `plies`. The assessments begin before the first of them. A move costs
+    /// nothing if the game is decided before and after it, and only what the search sees of the mate
+    /// has changed.
     pub fn of_searches(game: &Mainline, plies: Range<usize>, assessments: &[Assessment]) -> Self {
         Self::judge(game, plies, assessments, verdict::stays_decided)
     }
@@ -63,11 +64,13 @@ impl Review {
         let span = game.slice(plies.clone());
         let mut position = span.start().clone();
         let mut previous = game.plies()[..plies.start].last().and_then(|ply| ply.as_move());
-        let (mut moves, mut excused) = (Vec::<MoveReview>::new(), Vec::new());
+        let mut moves: Vec<MoveReview> = Vec::new();
+        let mut excused = Vec::new();
         let mut choices = [Choices::default(); 2];
         let middlegame = Phase::end_of_opening(game);
         for (index, &ply) in span.plies().iter().enumerate() {
-            let (before, assessments) = (position.clone(), &assessments[index..]);
+            let before = position.clone();
+            let assessments = &assessments[index..];
             let fen_before = moves.last().map_or_else(|| to_fen(&before), |last| last.fen.clone());
             let mut review = describe(&mut position, ply, fen_before, assessments);
             let is_free = is_excused(&before, assessments[0].score, -assessments[1].score);
@@ -89,7 +92,7 @@ impl Review {
         let player = |side, choices| accuracy::player(&span, &moves, &excused, side, choices);
         Self {
             skipped: plies.start,
-            position: moves.is_empty().then(|| lone_position(&position, &assessments[0])),
+            position: moves.is_empty().then(|| lone_position(&position, &assessments[0]).into()),
             white: player(Side::White, white),
             black: player(Side::Black, black),
             moves,
@@ -106,8 +109,9 @@ fn describe(
     assessments: &[Assessment],
 ) -> MoveReview {
     let (from, to) = (&assessments[0], &assessments[1]);
-    let (mover, mode) = (side_to_move(position), position.castles().mode());
-    let (pv, lines) = (line_for_users(position, &from.pv), ranked_lines(position, from));
+    let mover = side_to_move(position);
+    let pv = line_for_users(position, &from.pv);
+    let lines = ranked_lines(position, from);
     let san = match ply {
         Ply::Move(m) => SanPlus::from_move_and_play_unchecked(position, m).to_string(),
         Ply::Pass => {
@@ -116,7 +120,7 @@ fn describe(
         }
     };
     MoveReview {
-        uci: ply.uci(mode),
+        uci: ply.uci(position.castles().mode()),
         fen_before,
         fen: to_fen(position),
         before: from.score.of(mover),

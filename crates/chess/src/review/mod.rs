@@ -8,6 +8,7 @@ mod assessment;
 mod doubt;
 mod hindsight;
 mod judge;
+mod pooling;
 mod praise;
 mod reason;
 #[cfg(test)]
@@ -18,7 +19,7 @@ pub use plygrid_model::Verdict;
 use plygrid_model::{MoveText, Nodes, Reused, WhiteScore, WhiteWdl};
 
 use self::accuracy::drop_in_chances;
-pub use self::assessment::{Assessment, Sequel};
+pub use self::assessment::{Aftermath, Assessment};
 pub use self::hindsight::look_back;
 pub use self::praise::Praise;
 pub(crate) use self::praise::merit;
@@ -116,7 +117,7 @@ pub struct Review {
     pub skipped: usize,
     pub moves: Vec<MoveReview>,
     /// Of a game without moves, its start.
-    pub position: Option<PositionReview>,
+    pub position: Option<Box<PositionReview>>,
     pub white: PlayerReview,
     pub black: PlayerReview,
     pub reused: Reused,

@@ -5,15 +5,16 @@ use shakmaty::{Chess, Move, Position};
 
 use super::drop_in_chances;
 use super::judge::Case;
-use crate::mainline::after_pass;
-use crate::tactics::{best_capture, is_exposed, is_sacrifice, is_simple_gain};
+use crate::tactics::{is_exposed, is_obvious, is_sacrifice};
 
 /// A move that leaves its player worse off than this has saved nothing.
 const PLAYABLE: Score = Score::Cp(-100);
+/// A sacrifice must at least draw.
+const SOUND: Score = Score::Cp(-30);
 /// With another move as good as this, the game was won already.
 const WON: Score = Score::Cp(400);
-/// A threat to win so many pawns' worth is plain to see.
-const PLAIN_THREAT: i32 = 2;
+/// By so many points of win percentage, a mere guess at another move's score may be too high.
+const GUESSWORK: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Praise {
@@ -47,7 +48,8 @@ impl Praise {
 
     /// The same for a mere guess at the other move's score, which a proper search may lower.
     pub(crate) fn is_in_reach(self, played: Score, guess: Score) -> bool {
-        guess.lead_over(WON) < 30 && f64::from(played.lead_over(guess)) >= 7.0 * self.margin()
+        drop_in_chances(guess, WON) < GUESSWORK
+            && drop_in_chances(played, guess) >= self.margin() - GUESSWORK
     }
 }
 
@@ -62,19 +64,21 @@ pub(crate) fn merit(
     if score < PLAYABLE || score == Score::Mate(1) || position.is_check() {
         return None;
     }
-    if is_sacrifice(position, played) {
+    // A piece that is lost anyway is no sacrifice.
+    let is_desperate =
+        played.is_capture() && played.from().is_some_and(|from| is_exposed(position.board(), from));
+    if score >= SOUND && !is_desperate && is_sacrifice(position, played) {
         return Some(Praise::Brilliant);
     }
-    let is_recapture = previous.is_some_and(|m| m.is_capture() && m.to() == played.to());
-    let flees = played.from().is_some_and(|from| is_exposed(position.board(), from));
-    let meets_a_threat = || after_pass(position).is_some_and(|p| best_capture(&p) >= PLAIN_THREAT);
-    let is_obvious = is_recapture || flees || is_simple_gain(position, played) || meets_a_threat();
-    (!is_obvious).then_some(Praise::Only)
+    (!is_obvious(position, previous, played)).then_some(Praise::Only)
 }
 
 pub(super) fn award(case: &Case) -> Option<Praise> {
     let rival = case.assessments[0].rival.filter(|_| case.is_first_choice())?;
     let score = case.assessments[1].score.before_move();
+    // If the searches before and after the move are this far apart, neither is sure of it.
+    (drop_in_chances(case.assessments[0].score, score) < Praise::Brilliant.margin())
+        .then_some(())?;
     // Working out the merit costs far more than these comparisons.
     Praise::Brilliant.is_earned(score, rival).then_some(())?;
     merit(case.position, case.previous, case.played, score).filter(|it| it.is_earned(score, rival))

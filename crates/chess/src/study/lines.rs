@@ -12,14 +12,16 @@ use crate::{Ply, Root};
 const ENOUGH: usize = 6;
 /// The hash has most of what follows, so each piece gets only this fraction of the mean.
 const PIECE: u32 = 64;
-/// The same for a mate that a piece has lost sight of.
-const PIECE_OF_A_MATE: u32 = 4;
+/// The same for another try, where a piece has lost sight of the line's point.
+const LONGER_PIECE: u32 = 4;
+/// In tenths of a point of win percentage, how far a piece's score may be from the line's.
+const DISAGREEMENT: i32 = 200;
 const MOST_PIECES: usize = 12;
 
 impl<E> Study<'_, E> {
     pub(super) fn complete_lines(&mut self) -> Result<(), E> {
-        for index in 0..self.stops.len() {
-            if self.stops[index].score().is_mate() || self.may_be_shown(index) {
+        for index in 0..self.positions.len() {
+            if self.positions[index].score().is_mate() || self.may_be_shown(index) {
                 self.complete(index)?;
             }
         }
@@ -29,17 +31,17 @@ impl<E> Study<'_, E> {
     /// A verdict shows the line before its move, and as the refutation the one after it.
     fn may_be_shown(&self, index: usize) -> bool {
         // The run cannot judge the moves at its ends. Even effort adds no search on a mere chance.
-        let if_unknown = self.run.kind != RunKind::Plain && self.stops.len() > 1;
+        let if_unknown = self.run.kind != RunKind::Plain && self.positions.len() > 1;
         let is_suspect = |index: Option<usize>| {
             index.and_then(|index| self.loss(index)).map_or(if_unknown, |loss| loss >= SUSPECT)
         };
-        (self.stops[index].played.is_some() && is_suspect(Some(index)))
+        (self.positions[index].played.is_some() && is_suspect(Some(index)))
             || is_suspect(self.previous(index))
     }
 
     fn complete(&mut self, index: usize) -> Result<(), E> {
-        let mut line = self.stops[index].finding.evaluation.best().clone();
-        let mut end = self.stops[index].root.clone();
+        let mut line = self.positions[index].finding.evaluation.best().clone();
+        let mut end = self.positions[index].root.clone();
         play(&mut end, &line.pv);
         let (mut fraction, mut pieces) = (PIECE, 0);
         while pieces < MOST_PIECES && !is_whole(&line, &end) {
@@ -48,14 +50,14 @@ impl<E> Study<'_, E> {
             let found = self.search(index, Question { root: &end, limit, lines: 1, only: &[] })?;
             let Line { score, pv, .. } = found.best();
             let score = if line.pv.len().is_multiple_of(2) { *score } else { -*score };
-            if same_end(line.score, score) {
+            if agrees(line.score, score) {
                 play(&mut end, pv);
                 line.pv.extend(pv);
-            } else if std::mem::replace(&mut fraction, PIECE_OF_A_MATE) == PIECE_OF_A_MATE {
+            } else if std::mem::replace(&mut fraction, LONGER_PIECE) == LONGER_PIECE {
                 break;
             }
         }
-        self.stops[index].finding.evaluation.lines[0] = line;
+        self.positions[index].finding.evaluation.lines[0] = line;
         Ok(())
     }
 }
@@ -64,9 +66,9 @@ fn play(root: &mut Root, line: &[MoveText]) {
     root.legal_prefix(line).into_iter().for_each(|m| root.play(Ply::Move(m)));
 }
 
-/// Whether a piece with the score `next` leads to the mate that a line with `score` promises, if any.
-fn same_end(score: Score, next: Score) -> bool {
-    !score.is_mate() || (next.is_mate() && (score > Score::DRAW) == (next > Score::DRAW))
+/// Whether a piece with the score `next` keeps the promise of a line with `score`.
+fn agrees(score: Score, next: Score) -> bool {
+    (next.is_mate() || !score.is_mate()) && score.lead_over(next).abs() <= DISAGREEMENT
 }
 
 /// Whether `line`, which leads to `end`, ends the game, or is long enough and stops in no exchange.

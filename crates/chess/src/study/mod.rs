@@ -35,7 +35,7 @@ pub fn study<E: From<RootError>>(
     ask: &mut dyn FnMut(Question) -> Result<Evaluation, E>,
 ) -> Result<Vec<Finding>, E> {
     let mut study =
-        Study { run, ask, stops: Vec::with_capacity(run.searches.len()), spent: Nodes(0) };
+        Study { run, ask, positions: Vec::with_capacity(run.searches.len()), spent: Nodes(0) };
     for search in &run.searches {
         study.first_look(search)?;
     }
@@ -46,20 +46,20 @@ pub fn study<E: From<RootError>>(
     if run.kind != RunKind::Bare {
         study.complete_lines()?;
     }
-    Ok(study.stops.into_iter().map(|stop| stop.finding).collect())
+    Ok(study.positions.into_iter().map(|studied| studied.finding).collect())
 }
 
 struct Study<'a, E> {
     run: &'a Run,
     ask: &'a mut dyn FnMut(Question) -> Result<Evaluation, E>,
     /// In the run's order: the game's next position comes just before each.
-    stops: Vec<Stop>,
+    positions: Vec<Studied>,
     /// Since the first looks.
     spent: Nodes,
 }
 
 /// A position of the run, and what is known of it so far.
-struct Stop {
+struct Studied {
     root: Root,
     played: Option<Move>,
     sequel: Sequel,
@@ -72,11 +72,11 @@ enum Sequel {
     Unknown,
     /// The rules give the mover this.
     Settled(Score),
-    /// From the stop before this one, to which so many plies lead. All but the first are forced.
+    /// From the position before this one, to which so many plies lead. All but the first are forced.
     Searched(u32),
 }
 
-impl Stop {
+impl Studied {
     fn score(&self) -> Score {
         self.finding.evaluation.best().score
     }
@@ -95,14 +95,14 @@ impl<E: From<RootError>> Study<'_, E> {
         let question =
             Question { root: &root, limit: search.limit, lines: self.run.lines, only: &[] };
         let finding = Finding::from((self.ask)(question)?);
-        self.stops.push(Stop { root, played, sequel, finding });
+        self.positions.push(Studied { root, played, sequel, finding });
         Ok(())
     }
 
     fn sequel(&self, root: &Root, played: Move) -> Sequel {
         /// Positions with a single legal move can follow each other for ever.
         const MOST_FORCED: u32 = 8;
-        let next = self.stops.last().map(|next| next.root.position());
+        let next = self.positions.last().map(|next| next.root.position());
         let (mut root, mut m) = (root.clone(), played);
         for plies in 1..=MOST_FORCED {
             root.play(Ply::Move(m));
@@ -123,10 +123,10 @@ impl<E: From<RootError>> Study<'_, E> {
 }
 
 impl<E> Study<'_, E> {
-    /// Searches `root` on account of the stop at `index`.
+    /// Searches `root` on account of the position at `index`.
     fn search(&mut self, index: usize, question: Question) -> Result<Evaluation, E> {
         let found = (self.ask)(question)?;
-        self.stops[index].finding.spent += found.nodes;
+        self.positions[index].finding.spent += found.nodes;
         self.spent += found.nodes;
         Ok(found)
     }
@@ -136,29 +136,29 @@ impl<E> Study<'_, E> {
         reserve.0.saturating_sub(self.spent.0)
     }
 
-    /// The score of the move played at a stop, for its mover.
+    /// The score of the move played at a position, for its mover.
     fn played_score(&self, index: usize) -> Option<Score> {
-        match self.stops[index].sequel {
+        match self.positions[index].sequel {
             Sequel::Unknown => None,
             Sequel::Settled(score) => Some(score),
-            Sequel::Searched(plies) => Some(plies_before(self.stops[index - 1].score(), plies)),
+            Sequel::Searched(plies) => Some(plies_before(self.positions[index - 1].score(), plies)),
         }
     }
 
     /// What that move seems to lose, in tenths of a point of win percentage. The engine's own
     /// choice loses nothing.
     fn loss(&self, index: usize) -> Option<i32> {
-        let stop = self.stops.get(index)?;
-        if stop.is_first_choice() {
+        let studied = self.positions.get(index)?;
+        if studied.is_first_choice() {
             return Some(0);
         }
-        Some(stop.score().lead_over(self.played_score(index)?))
+        Some(studied.score().lead_over(self.played_score(index)?))
     }
 
-    /// The stop whose move leads to the one at `index`, if the run has it.
+    /// The position whose move leads to the one at `index`, if the run has it.
     fn previous(&self, index: usize) -> Option<usize> {
         Some(index + 1).filter(|&it| {
-            self.stops.get(it).is_some_and(|it| matches!(it.sequel, Sequel::Searched(_)))
+            self.positions.get(it).is_some_and(|it| matches!(it.sequel, Sequel::Searched(_)))
         })
     }
 }

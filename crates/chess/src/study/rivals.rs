@@ -16,18 +16,17 @@ const LEAST_PROOF: u32 = 8;
 impl<E> Study<'_, E> {
     pub(super) fn look_for_rivals(&mut self, reserve: Nodes) -> Result<(), E> {
         let mean = self.run.mean;
-        for index in 0..self.stops.len() {
+        for index in 0..self.positions.len() {
             let left = Nodes(self.left(reserve));
             if mean.divided(LEAST_PROOF).nodes > Some(left) {
                 break;
             }
             let Some(praise) = self.merit(index) else { continue };
-            let (score, guess) =
-                (self.stops[index].score(), self.rival(index, mean.divided(PROBE))?);
-            if praise.is_in_reach(score, guess) {
+            let guess = self.rival(index, mean.divided(PROBE))?;
+            if praise.is_in_reach(self.positions[index].score(), guess) {
                 let limit = mean.divided(PROOF);
                 let limit = Limit { nodes: limit.nodes.map(|nodes| nodes.min(left)), ..limit };
-                self.stops[index].finding.rival = Some(self.rival(index, limit)?);
+                self.positions[index].finding.rival = Some(self.rival(index, limit)?);
             }
         }
         Ok(())
@@ -35,19 +34,20 @@ impl<E> Study<'_, E> {
 
     /// With several lines, the second one is the rival, and costs nothing more.
     fn merit(&self, index: usize) -> Option<Praise> {
-        let stop =
-            Some(&self.stops[index]).filter(|it| it.is_first_choice() && self.run.lines == 1)?;
-        let position = stop.root.position();
-        let previous = self.stops.get(index + 1).filter(|it| it.sequel == Sequel::Searched(1));
-        let praise = merit(position, previous.and_then(|it| it.played), stop.played?, stop.score());
+        let studied = Some(&self.positions[index])
+            .filter(|it| it.is_first_choice() && self.run.lines == 1)?;
+        let position = studied.root.position();
+        let previous = self.positions.get(index + 1).filter(|it| it.sequel == Sequel::Searched(1));
+        let praise =
+            merit(position, previous.and_then(|it| it.played), studied.played?, studied.score());
         praise.filter(|_| position.legal_moves().len() > 1)
     }
 
     /// The score of the best move other than the one played.
     fn rival(&mut self, index: usize, limit: Limit) -> Result<Score, E> {
-        let root = self.stops[index].root.clone();
+        let root = self.positions[index].root.clone();
         let mut others = root.position().legal_moves();
-        others.retain(|m| Some(*m) != self.stops[index].played);
+        others.retain(|m| Some(*m) != self.positions[index].played);
         Ok(self
             .search(index, Question { root: &root, limit, lines: 1, only: &others })?
             .best()

@@ -16,8 +16,6 @@ const ROUNDS: [u64; 2] = [65, 92];
 const BY_LOSS: Curve = Curve(&[(15, 0), (SUSPECT, 60), (50, 100), (80, 100), (160, 65), (300, 25)]);
 /// The same for a sacrifice, which shallow searches are the most often wrong about.
 const FOR_A_SACRIFICE: u32 = 160;
-/// Where nothing is accused, the nodes go where the first look has put most.
-const LEAST_NEED: u32 = 1;
 
 impl<E> Study<'_, E> {
     pub(super) fn look_again(&mut self, reserve: Nodes) -> Result<(), E> {
@@ -31,32 +29,42 @@ impl<E> Study<'_, E> {
         Ok(())
     }
 
-    /// The stops that get a share of `nodes`, in the run's order. A look far shorter than the one
+    /// The positions that get a share of `nodes`, in the run's order. A look far shorter than the one
     /// before would see nothing new, so only the neediest get one.
     fn share(&self, nodes: u64, mean: Nodes) -> Vec<(usize, u64)> {
-        let had = |index: usize| self.stops[index].finding.evaluation.nodes.0.max(1);
-        let wanted = |index| (had(index) * 3 / 4).max(mean.0 / 2).max(1);
-        let by_move: Vec<_> = (0..self.stops.len()).map(|index| self.need(index)).collect();
-        let priority = |&index: &usize| {
+        let wanted = |index| (self.nodes_had(index) * 3 / 4).max(mean.0 / 2).max(1);
+        let mut chosen = Vec::new();
+        let mut total = 0;
+        for index in self.neediest_first(mean) {
+            if chosen.is_empty() || total + wanted(index) / 2 < nodes {
+                total += wanted(index);
+                chosen.push(index);
+            }
+        }
+        chosen.sort_unstable();
+        let share = |index| u128::from(nodes) * u128::from(wanted(index)) / u128::from(total);
+        let shares = chosen.into_iter().map(|index| (index, share(index) as u64));
+        shares.filter(|&(index, nodes)| nodes > self.nodes_had(index) / 16).collect()
+    }
+
+    /// The positions that can still go deeper. Where nothing is accused, those with the most nodes
+    /// for their first look come first.
+    fn neediest_first(&self, mean: Nodes) -> Vec<usize> {
+        let by_move: Vec<_> = (0..self.positions.len()).map(|index| self.need(index)).collect();
+        let gain = |index: usize| {
             let need = by_move[index].max(self.previous(index).map_or(0, |it| by_move[it]));
             // An error shrinks with the nodes, so a position that has had few gains most.
-            let gain = u128::from(need).pow(2) * u128::from(mean.0) / u128::from(had(index));
-            Reverse((need > LEAST_NEED).then_some(gain))
+            u128::from(need).pow(2) * u128::from(mean.0) / u128::from(self.nodes_had(index))
         };
-        let mut order: Vec<_> = (0..self.stops.len()).collect();
-        order.sort_by_cached_key(|index| {
-            (priority(index), Reverse(self.run.searches[*index].limit.nodes))
-        });
-        let mut total = 0;
-        order.retain(|&index| {
-            let is_afforded = total + wanted(index) / 2 < nodes || total == 0;
-            total += if is_afforded { wanted(index) } else { 0 };
-            is_afforded
-        });
-        order.sort_unstable();
-        let share = |index| u128::from(nodes) * u128::from(wanted(index)) / u128::from(total);
-        let shares = order.into_iter().map(|index| (index, share(index) as u64));
-        shares.filter(|&(index, nodes)| nodes > had(index) / 16).collect()
+        let depth = |index: usize| self.positions[index].finding.evaluation.depth;
+        let mut order: Vec<_> = (0..self.positions.len()).collect();
+        order.retain(|&index| self.run.mean.depth.is_none_or(|most| depth(index) < most));
+        order.sort_by_cached_key(|&it| Reverse((gain(it), self.run.searches[it].limit.nodes)));
+        order
+    }
+
+    fn nodes_had(&self, index: usize) -> u64 {
+        self.positions[index].finding.evaluation.nodes.0.max(1)
     }
 
     fn need(&self, index: usize) -> u32 {
@@ -67,24 +75,25 @@ impl<E> Study<'_, E> {
     }
 
     fn is_accused_sacrifice(&self, index: usize) -> bool {
-        let stop = &self.stops[index];
+        let studied = &self.positions[index];
         self.loss(index).is_some_and(|loss| loss >= SUSPECT)
-            && stop.played.is_some_and(|played| is_sacrifice(stop.root.position(), played))
+            && studied.played.is_some_and(|played| is_sacrifice(studied.root.position(), played))
     }
 
     fn look_at(&mut self, index: usize, nodes: u64) -> Result<(), E> {
-        let root = self.stops[index].root.clone();
+        let root = self.positions[index].root.clone();
         let limit = Limit { nodes: Some(Nodes(nodes.clamp(1, Limit::MAX_NODES))), ..self.run.mean };
         let question = Question { root: &root, limit, lines: self.run.lines, only: &[] };
         let mut found = self.search(index, question)?;
-        let stop = &mut self.stops[index];
-        found.nodes += stop.finding.evaluation.nodes;
-        let earlier = std::mem::replace(&mut stop.finding.evaluation, found);
-        stop.finding.earlier = Some(earlier.best().score);
+        let studied = &mut self.positions[index];
+        found.nodes += studied.finding.evaluation.nodes;
+        let earlier = std::mem::replace(&mut studied.finding.evaluation, found);
+        studied.finding.earlier = Some(earlier.best().score);
         // The engine has come round to the move played, so its earlier choice is the best other one.
-        if stop.is_first_choice() && stop.played.map(move_text) != Some(earlier.best().root_move())
+        if studied.is_first_choice()
+            && studied.played.map(move_text) != Some(earlier.best().root_move())
         {
-            stop.finding.rival = Some(earlier.best().score);
+            studied.finding.rival = Some(earlier.best().score);
         }
         Ok(())
     }

@@ -1,8 +1,11 @@
 //! Counts material: on the board, after the captures that are in the air, and along a line.
 
 use std::cmp::Reverse;
+use std::ops::Neg;
 
 use shakmaty::{ByRole, Chess, Color, Move, Position, Role};
+
+use super::safety::attackers;
 
 /// Captures are followed for so many plies, and through at most so many positions.
 const CAPTURE_PLIES: u32 = 6;
@@ -61,15 +64,22 @@ fn outcome(position: &Chess, m: Move) -> i32 {
     booty(m) - best_capture(&after)
 }
 
-/// Whether `m` lets the opponent win material that another move would keep.
+/// Whether `m` leaves a piece to be taken, with a loss that another move would avoid.
 pub fn is_sacrifice(position: &Chess, m: Move) -> bool {
+    let mut after = position.clone();
+    after.play_unchecked(m);
+    let board = after.board();
+    let pieces = after.them() & !board.pawns() & !board.kings();
+    if !pieces.into_iter().any(|square| attackers(board, square, after.turn()).any()) {
+        return false;
+    }
     let given = -outcome(position, m);
     let keeps_it = |&other: &Move| outcome(position, other) >= SACRIFICE - given;
     given >= SACRIFICE && position.legal_moves().iter().any(keeps_it)
 }
 
 /// Whether `m` captures or promotes, and comes out of the captures after it ahead.
-pub fn is_simple_gain(position: &Chess, m: Move) -> bool {
+pub(super) fn is_simple_gain(position: &Chess, m: Move) -> bool {
     booty(m) > 0 && outcome(position, m) > 0
 }
 
@@ -127,5 +137,14 @@ impl Trade {
     fn listed(self, sign: i32) -> Vec<Role> {
         let each = |role| std::iter::repeat_n(role, (sign * self.men[role]).max(0) as usize);
         Role::ALL.into_iter().rev().flat_map(each).collect()
+    }
+}
+
+/// The same trade as the other side sees it.
+impl Neg for Trade {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { men: self.men.map(Neg::neg), promoted: -self.promoted }
     }
 }

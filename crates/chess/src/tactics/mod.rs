@@ -7,12 +7,14 @@ mod combination;
 mod material;
 mod mates;
 mod motifs;
+mod obvious;
 mod safety;
 mod theme;
 
 pub use self::combination::Combination;
 pub(crate) use self::combination::Turn;
+pub use self::material::is_sacrifice;
 pub(crate) use self::material::{Trade, best_capture, value};
-pub use self::material::{is_sacrifice, is_simple_gain};
+pub(crate) use self::obvious::is_obvious;
 pub(crate) use self::safety::is_exposed;
 pub use self::theme::Theme;

@@ -98,6 +98,8 @@ fn praise_is_replaced_like_a_verdict_and_a_persons_glyph_stays() {
     assert_eq!(cleared(&ours), "1. g4 { [%eval 0.00] } *");
     let joined = ours.replace("{ The only good move. } {", "{ Bold. The only good move. Or not?");
     assert_eq!(cleared(&joined), "1. g4 { [%eval 0.00] } { Bold. Or not? } *");
+    let same = "1. g4 { The only good move. } { [%wdl 1,2,3] } *";
+    assert_eq!(cleared(&praised(&praised(same))), same.replace("g4", "g4 { [%eval 0.00] }"));
     for glyph in ["!", "!?"] {
         let own = format!("1. g4{glyph} {{ The only good move, I hope. }}");
         let expected =
@@ -114,7 +116,11 @@ fn several_lines_become_variations_that_a_later_analysis_removes() {
     let before =
         Assessment { lines: lines.clone(), ..Assessment::new(Cp(20), lines[0].pv.clone()) };
     let after = Assessment { wdl: Wdl::new([1, 6, 3]), ..Assessment::new(Cp(-15), Vec::new()) };
-    ranked.annotate(&Review::new(&ranked.mainline(), &[before, after]), "Toy 1", "9 nodes");
+    ranked.annotate(
+        &Review::new(&ranked.mainline(), &[before, after]),
+        "Toy 1",
+        "9 nodes, 3 lines",
+    );
     let text = movetext(&ranked);
     assert!(text.starts_with("1. g4 { [%eval 0.15] [%wdl 0.3,0.6,0.1] [%rank 2] }"), "{text}");
     assert!(

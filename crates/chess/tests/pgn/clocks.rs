@@ -31,3 +31,10 @@ fn nothing_is_guessed_from_clocks_that_gain_an_unknown_time() {
     assert_eq!(seconds("[TimeControl \"60\"]", &[60, 60, 75])[2], None);
     assert_eq!(game("1. e4 { [%emt 0:00:07.5] } e5 *").seconds(), [Some(7.5), None]);
 }
+
+#[test]
+fn lichess_adds_no_increment_after_a_mate() {
+    let tags = "[Site \"https://lichess.org/x\"]\n[TimeControl \"60+5\"]";
+    let moves = "1. f3 e5 { [%clk 0:01:00] } 2. g4 Qh4# { [%clk 0:00:58] } 0-1";
+    assert_eq!(game(&format!("{tags}\n\n{moves}")).seconds()[3], Some(2.0));
+}

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use plygrid_chess::{Ply, move_text};
+use plygrid_chess::move_text;
 use plygrid_model::{Evaluation, Line, Score};
 use shakmaty::Move;
 
@@ -51,7 +51,5 @@ pub fn search(
 }
 
 fn ending(query: &Query, m: Move) -> Option<Line> {
-    let mut after = query.root.clone();
-    after.play(Ply::Move(m));
-    Some(Line::new(after.result_by_rule()?.before_move(), vec![move_text(m)]))
+    Some(Line::new(query.root.result_after(m)?.before_move(), vec![move_text(m)]))
 }

@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
-use plygrid_chess::move_text;
+use plygrid_chess::{move_text, resolve};
 use plygrid_model::{Evaluation, Line, Nodes, Score};
-use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Move, Position};
 
 use super::info::{Bound, DECISIVE, Scored};
@@ -102,7 +101,7 @@ impl<'a> Findings<'a> {
 
 /// The legal move that an engine's `text` names, with castling written either way.
 pub fn legal(position: &Chess, text: &str) -> Option<Move> {
-    UciMove::from_ascii(text.as_bytes()).ok()?.to_move(position).ok()
+    resolve(position, text.parse().ok()?).ok()
 }
 
 /// The score to report for a move whose last exact score was `exact`: never a bound's mate distance.

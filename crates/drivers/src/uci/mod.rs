@@ -55,6 +55,7 @@ impl UciEngine {
             id: session.id.clone(),
             capabilities: Capabilities {
                 chess_search: true,
+                forecasts: session.options.value(options::SHOW_WDL) == Some("true"),
                 preference,
                 ..Capabilities::default()
             },

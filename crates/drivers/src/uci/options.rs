@@ -11,7 +11,7 @@ pub const CHESS960: &[&str] = &["uci_chess960"];
 pub const THREADS: &[&str] = &["threads", "number of threads", "cores", "max cpus"];
 const HASH: &[&str] = &["hash"];
 const SYZYGY: &str = "syzygypath";
-const SHOW_WDL: &str = "uci_showwdl";
+pub const SHOW_WDL: &str = "uci_showwdl";
 const SWITCHED_OFF: &[&str] = &["ownbook", "ponder"];
 
 /// The options that the driver sets, and what to tell an operator who tries to.

@@ -87,7 +87,10 @@ impl Request {
             Found::Evaluations(all) => {
                 let asked = if is_whole { self.query.limit } else { Limit::NONE };
                 let entry = |evaluation| {
-                    (self.cache_key(), Entry { asked, effort: Effort::Even, evaluation })
+                    (
+                        self.cache_key(),
+                        Entry { asked, effort: Effort::Even, evaluation, runner_up: None },
+                    )
                 };
                 cache.store(all.into_iter().map(entry).collect()).await;
             }

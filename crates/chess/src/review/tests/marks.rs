@@ -123,9 +123,7 @@ fn looked_back(game: &Mainline, found: &[(Score, &str)]) -> Vec<Assessment> {
         let pv = pv.split(' ').map(|text| text.parse().unwrap()).collect();
         Some(Assessment { search: Some((9, Nodes(1000))), ..Assessment::new(score, pv) })
     };
-    let mut assessments: Vec<_> = found.iter().map(assess).collect();
-    look_back(&mut assessments, game.plies());
-    assessments.into_iter().flatten().collect()
+    look_back(found.iter().map(assess).collect(), game.plies(), false)
 }
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";

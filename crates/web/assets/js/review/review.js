@@ -112,8 +112,8 @@ export class ReviewView {
       {
         label: "Step into the better line",
         key: "b",
-        enabled: () => this.#cursor.depth < line().length,
-        run: () => along(this.#cursor.depth + 1),
+        enabled: () => this.#cursor.refuting || this.#cursor.depth < line().length,
+        run: () => this.go(this.#cursor.ply, this.#cursor.refuting ? 1 : this.#cursor.depth + 1),
       },
       { label: "Back to the game", key: "Escape", run: () => this.go(this.#cursor.ply) },
       {

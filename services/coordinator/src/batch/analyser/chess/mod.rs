@@ -26,11 +26,11 @@ impl Analyser {
         &self,
         game: &Mainline,
     ) -> Result<(GameReview, Cost), GameError> {
-        let (length, wanted) = (game.plies().len(), &self.settings.plies);
+        let length = game.plies().len();
         if self.skips_all(length) {
             return Ok((GameReview::Chess(Review::default()), Cost::default()));
         }
-        let plies = wanted.start..wanted.end.min(length);
+        let plies = self.settings.plies.start..self.settings.plies.end.min(length);
         let roots: Vec<_> = game.roots().collect();
         engines::check_can_play(&self.engine, &roots[0]).map_err(GameError::Unsupported)?;
         self.check_lines(&roots[plies.clone()])?;
@@ -39,7 +39,8 @@ impl Analyser {
         let mut positions = Positions::new(self, &roots, game.plies());
         let reused = positions.take_deeper(&wanted).await;
 
-        let (opening, glances) = (positions.opening_runs(&wanted), positions.glances());
+        let opening = positions.opening_runs(&wanted);
+        let glances = positions.glances();
         let (searched, glanced) =
             try_join(self.memo.answer(&opening), self.memo.answer(&glances)).await?;
         positions.record(&opening, searched);

@@ -1,11 +1,12 @@
 //! Decides which runs a game gets, and with how many nodes.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use plygrid_chess::study::SUSPECT;
 use plygrid_chess::tactics::is_sacrifice;
 use plygrid_model::{Finding, Limit, MoveText, Nodes, Run, RunKind, Score, Search};
-use plygrid_plan::{OPENING, Outline};
+use plygrid_plan::{Budget, OPENING, Outline};
 use shakmaty::{Chess, Position};
 
 use super::positions::Positions;
@@ -38,14 +39,15 @@ impl<'a> Positions<'a> {
         plygrid_plan::glance(self.mean()).filter(|_| self.is_shifted())
     }
 
-    /// The runs of the opening. They are not told how the game goes on after them, so that games share them.
+    /// The runs of the opening. They are not limit_and_move how the game goes on after them, so that games share them.
     pub fn opening_runs(&self, wanted: &Range<usize>) -> Vec<PlannedRun<'a>> {
         let (kind, limit) = match self.is_shifted() {
             true => (RunKind::Bare, plygrid_plan::opening_limit(self.mean())),
             false => (RunKind::Plain, self.mean()),
         };
         // What the opening needs decides how many nodes are left for the rest.
-        let is_needed = wanted.start < self.opening() || limit != self.mean();
+        let shares_nodes = self.is_shifted() && limit.nodes.is_some();
+        let is_needed = shares_nodes || wanted.start < self.opening();
         let stretches = plygrid_plan::opening_stretches();
         let stretches = stretches.filter(|stretch| is_needed && stretch.end <= self.opening());
         let run = |stretch: Range<usize>| {
@@ -104,26 +106,39 @@ impl<'a> Positions<'a> {
         outlines: &[Outline],
         stretches: &[Range<usize>],
     ) -> Vec<PlannedRun<'a>> {
-        let (suspects, rest) = (self.suspects(outlines), self.after_the_opening());
-        let budgets =
-            self.left_for_the_rest(&suspects).map(|all| plygrid_plan::budgets(outlines, rest, all));
-        let looks = |ply: usize| {
-            let own = budgets.as_ref().zip(rest.binary_search(&ply).ok()).map(|(all, at)| all[at]);
-            own.or(self.mean().nodes).filter(|_| self.is_shifted()).map(plygrid_plan::first_look)
-        };
+        let suspects = self.suspects(outlines);
+        let budgets = self.budgets(outlines, &suspects);
         let run = |stretch: &Range<usize>| {
-            let is_opening = stretch.end <= self.opening();
-            let plies = if is_opening { &suspects } else { self.missing_in(stretch.clone()) };
-            let reserve = plies.iter().filter_map(|&ply| Some(looks(ply)?.1)).sum();
-            let kind =
-                if self.is_adaptive() { RunKind::Adaptive { reserve } } else { RunKind::Plain };
-            let run = self.run(kind, plies, |ply| {
-                let nodes = looks(ply).map(|(first, _)| first).or(self.mean().nodes);
-                (Limit { nodes, ..self.mean() }, self.played(ply))
-            })?;
-            Some(if is_opening { run.into_second_opinion() } else { run })
+            if stretch.end <= self.opening() {
+                Some(self.main_run(&suspects, &budgets)?.into_second_opinion())
+            } else {
+                self.main_run(self.missing_in(stretch.clone()), &budgets)
+            }
         };
         stretches.iter().filter_map(run).collect()
+    }
+
+    /// A position without a budget gets the batch's limit.
+    fn main_run(
+        &self,
+        plies: &[usize],
+        budgets: &HashMap<usize, Budget>,
+    ) -> Option<PlannedRun<'a>> {
+        let reserve = plies.iter().filter_map(|ply| budgets.get(ply)).map(|it| it.reserve).sum();
+        let kind = if self.is_adaptive() { RunKind::Adaptive { reserve } } else { RunKind::Plain };
+        self.run(kind, plies, |ply| {
+            let nodes = budgets.get(&ply).map(|it| it.first_look).or(self.mean().nodes);
+            (Limit { nodes, ..self.mean() }, self.played(ply))
+        })
+    }
+
+    /// For the `suspects` and the positions after the opening, if there are nodes to share.
+    fn budgets(&self, outlines: &[Outline], suspects: &[usize]) -> HashMap<usize, Budget> {
+        let nodes = self.mean().nodes.zip(self.left_for_the_rest(suspects));
+        let Some((mean, left)) = nodes.filter(|_| self.is_shifted()) else { return HashMap::new() };
+        let rest = self.after_the_opening();
+        let shared = rest.iter().copied().zip(plygrid_plan::budgets(outlines, rest, left));
+        shared.chain(suspects.iter().map(|&ply| (ply, Budget::of(mean)))).collect()
     }
 
     /// The positions of the opening before and after a move that may get a verdict or praise.
@@ -162,11 +177,11 @@ impl<'a> Positions<'a> {
         &self,
         kind: RunKind,
         plies: &[usize],
-        told: impl Fn(usize) -> (Limit, Option<MoveText>),
+        limit_and_move: impl Fn(usize) -> (Limit, Option<MoveText>),
     ) -> Option<PlannedRun<'a>> {
         let plies: Vec<_> = plies.iter().rev().copied().collect();
         let search = |&ply: &usize| {
-            let (limit, played) = told(ply);
+            let (limit, played) = limit_and_move(ply);
             Search { position: (&self.roots[ply]).into(), limit, played }
         };
         let lines = self.analyser.settings.multipv.unwrap_or(1);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use plygrid_api::Cost;
-use plygrid_cache::Need;
+use plygrid_cache::{Entry, Need};
 use plygrid_chess::review::{Assessment, look_back};
 use plygrid_chess::{Ply, Root, move_text};
 use plygrid_model::{Effort, Finding, MoveText, Reused};
@@ -76,13 +76,14 @@ impl<'a> Positions<'a> {
             let root = &self.roots[ply];
             let lines = settings.multipv.unwrap_or(1).min(root.position().legal_moves().len());
             let need = Need { limit: settings.limit, effort: settings.effort, lines };
-            let found = held.answering(&need).map(|entry| &entry.evaluation);
-            match found.filter(|found| root.admits(found)) {
-                Some(found) => {
+            match held.answering(&need).filter(|entry| root.admits(&entry.evaluation)) {
+                Some(Entry { evaluation, runner_up, .. }) => {
                     if wanted.contains(&ply) {
-                        reused.add(found.nodes.0);
+                        reused.add(evaluation.nodes.0);
                     }
-                    self.assess(ply, found.clone().into());
+                    let is_played = self.played(ply) == Some(evaluation.best().root_move());
+                    let rival = runner_up.filter(|_| is_played);
+                    self.assess(ply, Finding { rival, ..evaluation.clone().into() });
                 }
                 None => self.missing.push(ply),
             }
@@ -118,14 +119,22 @@ impl<'a> Positions<'a> {
 
     /// The assessments of the `wanted` positions, once the `stretches` that have them are searched.
     pub fn conclude(mut self, stretches: &[Range<usize>], wanted: Range<usize>) -> Vec<Assessment> {
-        Assessment::add_certain_forecasts(&mut self.assessments);
-        if self.is_adaptive() {
-            for stretch in stretches {
-                let plies = &self.plies[stretch.start..stretch.end - 1];
-                look_back(&mut self.assessments[stretch.clone()], plies);
-            }
+        let Analyser { engine, settings, .. } = self.analyser;
+        if engine.capabilities.forecasts {
+            self.assessments.iter_mut().flatten().for_each(Assessment::add_certain_forecast);
         }
-        self.assessments.drain(wanted).flatten().collect()
+        let mut all = Vec::new();
+        for stretch in stretches {
+            let found: Vec<_> =
+                self.assessments[stretch.clone()].iter_mut().map(Option::take).collect();
+            all.extend(if self.is_adaptive() {
+                let plies = &self.plies[stretch.start..stretch.end - 1];
+                look_back(found, plies, settings.multipv.is_some())
+            } else {
+                found.into_iter().flatten().collect()
+            });
+        }
+        all.into_iter().skip(wanted.start - stretches[0].start).take(wanted.len()).collect()
     }
 }
 

@@ -79,12 +79,17 @@ impl Task for PlannedRun<'_> {
             return Err(GameError::Engine("a worker answered for other positions".to_owned()));
         }
         if !self.is_glance && self.analyser.uses_cache() {
-            let entry = |(root, found): (&Root, &Finding)| {
+            let entry = |((root, search), found): ((&Root, &Search), &Finding)| {
                 let BatchSettings { limit: asked, effort, .. } = *settings;
-                let entry = Entry { asked, effort, evaluation: found.evaluation.clone() };
+                let is_played = search.played == Some(found.evaluation.best().root_move());
+                let runner_up = found.rival.filter(|_| is_played);
+                let entry =
+                    Entry { asked, effort, evaluation: found.evaluation.clone(), runner_up };
                 (stored::key(&engine.id, root), entry)
             };
-            cache.store(self.roots().zip(&found).map(entry).collect()).await;
+            cache
+                .store(self.roots().zip(&self.run.searches).zip(&found).map(entry).collect())
+                .await;
         }
         Ok(found)
     }
