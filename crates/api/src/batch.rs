@@ -38,6 +38,7 @@ pub enum Answer {
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "nearly every event is an answer")]
 pub enum BatchEvent {
     Answered {
         index: u64,

@@ -1,7 +1,6 @@
 //! Ties an engine and all its descendants to our life, and keeps the terminal's Ctrl-C from them.
 //!
 //! They die when the [`Tether`] is dropped, and also when we are killed with no chance to drop it.
-//! All calls that differ between operating systems are here.
 
 pub use system::Tether;
 

@@ -1,19 +1,20 @@
 //! Decides which of a search's `info` lines to believe, and turns them into legal lines.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use plygrid_chess::{move_text, resolve};
 use plygrid_model::{Evaluation, Line, Nodes, Score};
-use shakmaty::{Chess, Move, Position};
+use shakmaty::{Chess, Move, MoveList, Position};
 
 use super::info::{Bound, DECISIVE, Scored};
 
 pub struct Findings<'a> {
     position: &'a Chess,
     /// The last word on each rank.
-    latest: Vec<Option<Scored>>,
+    latest: Vec<Option<Rc<Scored>>>,
     /// The last iteration with an exact score and a move of its own for every rank.
-    whole: Vec<Scored>,
+    whole: Vec<Rc<Scored>>,
     unreported: bool,
 }
 
@@ -25,18 +26,19 @@ impl<'a> Findings<'a> {
     pub fn record(&mut self, scored: Scored) {
         let (rank, depth) = (scored.rank, scored.depth);
         let Some(slot) = self.latest.get_mut(rank - 1) else { return };
-        *slot = Some(scored);
+        *slot = Some(Rc::new(scored));
         if rank < self.latest.len() {
             return;
         }
-        let mut moves = Vec::new();
+        let mut moves = MoveList::new();
         for scored in self.latest.iter().flatten() {
             let usable = scored.bound == Bound::Exact && scored.depth == depth;
             let m = scored.pv().next().filter(|_| usable).and_then(|m| legal(self.position, m));
             moves.extend(m.filter(|m| !moves.contains(m)));
         }
         if moves.len() == self.latest.len() {
-            self.whole = self.latest.iter().flatten().cloned().collect();
+            self.whole.clear();
+            self.whole.extend(self.latest.iter().flatten().cloned());
             self.unreported = true;
         }
     }
@@ -48,13 +50,13 @@ impl<'a> Findings<'a> {
 
     /// The last line of the first rank, as the engine wrote it.
     pub fn last_word(&self) -> Option<&Scored> {
-        self.latest.first()?.as_ref()
+        self.latest.first()?.as_deref()
     }
 
     /// The result of a search that ended with `best`, if it gave a score.
     pub fn conclude(&self, best: Move, nodes: Nodes) -> Option<Evaluation> {
         let [Some(last)] = &self.latest[..] else { return self.whole_iteration(nodes) };
-        let is_about_best = |scored: &&Scored| {
+        let is_about_best = |scored: &&Rc<Scored>| {
             scored.pv().next().and_then(|m| legal(self.position, m)) == Some(best)
         };
         let exact = self.whole.first().filter(is_about_best);

@@ -23,7 +23,7 @@ pub enum Bound {
 }
 
 /// An `info` line with a score.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Scored {
     /// Its place among the lines of a MultiPV search, from 1.
     pub rank: usize,
@@ -38,15 +38,20 @@ pub struct Scored {
 impl Scored {
     /// Adds what an `info` line says to `progress`, and keeps the line if it has a score.
     pub fn parse(line: String, progress: &mut Progress) -> Result<Option<Self>, Fault> {
-        let (head, pv) = line.split_once(" pv ").unwrap_or((&line, ""));
         let (mut rank, mut depth, mut score, mut bound) = (1, progress.depth, None, Bound::Exact);
         let (mut names_a_move, mut wdl) = (false, None);
-        let mut words = head.split_ascii_whitespace();
+        let mut pv_start = line.len();
+        let mut words = line.split_ascii_whitespace();
         while let Some(word) = words.next() {
             let mut number = || words.next().and_then(|word| word.parse::<i64>().ok());
             let unreadable = || Fault::garbage("an unreadable score", &line);
             match word {
                 "string" => break,
+                "pv" => {
+                    let offset = |first: &str| first.as_ptr().addr() - line.as_ptr().addr();
+                    pv_start = words.next().map_or(pv_start, offset);
+                    break;
+                }
                 "depth" => depth = fit(number()).unwrap_or(depth),
                 "multipv" => rank = fit(number()).unwrap_or(rank).max(1),
                 "nodes" => progress.nodes = progress.nodes.max(fit(number()).unwrap_or(0)),
@@ -62,8 +67,7 @@ impl Scored {
         }
         progress.depth = progress.depth.max(depth);
         // With `currmove` and no line, a score may be about a move that is not the best.
-        let score = score.filter(|_| !(names_a_move && pv.is_empty()));
-        let pv_start = line.len() - pv.len();
+        let score = score.filter(|_| !(names_a_move && pv_start == line.len()));
         Ok(score.map(|score| Self { rank, depth, score, bound, wdl, line, pv_start }))
     }
 

@@ -8,11 +8,11 @@ use std::time::Duration;
 use plygrid_model::{Limit, Nodes};
 
 /// Nobody waits for the interim results of a search that ends this soon.
-const BRIEF: Duration = Duration::from_millis(250);
+const BRIEF: Duration = Duration::from_millis(200);
 /// The share of the expected time for which the output is left unread. An engine that ends sooner
 /// stands idle for the rest of it.
-const UNREAD: f64 = 0.7;
-const LONGEST_UNREAD: Duration = Duration::from_millis(12);
+const UNREAD: f64 = 0.6;
+const LONGEST_UNREAD: Duration = Duration::from_millis(15);
 /// What is left of a record speed after each slower search.
 const FADING: f64 = 0.93;
 
@@ -44,7 +44,7 @@ mod tests {
         let mut pace = Pace::default();
         assert_eq!(pace.unread(Limit::nodes(1000)), None);
         pace.note(Nodes(1_000_000), Duration::from_secs(1));
-        assert_eq!(pace.unread(Limit::nodes(10_000)), Some(Duration::from_millis(7)));
+        assert_eq!(pace.unread(Limit::nodes(10_000)), Some(Duration::from_millis(6)));
         assert_eq!(pace.unread(Limit::nodes(100_000)), Some(LONGEST_UNREAD));
         for limit in [Limit::nodes(1_000_000), Limit { depth: Some(1), ..Limit::nodes(1000) }] {
             assert_eq!(pace.unread(limit), None);

@@ -1,6 +1,7 @@
 //! Sends one `go` and follows it to its `bestmove`.
 
 use std::num::NonZero;
+use std::thread;
 
 use plygrid_chess::{Root, uci_text};
 use plygrid_model::{Evaluation, Limit, Nodes};
@@ -73,8 +74,8 @@ pub fn follow<'a>(
     let commands = commands(session, &query);
     session.has_searched = true;
     let unread = session.pace.unread(query.limit);
-    session.process.leave_unread(unread.unwrap_or_default());
     session.process.send(&commands)?;
+    thread::sleep(unread.unwrap_or_default());
 
     let mut watchdog = Watchdog::new(query.limit, session.timeouts);
     let mut findings = Findings::new(query.root.position(), query.lines);
@@ -102,7 +103,9 @@ pub fn follow<'a>(
             }
             watchdog.hear(now, progress);
         }
-        if let Some(evaluation) = findings.news(Nodes(progress.nodes)) {
+        if unread.is_none()
+            && let Some(evaluation) = findings.news(Nodes(progress.nodes))
+        {
             report(&evaluation);
         }
         halted |= halt();
