@@ -35,16 +35,16 @@ struct Direction {
 /// A large gain is a discovery that the earlier search has missed.
 const LATER: Direction = Direction {
     step: 1,
-    across_the_first_choice: Curve(&[(-150, 350), (-40, 100), (0, 35), (40, 25), (150, 40)]),
-    across_another_move: Curve(&[(-150, 600), (-40, 140), (-10, 100), (0, 8), (80, 0)]),
-    fading: 0.8,
+    across_the_first_choice: Curve(&[(-150, 260), (-40, 155), (0, 18), (40, 10), (150, 35)]),
+    across_another_move: Curve(&[(-150, 650), (-40, 155), (-10, 120), (0, 2), (30, 0)]),
+    fading: 0.65,
 };
 
 /// Otherwise the earlier search knows more, as it had the later one's hash.
 const EARLIER: Direction = Direction {
     step: -1,
-    across_the_first_choice: Curve(&[(-150, 20), (-40, 130), (0, 150), (40, 150), (150, 80)]),
-    across_another_move: Curve(&[(-150, 5), (-40, 50), (-10, 100), (0, 4), (80, 0)]),
+    across_the_first_choice: Curve(&[(-150, 29), (-40, 120), (0, 165), (40, 190), (150, 180)]),
+    across_another_move: Curve(&[(-150, 5), (-40, 50), (-10, 100), (0, 1), (30, 0)]),
     fading: 0.55,
 };
 
