@@ -28,7 +28,7 @@ pub(crate) use self::reason::shown;
 pub(crate) use self::verdict::verdict_between;
 
 /// A line is shown for so many plies, unless it ends in mate.
-pub(crate) const LINE_PLIES: usize = 12;
+pub const LINE_PLIES: usize = 12;
 
 /// The analysis of one ply. Moves are in UCI as users expect it for the game's castling mode.
 #[derive(Clone, Debug, PartialEq)]

@@ -153,7 +153,9 @@ impl View for ChessGame {
                 comment,
             };
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
-            let line = Step::along(&position, line).collect();
+            let is_mate = reviewed.is_some_and(|it| it.before.seen_by(Side::White).is_mate());
+            let plies = if is_mate { line.len() } else { review::LINE_PLIES };
+            let line = Step::along(&position, line).take(plies).collect();
             let eval = review.map_or(own_eval, |_| reviewed?.eval);
             let before = position.clone();
             let step = Step::play(&mut position, played);

@@ -12,7 +12,9 @@ import {
   moveText,
   percent,
   playerName,
+  seats,
   SHARES,
+  SIDES,
   VERDICTS,
 } from "../words.js";
 
@@ -59,13 +61,6 @@ export function playerStrip(review, side, cursor, go) {
         el("b", "", `${player.accuracy.toFixed(0)}%`),
         el("span", "", " accuracy"),
       ),
-    player.first_choice !== undefined &&
-      el(
-        "span",
-        { class: "stat loss", title: SHARES[0].hint },
-        el("b", "", percent(player.first_choice)),
-        " first choice",
-      ),
     ...tallies,
   ];
 }
@@ -104,6 +99,7 @@ export function verdictCard(review, cursor, go) {
     return [
       el("h3", "", el("span", "", "Start"), figure),
       review.moves.length > 0 ? el("p", "muted", hint) : offered("Best"),
+      ...shares(review),
     ];
   }
 
@@ -124,6 +120,22 @@ export function verdictCard(review, cursor, go) {
     (!best || depth > 0) && offered(move.verdict ? "Better" : "Engine"),
     reason && offered("Refutation", true),
   ];
+}
+
+/**
+ * How often each player agreed with the engine.
+ * @param {Review} review
+ */
+function shares(review) {
+  return SHARES.map(({ key, title, hint }) => {
+    const each = seats(review.game).map((side) => {
+      const share = review[side][key];
+      return share !== undefined && `${SIDES[side]} ${percent(share)}`;
+    });
+    return (
+      each.some(Boolean) && el("p", { class: "muted", title: hint }, `${title}: ${dotted(...each)}`)
+    );
+  });
 }
 
 /**
