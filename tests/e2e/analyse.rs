@@ -252,7 +252,8 @@ fn nobody_errs_in_a_won_ending_when_the_search_first_sees_the_mate() {
 #[test]
 fn lc0_gets_fewer_nodes_unless_a_limit_is_named_and_the_output_says_how_many() {
     let sandbox = Sandbox::new();
-    sandbox.write("in.pgn", "1. e4 *");
+    // The script's own choice, so that no verdict asks for longer lines.
+    sandbox.write("in.pgn", "1. f3 *");
     let lc0 = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/drivers/tests/engines/lc0.sh");
     let analyse = format!("analyse in.pgn --engine {lc0} --effort even --summary s.json");
     for (flag, nodes) in [("", 400), ("--nodes 100000", 100_000)] {

@@ -10,9 +10,9 @@ use super::{MoveReview, drop_in_chances};
 use crate::tactics::is_sacrifice;
 
 /// A verdict begins at a loss of 5 points of win percentage, and is safe from this many on.
-const SAFE: f64 = 5.8;
+const SAFE: f64 = 5.6;
 /// The same with few men, or in a game that one side is winning, where scores are less steady.
-const SAFE_IF_UNSTEADY: f64 = 6.8;
+const SAFE_IF_UNSTEADY: f64 = 6.6;
 const FEW_MEN: usize = 7;
 const WINNING: i32 = 300;
 /// From this loss on, a move without a verdict may yet get one.
