@@ -44,7 +44,7 @@ fn plies_where(found: &[Finding], holds: impl Fn(&Finding) -> bool) -> Vec<usize
 
 #[test]
 fn the_reserve_goes_to_the_positions_around_an_accused_move() {
-    let found = studied(RunKind::Adaptive { reserve: Nodes(24_000) }, 3, 0);
+    let found = studied(RunKind::Adaptive { reserve: Nodes(24_000) }, 3, 100);
     assert_eq!(plies_where(&found, |it| it.earlier.is_some()), [3, 4]);
     let spent: u64 = found.iter().map(|it| it.spent.0).sum();
     assert!(spent.abs_diff(9 * MEAN + 24_000) < MEAN / 2, "{spent}");

@@ -61,7 +61,7 @@ fn nothing_is_said_where_the_lines_prove_nothing() {
         // A queen would cost far more than this.
         ((Cp(60), "e3 a6"), (Cp(0), "Qd4 Qxd4 e3 Qe5")),
         // The score promises a mate that the line does not reach.
-        ((Cp(300), "e3 a6"), (Mated(3), "e4 a6")),
+        ((Cp(100), "e3 a6"), (Mated(3), "e4 a6")),
     ] {
         assert_eq!(reason(LOOSE_KNIGHT, best, played), None, "{played:?}");
     }
