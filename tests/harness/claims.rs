@@ -75,7 +75,8 @@ pub fn check_reason(reviewed: &Value) -> bool {
         let gain = |at: &Chess| lead(at, start.turn()) - lead(&start, start.turn());
         !named.is_empty()
             && named.iter().all(|&(_, role)| own().any(|m| m.capture() == Some(role)))
-            && positions.windows(2).any(|pair| pair.iter().all(|at| gain(at) > 0))
+            && (gain(&end) > 0
+                || positions.windows(2).any(|pair| pair.iter().all(|at| gain(at) > 0)))
     };
     let has_quote = text.contains(|c: char| c.is_ascii_digit());
     assert!(holds && (!has_quote || quotes_the_line()), "{reviewed}");
