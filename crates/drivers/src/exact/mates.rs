@@ -9,12 +9,12 @@ use super::keep_best;
 use crate::Query;
 
 /// Mates in so many moves are looked for after a search of so many nodes, if either side leads by
-/// so many centipawns. Each row costs about a hundredth of that search's time.
+/// so many centipawns. Each row is meant to cost a small part of that search's time.
 const SWEEPS: [(u16, Nodes, u32); 3] =
     [(3, Nodes(1_000_000), 0), (3, Nodes(80_000), 300), (2, Nodes(40_000), 0)];
 /// How many of an ordinary engine's nodes one of a neural engine's counts for.
 const SLOW_NODE: u64 = 250;
-/// A sweep gives up after so many of its own nodes, which takes about ten milliseconds.
+/// A sweep gives up after so many of its own nodes.
 const MOST_NODES: u64 = 500_000;
 
 pub struct MateFinder {

@@ -39,7 +39,8 @@ impl<'a> Positions<'a> {
         plygrid_plan::glance(self.mean()).filter(|_| self.is_shifted())
     }
 
-    /// The runs of the opening. They are not limit_and_move how the game goes on after them, so that games share them.
+    /// The runs of the opening. They are not told how the game goes on after them, so that games
+    /// share them.
     pub fn opening_runs(&self, wanted: &Range<usize>) -> Vec<PlannedRun<'a>> {
         let (kind, limit) = match self.is_shifted() {
             true => (RunKind::Bare, plygrid_plan::opening_limit(self.mean())),
