@@ -143,7 +143,8 @@ fn a_voter_replaces_the_lost_lead_of_an_unlimited_search() {
 #[test]
 fn no_more_slots_are_wanted_than_help() {
     let wanted = |spec| Split::new(spec).wanted();
-    assert_eq!(wanted(spec(40, 1, Limit::NONE)), 16);
+    assert_eq!(wanted(spec(40, 1, Limit::NONE)), 256);
+    assert_eq!(wanted(spec(3, 1, Limit::NONE)), 7);
     assert_eq!(wanted(spec(1, 1, Limit::NONE)), 1);
     assert_eq!(wanted(SplitSpec { width: 3, ..spec(40, 40, Limit::NONE) }), 3);
     for lines in [1, 3] {

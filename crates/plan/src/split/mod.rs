@@ -1,9 +1,10 @@
 //! Splits one search over slots and merges what they report.
 //!
-//! The best move is found by a `vote`, and several lines by a `ranking`. This module keeps what the
-//! two have in common: who is doing what, the clock, and the answer so far.
+//! The best move is found by a `vote`, all moves by a `ranking`, and a few lines by either. This
+//! module keeps what the two have in common: who is doing what, the clock, and the answer so far.
 
 mod ballot;
+mod groups;
 mod ladder;
 mod ranking;
 mod standings;
@@ -20,6 +21,9 @@ use crate::{Planner, SlotKey, TaskLength};
 
 /// The time for a task that starts after the deadline, which is enough to find some answer.
 const LAST_MOMENT: Duration = Duration::from_millis(1);
+
+/// From so many slots for each line on, a vote finds better lines than a ranking.
+const VOTERS_FOR_A_LINE: usize = 4;
 
 /// What is asked, and what there is to answer it with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +43,15 @@ pub struct SplitSpec {
     pub searchmoves: bool,
     /// Whether the engine itself finds several lines.
     pub multipv: bool,
+}
+
+impl SplitSpec {
+    /// A ranking reaches a depth sooner, but has no use for many more slots than lines.
+    fn is_for_a_vote(&self) -> bool {
+        let can_vote = self.searchmoves && self.multipv && self.lines < self.moves.len();
+        let has_voters = self.slots.min(self.width) >= VOTERS_FOR_A_LINE * self.lines;
+        self.lines == 1 || (can_vote && has_voters && self.limit.depth.is_none())
+    }
 }
 
 /// One way to split a search.
@@ -88,7 +101,7 @@ impl Split {
             position: spec.position.clone(),
             limit: spec.limit,
             width: spec.width.max(1),
-            strategy: if spec.lines == 1 {
+            strategy: if spec.is_for_a_vote() {
                 Box::new(Vote::new(spec))
             } else {
                 Box::new(Ranking::new(spec))

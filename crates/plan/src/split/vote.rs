@@ -1,4 +1,4 @@
-//! Finds the best move: a lead searches all moves as a plain engine would, and voters search
+//! Finds the best moves: a lead searches all moves as a plain engine would, and voters search
 //! overlapping groups of them, so that their searches diverge.
 
 use std::time::Duration;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
 
 use super::ballot::{self, Ballot, is_won};
+use super::groups::groups;
 use super::{SlotKey, SplitSpec, Strategy};
 
-const MOST_VOTERS: usize = 15;
-/// A voter leaves out one in this many moves.
-const GROUPS: usize = 7;
+/// With the lead.
+const MOST_SLOTS: usize = 256;
 /// A voter more plies than this behind the lead has no vote.
 const MOST_LAG: u32 = 3;
 /// A voter is waited for if it starts within the first of this many parts of the lead's nodes.
@@ -55,6 +55,8 @@ impl Seat {
 #[derive(Debug)]
 pub struct Vote {
     limit: Limit,
+    /// How many the lead finds. A voter finds one.
+    lines: usize,
     /// The lead, then the voters.
     seats: Vec<Seat>,
     /// How far the lead's present search has come.
@@ -66,11 +68,12 @@ pub struct Vote {
 
 impl Vote {
     pub fn new(spec: SplitSpec) -> Self {
-        let SplitSpec { moves, limit, searchmoves, .. } = spec;
+        let SplitSpec { moves, lines, limit, width, searchmoves, .. } = spec;
         // Without `searchmoves`, a voter would have to score each of its moves exactly.
-        let voters = if searchmoves { groups(&moves) } else { Vec::new() };
+        let voters = groups(&moves, if searchmoves { width.clamp(1, MOST_SLOTS) - 1 } else { 0 });
         let seats = [moves].into_iter().chain(voters).map(Seat::new).collect();
-        Self { limit, seats, lead_nodes: Nodes(0), most_lead_nodes: Nodes(0), is_closed: false }
+        let (lead_nodes, most_lead_nodes) = Default::default();
+        Self { limit, lines, seats, lead_nodes, most_lead_nodes, is_closed: false }
     }
 
     fn lead(&self) -> &Seat {
@@ -86,7 +89,8 @@ impl Vote {
         self.lead().found.as_ref().is_some_and(|found| {
             let on_nodes = self.limit.nodes.is_some_and(|nodes| self.lead_nodes >= nodes);
             let on_depth = found.depth >= self.limit.depth.unwrap_or(Limit::MAX_DEPTH);
-            self.limit.is_none() || on_depth || (found.best().score.is_proven() && !on_nodes)
+            let is_proven = found.lines.iter().all(|line| line.score.is_proven());
+            self.limit.is_none() || on_depth || (is_proven && !on_nodes)
         })
     }
 
@@ -120,7 +124,8 @@ impl Strategy for Vote {
         };
         let seat = &mut self.seats[index];
         (seat.state, seat.slot) = (state, Some(slot));
-        Some(Share { only: seat.among.clone(), lines: 1, limit, fresh: false })
+        let lines = if index == 0 { self.lines } else { 1 };
+        Some(Share { only: seat.among.clone(), lines, limit, fresh: false })
     }
 
     fn progress(&mut self, slot: SlotKey, found: &Evaluation) {
@@ -158,22 +163,23 @@ impl Strategy for Vote {
     }
 
     fn lines(&self, published: u32) -> Option<(u32, Vec<Line>)> {
-        let lead = self.lead().ballot()?;
+        let lead = self.lead().found.as_ref()?;
         let voters: Vec<_> = self.seats[1..].iter().filter_map(Seat::ballot).collect();
         let least = match self.limit.depth {
             Some(depth) if lead.depth >= depth => depth,
             _ => lead.depth.saturating_sub(MOST_LAG).max(1).min(lead.depth),
         };
         let least = least.max(published);
-        let winner = ballot::count(lead, &voters, least);
+        let winners = ballot::count(lead, &self.lead().among, &voters, least);
         let depth = if self.is_over() {
-            if winner.line.score.is_proven() { lead.depth } else { winner.depth.min(lead.depth) }
+            let estimates = winners.iter().filter(|winner| !winner.line.score.is_proven());
+            estimates.map(|winner| winner.depth).fold(lead.depth, u32::min)
         } else {
             // Any voter may yet win, so the depth claimed is one that all of them have reached.
             let seated = self.seats.iter().filter(|seat| seat.is_running() || seat.found.is_some());
             seated.map(|seat| seat.ballot().map_or(0, |ballot| ballot.depth)).min().unwrap_or(0)
         };
-        Some((depth.max(least), vec![winner.line.clone()]))
+        Some((depth.max(least), winners.iter().map(|winner| winner.line.clone()).collect()))
     }
 
     fn nodes_each(&self) -> Nodes {
@@ -183,7 +189,7 @@ impl Strategy for Vote {
     fn is_over(&self) -> bool {
         let mates_at_once = |ballot: Ballot| ballot.line.score == Score::Mate(1);
         let is_awaited = |seat: &Seat| matches!(seat.state, State::Running { awaited: true, .. });
-        self.seats.iter().filter_map(Seat::ballot).any(mates_at_once)
+        (self.lines == 1 && self.seats.iter().filter_map(Seat::ballot).any(mates_at_once))
             || (self.lead().state == State::Finished
                 && (self.lead_ended_early() || !self.seats.iter().any(is_awaited)))
     }
@@ -196,19 +202,4 @@ fn supersedes(new: &Evaluation, held: &Evaluation) -> bool {
         return score > held_score;
     }
     new.depth >= held.depth
-}
-
-/// The voters' moves. The first voters together leave out each move once, and so do the next,
-/// in other company.
-fn groups(moves: &[MoveText]) -> Vec<Vec<MoveText>> {
-    let mut groups = Vec::new();
-    for voter in 0..MOST_VOTERS {
-        let (pass, part) = (voter / GROUPS, voter % GROUPS);
-        let kept = (0..moves.len()).filter(|i| (i + i / GROUPS * pass) % GROUPS != part);
-        let group: Vec<_> = kept.map(|i| moves[i]).collect();
-        if (1..moves.len()).contains(&group.len()) && !groups.contains(&group) {
-            groups.push(group);
-        }
-    }
-    groups
 }
