@@ -41,7 +41,9 @@ impl Lines<'_> {
         let lost =
             Haul::of(&self.refutation, &refutation).filter(|it| self.explains(it, better_end));
         let missed = Haul::of(&self.better, &better).filter(|it| {
-            self.explains(it, refutation_end) && played.capture() != it.trade.won().first().copied()
+            let has_taken_it =
+                played.capture().is_some_and(|role| it.trade.won().first() == Some(&role));
+            self.explains(it, refutation_end) && !has_taken_it
         });
         match (lost, missed) {
             (Some(lost), missed) if missed.as_ref().is_none_or(|it| it.size() <= lost.size()) => {

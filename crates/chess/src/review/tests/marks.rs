@@ -52,6 +52,13 @@ fn a_reason_names_the_piece_and_the_means() {
 }
 
 #[test]
+fn a_quiet_move_can_miss_a_promotion() {
+    let race = "8/1P6/8/8/7k/8/5r2/K7 w - - 0 50";
+    let missed = reason(race, (Cp(450), "b8=Q Kg4 Qg8+ Kf3"), (Cp(-300), "Kb1 Kg4 Kc1 Kg5"));
+    assert_eq!(missed.unwrap(), "Misses 50. b8=Q, which promotes a pawn");
+}
+
+#[test]
 fn nothing_is_said_where_the_lines_prove_nothing() {
     for (best, played) in [
         // The line stops in the middle of an exchange.
