@@ -6,8 +6,8 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=plygrid");
-    let files =
-        ["analysis", "cluster", "jobs", "worker"].map(|name| format!("plygrid/v1/{name}.proto"));
+    let files = ["analysis", "cluster", "jobs", "trees", "worker"]
+        .map(|name| format!("plygrid/v1/{name}.proto"));
     let descriptors = protox::Compiler::new(["."])?
         .include_source_info(true)
         .include_imports(true)

@@ -70,14 +70,14 @@ fn silent_uploads(server: &str) -> Vec<TcpStream> {
     paths.map(|path| silent_upload(server, path, b"1. e4").unwrap()).collect()
 }
 
-fn seeds() -> Range<u64> {
+pub fn seeds() -> Range<u64> {
     let range = std::env::var("FAULT_SEEDS").unwrap_or_else(|_| "0..3".to_owned());
     let (from, to) = range.split_once("..").expect("FAULT_SEEDS is FROM..TO");
     from.parse().unwrap()..to.parse().unwrap()
 }
 
 /// It is no fault of the test if the process has just ended.
-fn signal(pid: u32, name: &str) {
+pub fn signal(pid: u32, name: &str) {
     Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).output().unwrap();
 }
 

@@ -16,14 +16,14 @@ use crate::harness::{Ended, FAMOUS, Process, Sandbox, padding};
 
 const WORK: &str = "--engine builtin --nodes 1000 --cache off";
 
-struct Cluster {
-    sandbox: Sandbox,
+pub struct Cluster {
+    pub sandbox: Sandbox,
     redis: RedisServer,
-    address: String,
+    pub address: String,
 }
 
 impl Cluster {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let sandbox = Sandbox::new();
         sandbox.write("in.pgn", format!("{FAMOUS}\n[White \"Bad\"]\n\n1. e5 *\n\n{FAMOUS}"));
         Self { sandbox, redis: RedisServer::start(), address: format!("127.0.0.1:{}", free_port()) }
@@ -37,13 +37,13 @@ impl Cluster {
         )
     }
 
-    fn serve(&self, flags: &str) -> Process {
+    pub fn serve(&self, flags: &str) -> Process {
         let server = self.sandbox.spawn(&self.serve_args(&format!("--storage store {flags}")));
         server.await_stderr("listening on", 1);
         server
     }
 
-    fn job(&self, args: &str) -> Ended {
+    pub fn job(&self, args: &str) -> Ended {
         self.sandbox.run(&format!("job {args} --server {}", self.address))
     }
 
@@ -52,14 +52,14 @@ impl Cluster {
     }
 
     #[track_caller]
-    fn await_status(&self, id: &str, what: &str, holds: impl Fn(&Value) -> bool) {
+    pub fn await_status(&self, id: &str, what: &str, holds: impl Fn(&Value) -> bool) {
         wait_until(what, || {
             holds(&self.job(&format!("status {id} --json")).exits(0).json_lines()[0])
         });
     }
 
     #[track_caller]
-    fn await_pause(&self, id: &str, reason: &str) {
+    pub fn await_pause(&self, id: &str, reason: &str) {
         self.await_status(id, reason, |job| {
             job["state"] == "paused" && job["reason"].as_str().unwrap().contains(reason)
         });

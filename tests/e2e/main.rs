@@ -11,6 +11,7 @@ mod cache_upkeep;
 mod cluster;
 mod completions;
 mod deep_search;
+mod explore;
 mod faults;
 mod files;
 mod flawed_games;

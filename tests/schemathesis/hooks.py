@@ -18,9 +18,19 @@ FILES = [b"1. e4 e5 *", b"(;SZ[5];B[cc])", b"k7/8/8/8/8/8/8/K6R w - -"]
 @schemathesis.hook
 def map_case(context, case):
     dice = zlib.crc32(repr((case.body, case.query)).encode())
-    if not case.meta.generation.mode.is_positive or dice % 4 == 0:
+    if not case.meta.generation.mode.is_positive:
         return case
-    if case.path.startswith("/api/position"):
+    if case.path == "/api/trees":
+        # Without a size, a tree would grow for as long as the test runs.
+        valid = {"nodes": 100} if dice % 4 else case.body
+        case.body = {**valid, "positions": 3}
+    elif dice % 4 == 0:
+        return case
+    elif case.path == "/api/searches":
+        case.body = {"position": {**POSITIONS[dice // 4 % len(POSITIONS)], "movetime": 10}}
+    elif case.path == "/api/positions":
+        case.body = {"positions": POSITIONS[: dice // 4 % len(POSITIONS)], "movetime": 10}
+    elif case.path.startswith("/api/position"):
         options = {name: value for name, value in case.body.items() if name in OPTIONS}
         case.body = {**options, **POSITIONS[dice // 4 % len(POSITIONS)], "movetime": 10}
     elif isinstance(getattr(case.body, "data", case.body), bytes):

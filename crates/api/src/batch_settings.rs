@@ -62,11 +62,22 @@ impl BatchSettings {
         }
     }
 
-    /// These settings with the limit that `engine` gets. It follows from the identity and not from
-    /// a measured speed, so that the output does not depend on the machine.
+    /// For the searches of a tree. Without a `limit`, each gets the engine's default.
+    pub fn for_searches(engine: &str, limit: Limit, use_cache: bool) -> Self {
+        Self {
+            engine: engine.to_owned(),
+            limit: if limit.is_none() { Limit::BATCH_DEFAULT } else { limit },
+            is_default_limit: limit.is_none(),
+            effort: Effort::Even,
+            use_cache,
+            ..Self::of(GameKind::Chess)
+        }
+    }
+
+    /// These settings with the limit that `engine` gets.
     pub fn for_engine(&self, engine: &EngineId) -> Self {
-        let is_lowered = self.is_default_limit && engine.has_slow_nodes();
-        let limit = if is_lowered { Limit::SLOW_BATCH_DEFAULT } else { self.limit };
+        let is_open = self.is_default_limit && !self.game.takes_playouts();
+        let limit = if is_open { Limit::batch_default_for(engine) } else { self.limit };
         Self { limit, is_default_limit: false, ..self.clone() }
     }
 

@@ -10,6 +10,7 @@ use crate::transport::explain_proxy;
 use crate::v1::analysis_service_client::AnalysisServiceClient;
 use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
+use crate::v1::search_service_client::SearchServiceClient;
 use crate::{
     Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Position, PositionQuery, Updates,
     root_cause, v1,
@@ -35,6 +36,7 @@ pub struct Client {
     address: Address,
     pub(crate) analysis: AnalysisServiceClient<Connection>,
     pub(crate) jobs: JobServiceClient<Connection>,
+    pub(crate) searches: SearchServiceClient<Connection>,
     cluster: ClusterServiceClient<Connection>,
 }
 
@@ -49,9 +51,10 @@ impl Client {
             JobServiceClient::new(channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         let cluster =
             ClusterServiceClient::new(channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let searches = SearchServiceClient::new(channel.clone());
         let analysis =
             AnalysisServiceClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { address, analysis, jobs, cluster })
+        Ok(Self { address, analysis, jobs, searches, cluster })
     }
 
     /// The workers, engines, load and jobs.

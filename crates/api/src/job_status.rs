@@ -2,10 +2,12 @@
 
 use std::ops::AddAssign;
 use std::sync::Arc;
+use std::time::Duration;
 
-use plygrid_model::GameKind;
+use plygrid_tree::Summary;
 
-use crate::{Cost, EngineLabel, v1};
+use crate::v1::job_spec::Deep;
+use crate::{Cost, EngineLabel, PositionQuery, Update, v1};
 
 /// A job at one moment. `Job` in `jobs.proto` describes each field.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +32,32 @@ pub struct JobStatus {
     pub created: i64,
     pub expires: Option<i64>,
     pub output: String,
+    /// What a tree has stored so far.
+    pub tree: Option<Summary>,
+    /// What a search has stored so far.
+    pub best: Option<Update>,
+    /// How long either has run.
+    pub elapsed: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobKind {
+    Games,
+    Tree,
+    /// One long search.
+    Position,
+}
+
+impl JobKind {
+    pub const ALL: [Self; 3] = [Self::Games, Self::Tree, Self::Position];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Games => "games",
+            Self::Tree => "tree",
+            Self::Position => "position",
+        }
+    }
 }
 
 impl JobStatus {
@@ -43,10 +71,24 @@ impl JobStatus {
         self.size.filter(|_| self.state == JobState::Done)
     }
 
-    /// The share that is evaluated, by positions. `None` until its size is known.
+    /// The share that is done. `None` for games until their number is known, and for a tree or a
+    /// search that has no end in sight.
     pub fn progress(&self) -> Option<f64> {
-        let games = self.size?.games.max(1) as f64;
-        Some(((self.games_done as f64 + self.games_under_way) / games).min(1.0))
+        let share = |done: f64, all: f64| (all > 0.0).then(|| (done / all).min(1.0));
+        let of_time = |millis: u64| share(self.elapsed.as_millis() as f64, millis as f64);
+        match &self.spec.0.deep {
+            None => {
+                let games = self.size?.games.max(1) as f64;
+                share(self.games_done as f64 + self.games_under_way, games)
+            }
+            Some(_) if self.state == JobState::Done => Some(1.0),
+            Some(Deep::Tree(tree)) => {
+                let size = self.tree.as_ref().map_or(0, |tree| tree.positions);
+                let shares = [share(size.into(), tree.positions.into()), of_time(tree.time_ms)];
+                shares.into_iter().flatten().reduce(f64::max)
+            }
+            Some(Deep::Position(search)) => of_time(search.limit?.movetime_ms?.into()),
+        }
     }
 
     /// `paused (no worker is connected)`
@@ -73,7 +115,22 @@ impl EncodedSpec {
 
     pub fn game(&self) -> &str {
         let named = self.0.settings.as_ref().map(|settings| settings.game.as_str());
-        named.filter(|game| !game.is_empty()).unwrap_or(GameKind::default().name())
+        let searched = || self.search().map(|query| query.position.kind()).unwrap_or_default();
+        named.filter(|game| !game.is_empty()).unwrap_or_else(|| searched().name())
+    }
+
+    pub fn kind(&self) -> JobKind {
+        match self.0.deep {
+            None => JobKind::Games,
+            Some(Deep::Tree(_)) => JobKind::Tree,
+            Some(Deep::Position(_)) => JobKind::Position,
+        }
+    }
+
+    /// What a job about one position asks.
+    pub fn search(&self) -> Option<PositionQuery> {
+        let Some(Deep::Position(request)) = &self.0.deep else { return None };
+        request.clone().try_into().ok()
     }
 }
 

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use backon::Retryable;
-use tonic::{Code, Status};
+use plygrid_tree::TreeFormat;
+use tonic::{Code, Response, Status, Streaming};
 
 use crate::convert::InvalidField;
 use crate::{BACKOFF, Client, ClientError, RETRY_AFTER, v1};
@@ -60,12 +61,8 @@ impl Client {
         request: v1::FetchPartRequest,
     ) -> Result<Option<Vec<u8>>, ClientError> {
         let fetch = || async {
-            let mut pieces = self.jobs.clone().fetch_part(request.clone()).await?.into_inner();
-            let mut bytes = Vec::new();
-            while let Some(piece) = pieces.message().await? {
-                bytes.extend(piece.data);
-            }
-            Ok(tonic::Response::new(bytes))
+            let pieces = self.jobs.clone().fetch_part(request.clone()).await?;
+            joined(pieces, |piece| piece.data).await
         };
         match self.repeat(fetch).await {
             Err(ClientError::Refused { code: Code::NotFound, .. }) => Ok(None),
@@ -73,9 +70,30 @@ impl Client {
         }
     }
 
+    /// The position that `moves` lead to in a job's tree, and those up to `plies` below it.
+    pub async fn read_tree(
+        &self,
+        id: &str,
+        moves: &[String],
+        plies: u32,
+    ) -> Result<Vec<v1::TreePosition>, ClientError> {
+        let request = || v1::ReadTreeRequest { id: id.to_owned(), moves: moves.to_vec(), plies };
+        Ok(self.repeat(|| async { self.jobs.clone().read_tree(request()).await }).await?.positions)
+    }
+
+    /// All of a job's tree, as far as it has come.
+    pub async fn fetch_tree(&self, id: &str, format: TreeFormat) -> Result<Vec<u8>, ClientError> {
+        let request = v1::FetchTreeRequest { id: id.to_owned(), format: format.name().to_owned() };
+        let fetch = || async {
+            let pieces = self.jobs.clone().fetch_tree(request.clone()).await?;
+            joined(pieces, |piece| piece.data).await
+        };
+        self.repeat(fetch).await
+    }
+
     async fn repeat<T, F>(&self, call: impl FnMut() -> F) -> Result<T, ClientError>
     where
-        F: Future<Output = Result<tonic::Response<T>, Status>>,
+        F: Future<Output = Result<Response<T>, Status>>,
     {
         let started = Instant::now();
         let pause = |status: &Status, backoff| match self.error(status) {
@@ -84,8 +102,19 @@ impl Client {
             _ => Some(retry_after(status)?.min(PATIENCE)),
         };
         let response = call.retry(BACKOFF).adjust(pause).await;
-        response.map(tonic::Response::into_inner).map_err(|status| self.error(&status))
+        response.map(Response::into_inner).map_err(|status| self.error(&status))
     }
+}
+
+async fn joined<M>(
+    pieces: Response<Streaming<M>>,
+    data: fn(M) -> Vec<u8>,
+) -> Result<Response<Vec<u8>>, Status> {
+    let (mut pieces, mut bytes) = (pieces.into_inner(), Vec::new());
+    while let Some(piece) = pieces.message().await? {
+        bytes.extend(data(piece));
+    }
+    Ok(Response::new(bytes))
 }
 
 fn retry_after(status: &Status) -> Option<Duration> {

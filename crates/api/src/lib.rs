@@ -18,8 +18,10 @@ mod jobs;
 mod query;
 mod relay;
 mod review;
+mod searches;
 mod trace;
 mod transport;
+mod tree_query;
 mod updates;
 
 pub use backoff::BACKOFF;
@@ -31,16 +33,19 @@ pub use cluster::{
 };
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use fields::{ChessFields, GoFields, GoSide, LimitFields};
-pub use job_status::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus};
+pub use job_status::{BatchTotals, EncodedSpec, JobKind, JobSize, JobState, JobStatus};
 pub use plygrid_chess::Mainline;
 pub use plygrid_games::Position;
 pub use plygrid_model::{
     Effort, Ending, GameKind, Limit, Method, MoveText, Nodes, Policy, Reuse, Side,
 };
+pub use plygrid_tree as tree;
 pub use query::{InvalidOption, PositionOptions, PositionQuery};
 pub use review::{GameReview, SentGames};
+pub use searches::Searches;
 pub use trace::Trace;
 pub use transport::{Address, Connection, InProcessListener, InvalidAddress, root_cause};
+pub use tree_query::{TreeFields, TreeOrigin, TreeQuery, parse_time};
 pub use updates::{Eval, ScoredLine, Update, Updates};
 
 /// Code generated from `proto/plygrid/v1`.
@@ -60,7 +65,7 @@ pub const STREAM_WINDOW_BYTES: u32 = 512 << 10;
 pub const CONNECTION_WINDOW_BYTES: u32 = 64 * STREAM_WINDOW_BYTES;
 
 /// The version of the talk between coordinator and workers, which must match.
-pub const WORKER_PROTOCOL: u32 = 3;
+pub const WORKER_PROTOCOL: u32 = 4;
 
 /// The largest message that either side accepts: room for the largest game and its analysis.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 20;

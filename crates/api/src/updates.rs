@@ -58,6 +58,16 @@ pub struct Update {
 }
 
 impl Update {
+    /// What to show of an update of a search that has started again, having reached `known` before.
+    /// It has nothing to say until it is as deep, unless it is the last.
+    pub fn after(self, known: Option<&Self>) -> Option<Self> {
+        let extent = |update: &Self| (update.playouts, update.depth);
+        match known.filter(|known| extent(&self) < extent(known)) {
+            None => Some(self),
+            Some(known) => self.is_final.then(|| Self { is_final: true, ..known.clone() }),
+        }
+    }
+
     /// The lines of a chess search as an engine gives them, if `player` is the side to move.
     pub fn lines_seen_by(&self, player: Side) -> Vec<Line> {
         let line = |line: &ScoredLine| match line.eval {
@@ -161,8 +171,6 @@ async fn read(
     publish: &watch::Sender<Option<Update>>,
     began: &mut Option<Instant>,
 ) -> Result<(), ClientError> {
-    let extent = |update: &Update| (update.playouts, update.depth);
-    // A search that starts again has nothing to say until it is as deep as before.
     let known = publish.borrow().clone();
     while let Some(response) = responses.message().await.map_err(|status| client.error(&status))? {
         let update = Update::try_from(response)?;
@@ -170,12 +178,8 @@ async fn read(
             began.get_or_insert_with(Instant::now);
         }
         let is_final = update.is_final;
-        match known.as_ref().filter(|known| extent(&update) < extent(known)) {
-            None => _ = publish.send_replace(Some(update)),
-            Some(known) if is_final => {
-                publish.send_replace(Some(Update { is_final: true, ..known.clone() }));
-            }
-            Some(_) => {}
+        if let Some(update) = update.after(known.as_ref()) {
+            publish.send_replace(Some(update));
         }
         if is_final {
             // Reading on to the end of the stream closes it without a reset.

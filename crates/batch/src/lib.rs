@@ -3,9 +3,12 @@
 //! One thread reads and parses the input, a [`Pipeline`] keeps a bounded window of games at the
 //! coordinator, and another thread hands each game to a sink as soon as all before it are there.
 //! The sink is a renderer, or a [`Checkpoint`] that is rendered once it is whole.
+//!
+//! A [`TreeRun`] is the same for a tree, whose searches are its work.
 
 mod checkpoint;
 mod pipeline;
+mod tree;
 mod window;
 
 use std::io;
@@ -15,6 +18,7 @@ pub use checkpoint::Checkpoint;
 pub use pipeline::{BatchRequest, Pipeline};
 use plygrid_input::ReadError;
 use plygrid_output::WriteError;
+pub use tree::{TreeCheckpoint, TreeRequest, TreeRun};
 pub use window::Evaluated;
 
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +38,10 @@ pub enum BatchError {
     Crashed,
     #[error(transparent)]
     Client(#[from] plygrid_api::ClientError),
+    #[error(transparent)]
+    Setting(#[from] plygrid_tree::InvalidSetting),
+    #[error(transparent)]
+    Answer(#[from] plygrid_tree::WrongAnswer),
 }
 
 impl From<ReadError> for BatchError {

@@ -22,7 +22,7 @@ pub mod tactics;
 pub use book::{Book, BookError};
 pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};
 pub use mainline::{Mainline, MainlineError, Ply};
-pub use notation::{MoveError, move_text, parse_move, resolve, side_to_move, uci_text};
+pub use notation::{MoveError, move_text, numbered, parse_move, resolve, side_to_move, uci_text};
 pub use openings::{Opening, Openings, OpeningsError};
 pub use pasted::read_position;
 pub use phase::Phase;

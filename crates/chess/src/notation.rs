@@ -105,7 +105,7 @@ impl fmt::Display for MoveNumber {
 }
 
 /// Legal `moves` as a sentence quotes them: `18... Bxc3+ 19. bxc3 Qa5+`.
-pub(crate) fn numbered(start: &Chess, moves: &[Move]) -> String {
+pub fn numbered(start: &Chess, moves: &[Move]) -> String {
     let (mut position, mut words) = (start.clone(), Vec::new());
     for &m in moves {
         if words.is_empty() || position.turn().is_white() {

@@ -78,6 +78,11 @@ impl Root {
         &self.moves
     }
 
+    /// Whether a position has occurred twice since the last capture or pawn move.
+    pub fn has_repeated(&self) -> bool {
+        self.repeated
+    }
+
     /// The mode that an engine needs: Chess960 only while a king or rook may castle from an
     /// unusual square, so that the same position is always searched in the same way.
     pub fn castling_mode(&self) -> CastlingMode {
@@ -150,7 +155,7 @@ impl Root {
     }
 
     /// Whether endgame tables may have it. Their wins can be too long for the clock that is left.
-    fn is_ending(&self) -> bool {
+    pub fn is_ending(&self) -> bool {
         self.position.board().occupied().count() <= MAX_TABLE_MEN
     }
 

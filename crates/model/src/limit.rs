@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::GameKind;
+use crate::{EngineId, GameKind};
 
 /// A count of searched positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,6 +79,12 @@ impl Limit {
 
     pub const fn playouts(playouts: u64) -> Self {
         Self { playouts: Some(playouts), ..Self::NONE }
+    }
+
+    /// The budget for each of many positions when the user names none. It follows from the identity
+    /// and not from a measured speed, so that no output depends on the machine.
+    pub fn batch_default_for(engine: &EngineId) -> Self {
+        if engine.has_slow_nodes() { Self::SLOW_BATCH_DEFAULT } else { Self::BATCH_DEFAULT }
     }
 
     /// A limit for about this fraction of the work. A ply costs about half as much again.

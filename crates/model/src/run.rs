@@ -34,6 +34,15 @@ pub struct Search {
     pub limit: Limit,
     /// The move with which the game went on, if the slot is to know.
     pub played: Option<MoveText>,
+    /// The moves to choose from; empty means all.
+    pub only: Vec<MoveText>,
+}
+
+impl Search {
+    /// A search of all moves.
+    pub fn new(position: ChessPosition, limit: Limit) -> Self {
+        Self { position, limit, played: None, only: Vec::new() }
+    }
 }
 
 /// What a run has found of one position. Scores are for the side to move.

@@ -5,14 +5,14 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Neg, Not, Range};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::Curve;
 
 /// One of the two players.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     White,
@@ -66,6 +66,12 @@ impl Score {
         Self::Cp(cp.cast_signed())
     }
 
+    /// A mate in so many moves, which are negative for the loser and never 0.
+    pub fn mate_in(signed: i32) -> Option<Self> {
+        let moves = u16::try_from(signed.unsigned_abs()).ok().filter(|&moves| moves > 0)?;
+        Some(if signed > 0 { Self::Mate(moves) } else { Self::Mated(moves) })
+    }
+
     /// Whether this is a [`Self::tablebase_win`] for either side.
     pub fn is_tablebase(self) -> bool {
         matches!(self, Self::Cp(cp) if Self::TABLEBASE.contains(&cp.unsigned_abs()))
@@ -89,6 +95,14 @@ impl Score {
         match -self {
             Self::Mate(moves) => Self::Mate(moves.saturating_add(1)),
             other => other,
+        }
+    }
+
+    /// The score of the position that a move leads to, given `self`, the move's for its mover.
+    pub fn after_move(self) -> Self {
+        match self {
+            Self::Mate(moves) => Self::Mated(moves.saturating_sub(1)),
+            other => -other,
         }
     }
 
@@ -188,7 +202,7 @@ impl fmt::Display for WhiteScore {
 }
 
 /// A score of chess, from White's view.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 enum ChessEval {
     /// In centipawns.
@@ -206,6 +220,16 @@ impl Serialize for WhiteScore {
             Score::Mated(moves) => ChessEval::Mate(-i32::from(moves)),
         };
         eval.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for WhiteScore {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let score = match ChessEval::deserialize(deserializer)? {
+            ChessEval::Cp(cp) => Some(Score::Cp(cp)),
+            ChessEval::Mate(moves) => Score::mate_in(moves),
+        };
+        score.map(Self).ok_or_else(|| de::Error::custom("that is no mate distance"))
     }
 }
 

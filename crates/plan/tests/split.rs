@@ -176,3 +176,42 @@ fn an_answer_with_other_moves_or_lines_than_were_asked_for_is_refused() {
     }
     assert_eq!(split.spent(), Nodes(0));
 }
+
+#[test]
+fn backers_that_have_missed_a_combination_do_not_drown_the_one_that_has_seen_it() {
+    let mut split = Split::new(SplitSpec { slots: 64, ..spec(21, 1, Limit::nodes(1000)) });
+    let shares = Vec::from_iter((0..64).map(|slot| task(&mut split, slot).only));
+    let mut has_seen = false;
+    for (slot, only) in (0..).zip(shares) {
+        let has = |m| only.contains(&name(m));
+        let vote = match (has(0), has(7)) {
+            (true, _) => (0, Cp(20)),
+            (false, true) if !std::mem::replace(&mut has_seen, true) => (7, Cp(300)),
+            (false, true) => (7, Cp(-250)),
+            (false, false) => ((1..21).find(|&m| has(m)).expect("a group has a move"), Cp(-300)),
+        };
+        finish(&mut split, SlotKey(slot), found(10, 1000, &[vote]));
+    }
+    assert_eq!(split.evaluation().expect("all have voted").best().score, Cp(300));
+}
+
+#[test]
+fn a_larger_fleet_adds_smaller_groups_and_no_two_are_the_same() {
+    let mut split = Split::new(spec(32, 1, Limit::NONE));
+    let groups = Vec::from_iter((0..256).map(|slot| task(&mut split, slot).only));
+    let smallest = |slots: usize| groups[..slots].iter().map(Vec::len).min();
+    assert_eq!([4, 8, 16, 32, 64].map(smallest), [27, 16, 8, 4, 2].map(Some));
+    assert_eq!(std::collections::BTreeSet::from_iter(&groups).len(), 256);
+}
+
+#[test]
+fn a_few_lines_are_voted_on_where_there_are_slots_for_it_and_no_depth_to_reach() {
+    let asked = |slots, limit| SplitSpec { slots, ..spec(21, 2, limit) };
+    assert_eq!(Split::new(asked(7, Limit::nodes(1000))).wanted(), 1);
+    assert_eq!(Split::new(asked(8, Limit::depth(20))).wanted(), 1);
+    let mut split = seated(asked(8, Limit::nodes(1000)), 3);
+    finish(&mut split, LEAD, found(10, 1000, &[(0, Cp(20)), (2, Cp(10))]));
+    finish(&mut split, SlotKey(1), found(10, 1000, &[(5, Cp(90))]));
+    finish(&mut split, SlotKey(2), found(10, 1000, &[(0, Cp(20))]));
+    assert_eq!(split.evaluation(), Some(found(10, 3000, &[(5, Cp(90)), (0, Cp(20))])));
+}

@@ -14,6 +14,7 @@ mod date;
 mod flaw;
 pub mod folder;
 mod format;
+pub mod frame;
 mod game;
 mod go;
 mod notation;

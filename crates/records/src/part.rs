@@ -1,7 +1,6 @@
 //! The stored form of games, in checkpoints and in jobs.
 //!
-//! A part is a series of frames: a little-endian `u32` length, then that much zstd, with a
-//! checksum, of one protobuf list of games. A frame that a crash has torn is therefore known as such.
+//! A part is a series of [frames](crate::frame), each of which holds one protobuf list of games.
 
 use std::io::{self, Read};
 use std::mem;
@@ -11,6 +10,7 @@ use plygrid_go::Komi;
 use plygrid_go::sgf::Overrides;
 use prost::Message;
 
+use crate::frame::{self, Frames};
 use crate::{
     Flaw, Flaws, Game, GameOutcome, Mark, NOTATIONS, Notation, ReadOptions, ReaderVersion, Record,
 };
@@ -18,8 +18,6 @@ use crate::{
 pub const GAMES_IN_A_PART: u64 = 1000;
 /// A frame is closed once it is this long.
 const FULL_FRAME_BYTES: usize = 1 << 20;
-/// The largest game and its analysis come nowhere near this.
-const MAX_FRAME_BYTES: u64 = 64 << 20;
 
 #[derive(Message)]
 struct Frame {
@@ -162,11 +160,7 @@ impl PartWriter {
     }
 
     fn close_frame(&mut self) -> io::Result<()> {
-        let mut compressor = zstd::bulk::Compressor::new(3)?;
-        compressor.include_checksum(true)?;
-        let packed = compressor.compress(&mem::take(&mut self.frame))?;
-        self.bytes.extend(u32::try_from(packed.len()).map_err(io::Error::other)?.to_le_bytes());
-        self.bytes.extend(packed);
+        self.bytes.extend(frame::pack(&mem::take(&mut self.frame))?);
         Ok(())
     }
 
@@ -181,14 +175,14 @@ impl PartWriter {
 /// The games of a part. A frame that is not whole is an error of the kind `InvalidData`.
 #[derive(Debug)]
 pub struct PartReader<R> {
-    part: R,
+    frames: Frames<R>,
     frame: std::vec::IntoIter<StoredGame>,
     whole_bytes: u64,
 }
 
 impl<R: Read> PartReader<R> {
     pub fn new(part: R) -> Self {
-        Self { part, frame: Vec::new().into_iter(), whole_bytes: 0 }
+        Self { frames: Frames::new(part), frame: Vec::new().into_iter(), whole_bytes: 0 }
     }
 
     /// The length of the frames that have been read without an error.
@@ -198,25 +192,11 @@ impl<R: Read> PartReader<R> {
 
     fn next_game(&mut self) -> io::Result<Option<StoredGame>> {
         while self.frame.as_slice().is_empty() {
-            let length = self.read_up_to(4)?;
-            if length.is_empty() {
-                return Ok(None);
-            }
-            let torn = || damaged("a stored part is damaged");
-            let length = u32::from_le_bytes(length.try_into().map_err(|_| torn())?);
-            let packed = self.read_up_to(u64::from(length).min(MAX_FRAME_BYTES))?;
-            let size = zstd::zstd_safe::get_frame_content_size(&packed).ok().flatten();
-            let size = size.filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
-            let frame = zstd::bulk::decompress(&packed, size as usize).map_err(|_| torn())?;
-            self.frame = Frame::decode(frame.as_slice()).map_err(|_| torn())?.games.into_iter();
-            self.whole_bytes += 4 + u64::from(length);
+            let Some(frame) = self.frames.next().transpose()? else { return Ok(None) };
+            let decoded = Frame::decode(frame.as_slice()).map_err(|_| frame::torn())?;
+            (self.frame, self.whole_bytes) = (decoded.games.into_iter(), self.frames.whole_bytes());
         }
         Ok(self.frame.next())
-    }
-
-    fn read_up_to(&mut self, count: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.part.by_ref().take(count).read_to_end(&mut bytes).map(|_| bytes)
     }
 }
 

@@ -1,16 +1,20 @@
 //! A job's status.
 
-use plygrid_api::{GameReview, JobState, JobStatus};
-use plygrid_model::GameKind;
+use plygrid_api::tree::{LeadingLine, Summary};
+use plygrid_api::{JobKind, JobState, JobStatus};
+use plygrid_model::{GameKind, MoveText, WhiteScore};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::Object;
 
 use crate::schema::one_of;
+use crate::update::UpdateJson;
 
 // The keys are written in this order, which is alphabetical.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Job<'a> {
+    /// Of a job about one position, its best answer so far.
+    best: Option<UpdateJson<'a>>,
     /// In seconds since 1970.
     created: i64,
     engine: Option<&'a str>,
@@ -22,19 +26,55 @@ pub struct Job<'a> {
     /// Those that are stored. It never goes down.
     games_done: u64,
     id: &'a str,
+    #[schema(schema_with = kinds)]
+    kind: &'a str,
     name: &'a str,
     nodes: u64,
     output: &'a str,
     owner: Option<&'a str>,
     parts: Option<u64>,
     parts_done: u64,
-    /// From 0 to 1, with the evaluated positions of games under way. `null` while `games` is.
+    /// From 0 to 1, with the evaluated positions of games under way. `null` while `games` is,
+    /// and for a tree or a search whose end cannot be foreseen.
     progress: Option<f64>,
     reason: Option<&'a str>,
     rejected: u64,
+    /// How long a tree or a search has run.
+    seconds: Option<f64>,
     #[schema(schema_with = states)]
     state: &'a str,
+    tree: Option<Tree<'a>>,
     uploaded: bool,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = TreeStatus)]
+struct Tree<'a> {
+    positions: u32,
+    /// The searches in a round.
+    width: u32,
+    /// From the position below which the tree grows, best first.
+    lines: Vec<TreeLine<'a>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct TreeLine<'a> {
+    eval: WhiteScore,
+    #[schema(value_type = Vec<String>)]
+    pv: &'a [MoveText],
+    /// `1. e4 e5 2. Nf3`
+    text: &'a str,
+}
+
+impl<'a> From<&'a Summary> for Tree<'a> {
+    fn from(Summary { positions, width, lines, .. }: &'a Summary) -> Self {
+        let line = |LeadingLine { eval, pv, text }: &'a _| TreeLine { eval: *eval, pv, text };
+        Self { positions: *positions, width: *width, lines: lines.iter().map(line).collect() }
+    }
+}
+
+fn kinds() -> Object {
+    one_of(JobKind::ALL.map(JobKind::name))
 }
 
 fn states() -> Object {
@@ -42,12 +82,18 @@ fn states() -> Object {
 }
 
 fn game_names() -> Object {
-    one_of(GameReview::KINDS.map(GameKind::name))
+    one_of(GameKind::ALL.map(GameKind::name))
 }
 
 impl<'a> From<&'a JobStatus> for Job<'a> {
     fn from(job: &'a JobStatus) -> Self {
+        let (kind, search) = (job.spec.kind(), job.spec.search());
+        let best = search.zip(job.best.as_ref());
         Self {
+            best: best.map(|(query, best)| UpdateJson::new(&query, best, best.is_final)),
+            kind: kind.name(),
+            seconds: (kind != JobKind::Games).then_some(job.elapsed.as_secs_f64()),
+            tree: job.tree.as_ref().map(Tree::from),
             created: job.created,
             engine: job.engine.as_ref().map(|engine| engine.id.as_str()),
             expires: job.expires,

@@ -72,29 +72,35 @@ enum EvalJson {
 /// One update as a line of JSON, without its end. `last` makes it final even if the search was cut
 /// short.
 pub fn json(query: &PositionQuery, update: &Update, last: bool) -> String {
-    let position = &query.position;
-    let eval = update.lines.first().map(|line| line.eval);
-    let eval = eval.or_else(|| final_eval(query, update.ending?));
-    let json = UpdateJson {
-        r#final: last,
-        cached: update.cached,
-        depth: update.depth,
-        nodes: update.nodes.0,
-        slots: update.slots,
-        engine: update.engine.as_deref(),
-        eval: eval.map(|eval| EvalJson::new(position.kind(), for_first_player(position, eval))),
-        lines: update.lines.iter().map(|line| LineJson::new(position, line)).collect(),
-        playouts: (query.method != Method::Search).then_some(update.playouts),
-        games: (!query.pruning).then_some(update.games),
-        ending: update.ending.map(Ending::name),
-        interrupted: last && !update.is_final,
-    };
+    let json = UpdateJson::new(query, update, last);
     // Only a chess search has its keys in the order above. The others' are sorted, as in a `Value`.
     let text = match query.chess_search() {
         Some(_) => serde_json::to_string(&json),
         None => serde_json::to_value(&json).map(|sorted| sorted.to_string()),
     };
     text.expect("all keys are strings")
+}
+
+impl<'a> UpdateJson<'a> {
+    pub fn new(query: &PositionQuery, update: &'a Update, last: bool) -> Self {
+        let position = &query.position;
+        let eval = update.lines.first().map(|line| line.eval);
+        let eval = eval.or_else(|| final_eval(query, update.ending?));
+        Self {
+            r#final: last,
+            cached: update.cached,
+            depth: update.depth,
+            nodes: update.nodes.0,
+            slots: update.slots,
+            engine: update.engine.as_deref(),
+            eval: eval.map(|eval| EvalJson::new(position.kind(), for_first_player(position, eval))),
+            lines: update.lines.iter().map(|line| LineJson::new(position, line)).collect(),
+            playouts: (query.method != Method::Search).then_some(update.playouts),
+            games: (!query.pruning).then_some(update.games),
+            ending: update.ending.map(Ending::name),
+            interrupted: last && !update.is_final,
+        }
+    }
 }
 
 /// What the query's method would say of a game that is over. A checkmate has no score.

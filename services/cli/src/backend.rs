@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::exit::{refuse, usage};
 use crate::flags::{CacheFlags, Layout, SlotFlags};
-use crate::remote::{ClientFlags, LOCAL_ONLY};
+use crate::remote::{ClientFlags, DEFAULT_SERVER, LOCAL_ONLY};
 use crate::terminal;
 
 #[derive(Debug, clap::Args)]
@@ -50,6 +50,11 @@ impl BackendFlags {
             Some(address) => self.remote(address).await,
             None => self.local(layout, capability).await,
         }
+    }
+
+    /// A job needs a coordinator that outlives the command: by default, where `plygrid job` looks.
+    pub async fn connect_for_job(&self) -> anyhow::Result<Backend> {
+        self.remote(&self.server.clone().map_or_else(|| DEFAULT_SERVER.parse(), Ok)?).await
     }
 
     async fn remote(&self, address: &Address) -> anyhow::Result<Backend> {

@@ -9,6 +9,7 @@ mod completions;
 mod container;
 mod exit;
 mod explain;
+mod explore;
 mod flags;
 mod games;
 mod go_flags;
@@ -69,6 +70,9 @@ enum Command {
     /// Search one position deeply, and watch the best lines improve
     #[command(after_help = EXIT_STATUS)]
     Position(position::Args),
+    /// Grow a tree of the lines worth knowing from one chess position
+    #[command(after_help = EXIT_STATUS)]
+    Explore(explore::Args),
     /// Show the hand-written evaluation of a position, term by term
     Explain(explain::Args),
     /// Play a game between two styles, and print it as PGN
@@ -106,6 +110,7 @@ impl Command {
             Self::Check(flags) => check::run(flags).await,
             Self::Job(args) => job::run(args).await,
             Self::Position(args) => position::run(args).await,
+            Self::Explore(args) => explore::run(args).await,
             Self::Explain(args) => explain::run(&args),
             Self::Play(args) => play::run(args).await,
             Self::Uci(args) => uci::run(args).await,

@@ -9,6 +9,8 @@ use plygrid_api::{Address, Client, Token};
 use crate::exit::{refuse, usage};
 use crate::flags::first_typed;
 
+pub const DEFAULT_SERVER: &str = "http://127.0.0.1:7460";
+
 /// Why a flag for work in this process is refused.
 pub const LOCAL_ONLY: &str =
     "does not go with --server: give it to `plygrid serve` or `plygrid worker`";
@@ -53,7 +55,7 @@ pub struct ServerFlags {
         global = true,
         env = "PLYGRID_SERVER",
         value_name = "URL",
-        default_value = "http://127.0.0.1:7460"
+        default_value = DEFAULT_SERVER
     )]
     pub server: Address,
     #[command(flatten)]

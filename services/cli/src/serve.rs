@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
+use plygrid_api::parse_time;
 use plygrid_cache::RedisUrl;
 use plygrid_coordinator::{
     Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Storage, Tls,
@@ -16,9 +17,11 @@ use crate::backend::add_own_worker;
 use crate::exit::{Exit, usage};
 use crate::flags::{CacheFlags, Layout};
 use crate::remote::token;
-use crate::signals;
 use crate::worker::OfferFlags;
+use crate::{container, signals};
 
+/// Room for the largest tree.
+const TREE_MEMORY_MB: u64 = 2048;
 const MAX_OPEN_FILES: u64 = 65_536;
 
 #[derive(Debug, clap::Args)]
@@ -41,7 +44,7 @@ pub struct Args {
     )]
     pools: Vec<Pool>,
     /// How long a request's body may be silent before it is refused, and a job's upload before it pauses
-    #[arg(long, env = "PLYGRID_MAX_SILENCE", value_name = "TIME", default_value = "60s", value_parser = time)]
+    #[arg(long, env = "PLYGRID_MAX_SILENCE", value_name = "TIME", default_value = "60s", value_parser = parse_time)]
     max_silence: Duration,
     #[command(flatten)]
     offer: OfferFlags,
@@ -131,19 +134,17 @@ struct JobFlags {
     #[arg(long, env = "PLYGRID_STORAGE", hide_env_values = true, value_name = "WHERE")]
     storage: Option<String>,
     /// How long a job stays after it has ended
-    #[arg(long, env = "PLYGRID_KEEP_JOBS", value_name = "TIME", default_value = "7d", value_parser = time)]
+    #[arg(long, env = "PLYGRID_KEEP_JOBS", value_name = "TIME", default_value = "7d", value_parser = parse_time)]
     keep_jobs: Duration,
     /// How long a silent coordinator keeps the parts that it was working on
-    #[arg(long, env = "PLYGRID_JOB_LEASE", value_name = "TIME", default_value = "15s", value_parser = time)]
+    #[arg(long, env = "PLYGRID_JOB_LEASE", value_name = "TIME", default_value = "15s", value_parser = parse_time)]
     job_lease: Duration,
     /// What one token's jobs may take in the storage before its uploads are refused
     #[arg(long, env = "PLYGRID_MAX_STORED", value_name = "MB", default_value_t = 2 << 20)]
     max_stored: u64,
-}
-
-fn time(text: &str) -> Result<Duration, &'static str> {
-    let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
-    time.ok_or("expected a time with its unit, such as 30s, 12h or 7d")
+    /// The memory for the trees of jobs [default: half of a container's limit, or else 2048]
+    #[arg(long, env = "PLYGRID_TREE_MEMORY", value_name = "MB")]
+    tree_memory: Option<u64>,
 }
 
 impl JobFlags {
@@ -165,6 +166,9 @@ impl JobFlags {
             lease: self.job_lease,
             keep: self.keep_jobs,
             stored_mb: self.max_stored,
+            tree_memory_mb: (self.tree_memory)
+                .or(container::memory_limit_mb().map(|limit| limit / 2))
+                .unwrap_or(TREE_MEMORY_MB),
         }))
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use plygrid_api::convert::{Field, InvalidField};
+use plygrid_tree::InvalidSetting;
 use tokio::task::JoinError;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -61,6 +62,12 @@ impl Error {
         Self::new(ErrorKind::Unavailable, "the coordinator is shutting down")
     }
 
+    /// The same fault, seen from the message that holds the request as `parent`.
+    pub fn within(self, parent: &str) -> Self {
+        let name = self.field.as_ref().map(|field| format!("{parent}.{}", field.name()));
+        self.in_field(name.as_deref().unwrap_or(parent))
+    }
+
     pub fn in_field(self, name: &str) -> Self {
         Self { field: Some(Field::new(name)), ..self }
     }
@@ -78,6 +85,12 @@ impl Display for Error {
 impl From<InvalidField> for Error {
     fn from(InvalidField { field, cause }: InvalidField) -> Self {
         Self { kind: ErrorKind::Invalid, field: Some(field), cause, retry_seconds: None }
+    }
+}
+
+impl From<InvalidSetting> for Error {
+    fn from(InvalidSetting { name, cause }: InvalidSetting) -> Self {
+        Self::invalid(name, cause)
     }
 }
 

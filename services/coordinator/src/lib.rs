@@ -11,7 +11,7 @@
 //! | `server`, `listener` | Put the parts together, and accept connections |
 //! | `http`, `grpc` | Decode a request, call the core, and encode its result |
 //! | `monitoring`, `services` | The cluster's status, and all that the adapters can call |
-//! | `jobs` | Batches that outlive their clients |
+//! | `jobs` | Batches, trees and searches that outlive their clients |
 //! | `batch`, `position` | Analyse games, and one position |
 //! | `context` | Handles on the parts below |
 //! | `engines`, `pools`, `access`, `metrics`, `scheduler`, `stored` | What all requests share |
@@ -39,7 +39,7 @@ mod stored;
 pub use access::Access;
 pub use batch::BatchSpec;
 pub use http::{HostName, Site, Sites};
-pub use jobs::{JobSettings, JobSpec, Storage, StorageError};
+pub use jobs::{GamesSpec, JobSettings, Storage, StorageError};
 pub use listener::Tls;
 pub use pools::Pool;
 pub use reload::SettingError;

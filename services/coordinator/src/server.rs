@@ -47,7 +47,7 @@ impl Coordinator {
 
     /// Also runs jobs, starting with those that are in the storage.
     pub fn with_jobs(mut self, settings: JobSettings) -> Self {
-        self.0.jobs = Some(Jobs::start(self.0.context.clone(), settings));
+        self.0.jobs = Some(Jobs::start(self.0.context.clone(), self.0.positions.clone(), settings));
         self
     }
 

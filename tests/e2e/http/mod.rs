@@ -1,6 +1,7 @@
 //! The HTTP API, called with curl.
 
 mod cloud_eval;
+mod deep;
 mod description;
 mod games;
 mod jobs;

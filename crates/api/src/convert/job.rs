@@ -1,17 +1,25 @@
 //! Conversions for a job's status.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use crate::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, v1};
+use super::tree;
+use crate::{BatchTotals, EncodedSpec, JobSize, JobState, JobStatus, Update, v1};
 
 impl From<JobStatus> for v1::Job {
     fn from(status: JobStatus) -> Self {
+        let engine = status.engine.map(v1::Engine::from);
+        let with_engine =
+            |best: Update| v1::AnalysePositionResponse { engine: engine.clone(), ..best.into() };
         Self {
+            tree: status.tree.map(Into::into),
+            best: status.best.map(with_engine),
+            elapsed_ms: status.elapsed.as_millis() as u64,
             id: status.id,
             spec: Some(status.spec.into()),
             state: status.state as i32,
             reason: status.reason,
-            engine: status.engine.map(Into::into),
+            engine,
             next_chunk: status.next_chunk,
             size: status.size.map(Into::into),
             parts_done: status.parts_done,
@@ -28,6 +36,8 @@ impl From<JobStatus> for v1::Job {
 impl From<v1::Job> for JobStatus {
     fn from(job: v1::Job) -> Self {
         let state = JobState::ALL.into_iter().find(|&state| state as i32 == job.state);
+        let totals = BatchTotals::from(job.totals.unwrap_or_default());
+        let elapsed = Duration::from_millis(job.elapsed_ms);
         Self {
             id: job.id,
             spec: job.spec.unwrap_or_default().into(),
@@ -37,12 +47,15 @@ impl From<v1::Job> for JobStatus {
             next_chunk: job.next_chunk,
             size: job.size.map(Into::into),
             parts_done: job.parts_done,
-            totals: job.totals.unwrap_or_default().into(),
+            totals,
             games_done: job.games_done,
             games_under_way: job.games_under_way,
             created: job.created,
             expires: job.expires,
             output: job.output,
+            tree: job.tree.and_then(|it| tree::summary(it, totals.cost.nodes, elapsed)),
+            best: job.best.and_then(|best| best.try_into().ok()),
+            elapsed,
         }
     }
 }

@@ -5,6 +5,7 @@ mod cluster;
 mod games;
 mod job;
 mod step;
+mod tree;
 mod update;
 mod worker;
 
@@ -86,11 +87,8 @@ impl From<Score> for v1::Eval {
 pub(crate) fn score(field: &str, eval: Option<v1::Eval>) -> Result<Score, InvalidField> {
     match eval.and_then(|eval| eval.value).ok_or_else(|| InvalidField::missing(field))? {
         Value::Cp(cp) => Ok(Score::Cp(cp)),
-        Value::Mate(signed) => match u16::try_from(signed.unsigned_abs()) {
-            Ok(moves) if signed > 0 => Ok(Score::Mate(moves)),
-            Ok(moves) if signed < 0 => Ok(Score::Mated(moves)),
-            _ => Err(InvalidField::new(field, format_args!("{signed} is no mate distance"))),
-        },
+        Value::Mate(signed) => Score::mate_in(signed)
+            .ok_or_else(|| InvalidField::new(field, format_args!("{signed} is no mate distance"))),
     }
 }
 

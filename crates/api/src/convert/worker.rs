@@ -166,6 +166,7 @@ impl From<&Search> for v1::Search {
             moves: spaced(&search.position.moves),
             limit: Some(search.limit.into()),
             played: spaced(search.played.as_slice()),
+            only: spaced(&search.only),
         }
     }
 }
@@ -179,6 +180,7 @@ impl TryFrom<v1::Search> for Search {
             position: ChessPosition { fen: search.fen, moves },
             limit: search.limit.unwrap_or_default().try_into()?,
             played: move_texts("played", search.played.split_ascii_whitespace())?.pop(),
+            only: move_texts("only", search.only.split_ascii_whitespace())?,
         })
     }
 }
@@ -189,10 +191,7 @@ impl From<&Work> for v1::assignment::Work {
             Work::Run(run) => Self::Run(run.into()),
             Work::Step(position, step) => Self::Probe(step::encode(position, step)),
             Work::Share(position, share) => Self::Share(v1::Share {
-                search: Some(
-                    (&Search { position: position.clone(), limit: share.limit, played: None })
-                        .into(),
-                ),
+                search: Some((&Search::new(position.clone(), share.limit)).into()),
                 only: spaced(&share.only),
                 lines: u32::try_from(share.lines).unwrap_or(u32::MAX),
                 fresh: share.fresh,

@@ -28,7 +28,10 @@ impl TryFrom<v1::AnalysedGame> for Review {
     fn try_from(game: v1::AnalysedGame) -> Result<Self, InvalidField> {
         let v1::GoReview { moves, position, .. } = game.go.unwrap_or_default();
         let alone = |v1::GoPositionReview { eval, pv }| {
-            Ok((required("go.position.eval", eval)?, line("go.position.pv", &pv)?))
+            Ok::<_, InvalidField>((
+                required("go.position.eval", eval)?,
+                line("go.position.pv", &pv)?,
+            ))
         };
         Ok(Self {
             skipped: game.skipped as usize,

@@ -21,12 +21,12 @@ use self::manifest::Manifest;
 use crate::{BatchError, BatchRequest};
 
 const MANIFEST: &str = "manifest.json";
-const LOCK: &str = "lock";
+pub(crate) const LOCK: &str = "lock";
 const STAGED: &str = "staging";
 /// A coordinator gives up on an engine before it has failed on more games in a row.
 const MOST_HELD_BACK: usize = 10;
 /// A game is safe from a crash once it is put, and from a power cut after about this long.
-const SYNC_EVERY: Duration = Duration::from_secs(5);
+pub(crate) const SYNC_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub struct Checkpoint {
@@ -46,9 +46,7 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Takes the checkpoint that belongs to `output`, making its folder if there is none.
     pub fn open(output: &Path) -> Result<Self, BatchError> {
-        let mut folder = output.as_os_str().to_owned();
-        folder.push(CHECKPOINT_SUFFIX);
-        let folder = PathBuf::from(folder);
+        let folder = folder_of(output);
         let lock = lock(&folder)
             .map_err(|source| BatchError::Checkpoint { folder: folder.clone(), source })?;
         let empty = !part_path(&folder, 0).exists();
@@ -227,11 +225,17 @@ impl Drop for Checkpoint {
     }
 }
 
+pub(crate) fn folder_of(output: &Path) -> PathBuf {
+    let mut folder = output.as_os_str().to_owned();
+    folder.push(CHECKPOINT_SUFFIX);
+    folder.into()
+}
+
 fn part_path(folder: &Path, number: u64) -> PathBuf {
     folder.join(format!("part-{number:06}"))
 }
 
-fn lock(folder: &Path) -> io::Result<File> {
+pub(crate) fn lock(folder: &Path) -> io::Result<File> {
     if !folder.is_dir() {
         fs::create_dir(folder)?;
     }

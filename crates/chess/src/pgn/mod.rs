@@ -32,6 +32,7 @@ pub use plygrid_model::Flaw;
 pub use reader::{RawGame, Reader, pass_through};
 pub(crate) use start::variant;
 pub(crate) use tags::is_quote;
+pub use write::Writer;
 
 /// How much a [`Reader`] makes of faulty text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

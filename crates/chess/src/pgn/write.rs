@@ -27,16 +27,7 @@ impl Game {
     /// Appends the game and a blank line.
     pub fn write(&self, out: &mut String) {
         write_outside_text(&self.text_before, out);
-        for (name, value) in self.tags() {
-            out.extend(["[", name, " \""]);
-            for c in value.chars() {
-                if matches!(c, '"' | '\\') {
-                    out.push('\\');
-                }
-                out.push(if c.is_ascii_control() && c != '\t' { ' ' } else { c });
-            }
-            out.push_str("\"]\n");
-        }
+        self.tags().for_each(|(name, value)| write_tag(name, value, out));
         if !self.tags.is_empty() {
             out.push('\n');
         }
@@ -69,6 +60,55 @@ impl Game {
     }
 }
 
+/// Writes a game move by move, for one that is too large to build first.
+#[derive(Debug)]
+pub struct Writer<'a>(Wrapper<'a>);
+
+impl<'a> Writer<'a> {
+    pub fn new(tags: &[(&str, String)], out: &'a mut String) -> Self {
+        tags.iter().for_each(|(name, value)| write_tag(name, value, out));
+        out.push('\n');
+        Self(Wrapper { line_start: out.len(), gap: None, out })
+    }
+
+    /// A legal ply with its number.
+    pub fn ply(&mut self, position: &Chess, ply: Ply) {
+        self.0.item("");
+        self.0.display(format_args!("{} {}", MoveNumber::of(position), ply.san(position)));
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.0.comment(&text.replace(['{', '}'], ""));
+    }
+
+    /// Begins an alternative to the last ply.
+    pub fn begin_variation(&mut self) {
+        self.0.word("(");
+    }
+
+    pub fn end_variation(&mut self) {
+        self.0.attach(")");
+    }
+
+    /// Ends a game that has no result.
+    pub fn finish(mut self) {
+        self.0.word("*");
+        self.0.wrap();
+        self.0.attach("\n\n");
+    }
+}
+
+fn write_tag(name: &str, value: &str, out: &mut String) {
+    out.extend(["[", name, " \""]);
+    for c in value.chars() {
+        if matches!(c, '"' | '\\') {
+            out.push('\\');
+        }
+        out.push(if c.is_ascii_control() && c != '\t' { ' ' } else { c });
+    }
+    out.push_str("\"]\n");
+}
+
 /// A few of these would make the output pass for a binary file, or for UTF-16.
 fn is_unprintable(c: char) -> bool {
     c.is_ascii_control() && !c.is_ascii_whitespace()
@@ -89,6 +129,7 @@ fn write_outside_text(text: &str, out: &mut String) {
 }
 
 /// Joins words with spaces, and turns a space into a line end once the word after it overruns.
+#[derive(Debug)]
 struct Wrapper<'a> {
     out: &'a mut String,
     line_start: usize,

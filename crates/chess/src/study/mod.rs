@@ -92,8 +92,10 @@ impl<E: From<RootError>> Study<'_, E> {
         let played = search.played.map(|text| resolve(root.position(), text));
         let played = played.transpose().map_err(RootError::from)?;
         let sequel = played.map_or(Sequel::Unknown, |played| self.sequel(&root, played));
+        let only = search.only.iter().map(|&text| resolve(root.position(), text));
+        let only = only.collect::<Result<Vec<_>, _>>().map_err(RootError::from)?;
         let question =
-            Question { root: &root, limit: search.limit, lines: self.run.lines, only: &[] };
+            Question { root: &root, limit: search.limit, lines: self.run.lines, only: &only };
         let finding = Finding::from((self.ask)(question)?);
         self.positions.push(Studied { root, played, sequel, finding });
         Ok(())

@@ -16,6 +16,7 @@ fn studied(kind: RunKind, error: usize, rival: i32) -> Vec<Finding> {
     let roots: Vec<Root> = game.roots().collect();
     let played = |ply: usize| game.plies().get(ply)?.as_move();
     let search = |(ply, root): (usize, &Root)| Search {
+        only: Vec::new(),
         position: root.into(),
         limit: Limit::nodes(MEAN),
         played: played(ply).map(move_text),

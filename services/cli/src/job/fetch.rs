@@ -1,42 +1,41 @@
 //! `plygrid job fetch`: writes a job's parts as `analyse` would have written its games.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
-use plygrid_api::{BatchSettings, Client, JobStatus, v1};
+use plygrid_api::{BatchSettings, Client, v1};
 use plygrid_output::{Players, RenderOptions, Sink, Totals};
 use plygrid_records::Provenance;
 use plygrid_records::part::{PartReader, StoredGame};
 use tokio::sync::mpsc;
 
-use super::status;
+use super::{fetch_deep, status, watch};
 use crate::exit::Exit;
 use crate::output::{Destination, Output, OutputFlags, Put, to_stream};
-use crate::terminal;
-
-const LOOK_EVERY: Duration = Duration::from_millis(500);
-const LOG_EVERY: Duration = Duration::from_secs(10);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     id: String,
     /// Wait until the job is done
     #[arg(long)]
-    wait: bool,
-    /// Take the games that are finished, although the job is not done
+    pub wait: bool,
+    /// Take what there is so far, although the job is not done
     #[arg(long, conflicts_with = "wait")]
-    partial: bool,
+    pub partial: bool,
     #[command(flatten)]
-    output: OutputFlags,
+    pub output: OutputFlags,
 }
 
 pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let job = client.job(&args.id).await?;
+    if job.spec.as_ref().is_some_and(|spec| spec.deep.is_some()) {
+        return fetch_deep::run(client, args, job.into()).await;
+    }
     let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
     let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
     let Output { destination, options, closing } = args.output.open(settings.game, &[], None)?;
-    let job = if args.wait { wait(client, &args.id).await? } else { job.into() };
+    let job = if args.wait { watch::wait(client, &args.id).await? } else { job.into() };
     let whole = job.size_if_done();
     if whole.is_none() && (!args.partial || job.games_done == 0) {
         let advice = match (job.has_ended(), job.games_done) {
@@ -59,22 +58,6 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     downloaded?;
     let (totals, players) = written?;
     closing.say(&Totals { cost: job.totals.cost, ..totals }, &players, started.elapsed())
-}
-
-async fn wait(client: &Client, id: &str) -> anyhow::Result<JobStatus> {
-    let mut logged = Instant::now();
-    let mut reason = String::new();
-    loop {
-        let job = JobStatus::from(client.job(id).await?);
-        if job.has_ended() {
-            return Ok(job);
-        }
-        if logged.elapsed() >= LOG_EVERY || job.reason != reason {
-            terminal::say(status::progress(&job));
-            (logged, reason) = (Instant::now(), job.reason);
-        }
-        tokio::time::sleep(LOOK_EVERY).await;
-    }
 }
 
 /// Sends each part, and then `None` to say that nothing is missing.

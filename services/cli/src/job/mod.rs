@@ -1,8 +1,11 @@
-//! `plygrid job`: batches that go on without this machine.
+//! `plygrid job`: batches, trees and searches that go on without this machine.
 
+pub mod detach;
 mod fetch;
+mod fetch_deep;
 pub mod status;
 mod submit;
+mod watch;
 
 use std::io::{self, Write};
 
@@ -27,19 +30,21 @@ enum Command {
     Submit(Box<submit::Args>),
     /// Show how far a job has come
     Status(One),
+    /// Follow a job until it ends, with the lines of a tree or a search as they change
+    Watch(One),
     /// Show all jobs
     List {
         /// Print a line of JSON for each job
         #[arg(long)]
         json: bool,
     },
-    /// Write a job's analysed games
+    /// Write a job's analysed games, its tree or its best lines
     Fetch(fetch::Args),
     /// Stop working on a job until it is resumed
     Pause(One),
     /// Go on with a paused job
     Resume(One),
-    /// End a job for good; its finished games can still be fetched
+    /// End a job for good; what it has finished can still be fetched
     Cancel(One),
 }
 
@@ -61,6 +66,7 @@ async fn dispatch(args: Args) -> anyhow::Result<Exit> {
     let (jobs, json) = match args.command {
         Command::Submit(args) => return submit::run(&client, &args).await,
         Command::Fetch(args) => return fetch::run(&client, &args).await,
+        Command::Watch(One { id, json }) => return watch::run(&client, &id, json).await,
         Command::List { json } => (client.jobs().await?, json),
         Command::Status(One { id, json }) => (vec![client.job(&id).await?], json),
         Command::Pause(One { id, json }) => (vec![client.pause_job(&id).await?], json),

@@ -8,7 +8,7 @@ use clap::value_parser;
 use indicatif::HumanBytes;
 use plygrid_api::v1::JobState;
 use plygrid_api::{Client, GameReview, MAX_CHUNK_BYTES, v1};
-use plygrid_coordinator::{BatchSpec, JobSpec};
+use plygrid_coordinator::{BatchSpec, GamesSpec};
 use plygrid_input::Source;
 use plygrid_model::GameKind;
 use plygrid_records::Format;
@@ -87,7 +87,7 @@ impl Args {
         others.find(is_named).or(self.work.implied_kind()).unwrap_or_default()
     }
 
-    fn spec(&self, game: GameKind, sources: &[Source]) -> anyhow::Result<JobSpec> {
+    fn spec(&self, game: GameKind, sources: &[Source]) -> anyhow::Result<GamesSpec> {
         let files = Vec::from_iter(self.input.files.iter().map(|file| file.display().to_string()));
         let mut name = files[0].clone();
         if files.len() > 1 {
@@ -101,7 +101,7 @@ impl Args {
         settings.engine.clone_from(&self.engine);
         settings.overrides = self.input.overrides(game)?;
         let (selection, existing_evals) = (self.input.selection(), self.work.existing_evals);
-        Ok(JobSpec {
+        Ok(GamesSpec {
             stored_files: if self.stored { files } else { Vec::new() },
             format: self
                 .format
@@ -109,7 +109,7 @@ impl Args {
                 .and_then(Format::check_in_parts)
                 .map_err(usage)?,
             games_in_a_part: self.part_games,
-            ..JobSpec::new(BatchSpec { name, settings, selection, existing_evals })
+            ..GamesSpec::new(BatchSpec { name, settings, selection, existing_evals })
         })
     }
 }
@@ -204,7 +204,7 @@ fn cut(
     Ok(())
 }
 
-fn packed(chunk: v1::Chunk) -> io::Result<v1::Chunk> {
+pub fn packed(chunk: v1::Chunk) -> io::Result<v1::Chunk> {
     let data = zstd::bulk::compress(&chunk.data, 3)?;
     Ok(if data.len() < chunk.data.len() { v1::Chunk { data, zstd: true, ..chunk } } else { chunk })
 }

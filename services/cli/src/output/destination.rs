@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -64,11 +64,23 @@ impl Destination {
 
     /// Writes all of a small result.
     pub fn write(self, text: &str) -> anyhow::Result<()> {
+        self.write_with(|out| out.write_all(text.as_bytes()))
+    }
+
+    /// Has `write` write all of a result that is one file.
+    pub fn write_with(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let buffered = |out: &mut dyn Write| {
+            let mut out = BufWriter::new(out);
+            write(&mut out).and_then(|()| out.flush())
+        };
         match self {
-            Self::Stream(stream) => Ok(stream.writer().write_all(text.as_bytes())?),
+            Self::Stream(stream) => Ok(buffered(&mut stream.writer())?),
             Self::Target(target) => {
                 let written = Draft::new(target.path()).and_then(|mut draft| {
-                    draft.file().write_all(text.as_bytes())?;
+                    buffered(draft.file())?;
                     draft.publish()
                 });
                 written.with_context(|| format!("cannot write {}", target.path().display()))

@@ -11,12 +11,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use plygrid_chess::Openings;
 use plygrid_input::{Source, read_to_string};
 use plygrid_model::GameKind;
 use plygrid_output::{Players, RenderOptions, Totals};
 use plygrid_records::Format;
+use plygrid_tree::TreeFormat;
 
 pub use self::destination::{Destination, check_distinct};
 pub use self::draft::Draft;
@@ -32,8 +33,8 @@ pub struct OutputFlags {
     #[arg(short, long, env = "PLYGRID_OUTPUT", value_name = "OUT")]
     output: Option<PathBuf>,
     /// [default: by OUT's extension; parquet for a folder, else pgn, or sgf for Go]
-    #[arg(long, env = "PLYGRID_FORMAT", value_parser = format_parser())]
-    format: Option<Format>,
+    #[arg(long, env = "PLYGRID_FORMAT", value_parser = format_names())]
+    format: Option<String>,
     /// In PGN and SGF, write evaluations without the verdicts' glyphs, comments and lines
     #[arg(long, env = "PLYGRID_EVALS_ONLY")]
     evals_only: bool,
@@ -50,6 +51,12 @@ pub fn format_parser() -> impl TypedValueParser<Value = Format> {
         .try_map(|name| Format::from_name(&name).ok_or("unknown"))
 }
 
+/// JSON is only for the result of a job about one position.
+fn format_names() -> PossibleValuesParser {
+    let json = PossibleValue::new(TreeFormat::Json.name()).hide(true);
+    PossibleValuesParser::new(Format::all().map(|it| PossibleValue::new(it.name())).chain([json]))
+}
+
 /// The flags, checked.
 #[derive(Debug)]
 pub struct Output {
@@ -59,6 +66,20 @@ pub struct Output {
 }
 
 impl OutputFlags {
+    /// The file and the format, which are all that a tree or a search takes.
+    pub fn for_one_position(&self) -> anyhow::Result<(Option<&Path>, Option<TreeFormat>)> {
+        let others = [
+            ("--evals-only", self.evals_only),
+            ("--openings", self.openings.is_some()),
+            ("--summary", self.summary.is_some()),
+        ];
+        refuse(first_typed(others), "is for games")?;
+        let named = |name| {
+            TreeFormat::from_name(name).ok_or_else(|| usage("--format: this is json or pgn"))
+        };
+        Ok((self.output.as_deref(), self.format.as_deref().map(named).transpose()?))
+    }
+
     /// Makes sure, before any work, that no file plays two parts and that all can be written.
     pub fn open(
         &self,
@@ -68,7 +89,10 @@ impl OutputFlags {
     ) -> anyhow::Result<Output> {
         let path = self.output.as_deref().unwrap_or(Path::new("-"));
         let destination = Destination::open(path)?;
-        let format = self.format.map_or_else(|| format_for(game, path, &destination), Ok)?;
+        let named =
+            |name| Format::from_name(name).ok_or_else(|| usage("--format: games are jsonl"));
+        let format =
+            self.format.as_deref().map_or_else(|| format_for(game, path, &destination), named)?;
         format.check_holds(game).map_err(usage)?;
         if let Destination::Target(Target::Folder(_)) = destination {
             format.check_in_parts().map_err(usage)?;

@@ -1,20 +1,21 @@
 //! `plygrid position`: one position, searched deeply, with answers that improve.
 
-mod query;
-mod recorded;
-mod table;
+pub mod query;
+pub mod recorded;
+pub mod table;
 
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use plygrid_api::{PositionQuery, Update};
+use plygrid_api::{PositionQuery, Update, v1};
 use plygrid_views::update;
 
 use self::query::QueryFlags;
 use crate::backend::{Backend, BackendFlags, accepted};
 use crate::exit::Exit;
 use crate::flags::Layout;
-use crate::{signals, terminal};
+use crate::job::detach::DetachFlags;
+use crate::signals;
+use crate::terminal::LiveText;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -24,11 +25,21 @@ pub struct Args {
     #[arg(long, env = "PLYGRID_JSON")]
     json: bool,
     #[command(flatten)]
+    detach: DetachFlags,
+    #[command(flatten)]
     backend: BackendFlags,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let mut query = args.query.to_query()?;
+    query.use_cache = !args.backend.cache.is_off();
+    if args.detach.is_set() {
+        let backend = args.backend.connect_for_job().await?;
+        query.engine = backend.engine;
+        let deep = Some(v1::job_spec::Deep::Position((&query).into()));
+        let spec = v1::JobSpec { deep, ..v1::JobSpec::default() };
+        return args.detach.submit(&backend.client, &spec, std::iter::empty()).await;
+    }
     let is_best_move = query.chess_search().is_some() && query.lines <= 1;
     let layout = if is_best_move { Layout::OneSlot } else { Layout::ManySlots };
     let interrupted = signals::shutdown_token()?;
@@ -37,7 +48,6 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Interrupted);
     };
     query.engine.clone_from(&backend.engine);
-    query.use_cache = !args.backend.cache.is_off();
     let mut view = View { query, json: args.json, live: None, last: None };
     let result = interrupted.run_until_cancelled(view.follow(&backend)).await;
     // However the search ended, what it has found is worth seeing.
@@ -52,7 +62,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 struct View {
     query: PositionQuery,
     json: bool,
-    live: Option<ProgressBar>,
+    live: Option<LiveText>,
     last: Option<Update>,
 }
 
@@ -70,19 +80,14 @@ impl View {
 
     fn begin(&mut self) -> io::Result<()> {
         writeln!(io::stdout(), "{}", self.query.position.diagram())?;
-        self.live = terminal::is_live().then(|| {
-            let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
-            let bar = ProgressBar::new_spinner().with_style(style);
-            terminal::show(bar.with_finish(ProgressFinish::AndClear))
-        });
-        self.live.iter().for_each(|live| live.set_message("Waiting for a slot"));
+        self.live = LiveText::new();
+        self.live.iter().for_each(|live| live.set("Waiting for a slot"));
         Ok(())
     }
 
     fn show(&mut self, update: Update) -> io::Result<()> {
         if let Some(live) = &self.live {
-            live.set_message(fit_to_screen(&table::render(&self.query, &update)));
-            live.force_draw();
+            live.set(&table::render(&self.query, &update));
         } else if self.json && !update.is_final {
             writeln!(io::stdout(), "{}", update::json(&self.query, &update, false))?;
         }
@@ -100,14 +105,4 @@ impl View {
             None => Ok(()),
         }
     }
-}
-
-/// A live display can be redrawn only if it neither wraps nor scrolls.
-fn fit_to_screen(text: &str) -> String {
-    let (rows, columns) = console::Term::stderr().size();
-    let lines = text.lines().take(usize::from(rows).saturating_sub(3));
-    let lines: Vec<_> =
-        lines.map(|line| console::truncate_str(line, columns.into(), "…")).collect();
-    // The terminal's echo of Ctrl-C pushes the display down, and its first line is never erased.
-    format!(" \n{}", lines.join("\n"))
 }

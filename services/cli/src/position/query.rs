@@ -135,9 +135,11 @@ impl QueryFlags {
         refuse(self.go.given().filter(|_| game != GameKind::Go), "is for Go")?;
         let chess960 = first_typed([("--chess960", self.chess960)]);
         refuse(chess960.filter(|_| game != GameKind::Chess), "is for chess")?;
-        refuse(chess960.filter(|_| file.is_some()), "is for a FEN; a file names its own variant")?;
         let start = match (game, file) {
-            (GameKind::Chess, file) => return Ok(self.chess(&text, file)?.into()),
+            (GameKind::Chess, file) => {
+                let Self { chess960, moves, .. } = self;
+                return Ok(chess_game(&text, file, self.go.move_number, *chess960, moves)?.into());
+            }
             (GameKind::Go, Some(source)) => self.go.recorded(&source)?.into(),
             (GameKind::Go, None) if text.is_empty() => self.go.empty_board()?.into(),
             (GameKind::Go, None) => self.go.in_file(Path::new(&text))?.into(),
@@ -146,20 +148,32 @@ impl QueryFlags {
         };
         start.after(&words(&self.moves)).map_err(|(index, cause)| at_ply(index, &cause))
     }
+}
 
-    fn chess(&self, text: &str, file: Option<Source>) -> anyhow::Result<Mainline> {
-        let game = match file {
-            Some(source) => recorded::chess(source, self.go.move_number)?,
-            None => Mainline::new(
-                read_position(text, self.chess960)
-                    .map_err(|cause| usage(format!("POSITION: {cause}")))?,
-            ),
-        };
-        game.followed_by(&self.moves).map_err(|error| match error {
-            MainlineError::Move { index, cause } => at_ply(index, &cause),
-            MainlineError::TooLong => usage(format!("--{error}")),
-        })
-    }
+/// The game that POSITION, which is `text` and may name a `file`, and the flags after it lead to.
+pub fn chess_game(
+    text: &str,
+    file: Option<Source>,
+    move_number: Option<usize>,
+    chess960: bool,
+    moves: &str,
+) -> anyhow::Result<Mainline> {
+    let game = match file {
+        Some(source) => {
+            let flag = first_typed([("--chess960", chess960)]);
+            refuse(flag, "is for a FEN; a file names its own variant")?;
+            recorded::chess(source, move_number)?
+        }
+        None => {
+            refuse(first_typed([("--move", move_number.is_some())]), "needs a PGN file")?;
+            let start = read_position(text, chess960);
+            Mainline::new(start.map_err(|cause| usage(format!("POSITION: {cause}")))?)
+        }
+    };
+    game.followed_by(moves).map_err(|error| match error {
+        MainlineError::Move { index, cause } => at_ply(index, &cause),
+        MainlineError::TooLong => usage(format!("--{error}")),
+    })
 }
 
 /// The fault, as it is said of flags.
@@ -179,7 +193,7 @@ fn at_ply(index: usize, cause: &dyn Display) -> anyhow::Error {
 }
 
 /// The moves of a list, which may have been pasted with its numbers and glyphs: `1.e4! c5, 2. Nf3`.
-fn words(moves: &str) -> Vec<&str> {
+pub fn words(moves: &str) -> Vec<&str> {
     let words = moves.split(|c: char| c.is_whitespace() || c == ',').map(|word| {
         let numbered = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let bare = if numbered.starts_with('.') { numbered.trim_start_matches('.') } else { word };

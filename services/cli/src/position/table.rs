@@ -44,6 +44,18 @@ pub fn render(query: &PositionQuery, update: &Update) -> String {
     text
 }
 
+/// The summary, and the start of the best line.
+pub fn line(query: &PositionQuery, update: &Update) -> String {
+    let Some(best) = update.lines.first() else {
+        return render(query, update).trim_end().to_owned();
+    };
+    let position = &query.position;
+    let figures = figures(position.kind(), for_first_player(position, best.eval), None);
+    let (_, moves) = position.spell_out(&best.pv[..best.pv.len().min(PLIES_SHOWN)]);
+    let figure = figures.trim_start().split("  ").next().unwrap_or_default();
+    format!("{}: {} {moves}", summary(query, update), figure.trim_end())
+}
+
 /// `Stockfish 15.1, depth 12, 30,000 nodes, 2 slots`.
 fn summary(query: &PositionQuery, update: &Update) -> String {
     let nodes = HumanCount(update.nodes.0);
@@ -88,7 +100,7 @@ fn figures(game: GameKind, eval: Eval, before: Option<WhiteScore>) -> String {
 }
 
 /// `+0.31`, `#-3`, or `TB 1-0` for a win that tablebases prove.
-fn score(eval: WhiteScore) -> String {
+pub fn score(eval: WhiteScore) -> String {
     match eval.seen_by(Side::White) {
         score if score.is_tablebase() => {
             if score > Score::DRAW { "TB 1-0" } else { "TB 0-1" }.to_owned()

@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
+use plygrid_api::PositionQuery;
 use plygrid_model::{Limit, Nodes};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -94,8 +95,14 @@ impl Caller {
         Err(Error::new(ErrorKind::Forbidden, cause).in_field("limit"))
     }
 
-    pub fn width(&self, asked: Option<NonZero<u32>>) -> Option<NonZero<u32>> {
-        asked.into_iter().chain(self.caps.width).min()
+    /// The query within the caller's cap on slots, unless it is beyond that on effort.
+    pub fn admit(&self, mut query: PositionQuery) -> Result<PositionQuery> {
+        // The whole tree of tic-tac-toe takes less than any cap allows.
+        if !query.is_minimax() {
+            self.check_effort(query.limit)?;
+        }
+        query.width = query.width.into_iter().chain(self.caps.width).min();
+        Ok(query)
     }
 }
 

@@ -138,6 +138,13 @@ impl Engines {
         self.pools.resolve(capability, name, identity, &self.offers.borrow())
     }
 
+    /// The slots that an engine has, or more if its pools can grow.
+    pub fn expected_slots(&self, engine: &EngineInfo) -> u32 {
+        let wanted = Wanted { name: engine.name.clone(), identity: Some(engine.id.clone()) };
+        let now = slots_for(&self.offers.borrow(), &engine.id) as u64;
+        now.max(self.pools.capacity(&wanted)).try_into().unwrap_or(u32::MAX)
+    }
+
     /// Every engine that a worker has offered, in the order in which `auto` would take them.
     pub fn known(&self) -> Vec<EngineInfo> {
         let mut engines = self.pools.engines();

@@ -15,6 +15,7 @@ use crate::access::{Caller, Turn};
 use crate::batch::{Analyser, Batch, Event, InputGame, OutputOrder, Submission};
 use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
+use crate::scheduler::Pace;
 
 /// Each reply goes with the batch's window at the time.
 pub(super) async fn run(
@@ -31,7 +32,8 @@ pub(super) async fn run(
     }
     let settings = BatchSettings::try_from(settings)?;
     caller.check_effort(settings.limit)?;
-    let analyser = Arc::new(Analyser::open(&context, &caller.name, &settings, deadline).await?);
+    let analyser =
+        Arc::new(Analyser::open(&context, &caller.name, &settings, Pace::Steady, deadline).await?);
     // A full coordinator refuses a new batch, while one that it has accepted waits its turn.
     drop(context.limits.begin_batch()?);
 

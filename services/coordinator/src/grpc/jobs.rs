@@ -7,9 +7,10 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1;
 use plygrid_api::v1::job_service_server::JobService;
 use plygrid_records::Table;
+use plygrid_tree::TreeFormat;
 use tonic::{Request, Response, Status};
 
-use super::{Reply, Responses, caller};
+use super::{Reply, Responses, caller, responses};
 use crate::jobs::{Job, JobSpec, part_format};
 use crate::services::Services;
 
@@ -24,6 +25,8 @@ async fn find<T>(services: &Services, request: &Request<T>, id: &str) -> Result<
 #[tonic::async_trait]
 impl JobService for Services {
     type FetchPartStream = Responses<v1::FetchPartResponse>;
+    type FetchTreeStream = Responses<v1::FetchTreeResponse>;
+    type WatchJobStream = Responses<v1::WatchJobResponse>;
 
     async fn create_job(
         &self,
@@ -87,6 +90,38 @@ impl JobService for Services {
         Ok(Response::new(v1::ResumeJobResponse { job: Some(job.into()) }))
     }
 
+    async fn watch_job(
+        &self,
+        request: Request<v1::WatchJobRequest>,
+    ) -> Reply<Self::WatchJobStream> {
+        let statuses = find(self, &request, &request.get_ref().id).await?.watch();
+        Ok(Response::new(responses(statuses, |job| v1::WatchJobResponse { job: Some(job.into()) })))
+    }
+
+    async fn read_tree(
+        &self,
+        request: Request<v1::ReadTreeRequest>,
+    ) -> Reply<v1::ReadTreeResponse> {
+        let job = find(self, &request, &request.get_ref().id).await?;
+        let v1::ReadTreeRequest { moves, plies, .. } = request.into_inner();
+        let positions = job.read_tree(moves, plies).await?.positions;
+        Ok(Response::new(v1::ReadTreeResponse {
+            positions: positions.into_iter().map(Into::into).collect(),
+        }))
+    }
+
+    async fn fetch_tree(
+        &self,
+        request: Request<v1::FetchTreeRequest>,
+    ) -> Reply<Self::FetchTreeStream> {
+        let v1::FetchTreeRequest { id, format } = request.get_ref();
+        let format =
+            if format.is_empty() { Some(TreeFormat::Json) } else { TreeFormat::from_name(format) };
+        let format = format.ok_or_else(|| InvalidField::new("format", "expected json or pgn"))?;
+        let pieces = find(self, &request, id).await?.fetch_tree(format).await?;
+        Ok(Response::new(responses(pieces, |data| v1::FetchTreeResponse { data })))
+    }
+
     async fn fetch_part(
         &self,
         request: Request<v1::FetchPartRequest>,
@@ -95,7 +130,7 @@ impl JobService for Services {
         let job = find(self, &request, id).await?;
         let mut bytes = job.part(*number, *partial).await?;
         if !format.is_empty() {
-            let format = part_format(format, job.settings().game)?;
+            let format = part_format(format, job.settings()?.game)?;
             let (tables, _) = job.render(*number, bytes, format).await?;
             let wanted = if table.is_empty() { Table::Moves.name() } else { table };
             let found = tables.into_iter().find(|(table, _)| table.name() == wanted);

@@ -3,6 +3,7 @@
 mod analysis;
 mod games;
 mod jobs;
+mod searches;
 mod status;
 mod worker;
 
@@ -15,6 +16,7 @@ use futures_util::{Stream, StreamExt};
 use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
 use plygrid_api::v1::cluster_service_server::{ClusterService, ClusterServiceServer};
 use plygrid_api::v1::job_service_server::JobServiceServer;
+use plygrid_api::v1::search_service_server::SearchServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, v1};
 use tokio::time::Instant;
@@ -28,6 +30,7 @@ use crate::monitoring;
 use crate::services::Services;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
+pub(crate) const ANALYSE_POSITIONS: &str = "/plygrid.v1.AnalysisService/AnalysePositions";
 
 type Reply<M> = Result<Response<M>, Status>;
 
@@ -39,6 +42,7 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     health.set_serving::<AnalysisServiceServer<Services>>().await;
     health.set_serving::<ClusterServiceServer<Services>>().await;
     health.set_serving::<JobServiceServer<Services>>().await;
+    health.set_serving::<SearchServiceServer<Services>>().await;
     health.set_serving::<WorkerServiceServer<Services>>().await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
@@ -48,15 +52,18 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     let analysis = AnalysisServiceServer::new(services.clone());
     let workers = WorkerServiceServer::new(services.clone());
     let jobs = JobServiceServer::new(services.clone());
+    let searches = SearchServiceServer::new(services.clone());
     let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
         .add_service(analysis.clone().max_decoding_message_size(MAX_MESSAGE_BYTES))
         .add_service(ClusterServiceServer::new(services.clone()))
         .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_REQUEST_BYTES))
+        .add_service(searches.max_decoding_message_size(SMALL_REQUEST_BYTES))
         .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES));
     let positions = analysis.max_decoding_message_size(SMALL_REQUEST_BYTES);
-    Ok(routes.into_axum_router().route_service(ANALYSE_POSITION, positions))
+    let routes = routes.into_axum_router().route_service(ANALYSE_POSITION, positions.clone());
+    Ok(routes.route_service(ANALYSE_POSITIONS, positions))
 }
 
 /// Whether a request with these headers is one of gRPC.

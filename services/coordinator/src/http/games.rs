@@ -18,6 +18,7 @@ use crate::batch::unpacking::BATCH_INPUT;
 use crate::batch::{Analyser, Batch, Event, GameFile, MAX_FILE_BYTES, OutputOrder};
 use crate::context::Context;
 use crate::error::Result;
+use crate::scheduler::Pace;
 
 #[derive(Debug, Deserialize, IntoParams)]
 pub(super) struct GamesOptions {
@@ -91,7 +92,8 @@ async fn respond<R>(
     caller.check_effort(settings.limit)?;
     let file = GameFile::read(&context, spec, body).await?;
     file.check_not_empty(shape.shows_rejects())?;
-    let analyser = Arc::new(Analyser::open(&context, &caller.name, &settings, None).await?);
+    let analyser =
+        Arc::new(Analyser::open(&context, &caller.name, &settings, Pace::Steady, None).await?);
 
     let (games, unreadable) = (file.games as f64, file.unreadable);
     let provenance = analyser.provenance();

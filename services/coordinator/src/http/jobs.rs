@@ -7,32 +7,33 @@ use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::stream;
-use plygrid_api::{JobSize, JobStatus, MAX_CHUNK_BYTES};
+use futures_util::{TryStreamExt, stream};
+use plygrid_api::{JobKind, JobSize, JobStatus, MAX_CHUNK_BYTES};
 use plygrid_records::Format;
 use plygrid_records::part::{PartReader, StoredGame};
+use plygrid_tree::TreeFormat;
 use plygrid_views::job as view;
-use plygrid_views::schema::described;
+use plygrid_views::schema::{described, one_of};
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::Object;
 use utoipa::{IntoParams, ToSchema};
 
-use super::Reply;
 use super::extract::{Name, Parameters};
 use super::file_query::FileQuery;
-use super::output::{Games, Output, Shape, choice, format_names, table_names};
+use super::output::{JobResult, Output, Shape, choice, table_names};
 use super::reply::{self, REJECTED};
 use super::upload::{FileBody, Upload};
+use super::{Reply, deep};
 use crate::access::Caller;
 use crate::batch::unpacking::JOB_INPUT;
 use crate::error::{Error, ErrorKind, Result};
-use crate::jobs::{Job, JobSpec, ReceivedChunk, part_format, part_formats};
+use crate::jobs::{GamesSpec, Job, ReceivedChunk, part_format, part_formats};
 use crate::services::Services;
 
 /// The job that a route's path names.
 #[derive(IntoParams)]
 #[into_params(names("id"), parameter_in = Path)]
-pub(super) struct PathJob(#[param(value_type = String, pattern = "^[0-9a-f]{16}$")] Arc<Job>);
+pub(super) struct PathJob(#[param(value_type = String, pattern = "^[0-9a-f]{16}$")] pub Arc<Job>);
 
 impl FromRequestParts<Services> for PathJob {
     type Rejection = Error;
@@ -44,7 +45,7 @@ impl FromRequestParts<Services> for PathJob {
     }
 }
 
-fn shown(status: &JobStatus) -> Response {
+pub(super) fn shown(status: &JobStatus) -> Response {
     reply::json(&view::Job::from(status))
 }
 
@@ -85,13 +86,14 @@ pub(super) async fn submit(
     jobs.check_announced(&caller, &key, upload.announced)?;
     let (ReceivedChunk { bytes, turn }, upload) = next_slice(upload).await?;
     let (batch, head) = query.resolve(&services.context, bytes, JOB_INPUT).await?;
-    let mut spec = JobSpec::new(batch).with_digest_of(&head.bytes);
+    let mut spec = GamesSpec::new(batch).with_digest_of(&head.bytes);
     if let Some(name) = &query.route.format {
         spec.format = part_format(name, spec.batch.settings.game)?;
     }
     let rest = stream::try_unfold(upload, |upload| async { next_slice(upload).await.map(Some) });
-    let status =
-        jobs.submit(caller, key, spec, ReceivedChunk { bytes: head.bytes, turn }, rest).await?;
+    let status = jobs
+        .submit(caller, key, spec.into(), ReceivedChunk { bytes: head.bytes, turn }, rest)
+        .await?;
     Ok((StatusCode::CREATED, shown(&status)).into_response())
 }
 
@@ -121,6 +123,14 @@ pub(super) async fn get(PathJob(job): PathJob) -> Reply {
     Ok(shown(&job.status().await))
 }
 
+/// A job's progress, whenever it changes
+#[utoipa::path(get, path = "/api/jobs/{id}/watch", operation_id = "watchJob", params(PathJob),
+    responses((status = 200, content_type = "application/x-ndjson",
+        description = "JSON Lines: a `Job` on each, at most once a second, until the job has ended.")))]
+pub(super) async fn watch(PathJob(job): PathJob) -> Reply {
+    Ok(reply::json_lines(job.watch().map_ok(|status| reply::line(&view::Job::from(&status)))))
+}
+
 /// End a job for good; its finished games stay
 #[utoipa::path(post, path = "/api/jobs/{id}/cancel", operation_id = "cancelJob", params(PathJob),
     responses((status = 200, description = "The job.", body = view::Job)))]
@@ -146,22 +156,27 @@ pub(super) async fn resume(PathJob(job): PathJob) -> Reply {
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ResultOptions {
-    #[param(schema_with = format_names)]
+    #[param(schema_with = result_formats)]
     format: Option<String>,
     #[param(schema_with = table_names)]
     table: Option<String>,
-    /// Take every game that is finished, in the order of the input.
+    /// Take what there is so far: every game that is finished, the tree, or the best answer.
     #[param(default = false)]
     partial: bool,
 }
 
-/// A job's games, in order; 409 until it is done
+fn result_formats() -> Object {
+    let names = Format::all().map(Format::name).chain([TreeFormat::Json.name()]);
+    described("For games jsonl by default. A tree is json, the default, or pgn.", one_of(names))
+}
+
+/// A job's games in order, its tree, or its search's answer; 409 until it is done
 #[utoipa::path(
     get,
     path = "/api/jobs/{id}/result",
     operation_id = "fetchJob",
     params(PathJob, ResultOptions),
-    responses(Games)
+    responses(JobResult)
 )]
 pub(super) async fn result(
     State(services): State<Services>,
@@ -169,7 +184,10 @@ pub(super) async fn result(
     PathJob(job): PathJob,
 ) -> Reply {
     let status = job.status().await;
-    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings().game)?;
+    if status.spec.kind() != JobKind::Games {
+        return deep::result(&job, &status, format.as_deref(), partial).await;
+    }
+    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings()?.game)?;
     let size = status.size_if_done();
     if size.is_none() && (!partial || status.games_done == 0) {
         let advice = match status.games_done {

@@ -4,6 +4,7 @@
 
 mod cloud_eval;
 mod cluster;
+mod deep;
 mod extract;
 mod file_query;
 mod games;
@@ -48,6 +49,7 @@ pub(crate) fn routes(services: Services) -> Router {
     let (api, description) = OpenApiRouter::new()
         .routes(routes!(position::analyse))
         .routes(routes!(position::stream))
+        .routes(routes!(position::list))
         .routes(routes!(cloud_eval::look_up))
         .routes(routes!(rules::board))
         .routes(routes!(rules::explain))
@@ -60,6 +62,10 @@ pub(crate) fn routes(services: Services) -> Router {
         .routes(routes!(jobs::pause))
         .routes(routes!(jobs::resume))
         .routes(routes!(jobs::result))
+        .routes(routes!(jobs::watch))
+        .routes(routes!(deep::start_tree))
+        .routes(routes!(deep::read_tree))
+        .routes(routes!(deep::start_search))
         .routes(routes!(cluster::info))
         .routes(routes!(cluster::status))
         .routes(routes!(cluster::demand))

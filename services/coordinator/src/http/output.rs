@@ -42,6 +42,23 @@ pub(super) struct Games;
 
 impl utoipa::IntoResponses for Games {
     fn responses() -> BTreeMap<String, RefOr<openapi::Response>> {
+        BTreeMap::from([("200".to_owned(), Self::response().into())])
+    }
+}
+
+/// The same for a job, whose result may also be a tree or a search's answer.
+pub(super) struct JobResult;
+
+impl utoipa::IntoResponses for JobResult {
+    fn responses() -> BTreeMap<String, RefOr<openapi::Response>> {
+        let mut response = Games::response();
+        response.content.insert("application/json".to_owned(), Content::default().into());
+        BTreeMap::from([("200".to_owned(), response.into())])
+    }
+}
+
+impl Games {
+    fn response() -> openapi::Response {
         let mut response = openapi::Response::new(
             "What `plygrid analyse` writes in that format. If the work breaks off, JSON Lines end \
              with an `Error`, and other formats with a broken connection.",
@@ -53,7 +70,7 @@ impl utoipa::IntoResponses for Games {
         for media_type in Format::all().filter_map(|format| format.media_type().split(';').next()) {
             response.content.insert(media_type.to_owned(), Content::default().into());
         }
-        BTreeMap::from([("200".to_owned(), response.into())])
+        response
     }
 }
 

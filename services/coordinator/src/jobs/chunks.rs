@@ -38,7 +38,7 @@ pub(super) struct Stalled(pub u64);
 /// Sends the input's chunks, unpacked, until the last or until no more are wanted.
 pub(super) async fn feed(job: &Job, chunks: mpsc::Sender<Chunk>) -> Result<Option<Stalled>> {
     let sending = async {
-        if job.spec.stored_files.is_empty() {
+        if job.spec.takes_upload() {
             uploaded(job, &chunks).await
         } else {
             stored(job, &chunks).await.map(|()| None)
@@ -72,7 +72,7 @@ async fn uploaded(job: &Job, chunks: &mpsc::Sender<Chunk>) -> Result<Option<Stal
 async fn stored(job: &Job, chunks: &mpsc::Sender<Chunk>) -> Result<()> {
     let storage = &job.jobs.settings.storage;
     // A closed channel ends `feed`, so sending need not be checked.
-    for file in &job.spec.stored_files {
+    for file in job.spec.stored_files() {
         let size = stored_size(job, file).await?;
         let _ = chunks.send(Chunk { file: file.clone(), ..Default::default() }).await;
         for start in (0..size).step_by(MAX_CHUNK_BYTES) {
@@ -93,7 +93,7 @@ async fn stored_size(job: &Job, file: &str) -> Result<u64> {
 /// The bytes of an input that is whole.
 pub(super) async fn size(job: &Job) -> Result<u64> {
     let mut size = job.files.storage.sizes(files::CHUNKS).await?.values().sum();
-    for file in &job.spec.stored_files {
+    for file in job.spec.stored_files() {
         size += stored_size(job, file).await?;
     }
     Ok(size)

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use futures_util::Stream;
-use plygrid_api::{JobState, JobStatus};
+use plygrid_api::{JobState, JobStatus, TreeOrigin};
+use plygrid_model::Limit;
 use ring::digest::{SHA256, digest};
 
-use super::{ID_BYTES, Job, JobSpec, Jobs, encoding, ending, files};
+use super::spec::{DeepQuery, JobWork};
+use super::{ID_BYTES, Job, JobSpec, Jobs, encoding, ending, files, tree};
 use crate::access::{Caller, Turn};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -29,9 +31,9 @@ impl Jobs {
         key: &str,
         spec: JobSpec,
     ) -> Result<JobStatus> {
-        caller.check_effort(spec.batch.settings.limit)?;
+        let spec = self.admit(caller, spec).await?;
         spec.check_can_run(&self.context.engines)?;
-        if !spec.stored_files.is_empty() && !caller.sees_all() {
+        if !spec.stored_files().is_empty() && !caller.sees_all() {
             let message = "spec.stored_files: they need a token with the scope all";
             return Err(Error::new(ErrorKind::Forbidden, message));
         }
@@ -39,6 +41,9 @@ impl Jobs {
         let spec = spec.newly_made_by(caller);
         let creating = self.creating.lock().await;
         self.check_count(caller, &id)?;
+        if matches!(spec.work, JobWork::Deep(_)) {
+            self.check_announced(caller, key, 0)?;
+        }
         self.check_stored_files(&spec).await?;
         self.root.within(&id).create(files::SPEC, spec.encode()).await?;
         let job = self.get(caller, &id).await?;
@@ -50,6 +55,25 @@ impl Jobs {
         // Where the upload stands must be the storage's word, not a memory of it.
         let next_chunk = job.stored_status().await?.next_chunk;
         Ok(JobStatus { next_chunk, ..job.status().await })
+    }
+
+    /// The spec within the caller's caps on effort and slots.
+    async fn admit(self: &Arc<Self>, caller: &Caller, mut spec: JobSpec) -> Result<JobSpec> {
+        let deep = match &mut spec.work {
+            JobWork::Games(games) => {
+                return caller.check_effort(games.batch.settings.limit).map(|()| spec);
+            }
+            JobWork::Deep(deep) => deep,
+        };
+        match &mut deep.query {
+            DeepQuery::Position(query) => **query = caller.admit((**query).clone())?,
+            DeepQuery::Tree(query) => caller.check_effort(match &query.origin {
+                TreeOrigin::Job(id) => tree::check_source(self, caller, id, query).await?,
+                TreeOrigin::Position(_) if query.options.limit.is_none() => Limit::BATCH_DEFAULT,
+                TreeOrigin::Position(_) | TreeOrigin::Upload => query.options.limit,
+            })?,
+        }
+        Ok(spec)
     }
 
     /// Creates a job and stores its one file. Without a key, nobody could finish an upload that
@@ -120,7 +144,7 @@ impl Jobs {
     }
 
     async fn check_stored_files(&self, spec: &JobSpec) -> Result<()> {
-        for file in &spec.stored_files {
+        for file in spec.stored_files() {
             if self.settings.storage.size(file).await?.is_none() {
                 let cause = format!("{file} is not in the storage");
                 return Err(Error::invalid("spec.stored_files", cause));

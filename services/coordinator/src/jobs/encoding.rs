@@ -3,9 +3,11 @@
 //! The gRPC adapter uses the same conversions. Nothing else about jobs knows protobuf.
 
 use std::fmt::Display;
+use std::num::NonZero;
 use std::str::FromStr;
 
 use plygrid_api::convert::InvalidField;
+use plygrid_api::v1::job_spec::Deep;
 use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, EngineLabel, JobSize, JobStatus, v1};
 use plygrid_input::{Filter, Selection};
 use plygrid_records::part::GAMES_IN_A_PART;
@@ -15,7 +17,7 @@ use prost::{DecodeError, Message};
 use super::chunks::Chunk;
 use super::ending::Ending;
 use super::segments::Segment;
-use super::spec::{JobSpec, part_format};
+use super::spec::{DeepQuery, DeepSpec, GamesSpec, JobSpec, JobWork, part_format};
 use crate::batch::BatchSpec;
 
 /// A value that is stored as one message.
@@ -102,7 +104,34 @@ impl JobSpec {
 }
 
 impl From<&JobSpec> for v1::JobSpec {
-    fn from(spec: &JobSpec) -> Self {
+    fn from(JobSpec { owner, work }: &JobSpec) -> Self {
+        let spec = match work {
+            JobWork::Games(games) => (&**games).into(),
+            JobWork::Deep(deep) => (&**deep).into(),
+        };
+        Self { owner: owner.to_string(), ..spec }
+    }
+}
+
+impl From<&DeepSpec> for v1::JobSpec {
+    fn from(DeepSpec { name, query, most_slots, input_digest }: &DeepSpec) -> Self {
+        Self {
+            name: name.clone(),
+            deep: Some(match query {
+                DeepQuery::Tree(query) => Deep::Tree(query.into()),
+                DeepQuery::Position(query) => Deep::Position((&**query).into()),
+            }),
+            most_slots: most_slots.map_or(0, NonZero::get),
+            input_digest: input_digest.clone(),
+            // No job of games has this format, so a coordinator that knows only those leaves it be.
+            format: "json".to_owned(),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<&GamesSpec> for v1::JobSpec {
+    fn from(spec: &GamesSpec) -> Self {
         let BatchSpec { name, settings, selection, existing_evals } = &spec.batch;
         let Filter { players, min_rating, max_rating, since, until } = selection.filter.clone();
         Self {
@@ -122,27 +151,52 @@ impl From<&JobSpec> for v1::JobSpec {
             keep_existing_evals: *existing_evals == ExistingEvals::Keep,
             games_in_a_part: spec.games_in_a_part as u32,
             input_digest: spec.input_digest.clone(),
-            owner: spec.owner.to_string(),
             reader_version: selection.version.number(),
+            ..Self::default()
         }
     }
 }
 
-fn decode_spec(message: v1::JobSpec) -> Result<JobSpec, InvalidField> {
+fn decode_spec(mut message: v1::JobSpec) -> Result<JobSpec, InvalidField> {
+    let owner = std::mem::take(&mut message.owner).into();
+    let query = match message.deep.take() {
+        None => return Ok(JobSpec { owner, ..decode_games(message)?.into() }),
+        Some(Deep::Tree(tree)) => DeepQuery::Tree(tree.try_into().map_err(within("tree"))?),
+        Some(Deep::Position(position)) => {
+            DeepQuery::Position(Box::new(position.try_into().map_err(within("position"))?))
+        }
+    };
+    if message.settings.is_some() || message.selection.is_some() || !message.stored_files.is_empty()
+    {
+        return Err(InvalidField::new(
+            "settings",
+            "a tree or a search takes none of those for games",
+        ));
+    }
+    let v1::JobSpec { name, most_slots, input_digest, .. } = message;
+    let name = if name.is_empty() { query.name() } else { name };
+    let deep = DeepSpec { name, query, most_slots: NonZero::new(most_slots), input_digest };
+    Ok(JobSpec { owner, work: JobWork::Deep(Box::new(deep)) })
+}
+
+fn within(parent: &str) -> impl Fn(InvalidField) -> InvalidField {
+    move |error| error.within(parent)
+}
+
+fn decode_games(message: v1::JobSpec) -> Result<GamesSpec, InvalidField> {
     let settings = BatchSettings::try_from(message.settings.unwrap_or_default())?;
     let game = settings.game;
     let version = ReaderVersion::from_number(message.reader_version)
         .map_err(|cause| InvalidField::new("reader_version", cause))?;
-    let selection = decode_selection(message.selection.unwrap_or_default())
-        .map_err(|error| error.within("selection"))?;
+    let selection =
+        decode_selection(message.selection.unwrap_or_default()).map_err(within("selection"))?;
     let existing_evals =
         if message.keep_existing_evals { ExistingEvals::Keep } else { ExistingEvals::Replace };
     let selection = Selection { version, ..selection };
-    let mut spec = JobSpec {
+    let mut spec = GamesSpec {
         stored_files: message.stored_files,
         input_digest: message.input_digest,
-        owner: message.owner.into(),
-        ..JobSpec::new(BatchSpec { name: message.name, settings, selection, existing_evals })
+        ..GamesSpec::new(BatchSpec { name: message.name, settings, selection, existing_evals })
     };
     if !message.format.is_empty() {
         spec.format = part_format(&message.format, game)?;
@@ -182,8 +236,11 @@ fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<
 /// another reader may have made the job.
 pub(super) fn is_same_request(one: &JobSpec, other: &JobSpec) -> bool {
     let spelt_out = |spec: &JobSpec| {
-        let mut message = v1::JobSpec { reader_version: 0, ..spec.into() };
-        message.settings.get_or_insert_default().limit = Some(spec.batch.settings.limit.into());
+        let mut message = v1::JobSpec { reader_version: 0, most_slots: 0, ..spec.into() };
+        if let JobWork::Games(games) = &spec.work {
+            message.settings.get_or_insert_default().limit =
+                Some(games.batch.settings.limit.into());
+        }
         message
     };
     spelt_out(one) == spelt_out(other)
@@ -209,10 +266,10 @@ mod tests {
             };
             let (settings, selection) = (Some(settings), Some(selection));
             let spec = v1::JobSpec { settings, selection, ..Default::default() };
-            let spec = decode_spec(spec).unwrap();
-            let read = decode_spec((&spec).into()).unwrap();
+            let spec = decode_games(spec).unwrap();
+            let read = decode_games((&spec).into()).unwrap();
             assert_eq!(read.batch.selection, spec.batch.selection);
-            assert!(is_same_request(&read, &spec), "{read:?} {spec:?}");
+            assert!(is_same_request(&read.into(), &spec.into()));
         }
     }
 
@@ -227,15 +284,15 @@ mod tests {
             };
             let stored = v1::JobSpec { settings: Some(settings), ..Default::default() };
             let stored = decode_spec(stored).unwrap();
-            let mut again = JobSpec::new(BatchSpec {
+            let mut again = GamesSpec::new(BatchSpec {
                 name: String::new(),
                 settings: BatchOptions::default().resolve(game).unwrap(),
                 selection: Selection::default(),
                 existing_evals: ExistingEvals::Replace,
             });
-            assert!(is_same_request(&stored, &again), "{stored:?} {again:?}");
+            assert!(is_same_request(&stored, &again.clone().into()), "{stored:?} {again:?}");
             again.games_in_a_part = 2;
-            assert!(!is_same_request(&stored, &again));
+            assert!(!is_same_request(&stored, &again.into()));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Ends a job in two steps, so that a crash between them loses nothing: the decision is stored
 //! first, and then what is finished of its unfinished parts is kept and counted.
 
-use plygrid_api::JobState;
+use plygrid_api::{JobState, JobStatus};
 use plygrid_input::Filter;
 use plygrid_records::part::{PartReader, StoredGame};
 use plygrid_records::{Flaw, GameOutcome};
@@ -42,15 +42,9 @@ pub(super) async fn complete(job: &Job) -> Result<()> {
         if status.has_ended() {
             return Ok(());
         }
-        output::close_unfinished(job).await?;
-        // A segment that a runner has stored since then was never shown, and is not kept.
-        Progress { in_segments: 0, ..Progress::from_storage(job).await? }.fill_in(&mut status);
         status.next_chunk = None;
-        if status.state == JobState::Done
-            && status.totals.games == 0
-            && let Some(cause) = why_nothing_came(job, status.parts_done).await?
-        {
-            (status.state, status.reason) = (JobState::Failed, cause);
+        if job.games().is_ok() {
+            close_games(job, &mut status).await?;
         }
         let (games, state) = (status.games_done, status.state);
         if job.files.create(files::ENDED, status.encode()).await? {
@@ -60,6 +54,19 @@ pub(super) async fn complete(job: &Job) -> Result<()> {
         Ok(())
     })
     .await
+}
+
+async fn close_games(job: &Job, status: &mut JobStatus) -> Result<()> {
+    output::close_unfinished(job).await?;
+    // A segment that a runner has stored since then was never shown, and is not kept.
+    Progress { in_segments: 0, ..Progress::from_storage(job).await? }.fill_in(status);
+    if status.state == JobState::Done
+        && status.totals.games == 0
+        && let Some(cause) = why_nothing_came(job, status.parts_done).await?
+    {
+        (status.state, status.reason) = (JobState::Failed, cause);
+    }
+    Ok(())
 }
 
 /// `None` if some of any game was analysed after all.
@@ -77,7 +84,7 @@ async fn why_nothing_came(job: &Job, parts: u64) -> Result<Option<String>> {
             }
         }
     }
-    let filter = &job.spec.batch.selection.filter;
+    let filter = &job.games()?.batch.selection.filter;
     Ok(Some(match (first, *filter != Filter::default()) {
         (Some(cause), false) => format!("no game could be analysed: {cause}"),
         (Some(cause), true) => {

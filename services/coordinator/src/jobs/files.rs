@@ -17,6 +17,10 @@ pub(super) const SIZE: &str = "size";
 pub(super) const ENDING: &str = "ending";
 /// Its last status.
 pub(super) const ENDED: &str = "ended";
+/// How far a tree or a search has come. It is replaced as they go on.
+pub(super) const HEADWAY: &str = "headway";
+/// The tree that a job has copied from another, as packed JSON.
+pub(super) const SEED: &str = "seed";
 /// The SHA-256 of an input that came in one request.
 pub(super) const DIGEST: &str = "digest";
 /// Empty files that say so by being there.

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::chunks::{self, ChunkReader, Stalled};
 use super::encoding::Stored;
 use super::job::{Job, JobTask};
-use super::{ending, files};
+use super::{GamesSpec, ending, files};
 use crate::access::{Turn, Turns};
 use crate::batch::StoreGamesError;
 use crate::batch::unpacking::JOB_INPUT;
@@ -80,10 +80,10 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
 async fn read(job: &Arc<Job>, turn: Turn) -> Result<Option<Stalled>> {
     let (chunks, from_storage) = mpsc::channel(1);
     let (to_storage, mut parts) = mpsc::channel(1);
-    let theirs = Arc::clone(job);
+    let spec = job.games()?.clone();
     let cutting = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        cut(&theirs, &ChunkReader::new(from_storage), &to_storage)
+        cut(&spec, &ChunkReader::new(from_storage), &to_storage)
     });
     let storing = async {
         let stored = job.files.numbers(files::INPUT).await?;
@@ -117,7 +117,7 @@ async fn read(job: &Arc<Job>, turn: Turn) -> Result<Option<Stalled>> {
 
 /// Returns the number of games.
 fn cut(
-    job: &Job,
+    spec: &GamesSpec,
     input: &ChunkReader,
     parts: &mpsc::Sender<Vec<u8>>,
 ) -> Result<u64, StoreGamesError> {
@@ -125,12 +125,12 @@ fn cut(
     let mut part = PartWriter::default();
     let (mut games, mut part_games, mut part_bytes) = (0, 0, 0);
     let is_wanted = &|| !parts.is_closed();
-    job.spec.batch.read(JOB_INPUT, is_wanted, input.files(), |record, game| {
+    spec.batch.read(JOB_INPUT, is_wanted, input.files(), |record, game| {
         games += 1;
         part_games += 1;
         part_bytes += record.text.len();
-        part.push(job.spec.batch.to_stored(&record, game))?;
-        if part_games == job.spec.games_in_a_part || part_bytes >= FULL_PART_BYTES {
+        part.push(spec.batch.to_stored(&record, game))?;
+        if part_games == spec.games_in_a_part || part_bytes >= FULL_PART_BYTES {
             (part_games, part_bytes) = (0, 0);
             send(mem::take(&mut part))?;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use plygrid_api::{BatchSettings, EncodedSpec, JobState, JobStatus, Trace};
+use plygrid_api::{BatchSettings, EncodedSpec, JobKind, JobState, JobStatus, Trace, TreeQuery};
 use tokio::sync::{RwLock, watch};
 use tokio::time::timeout;
 
@@ -12,8 +12,10 @@ use super::files::{self, Files};
 use super::part::UnderWay;
 use super::progress::Progress;
 use super::queue::Queue;
+use super::spec::JobWork;
+use super::tree::HeldTree;
 use super::upload::Upload;
-use super::{JobSpec, Jobs, ending};
+use super::{GamesSpec, JobSpec, Jobs, ending};
 use crate::batch::Analyser;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -50,6 +52,7 @@ pub(crate) struct Job {
     pub(super) trace: Trace,
     /// The runners share one for as long as any works, and so queue as one batch.
     pub(super) analyser: tokio::sync::Mutex<Weak<Analyser>>,
+    pub(super) tree: Arc<tokio::sync::Mutex<Option<HeldTree>>>,
     memory: Mutex<Memory>,
 }
 
@@ -73,7 +76,9 @@ pub(super) struct Memory {
 impl Job {
     pub(super) fn new(id: &str, spec: EncodedSpec, files: Files, jobs: Arc<Jobs>) -> Result<Self> {
         let invalid = |cause| Error::internal(format_args!("job {id}: {cause}"));
-        let output = files.storage.within(files::OUTPUT).to_string();
+        let has_output = spec.kind() == JobKind::Games;
+        let output = has_output.then(|| files.storage.within(files::OUTPUT).to_string());
+        let output = output.unwrap_or_default();
         let status = JobStatus { id: id.to_owned(), spec, output, ..JobStatus::default() };
         Ok(Self {
             id: id.to_owned(),
@@ -87,6 +92,7 @@ impl Job {
             closing: RwLock::default(),
             trace: Trace::current(),
             analyser: tokio::sync::Mutex::default(),
+            tree: Arc::default(),
             memory: Mutex::new(Memory { stored_status: status, ..Memory::default() }),
         })
     }
@@ -123,8 +129,20 @@ impl Job {
         Error::new(kind, format_args!("job {} {predicate}", self.id))
     }
 
-    pub fn settings(&self) -> &BatchSettings {
-        &self.spec.batch.settings
+    /// The spec of a job that analyses games.
+    pub fn games(&self) -> Result<&GamesSpec> {
+        match &self.spec.work {
+            JobWork::Games(games) => Ok(games),
+            JobWork::Deep(_) => Err(self.refusal(ErrorKind::Precondition, "has no games")),
+        }
+    }
+
+    pub fn settings(&self) -> Result<&BatchSettings> {
+        Ok(&self.games()?.batch.settings)
+    }
+
+    pub(super) fn tree_query(&self) -> Result<&TreeQuery> {
+        self.spec.tree().ok_or_else(|| self.refusal(ErrorKind::Precondition, "has no tree"))
     }
 
     pub(super) fn context(&self) -> &Context {

@@ -1,12 +1,14 @@
-//! Detached jobs: batches that go on without their client.
+//! Detached jobs: batches, trees and long searches that go on without their client.
 //!
-//! Each job has a task that [`supervise`]s it: [`ingest`] cuts its input into parts, and each
-//! [`runner`] leases one part after another and analyses it. All that they know is in the job's
-//! [`files`], so any coordinator can take over at any moment. The [`queue`] in Redis only says who
-//! works on which part, and can be rebuilt from the [`storage`].
+//! Each job has a task that [`supervise`]s it. For games, [`ingest`] cuts the input into parts, and
+//! each [`runner`] leases one part after another and analyses it. A [`tree`] and a [`search`] are
+//! [`deep`] jobs, which are one part each. All that a job knows is in its [`files`], so any
+//! coordinator can take over at any moment. The [`queue`] in Redis only says who works on which
+//! part, and can be rebuilt from the [`storage`].
 
 mod chunks;
 mod create;
+mod deep;
 mod encoding;
 mod ending;
 mod files;
@@ -17,11 +19,13 @@ mod part;
 mod progress;
 mod queue;
 mod runner;
+mod search;
 mod segments;
 mod spec;
 mod status;
 mod storage;
 mod supervise;
+mod tree;
 mod upload;
 
 use std::collections::BTreeMap;
@@ -39,13 +43,15 @@ use self::files::Files;
 use self::ingest::Readers;
 pub(crate) use self::job::Job;
 use self::queue::Queues;
-pub use self::spec::JobSpec;
-pub(crate) use self::spec::{part_format, part_formats};
+pub use self::spec::GamesSpec;
+pub(crate) use self::spec::{DeepQuery, JobSpec, part_format, part_formats};
 pub use self::storage::{Storage, StorageError};
+use self::tree::TreeMemory;
 use crate::access::Caller;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pools::SlotDemand;
+use crate::position::Positions;
 
 /// The version of all that jobs store, which is part of every path and key.
 const FORMAT: u32 = 1;
@@ -66,12 +72,15 @@ pub struct JobSettings {
     pub keep: Duration,
     /// What one token's jobs may take in the storage, unless it has a cap of its own.
     pub stored_mb: u64,
+    /// What the trees that it grows or reads may take in memory together.
+    pub tree_memory_mb: u64,
 }
 
 /// The jobs that this coordinator knows.
 #[derive(Debug)]
 pub(crate) struct Jobs {
     context: Context,
+    positions: Positions,
     settings: JobSettings,
     root: Storage,
     queues: Queues,
@@ -81,11 +90,12 @@ pub(crate) struct Jobs {
     /// Jobs are created one at a time, or several could pass a cap together.
     creating: tokio::sync::Mutex<()>,
     readers: Readers,
+    tree_memory: TreeMemory,
 }
 
 impl Jobs {
     /// Takes up every job in the storage, now and as they appear.
-    pub fn start(context: Context, settings: JobSettings) -> Arc<Self> {
+    pub fn start(context: Context, positions: Positions, settings: JobSettings) -> Arc<Self> {
         let jobs = Arc::new(Self {
             root: settings.storage.within(&format!("jobs/v{FORMAT}")),
             queues: Queues::new(settings.redis.clone()),
@@ -93,7 +103,9 @@ impl Jobs {
             known: Mutex::default(),
             creating: tokio::sync::Mutex::default(),
             readers: Readers::default(),
+            tree_memory: TreeMemory::new(settings.tree_memory_mb),
             context,
+            positions,
             settings,
         });
         jobs.spawn(Arc::clone(&jobs).keep_searching());

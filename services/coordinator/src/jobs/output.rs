@@ -13,6 +13,7 @@ impl Job {
     /// A finished part in its stored form. With `partial`, also the finished games of another, and
     /// "not found" then means that no later part has any either.
     pub async fn part(&self, number: u64, partial: bool) -> Result<Vec<u8>> {
+        self.games()?;
         let mut games = self.files.storage.read(&numbered(files::RESULTS, number)).await?;
         if partial && games.is_none() {
             games = finished_so_far(self, number).await?;
@@ -38,17 +39,17 @@ impl Job {
     /// Of a job that has finished a game.
     pub async fn provenance(&self) -> Result<Provenance> {
         let engine: EngineLabel = self.files.require(files::ENGINE).await?;
-        Ok(Provenance::new(&engine.title, &engine.id, self.settings()))
+        Ok(Provenance::new(&engine.title, &engine.id, self.settings()?))
     }
 }
 
 /// Writes the output of a part that has its result, and marks it as done.
 pub(super) async fn publish(job: &Job, part: u64, cost: Cost) -> Result<()> {
     let result = job.files.require_bytes(&numbered(files::RESULTS, part)).await?;
-    let (tables, totals) = job.render(part, result, job.spec.format).await?;
+    let (tables, totals) = job.render(part, result, job.games()?.format).await?;
     for (table, bytes) in tables {
-        job.files.storage.delete(&unfinished_path(job, table, part)).await?;
-        job.files.create(&path(job, table, part), bytes).await?;
+        job.files.storage.delete(&unfinished_path(job, table, part)?).await?;
+        job.files.create(&path(job, table, part)?, bytes).await?;
     }
     let Totals { analysed, kept, rejected, .. } = totals;
     let totals = BatchTotals { games: analysed + kept, rejected, cost };
@@ -62,8 +63,9 @@ pub(super) async fn publish_unfinished(job: &Job) -> Result<()> {
         let cost = saved.cost;
         let result = numbered(files::RESULTS, part);
         if !job.files.has(&result).await? {
-            for (table, bytes) in job.render(part, saved.into_part()?, job.spec.format).await?.0 {
-                job.files.replace(&unfinished_path(job, table, part), bytes).await?;
+            for (table, bytes) in job.render(part, saved.into_part()?, job.games()?.format).await?.0
+            {
+                job.files.replace(&unfinished_path(job, table, part)?, bytes).await?;
             }
         }
         // The pause has caught the part just before its output, or another coordinator finishes it.
@@ -97,10 +99,10 @@ async fn finished_so_far(job: &Job, part: u64) -> Result<Option<Vec<u8>>> {
     is_worth_asking_on.then(|| saved.into_part()).transpose()
 }
 
-fn path(job: &Job, table: Table, part: u64) -> String {
-    format!("{}/{}", files::OUTPUT, job.spec.format.part_path(table, part))
+fn path(job: &Job, table: Table, part: u64) -> Result<String> {
+    Ok(format!("{}/{}", files::OUTPUT, job.games()?.format.part_path(table, part)))
 }
 
-fn unfinished_path(job: &Job, table: Table, part: u64) -> String {
-    path(job, table, part).replace('.', "-unfinished.")
+fn unfinished_path(job: &Job, table: Table, part: u64) -> Result<String> {
+    Ok(path(job, table, part)?.replace('.', "-unfinished."))
 }

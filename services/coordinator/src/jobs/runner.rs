@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use backon::BackoffBuilder;
 use plygrid_api::{BACKOFF, Cost, EngineLabel, JobSize, JobState};
+use plygrid_model::EngineId;
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 use tracing::field::Empty;
@@ -16,7 +17,7 @@ use super::queue::Lease;
 use super::{ending, output, part, progress};
 use crate::batch::{Analyser, games_in_flight};
 use crate::error::{Error, Result};
-use crate::scheduler::Offer;
+use crate::scheduler::{Offer, Pace};
 
 /// How many parts of one job may be under way. Runners beyond the second wait for a large fleet.
 pub(super) const MAX_RUNNERS: usize = 32;
@@ -78,7 +79,7 @@ async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
 /// A runner is needed while those before it cannot fill the fleet. One more is always at work, so
 /// that its part fills the fleet while another part's last games finish.
 async fn wait_until_needed(job: &Job, runner: usize) -> Result<()> {
-    let games_before = runner.saturating_sub(1) * job.spec.games_in_a_part as usize;
+    let games_before = runner.saturating_sub(1) * job.games()?.games_in_a_part as usize;
     let is_needed = |offers: &Vec<Offer>| {
         let slots = offers.iter().map(|offer| offer.slots).max().unwrap_or(0);
         games_before == 0 || (slots > 0 && games_in_flight(slots) > games_before)
@@ -106,7 +107,7 @@ async fn reconcile(job: &Job) -> Result<Remaining> {
 
 /// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
 /// storage takes only the first result anyway.
-async fn hold(job: &Job, lease: &Lease) {
+pub(super) async fn hold(job: &Job, lease: &Lease) {
     loop {
         sleep(job.jobs.settings.lease / 3).await;
         if job.queue.renew(lease).await.is_ok_and(|ours| !ours) {
@@ -117,7 +118,7 @@ async fn hold(job: &Job, lease: &Lease) {
 
 /// Every step can have been taken before, by a coordinator that died or by one that still lives.
 async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
-    let engine = pinned_engine(job).await?;
+    let engine = pinned_engine(job, None).await?;
     let name = numbered(files::RESULTS, part);
     let mut cost = Cost::default();
     if !job.files.has(&name).await? {
@@ -128,12 +129,12 @@ async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
     output::publish(job, part, cost).await
 }
 
-async fn pinned_engine(job: &Job) -> Result<EngineLabel> {
+/// The job's engine, which is chosen once. An earlier tree may ask for an `identity`.
+pub(super) async fn pinned_engine(job: &Job, identity: Option<&EngineId>) -> Result<EngineLabel> {
     if !job.files.has(files::ENGINE).await? {
-        let settings = job.settings();
-        let (name, identity) = (&settings.engine, settings.identity.as_ref());
+        let (capability, name, named) = job.spec.engine();
         let chosen =
-            job.context().engines.choose(settings.capability(), name, identity, None).await?;
+            job.context().engines.choose(capability, name, identity.or(named), None).await?;
         job.files.create(files::ENGINE, EngineLabel::from(&chosen).encode()).await?;
     }
     job.files.require(files::ENGINE).await
@@ -144,9 +145,11 @@ async fn analyser(job: &Job, engine: EngineLabel) -> Result<Arc<Analyser>> {
     if let Some(analyser) = shared.upgrade() {
         return Ok(analyser);
     }
-    let mut settings = job.settings().clone();
+    let mut settings = job.settings()?.clone();
     (settings.engine, settings.identity) = (engine.name, Some(engine.id));
-    let analyser = Arc::new(Analyser::open(job.context(), &job.spec.owner, &settings, None).await?);
+    let analyser = Arc::new(
+        Analyser::open(job.context(), &job.spec.owner, &settings, Pace::Steady, None).await?,
+    );
     job.memory().analysis = analyser.progress.clone();
     *shared = Arc::downgrade(&analyser);
     Ok(analyser)

@@ -1,13 +1,15 @@
 //! A job's status, as the storage and Redis give it, and its demand for slots.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use futures_util::Stream;
 use plygrid_api::{JobState, JobStatus};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::ending::{self, Ending};
 use super::upload::Upload;
-use super::{Job, files, progress};
+use super::{GamesSpec, Job, deep, files, progress};
 use crate::error::Result;
 use crate::pools::SlotDemand;
 
@@ -23,6 +25,23 @@ impl Job {
         self.status_and_demand().await.0
     }
 
+    /// The status now, and again whenever it changes, until the job has ended.
+    pub fn watch(self: Arc<Self>) -> impl Stream<Item = Result<JobStatus>> {
+        self.context().clone().stream(1, |sink| async move {
+            let mut status = self.status().await;
+            sink.send(status.clone()).await?;
+            while !status.has_ended() {
+                sleep(RECENT).await;
+                let (now, _) = self.recent_status().await;
+                if now != status {
+                    status = now;
+                    sink.send(status.clone()).await?;
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// The status for monitoring, and the slots that the games which have not been begun could use.
     pub(super) async fn recent_status(&self) -> (JobStatus, Option<SlotDemand>) {
         let last_demand = match self.memory().recent_status.clone() {
@@ -35,7 +54,7 @@ impl Job {
             let mut status = memory.stored_status.clone();
             status.state = JobState::Paused;
             status.reason = "the storage or Redis is slow to answer".to_owned();
-            memory.progress.unwrap_or_default().fill_in(&mut status);
+            memory.progress.inspect(|progress| progress.fill_in(&mut status));
             (status, last_demand)
         });
         memory.recent_status = Some((Instant::now(), status.clone(), demand.clone()));
@@ -60,8 +79,12 @@ impl Job {
         if status.size.is_none() && present.contains_key(files::SIZE) {
             status.size = Some(self.files.require(files::SIZE).await?);
         }
+        if present.contains_key(files::HEADWAY) {
+            let JobStatus { tree, best, elapsed, totals, .. } = deep::headway(self).await?;
+            status = JobStatus { tree, best, elapsed, totals, ..status };
+        }
         let mut upload = Upload::whole();
-        if self.spec.stored_files.is_empty() && !present.contains_key(files::UPLOADED) {
+        if self.spec.takes_upload() && !present.contains_key(files::UPLOADED) {
             upload = Upload::read(self, &present).await?;
             // The last chunk counts only with the mark that follows it, so it is asked for again.
             status.next_chunk = Some(upload.chunks.saturating_sub(1));
@@ -85,6 +108,7 @@ impl Job {
         let status = self.stored_status().await?;
         match status.state {
             _ if status.has_ended() => Ok(status),
+            JobState::Running | JobState::Paused if self.games().is_err() => Ok(status),
             JobState::Running | JobState::Paused => progress::refresh(self).await.map(|()| status),
             _ => {
                 drop(counting);
@@ -101,30 +125,33 @@ impl Job {
             Err(error) => (self.memory().stored_status.clone(), Some(error.to_string())),
         };
         let memory = self.memory();
-        memory.progress.unwrap_or_default().fill_in(&mut status);
+        memory.progress.inspect(|progress| progress.fill_in(&mut status));
         let unsaved: u64 = memory.under_way.values().map(|part| part.finished()).sum();
         status.games_under_way = unsaved as f64 + memory.analysis.unfinished_games();
 
-        let settings = self.settings();
         let engines = &self.context().engines;
-        let (name, identity) = match &status.engine {
-            Some(pinned) => (&pinned.name, Some(&pinned.id)),
-            None => (&settings.engine, settings.identity.as_ref()),
-        };
-        let demand = (unreadable.is_none() && status.state == JobState::Running).then(|| {
-            let cut = memory.parts_cut * self.spec.games_in_a_part;
+        let (capability, mut name, mut identity) = self.spec.engine();
+        if let Some(pinned) = &status.engine {
+            (name, identity) = (&pinned.name, Some(&pinned.id));
+        }
+        let missing = engines.find(capability, name, identity).err();
+        let unread = |games: &GamesSpec| {
+            let cut = memory.parts_cut * games.games_in_a_part;
             let known = status.size.map_or(cut, |size| size.games);
             let begun: u64 = memory.under_way.values().map(|part| part.begun()).sum();
-            SlotDemand {
-                engine: engines.wanted(settings.capability(), name, identity),
-                slots: known.saturating_sub(status.games_done + begun) * settings.tasks_in_a_game(),
-            }
-        });
+            known.saturating_sub(status.games_done + begun) * games.batch.settings.tasks_in_a_game()
+        };
+        let demand =
+            (unreadable.is_none() && status.state == JobState::Running).then(|| SlotDemand {
+                engine: engines.wanted(capability, name, identity),
+                // Once a tree or a search has one worker, its tasks ask for the rest.
+                slots: self.games().map_or(u64::from(missing.is_some()), unread),
+            });
 
         let is_starved = memory.under_way.is_empty() && self.is_upload_stalled();
         let obstacle = unreadable
             .or_else(|| is_starved.then(|| STALLED_UPLOAD.to_owned()))
-            .or_else(|| Some(engines.find(settings.capability(), name, identity).err()?.message))
+            .or(missing.map(|missing| missing.message))
             .or_else(|| memory.errors.values().next().cloned());
         if let Some(reason) = obstacle.filter(|_| status.state != JobState::Paused) {
             (status.state, status.reason) = (JobState::Paused, reason);

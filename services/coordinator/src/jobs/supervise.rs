@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::Retryable;
-use futures_util::future::join_all;
+use futures_util::future::{BoxFuture, join_all};
 use plygrid_api::{BACKOFF, JobState, JobStatus};
 use tokio::time::{sleep, timeout};
 
 use super::job::{Job, JobTask};
 use super::runner::{self, MAX_RUNNERS};
+use super::spec::JobWork;
 use super::status::until;
-use super::{ending, files, ingest, output};
+use super::{deep, ending, files, ingest, output, tree};
 use crate::error::{Error, Result};
 
 /// How often the files are read for what another coordinator may have changed.
@@ -20,7 +21,17 @@ const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// The same for an upload that has stalled, of which there can be thousands.
 const LOOK_AT_STALLED_EVERY: Duration = Duration::from_secs(10);
 
-pub(super) async fn run(job: Arc<Job>) {
+/// Boxed, because a job can start on another: the one whose tree it copies.
+pub(super) fn run(job: Arc<Job>) -> BoxFuture<'static, ()> {
+    Box::pin(async move {
+        tokio::select! {
+            () = live(Arc::clone(&job)) => {}
+            never = tree::forget_when_idle(&job) => match never {},
+        }
+    })
+}
+
+async fn live(job: Arc<Job>) {
     // The count only serves a cap, and a storage that fails here fails what follows too.
     let _ = job.files.measure().await;
     let mut status = wait_for(&job, |_| true).await;
@@ -66,17 +77,22 @@ async fn wait_for(job: &Job, wanted: impl Fn(&JobStatus) -> bool) -> JobStatus {
 /// Does all that there is to do in a state.
 async fn act(job: &Arc<Job>, state: JobState) -> Infallible {
     match (state, job.spec.check_can_run(&job.context().engines)) {
-        (JobState::Running, Ok(())) => {
-            let run = |n| keep_trying(job, JobTask::Runner(n), move || runner::run(job, n));
-            let runners = join_all((0..MAX_RUNNERS).map(run));
-            tokio::join!(keep_trying(job, JobTask::Main, || ingest::run(job)), runners);
-        }
+        (JobState::Running, Ok(())) => match &job.spec.work {
+            JobWork::Games(_) => {
+                let run = |n| keep_trying(job, JobTask::Runner(n), move || runner::run(job, n));
+                let runners = join_all((0..MAX_RUNNERS).map(run));
+                tokio::join!(keep_trying(job, JobTask::Main, || ingest::run(job)), runners);
+            }
+            JobWork::Deep(spec) => keep_trying(job, JobTask::Main, || deep::run(job, spec)).await,
+        },
         (JobState::Running, Err(error)) => {
             keep_trying(job, JobTask::Main, || ending::end(job, JobState::Failed, &error.cause))
                 .await;
         }
         (JobState::Paused, _) => {
-            keep_trying(job, JobTask::Main, || output::publish_unfinished(job)).await;
+            if job.games().is_ok() {
+                keep_trying(job, JobTask::Main, || output::publish_unfinished(job)).await;
+            }
             job.is_at_rest.send_replace(true);
         }
         _ => keep_trying(job, JobTask::Main, || ending::complete(job)).await,
@@ -105,8 +121,11 @@ async fn keep_trying<F: Future<Output = Result<()>>>(
 }
 
 async fn tidy(job: &Job) -> Result<()> {
-    for folder in [files::CHUNKS, files::INPUT, files::SEGMENTS] {
-        job.files.storage.clear(folder).await?;
+    // A tree is read from its upload and its pieces for as long as it is kept.
+    if job.games().is_ok() {
+        for folder in [files::CHUNKS, files::INPUT, files::SEGMENTS] {
+            job.files.storage.clear(folder).await?;
+        }
     }
     job.files.measure().await?;
     job.queue.delete().await
@@ -115,7 +134,7 @@ async fn tidy(job: &Job) -> Result<()> {
 /// The spec goes last but for the mark of the end, so that a job half deleted is still expired.
 async fn delete(job: &Job) -> Result<()> {
     let storage = &job.files.storage;
-    for folder in [files::OUTPUT, files::RESULTS, files::DONE] {
+    for folder in [files::OUTPUT, files::RESULTS, files::DONE, files::SEGMENTS, files::CHUNKS] {
         storage.clear(folder).await?;
     }
     storage.delete(files::SPEC).await?;

@@ -78,8 +78,9 @@ impl Job {
             (None, false) => {}
             _ => return Ok(()),
         }
-        if !self.spec.stored_files.is_empty() {
-            return refuse("has its input in the storage");
+        if !self.spec.takes_upload() {
+            let has_files = !self.spec.stored_files().is_empty();
+            return refuse(if has_files { "has its input in the storage" } else { "has no input" });
         }
         match number.checked_sub(1) {
             None if chunk.file.is_empty() => return Err(InvalidField::missing("chunk.file").into()),
@@ -113,7 +114,7 @@ impl Job {
         let data = data.ok_or_else(|| {
             Error::invalid("chunk.data", "it is over 4 MiB, or not the zstd that it claims")
         })?;
-        if number > 0 {
+        if number > 0 || self.spec.tree().is_some() {
             return Ok(());
         }
         let Err(excess) = inspect(self.context(), &chunk.file, data, JOB_INPUT).await? else {
@@ -137,7 +138,7 @@ impl Job {
         rest: impl Stream<Item = Result<ReceivedChunk>>,
     ) -> Result<()> {
         let mut rest = pin!(rest);
-        let mut file = self.spec.batch.name.clone();
+        let mut file = self.games()?.batch.name.clone();
         let mut digest = digest::Context::new(&SHA256);
         for number in 0.. {
             digest.update(&slice.bytes);

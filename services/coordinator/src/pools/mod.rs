@@ -111,6 +111,16 @@ impl Pools {
         self.lock().suitable(wanted, Instant::now()).next().map(|(_, pool)| pool.name.clone())
     }
 
+    /// The slots that the pools with the engine can grow to.
+    pub fn capacity(&self, wanted: &Wanted) -> u64 {
+        /// For a pool whose bound only its autoscaler knows.
+        const GUESS: u64 = 64;
+        let most = |pool: &Pool| if pool.max_slots == u64::MAX { GUESS } else { pool.max_slots };
+        let ledger = self.lock();
+        let pools = ledger.suitable(wanted, Instant::now());
+        pools.fold(0, |sum, (_, pool)| most(pool).saturating_add(sum))
+    }
+
     /// Counts a worker as its pool's until the guard is dropped.
     pub fn worker(&self, spec: &WorkerSpec) -> impl Drop + use<> {
         self.lock().join(spec);

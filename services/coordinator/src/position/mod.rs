@@ -6,6 +6,7 @@
 
 mod cache;
 mod driver;
+mod list;
 mod look_up;
 mod request;
 mod shared;
@@ -18,9 +19,10 @@ mod tests;
 use std::sync::Arc;
 
 use plygrid_api::{PositionQuery, Update};
-use plygrid_model::{EngineInfo, Found};
+use plygrid_model::{EngineId, EngineInfo, Found};
 use tokio::time::Instant;
 
+pub(crate) use self::list::Listed;
 pub(crate) use self::look_up::look_up;
 use self::request::Request;
 use self::shared::SharedSearches;
@@ -52,15 +54,10 @@ impl Positions {
         &self,
         context: &Context,
         caller: &Caller,
-        mut query: PositionQuery,
+        query: PositionQuery,
         deadline: Option<Instant>,
     ) -> Result<Analysis> {
-        // The whole tree of tic-tac-toe takes less than any cap allows.
-        if !query.is_minimax() {
-            caller.check_effort(query.limit)?;
-        }
-        query.width = caller.width(query.width);
-        self.start(context, &caller.name, query, deadline).await
+        self.start(context, &caller.name, caller.admit(query)?, None, deadline).await
     }
 
     /// Waits until every search has ended and stored what it found.
@@ -68,11 +65,13 @@ impl Positions {
         self.searches.ended().await;
     }
 
-    async fn start(
+    /// Starts a query that has been admitted, with the engine of this `identity` if one is given.
+    pub async fn start(
         &self,
         context: &Context,
         owner: &Owner,
         query: PositionQuery,
+        identity: Option<&EngineId>,
         deadline: Option<Instant>,
     ) -> Result<Analysis> {
         if let Some(ending) = query.position.ending() {
@@ -82,7 +81,7 @@ impl Positions {
             return Ok(Analysis { engine: None, updates: stream::once(update) });
         }
         let engine =
-            context.engines.choose(query.capability(), &query.engine, None, deadline).await?;
+            context.engines.choose(query.capability(), &query.engine, identity, deadline).await?;
         if let Some(game) = query.chess_search() {
             engines::check_can_play(&engine, game.root())
                 .map_err(|cause| Error::new(ErrorKind::Precondition, cause))?;

@@ -14,7 +14,8 @@ use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
 use super::{
-    Census, LeaseEvent, LeaseId, Meter, Offer, Order, Origin, Outcome, Plan, TaskUpdate, WorkerSpec,
+    Census, LeaseEvent, LeaseId, Meter, Offer, Order, Origin, Outcome, Pace, Plan, TaskUpdate,
+    WorkerSpec,
 };
 
 const TICK: Duration = Duration::from_millis(100);
@@ -31,7 +32,7 @@ pub(super) enum Command {
     Join { spec: WorkerSpec, outbox: mpsc::Sender<Order>, reply: Reply<WorkerId> },
     Progress { worker: WorkerId, task: TaskId, update: TaskUpdate },
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
-    OpenBatch { origin: Origin, reply: Reply<BatchId> },
+    OpenBatch { origin: Origin, pace: Pace, reply: Reply<BatchId> },
     Submit { batch: BatchId, work: Work, meter: Option<Meter>, reply: oneshot::Sender<Outcome> },
     OpenSearch { origin: Origin, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
@@ -102,8 +103,8 @@ impl Actor {
                     let _ = reply.send(outcome);
                 }
             }
-            Command::OpenBatch { origin, reply } => {
-                let id = batches.open(fleet, origin);
+            Command::OpenBatch { origin, pace, reply } => {
+                let id = batches.open(fleet, origin, pace);
                 let _ = reply.send((id, self.drop_signal(Peer::Batch(id))));
             }
             Command::Submit { batch, work, meter, reply } => {
@@ -117,7 +118,7 @@ impl Actor {
                 let _ = reply.send((id, self.drop_signal(Peer::Search(id))));
             }
             Command::Follow { search, plan } => leases.follow(fleet, search, plan, now),
-            Command::Census(reply) => _ = reply.send(self.state.census()),
+            Command::Census(reply) => _ = reply.send(self.state.census(now)),
         }
     }
 

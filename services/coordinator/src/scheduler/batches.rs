@@ -13,11 +13,15 @@ use super::fleet::{Fleet, SlotId, WorkerId};
 use super::leases::FIRST_TURN;
 use super::owners::Owners;
 use super::ticket::{Loss, Ticket};
-use super::{Load, Meter, Origin, Outcome};
+use super::{Load, Meter, Origin, Outcome, Pace};
 
 /// A task is overdue after this many times what its request's tasks usually take, plus the margin.
 const OVERDUE_FACTOR: u32 = 3;
 const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
+/// The same in halves for work in rounds, and the most attempts that such a ticket has at once.
+const LATE_HALVES: u32 = 3;
+const LATE_MARGIN: Duration = Duration::from_millis(20);
+const MOST_ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct BatchId(u64);
@@ -29,6 +33,7 @@ pub(super) struct TicketId(u64);
 #[derive(Debug)]
 struct Batch {
     origin: Origin,
+    pace: Pace,
     waiting: BTreeSet<TicketId>,
     running: BTreeSet<TaskId>,
     /// The last task that it was given. Among equals, the request served longest ago goes next.
@@ -59,11 +64,13 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    pub fn open(&mut self, fleet: &mut Fleet, origin: Origin) -> BatchId {
+    pub fn open(&mut self, fleet: &mut Fleet, origin: Origin, pace: Pace) -> BatchId {
         let id = BatchId(fleet.next_id());
         let (waiting, running) = Default::default();
-        self.batches
-            .insert(id, Batch { origin, waiting, running, last_served: None, usual_time: None });
+        self.batches.insert(
+            id,
+            Batch { origin, pace, waiting, running, last_served: None, usual_time: None },
+        );
         id
     }
 
@@ -222,6 +229,26 @@ impl Batches {
         }
     }
 
+    /// Queues the late tickets of work in rounds once more, before that work runs out behind them.
+    /// As the oldest, they get the next slots.
+    pub fn hurry_rounds(&mut self, now: Instant) {
+        for batch in self.batches.values_mut().filter(|batch| batch.pace == Pace::Rounds) {
+            let is_running_out = batch.waiting.len() < 2 * batch.running.len();
+            let Some(usual) = batch.usual_time.filter(|_| is_running_out) else { continue };
+            let is_late =
+                |id: &TaskId| now - self.tasks[id].started > usual * LATE_HALVES / 2 + LATE_MARGIN;
+            // Where most are late, it is the searches that have grown longer.
+            let late = Vec::from_iter(batch.running.iter().copied().take_while(is_late));
+            if 4 * late.len() > batch.running.len() {
+                continue;
+            }
+            batch.waiting.extend(late.iter().map(|id| self.tasks[id].ticket).filter(|ticket| {
+                let attempts = &self.tickets[ticket].tasks;
+                attempts.len() < MOST_ATTEMPTS && attempts.iter().all(is_late)
+            }));
+        }
+    }
+
     /// Runs overdue tasks a second time, on slots that have nothing better to do.
     pub fn race_stragglers(&mut self, fleet: &mut Fleet, now: Instant) {
         let mut overdue = Vec::new();
@@ -239,7 +266,6 @@ impl Batches {
             let avoid = [ticket.failed_on.as_slice(), &[task.slot]].concat();
             if let Some(slot) = fleet.free_slot(&self.batches[&ticket.batch].origin.engine, &avoid)
             {
-                fleet.counts.overdue += 1;
                 self.start(fleet, task.ticket, slot, now);
             }
         }
@@ -253,6 +279,7 @@ impl Batches {
         batch.running.insert(task);
         self.owners.take_slot(&batch.origin.owner);
         batch.last_served = Some(task);
+        fleet.counts.overdue += u64::from(!ticket.tasks.is_empty());
         ticket.tasks.push(task);
         self.tasks.insert(task, Task { ticket: id, slot, started: now });
     }

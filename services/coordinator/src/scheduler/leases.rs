@@ -23,6 +23,11 @@ const LONG_TURN: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SearchId(u64);
 
+/// A search asks an autoscaler for no more than a few slots until it has run for long. Most end
+/// before a new worker could start.
+const SHORT_DEMAND: usize = 16;
+const LONG_SEARCH: Duration = Duration::from_secs(30);
+
 /// One loan of one slot. It rises with time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct LeaseId(pub u64);
@@ -234,9 +239,11 @@ impl Leases {
         self.searches.is_empty()
     }
 
-    pub fn loads(&self) -> impl Iterator<Item = (&EngineId, Load)> {
-        self.searches.values().map(|search| {
-            let (running, waiting) = (search.held(), search.wanted.saturating_sub(search.held()));
+    pub fn loads(&self, now: Instant) -> impl Iterator<Item = (&EngineId, Load)> {
+        self.searches.values().map(move |search| {
+            let is_long = search.started.is_some_and(|started| now - started >= LONG_SEARCH);
+            let wanted = if is_long { search.wanted } else { search.wanted.min(SHORT_DEMAND) };
+            let (running, waiting) = (search.held(), wanted.saturating_sub(search.held()));
             (&search.origin.engine, Load { running, waiting })
         })
     }

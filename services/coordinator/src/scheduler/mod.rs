@@ -69,6 +69,15 @@ impl Origin {
     }
 }
 
+/// What a batch loses by a task that is late.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// Little, as it has other work. A second attempt can wait for a slot that is free.
+    Steady,
+    /// Soon all of its slots, as its next tasks depend on the oldest. A second attempt goes first.
+    Rounds,
+}
+
 /// An engine, and how many slots can run it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Offer {
@@ -177,8 +186,9 @@ impl Scheduler {
     }
 
     /// Opens a queue of batch work.
-    pub async fn open_batch(&self, origin: Origin) -> Result<BatchQueue> {
-        let (id, _drop_signal) = self.ask(|reply| Command::OpenBatch { origin, reply }).await?;
+    pub async fn open_batch(&self, origin: Origin, pace: Pace) -> Result<BatchQueue> {
+        let (id, _drop_signal) =
+            self.ask(|reply| Command::OpenBatch { origin, pace, reply }).await?;
         Ok(BatchQueue { id, scheduler: self.clone(), _drop_signal })
     }
 

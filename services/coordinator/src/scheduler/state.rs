@@ -65,6 +65,7 @@ impl State {
         self.reserve.book(time, self.batch_slots(), self.batches.load(), !self.leases.is_empty());
         let readmitted = self.fleet.readmit(now);
         self.promote_spares(now);
+        self.batches.hurry_rounds(now);
         self.allot(now);
         self.batches.race_stragglers(&mut self.fleet, now);
         readmitted
@@ -79,13 +80,13 @@ impl State {
         while self.batches.start_next(&mut self.fleet, now) {}
     }
 
-    pub fn census(&self) -> Census {
+    pub fn census(&self, now: Instant) -> Census {
         let mut census = Census {
             workers: self.fleet.describe(),
             counts: self.fleet.counts,
             ..Census::default()
         };
-        for (engine, load) in self.batches.loads().chain(self.leases.loads()) {
+        for (engine, load) in self.batches.loads().chain(self.leases.loads(now)) {
             let sum = census.loads.entry(engine.clone()).or_default();
             sum.running += load.running;
             sum.waiting += load.waiting;

@@ -115,7 +115,7 @@ export class JobsCard {
     /** @param {Parameters<typeof api.steer>[1]} verb */
     const steer = (verb) => this.#attempt(async () => this.#record(await api.steer(id, verb)));
     const cancel = () =>
-      confirm(`Cancel ${name} for good? Its finished games stay.`) && steer("cancel");
+      confirm(`Cancel ${name} for good? What it has finished stays.`) && steer("cancel");
     return [
       state === "running"
         ? button({ "data-key": "hold" }, () => steer("pause"), "Pause")
@@ -126,10 +126,10 @@ export class JobsCard {
 
   /** @param {Job} job */
   #fetching(job) {
-    if (job.state !== "done" && job.games_done === 0) return [];
-    const native = job.game === "go" ? "sgf" : "pgn";
-    const chosen = () => this.#formats.get(job.id) ?? native;
-    const options = [[native, native.toUpperCase()], ...FORMATS].map(([value, label]) =>
+    if (job.state !== "done" && job.games_done === 0 && !job.tree?.positions && !job.best) return [];
+    const formats = formatsOf(job);
+    const chosen = () => this.#formats.get(job.id) ?? formats[0][0];
+    const options = formats.map(([value, label]) =>
       el("option", { value, selected: value === chosen() }, label),
     );
     const busy = this.#downloading.has(job.id);
@@ -167,13 +167,34 @@ export class JobsCard {
   }
 }
 
+/**
+ * @param {Job} job
+ * @returns {[value: string, label: string][]}
+ */
+function formatsOf({ kind, game }) {
+  const native = game === "go" ? "sgf" : "pgn";
+  /** @type {[string, string][]} */
+  const [own, json] = [
+    [native, native.toUpperCase()],
+    ["json", "JSON"],
+  ];
+  return { games: [own, ...FORMATS], tree: [own, json], position: [json] }[kind];
+}
+
+/** @param {Job} job */
+function extent({ kind, games, games_done: done, tree, best }) {
+  if (kind === "tree") return count(tree?.positions ?? 0, "position");
+  if (kind === "position") return best ? `depth ${best.depth}` : "nothing found yet";
+  return games === null ? `${count(done, "game")} so far` : `${whole(done)} of ${count(games, "game")}`;
+}
+
 /** @param {Job} job */
 function account(job) {
-  const { name, state, games, games_done: done, rejected, nodes } = job;
+  const { name, state, rejected, nodes } = job;
   const share = job.progress ?? 0;
   const progress = dotted(
-    games === null ? `${count(done, "game")} so far` : `${whole(done)} of ${count(games, "game")}`,
-    state === "running" && games !== null && `${Math.floor(100 * share)}%`,
+    extent(job),
+    state === "running" && job.progress !== null && `${Math.floor(100 * share)}%`,
     rejected > 0 && `${whole(rejected)} rejected`,
     nodes > 0 && `${compact(nodes)} ${job.game === "go" ? "playouts" : "nodes"}`,
     !job.uploaded && "upload unfinished",

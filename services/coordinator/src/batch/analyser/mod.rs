@@ -1,8 +1,9 @@
-//! Reviews one game at a time, with what all the games of a batch share.
+//! Reviews a game or runs a tree's search, with what all the work of a batch shares.
 
 mod chess;
 mod go;
 mod memo;
+mod single;
 
 use plygrid_api::{BatchSettings, Cost, GameReview, Position};
 use plygrid_cache::Cache;
@@ -14,7 +15,7 @@ use self::memo::Memo;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::metrics::Metrics;
-use crate::scheduler::{BatchQueue, Failure, Meter, Origin, Owner, Progress};
+use crate::scheduler::{BatchQueue, Failure, Meter, Origin, Owner, Pace, Progress};
 
 #[derive(Debug)]
 pub(crate) enum GameError {
@@ -43,6 +44,7 @@ impl Analyser {
         context: &Context,
         owner: &Owner,
         settings: &BatchSettings,
+        pace: Pace,
         deadline: Option<Instant>,
     ) -> Result<Self> {
         let pinned = settings.identity.as_ref();
@@ -50,7 +52,7 @@ impl Analyser {
             .engines
             .choose(settings.capability(), &settings.engine, pinned, deadline)
             .await?;
-        let queue = context.scheduler.open_batch(Origin::new(&engine.id, owner)).await?;
+        let queue = context.scheduler.open_batch(Origin::new(&engine.id, owner), pace).await?;
         let cache = if settings.use_cache { context.cache.clone() } else { Cache::off() };
         Ok(Self {
             // Work that is pinned to an identity keeps the limit that it began with.

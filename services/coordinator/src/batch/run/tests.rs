@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::*;
+use crate::scheduler::Pace;
 use crate::scheduler::tests::engine;
 use crate::scheduler::{self, Failure, Outcome, WorkerSpec};
 
@@ -102,7 +103,8 @@ impl Fixture {
         let worker = Some(worker(&context, slots).await);
         let mut settings = BatchSettings::default();
         settings.effort = Effort::Even;
-        let analyser = Analyser::open(&context, &"".into(), &settings, None).await.unwrap();
+        let analyser =
+            Analyser::open(&context, &"".into(), &settings, Pace::Steady, None).await.unwrap();
         let entries = stream::iter(games.concat().into_iter().enumerate().map(entry));
         let batch = Batch::new(&context, Arc::new(analyser), entries, order);
         Self { context, worker, batch }

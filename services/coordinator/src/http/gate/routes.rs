@@ -3,7 +3,7 @@
 use axum::http::Method;
 
 use crate::access::CallKind;
-use crate::grpc::ANALYSE_POSITION;
+use crate::grpc::{ANALYSE_POSITION, ANALYSE_POSITIONS};
 
 /// The page's files, which hold no secret, and ask for the token themselves.
 const PAGE: &str = "/assets/";
@@ -11,6 +11,8 @@ const PAGE: &str = "/assets/";
 /// A path, or with a slash at its end all paths below it.
 const ROUTES: &[(&str, CallKind)] = &[
     (ANALYSE_POSITION, CallKind::Position),
+    (ANALYSE_POSITIONS, CallKind::Batch),
+    ("/plygrid.v1.SearchService/", CallKind::Batch),
     ("/plygrid.v1.AnalysisService/AnalyseGames", CallKind::Batch),
     ("/plygrid.v1.JobService/", CallKind::Job),
     ("/plygrid.v1.ClusterService/", CallKind::Monitoring),
@@ -30,8 +32,11 @@ const ROUTES: &[(&str, CallKind)] = &[
     ("/api/board", CallKind::Position),
     ("/api/explain", CallKind::Position),
     ("/api/score", CallKind::Position),
+    ("/api/positions", CallKind::Batch),
     ("/api/games", CallKind::Batch),
     ("/api/review", CallKind::Batch),
+    ("/api/trees", CallKind::Job),
+    ("/api/searches", CallKind::Job),
     ("/api/jobs", CallKind::Job),
     ("/api/jobs/", CallKind::Job),
     ("/api/status", CallKind::Monitoring),

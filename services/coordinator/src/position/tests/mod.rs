@@ -62,7 +62,7 @@ impl Cluster {
 
     async fn ask_until(&self, query: &PositionQuery, deadline: Option<Instant>) -> Client {
         let analysis =
-            self.positions.start(&self.context, &"".into(), query.clone(), deadline).await;
+            self.positions.start(&self.context, &"".into(), query.clone(), None, deadline).await;
         Client(analysis.unwrap().updates)
     }
 }

@@ -2,7 +2,7 @@
 
 use plygrid_model::Work;
 
-use super::{DONE, Failure, Sim};
+use super::{DONE, Failure, Pace, Sim};
 
 #[test]
 fn work_waits_for_a_worker_with_its_engine() {
@@ -121,6 +121,22 @@ fn an_overdue_task_is_raced_and_the_loser_is_stopped() {
     sim.wait(2);
     assert_eq!(sim.finish((fast, 0)), tickets[0]);
     assert_eq!(sim.busy(), []);
+}
+
+#[test]
+fn a_late_task_of_work_in_rounds_goes_before_those_that_wait() {
+    for pace in [Pace::Steady, Pace::Rounds] {
+        let mut sim = Sim::new();
+        let worker = sim.join("a", 8);
+        let (_, tickets) = sim.batch_at(pace, "a", 30);
+        for _ in 0..2 {
+            sim.wait(1);
+            (1..8).for_each(|slot| _ = sim.finish((worker, slot)));
+        }
+        sim.wait(1);
+        let next = Vec::from_iter([1, 1, 2, 3, 4, 5, 6, 7].map(|slot| sim.finish((worker, slot))));
+        assert_eq!(next.contains(&tickets[0]), pace == Pace::Rounds);
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{Failure, LeaseEvent, Order, Origin, Outcome, Plan, WorkerSpec};
+use super::{Failure, LeaseEvent, Order, Origin, Outcome, Pace, Plan, WorkerSpec};
 
 pub(crate) fn engine(name: &str) -> EngineInfo {
     EngineInfo {
@@ -71,8 +71,12 @@ impl Sim {
     }
 
     fn batch(&mut self, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
+        self.batch_at(Pace::Steady, engine, tickets)
+    }
+
+    fn batch_at(&mut self, pace: Pace, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
         let State { fleet, batches, .. } = &mut self.state;
-        let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()));
+        let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()), pace);
         let submit = |_| batches.submit(fleet, id, Work::Run(Default::default()), None).unwrap();
         let tickets = (0..tickets).map(submit).collect();
         self.obey();

@@ -271,3 +271,16 @@ fn a_slot_whose_engine_failed_is_not_lent_to_that_search_again() {
     sim.obey();
     assert_eq!(sim.busy(), [(sound, 0)]);
 }
+
+#[test]
+fn only_a_long_search_asks_an_autoscaler_for_all_that_it_could_use() {
+    let mut sim = Sim::new();
+    sim.join("a", 2);
+    sim.search(256);
+    let waiting = |sim: &Sim| {
+        sim.state.census(sim.now).loads.values().map(|load| load.waiting).sum::<usize>()
+    };
+    assert_eq!(waiting(&sim), 14);
+    sim.wait(30);
+    assert_eq!(waiting(&sim), 254);
+}

@@ -183,7 +183,7 @@ impl<'a> Positions<'a> {
         let plies: Vec<_> = plies.iter().rev().copied().collect();
         let search = |&ply: &usize| {
             let (limit, played) = limit_and_move(ply);
-            Search { position: (&self.roots[ply]).into(), limit, played }
+            Search { played, ..Search::new((&self.roots[ply]).into(), limit) }
         };
         let lines = self.analyser.settings.multipv.unwrap_or(1);
         let run =

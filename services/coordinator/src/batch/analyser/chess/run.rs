@@ -56,7 +56,7 @@ impl Task for PlannedRun<'_> {
             RunKind::Plain => format!("plain, {lines} lines, {mean}"),
             RunKind::Adaptive { reserve } => format!("adaptive, {lines} lines, {mean}, {reserve}"),
         };
-        for Search { position, limit, played } in searches {
+        for Search { position, limit, played, .. } in searches {
             _ = write!(text, "; {limit}: {} {:?} {played:?}", position.fen, position.moves);
         }
         text

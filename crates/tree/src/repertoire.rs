@@ -1,0 +1,41 @@
+//! The one move that a side keeps to in each position of its repertoire.
+
+use plygrid_chess::side_to_move;
+use plygrid_model::Side;
+
+use crate::frontier::{Price, loss};
+use crate::tree::{Edge, Id, Target, Tree};
+
+/// Scores wander as lines grow. A side that changed its move at every turn of them would throw most
+/// of the tree away, so it keeps a move until that gives away more than this.
+const LOYALTY: Price = 25;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repertoire {
+    /// The parity of the plies at which its side is to move, if there is such a side.
+    turns: Option<u32>,
+}
+
+impl Repertoire {
+    pub fn new(tree: &Tree, side: Option<Side>) -> Self {
+        let first = side_to_move(tree.root().position());
+        Self { turns: side.map(|side| u32::from(side != first)) }
+    }
+
+    /// The move to play, if it is the turn of the repertoire's side.
+    pub fn choice(self, tree: &Tree, id: Id) -> Option<&Edge> {
+        let node = tree.node(id);
+        (self.turns == Some(node.plies % 2)).then(|| {
+            let best = tree.score(id);
+            let joined = |edge: &Edge| match edge.target {
+                // An older position may be one that the line has passed through.
+                Target::Position(child) if child > id => Some(child),
+                _ => None,
+            };
+            let good =
+                node.edges.iter().filter(|edge| loss(best, tree.move_score(edge)) <= LOYALTY);
+            let oldest = good.filter_map(|edge| Some((joined(edge)?, edge))).min_by_key(|it| it.0);
+            oldest.map_or_else(|| tree.best_move(id), |(_, edge)| edge)
+        })
+    }
+}
