@@ -38,6 +38,10 @@ impl Record {
         Ok(Self { place: place.to_owned(), position, operations })
     }
 
+    pub fn with_best(place: &str, position: Chess, best: &str) -> Self {
+        Self { place: place.to_owned(), position, operations: vec![("bm".into(), best.into())] }
+    }
+
     /// What follows the operation `code`, without its quotes.
     pub fn operand(&self, code: &str) -> Option<&str> {
         self.operations.iter().find(|operation| operation.0 == code).map(|operation| &*operation.1)

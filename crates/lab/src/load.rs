@@ -17,12 +17,10 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio::time::sleep;
 use tonic::Code;
 
-use crate::load_fleet::Fleet;
+use crate::load_fleet::{Fleet, PER_NODE};
 use crate::server::{Running, Server};
 use crate::stopwatch::{peak_memory, processor_time};
 
-/// Stockfish's pace on one core: 700,000 nodes a second.
-const PER_NODE: Duration = Duration::from_nanos(1430);
 const POSITION_CLIENTS: u64 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -19,6 +19,10 @@ use tokio::task::{JoinHandle, spawn_local};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 
+/// Stockfish's pace on one core: 700,000 nodes a second.
+pub const PER_NODE: Duration = Duration::from_nanos(1430);
+/// So many made-up answers are kept.
+const MOST_ANSWERS: usize = 500_000;
 /// About as long as Stockfish's lines at 100,000 nodes.
 const LINE_PLIES: usize = 12;
 
@@ -46,6 +50,7 @@ struct Shared {
     /// Making up legal lines costs more than the coordinator spends on them, so it is done once
     /// for each hash of a search.
     answers: HashMap<u64, v1::Evaluation>,
+    whole_searches: u64,
 }
 
 impl Fleet {
@@ -82,6 +87,11 @@ impl Fleet {
         self.workers.len()
     }
 
+    /// How many tasks have ended whose searches were of all moves. In a tree, each is a position.
+    pub fn whole_searches(&self) -> u64 {
+        self.shared.borrow().whole_searches
+    }
+
     /// Lets all but `count` workers vanish at once.
     pub fn shrink_to(&mut self, count: usize) {
         self.workers.drain(count..).for_each(|worker| worker.abort());
@@ -116,7 +126,7 @@ impl Worker {
         mut orders: tonic::Streaming<v1::WorkResponse>,
         events: mpsc::Sender<Event>,
     ) -> Result<()> {
-        let mut running: Option<(tokio::time::Instant, v1::TaskResult)> = None;
+        let mut running: Option<(tokio::time::Instant, v1::TaskResult, bool)> = None;
         loop {
             let ends = running.as_ref().map(|task| task.0);
             tokio::select! {
@@ -128,7 +138,8 @@ impl Worker {
                     self.note(running.is_some(), None);
                 }
                 () = tokio::time::sleep_until(ends.unwrap_or_else(tokio::time::Instant::now)), if ends.is_some() => {
-                    let (_, result) = running.take().context("no task")?;
+                    let (_, result, is_whole) = running.take().context("no task")?;
+                    self.shared.borrow_mut().whole_searches += u64::from(is_whole);
                     self.note(false, Some(result.evaluations.len() + result.findings.len()));
                     events.send(Event::Result(result)).await?;
                 }
@@ -148,16 +159,21 @@ impl Worker {
         }
     }
 
-    fn begin(&self, task: v1::Assignment) -> Result<(tokio::time::Instant, v1::TaskResult)> {
+    /// When the task will end, its result, and whether its searches are of all moves.
+    fn begin(&self, task: v1::Assignment) -> Result<(tokio::time::Instant, v1::TaskResult, bool)> {
         let (searches, only, reserve) = match task.work.context("no work")? {
             v1::assignment::Work::Run(run) => {
-                (run.searches, String::new(), Some(run.reserve.unwrap_or(0)))
+                let only = run.searches.first().map(|search| search.only.clone());
+                (run.searches, only.unwrap_or_default(), Some(run.reserve.unwrap_or(0)))
             }
             v1::assignment::Work::Share(share) => (Vec::from_iter(share.search), share.only, None),
             v1::assignment::Work::Probe(_) => anyhow::bail!("a simulated worker only searches"),
         };
         let (mut shared, mut evaluations) =
             (self.shared.borrow_mut(), Vec::with_capacity(searches.len()));
+        if shared.answers.len() >= MOST_ANSWERS {
+            shared.answers.clear();
+        }
         for search in searches {
             let nodes = search.limit.and_then(|limit| limit.nodes).context("no node limit")?;
             let key = shared.answers.hasher().hash_one((&search.fen, &search.moves, &only));
@@ -179,7 +195,11 @@ impl Worker {
         } else {
             result.evaluations = evaluations;
         }
-        Ok((tokio::time::Instant::now() + self.per_node * u32::try_from(nodes)?, result))
+        Ok((
+            tokio::time::Instant::now() + self.per_node * u32::try_from(nodes)?,
+            result,
+            only.is_empty(),
+        ))
     }
 }
 

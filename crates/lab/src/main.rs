@@ -13,6 +13,7 @@ mod large;
 mod load;
 mod load_fleet;
 mod matches;
+mod puzzles;
 mod server;
 mod service;
 mod split;
@@ -20,6 +21,7 @@ mod split_fleet;
 mod split_memo;
 mod stopwatch;
 mod training;
+mod tree;
 
 use clap::Parser;
 
@@ -51,6 +53,14 @@ enum Command {
     SplitBest(split::BestArgs),
     /// Compare fleets of simulated slots with one engine at finding several lines, or all
     SplitLines(split::LinesArgs),
+    /// Play simulated slots that split each search against one slot with more nodes
+    SplitMatch(matches::split::Args),
+    /// Measure how busy a growing tree keeps simulated workers
+    TreeBusy(tree::BusyArgs),
+    /// Follow a tree's time and memory up to a million positions, and time its reopening
+    TreeSize(tree::SizeArgs),
+    /// Count the games whose openings a tree holds
+    TreeCoverage(tree::CoverageArgs),
     /// Time position requests against a busy coordinator, and count cached ones a second
     Latency(service::Args),
     /// Time a ranking of all moves on two slots against one engine with MultiPV
@@ -76,6 +86,10 @@ fn main() -> anyhow::Result<()> {
         Command::Memory(args) => large::memory(&args),
         Command::SplitBest(args) => split::best(&args),
         Command::SplitLines(args) => split::lines(&args),
+        Command::SplitMatch(args) => matches::split::run(&args),
+        Command::TreeBusy(args) => tree::busy(&args),
+        Command::TreeSize(args) => tree::size(&args),
+        Command::TreeCoverage(args) => tree::coverage(&args),
         Command::Latency(args) => service::latency(&args),
         Command::Ranking(args) => service::ranking(&args),
         Command::Load(args) => load::run(&args),

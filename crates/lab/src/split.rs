@@ -1,7 +1,8 @@
 //! Measures what more slots gain in a deep search: better moves, or faster rankings.
 
 use anyhow::{Context, Result, ensure};
-use plygrid_model::{Limit, MoveText};
+use plygrid_chess::Root;
+use plygrid_model::{Limit, Line, MoveText};
 
 use crate::epd::Record;
 use crate::split_fleet;
@@ -13,6 +14,9 @@ pub struct BestArgs {
     /// Nodes for each slot
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..=Limit::MAX_NODES))]
     nodes: u64,
+    /// Ask for so many lines, and score them together as well as the first
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
+    lines: u8,
 }
 
 #[derive(Debug, clap::Args)]
@@ -30,23 +34,32 @@ pub struct LinesArgs {
 pub fn best(args: &BestArgs) -> Result<()> {
     let (limit, sizes) = (Limit::nodes(args.nodes), &args.fleet.slots);
     let rows = args.fleet.measure(|fleet, record| {
-        let worth = worth(record)?;
+        let (worth, root) = (worth(record)?, Root::new(record.position.clone()));
+        let mut best = Vec::from_iter(worth.iter().map(|worth| worth.1));
+        best.sort_by(|a, b| b.total_cmp(a));
+        let possible: f64 = best.iter().take(args.lines.into()).sum();
+        let points = |line: &Line| {
+            worth.iter().find(|worth| worth.0 == line.root_move()).map_or(0.0, |worth| worth.1)
+        };
         let scores = sizes.iter().map(|slots| {
-            let (answer, path) = fleet.split(&record.position, 1, limit, slots.get())?;
-            let played = worth.iter().find(|worth| worth.0 == answer.best().root_move());
-            Ok((played.map_or(0.0, |worth| worth.1), path.0 as f64))
+            let (answer, path) = fleet.split(&root, args.lines.into(), limit, slots.get())?;
+            let all = 100.0 * answer.lines.iter().map(points).sum::<f64>() / possible;
+            Ok([points(answer.best()), all, path.0 as f64])
         });
         scores.collect::<Result<Vec<_>>>()
     })?;
     println!("{} positions, {limit} for each slot\n", rows.len());
-    println!("| Slots | Score, % | Gain | Critical path |\n| --- | --- | --- | --- |");
+    let columns = if args.lines == 1 { 1 } else { 2 };
+    let headings = ["Score, % | Gain | ", "All lines, % | Gain | "][..columns].concat();
+    println!("| Slots | {headings}Critical path |\n|{}", " --- |".repeat(2 * columns + 2));
     for (i, slots) in sizes.iter().enumerate() {
-        let (score, error) = mean(rows.iter().map(|row| row[i].0));
-        let (gain, gain_error) = mean(rows.iter().map(|row| row[i].0 - row[0].0));
-        let (path, _) = mean(rows.iter().map(|row| row[i].1));
-        println!(
-            "| {slots} | {score:.1} ± {error:.1} | {gain:+.1} ± {gain_error:.1} | {path:.0} |"
-        );
+        let cells = (0..columns).map(|column| {
+            let (score, error) = mean(rows.iter().map(|row| row[i][column]));
+            let (gain, gain_error) = mean(rows.iter().map(|row| row[i][column] - row[0][column]));
+            format!("{score:.1} ± {error:.1} | {gain:+.1} ± {gain_error:.1} | ")
+        });
+        let (path, _) = mean(rows.iter().map(|row| row[i][2]));
+        println!("| {slots} | {}{path:.0} |", cells.collect::<String>());
     }
     Ok(())
 }
@@ -56,9 +69,10 @@ pub fn lines(args: &LinesArgs) -> Result<()> {
     let (limit, sizes) = (Limit::depth(args.depth), &args.fleet.slots);
     let lines = args.lines.map_or(usize::MAX, usize::from);
     let rows = args.fleet.measure(|fleet, record| {
-        let plain = fleet.plain(&record.position, lines, limit)?.nodes.0 as f64;
+        let root = Root::new(record.position.clone());
+        let plain = fleet.plain(&root, lines, limit)?.nodes.0 as f64;
         let costs = sizes.iter().map(|slots| {
-            let (answer, path) = fleet.split(&record.position, lines, limit, slots.get())?;
+            let (answer, path) = fleet.split(&root, lines, limit, slots.get())?;
             Ok((path.0 as f64, answer.nodes.0 as f64))
         });
         Ok((plain, costs.collect::<Result<Vec<_>>>()?))

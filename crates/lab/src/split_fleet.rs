@@ -9,25 +9,41 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use plygrid_chess::{Root, move_text, resolve, to_fen};
+use plygrid_chess::{Root, move_text, resolve};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
 use plygrid_model::{Evaluation, Found, Limit, MoveText, Nodes, Share, Work};
 use plygrid_plan::{Planner, SlotKey, Split, SplitSpec};
-use shakmaty::{Chess, Position};
+use shakmaty::Position;
 
 use crate::epd::{self, Record};
+use crate::puzzles;
 use crate::split_memo::Memo;
+
+/// So many slots have an engine each. More take turns on these, as an engine takes over 100 MB.
+const MOST_ENGINES: usize = 16;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The positions
-    epd: PathBuf,
+    /// The positions: EPD, or puzzles in Lichess's CSV
+    suite: PathBuf,
+    /// Use only the puzzles of at least this rating
+    #[arg(long, default_value_t = 0)]
+    min_rating: u32,
+    /// Use only the first or the second of every two positions
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..=2))]
+    half: Option<u8>,
     /// Use only this many of them, evenly spread
     #[arg(long)]
     positions: Option<NonZero<usize>>,
     /// The sizes of fleet to try
     #[arg(long, value_delimiter = ',', default_value = "1,2,4,8,16")]
     pub slots: Vec<NonZero<usize>>,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct EngineArgs {
     #[arg(long, default_value = "stockfish")]
     engine: String,
     /// Keep every search in this file, and take those that it has from it
@@ -36,24 +52,43 @@ pub struct Args {
 }
 
 impl Args {
-    /// Measures each position, on all cores.
+    /// Measures each position.
     pub fn measure<T: Send>(
         &self,
         measure: impl Fn(&mut Fleet, &Record) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let records = epd::read(&self.epd)?;
+        let is_table = self.suite.extension().is_some_and(|extension| extension == "csv");
+        let all = match is_table {
+            true => puzzles::read(&self.suite, self.min_rating)?,
+            false => epd::read(&self.suite)?,
+        };
+        let is_taken =
+            |index: &usize| self.half.is_none_or(|half| index % 2 + 1 == usize::from(half));
+        let records = Vec::from_iter((0..all.len()).filter(is_taken).map(|index| &all[index]));
         let count = self.positions.map_or(records.len(), |count| count.get().min(records.len()));
+        self.engine.on_all_cores(count, |fleet, index| {
+            let record = records[index * records.len() / count];
+            measure(fleet, record).with_context(|| record.place.clone())
+        })
+    }
+}
+
+impl EngineArgs {
+    /// Does `count` numbered pieces of work, with a fleet for each core.
+    pub fn on_all_cores<T: Send>(
+        &self,
+        count: usize,
+        measure: impl Fn(&mut Fleet, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let engine = Installed::find(&self.engine, &Settings::default())?;
         let memo = self.memo.as_deref().map_or_else(|| Ok(Memo::default()), Memo::open)?;
         let next = AtomicUsize::new(0);
         let work = || -> Result<Vec<(usize, T)>> {
-            let mut fleet = Fleet { engine: &engine, memo: &memo, slots: Vec::new() };
+            let mut fleet =
+                Fleet { engine: &engine, memo: &memo, slots: Vec::new(), drivers: Vec::new() };
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let results = indices.take_while(|&index| index < count).map(|index| {
-                let record = &records[index * records.len() / count];
-                Ok((index, measure(&mut fleet, record).with_context(|| record.place.clone())?))
-            });
-            results.collect()
+            let indices = indices.take_while(|&index| index < count);
+            indices.map(|index| Ok((index, measure(&mut fleet, index)?))).collect()
         };
         thread::scope(|scope| {
             let cores = thread::available_parallelism().map_or(1, NonZero::get);
@@ -67,33 +102,40 @@ impl Args {
     }
 }
 
-/// A slot has an engine of its own, and so sees no other's hash.
+/// A slot sees no other's hash.
+#[derive(Default)]
 struct Slot {
-    driver: Box<dyn Driver>,
     /// The memo's key for its last task.
     key: String,
-    /// The tasks that the memo answered, which the engine must catch up on before it searches.
-    skipped: Vec<Share>,
+    /// Its tasks since its hash was cleared.
+    tasks: Vec<Share>,
+}
+
+/// An engine, and the key of the last task that its hash has seen.
+struct Engine {
+    driver: Box<dyn Driver>,
+    key: String,
 }
 
 pub struct Fleet<'a> {
     engine: &'a Installed,
     memo: &'a Memo,
     slots: Vec<Slot>,
+    drivers: Vec<Engine>,
 }
 
 impl Fleet<'_> {
     /// The final answer of a split, and the nodes along its critical path.
     pub fn split(
         &mut self,
-        position: &Chess,
+        root: &Root,
         lines: usize,
         limit: Limit,
         slots: usize,
     ) -> Result<(Evaluation, Nodes)> {
-        let moves = all_moves(position);
+        let moves = all_moves(root);
         let mut split = Split::new(SplitSpec {
-            position: (&Root::new(position.clone())).into(),
+            position: root.into(),
             lines: lines.min(moves.len()),
             moves,
             limit,
@@ -111,7 +153,7 @@ impl Fleet<'_> {
                     split.next_task(SlotKey(slot as u64), slots, Duration::ZERO)
             {
                 idle.pop();
-                let found = self.search(slot, position, share)?;
+                let found = self.search(slot, root, share)?;
                 running.insert((now + found.nodes, slot), found);
             }
             idle.iter().for_each(|&slot| split.lose(SlotKey(slot as u64)));
@@ -128,53 +170,63 @@ impl Fleet<'_> {
     }
 
     /// What one engine finds with no planner.
-    pub fn plain(&mut self, position: &Chess, lines: usize, limit: Limit) -> Result<Evaluation> {
-        let only = all_moves(position);
+    pub fn plain(&mut self, root: &Root, lines: usize, limit: Limit) -> Result<Evaluation> {
+        let only = all_moves(root);
         let lines = lines.min(only.len());
-        let found = self.search(0, position, Share { only, lines, limit, fresh: true })?;
+        let found = self.search(0, root, Share { only, lines, limit, fresh: true })?;
         ensure!(found.nodes > Nodes(0), "the engine counts no nodes");
         Ok(found)
     }
 
-    fn search(&mut self, slot: usize, position: &Chess, share: Share) -> Result<Evaluation> {
-        while self.slots.len() <= slot {
-            let driver = self.engine.driver();
-            self.slots.push(Slot { driver, key: String::new(), skipped: Vec::new() });
-        }
-        let slot = &mut self.slots[slot];
+    fn search(&mut self, index: usize, root: &Root, share: Share) -> Result<Evaluation> {
+        self.slots.resize_with(self.slots.len().max(index + 1), Slot::default);
+        let slot = &mut self.slots[index];
         let before = if share.fresh {
-            slot.skipped.clear();
-            format!("{}|{}", self.engine.info().id, to_fen(position))
+            slot.tasks.clear();
+            format!("{}|{}", self.engine.info().id, root.cache_key())
         } else {
             let mut hasher = DefaultHasher::new();
             slot.key.hash(&mut hasher);
             format!("{:016x}", hasher.finish())
         };
         let only: Vec<_> = share.only.iter().map(MoveText::as_str).collect();
-        slot.key = format!("{before}|{}|{}|{}", share.limit, share.lines, only.join(" "));
-        if let Some(found) = self.memo.get(&slot.key) {
-            slot.skipped.push(share);
+        let key = format!("{before}|{}|{}|{}", share.limit, share.lines, only.join(" "));
+        let last_key = std::mem::replace(&mut slot.key, key.clone());
+        slot.tasks.push(share.clone());
+        if let Some(found) = self.memo.get(&key) {
             return Ok(found);
         }
-        for share in slot.skipped.drain(..) {
-            run(&mut *slot.driver, position, &share)?;
+        // A search that leaves nothing for a later one can have the engine that is warmest.
+        let place = if slot.tasks.len() == 1 && share.limit.depth.is_none() {
+            0
+        } else {
+            index % MOST_ENGINES
+        };
+        let start = || Engine { driver: self.engine.driver(), key: String::new() };
+        self.drivers.resize_with(self.drivers.len().max(place + 1), start);
+        let engine = &mut self.drivers[place];
+        // The memo may have answered the slot's earlier tasks, or another slot had the engine.
+        if std::mem::replace(&mut engine.key, key.clone()) != last_key {
+            for earlier in &slot.tasks[..slot.tasks.len() - 1] {
+                run(&mut *engine.driver, root, earlier)?;
+            }
         }
-        let found = run(&mut *slot.driver, position, &share)?;
-        self.memo.insert(slot.key.clone(), found.clone())?;
+        let found = run(&mut *engine.driver, root, &share)?;
+        self.memo.insert(key, found.clone())?;
         Ok(found)
     }
 }
 
-fn all_moves(position: &Chess) -> Vec<MoveText> {
-    position.legal_moves().into_iter().map(move_text).collect()
+fn all_moves(root: &Root) -> Vec<MoveText> {
+    root.position().legal_moves().into_iter().map(move_text).collect()
 }
 
-fn run(driver: &mut dyn Driver, position: &Chess, share: &Share) -> Result<Evaluation> {
+fn run(driver: &mut dyn Driver, root: &Root, share: &Share) -> Result<Evaluation> {
     if share.fresh {
         driver.clear()?;
     }
-    let only = share.only.iter().map(|&m| resolve(position, m)).collect::<Result<Vec<_>, _>>()?;
-    let root = Root::new(position.clone());
-    let query = Query { lines: share.lines, only: &only, ..Query::best(&root, share.limit) };
+    let only = share.only.iter().map(|&m| resolve(root.position(), m));
+    let only = only.collect::<Result<Vec<_>, _>>()?;
+    let query = Query { lines: share.lines, only: &only, ..Query::best(root, share.limit) };
     Ok(driver.search(&query, &AtomicBool::new(false), &mut |_| ())?)
 }

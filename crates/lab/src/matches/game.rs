@@ -5,7 +5,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use plygrid_chess::{Mainline, Ply, Root, parse_move, to_fen};
+use plygrid_chess::{Mainline, Ply, Root, parse_move, resolve, to_fen};
+use plygrid_model::Line;
 use shakmaty::{ByColor, Color, Position};
 
 use super::player::Player;
@@ -63,15 +64,9 @@ pub struct Game {
 }
 
 impl Game {
-    /// White's player comes first.
-    pub fn play(
-        [white, black]: [&mut Player; 2],
-        opening: &Mainline,
-        control: Control,
-        adjudicate: bool,
-    ) -> Self {
+    fn new(names: [&str; 2], opening: &Mainline) -> Self {
         let mut game = Self {
-            names: [&white, &black].map(|player| player.name.replace(['"', '\\'], "'")),
+            names: names.map(|name| name.replace(['"', '\\'], "'")),
             start: to_fen(opening.start()),
             root: Root::new(opening.start().clone()),
             uci: String::new(),
@@ -81,6 +76,35 @@ impl Game {
             forfeit: None,
         };
         opening.plies().iter().for_each(|&ply| game.record(ply));
+        game
+    }
+
+    /// A game without clocks, in which `think` finds the moves of both sides.
+    pub fn play_by(
+        opening: &Mainline,
+        mut think: impl FnMut(&Root) -> Result<Line>,
+    ) -> Result<Self> {
+        let mut game = Self::new(["", ""], opening);
+        game.winner = loop {
+            if let Some(winner) = game.result_by_rule().or_else(|| game.agreed()) {
+                break winner;
+            }
+            let (line, position) = (think(&game.root)?, game.root.position());
+            let (score, m) = (line.score.clamped(), resolve(position, line.root_move())?);
+            game.scores.push(Some(position.turn().fold_wb(score, -score)));
+            game.record(Ply::Move(m));
+        };
+        Ok(game)
+    }
+
+    /// White's player comes first.
+    pub fn play(
+        [white, black]: [&mut Player; 2],
+        opening: &Mainline,
+        control: Control,
+        adjudicate: bool,
+    ) -> Self {
+        let mut game = Self::new([&white.name, &black.name], opening);
         let mut seats = ByColor { white, black };
         let base = if let Control::Clock { base, .. } = control { base } else { Duration::ZERO };
         let mut clocks = ByColor::new_with(|_| base);

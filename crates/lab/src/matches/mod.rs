@@ -2,6 +2,7 @@
 
 mod game;
 mod player;
+pub mod split;
 mod statistics;
 
 use std::fs::File;
