@@ -215,3 +215,13 @@ fn a_few_lines_are_voted_on_where_there_are_slots_for_it_and_no_depth_to_reach()
     finish(&mut split, SlotKey(2), found(10, 1000, &[(0, Cp(20))]));
     assert_eq!(split.evaluation(), Some(found(10, 3000, &[(5, Cp(90)), (0, Cp(20))])));
 }
+
+#[test]
+fn a_move_that_a_voter_has_proved_lost_never_comes_first() {
+    for lost in [Mated(4), -Score::tablebase_win(9)] {
+        let mut split = seated(spec(21, 2, Limit::nodes(1000)), 2);
+        finish(&mut split, LEAD, found(10, 1000, &[(1, Cp(100)), (0, Cp(-50))]));
+        finish(&mut split, SlotKey(1), found(10, 1000, &[(2, lost)]));
+        assert_eq!(split.evaluation(), Some(found(10, 2000, &[(0, Cp(-50)), (1, lost)])));
+    }
+}

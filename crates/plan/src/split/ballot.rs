@@ -1,7 +1,7 @@
 //! Counts the votes for the best moves.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use plygrid_model::{Evaluation, Line, MoveText, Score};
 
@@ -23,7 +23,7 @@ pub struct Ballot<'a> {
 /// What the ballots make of a move. Better ones compare greater.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Standing {
-    /// Every move is mated, and no slot has said how soon this one is.
+    /// Every move loses, and no slot has said how soon this one does.
     Overtaken(Score),
     Lost(Score),
     /// The lead has found no longer defence.
@@ -34,23 +34,25 @@ enum Standing {
     Won(Score),
 }
 
-/// As many winning ballots as the `lead` has lines, best first. It has chosen among all `moves`.
-/// `voters` below `depth` count only for what they have proved.
+/// As many winning lines as the `lead` has, best first and each with its depth. It has chosen among
+/// all `moves`. `voters` below `depth` count only for what they have proved.
 pub fn count<'a>(
     lead: &'a Evaluation,
     moves: &'a [MoveText],
     voters: &[Ballot<'a>],
     depth: u32,
-) -> Vec<Ballot<'a>> {
+) -> Vec<(Line, u32)> {
     let leads = Vec::from_iter(lead.lines.iter().enumerate().map(|(rank, line)| {
         let among = if rank == 0 { moves } else { &line.pv[..1] };
         Ballot { among, line, depth: lead.depth }
     }));
-    let all = || leads.iter().chain(voters).copied();
-    let refuted: BTreeSet<_> = all().filter(is_mated).flat_map(|ballot| ballot.among).collect();
-    let mut backers = BTreeMap::<_, Vec<_>>::new();
-    all().for_each(|ballot| backers.entry(ballot.line.root_move()).or_default().push(ballot));
-
+    let (mut backers, mut refuted) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    for &ballot in leads.iter().chain(voters) {
+        backers.entry(ballot.line.root_move()).or_default().push(ballot);
+        if is_lost(&ballot) {
+            refuted.extend(ballot.among.iter().map(|&m| (m, ballot.line.score)));
+        }
+    }
     let judge = |(m, ballots): (&MoveText, &Vec<Ballot<'a>>)| {
         let own = leads.iter().copied().find(|ballot| ballot.line.root_move() == *m);
         let highest = |keep: fn(&Ballot) -> bool| {
@@ -58,41 +60,54 @@ pub fn count<'a>(
         };
         let standing =
             |name: fn(Score) -> Standing| move |it: Ballot<'a>| (name(it.line.score), it);
-        let unrefuted = || (!refuted.contains(m)).then(|| tally(ballots, depth, lead.depth))?;
+        let unrefuted = || (!refuted.contains_key(m)).then(|| tally(ballots, depth, lead.depth))?;
         let is_all_lost = refuted.len() == moves.len();
         (highest(|ballot| is_won(ballot.line.score)).map(standing(Standing::Won)))
             .or_else(unrefuted)
-            .or_else(|| own.filter(is_mated).map(standing(Standing::LostByTheLead)))
+            .or_else(|| own.filter(is_lost).map(standing(Standing::LostByTheLead)))
             .or_else(|| own.filter(|_| !is_all_lost).map(standing(Standing::Doubted)))
-            .or_else(|| highest(is_mated).map(standing(Standing::Lost)))
+            .or_else(|| highest(is_lost).map(standing(Standing::Lost)))
             .or_else(|| own.map(standing(Standing::Overtaken)))
     };
     let mut ranked = Vec::from_iter(backers.iter().filter_map(judge));
-    let is_leads = |ballot: &Ballot| ballot.line == lead.best();
-    ranked.sort_by(|a, b| {
-        let rank =
-            |&(standing, ballot): &(Standing, Ballot)| (standing, ballot.depth, is_leads(&ballot));
-        rank(b).partial_cmp(&rank(a)).expect("a merit is a number")
-    });
-    let mut winners = Vec::from_iter(ranked.into_iter().take(leads.len()).map(|it| it.1));
-    // Lines are listed by their scores. A move with more merit keeps its place before a rival, if
-    // one of the rival's own backers agrees.
-    for place in 1..winners.len() {
-        let (ceiling, rival) = (winners[place - 1].line.score, winners[place].line);
-        let agrees = |it: &&Ballot| {
-            let gap =
-                it.line.score.estimate().zip(rival.score.estimate()).map(|(low, high)| high - low);
-            it.depth >= depth && it.line.score <= ceiling && gap.is_some_and(|gap| gap <= SPREAD)
-        };
-        let agreeing = backers[&rival.root_move()].iter().filter(agrees);
-        if let Some(speaker) =
-            agreeing.max_by_key(|it| it.line.score).filter(|_| rival.score > ceiling)
-        {
-            winners[place] = *speaker;
-        }
+    let rank = |&(standing, it): &(Standing, Ballot)| (standing, it.depth, it.line == lead.best());
+    ranked.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).expect("a merit is a number"));
+
+    let mut winners: Vec<(Line, u32)> = Vec::new();
+    for (_, ballot) in ranked.into_iter().take(leads.len()) {
+        let (m, above) = (ballot.line.root_move(), winners.last().map(|(line, _)| line.score));
+        winners.push(match (above, refuted.get(&m)) {
+            // All that is known of it is that it loses no more slowly than its group's best move.
+            (Some(_), Some(&lost)) if !ballot.line.score.is_proven() => {
+                (Line::new(lost, vec![m]), ballot.depth)
+            }
+            _ => {
+                let speaker = above.and_then(|above| modest(&backers[&m], ballot, above, depth));
+                let Ballot { line, depth, .. } = speaker.unwrap_or(ballot);
+                (line.clone(), depth)
+            }
+        });
     }
-    winners.sort_by_key(|ballot| Reverse(ballot.line.score));
+    winners.sort_by_key(|(line, _)| Reverse(line.score));
     winners
+}
+
+/// Lines are listed by their scores. If a move's `speaker` would put it above one with more merit,
+/// another of its `backers` may speak for it, whose score is near and no higher than that `ceiling`.
+fn modest<'a>(
+    backers: &[Ballot<'a>],
+    speaker: Ballot<'a>,
+    ceiling: Score,
+    depth: u32,
+) -> Option<Ballot<'a>> {
+    let high = speaker.line.score.estimate().filter(|_| speaker.line.score > ceiling)?;
+    let is_near = |cp: i32| high.saturating_sub(cp) <= SPREAD;
+    let agrees = |it: &Ballot| {
+        it.depth >= depth
+            && it.line.score <= ceiling
+            && it.line.score.estimate().is_some_and(is_near)
+    };
+    backers.iter().copied().filter(agrees).max_by_key(|it| it.line.score)
 }
 
 /// The merit of a move that has these `ballots`, and the one that speaks for it: of those as deep as
@@ -117,8 +132,8 @@ fn tally<'a>(
     Some((Standing::Backed(mean + AGREEMENT * count.log2()), speaker))
 }
 
-fn is_mated(ballot: &Ballot) -> bool {
-    matches!(ballot.line.score, Score::Mated(_))
+fn is_lost(ballot: &Ballot) -> bool {
+    is_won(-ballot.line.score)
 }
 
 pub fn is_won(score: Score) -> bool {

@@ -172,14 +172,14 @@ impl Strategy for Vote {
         let least = least.max(published);
         let winners = ballot::count(lead, &self.lead().among, &voters, least);
         let depth = if self.is_over() {
-            let estimates = winners.iter().filter(|winner| !winner.line.score.is_proven());
-            estimates.map(|winner| winner.depth).fold(lead.depth, u32::min)
+            let estimates = winners.iter().filter(|(line, _)| !line.score.is_proven());
+            estimates.map(|&(_, depth)| depth).fold(lead.depth, u32::min)
         } else {
             // Any voter may yet win, so the depth claimed is one that all of them have reached.
             let seated = self.seats.iter().filter(|seat| seat.is_running() || seat.found.is_some());
             seated.map(|seat| seat.ballot().map_or(0, |ballot| ballot.depth)).min().unwrap_or(0)
         };
-        Some((depth.max(least), winners.iter().map(|winner| winner.line.clone()).collect()))
+        Some((depth.max(least), winners.into_iter().map(|(line, _)| line).collect()))
     }
 
     fn nodes_each(&self) -> Nodes {
