@@ -40,6 +40,18 @@ fn a_running_search_takes_on_workers_and_survives_their_loss() {
 }
 
 #[test]
+fn a_vote_for_one_line_or_a_few_takes_more_than_sixteen_slots() {
+    let sandbox = Sandbox::new();
+    let (server, url) = sandbox.serve("--slots 24 --hash 1 --engine builtin --cache off");
+    server.await_stderr("worker joined", 1);
+    for lines in [1, 3] {
+        let run =
+            sandbox.run(&format!("position --nodes 20000 --multipv {lines} --json --server {url}"));
+        assert_eq!(last_update(&run.exits(0), lines)["slots"], 24);
+    }
+}
+
+#[test]
 fn identical_requests_share_a_search_and_others_share_the_slots() {
     let sandbox = Sandbox::new();
     let (_server, url) = sandbox.serve("--slots 4 --engine builtin --cache off");

@@ -151,6 +151,33 @@ async fn a_long_queue_of_short_games_does_not_break_the_connection() {
 }
 
 #[tokio::test]
+async fn a_list_of_positions_is_answered_by_index() {
+    let sandbox = Sandbox::new();
+    let (_server, url) = sandbox.serve("--slots 2 --engine builtin --cache off");
+    let after = |moves: &str| {
+        let chess = v1::Chess { moves: vec![moves.to_owned()], ..Default::default() };
+        v1::AnalysePositionRequest {
+            position: Some(v1::analyse_position_request::Position::Chess(chess)),
+            limit: Some(v1::Limit { depth: Some(4), ..Default::default() }),
+            ..Default::default()
+        }
+    };
+    let positions = vec![after("f3 e5 g4"), after("e4 f6 d4 g5")];
+    let mut client = AnalysisServiceClient::connect(url).await.unwrap();
+    let answers = client.analyse_positions(v1::AnalysePositionsRequest { positions }).await;
+    let mut best = Vec::new();
+    for answer in answers.unwrap().into_inner().collect::<Vec<_>>().await {
+        let v1::AnalysePositionsResponse { index, outcome } = answer.unwrap();
+        let Some(v1::analyse_positions_response::Outcome::Answer(update)) = outcome else {
+            panic!()
+        };
+        best.push(format!("{index} {}", update.lines[0].r#move));
+    }
+    best.sort();
+    assert_eq!(best, ["0 d8h4", "1 d1h5"]);
+}
+
+#[tokio::test]
 async fn health_and_reflection_are_served() {
     let sandbox = Sandbox::new();
     let (_server, channel) = server(&sandbox);

@@ -155,7 +155,7 @@ impl Root {
     }
 
     /// Whether endgame tables may have it. Their wins can be too long for the clock that is left.
-    pub fn is_ending(&self) -> bool {
+    fn is_ending(&self) -> bool {
         self.position.board().occupied().count() <= MAX_TABLE_MEN
     }
 

@@ -20,6 +20,10 @@ pub struct Excerpt {
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct TreePosition {
     pub fen: String,
+    /// In a whole tree, the position by way of which it has its counters and its history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub parent: Option<u32>,
     /// Backed up from its moves.
     pub eval: WhiteScore,
     /// By its own search.
@@ -108,6 +112,7 @@ impl Tree {
         };
         TreePosition {
             fen: to_fen(&position),
+            parent: None,
             eval: self.score(id).of(mover),
             own: node.own.of(mover),
             depth: node.depth,

@@ -54,6 +54,8 @@ pub struct Exploration {
     aim: Aim,
     rounds: Rounds,
     elapsed: Duration,
+    /// What the log has of it.
+    logged: Duration,
     /// Made when it is first needed, which is never if the tree is only read.
     planner: Option<Planner>,
     /// The searches before this number have been handed out.
@@ -71,8 +73,9 @@ impl Exploration {
     }
 
     fn new(Seed { mut tree, .. }: Seed, aim: Aim, settings: Settings) -> Self {
-        if tree.is_empty() {
-            tree.first_moves.clone_from(&aim.only);
+        if tree.is_empty() || (aim.line.is_empty() && !tree.first_moves.is_empty()) {
+            tree.first_moves.retain(|m| !aim.only.contains(m));
+            tree.first_moves.extend(&aim.only);
         }
         Self {
             tree,
@@ -80,6 +83,7 @@ impl Exploration {
             aim,
             rounds: Rounds::default(),
             elapsed: Duration::ZERO,
+            logged: Duration::ZERO,
             planner: None,
             handed_out: 0,
             unsaved: Vec::new(),
@@ -114,17 +118,19 @@ impl Exploration {
                 Entry::Elapsed { millis } => self.elapsed = Duration::from_millis(millis),
             }
         }
+        self.logged = self.elapsed;
         Ok(())
     }
 
-    /// Whether more than time has passed since the last piece of the log was taken.
+    /// Whether anything has happened, or a second has passed, since the last piece of the log.
     pub fn has_news(&self) -> bool {
-        !self.unsaved.is_empty()
+        !self.unsaved.is_empty() || self.elapsed - self.logged >= Duration::from_secs(1)
     }
 
     /// What has happened since the last call. A log is all of these pieces in order, and can be
     /// opened as far as any one of them.
     pub fn take_log(&mut self) -> Vec<u8> {
+        self.logged = self.elapsed;
         let millis = self.elapsed.as_millis() as u64;
         log::append(&mut self.unsaved, &Entry::Elapsed { millis });
         std::mem::take(&mut self.unsaved)
@@ -236,7 +242,7 @@ impl Exploration {
             if room == 0 {
                 return false;
             }
-            let new = || Planner::new(tree, settings, rounds);
+            let new = || Planner::new(tree, rounds);
             planner.get_or_insert_with(new).round(tree, settings, aim, rounds, room)
         };
         if actions.is_empty() {

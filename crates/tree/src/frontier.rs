@@ -43,7 +43,7 @@ pub(crate) fn loss(best: Score, score: Score) -> Price {
 #[derive(Debug)]
 struct Prices {
     ply: Price,
-    /// For each move of its position that was found earlier. Without it, a quiet position with many
+    /// For each move of its position that was found earlier, unless it is the best. Without it, a quiet position with many
     /// equal moves would take as much of the tree as all of them can.
     rank: Price,
     focus: Id,
@@ -62,7 +62,7 @@ impl Prices {
         cheapest: &'a Labels<Reverse<Price>>,
         id: Id,
     ) -> impl Iterator<Item = (&'a Edge, Price)> {
-        let (node, best) = (tree.node(id), tree.score(id));
+        let (node, score, best) = (tree.node(id), tree.score(id), tree.best_move(id));
         let is_named = id == self.focus && !self.only.is_empty();
         let sole = self.repertoire.choice(tree, id).map(|edge| edge.m);
         node.edges.iter().zip(0..).filter_map(move |(edge, rank)| {
@@ -74,10 +74,8 @@ impl Prices {
             let toll = match sole {
                 _ if is_named => self.only.contains(&edge.m).then_some(0)?,
                 Some(sole) => (edge.m == sole).then_some(0)?,
-                None => match loss(best, tree.move_score(edge)) {
-                    0 => 0,
-                    lost => lost + rank * self.rank,
-                },
+                None if edge.m == best.m => 0,
+                None => loss(score, tree.move_score(edge)) + rank * self.rank,
             };
             Some((edge, toll + self.ply + rest))
         })
@@ -100,9 +98,9 @@ impl Frontier {
         taken: HashSet<(Id, Move)>,
     ) -> Self {
         let (ply, rank) = match settings.shape {
-            Shape::Wide => (20, 3),
-            Shape::Balanced => (8, 6),
-            Shape::Deep => (1, 10),
+            Shape::Wide => (20, 2),
+            Shape::Balanced => (10, 6),
+            Shape::Deep => (1, 12),
         };
         let repertoire = Repertoire::new(tree, settings.side);
         let prices = Prices { ply, rank, focus, only: only.to_vec(), repertoire, taken };

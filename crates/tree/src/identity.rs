@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use plygrid_chess::Root;
 use shakmaty::zobrist::Zobrist128;
-use shakmaty::{EnPassantMode, Position};
+use shakmaty::{EnPassantMode, Move, Position};
 
 use crate::tree::{Id, Tree};
 
@@ -13,51 +13,52 @@ use crate::tree::{Id, Tree};
 const LATE_CLOCK: u32 = 50;
 
 /// Two halves, as a `u128` would pad every entry of the table.
-type Key = [u64; 2];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key([u64; 2]);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Identities {
     known: HashMap<Key, Id>,
     histories: RandomState,
-    has_tablebases: bool,
-    /// Whether the game had a position twice before the root, so that the next time is a draw.
-    has_repeated: bool,
-    /// The root's half-move clock.
-    first_clock: u32,
 }
 
 impl Identities {
-    pub fn of(tree: &Tree, has_tablebases: bool) -> Self {
-        let mut all = Self {
-            known: HashMap::with_capacity(tree.nodes.len()),
-            histories: RandomState::new(),
-            has_tablebases,
-            has_repeated: tree.root().has_repeated(),
-            first_clock: tree.root().position().halfmoves(),
-        };
-        (0..tree.len()).for_each(|id| all.add(&tree.root_at(id), tree.node(id).plies, id));
+    pub fn of(tree: &Tree) -> Self {
+        let mut all = Self::default();
+        all.known.reserve(tree.nodes.len());
+        for id in 0..tree.len() {
+            all.add(all.key(tree, tree.node(id).origin, &tree.root_at(id)), id);
+        }
         all
     }
 
-    /// `root` lies so many `plies` below the tree's.
-    pub fn find(&self, root: &Root, plies: u32) -> Option<Id> {
-        self.known.get(&self.key(root, plies)).copied()
+    pub fn find(&self, key: Key) -> Option<Id> {
+        self.known.get(&key).copied()
     }
 
-    pub fn add(&mut self, root: &Root, plies: u32, id: Id) {
-        self.known.entry(self.key(root, plies)).or_insert(id);
+    pub fn add(&mut self, key: Key, id: Id) {
+        self.known.entry(key).or_insert(id);
     }
 
+    /// The key of the position `reached` by a `step`, or of the root.
+    ///
     /// Mostly the board is all that counts. Where the clock or the game so far can change the
-    /// result, they count too, and a repetition is played out until the rules end it.
-    fn key(&self, root: &Root, plies: u32) -> Key {
-        let clock = root.position().halfmoves();
-        let is_unbroken = clock == self.first_clock.saturating_add(plies);
-        let history_counts = clock >= LATE_CLOCK
-            || (self.has_tablebases && root.is_ending())
-            || (self.has_repeated && is_unbroken);
-        let history = if history_counts { self.histories.hash_one(root.cache_key()) } else { 0 };
-        let Zobrist128(board) = root.position().zobrist_hash(EnPassantMode::Legal);
-        [(board >> 64) as u64, board as u64 ^ history]
+    /// result, so do all moves since the last capture or pawn move. Such a line shares no position
+    /// until the next, and plays a repetition out until the rules end it.
+    pub fn key(&self, tree: &Tree, step: Option<(Id, Move)>, reached: &Root) -> Key {
+        let clock = reached.position().halfmoves();
+        let history_counts = step.is_some_and(|(from, m)| {
+            let (parent, root) = (tree.node(from), tree.root());
+            let is_unbroken = clock == root.position().halfmoves().saturating_add(parent.plies + 1);
+            let is_in_tables = parent.own.is_tablebase()
+                || parent.edge(m).is_some_and(|it| it.found.is_tablebase());
+            clock >= LATE_CLOCK
+                || (is_in_tables && clock > 0)
+                || (is_unbroken && root.has_repeated())
+        });
+        let history =
+            if history_counts { self.histories.hash_one((clock, reached.moves())) } else { 0 };
+        let Zobrist128(board) = reached.position().zobrist_hash(EnPassantMode::Legal);
+        Key([(board >> 64) as u64, board as u64 ^ history])
     }
 }

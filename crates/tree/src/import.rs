@@ -9,7 +9,7 @@ use plygrid_model::{MoveText, Nodes, Side, WhiteScore};
 use serde::de::{self, IgnoredAny, SeqAccess};
 use serde::{Deserialize, Deserializer};
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
 use crate::json::Start;
 use crate::settings::{Seed, Settings, Shape, StoredLimit};
@@ -46,7 +46,8 @@ struct File {
     shape: Shape,
     side: Option<Side>,
     start: Option<Start>,
-    only: Vec<MoveText>,
+    #[serde(deserialize_with = "at_most::<_, _, MAX_MOVES>")]
+    only: Box<[MoveText]>,
     nodes: u64,
     #[serde(deserialize_with = "at_most::<_, _, { MAX_POSITIONS as usize }>")]
     positions: Box<[FilePosition]>,
@@ -55,6 +56,7 @@ struct File {
 #[derive(Deserialize)]
 struct FilePosition {
     fen: Box<str>,
+    parent: Option<Id>,
     own: WhiteScore,
     #[serde(default)]
     depth: u32,
@@ -80,7 +82,7 @@ fn known_format<'de, D: Deserializer<'de>>(input: D) -> Result<(), D::Error> {
 }
 
 /// Reads a list, and gives up as soon as it is too long.
-fn at_most<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
+pub(crate) fn at_most<'de, D: Deserializer<'de>, T: Deserialize<'de>, const MOST: usize>(
     input: D,
 ) -> Result<Box<[T]>, D::Error> {
     struct Items<T, const MOST: usize>(Vec<T>);
@@ -114,10 +116,11 @@ impl Seed {
         let root = file.positions.first().ok_or_else(|| fault("positions", "there are none"))?;
         let Start { fen, moves, chess960 } = file.start.unwrap_or_else(|| Start {
             fen: root.fen.to_string(),
-            moves: Vec::new(),
+            moves: Box::default(),
             chess960: false,
         });
         let start = read_position(&fen, chess960).map_err(|cause| fault("start.fen", cause))?;
+        let moves = Vec::from_iter(moves.iter().map(MoveText::as_str));
         let game = Mainline::parse(start, &moves).map_err(|cause| fault("start", cause))?;
         let end = game.end();
         let only = file.only.iter().map(|&m| resolve(end.position(), m));
@@ -130,47 +133,32 @@ impl Seed {
     }
 }
 
-/// What a FEN says, in little room.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Sketch {
-    board: Zobrist64,
-    counters: (u32, u32),
-}
-
-impl Sketch {
-    fn of(position: &Chess) -> Self {
-        let counters = (position.halfmoves(), position.fullmoves().get());
-        Self { board: position.zobrist_hash(EnPassantMode::Legal), counters }
-    }
-}
-
-/// A move from an earlier position, by which a later one may have joined the tree.
-#[derive(Clone, Copy)]
-struct Arrival {
-    from: Id,
-    m: Move,
-    has_its_counters: bool,
+fn board(position: &Chess) -> Zobrist64 {
+    position.zobrist_hash(EnPassantMode::Legal)
 }
 
 fn build(mut tree: Tree, positions: Vec<FilePosition>) -> Result<Tree, ImportError> {
     let sketch = |(position, index): (&FilePosition, Id)| {
         let parsed = parse_fen(&position.fen, CastlingMode::Chess960);
-        Ok(Sketch::of(
-            &parsed.map_err(|cause| fault(format_args!("positions[{index}].fen"), cause))?,
-        ))
+        let parsed =
+            parsed.map_err(|cause| fault(format_args!("positions[{index}].fen"), cause))?;
+        Ok((board(&parsed), position.parent))
     };
     let sketches: Vec<_> =
         positions.iter().zip(0..).map(sketch).collect::<Result<_, ImportError>>()?;
-    if sketches[0].board != Sketch::of(tree.root().position()).board {
+    if sketches[0].0 != board(tree.root().position()) {
         return Err(fault("positions[0]", "it is not the position that start leads to"));
     }
-    let mut arrivals: Vec<Option<Arrival>> = vec![None; positions.len()];
+    let mut origins = vec![None; positions.len()];
     let mut links = Vec::new();
     for (FilePosition { own, depth, moves, .. }, id) in positions.into_iter().zip(0..) {
-        let origin = arrivals[id as usize].map(|arrival| (arrival.from, arrival.m));
+        let origin = origins[id as usize];
         if (id > 0 && origin.is_none()) || moves.is_empty() {
-            let cause =
-                if moves.is_empty() { "it has no moves" } else { "no earlier one leads to it" };
+            let cause = if moves.is_empty() {
+                "it has no moves"
+            } else {
+                "no earlier one leads to it as its parent"
+            };
             return Err(fault(format_args!("positions[{id}]"), cause));
         }
         let position = match origin {
@@ -186,15 +174,13 @@ fn build(mut tree: Tree, positions: Vec<FilePosition>) -> Result<Tree, ImportErr
             let edge = read_move(&tree, id, &position, listed).map_err(at)?;
             tree.put(id, edge);
             let Some(to) = listed.to else { continue };
-            let reached = Sketch::of(&played(&position, &[edge.m]));
-            let given = sketches.get(to as usize);
-            if given.is_none_or(|given| given.board != reached.board) {
+            let reached = board(&played(&position, &[edge.m]));
+            let Some((_, parent)) = sketches.get(to as usize).filter(|it| it.0 == reached) else {
                 return Err(at(format!("{} does not lead to position {to}", listed.r#move)));
-            }
+            };
             links.push((id, edge.m, to));
-            let (held, has_its_counters) = (&mut arrivals[to as usize], given == Some(&reached));
-            if to > id && held.is_none_or(|held| has_its_counters && !held.has_its_counters) {
-                *held = Some(Arrival { from: id, m: edge.m, has_its_counters });
+            if to > id && parent.is_none_or(|parent| parent == id) {
+                origins[to as usize].get_or_insert((id, edge.m));
             }
         }
     }

@@ -2,19 +2,20 @@
 
 use std::io::{self, Write};
 
-use plygrid_chess::{to_fen, uci_text};
+use plygrid_chess::{Mainline, to_fen, uci_text};
 use plygrid_model::MoveText;
 use serde::{Deserialize, Serialize};
 
+use crate::import::at_most;
 use crate::tree::Tree;
-use crate::{FORMAT, Settings};
+use crate::{FORMAT, Settings, TreePosition};
 
 /// The game up to the root, which counts towards repetitions.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Start {
     pub fen: String,
-    #[serde(default)]
-    pub moves: Vec<String>,
+    #[serde(default, deserialize_with = "at_most::<_, _, { Mainline::MAX_PLIES }>")]
+    pub moves: Box<[MoveText]>,
     #[serde(default)]
     pub chess960: bool,
 }
@@ -33,7 +34,7 @@ pub(crate) fn write(tree: &Tree, settings: &Settings, out: &mut dyn Write) -> io
     let mode = tree.start.mode();
     let start = Start {
         fen: to_fen(tree.start.start()),
-        moves: tree.start.plies().iter().map(|ply| ply.uci(mode).to_string()).collect(),
+        moves: tree.start.plies().iter().map(|ply| ply.uci(mode)).collect(),
         chess960: mode.is_chess960(),
     };
     let only = tree.first_moves.iter().map(|&m| uci_text(m, mode)).collect();
@@ -44,7 +45,8 @@ pub(crate) fn write(tree: &Tree, settings: &Settings, out: &mut dyn Write) -> io
     text.extend(b",\"positions\":[");
     for id in 0..tree.len() {
         text.extend(if id == 0 { "\n" } else { ",\n" }.bytes());
-        serde_json::to_writer(&mut text, &tree.describe(id, Some))?;
+        let parent = tree.node(id).origin.map(|(parent, _)| parent);
+        serde_json::to_writer(&mut text, &TreePosition { parent, ..tree.describe(id, Some) })?;
         out.write_all(&text)?;
         text.clear();
     }

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use plygrid_chess::{Ply, Root, move_text, resolve};
-use plygrid_model::{EngineId, Score};
+use plygrid_chess::{Ply, move_text, resolve};
+use plygrid_model::Score;
 use shakmaty::Move;
 
 use crate::frontier::{Frontier, LAST_RESORT};
-use crate::identity::Identities;
+use crate::identity::{Identities, Key};
 use crate::log::Action;
 use crate::rounds::Rounds;
 use crate::settings::{Aim, Settings};
@@ -26,9 +26,8 @@ pub(crate) struct Planner {
 }
 
 impl Planner {
-    pub fn new(tree: &Tree, settings: &Settings, rounds: &Rounds) -> Self {
-        let has_tablebases = EngineId::new(settings.identity.as_str()).uses_tablebases();
-        let identities = Identities::of(tree, has_tablebases);
+    pub fn new(tree: &Tree, rounds: &Rounds) -> Self {
+        let identities = Identities::of(tree);
         let mut planner =
             Self { identities, next: tree.len(), taken: HashSet::new(), frontier: None };
         for action in rounds.actions() {
@@ -41,7 +40,7 @@ impl Planner {
             planner.taken.insert((from, m));
             if action.adds_position() {
                 root.play(Ply::Move(m));
-                planner.reserve(&root, tree.node(from).plies + 1);
+                planner.reserve(planner.identities.key(tree, Some((from, m)), &root));
             }
         }
         planner
@@ -101,12 +100,13 @@ impl Planner {
         let widens = !node.edges.iter().any(stays_open) && has_more();
 
         root.play(Ply::Move(m));
-        let (m, plies) = (move_text(m), node.plies + 1);
-        let action = match (self.identities.find(&root, plies), root.result_by_rule()) {
+        let key = self.identities.key(tree, Some((from, m)), &root);
+        let m = move_text(m);
+        let action = match (self.identities.find(key), root.result_by_rule()) {
             (Some(to), _) => Action::Link { from, m, to },
             (None, Some(result)) => Action::End { from, m, is_mate: result != Score::DRAW },
             (None, None) => {
-                self.reserve(&root, plies);
+                self.reserve(key);
                 Action::Add { from, m }
             }
         };
@@ -115,8 +115,8 @@ impl Planner {
         u32::from(action.is_search()) + u32::from(widens)
     }
 
-    fn reserve(&mut self, root: &Root, plies: u32) {
-        self.identities.add(root, plies, self.next);
+    fn reserve(&mut self, key: Key) {
+        self.identities.add(key, self.next);
         self.next += 1;
     }
 }

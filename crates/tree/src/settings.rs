@@ -222,12 +222,17 @@ impl Tree {
             Some(root.result_by_rule())
         });
         if end.settled().is_some() || passed.any(|result| result.is_some()) {
-            return Err(invalid("moves", "the game is over, so there is nothing to explore"));
+            let name =
+                if line.is_empty() && self.start.plies().is_empty() { "fen" } else { "moves" };
+            return Err(invalid(name, "the game is over, so there is nothing to explore"));
         }
         let mut only = Vec::new();
         for text in &options.only {
             let m = parse_move(end.position(), text).map_err(|cause| invalid("only", cause))?;
             only.extend(Some(m).filter(|m| !only.contains(m)));
+        }
+        if self.is_empty() && options.size() as usize <= only.len() {
+            return Err(invalid("positions", "the root and the named moves need more"));
         }
         Ok(Aim { line, only })
     }

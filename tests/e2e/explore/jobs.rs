@@ -83,11 +83,15 @@ fn a_tree_asks_its_pool_for_slots_and_takes_its_width_from_it() {
 }
 
 #[test]
-fn a_tree_waits_where_the_coordinator_has_no_memory_for_it() {
+fn a_tree_that_has_filled_the_memory_waits_and_leaves_it_to_others() {
     let cluster = Cluster::new();
-    let _server = cluster.serve("--slots 1 --tree-memory 1");
-    let id = detach(&cluster, &format!("explore {WORK}"));
+    let _server = cluster.serve("--slots 2 --cache off --tree-memory 1");
+    let id = detach(&cluster, "explore --nodes 1 --width 32");
+    cluster.await_status(&id, "it has grown", |job| positions(job) > 0);
     cluster.await_pause(&id, "--tree-memory, 1 MB");
+    let other = detach(&cluster, &format!("explore {WORK} --positions 5"));
+    cluster.job(&format!("fetch {other} --wait")).exits(0);
+    cluster.job(&format!("fetch {id} --partial")).exits(0);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::process::Command;
 use plygrid_testkit::{program, wait_until};
 use serde_json::{Value, json};
 
+use crate::cluster::allergic_engine;
 use crate::harness::Sandbox;
 
 const WORK: &str = "--engine builtin --nodes 2000 --width 3";
@@ -85,6 +86,16 @@ fn ctrl_c_writes_the_tree_and_the_same_command_goes_on() {
     sandbox.run(&format!("{command} --positions {goal}")).exits(0).says("Resuming with");
     let calm = sandbox.run(&format!("explore {WORK} --positions {goal} --format json")).output();
     assert_eq!(sandbox.read("tree.json"), calm);
+}
+
+#[test]
+fn a_position_that_crashes_the_engine_is_named_and_the_tree_so_far_is_written() {
+    let sandbox = Sandbox::new();
+    allergic_engine(&sandbox, "*/8/8/4P3/8/*");
+    let run =
+        sandbox.run("explore --engine ./allergic --only e4 --nodes 500 --positions 9 -o tree.json");
+    run.exits(1).says(" b KQkq ").says("the engine failed 3 times");
+    assert_eq!(size(&sandbox.json("tree.json")), 1);
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl TryFrom<v1::TreeLine> for LeadingLine {
 }
 
 impl From<TreePosition> for v1::TreePosition {
-    fn from(TreePosition { fen, eval, own, depth, moves }: TreePosition) -> Self {
+    fn from(TreePosition { fen, eval, own, depth, moves, .. }: TreePosition) -> Self {
         let encode = |TreeMove { r#move, san, eval, to, more, ending }| v1::TreeMove {
             r#move: r#move.to_string(),
             san,

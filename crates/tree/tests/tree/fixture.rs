@@ -30,12 +30,8 @@ pub fn fleet(identity: &str) -> Fleet {
 }
 
 pub fn start(seed: Seed, options: &Options) -> Exploration {
-    start_with(seed, options, "fake")
-}
-
-pub fn start_with(seed: Seed, options: &Options, identity: &str) -> Exploration {
     let aim = seed.tree().aim(options).expect("the options are valid");
-    let settings = seed.settings(options, &fleet(identity)).expect("the engine is the same");
+    let settings = seed.settings(options, &fleet("fake")).expect("the engine is the same");
     Exploration::start(seed, aim, settings)
 }
 

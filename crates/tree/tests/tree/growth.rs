@@ -166,6 +166,9 @@ fn what_cannot_be_explored_is_refused_by_name() {
     let refusal = |moves, options| seed("", moves).tree().aim(&options).unwrap_err().to_string();
     assert_eq!(refusal("", options(MAX_POSITIONS + 1, 1)), "positions: a tree has 5000000 at most");
     assert_eq!(refusal("", Options { only: words("e5"), ..options(1, 1) }), "only: e5 is illegal");
+    assert!(
+        refusal("", Options { only: words("e4 d4"), ..options(2, 1) }).starts_with("positions")
+    );
     assert!(refusal("f3 e5 g4 Qh4", options(1, 1)).contains("the game is over"));
 }
 

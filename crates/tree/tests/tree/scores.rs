@@ -1,8 +1,8 @@
 //! Backed-up scores, against a minimax that knows nothing of how they are kept.
 
-use plygrid_chess::Ply;
+use plygrid_chess::{Ply, parse_move};
 use plygrid_model::{Score, Side, WhiteScore};
-use plygrid_tree::{Options, TreeFormat};
+use plygrid_tree::{Options, Search, Seed, Shape, TreeFormat};
 use serde_json::Value;
 use shakmaty::Position;
 
@@ -131,16 +131,14 @@ fn a_third_occurrence_counts_the_game_before_the_root() {
 }
 
 #[test]
-fn with_tablebases_lines_share_an_ending_only_at_the_same_clock_and_a_proof_stays() {
+fn a_proof_of_the_tables_stays_and_no_line_takes_another_clock() {
     let options = options(300, 4);
-    let mut exploration = start_with(seed("8/8/8/4k3/8/8/8/R3K3 w - -", ""), &options, "Syzygy");
-    let win =
-        |search: &plygrid_tree::Search| Score::tablebase_win(30 + search.root.moves().len() as u32);
-    grow_by(&mut exploration, &options, |search| {
-        answer_by(search, |search, _| {
-            search.root.position().turn().fold_wb(win(search), -win(search))
-        })
-    });
+    let mut exploration = start(seed("8/8/8/4k3/8/8/8/R3K3 w - -", ""), &options);
+    let proof = |search: &Search, _| {
+        let win = Score::tablebase_win(30 + search.root.moves().len() as u32);
+        search.root.position().turn().fold_wb(win, -win)
+    };
+    grow_by(&mut exploration, &options, |search| answer_by(search, proof));
     let all = positions(&mut exploration);
     assert_eq!(score(&all[0]["eval"], &all[0]), Score::tablebase_win(30));
     let clock = |position: &Value| {
@@ -151,4 +149,37 @@ fn with_tablebases_lines_share_an_ending_only_at_the_same_clock_and_a_proof_stay
             assert_eq!(clock(after), clock(position) + 1);
         }
     }
+}
+
+#[test]
+fn late_on_the_clock_every_line_ends_just_where_the_rules_end_it() {
+    let fen = &PERPETUAL.replace("0 1", "52 60");
+    let options = Options { shape: Some(Shape::Deep), ..options(1500, 2) };
+    let mut exploration = start(seed(fen, ""), &options);
+    grow_by(&mut exploration, &options, |search| {
+        answer_by(search, |search, m| {
+            let is_check = Ply::Move(m).san(search.root.position()).ends_with('+');
+            let is_black = search.root.position().turn().is_black();
+            Score::Cp(if (is_check || is_black) && !m.is_zeroing() { 0 } else { -100 })
+        })
+    });
+    let all = positions(&mut exploration);
+    let (mut lines, mut threefolds) = (vec![(0, seed(fen, "").tree().root().clone())], 0);
+    while let Some((index, root)) = lines.pop() {
+        for m in list(&all[index]["moves"])
+            .iter()
+            .filter(|m| !m["to"].is_null() || !m["ending"].is_null())
+        {
+            let played = parse_move(root.position(), m["move"].as_str().unwrap()).unwrap();
+            let mut after = root.clone();
+            after.play(Ply::Move(played));
+            assert_eq!(after.result_by_rule().is_some(), m["to"].is_null(), "{m} in {root:?}");
+            threefolds += u32::from(m["ending"] == "threefold repetition");
+            lines.extend(target(m).filter(|_| !played.is_zeroing()).map(|to| (to, after)));
+        }
+    }
+    assert!(threefolds > 0);
+    let json = text(&mut exploration, TreeFormat::Json);
+    let mut again = grown(Seed::from_json(json.as_bytes()).unwrap(), &options);
+    assert_eq!(text(&mut again, TreeFormat::Json), json);
 }

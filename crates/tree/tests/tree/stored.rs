@@ -34,6 +34,7 @@ fn a_damaged_tree_is_refused_with_the_place() {
         (refusal(&whole[..whole.len() - 20]), "at line 6"),
         (refusal("1. e4 e5"), "not a tree in JSON"),
         (refusal("{}"), "positions: there are none"),
+        (changed("/start/moves", json!(vec!["a"; 20_001])), "a list has over 20000 items"),
         (changed("/format", json!(2)), "it has format 2"),
         (changed("/positions/1/fen", json!("8/8/8/8/8/8/8/8 w - -")), "positions[1].fen: imposs"),
         (changed("/positions/1/moves/0/move", json!("a1a8")), "positions[1].moves[0]: a1a8 is ill"),
@@ -103,4 +104,13 @@ fn a_damaged_log_is_an_error_and_never_a_panic() {
     assert!(refused > 100, "{refused}");
     let newer = Exploration::open(seed("", ""), &[2]).unwrap_err();
     assert_eq!(newer.to_string(), "the tree has format 2, and this plygrid knows 1");
+}
+
+/// The two files are as they were first written. Never write them again.
+#[test]
+fn a_log_and_a_json_of_format_1_open() {
+    let json = include_str!("format-1.json");
+    let mut opened = Exploration::open(seed("", "f3 e5"), include_bytes!("format-1.log")).unwrap();
+    assert_eq!(text(&mut opened, TreeFormat::Json), json);
+    assert_eq!(Seed::from_json(json.as_bytes()).unwrap().tree().len(), opened.size());
 }

@@ -33,7 +33,7 @@ pub struct TreeFlags {
     chess960: bool,
     /// Grow this earlier tree, in JSON
     #[arg(long, env = "PLYGRID_FROM", value_name = "TREE.json")]
-    #[arg(conflicts_with_all = ["position", "move_number"])]
+    #[arg(conflicts_with_all = ["position", "move_number", "chess960"])]
     pub from: Option<PathBuf>,
     /// The size to reach. With neither this nor --time, the tree grows until Ctrl-C
     #[arg(long, env = "PLYGRID_POSITIONS", value_name = "N")]
@@ -71,7 +71,7 @@ pub struct Start {
 }
 
 pub fn in_flags(InvalidSetting { name, cause }: InvalidSetting) -> anyhow::Error {
-    usage(format_args!("--{name}: {cause}"))
+    usage(if name == "fen" { format!("POSITION: {cause}") } else { format!("--{name}: {cause}") })
 }
 
 impl TreeFlags {

@@ -72,17 +72,18 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let grown = grow(&backend, request, checkpoint.as_mut(), &interrupted).await;
     backend.close().await?;
     let Some((mut tree, ending)) = grown? else { return Ok(Exit::Interrupted) };
-    // Without a checkpoint, the output is all that a failure leaves.
-    if tree.size() > 0 && (ending.is_ok() || checkpoint.is_none()) {
+    // However the growth has ended, what it has found is worth having.
+    let is_written = tree.size() > 0;
+    if is_written {
         conclude(&mut tree, output)?;
     }
-    let exit = ending?;
+    let is_done = matches!(ending, Ok(Exit::Done));
     match &mut checkpoint {
-        Some(checkpoint) if exit == Exit::Done || replaces_origin => checkpoint.discard()?,
-        Some(_) => terminal::say("Interrupted; the same command goes on"),
+        Some(checkpoint) if is_done || (is_written && replaces_origin) => checkpoint.discard()?,
+        Some(_) => terminal::say("The tree is unfinished: the same command goes on from here"),
         None => {}
     }
-    Ok(exit)
+    Ok(ending?)
 }
 
 /// The tree, and how its growth has ended. `None` if that was before it began.

@@ -1,5 +1,7 @@
 //! `plygrid job fetch` for a tree or a search: writes what `explore` or `position` would have.
 
+use std::path::Path;
+
 use anyhow::{Context, ensure};
 use plygrid_api::{Client, JobState, JobStatus};
 use plygrid_tree::TreeFormat;
@@ -15,9 +17,8 @@ pub async fn run(client: &Client, args: &Args, job: JobStatus) -> anyhow::Result
     let (path, format) = args.output.for_one_position()?;
     let output = TreeOutput::open(path, format)?;
     let search = job.spec.search();
-    let names_pgn =
-        format.is_some() || path.is_some_and(|it| it.extension().is_some_and(|it| it == "pgn"));
-    if search.is_some() && output.format == TreeFormat::Pgn && names_pgn {
+    let is_named_pgn = |path: &Path| path.extension().is_some_and(|name| name == "pgn");
+    if search.is_some() && (format == Some(TreeFormat::Pgn) || path.is_some_and(is_named_pgn)) {
         return Err(usage("a search's answer is written as a table, or as json"));
     }
     let job = if args.wait { watch::wait(client, &job.id).await? } else { job };
@@ -36,11 +37,12 @@ pub async fn run(client: &Client, args: &Args, job: JobStatus) -> anyhow::Result
                 .best
                 .as_ref()
                 .with_context(|| format!("job {} has found nothing yet", job.id))?;
-            match output.format {
-                TreeFormat::Json => update::json(&query, best, best.is_final) + "\n",
-                TreeFormat::Pgn => position::table::render(&query, best),
-            }
-            .into_bytes()
+            let text = if output.format == TreeFormat::Json {
+                update::json(&query, best, best.is_final) + "\n"
+            } else {
+                position::table::render(&query, best)
+            };
+            text.into_bytes()
         }
     };
     output.write(|_, out| out.write_all(&bytes))?;

@@ -52,10 +52,10 @@ async fn run(
         return Err(Error::invalid("settings.game", "these searches are for chess"));
     }
     caller.check_effort(settings.limit)?;
-    let analyser =
-        Analyser::open(&context, &caller.name, &settings, Pace::Rounds, deadline).await?;
-    let _turn = context.limits.begin_batch()?;
     let cap = caller.caps.width.map_or(u32::MAX, |cap| cap.get());
+    let analyser =
+        Analyser::open(&context, &caller.name, &settings, Pace::of_tree(cap), deadline).await?;
+    let _turn = context.limits.begin_batch()?;
     let expected_slots = context.engines.expected_slots(&analyser.engine).min(cap);
 
     let mut offers = context.scheduler.offers();

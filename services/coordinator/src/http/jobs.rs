@@ -185,6 +185,9 @@ pub(super) async fn result(
 ) -> Reply {
     let status = job.status().await;
     if status.spec.kind() != JobKind::Games {
+        if table.is_some() {
+            return Err(Error::invalid("table", "only a job of games has tables"));
+        }
         return deep::result(&job, &status, format.as_deref(), partial).await;
     }
     let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings()?.game)?;

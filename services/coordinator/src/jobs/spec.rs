@@ -9,6 +9,7 @@ use plygrid_chess::{Mainline, numbered, to_fen};
 use plygrid_model::{Capability, EngineId, GameKind};
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{Format, ReaderVersion};
+use shakmaty::Chess;
 
 use crate::access::Caller;
 use crate::batch::BatchSpec;
@@ -160,6 +161,7 @@ fn place_in(game: &Mainline) -> String {
     let last = game.slice(game.plies().len().saturating_sub(LAST_PLIES)..usize::MAX);
     match last.plies().iter().map(|ply| ply.as_move()).collect::<Option<Vec<_>>>() {
         Some(moves) if !moves.is_empty() => format!("after {}", numbered(last.start(), &moves)),
+        Some(_) if *game.start() == Chess::default() => "of the start".to_owned(),
         _ => format!("of {}", to_fen(game.end().position())),
     }
 }

@@ -78,6 +78,13 @@ pub(crate) enum Pace {
     Rounds,
 }
 
+impl Pace {
+    /// Second attempts would take a tree past a cap on its slots.
+    pub fn of_tree(most_slots: u32) -> Self {
+        if most_slots == u32::MAX { Self::Rounds } else { Self::Steady }
+    }
+}
+
 /// An engine, and how many slots can run it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Offer {

@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use plygrid_api::{BatchSettings, BatchTotals, Cost, JobStatus, TreeQuery};
 use plygrid_model::{EngineId, Evaluation};
-use plygrid_tree::{Exploration, Fleet, Goal, Summary};
+use plygrid_tree::{Exploration, Fleet, Goal, ROUNDS_UNDER_WAY, Summary};
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
@@ -21,9 +21,11 @@ use crate::jobs::deep::{self, SAVE_EVERY};
 use crate::jobs::{Job, runner};
 use crate::scheduler::{Pace, slots_for};
 
-/// A tree grows only while it has room for so many more positions, so that the last of it can
-/// still be opened and read.
-const HEADROOM: u32 = 10_000;
+/// A tree grows only while it has room for so many more positions, among them all that are under
+/// way, so that the last of it can still be opened and read.
+fn headroom(width: u32) -> u32 {
+    500 + ROUNDS_UNDER_WAY as u32 * width
+}
 
 pub(in crate::jobs) async fn grow(
     job: &Arc<Job>,
@@ -31,6 +33,7 @@ pub(in crate::jobs) async fn grow(
     most_slots: Option<NonZero<u32>>,
 ) -> Result<()> {
     seed::gather(job, query).await?;
+    check_room(job).await?;
     // For as long as this lives, the copy in memory is the tree.
     let grower = Arc::new(());
     let most_slots = most_slots.map_or(u32::MAX, NonZero::get);
@@ -42,8 +45,17 @@ pub(in crate::jobs) async fn grow(
     };
     // What was found before a failure is saved too.
     let (searched, ()) = tokio::try_join!(searching, keep_saving(job, &stopped))?;
-    with_held(job, |held| held.grower = None).await?;
+    // Where two trees have run out of room, one can go on once the other has gone.
+    let mut place = job.tree.lock().await;
+    *place = place.take().filter(|_| searched.is_ok()).map(HeldTree::saved);
     searched
+}
+
+/// Fails, before any of the tree is read, unless it could grow for a while.
+async fn check_room(job: &Job) -> Result<()> {
+    let Summary { positions, width, .. } = deep::headway(job).await?.tree.unwrap_or_default();
+    let unread = if job.tree.lock().await.is_some() { 0 } else { positions };
+    memory::new_room(job).fit(unread + 2 * headroom(width))
 }
 
 /// Takes the tree over, or starts it.
@@ -58,17 +70,21 @@ async fn open(
         let engine = runner::pinned_engine(job, identity.as_ref()).await?;
         let mut settings = BatchSettings::for_searches(&engine.name, limit, query.use_cache);
         settings.identity = Some(engine.id);
-        Analyser::open(job.context(), &job.spec.owner, &settings, Pace::Rounds, None).await
+        let pace = Pace::of_tree(most_slots);
+        Analyser::open(job.context(), &job.spec.owner, &settings, pace, None).await
     };
     let take_over = |held: &mut HeldTree| {
-        held.room.fit(held.tree.size() + HEADROOM)?;
+        held.room.fit(held.tree.size() + headroom(held.tree.settings().width))?;
         held.tree.recall_searches();
         held.grower = Some(Arc::downgrade(grower));
-        Ok::<_, Error>(held.tree.settings().clone())
+        Ok::<_, Error>(())
     };
-    let begun = memory::lock(job).await?.0.as_mut().map(take_over).transpose()?;
+    let begun = memory::lock(job).await?.0.as_ref().map(|held| held.tree.settings().clone());
     if let Some(settings) = begun {
-        return analyser(settings.limit(), &settings.identity).await;
+        // The engine comes first, so that a tree which waits for one is not read again and again.
+        let analyser = analyser(settings.limit(), &settings.identity).await?;
+        memory::lock(job).await?.0.as_mut().map(take_over).ok_or_else(gone)??;
+        return Ok(analyser);
     }
 
     let (options, room) = (&query.options, memory::new_room(job));
@@ -93,7 +109,11 @@ async fn with_held<T: Send + 'static>(
 ) -> Result<T> {
     let mut place = Arc::clone(&job.tree).lock_owned().await;
     let done = spawn_blocking(move || place.as_mut().map(work)).await?;
-    done.ok_or_else(|| Error::internal("the tree has left the memory"))
+    done.ok_or_else(gone)
+}
+
+fn gone() -> Error {
+    Error::internal("the tree has left the memory")
 }
 
 async fn search(job: &Job, analyser: &Analyser, goal: Goal, most_slots: usize) -> Result<()> {
@@ -111,7 +131,7 @@ async fn search(job: &Job, analyser: &Analyser, goal: Goal, most_slots: usize) -
                 tree.record(*number, found).map_err(Error::internal)?;
             }
             let new = tree.advance(goal).map_err(Error::internal)?;
-            room.fit(tree.size() + HEADROOM)?;
+            room.fit(tree.size() + headroom(tree.settings().width))?;
             Ok::<_, Error>((!tree.is_done(goal)).then_some(new))
         };
         let Some(new) = with_held(job, advance).await?? else { return Ok(()) };

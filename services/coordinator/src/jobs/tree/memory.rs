@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use plygrid_tree::Exploration;
+use plygrid_tree::{DamagedLog, Exploration};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
@@ -80,6 +80,10 @@ impl HeldTree {
         Self { tree, room, pieces, grower: None, used: Instant::now() }
     }
 
+    pub(super) fn saved(self) -> Self {
+        Self { grower: None, used: Instant::now(), ..self }
+    }
+
     fn is_orphan(&self) -> bool {
         self.grower.as_ref().is_some_and(|grower| grower.strong_count() == 0)
     }
@@ -113,36 +117,31 @@ pub(super) async fn lock(job: &Job) -> Result<Locked> {
 }
 
 async fn catch_up(job: &Job, mut held: Option<HeldTree>) -> Result<Option<HeldTree>> {
+    let unreadable = |cause: DamagedLog| {
+        job.refusal(ErrorKind::DataLoss, format_args!("cannot be read: {cause}"))
+    };
     loop {
         let first = held.as_ref().map_or(0, |held| held.pieces);
-        let mut pieces = log::read(&job.files, first).await?.into_iter();
-        let Some(next) = pieces.next() else { return Ok(held) };
-        let start = match held {
-            Some(held) => Ok(held),
-            None => Err(begin(job).await?),
+        let mut pieces = log::read(&job.files, first).await?;
+        if pieces.is_empty() {
+            return Ok(held);
+        }
+        let mut read = match held {
+            Some(held) => held,
+            None => {
+                // A tree that will not fit is not read at all.
+                let room = new_room(job);
+                room.fit(deep::headway(job).await?.tree.map_or(0, |tree| tree.positions))?;
+                let opened = Exploration::open(seed::load(job, &room).await?, &pieces.remove(0));
+                HeldTree::new(opened.map_err(unreadable)?, room, 1)
+            }
         };
-        let replay = move || {
-            let mut held = match start {
-                Ok(mut held) => held.tree.replay(&next).map(|()| held)?,
-                Err((seed, room)) => HeldTree::new(Exploration::open(seed, &next)?, room, 0),
-            };
-            held.pieces += 1 + pieces.len() as u64;
-            pieces.try_for_each(|piece| held.tree.replay(&piece)).map(|()| held)
-        };
-        let read = spawn_blocking(replay).await?;
-        let read = read.map_err(|cause| {
-            job.refusal(ErrorKind::DataLoss, format_args!("cannot be read: {cause}"))
-        })?;
+        read.pieces += pieces.len() as u64;
+        let replay = move || pieces.iter().try_for_each(|it| read.tree.replay(it)).map(|()| read);
+        let read = spawn_blocking(replay).await?.map_err(unreadable)?;
         read.room.fit(read.tree.size())?;
         held = Some(read);
     }
-}
-
-/// The seed of a tree that has a log, unless the tree will not fit.
-async fn begin(job: &Job) -> Result<(plygrid_tree::Seed, Arc<Room>)> {
-    let room = new_room(job);
-    room.fit(deep::headway(job).await?.tree.map_or(0, |tree| tree.positions))?;
-    Ok((seed::load(job, &room).await?, room))
 }
 
 /// Frees the memory of the job's tree whenever nobody needs it.

@@ -15,9 +15,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::chunks::{self, ChunkReader};
 use crate::jobs::{Job, Jobs, files};
 
-/// Reading JSON takes about as much memory as it has bytes, and the tree as much again.
-const ROOM_FOR_A_BYTE: u64 = 2;
-
 /// Checks a request to grow another job's tree, and returns the limit that its searches get.
 pub(in crate::jobs) async fn check_source(
     jobs: &Arc<Jobs>,
@@ -93,7 +90,7 @@ fn parse(json: impl Read, room: &Room) -> Result<Seed> {
     }
 }
 
-/// Takes room for what it reads.
+/// Takes room for what it reads: the positions of a file, and then those of the tree in their place.
 struct Metered<'a, R> {
     input: R,
     room: &'a Room,
@@ -105,7 +102,7 @@ impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
         self.bytes += count as u64;
-        self.refusal = self.room.resize(self.bytes * ROOM_FOR_A_BYTE).err();
+        self.refusal = self.room.resize(self.bytes * 3 / 2).err();
         self.refusal.as_ref().map_or(Ok(count), |_| Err(io::ErrorKind::OutOfMemory.into()))
     }
 }
