@@ -10,17 +10,13 @@ use std::time::{Duration, Instant};
 use plygrid_model::{EngineId, TaskId, Work};
 
 use super::fleet::{Fleet, SlotId, WorkerId};
+use super::lateness::Lateness;
 use super::leases::FIRST_TURN;
 use super::owners::Owners;
 use super::ticket::{Loss, Ticket};
 use super::{Load, Meter, Origin, Outcome, Pace};
 
-/// A task is overdue after this many times what its request's tasks usually take, plus the margin.
-const OVERDUE_FACTOR: u32 = 3;
-const OVERDUE_MARGIN: Duration = Duration::from_secs(1);
-/// The same in halves for work in rounds, and the most attempts that such a ticket has at once.
-const LATE_HALVES: u32 = 3;
-const LATE_MARGIN: Duration = Duration::from_millis(20);
+/// At a late ticket of work in rounds, at once.
 const MOST_ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,8 +34,7 @@ struct Batch {
     running: BTreeSet<TaskId>,
     /// The last task that it was given. Among equals, the request served longest ago goes next.
     last_served: Option<TaskId>,
-    /// A moving average of how long its tasks take.
-    usual_time: Option<Duration>,
+    lateness: Lateness,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,11 +61,9 @@ pub(super) struct Batches {
 impl Batches {
     pub fn open(&mut self, fleet: &mut Fleet, origin: Origin, pace: Pace) -> BatchId {
         let id = BatchId(fleet.next_id());
-        let (waiting, running) = Default::default();
-        self.batches.insert(
-            id,
-            Batch { origin, pace, waiting, running, last_served: None, usual_time: None },
-        );
+        let (waiting, running, lateness) = Default::default();
+        self.batches
+            .insert(id, Batch { origin, pace, waiting, running, last_served: None, lateness });
         id
     }
 
@@ -120,8 +113,9 @@ impl Batches {
         let batch = self.batches.get_mut(&ticket.batch)?;
         let outcome = match outcome {
             Ok(found) => {
-                let took = now - task.started;
-                batch.usual_time = Some((batch.usual_time.unwrap_or(took) * 7 + took) / 8);
+                let earlier = ticket.tasks.iter().filter(|&&other| other < id);
+                let overtaken = earlier.map(|other| self.tasks[other].slot);
+                batch.lateness.note(task.slot, now - task.started, overtaken);
                 fleet.note_success(worker);
                 ticket.count(u64::MAX);
                 Ok(found)
@@ -233,13 +227,14 @@ impl Batches {
     /// As the oldest, they get the next slots.
     pub fn hurry_rounds(&mut self, now: Instant) {
         for batch in self.batches.values_mut().filter(|batch| batch.pace == Pace::Rounds) {
-            let is_running_out = batch.waiting.len() < 2 * batch.running.len();
-            let Some(usual) = batch.usual_time.filter(|_| is_running_out) else { continue };
-            let is_late =
-                |id: &TaskId| now - self.tasks[id].started > usual * LATE_HALVES / 2 + LATE_MARGIN;
-            // Where most are late, it is the searches that have grown longer.
-            let late = Vec::from_iter(batch.running.iter().copied().take_while(is_late));
-            if 4 * late.len() > batch.running.len() {
+            let is_late = |id: &TaskId| {
+                let Task { slot, started, .. } = self.tasks[id];
+                batch.lateness.is_late(slot, now - started)
+            };
+            let late = Vec::from_iter(batch.running.iter().copied().filter(is_late));
+            let (waiting, running) = (batch.waiting.len(), batch.running.len());
+            // Where many are late, it is the searches that have grown longer.
+            if waiting >= 2 * running || (waiting > 0 && 4 * late.len() > running) {
                 continue;
             }
             batch.waiting.extend(late.iter().map(|id| self.tasks[id].ticket).filter(|ticket| {
@@ -254,10 +249,9 @@ impl Batches {
         let mut overdue = Vec::new();
         for batch in self.batches.values().filter(|batch| fleet.has_free_slot(&batch.origin.engine))
         {
-            let Some(usual) = batch.usual_time else { continue };
             let tasks = batch.running.iter().map(|task| self.tasks[task]);
             overdue.extend(tasks.filter(|task| {
-                now - task.started > usual * OVERDUE_FACTOR + OVERDUE_MARGIN
+                batch.lateness.is_overdue(now - task.started)
                     && self.tickets[&task.ticket].tasks.len() == 1
             }));
         }

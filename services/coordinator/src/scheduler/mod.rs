@@ -7,6 +7,7 @@ mod actor;
 mod batches;
 mod census;
 mod fleet;
+mod lateness;
 mod leases;
 mod owners;
 mod progress;
