@@ -64,7 +64,9 @@ async fn every_rpc_is_open_to_its_scopes_alone() {
             [_, "Health"] => None,
             [_, "ServerReflection"] => Some("positions jobs all metrics"),
             ["AnalysePosition", _] => Some("positions jobs all"),
-            ["AnalyseGames", _] | [_, "JobService"] => Some("jobs all"),
+            ["AnalyseGames" | "AnalysePositions", _] | [_, "JobService" | "SearchService"] => {
+                Some("jobs all")
+            }
             [_, "ClusterService"] => Some("all metrics"),
             [_, "WorkerService"] => Some("worker"),
             _ => panic!("who may call {path}?"),

@@ -29,7 +29,7 @@ impl Cluster {
         Self { sandbox, redis: RedisServer::start(), address: format!("127.0.0.1:{}", free_port()) }
     }
 
-    fn serve_args(&self, flags: &str) -> String {
+    pub fn serve_args(&self, flags: &str) -> String {
         format!(
             "serve --listen {} --redis {} --engine builtin --job-lease 1s {flags}",
             self.address,

@@ -98,8 +98,8 @@ impl Frontier {
         taken: HashSet<(Id, Move)>,
     ) -> Self {
         let (ply, rank) = match settings.shape {
-            Shape::Wide => (20, 2),
-            Shape::Balanced => (10, 6),
+            Shape::Wide => (24, 2),
+            Shape::Balanced => (13, 5),
             Shape::Deep => (1, 12),
         };
         let repertoire = Repertoire::new(tree, settings.side);

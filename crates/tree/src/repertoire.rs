@@ -7,8 +7,9 @@ use crate::frontier::{Price, loss};
 use crate::tree::{Edge, Id, Target, Tree};
 
 /// Scores wander as lines grow. A side that changed its move at every turn of them would throw most
-/// of the tree away, so it keeps a move until that gives away more than this.
-const LOYALTY: Price = 25;
+/// of the tree away. So a move may give away this much for each reply that has been followed.
+const LOYALTY: Price = 6;
+const MOST_LOYALTY: Price = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Repertoire {
@@ -27,15 +28,16 @@ impl Repertoire {
         let node = tree.node(id);
         (self.turns == Some(node.plies % 2)).then(|| {
             let best = tree.score(id);
-            let joined = |edge: &Edge| match edge.target {
+            let kept = node.edges.iter().filter_map(|edge| {
+                let Target::Position(child) = edge.target else { return None };
+                let replies = tree.node(child).edges.len() as Price - 1;
+                let allowance = (LOYALTY * replies).min(MOST_LOYALTY);
                 // An older position may be one that the line has passed through.
-                Target::Position(child) if child > id => Some(child),
-                _ => None,
-            };
-            let good =
-                node.edges.iter().filter(|edge| loss(best, tree.move_score(edge)) <= LOYALTY);
-            let oldest = good.filter_map(|edge| Some((joined(edge)?, edge))).min_by_key(|it| it.0);
-            oldest.map_or_else(|| tree.best_move(id), |(_, edge)| edge)
+                (child > id && loss(best, tree.move_score(edge)) <= allowance)
+                    .then_some((child, edge))
+            });
+            kept.min_by_key(|&(child, _)| child)
+                .map_or_else(|| tree.best_move(id), |(_, edge)| edge)
         })
     }
 }

@@ -56,6 +56,19 @@ scenario("a job is submitted, and downloaded in the format that was chosen", asy
   assert.match(await readFile(await download.path(), "utf8"), /^.*white.*\n.*Player 1,Player 2/);
 });
 
+scenario("a tree is listed with its size, and downloaded as PGN", async (page) => {
+  const body = JSON.stringify({ moves: ["e4"], nodes: 500, positions: 5 });
+  await fetch(`${server.url}api/trees`, { method: "POST", body });
+  await page.goto(`${server.url}#cluster`);
+  const job = page.getByRole("group", { name: "tree after 1. e4" });
+  await shows(job, /done.*5 positions/);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    job.getByRole("button", { name: "Download" }).click(),
+  ]);
+  assert.match(await readFile(await download.path(), "utf8"), /Explored tree/);
+});
+
 scenario("a job without a game fails, and says why", async (page) => {
   await submit(page, scratch("letter.pgn", "Dear club, the games are attached."), 0);
   await shows(page.getByRole("group", { name: "letter.pgn" }), /failed.*this is not PGN/);

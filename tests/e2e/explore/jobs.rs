@@ -2,7 +2,7 @@
 
 use plygrid_api::tree::TreeFormat;
 use plygrid_api::{Client, v1};
-use plygrid_testkit::wait_until;
+use plygrid_testkit::{S3Server, free_port, wait_until};
 use serde_json::Value;
 
 use super::{WORK, size};
@@ -61,6 +61,38 @@ fn an_endless_tree_is_paused_taken_over_and_cancelled() {
     cluster.job(&format!("cancel {id}")).exits(0);
     assert!(watching.wait().output().contains("  #     Eval  Line"));
     assert!(size(&fetch()) > size(&paused));
+}
+
+/// The second coordinator only reads the tree, until the first is killed.
+fn is_taken_over(storage: &str, environment: &[(&str, String)]) {
+    let mut cluster = Cluster::new();
+    let serve = |cluster: &Cluster| {
+        let flags = format!("--storage {storage} --slots 1 --cache off");
+        let mut command = cluster.sandbox.command(&cluster.serve_args(&flags));
+        cluster.sandbox.start(command.envs(environment.iter().cloned()))
+    };
+    let first = serve(&cluster);
+    let command = "explore --engine builtin --nodes 40000 --width 2 --positions 120";
+    let id = detach(&cluster, command);
+    cluster.await_status(&id, "it grows", |job| positions(job) > 0);
+    cluster.address = format!("127.0.0.1:{}", free_port());
+    let _second = serve(&cluster);
+    cluster.job(&format!("fetch {id} --partial")).exits(0);
+    drop(first);
+    let tree = cluster.job(&format!("fetch {id} --wait")).output();
+    assert_eq!(tree, cluster.sandbox.run(command).output());
+}
+
+#[test]
+fn another_coordinator_reads_a_growing_tree_and_takes_it_over() {
+    is_taken_over("store", &[]);
+}
+
+#[test]
+#[ignore = "scripts/test-s3 installs an S3 server and runs this"]
+fn a_tree_is_taken_over_on_s3() {
+    let s3 = S3Server::start("bucket");
+    is_taken_over("s3://bucket/prefix", &s3.environment());
 }
 
 #[test]

@@ -126,7 +126,8 @@ export class JobsCard {
 
   /** @param {Job} job */
   #fetching(job) {
-    if (job.state !== "done" && job.games_done === 0 && !job.tree?.positions && !job.best) return [];
+    if (job.state !== "done" && job.games_done === 0 && !job.tree?.positions && !job.best)
+      return [];
     const formats = formatsOf(job);
     const chosen = () => this.#formats.get(job.id) ?? formats[0][0];
     const options = formats.map(([value, label]) =>
@@ -185,7 +186,9 @@ function formatsOf({ kind, game }) {
 function extent({ kind, games, games_done: done, tree, best }) {
   if (kind === "tree") return count(tree?.positions ?? 0, "position");
   if (kind === "position") return best ? `depth ${best.depth}` : "nothing found yet";
-  return games === null ? `${count(done, "game")} so far` : `${whole(done)} of ${count(games, "game")}`;
+  return games === null
+    ? `${count(done, "game")} so far`
+    : `${whole(done)} of ${count(games, "game")}`;
 }
 
 /** @param {Job} job */
