@@ -7,7 +7,9 @@ import { denial, may } from "../coordinator/limits.js";
 import { section } from "../ui/table.js";
 import { cause, compact, count, dotted, whole } from "../words.js";
 
-/** @type {[value: string, label: string][]} A value is a format, and for some a table. */
+/** @typedef {[value: string, label: string]} Choice A value is a format, and for some a table. */
+
+/** @type {Choice[]} */
 const FORMATS = [
   ["html", "Report"],
   ["jsonl", "JSON Lines"],
@@ -169,17 +171,15 @@ export class JobsCard {
 }
 
 /**
+ * The default comes first.
  * @param {Job} job
- * @returns {[value: string, label: string][]}
+ * @returns {[Choice, ...Choice[]]}
  */
 function formatsOf({ kind, game }) {
-  const native = game === "go" ? "sgf" : "pgn";
-  /** @type {[string, string][]} */
-  const [own, json] = [
-    [native, native.toUpperCase()],
-    ["json", "JSON"],
-  ];
-  return { games: [own, ...FORMATS], tree: [own, json], position: [json] }[kind];
+  /** @type {Choice} */
+  const native = game === "go" ? ["sgf", "SGF"] : ["pgn", "PGN"];
+  if (kind === "position") return [["json", "JSON"]];
+  return kind === "tree" ? [native, ["json", "JSON"]] : [native, ...FORMATS];
 }
 
 /** @param {Job} job */
