@@ -178,21 +178,10 @@ fn an_answer_with_other_moves_or_lines_than_were_asked_for_is_refused() {
 }
 
 #[test]
-fn backers_that_have_missed_a_combination_do_not_drown_the_one_that_has_seen_it() {
-    let mut split = Split::new(SplitSpec { slots: 64, ..spec(21, 1, Limit::nodes(1000)) });
-    let shares = Vec::from_iter((0..64).map(|slot| task(&mut split, slot).only));
-    let mut has_seen = false;
-    for (slot, only) in (0..).zip(shares) {
-        let has = |m| only.contains(&name(m));
-        let vote = match (has(0), has(7)) {
-            (true, _) => (0, Cp(20)),
-            (false, true) if !std::mem::replace(&mut has_seen, true) => (7, Cp(300)),
-            (false, true) => (7, Cp(-250)),
-            (false, false) => ((1..21).find(|&m| has(m)).expect("a group has a move"), Cp(-300)),
-        };
-        finish(&mut split, SlotKey(slot), found(10, 1000, &[vote]));
-    }
-    assert_eq!(split.evaluation().expect("all have voted").best().score, Cp(300));
+fn slots_that_have_passed_a_move_over_count_against_it() {
+    // Only the first voter lacks move 0, and all have the moves 5 and 6.
+    assert_eq!(elect(&[(6, Cp(20)), (5, Cp(30))]).0, name(5));
+    assert_eq!(elect(&[(0, Cp(30)), (5, Cp(29)), (6, Cp(20)), (6, Cp(-80))]).0, name(5));
 }
 
 #[test]

@@ -6,11 +6,13 @@ use std::collections::BTreeMap;
 use plygrid_model::{Evaluation, Line, MoveText, Score};
 
 /// A move is worth the mean of its backers' scores, and this many centipawns more for each doubling
-/// of their number. Scores for other moves play no part, however wild they are.
+/// of their number.
 const AGREEMENT: f64 = 12.0;
-/// A backer whose score is further below the highest does not count. It has missed the point of the
-/// move, and must not drown the slot that alone has seen a combination.
-const SPREAD: i32 = 100;
+/// A slot that has passed a move over holds it to be no better than its own choice. It joins that
+/// mean with this weight, which catches the moves that only some slots have seen refuted.
+const DISSENT: f64 = 0.3;
+/// Scores that are no further apart say much the same.
+const NEAR: i32 = 100;
 
 /// One slot's choice among some of the moves.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +20,13 @@ pub struct Ballot<'a> {
     pub among: &'a [MoveText],
     pub line: &'a Line,
     pub depth: u32,
+}
+
+impl Ballot<'_> {
+    /// Its centipawns, unless it is shallower than `depth` or has found a mate.
+    fn vote(&self, depth: u32) -> Option<i32> {
+        if let Score::Cp(cp) = self.line.score { (self.depth >= depth).then_some(cp) } else { None }
+    }
 }
 
 /// What the ballots make of a move. Better ones compare greater.
@@ -47,8 +56,14 @@ pub fn count<'a>(
         Ballot { among, line, depth: lead.depth }
     }));
     let (mut backers, mut refuted) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+    let mut dissent = BTreeMap::<_, Vec<_>>::new();
     for &ballot in leads.iter().chain(voters) {
-        backers.entry(ballot.line.root_move()).or_default().push(ballot);
+        let choice = ballot.line.root_move();
+        backers.entry(choice).or_default().push(ballot);
+        if let Some(cp) = ballot.vote(depth).filter(|_| !is_lost(&ballot)) {
+            let passed_over = ballot.among.iter().filter(|&&m| m != choice);
+            passed_over.for_each(|m| dissent.entry(m).or_default().push(cp));
+        }
         if is_lost(&ballot) {
             refuted.extend(ballot.among.iter().map(|&m| (m, ballot.line.score)));
         }
@@ -60,7 +75,9 @@ pub fn count<'a>(
         };
         let standing =
             |name: fn(Score) -> Standing| move |it: Ballot<'a>| (name(it.line.score), it);
-        let unrefuted = || (!refuted.contains_key(m)).then(|| tally(ballots, depth, lead.depth))?;
+        let dissent = dissent.get(m).map_or(&[][..], Vec::as_slice);
+        let unrefuted =
+            || (!refuted.contains_key(m)).then(|| tally(ballots, dissent, depth, lead.depth))?;
         let is_all_lost = refuted.len() == moves.len();
         (highest(|ballot| is_won(ballot.line.score)).map(standing(Standing::Won)))
             .or_else(unrefuted)
@@ -101,7 +118,7 @@ fn modest<'a>(
     depth: u32,
 ) -> Option<Ballot<'a>> {
     let high = speaker.line.score.estimate().filter(|_| speaker.line.score > ceiling)?;
-    let is_near = |cp: i32| high.saturating_sub(cp) <= SPREAD;
+    let is_near = |cp: i32| high.saturating_sub(cp) <= NEAR;
     let agrees = |it: &Ballot| {
         it.depth >= depth
             && it.line.score <= ceiling
@@ -110,26 +127,23 @@ fn modest<'a>(
     backers.iter().copied().filter(agrees).max_by_key(|it| it.line.score)
 }
 
-/// The merit of a move that has these `ballots`, and the one that speaks for it: of those as deep as
-/// the lead, the most typical.
+/// The merit of a move that has these `ballots` and these scores of `dissent`, and the ballot that
+/// speaks for it: of those as deep as the lead, the most typical.
 fn tally<'a>(
     ballots: &[Ballot<'a>],
+    dissent: &[i32],
     depth: u32,
     lead_depth: u32,
 ) -> Option<(Standing, Ballot<'a>)> {
-    let votes = || {
-        ballots.iter().filter(|ballot| ballot.depth >= depth).filter_map(|ballot| {
-            if let Score::Cp(cp) = ballot.line.score { Some((*ballot, cp)) } else { None }
-        })
-    };
-    let top = votes().map(|(_, cp)| cp).max()?;
-    let counted = || votes().filter(|&(_, cp)| top.saturating_sub(cp) <= SPREAD);
-    let count = counted().count() as f64;
-    let mean = counted().map(|(_, cp)| f64::from(cp)).sum::<f64>() / count;
-    let (speaker, _) = counted().min_by_key(|&(ballot, cp)| {
+    let votes = || ballots.iter().filter_map(|ballot| Some((*ballot, ballot.vote(depth)?)));
+    let (count, sum) = (votes().count() as f64, votes().map(|(_, cp)| f64::from(cp)).sum::<f64>());
+    let mean = sum / count;
+    let (speaker, _) = votes().min_by_key(|&(ballot, cp)| {
         (Reverse(ballot.depth.min(lead_depth)), cp.abs_diff(mean as i32), Reverse(ballot.depth))
     })?;
-    Some((Standing::Backed(mean + AGREEMENT * count.log2()), speaker))
+    let against: f64 = dissent.iter().map(|&cp| f64::from(cp).min(mean)).sum();
+    let worth = (sum + DISSENT * against) / (count + DISSENT * dissent.len() as f64);
+    Some((Standing::Backed(worth + AGREEMENT * count.log2()), speaker))
 }
 
 fn is_lost(ballot: &Ballot) -> bool {
