@@ -16,7 +16,7 @@ use super::owners::Owners;
 use super::ticket::{Loss, Ticket};
 use super::{Load, Meter, Origin, Outcome, Pace};
 
-/// At a late ticket of work in rounds, at once.
+/// At a late ticket of work in rounds, at once and beside those on slots that are known to lag.
 const MOST_ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -239,7 +239,9 @@ impl Batches {
             }
             batch.waiting.extend(late.iter().map(|id| self.tasks[id].ticket).filter(|ticket| {
                 let attempts = &self.tickets[ticket].tasks;
-                attempts.len() < MOST_ATTEMPTS && attempts.iter().all(is_late)
+                let hopeful =
+                    attempts.iter().filter(|id| !batch.lateness.lags(self.tasks[id].slot));
+                hopeful.count() < MOST_ATTEMPTS && attempts.iter().all(is_late)
             }));
         }
     }

@@ -28,13 +28,17 @@ impl Lateness {
         self.laggards.extend(overtaken);
     }
 
+    pub fn lags(&self, slot: SlotId) -> bool {
+        self.laggards.contains(&slot)
+    }
+
     pub fn is_overdue(&self, age: Duration) -> bool {
         self.usual.is_some_and(|usual| age > usual * OVERDUE_FACTOR + OVERDUE_MARGIN)
     }
 
     /// A laggard's task is late from its start, until that slot is the first to end one again.
     pub fn is_late(&self, slot: SlotId, age: Duration) -> bool {
-        self.laggards.contains(&slot)
+        self.lags(slot)
             || self.usual.is_some_and(|usual| age > usual * LATE_HALVES / 2 + LATE_MARGIN)
     }
 }
