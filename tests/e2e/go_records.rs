@@ -148,4 +148,5 @@ fn a_released_checkpoint_keeps_the_reading_that_its_reviews_are_of() {
     let written = sandbox.read("out.jsonl");
     let rest = written.strip_prefix(include_str!("../released/go/analysed.jsonl"));
     assert!(rest.is_some_and(|rest| rest.starts_with("{\"index\":6,\"tags\"")), "{written}");
+    assert!(!written.contains("ownership"), "the rest was not searched by playouts: {written}");
 }

@@ -77,7 +77,33 @@ fn passing_up_the_capture_that_decides_the_game_is_a_blunder() {
     assert_eq!([&pass["move"], &pass["best"], &pass["verdict"]], ["pass", "C3", "blunder"]);
     assert!(pass["eval"]["win"].as_f64() < Some(0.4) && pass["eval"]["lead"].as_f64() < Some(0.0));
     assert_eq!((&capture["loss"], &capture["verdict"]), (&json!(0.0), &json!(null)));
-    assert_eq!((&game["black"]["blunder"], &game["effort"]), (&json!(1), &json!("2000 playouts")));
+    assert_eq!((&game["black"]["blunder"], &game["effort"]), (&json!(1), &json!("200 playouts")));
+}
+
+/// Black is far ahead, and the seven stones in the corner live if Black plays B1.
+const LOPSIDED: &str = "(;SZ[9]RU[Chinese]KM[-100.5]AB[ah:dh][di][ag][bg]AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
+
+#[test]
+fn a_decided_game_shows_its_blunder_by_points_with_the_group_that_dies() {
+    let sandbox = sandbox();
+    sandbox.write("won.sgf", LOPSIDED);
+    let analyse = "analyse won.sgf --engine builtin --cache cache.db";
+    let game = sandbox.run(&format!("{analyse} --format jsonl")).exits(0).json_lines().remove(0);
+    let tenuki = &game["moves"][0];
+    assert!(tenuki["loss"].as_f64() < Some(1.0) && tenuki["lead_loss"].as_f64() > Some(12.0));
+    assert_eq!([&tenuki["verdict"], &tenuki["best"]], ["blunder", "B1"]);
+    let group = &tenuki["reason"]["groups"][0];
+    assert_eq!([&group["side"], &group["after"]], ["black", "dead"], "{group}");
+    assert!(game["black"]["accuracy"].as_f64() < Some(50.0));
+    let corner = |ply: usize| game["moves"][ply]["ownership"][7][0].as_f64().unwrap();
+    assert!(corner(0) < -0.4 && corner(1) < -0.4, "{game}");
+
+    // This one comes from the cache.
+    let sgf = sandbox.run(analyse).output();
+    assert!(
+        sgf.contains(" points: blunder. Black's group at C2 (7 stones) dies. Best: B1"),
+        "{sgf}"
+    );
 }
 
 #[test]

@@ -58,14 +58,18 @@ fn more_playouts_build_on_the_cached_ones() {
 fn tree_search_over_slots_sees_who_is_ahead_and_is_cached() {
     let sandbox = Sandbox::new();
     let wall = "'E5 E6 D6 E7 F6 E8 D7 A1 F7 A2 D8 A3 F8 B1'";
-    let search =
-        format!("position --size 9 --moves {wall} --slots 3 --playouts 6000 --multipv 2 --json");
-    let update = sandbox.run(&search).last_update();
-    assert_eq!([&update["slots"], &update["playouts"]], [3, 6000]);
-    let (eval, lines) = (&update["eval"], update["lines"].as_array().unwrap());
-    assert!(eval["win"].as_f64() > Some(0.8) && eval["lead"].as_f64() > Some(10.0), "{update}");
-    assert!(lines.len() == 2 && lines[0]["pv"].as_array().unwrap().len() > 1, "{update}");
-    assert_eq!(sandbox.run(&search.replace("6000", "100")).last_update()["lines"], update["lines"]);
+    for (method, playouts) in [("mcts", 600), ("rave", 6000)] {
+        let search = format!(
+            "position --size 9 --moves {wall} --method {method} --slots 3 --multipv 2 --json"
+        );
+        let update = sandbox.run(&format!("{search} --playouts {playouts}")).last_update();
+        assert_eq!([&update["slots"], &update["playouts"]], [3, playouts]);
+        let (eval, lines) = (&update["eval"], update["lines"].as_array().unwrap());
+        assert!(eval["win"].as_f64() > Some(0.8) && eval["lead"].as_f64() > Some(10.0), "{update}");
+        assert!(lines.len() == 2 && lines[0]["pv"].as_array().unwrap().len() > 1, "{update}");
+        let fewer = sandbox.run(&format!("{search} --playouts 100")).last_update();
+        assert_eq!(fewer["lines"], update["lines"]);
+    }
 
     let table = sandbox
         .run(&format!("position --size 9 --moves {wall} --only 'pass A9' --playouts 200"))
@@ -102,7 +106,7 @@ fn what_a_game_or_an_engine_cannot_do_is_named() {
         ("--size 9 --only K1", "--only: K1 is off the board"),
         ("--game go --rules tibetan", "expected one of chinese, japanese, aga"),
         ("--game go --komi 6.3", "not a multiple of 0.5"),
-        ("--game go --method search", "Go has mcts and playouts"),
+        ("--game go --method search", "Go has mcts, rave and playouts"),
         ("--game go --nodes 5", "not nodes or a depth"),
         ("--game chess --size 9", "--size is for Go"),
         ("--method mcts", "chess has search and playouts"),

@@ -62,7 +62,9 @@ fn its_searches_answer_by_what_they_reached_and_never_an_exact_batch() {
     assert!(analyse("--cache c.db --reuse deeper").1 >= 9);
     assert_eq!(analyse("--cache c.db"), analyse("--cache off"));
 
-    let go = sandbox.run("position --size 9 --playouts 300 --cache c.db --json").last_update();
+    let go = sandbox
+        .run("position --size 9 --method rave --playouts 300 --cache c.db --json")
+        .last_update();
     assert_eq!(go["cached"], true);
 }
 

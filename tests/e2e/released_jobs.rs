@@ -57,3 +57,17 @@ fn a_finished_job_opens_whole_and_a_running_one_goes_on_with_its_queue_or_withou
         assert_eq!((games.len(), &games[..4]), (8, &released_findings(RUNNING)[..]));
     }
 }
+
+/// This job was stored with the default limit, and nothing of it had been analysed.
+#[test]
+fn a_job_of_go_goes_on_by_playouts_and_gives_what_the_release_did() {
+    let (sandbox, redis) = (Sandbox::new(), RedisServer::start());
+    let stored = format!("{SAMPLES}/../go/job/storage");
+    let copied = Command::new("cp").args(["-R", &stored]).arg(sandbox.path("old")).status();
+    assert!(copied.unwrap().success());
+    let flags = format!("--engine builtin --slots 1 --redis {} --storage old", redis.url());
+    let (_server, url) = sandbox.serve(&flags);
+    let fetched =
+        sandbox.run(&format!("job fetch c5b62a03a280e88c --wait --format jsonl --server {url}"));
+    assert_eq!(fetched.exits(0).stdout, include_str!("../released/go/job/analysed.jsonl"));
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
-use plygrid_model::{Capability, Effort, EngineId, GameKind, Limit, Reuse};
+use plygrid_model::{Basis, Capability, Effort, EngineId, GameKind, Limit, Reuse};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa::openapi::{Object, ObjectBuilder};
@@ -36,6 +36,8 @@ pub struct BatchSettings {
     pub plies: Range<usize>,
     /// For games in SGF, the komi and the rules in place of the file's.
     pub overrides: Overrides,
+    /// In Go, what the built-in engine searches by. See [`Self::by_playouts`].
+    pub basis: Basis,
 }
 
 impl Default for BatchSettings {
@@ -50,7 +52,11 @@ impl BatchSettings {
         Self {
             game,
             engine: "auto".to_owned(),
-            limit: if game.takes_playouts() { Limit::playouts(2000) } else { Limit::BATCH_DEFAULT },
+            limit: if game.takes_playouts() {
+                Limit::GO_BATCH_DEFAULT
+            } else {
+                Limit::BATCH_DEFAULT
+            },
             is_default_limit: false,
             effort: if game.takes_playouts() { Effort::Even } else { Effort::Adaptive },
             multipv: None,
@@ -59,6 +65,7 @@ impl BatchSettings {
             identity: None,
             plies: 0..Mainline::MAX_PLIES,
             overrides: Overrides::default(),
+            basis: Basis::Network,
         }
     }
 
@@ -72,6 +79,16 @@ impl BatchSettings {
             use_cache,
             ..Self::of(GameKind::Chess)
         }
+    }
+
+    /// These settings as release 53f9d60 read them, which had no network. Its checkpoints and jobs
+    /// go on as they began.
+    pub fn by_playouts(self) -> Self {
+        if !self.game.takes_playouts() {
+            return self;
+        }
+        let limit = if self.is_default_limit { Limit::playouts(2000) } else { self.limit };
+        Self { basis: Basis::Playouts, limit, ..self }
     }
 
     /// These settings with the limit that `engine` gets.
@@ -141,7 +158,7 @@ pub struct BatchOptions {
     /// In milliseconds.
     #[param(minimum = 1, maximum = 604800000)]
     pub movetime: Option<u32>,
-    /// In Go, for each position; by default 2,000.
+    /// In Go, for each position; by default 200.
     #[param(minimum = 1, maximum = 1000000000)]
     pub playouts: Option<u64>,
     /// In Go it is always even.
@@ -246,6 +263,10 @@ impl From<&BatchSettings> for v1::BatchSettings {
             limit: (!settings.is_default_limit).then(|| settings.limit.into()),
             even_effort: settings.effort == Effort::Even,
             multipv: settings.multipv.map(|lines| u32::try_from(lines).unwrap_or(u32::MAX)),
+            by_playouts: settings
+                .game
+                .takes_playouts()
+                .then_some(settings.basis == Basis::Playouts),
             no_cache: !settings.use_cache,
             reuse_deeper: settings.reuse == Reuse::Deeper,
             komi: settings.overrides.komi.map(Komi::points),
@@ -289,5 +310,6 @@ fn decode(message: v1::BatchSettings) -> Result<BatchSettings, InvalidField> {
         return Err(InvalidField::new("first_ply", "it comes after last_ply"));
     }
     let identity = Some(message.engine_identity).filter(|id| !id.is_empty()).map(EngineId::new);
-    Ok(BatchSettings { plies, identity, ..settings })
+    let settings = BatchSettings { plies, identity, ..settings };
+    Ok(if message.by_playouts == Some(true) { settings.by_playouts() } else { settings })
 }

@@ -4,7 +4,7 @@
 use std::num::NonZero;
 
 use plygrid_games::{ChessGame, Illegal, Position};
-use plygrid_model::{Capability, GameKind, Limit, Method, MoveText, Policy};
+use plygrid_model::{Basis, Capability, GameKind, Limit, Method, MoveText, Policy};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -77,6 +77,11 @@ impl PositionQuery {
 
     pub fn is_minimax(&self) -> bool {
         self.method == Method::Search && self.chess_search().is_none()
+    }
+
+    /// What judges the leaves, if this is a tree search.
+    pub fn basis(&self) -> Basis {
+        if self.capability() == Capability::GoSearch { Basis::Network } else { Basis::Playouts }
     }
 
     /// What an engine must be able to do for it.
@@ -195,7 +200,9 @@ impl InvalidOption {
 
 fn no_such_method(game: GameKind, method: Method) -> InvalidField {
     let methods: Vec<_> = game.methods().iter().map(|method| method.name()).collect();
-    let cause = format!("{} has {}, and no {}", game.title(), methods.join(" and "), method.name());
+    let (last, others) = methods.split_last().expect("every game has a method");
+    let (title, others) = (game.title(), others.join(", "));
+    let cause = format!("{title} has {others} and {last}, and no {}", method.name());
     InvalidField::new("method", cause)
 }
 

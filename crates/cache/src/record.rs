@@ -1,6 +1,6 @@
 //! The stored form of a position: a format byte, its key and entries in postcard, and a checksum.
 //!
-//! Before the checksum there may be a second list, with an [`Extra`] for each entry.
+//! Before the checksum there may be a second list: for chess, with an [`Extra`] for each entry.
 //!
 //! The types here repeat the model's, so that a change to the model cannot change the format.
 
@@ -53,20 +53,21 @@ struct Extra {
 
 pub(crate) fn encode(key: &Key, entries: &Entries) -> Vec<u8> {
     let stored = entries.iter().map(|e| StoredEntry::new(e.asked, e.effort, &e.evaluation));
-    seal_with(
+    seal(
         key,
         stored.collect(),
         entries.iter().map(|e| Extra::new(&e.evaluation, e.runner_up)).collect(),
     )
 }
 
-pub(crate) fn seal<T: Serialize>(key: &Key, entries: Vec<T>) -> Vec<u8> {
-    seal_with(key, entries, Vec::new())
-}
-
-fn seal_with<T: Serialize>(key: &Key, entries: Vec<T>, extras: Vec<Extra>) -> Vec<u8> {
+/// The second list is left out if all its `extras` have their default.
+pub(crate) fn seal<T, E>(key: &Key, entries: Vec<T>, extras: Vec<E>) -> Vec<u8>
+where
+    T: Serialize,
+    E: Serialize + Default + PartialEq,
+{
     let record = Record { format: FORMAT, key: key.as_str(), entries };
-    let bytes = if extras.iter().all(|extra| *extra == Extra::default()) {
+    let bytes = if extras.iter().all(|extra| *extra == E::default()) {
         postcard::to_allocvec(&record)
     } else {
         postcard::to_allocvec(&(record, extras))
@@ -89,7 +90,7 @@ pub(crate) fn encode_run(key: &Key, run: &[Finding]) -> Vec<u8> {
         finding: Some((earlier.map(Into::into), spent.0)),
         ..Extra::new(evaluation, *rival)
     };
-    seal_with(key, entries.collect(), run.iter().map(extra).collect())
+    seal(key, entries.collect(), run.iter().map(extra).collect())
 }
 
 pub(crate) fn decode_run(key: &Key, bytes: &[u8]) -> Option<Vec<Finding>> {
@@ -111,9 +112,7 @@ fn try_decode(key: &Key, bytes: &[u8]) -> Option<Entries> {
 }
 
 fn entries_with_extras(key: &Key, bytes: &[u8]) -> Option<Vec<(Entry, Extra)>> {
-    let (entries, rest) = open::<StoredEntry>(key, bytes)?;
-    let extras: Vec<Extra> =
-        if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).ok()? };
+    let (entries, extras) = unseal::<StoredEntry, Extra>(key, bytes)?;
     let extras = extras.into_iter().chain(std::iter::repeat_with(Extra::default));
     let restore = |(stored, extra): (StoredEntry, Extra)| {
         let mut entry = Entry { runner_up: extra.rival.map(Into::into), ..stored.restore()? };
@@ -125,18 +124,19 @@ fn entries_with_extras(key: &Key, bytes: &[u8]) -> Option<Vec<(Entry, Extra)>> {
     entries.into_iter().zip(extras).map(restore).collect()
 }
 
-pub(crate) fn unseal<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<Vec<T>> {
-    open(key, bytes).map(|(entries, _)| entries)
-}
-
-/// A record's entries, and the bytes between them and its checksum.
-fn open<'a, T: Deserialize<'a>>(key: &Key, bytes: &'a [u8]) -> Option<(Vec<T>, &'a [u8])> {
+/// A record's entries, and its second list.
+pub(crate) fn unseal<'a, T, E>(key: &Key, bytes: &'a [u8]) -> Option<(Vec<T>, Vec<E>)>
+where
+    T: Deserialize<'a>,
+    E: Deserialize<'a>,
+{
     let (body, checksum): (_, &Checksum) = bytes.split_last_chunk()?;
     if *checksum != sha256_prefix(body) {
         return None;
     }
     let (record, rest): (Record<T>, _) = postcard::take_from_bytes(body).ok()?;
-    (record.format == FORMAT && record.key == key.as_str()).then_some((record.entries, rest))
+    let extras = if rest.is_empty() { Vec::new() } else { postcard::from_bytes(rest).ok()? };
+    (record.format == FORMAT && record.key == key.as_str()).then_some((record.entries, extras))
 }
 
 impl Extra {

@@ -5,8 +5,8 @@ use std::thread;
 use std::time::Duration;
 
 use plygrid_games::Position;
-use plygrid_model::{Found, MoveText, Policy, SearchStep, Statistics, Work};
-use plygrid_plan::{Planner, Sampling, SlotKey, Trees};
+use plygrid_model::{Basis, Found, MoveText, Policy, SearchStep, Statistics, Work};
+use plygrid_plan::{Merging, Planner, Sampling, SlotKey, Trees};
 
 use crate::{Driver, EngineError, Installed, Settings, builtin};
 
@@ -22,7 +22,10 @@ pub enum RoundError {
 
 /// Slots that each grow a tree on a thread.
 #[expect(missing_debug_implementations, reason = "a driver has none")]
-pub struct LocalTrees(Vec<Box<dyn Driver>>);
+pub struct LocalTrees {
+    drivers: Vec<Box<dyn Driver>>,
+    basis: Basis,
+}
 
 /// One search. Its slots work in rounds, so that no result depends on which of them is quicker.
 #[expect(missing_debug_implementations, reason = "a driver has none")]
@@ -33,9 +36,9 @@ pub struct Rounds<'a> {
 }
 
 impl LocalTrees {
-    pub fn new(slots: usize, settings: &Settings) -> Result<Self, EngineError> {
+    pub fn new(slots: usize, basis: Basis, settings: &Settings) -> Result<Self, EngineError> {
         let engine = Installed::find(builtin::NAME, settings)?;
-        Ok(Self((0..slots).map(|_| engine.driver()).collect()))
+        Ok(Self { drivers: (0..slots).map(|_| engine.driver()).collect(), basis })
     }
 
     /// Starts to spend `playouts` on the best of the moves in `only`, or of all if that is empty.
@@ -52,9 +55,9 @@ impl LocalTrees {
             policy: Policy::Guided,
             total: playouts,
         };
-        let trees = Trees::new(sampling, only, true);
-        let slots = self.0.len().min(trees.wanted());
-        Rounds { drivers: &mut self.0[..slots], position, trees }
+        let trees = Trees::new(sampling, only, Merging::Trees(self.basis));
+        let slots = self.drivers.len().min(trees.wanted());
+        Rounds { drivers: &mut self.drivers[..slots], position, trees }
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use plygrid_chess::{Mainline, Ply, Root, parse_fen, parse_move, resolve};
 use plygrid_drivers::{Driver, EngineError, Installed, KataGoFiles, Query, Settings};
 use plygrid_go::{Rules, Setup};
-use plygrid_model::{Evaluation, Growth, Limit, Policy, Score, SearchStep};
+use plygrid_model::{Basis, Evaluation, Growth, Limit, Score, SearchStep};
 use plygrid_testkit::corpus;
 use shakmaty::{CastlingMode, Position};
 use tempfile::TempDir;
@@ -178,8 +178,7 @@ fn katago_stops_within_a_second_of_a_cancel_and_forgets_that_search() {
     let mut driver = engine.driver();
     let position = plygrid_go::Position::new(Setup::new(19, Rules::Chinese)).unwrap().into();
     let mut grow = |playouts, stop: &AtomicBool| {
-        let (fresh, policy, only, heard) = (Some(0), Policy::Guided, Vec::new(), Vec::new());
-        let growth = Growth { fresh, policy, playouts, only, heard, branches: 0 };
+        let growth = Growth::alone(0, Basis::Network, playouts);
         driver.step(&position, &SearchStep::Grow(growth), stop)
     };
     let (never, stop) = (AtomicBool::new(false), AtomicBool::new(false));

@@ -11,7 +11,7 @@ use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
 
 use plygrid_chess::Mainline;
-use plygrid_model::{EncodedPosition, Ending, GameKind, MoveText, Policy};
+use plygrid_model::{Basis, EncodedPosition, Ending, GameKind, MoveText, Policy};
 use plygrid_search::tictactoe::Grid;
 
 pub use self::chess::ChessGame;
@@ -104,8 +104,20 @@ impl Position {
     }
 
     /// Text that is equal for two requests for playouts only if each of their playouts is.
-    pub fn sampling_key(&self, seed: u64, policy: Policy, only: &[MoveText]) -> String {
-        format!("{} {seed} {policy:?} {only:?}", self.cache_key())
+    pub fn sampling_key(
+        &self,
+        seed: u64,
+        basis: Basis,
+        policy: Policy,
+        only: &[MoveText],
+    ) -> String {
+        let judge = match (self, basis) {
+            (Self::Go(go), Basis::Network) => {
+                format!("Network {} {}", plygrid_go::NETWORK_REVISION, go.network_key())
+            }
+            _ => format!("{policy:?}"),
+        };
+        format!("{} {seed} {judge} {only:?}", self.cache_key())
     }
 }
 

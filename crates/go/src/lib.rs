@@ -6,6 +6,7 @@
 
 mod board;
 mod error;
+pub mod features;
 mod playout;
 mod point;
 mod position;
@@ -30,3 +31,5 @@ pub use state::State;
 
 /// Part of the cache's keys. It goes up whenever a playout's or a search's result can change.
 pub const REVISION: u32 = 1;
+/// The same for the built-in network and the search that it guides. Checkpoints store it too.
+pub const NETWORK_REVISION: u32 = 1;

@@ -120,6 +120,10 @@ impl Move {
         Point::new(column as u8, row.parse::<u8>().ok()?.checked_sub(1)?).map(Self::Play)
     }
 
+    pub fn point(self) -> Option<Point> {
+        if let Self::Play(point) = self { Some(point) } else { None }
+    }
+
     pub fn text(self) -> MoveText {
         self.to_string().parse().expect("a move's name is short")
     }

@@ -4,10 +4,12 @@ use plygrid_model::{Code, MoveText};
 use plygrid_search::{Game, Prior, Rng};
 
 use crate::point::CELLS;
-use crate::{Board, Move, Policy};
+use crate::{Board, Move, Point, Policy};
 
 /// A code that no move has.
 const UNCOUNTED: Code = 1;
+/// How many of the last moves a network is told.
+pub(crate) const RECENT: usize = 4;
 
 /// Games are played to the very end and counted by area, whatever the rules. A count by territory
 /// is that by area, less a point for each stone that was played before both sides passed.
@@ -19,6 +21,8 @@ pub struct State {
     pub(crate) komi: i32,
     pub(crate) passes: u8,
     pub(crate) by_territory: bool,
+    /// The last moves, the latest first; `Point::NONE` for a pass or none.
+    pub(crate) recent: [Point; RECENT],
 }
 
 impl Clone for State {
@@ -29,7 +33,18 @@ impl Clone for State {
     fn clone_from(&mut self, other: &Self) {
         self.board.clone_from(&other.board);
         (self.policy, self.komi, self.passes) = (other.policy, other.komi, other.passes);
-        self.by_territory = other.by_territory;
+        (self.by_territory, self.recent) = (other.by_territory, other.recent);
+    }
+}
+
+impl State {
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// Whether both sides have passed.
+    pub fn is_over(&self) -> bool {
+        self.passes >= 2
     }
 }
 
@@ -41,7 +56,7 @@ impl Game for State {
 
     /// After two passes there is no choice left, and a playout says which stones were dead.
     fn moves(&self, moves: &mut Vec<Prior>) {
-        if self.passes < 2 {
+        if !self.is_over() {
             self.board.priors(moves, self.by_territory && self.passes > 0);
         }
     }
@@ -54,6 +69,8 @@ impl Game for State {
         }
         self.board.play(m);
         self.board.remove_suicide();
+        self.recent.rotate_right(1);
+        self.recent[0] = Point(code);
     }
 
     fn play_out(&mut self, rng: &mut Rng, played: &mut Vec<Code>) -> i32 {

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result};
 use plygrid_drivers::{Installed, Settings};
 use plygrid_go::{Position, Rules, Setup};
-use plygrid_model::{Growth, Policy, SearchStep};
+use plygrid_model::{Basis, Growth, Policy, SearchStep};
+use plygrid_testkit::Gtp;
 
-use crate::go_players::Gtp;
 use crate::stopwatch::processor_time;
 
 /// Of a tree search, on 9x9 and on 19x19. Uniform playouts get four times as many.
@@ -31,14 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
         let flat = |policy, count| {
             (count, SearchStep::Playouts { seed: 0, policy, batches: vec![(centre, 0..count)] })
         };
-        let growth = Growth {
-            fresh: Some(0),
-            policy: Policy::Guided,
-            playouts: count,
-            only: Vec::new(),
-            heard: Vec::new(),
-            branches: 0,
-        };
+        let growth = Growth::alone(0, Basis::Playouts, count);
         print!("| {size}x{size} |");
         for (count, step) in [
             flat(Policy::Uniform, 4 * count),
@@ -67,7 +60,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn rate<T>(pid: u32, count: u64, work: impl FnOnce() -> Result<T>) -> Result<f64> {
+pub fn rate<T>(pid: u32, count: u64, work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let before = processor_time(pid)?;
     work()?;
     Ok(count as f64 / (processor_time(pid)? - before))
@@ -79,5 +72,5 @@ fn peer(words: &[String], size: u32, count: u64) -> Result<f64> {
     for command in [&format!("boardsize {size}"), "clear_board", "komi 7.5"] {
         peer.ask(command)?;
     }
-    rate(peer.process.0.id(), count, || peer.ask("genmove b"))
+    rate(peer.pid(), count, || Ok(peer.ask("genmove b")?))
 }

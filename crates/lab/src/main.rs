@@ -7,7 +7,9 @@ mod engine_tactics;
 mod epd;
 mod games;
 mod go_match;
-mod go_players;
+mod go_network_speed;
+mod go_player;
+mod go_review;
 mod go_speed;
 mod large;
 mod load;
@@ -71,6 +73,10 @@ enum Command {
     GoMatch(go_match::Args),
     /// Count Go playouts a second, beside peers
     GoSpeed(go_speed::Args),
+    /// Count the Go network's evaluations a second, beside KataGo's
+    GoNetworkSpeed(go_network_speed::Args),
+    /// Compare a review of Go games with a reference
+    GoReview(go_review::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -95,5 +101,7 @@ fn main() -> anyhow::Result<()> {
         Command::Load(args) => load::run(&args),
         Command::GoMatch(args) => go_match::run(&args),
         Command::GoSpeed(args) => go_speed::run(&args),
+        Command::GoNetworkSpeed(args) => go_network_speed::run(&args),
+        Command::GoReview(args) => go_review::run(&args),
     }
 }

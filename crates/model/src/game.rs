@@ -41,7 +41,7 @@ impl GameKind {
                 title: "Go",
                 sides: ["black", "white"],
                 has_points: true,
-                methods: &[Method::Mcts, Method::Playouts],
+                methods: &[Method::Mcts, Method::Rave, Method::Playouts],
                 capability: Capability::GoSearch,
             },
             Self::TicTacToe => Facts {
@@ -109,8 +109,10 @@ pub enum Method {
     Search,
     /// Games played out after each move. A seed and a total give the same counts on any fleet.
     Playouts,
-    /// Monte Carlo tree search.
+    /// Monte Carlo tree search. In Go a network guides it.
     Mcts,
+    /// In Go, tree search by playouts, with no network.
+    Rave,
 }
 
 impl Method {
@@ -119,6 +121,7 @@ impl Method {
             Self::Search => "search",
             Self::Playouts => "playouts",
             Self::Mcts => "mcts",
+            Self::Rave => "rave",
         }
     }
 }

@@ -10,6 +10,7 @@ mod flaw;
 mod game;
 mod limit;
 mod notation;
+mod ownership;
 mod run;
 mod score;
 mod statistics;
@@ -24,11 +25,13 @@ pub use flaw::Flaw;
 pub use game::{Ending, GameKind, Method};
 pub use limit::{Effort, Limit, Nodes, Reuse, Reused};
 pub use notation::{InvalidMoveText, MoveText};
+pub use ownership::Ownership;
 pub use run::{Finding, Run, RunKind, Search};
 pub use score::{Score, Side, WhiteScore};
-pub use statistics::{Branch, Candidate, Code, Counts, Solution, Statistics, Tally, Value};
+pub use statistics::{Branch, Candidate, Code, Solution, Statistics, Sums, Tally, Value};
 pub use task::{
-    ChessPosition, EncodedPosition, Found, Growth, Policy, SearchStep, Share, TaskId, Work,
+    Basis, ChessPosition, EncodedPosition, Found, Growth, Place, Policy, SearchStep, Share, TaskId,
+    Work,
 };
 pub use verdict::Verdict;
 pub use wdl::{Wdl, WhiteWdl};

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Neg, Sub};
 
-use crate::MoveText;
+use crate::{MoveText, Ownership};
 
 /// For a confidence of 95%.
 const Z: f64 = 1.96;
@@ -101,9 +101,14 @@ pub struct Statistics {
     pub candidates: Vec<Candidate>,
     /// The top of a search tree, on its way to the other trees.
     pub branches: Vec<Branch>,
+    pub ownership: Ownership,
 }
 
 impl Statistics {
+    pub fn new(candidates: Vec<Candidate>) -> Self {
+        Self { candidates, ..Self::default() }
+    }
+
     pub fn playouts(&self) -> u64 {
         self.candidates
             .iter()
@@ -119,43 +124,36 @@ pub type Code = u16;
 pub struct Branch {
     /// From the root to the node.
     pub path: Vec<Code>,
-    pub moves: Vec<(Code, Counts)>,
+    pub moves: Vec<(Code, Sums)>,
 }
 
-/// A move's record in a tree. A win is two points and a draw one.
+/// A move's record in a tree, which can be added to that in another. The first number counts its
+/// visits, and what the others mean depends on the kind of tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub visits: i32,
-    pub points: i32,
-    /// Of the playouts in which its player made it at any later time.
-    pub rave_visits: i32,
-    pub rave_points: i32,
-}
+pub struct Sums(pub [i64; 4]);
 
-impl Counts {
-    fn zip(self, other: Self, with: fn(i32, i32) -> i32) -> Self {
-        Self {
-            visits: with(self.visits, other.visits),
-            points: with(self.points, other.points),
-            rave_visits: with(self.rave_visits, other.rave_visits),
-            rave_points: with(self.rave_points, other.rave_points),
-        }
+impl Sums {
+    /// Beyond any record, and small enough that those of many trees can be added.
+    pub const MAX: i64 = 1 << 52;
+
+    pub fn visits(self) -> i64 {
+        self.0[0]
     }
 }
 
-impl Add for Counts {
+impl Add for Sums {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.zip(other, i32::saturating_add)
+        Self(std::array::from_fn(|at| self.0[at].saturating_add(other.0[at])))
     }
 }
 
-impl Sub for Counts {
+impl Sub for Sums {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self.zip(other, i32::saturating_sub)
+        Self(std::array::from_fn(|at| self.0[at].saturating_sub(other.0[at])))
     }
 }
 

@@ -92,6 +92,26 @@ impl Policy {
     }
 }
 
+/// What a tree search judges its leaves by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Basis {
+    #[default]
+    Playouts,
+    Network,
+}
+
+/// Which of the trees that search together one is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Below `of`.
+    pub index: u32,
+    pub of: u32,
+}
+
+impl Place {
+    pub const ALONE: Self = Self { index: 0, of: 1 };
+}
+
 /// About a tenth of a second of playouts, tree search or minimax.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SearchStep {
@@ -124,6 +144,8 @@ impl SearchStep {
 pub struct Growth {
     /// Start a new tree with this seed.
     pub fresh: Option<u64>,
+    /// KataGo has only its network, whatever this says.
+    pub basis: Basis,
     pub policy: Policy,
     pub playouts: u64,
     /// The root moves to choose from; empty for all that are worth trying.
@@ -132,4 +154,21 @@ pub struct Growth {
     pub heard: Vec<Branch>,
     /// How many of its own branches to pass on.
     pub branches: usize,
+    pub place: Place,
+}
+
+impl Growth {
+    /// A whole search of all moves, by one tree.
+    pub fn alone(seed: u64, basis: Basis, playouts: u64) -> Self {
+        Self {
+            fresh: Some(seed),
+            basis,
+            policy: Policy::Guided,
+            playouts,
+            only: Vec::new(),
+            heard: Vec::new(),
+            branches: 0,
+            place: Place::ALONE,
+        }
+    }
 }

@@ -15,4 +15,4 @@ pub use budget::{Budget, Outline, budgets, glance, opening_limit, stake};
 pub use planner::{Planner, SlotKey, TaskLength};
 pub use runs::{OPENING, opening_stretches, stretches};
 pub use split::{Split, SplitSpec};
-pub use steps::{Flat, Sampling, Solver, Trees};
+pub use steps::{Flat, Merging, Sampling, Solver, Trees};

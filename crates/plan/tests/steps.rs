@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Counts, EncodedPosition, Found, GameKind, MoveText, Policy, SearchStep,
-    Statistics, Tally, Work,
+    Basis, Branch, Candidate, EncodedPosition, Found, GameKind, MoveText, Ownership, Place, Policy,
+    SearchStep, Statistics, Sums, Tally, Work,
 };
-use plygrid_plan::{Flat, Planner, Sampling, SlotKey, Trees};
+use plygrid_plan::{Flat, Merging, Planner, Sampling, SlotKey, Trees};
 
 /// The move `mN` wins N in 10.
 fn moves() -> Vec<MoveText> {
@@ -30,7 +30,7 @@ fn play(step: &SearchStep) -> Found {
         });
         Candidate { pv: vec![*m], tally }
     });
-    Found::Statistics(Statistics { candidates: candidates.collect(), branches: Vec::new() })
+    Found::Statistics(Statistics::new(candidates.collect()))
 }
 
 fn sampling(total: u64) -> Sampling {
@@ -119,8 +119,8 @@ fn an_answer_that_is_short_or_repeated_is_refused() {
 
 #[test]
 fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
-    let mut trees = Trees::new(sampling(10_000), Vec::new(), true);
-    let report = |trees: &mut Trees, slot, visits: i32| {
+    let mut trees = Trees::new(sampling(10_000), Vec::new(), Merging::Trees(Basis::Playouts));
+    let report = |trees: &mut Trees, slot, visits: i64| {
         let Some(SearchStep::Grow(growth)) = next_step(trees, SlotKey(slot), 3) else {
             panic!("no growth")
         };
@@ -128,16 +128,13 @@ fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
             pv: vec![moves()[0]],
             tally: Tally { playouts: visits as u64, ..Tally::default() },
         }];
-        let branches = vec![Branch {
-            path: Vec::new(),
-            moves: vec![(7, Counts { visits, ..Counts::default() })],
-        }];
+        let branches = vec![Branch { path: Vec::new(), moves: vec![(7, Sums([visits, 0, 0, 0]))] }];
         assert!(trees.finish(
             SlotKey(slot),
-            Found::Statistics(Statistics { candidates, branches }),
+            Found::Statistics(Statistics { branches, ..Statistics::new(candidates) }),
             Duration::ZERO
         ));
-        (growth.fresh.is_some(), growth.heard.first().map(|root| root.moves[0].1.visits))
+        (growth.fresh.is_some(), growth.heard.first().map(|root| root.moves[0].1.visits()))
     };
     assert_eq!(
         [(0, 10), (1, 200), (0, 30)].map(|(slot, visits)| report(&mut trees, slot, visits)),
@@ -146,4 +143,21 @@ fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
     trees.lose(SlotKey(1));
     assert_eq!(report(&mut trees, 2, 1), (true, Some(230)));
     assert_eq!(statistics(trees.worth_keeping().remove(0)).playouts(), 231);
+}
+
+#[test]
+fn trees_have_places_of_their_own_and_their_ownership_counts_by_their_playouts() {
+    let mut trees = Trees::new(sampling(10_000), Vec::new(), Merging::Trees(Basis::Network));
+    let places = [4, 9].map(|slot| match next_step(&mut trees, SlotKey(slot), 2) {
+        Some(SearchStep::Grow(growth)) => growth.place,
+        other => panic!("{other:?}"),
+    });
+    assert_eq!(places, [0, 1].map(|index| Place { index, of: 2 }));
+    for (slot, playouts, owner) in [(4, 3, 1.0), (9, 1, -1.0)] {
+        let tally = Tally { playouts, ..Tally::default() };
+        let found = Statistics::new(vec![Candidate { pv: vec![moves()[0]], tally }]);
+        let found = Found::Statistics(Statistics { ownership: Ownership::new([owner]), ..found });
+        assert!(trees.finish(SlotKey(slot), found, Duration::ZERO));
+    }
+    assert_eq!(statistics(trees.answer().unwrap()).ownership, Ownership::new([0.5]));
 }

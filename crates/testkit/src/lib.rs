@@ -1,6 +1,7 @@
 //! Real servers, engines and data for tests. Whatever is missing fails the test and says how to
 //! get it; nothing is skipped.
 
+mod gtp;
 mod redis;
 mod s3;
 
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+pub use gtp::Gtp;
 pub use redis::RedisServer;
 pub use s3::S3Server;
 

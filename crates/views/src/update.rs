@@ -109,7 +109,7 @@ fn final_eval(query: &PositionQuery, ending: Ending) -> Option<Eval> {
     match query.method {
         Method::Search if query.is_minimax() => Some(Eval::Solved(Value::of_margin(margin))),
         Method::Search => ending.is_draw().then(|| Eval::Score(Score::DRAW.of(Side::White))),
-        Method::Playouts | Method::Mcts => Some(Eval::Sampled(Tally::of(margin))),
+        Method::Playouts | Method::Mcts | Method::Rave => Some(Eval::Sampled(Tally::of(margin))),
     }
 }
 

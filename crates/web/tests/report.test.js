@@ -51,6 +51,24 @@ inReport(
   checkGoReview,
 );
 
+/** Black is far ahead, and plays elsewhere although the corner needs B1 to live. */
+const DYING_CORNER =
+  "(;SZ[9]RU[Chinese]KM[-100.5]AB[ah:dh][di][ag][bg]" +
+  "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi];B[];W[])";
+
+inReport(
+  "a report of Go marks the group that a move lets die, and has territory after every move",
+  () => writeReport(scratch("corner.sgf", DYING_CORNER), "--playouts=200"),
+  async (page) => {
+    await page.getByRole("button", { name: "1 blunder" }).first().click();
+    await shows(page.locator(".reason"), "(7 stones) dies");
+    await numbers(page.locator(".changed"), 7);
+    await press(page, "Show territory");
+    await numbers(page.locator('.stone.dead[data-point="A2"]'), 1);
+    await shows(page.locator(".score"), /Estimate B\+/);
+  },
+);
+
 inReport(
   "names, comments and errors with markup stay text in a report",
   () => writeReport(scratch("markup.pgn", MARKUP_PGN), "--nodes=1000"),

@@ -96,6 +96,7 @@ declare global {
       move: string;
       best: string | null;
       loss: number;
+      lead_loss?: number;
       verdict: Verdict;
     }[];
     rejects: Rejected[];

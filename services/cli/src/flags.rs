@@ -52,7 +52,7 @@ pub struct LimitFlags {
     #[arg(long, env = "PLYGRID_MOVETIME", value_name = "MS")]
     #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_MOVETIME_MS))]
     movetime: Option<u64>,
-    /// Stop a Monte Carlo method after this many playouts, over all slots
+    /// Stop a Monte Carlo method after this many playouts or a network's visits, over all slots
     #[arg(long, env = "PLYGRID_PLAYOUTS", value_name = "N")]
     #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_PLAYOUTS))]
     playouts: Option<u64>,

@@ -106,6 +106,7 @@ impl From<Method> for v1::Method {
             Method::Search => Self::Search,
             Method::Playouts => Self::Playouts,
             Method::Mcts => Self::Mcts,
+            Method::Rave => Self::Rave,
         }
     }
 }
@@ -116,6 +117,7 @@ pub(crate) fn method(sent: i32) -> Result<Option<Method>, InvalidField> {
         v1::Method::Search => Some(Method::Search),
         v1::Method::Playouts => Some(Method::Playouts),
         v1::Method::Mcts => Some(Method::Mcts),
+        v1::Method::Rave => Some(Method::Rave),
     })
 }
 

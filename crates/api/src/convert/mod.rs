@@ -11,7 +11,7 @@ mod worker;
 
 use std::fmt::{self, Display};
 
-use plygrid_model::{MoveText, Score};
+use plygrid_model::{MoveText, Ownership, Score};
 
 pub(crate) use self::games::{method, position};
 use crate::v1;
@@ -135,3 +135,7 @@ fn line(field: &str, text: &str) -> Result<Vec<MoveText>, InvalidField> {
 
 #[cfg(test)]
 mod tests;
+
+pub(crate) fn ownership(field: &str, bytes: &[u8]) -> Result<Ownership, InvalidField> {
+    Ownership::from_bytes(bytes).ok_or_else(|| InvalidField::new(field, "a byte is above 40"))
+}

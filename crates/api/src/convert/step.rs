@@ -1,12 +1,12 @@
 //! Conversions for steps and their answers, between coordinator and workers.
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, EncodedPosition, Found, GameKind, Growth, Policy, SearchStep,
-    Solution, Statistics,
+    Basis, Branch, Candidate, Code, EncodedPosition, Found, GameKind, Growth, Place, Policy,
+    SearchStep, Solution, Statistics, Sums,
 };
 
 use super::update::value;
-use super::{InvalidField, line, move_texts, spaced, try_each};
+use super::{InvalidField, line, move_texts, ownership, spaced, try_each};
 use crate::v1;
 use crate::v1::probe::Kind;
 
@@ -26,6 +26,9 @@ pub(super) fn encode(position: &EncodedPosition, step: &SearchStep) -> v1::Probe
             only: spaced(&growth.only),
             heard: growth.heard.iter().map(Into::into).collect(),
             branches: growth.branches as u32,
+            network: growth.basis == Basis::Network,
+            place: growth.place.index,
+            others: growth.place.of - 1,
         }),
         SearchStep::Solve { first, depth, pruning } => {
             Kind::Solve(v1::Solve { r#move: first.to_string(), depth, pruning })
@@ -58,6 +61,8 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(EncodedPosition, SearchStep), I
             only: move_texts("only", growth.only.split_ascii_whitespace())?,
             heard: try_each(growth.heard)?,
             branches: growth.branches as usize,
+            basis: if growth.network { Basis::Network } else { Basis::Playouts },
+            place: Place { index: growth.place, of: growth.others.saturating_add(1) },
         }),
         Kind::Solve(v1::Solve { r#move, depth, pruning }) => {
             SearchStep::Solve { first: one_move(&r#move)?, depth, pruning }
@@ -68,14 +73,10 @@ pub(super) fn decode(sent: v1::Probe) -> Result<(EncodedPosition, SearchStep), I
 
 impl From<&Branch> for v1::Branch {
     fn from(Branch { path, moves }: &Branch) -> Self {
-        let numbers =
-            |&(code, Counts { visits, points, rave_visits, rave_points }): &(Code, Counts)| {
-                [code.into(), visits, points, rave_visits, rave_points]
-                    .map(|number: i32| number.max(0).cast_unsigned())
-            };
+        let numbers = |&(code, Sums(sums)): &(Code, Sums)| [code.into()].into_iter().chain(sums);
         Self {
             path: path.iter().map(|&code| code.into()).collect(),
-            counts: moves.iter().flat_map(numbers).collect(),
+            sums: moves.iter().flat_map(numbers).collect(),
         }
     }
 }
@@ -84,19 +85,15 @@ impl TryFrom<v1::Branch> for Branch {
     type Error = InvalidField;
 
     fn try_from(branch: v1::Branch) -> Result<Self, InvalidField> {
-        let entry = |numbers: &[u32]| {
-            let [code, visits, points, rave_visits, rave_points] =
-                <[u32; 5]>::try_from(numbers).ok()?.map(|number| i32::try_from(number).ok());
-            let counts = Counts {
-                visits: visits?,
-                points: points?,
-                rave_visits: rave_visits?,
-                rave_points: rave_points?,
-            };
-            Some((Code::try_from(code?).ok()?, counts))
+        let entry = |numbers: &[i64]| {
+            let (&code, sums) = numbers.split_first()?;
+            let sums = Sums(sums.try_into().ok()?);
+            let fits = sums.0.iter().all(|sum| (-Sums::MAX..Sums::MAX).contains(sum));
+            let is_possible = fits && (0..=i64::from(i32::MAX)).contains(&sums.visits());
+            Some((Code::try_from(code).ok()?, sums)).filter(|_| is_possible)
         };
         let path = branch.path.iter().map(|&code| Code::try_from(code).ok()).collect::<Option<_>>();
-        let parts = path.zip(branch.counts.chunks(5).map(entry).collect::<Option<_>>());
+        let parts = path.zip(branch.sums.chunks(5).map(entry).collect::<Option<_>>());
         parts
             .map(|(path, moves)| Self { path, moves })
             .ok_or_else(|| InvalidField::new("branches", "a number is missing or too large"))
@@ -150,10 +147,11 @@ impl From<&Found> for v1::TaskResult {
             Found::Solutions(all) => {
                 Self { solutions: all.iter().map(solution).collect(), ..Self::default() }
             }
-            Found::Statistics(Statistics { candidates, branches }) => {
+            Found::Statistics(Statistics { candidates, branches, ownership }) => {
                 let statistics = Some(v1::Statistics {
                     candidates: candidates.iter().map(candidate).collect(),
                     branches: branches.iter().map(Into::into).collect(),
+                    ownership: ownership.to_bytes(),
                 });
                 Self { statistics, ..Self::default() }
             }
@@ -166,9 +164,10 @@ impl TryFrom<v1::TaskResult> for Found {
 
     fn try_from(result: v1::TaskResult) -> Result<Self, InvalidField> {
         Ok(match result.statistics {
-            Some(v1::Statistics { candidates, branches }) => Self::Statistics(Statistics {
-                candidates: try_each(candidates)?,
-                branches: try_each(branches)?,
+            Some(found) => Self::Statistics(Statistics {
+                candidates: try_each(found.candidates)?,
+                branches: try_each(found.branches)?,
+                ownership: ownership("ownership", &found.ownership)?,
             }),
             None if !result.findings.is_empty() => Self::Findings(try_each(result.findings)?),
             None if result.solutions.is_empty() => Self::Evaluations(try_each(result.evaluations)?),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use plygrid_go::Rules;
 use plygrid_input::{Selection, Source};
-use plygrid_model::EngineId;
+use plygrid_model::{Basis, EngineId};
 use plygrid_records::ReaderVersion;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::{BatchError, BatchRequest};
 
 const FORMAT: u32 = 1;
 const ENGINE: &str = "the engine";
+/// In Go. Manifests without it are of runs that searched by playouts.
+const NETWORK: &str = "the built-in network";
 const UNSET: &str = "unset";
 /// Manifests without these are of runs that could not set them.
 const LATER_FLAGS: [&str; 3] = ["--komi", "--rules", "--multipv"];
@@ -48,6 +50,10 @@ impl Manifest {
             ("--until", shown(filter.until)),
         ];
         let settings = request.settings.for_engine(engine).described().into_iter().chain(settings);
+        let has_network =
+            request.settings.game.takes_playouts() && request.settings.basis == Basis::Network;
+        let network = has_network.then(|| (NETWORK, plygrid_go::NETWORK_REVISION.to_string()));
+        let settings = settings.chain(network);
         let inputs = request.input.sources.iter().map(Source::fingerprint);
         Ok(Self {
             format: FORMAT,
@@ -55,6 +61,10 @@ impl Manifest {
             inputs: inputs.collect::<Result<_, _>>()?,
             reader_version: ReaderVersion::default().number(),
         })
+    }
+
+    pub fn names_a_network(&self) -> bool {
+        self.settings.contains_key(NETWORK)
     }
 
     /// Why a run with the manifest `now` cannot go on from this one.

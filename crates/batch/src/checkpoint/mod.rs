@@ -11,6 +11,7 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use plygrid_api::BatchSettings;
 use plygrid_model::EngineId;
 use plygrid_output::{Sink, WriteError};
 use plygrid_records::folder::CHECKPOINT_SUFFIX;
@@ -61,6 +62,17 @@ impl Checkpoint {
         })
     }
 
+    /// `settings`, with the kind of search that the games in the checkpoint were given.
+    pub fn adapt(&self, settings: BatchSettings) -> BatchSettings {
+        let is_by_playouts =
+            !self.empty && self.manifest().is_some_and(|was| !was.names_a_network());
+        if is_by_playouts { settings.by_playouts() } else { settings }
+    }
+
+    fn manifest(&self) -> Option<Manifest> {
+        serde_json::from_slice(&fs::read(self.folder.join(MANIFEST)).ok()?).ok()
+    }
+
     /// Has `request` go on after the games that an earlier run left, and returns how many there
     /// are. Unless `afresh`, that run must have had the same input and settings.
     pub(crate) fn begin(
@@ -74,9 +86,8 @@ impl Checkpoint {
             self.start_afresh(&now).map_err(|cause| self.error(cause))?;
             return Ok(0);
         }
-        let was = fs::read(self.folder.join(MANIFEST)).ok();
-        let was = was.and_then(|json| serde_json::from_slice::<Manifest>(&json).ok());
-        let was = was.ok_or_else(|| BatchError::Stale("its manifest is damaged".into()))?;
+        let was =
+            self.manifest().ok_or_else(|| BatchError::Stale("its manifest is damaged".into()))?;
         if let Some(conflict) = was.conflict(&now) {
             return Err(BatchError::Stale(conflict));
         }

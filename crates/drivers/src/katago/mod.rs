@@ -90,7 +90,7 @@ fn statistics(reply: &Reply, position: &Position) -> Result<Statistics, Fault> {
         return Err(Fault::Reported(error.clone()));
     }
     let candidates = reply.candidates(position).ok_or(Fault::NoScore)?;
-    Ok(Statistics { candidates, branches: Vec::new() })
+    Ok(Statistics { ownership: reply.ownership(position), ..Statistics::new(candidates) })
 }
 
 pub struct KataGoDriver {

@@ -32,6 +32,7 @@ pub fn search(position: &Position, only: &[MoveText], playouts: u64) -> Result<V
         }],
         // The first visit evaluates the root itself, and belongs to no move.
         "maxVisits": playouts + 1,
+        "includeOwnership": true,
         "analysisPVLen": LINE_LENGTH,
         // A report each second shows that it lives.
         "reportDuringSearchEvery": 1,

@@ -2,7 +2,7 @@
 
 use plygrid_games::Position;
 use plygrid_go::Move;
-use plygrid_model::{Candidate, Tally};
+use plygrid_model::{Candidate, Ownership, Tally};
 use serde::Deserialize;
 
 /// One line of its output, of whatever kind.
@@ -17,6 +17,8 @@ pub struct Reply {
     models: Vec<Model>,
     pub is_during_search: bool,
     move_infos: Vec<MoveInfo>,
+    /// For the side to move.
+    ownership: Vec<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -68,6 +70,11 @@ impl Reply {
             (!pv.is_empty() && tally.is_possible()).then_some(Candidate { pv, tally })
         };
         self.searched().map(candidate).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    }
+
+    pub fn ownership(&self, position: &Position) -> Ownership {
+        let sign = if position.is_first_players_turn() { 1.0 } else { -1.0 };
+        Ownership::new(self.ownership.iter().map(|share| sign * share))
     }
 
     /// The names of its networks, shortened as KataGo does in its own version.

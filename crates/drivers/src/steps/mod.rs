@@ -1,27 +1,26 @@
 //! The built-in playouts, tree search and minimax, for whichever game a step is about.
 
 mod chess;
+mod trees;
 
-use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use plygrid_chess_engine::Judge;
 use plygrid_games::Position;
 use plygrid_model::{
-    Candidate, Code, Found, Growth, MoveText, Policy, SearchStep, Solution, Statistics,
+    Basis, Candidate, Code, Found, MoveText, Policy, SearchStep, Solution, Statistics,
 };
 use plygrid_search::{Game, Minimax, Rng, Tree, play_out_after, tally_playouts};
 
 use self::chess::ChessPlayer;
+use self::trees::GrowingTree;
 use crate::EngineError;
-
-/// A `Tree` of whichever game was searched last.
-type AnyTree = Option<Box<dyn Any + Send>>;
 
 /// One slot's memory between steps.
 pub struct StepRunner {
     tree_bytes: usize,
-    tree: AnyTree,
+    /// Of the latest tree search.
+    tree: Option<Box<dyn GrowingTree>>,
     /// What guides playouts in chess.
     judge: Judge,
     chess: Option<ChessPlayer>,
@@ -64,11 +63,20 @@ impl StepRunner {
                 });
                 let code =
                     |text: MoveText| go.parse_move(text.as_str()).map(|m| m.code()).map_err(refuse);
-                Searchable { position, game, code, bytes, stop }.run(step, &mut self.tree)
+                let searchable = Searchable { position, game, code, stop };
+                searchable.run(step, &mut self.tree, |basis, game, moves, seed| match basis {
+                    Basis::Playouts => Box::new(Tree::new(game, moves, seed, bytes)),
+                    Basis::Network => {
+                        Box::new(plygrid_go_engine::Tree::new(game, moves, seed, bytes))
+                    }
+                })
             }
             &Position::TicTacToe(game) => {
                 let code = |text: MoveText| game.parse_move(text.as_str()).map_err(refuse);
-                Searchable { position, game, code, bytes, stop }.run(step, &mut self.tree)
+                let searchable = Searchable { position, game, code, stop };
+                searchable.run(step, &mut self.tree, |_, game, moves, seed| {
+                    Box::new(Tree::new(game, moves, seed, bytes))
+                })
             }
         }
     }
@@ -90,10 +98,7 @@ fn batch(
 fn statistics(
     candidates: impl Iterator<Item = Result<Candidate, EngineError>>,
 ) -> Result<Found, EngineError> {
-    Ok(Found::Statistics(Statistics {
-        candidates: candidates.collect::<Result<_, _>>()?,
-        branches: Vec::new(),
-    }))
+    Ok(Found::Statistics(Statistics::new(candidates.collect::<Result<_, _>>()?)))
 }
 
 /// A position of a game that the general searches can play.
@@ -102,16 +107,21 @@ struct Searchable<'a, G, F> {
     game: G,
     /// Checks that a move is legal, and gives its code.
     code: F,
-    bytes: usize,
     stop: &'a AtomicBool,
 }
 
 impl<G, F> Searchable<'_, G, F>
 where
-    G: Game + Send + 'static,
+    G: Game,
     F: Fn(MoveText) -> Result<Code, EngineError>,
 {
-    fn run(self, step: &SearchStep, tree: &mut AnyTree) -> Result<Found, EngineError> {
+    /// `plant` makes a tree from its basis, its root, the moves to choose from and a seed.
+    fn run(
+        self,
+        step: &SearchStep,
+        tree: &mut Option<Box<dyn GrowingTree>>,
+        plant: impl FnOnce(Basis, G, &[Code], u64) -> Box<dyn GrowingTree>,
+    ) -> Result<Found, EngineError> {
         match step {
             SearchStep::Playouts { seed, batches, .. } => {
                 statistics(batches.iter().map(|(first, numbers)| {
@@ -119,7 +129,17 @@ where
                     batch(*seed, *first, numbers, self.stop, play_out)
                 }))
             }
-            SearchStep::Grow(growth) => self.grow(growth, tree).map(Found::Statistics),
+            SearchStep::Grow(growth) => {
+                if let Some(seed) = growth.fresh {
+                    // The old tree goes first, so that there are never two.
+                    *tree = None;
+                    let moves = self.root_moves(&growth.only)?;
+                    *tree =
+                        (!moves.is_empty()).then(|| plant(growth.basis, self.game, &moves, seed));
+                }
+                let tree = tree.as_deref_mut().ok_or_else(|| refuse("there is no tree to grow"))?;
+                trees::grow(tree, growth, self.stop).map(Found::Statistics)
+            }
             &SearchStep::Solve { first, depth, pruning } => {
                 let mut after = self.game.clone();
                 after.play((self.code)(first)?);
@@ -138,29 +158,9 @@ where
         }
     }
 
-    fn grow(self, growth: &Growth, tree: &mut AnyTree) -> Result<Statistics, EngineError> {
-        if let Some(seed) = growth.fresh {
-            // The old tree goes first, so that there are never two.
-            *tree = None;
-            let moves = if growth.only.is_empty() {
-                self.position.candidates()
-            } else {
-                growth.only.clone()
-            };
-            let moves = moves.into_iter().map(&self.code).collect::<Result<Vec<_>, _>>()?;
-            if !moves.is_empty() {
-                *tree = Some(Box::new(Tree::new(self.game, &moves, seed, self.bytes)));
-            }
-        }
-        let tree = tree.as_mut().and_then(|tree| tree.downcast_mut::<Tree<G>>());
-        let tree = tree.ok_or_else(|| refuse("there is no tree to grow"))?;
-        growth.heard.iter().for_each(|branch| tree.hear(branch));
-        for _ in 0..growth.playouts {
-            if self.stop.load(Ordering::Relaxed) {
-                return Err(EngineError::Stopped);
-            }
-            tree.play_out();
-        }
-        Ok(Statistics { candidates: tree.candidates(), branches: tree.branches(growth.branches) })
+    /// Those in `only`, or all that are worth trying if that is empty.
+    fn root_moves(&self, only: &[MoveText]) -> Result<Vec<Code>, EngineError> {
+        let moves = if only.is_empty() { self.position.candidates() } else { only.to_vec() };
+        moves.into_iter().map(&self.code).collect()
     }
 }

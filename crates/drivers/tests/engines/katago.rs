@@ -6,7 +6,7 @@ use std::thread;
 
 use plygrid_drivers::{Driver, EngineError, Installed, KataGoFiles, Settings};
 use plygrid_go::{Colour, Position, Rules, Setup};
-use plygrid_model::{Found, Growth, Policy, SearchStep, Statistics, Tally};
+use plygrid_model::{Basis, Found, Growth, SearchStep, Statistics, Tally};
 use plygrid_testkit::wait_until;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -37,14 +37,7 @@ fn grow(
     playouts: u64,
     stop: &AtomicBool,
 ) -> Result<Statistics, EngineError> {
-    let growth = Growth {
-        fresh: Some(0),
-        policy: Policy::Guided,
-        playouts,
-        only: Vec::new(),
-        heard: Vec::new(),
-        branches: 0,
-    };
+    let growth = Growth::alone(0, Basis::Network, playouts);
     match driver.step(&position.into(), &SearchStep::Grow(growth), stop)? {
         Found::Statistics(found) => Ok(found),
         other => panic!("{other:?}"),

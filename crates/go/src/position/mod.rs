@@ -5,6 +5,7 @@ mod record;
 use plygrid_search::Rng;
 
 pub use self::record::{Edit, SinceSetup};
+use crate::state::RECENT;
 use crate::{Board, Colour, GoError, Move, Point, Policy, Rules, Setup, State};
 
 #[derive(Clone, Debug)]
@@ -160,7 +161,7 @@ impl Position {
         points.map(Move::Play).chain([Move::Pass]).collect()
     }
 
-    /// The position for a search. It depends on nothing that is not in [`Self::cache_key`].
+    /// The position for a search. It depends on nothing that is not in its two keys.
     pub fn state(&self, policy: Policy) -> State {
         let mut board =
             Board::new(self.board.width(), self.board.height()).expect("the size is one");
@@ -174,7 +175,13 @@ impl Position {
             komi: self.komi_by_area(),
             passes: self.passes().min(1) as u8,
             by_territory: !self.setup.rules.counts_area(),
+            recent: self.recent(),
         }
+    }
+
+    fn recent(&self) -> [Point; RECENT] {
+        let mut latest = self.latest_moves().iter().rev();
+        std::array::from_fn(|_| latest.next().map_or(Point::NONE, |(_, m)| Point(m.code())))
     }
 
     /// In half points, with the stones played so far where those count.
@@ -187,7 +194,12 @@ impl Position {
         komi.0 + 2 * (self.board.stone_lead + white - black)
     }
 
-    /// Text that is equal for two positions only if every search of them is.
+    /// What a network is told besides that which is in [`Self::cache_key`].
+    pub fn network_key(&self) -> String {
+        format!("{:?}", self.recent().map(|point| point.0))
+    }
+
+    /// Text that is equal for two positions only if every playout from them is.
     pub fn cache_key(&self) -> String {
         let (board, Setup { komi, rules, handicap, .. }) = (&self.board, &self.setup);
         let stones = board.to_string().replace('\n', "/");

@@ -1,6 +1,5 @@
 //! Benson's unconditional life.
 
-use super::regions::around;
 use crate::{Board, Colour, Point, PointMap};
 
 /// A connected set of points that are empty or the enemy's. Chains are named by their heads.
@@ -13,10 +12,13 @@ struct Region {
 
 impl Region {
     fn new(board: &Board, colour: Colour, points: Vec<Point>) -> Self {
-        let stones = around(&points).into_iter().filter(|&at| board.stone(at) == Some(colour));
-        let mut walls: Vec<_> = stones.map(|stone| board.heads[stone]).collect();
-        walls.sort_unstable();
-        walls.dedup();
+        let mut walls = Vec::new();
+        for &point in &points {
+            for side in board.rings[point].sides(colour as u8) {
+                let head = board.heads[point.neighbours()[side]];
+                walls.extend((!walls.contains(&head)).then_some(head));
+            }
+        }
         let is_vital = |&head: &Point| {
             let mut empty = points.iter().filter(|&&point| board.is_empty(point));
             empty.all(|point| point.neighbours().iter().any(|&at| board.heads[at] == head))

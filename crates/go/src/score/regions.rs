@@ -4,7 +4,7 @@ use crate::{Board, Colour, Point, PointMap};
 
 impl Board {
     /// The connected sets of the points that are `inside`, from the top left.
-    pub(super) fn regions(&self, inside: impl Fn(Point) -> bool) -> Vec<Vec<Point>> {
+    pub(crate) fn regions(&self, inside: impl Fn(Point) -> bool) -> Vec<Vec<Point>> {
         let (mut seen, mut regions) = (PointMap::filled(false), Vec::new());
         let mut is_new = |point: Point| {
             self.contains(point) && inside(point) && !std::mem::replace(&mut seen[point], true)
@@ -22,7 +22,7 @@ impl Board {
     }
 
     /// Black's chains and then White's.
-    pub(super) fn chains(&self) -> impl Iterator<Item = (Colour, Vec<Point>)> {
+    pub(crate) fn chains(&self) -> impl Iterator<Item = (Colour, Vec<Point>)> {
         Colour::BOTH.into_iter().flat_map(move |colour| {
             let chains = self.regions(|point| self.stone(point) == Some(colour));
             chains.into_iter().map(move |stones| (colour, stones))

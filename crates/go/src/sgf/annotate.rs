@@ -1,5 +1,7 @@
 //! Writes a review into a game's tree, and takes an earlier one out.
 
+use plygrid_model::Basis;
+
 use super::tree::{Node, Property, Tree, escape};
 use super::{Game, dialect};
 use crate::review::{Eval, MoveReview, Review, Verdict};
@@ -72,7 +74,7 @@ impl Game {
             if evals_only {
                 continue;
             }
-            node.remark(&remark_on(reviewed));
+            node.remark(&remark_on(reviewed, review.basis));
             let Some(verdict) = reviewed.verdict else { continue };
             // SGF allows a node one judgement of its move.
             if ["BM", "DO", "IT", "TE"].iter().all(|name| node.get(name).is_none()) {
@@ -120,9 +122,15 @@ fn names(line: &[Move]) -> String {
     line.iter().take(LONGEST_LINE).map(Move::to_string).collect::<Vec<_>>().join(" ")
 }
 
-fn remark_on(MoveReview { eval, pv, loss, verdict, .. }: &MoveReview) -> String {
-    let verdict = verdict.map(|verdict| format!(" Loses {loss:.1}%: {}.", verdict.name()));
-    format!("{}{} Best: {}", describe(*eval), verdict.unwrap_or_default(), names(pv))
+fn remark_on(reviewed: &MoveReview, basis: Basis) -> String {
+    let MoveReview { eval, pv, loss, lead_loss, verdict, .. } = reviewed;
+    let mut remark = describe(*eval);
+    if let Some(verdict) = verdict {
+        let points = (basis == Basis::Network).then(|| format!(" and {lead_loss:.1} points"));
+        remark += &format!(" Loses {loss:.1}%{}: {}.", points.unwrap_or_default(), verdict.name());
+    }
+    remark.extend(reviewed.reason().map(|reason| format!(" {reason}")));
+    format!("{remark} Best: {}", names(pv))
 }
 
 impl Tree {

@@ -1,5 +1,6 @@
 use plygrid_go::Move;
 use plygrid_go::review::{Assessment, Eval, Review};
+use plygrid_model::Basis;
 
 use crate::game;
 
@@ -12,10 +13,14 @@ fn annotated(text: &str, wins: [f64; 3], evals_only: bool) -> String {
         eval: Eval { win, lead: 10.0 * win - 5.0 },
         pv: pv.clone(),
         noise: 0.01,
-        candidates: Vec::new(),
+        ..Assessment::default()
     });
     let mut game = game(text);
-    game.annotate(&Review::new(game.position(), 0, &assessments), "E [1]", evals_only);
+    game.annotate(
+        &Review::new(game.position(), 0, &assessments, Basis::Playouts),
+        "E [1]",
+        evals_only,
+    );
     game.to_string()
 }
 

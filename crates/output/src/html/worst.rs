@@ -41,8 +41,9 @@ impl Worst {
 
 fn sort(mistakes: &mut [Mistake]) {
     let place = |mistake: &Mistake| (mistake.index, mistake.ply);
-    mistakes
-        .sort_by(|one, other| other.loss.total_cmp(&one.loss).then(place(one).cmp(&place(other))));
+    mistakes.sort_by(|one, other| {
+        other.severity.total_cmp(&one.severity).then(place(one).cmp(&place(other)))
+    });
 }
 
 #[cfg(test)]
@@ -63,6 +64,8 @@ mod tests {
                 played: "pass".to_owned(),
                 best: None,
                 loss,
+                lead_loss: None,
+                severity: loss,
                 verdict: Verdict::Blunder,
             };
             worst.add((1..).zip(*losses).map(blunder).collect());

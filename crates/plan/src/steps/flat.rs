@@ -115,7 +115,7 @@ impl Flat {
         let rank = |Candidate { tally, .. }: &Candidate| (tally.value(), tally.mean(tally.lead));
         candidates
             .sort_by(|one, other| rank(other).partial_cmp(&rank(one)).expect("tallies are finite"));
-        Statistics { candidates, branches: Vec::new() }
+        Statistics::new(candidates)
     }
 }
 

@@ -10,7 +10,7 @@ use plygrid_model::{EncodedPosition, Policy};
 
 pub use self::flat::Flat;
 pub use self::solver::Solver;
-pub use self::trees::Trees;
+pub use self::trees::{Merging, Trees};
 
 /// How long a step should take: short enough for lively updates and for a limit on time.
 const STEP_TIME: Duration = Duration::from_millis(100);

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use plygrid_model::{
-    Branch, Candidate, Code, Counts, Found, Growth, MoveText, Nodes, SearchStep, Statistics, Work,
+    Basis, Branch, Candidate, Code, Found, Growth, MoveText, Nodes, Ownership, Place, SearchStep,
+    Statistics, Sums, Work,
 };
 
 use super::{Sampling, StepSize};
@@ -14,18 +15,50 @@ use crate::{Planner, SlotKey};
 
 /// Every tree's top passes through the coordinator ten times a second.
 const MOST_TREES: u64 = 64;
-const SHARED_BRANCHES: usize = 24;
-/// Each of several trees is merged about this often in a search that has a limit.
-const ROUNDS: u64 = 24;
-const SHORTEST_STEP: u64 = 16;
+/// Each tree has at least so many playouts of a search that has a limit.
+const SMALLEST_TREE: u64 = 64;
+const FIRST_STEP: u64 = 16;
+
+/// How the trees of one search hear of each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Merging {
+    /// They cannot, so more than one is no use.
+    Never,
+    Trees(Basis),
+}
+
+impl Merging {
+    /// A node has hundreds of moves with counts if playouts give them, and else a dozen.
+    fn branches(self) -> usize {
+        match self {
+            Self::Never => 0,
+            Self::Trees(Basis::Playouts) => 24,
+            Self::Trees(Basis::Network) => 128,
+        }
+    }
+
+    /// The playouts of the next step on one of so many `slots`, where `pace` would fill its time.
+    fn step(self, slots: u64, allotted: u64, total: u64, pace: u64) -> u64 {
+        match self {
+            // KataGo starts every step afresh, so its steps double.
+            Self::Never => allotted.max(FIRST_STEP),
+            _ if slots == 1 => pace.max(FIRST_STEP),
+            // The trees are merged about 24 times in a search that has a limit.
+            Self::Trees(Basis::Playouts) => pace.min(total / (24 * slots)).max(FIRST_STEP),
+            // They choose a round's leaves blind, so that it must be a small part of the tree.
+            Self::Trees(Basis::Network) => pace.min(allotted / (8 * slots)).max(1),
+        }
+    }
+}
 
 /// For each node, by its path, the counts of its moves.
-type Top = BTreeMap<Vec<Code>, BTreeMap<Code, Counts>>;
+type Top = BTreeMap<Vec<Code>, BTreeMap<Code, Sums>>;
 
 /// What a tree last said. It goes on counting when its slot is lost.
 #[derive(Debug, Default)]
 struct Report {
     candidates: Vec<Candidate>,
+    ownership: Ownership,
     top: Top,
 }
 
@@ -33,8 +66,7 @@ struct Report {
 pub struct Trees {
     sampling: Sampling,
     only: Vec<MoveText>,
-    /// Whether the engine can hear of other trees. If not, more than one is no use.
-    can_merge: bool,
+    merging: Merging,
     reports: BTreeMap<SlotKey, Report>,
     sum: Top,
     /// The playouts that each slot at work owes.
@@ -47,31 +79,51 @@ pub struct Trees {
 
 impl Trees {
     /// Looks for the best of the moves in `only`, or of all if that is empty.
-    pub fn new(sampling: Sampling, only: Vec<MoveText>, can_merge: bool) -> Self {
+    pub fn new(sampling: Sampling, only: Vec<MoveText>, merging: Merging) -> Self {
         Self {
             sampling,
             only,
-            can_merge,
+            merging,
             reports: BTreeMap::new(),
             sum: Top::new(),
             running: BTreeMap::new(),
             allotted: 0,
-            pace: StepSize(SHORTEST_STEP),
+            pace: StepSize(FIRST_STEP),
             spent: Nodes(0),
         }
+    }
+
+    /// By the order of the slots at work. Slots that have yet to begin come after them.
+    fn place_of(&self, slot: SlotKey, slots: usize) -> Place {
+        let index = self.running.range(..slot).count() as u32;
+        Place { index, of: slots.max(self.running.len()) as u32 }
+    }
+
+    /// The mean over all trees' playouts.
+    fn ownership(&self) -> Ownership {
+        let (mut sums, mut all) = (Vec::new(), 0.0);
+        for report in self.reports.values().filter(|report| !report.ownership.is_empty()) {
+            let weight: f64 = report.candidates.iter().map(|it| it.tally.playouts as f64).sum();
+            sums.resize(report.ownership.shares().len(), 0.0);
+            sums.iter_mut()
+                .zip(report.ownership.shares())
+                .for_each(|(sum, own)| *sum += weight * own);
+            all += weight;
+        }
+        Ownership::new(sums.into_iter().map(|sum| sum / all))
     }
 
     /// The sum of the others' counts at the nodes that all have visited most.
     fn heard_by(&self, slot: SlotKey) -> Vec<Branch> {
         let mut nodes: Vec<_> = self.sum.iter().collect();
         nodes.sort_by_cached_key(|(_, moves)| {
-            Reverse(moves.values().map(|counts| i64::from(counts.visits)).sum::<i64>())
+            Reverse(moves.values().map(|sums| sums.visits()).sum::<i64>())
         });
-        nodes.truncate(SHARED_BRANCHES);
+        nodes.truncate(self.merging.branches());
         nodes.sort_by_key(|(path, _)| path.len());
-        let branch = |(path, moves): (&Vec<Code>, &BTreeMap<Code, Counts>)| {
+        let branch = |(path, moves): (&Vec<Code>, &BTreeMap<Code, Sums>)| {
             let own = self.reports.get(&slot).and_then(|report| report.top.get(path));
-            let others = |(&code, &all): (&Code, &Counts)| {
+            let others = |(&code, &all): (&Code, &Sums)| {
                 (code, all - own.and_then(|own| own.get(&code)).copied().unwrap_or_default())
             };
             Branch { path: path.clone(), moves: moves.iter().map(others).collect() }
@@ -82,10 +134,9 @@ impl Trees {
 
 impl Planner for Trees {
     fn wanted(&self) -> usize {
-        let trees = if self.can_merge {
-            (self.sampling.total / (4 * SHORTEST_STEP)).clamp(1, MOST_TREES)
-        } else {
-            1
+        let trees = match self.merging {
+            Merging::Never => 1,
+            Merging::Trees(_) => (self.sampling.total / SMALLEST_TREE).clamp(1, MOST_TREES),
         };
         if self.is_done() { 0 } else { trees as usize }
     }
@@ -93,10 +144,9 @@ impl Planner for Trees {
     fn next_task(&mut self, slot: SlotKey, slots: usize, _: Duration) -> Option<Work> {
         let Sampling { seed, policy, total, .. } = self.sampling;
         let is_alone = slots == 1 && self.reports.keys().all(|&other| other == slot);
-        let round = if is_alone { u64::MAX } else { total / (ROUNDS * slots as u64) };
-        // KataGo starts every step afresh, so its steps double.
-        let wanted = if self.can_merge { round.min(self.pace.0) } else { self.allotted };
-        let playouts = wanted.max(SHORTEST_STEP).min(total - self.allotted);
+        let sharers = if is_alone { 1 } else { slots.max(2) as u64 };
+        let wanted = self.merging.step(sharers, self.allotted, total, self.pace.0);
+        let playouts = wanted.min(total - self.allotted);
         if playouts == 0 {
             return None;
         }
@@ -106,12 +156,13 @@ impl Planner for Trees {
         let fresh = (!self.reports.contains_key(&slot))
             .then(|| seed.wrapping_add((self.reports.len() as u64) << 48));
         self.reports.entry(slot).or_default();
-        let (heard, branches) = if is_alone || !self.can_merge {
-            (Vec::new(), 0)
-        } else {
-            (self.heard_by(slot), SHARED_BRANCHES)
-        };
-        let growth = Growth { fresh, policy, playouts, only: self.only.clone(), heard, branches };
+        let basis = if let Merging::Trees(basis) = self.merging { basis } else { Basis::Network };
+        let only = self.only.clone();
+        let mut growth = Growth { fresh, policy, only, ..Growth::alone(seed, basis, playouts) };
+        if !is_alone {
+            (growth.heard, growth.branches) = (self.heard_by(slot), self.merging.branches());
+            growth.place = self.place_of(slot, slots);
+        }
         Some(Work::Step(self.sampling.position.clone(), SearchStep::Grow(growth)))
     }
 
@@ -128,7 +179,7 @@ impl Planner for Trees {
         }
         self.running.remove(&slot);
         self.pace.note(playouts, took);
-        report.candidates = found.candidates;
+        (report.candidates, report.ownership) = (found.candidates, found.ownership);
         for Branch { path, moves } in found.branches {
             let (all, own) =
                 (self.sum.entry(path.clone()).or_default(), report.top.entry(path).or_default());
@@ -170,7 +221,11 @@ impl Planner for Trees {
         }
         let mut candidates: Vec<_> = merged.into_values().map(|(_, candidate)| candidate).collect();
         candidates.sort_by(Candidate::by_merit);
-        (!candidates.is_empty())
-            .then(|| Found::Statistics(Statistics { candidates, branches: Vec::new() }))
+        (!candidates.is_empty()).then(|| {
+            Found::Statistics(Statistics {
+                ownership: self.ownership(),
+                ..Statistics::new(candidates)
+            })
+        })
     }
 }

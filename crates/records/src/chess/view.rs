@@ -219,7 +219,18 @@ impl View for ChessGame {
                 let side = side_to_move(&before);
                 let best = Step::along(&before, pv).next().map(|best| best.san);
                 let Step { number, san, .. } = Step::play(&mut before, played);
-                Some(Mistake { index, ply, number, side, played: san, best, loss: *loss, verdict })
+                Some(Mistake {
+                    index,
+                    ply,
+                    number,
+                    side,
+                    played: san,
+                    best,
+                    loss: *loss,
+                    lead_loss: None,
+                    severity: *loss,
+                    verdict,
+                })
             });
         mistakes.collect()
     }

@@ -5,10 +5,12 @@ use std::fmt::Display;
 use std::io;
 
 use plygrid_go::Colour;
-use plygrid_go::review::{self, Choice, MoveReview, PlayerReview};
+use plygrid_go::review::{self, Choice, GroupChange, MoveReview, Outlook, PlayerReview};
 use plygrid_model::{MoveText, Side};
+use plygrid_views::schema::one_of;
 use serde::Serialize;
 use utoipa::ToSchema;
+use utoipa::openapi::Object;
 
 use super::{GoGame, side};
 use crate::columns::{Columns, Visitor, columns};
@@ -33,7 +35,11 @@ columns! {
         lead_loss: Option<f64>,
         #[serde(flatten)]
         grade: Grade,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<GoReason>,
         candidates: Vec<GoCandidate>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        ownership: Vec<Vec<f64>>,
     }
 
     /// What a move shares with a position on its own.
@@ -103,7 +109,52 @@ pub(super) struct GoCandidate {
     playouts: u64,
 }
 
-/// The tables have no column for a list of objects.
+/// What a move with a verdict did to the groups on the board.
+#[derive(Debug, Serialize, ToSchema)]
+pub(super) struct GoReason {
+    text: String,
+    groups: Vec<GoGroupChange>,
+}
+
+/// A group that fares otherwise than after the best move.
+#[derive(Debug, Serialize, ToSchema)]
+struct GoGroupChange {
+    side: Side,
+    stones: Vec<String>,
+    #[schema(schema_with = outlook_schema)]
+    before: &'static str,
+    #[schema(schema_with = outlook_schema)]
+    after: &'static str,
+}
+
+fn outlook_schema() -> Object {
+    one_of(Outlook::ALL.map(Outlook::name))
+}
+
+impl GoReason {
+    pub fn of(review: &MoveReview) -> Option<Self> {
+        let group = |change: &GroupChange| GoGroupChange {
+            side: side(change.colour),
+            stones: change.stones.iter().map(ToString::to_string).collect(),
+            before: change.before.name(),
+            after: change.after.name(),
+        };
+        Some(Self { text: review.reason()?, groups: review.groups.iter().map(group).collect() })
+    }
+}
+
+impl Columns for GoReason {
+    fn visit(reason: Option<&Self>, name: &dyn Display, visitor: Visitor<'_>) {
+        String::visit(reason.map(|reason| &reason.text), name, visitor);
+    }
+}
+
+/// The tables have no column for a board.
+impl Columns for Vec<Vec<f64>> {
+    fn visit(_: Option<&Self>, _: &dyn Display, _: Visitor<'_>) {}
+}
+
+/// Nor for a list of objects.
 impl Columns for Vec<GoCandidate> {
     fn visit(_: Option<&Self>, _: &dyn Display, _: Visitor<'_>) {}
 }
@@ -134,7 +185,8 @@ impl Move {
         Self { side: Some(side(colour)), assessed, ..Self::default() }
     }
 
-    fn reviewed((ply, review): (usize, &MoveReview)) -> Self {
+    fn reviewed(ply: usize, review: &MoveReview, size: usize) -> Self {
+        let shares: Vec<_> = review.ownership.shares().collect();
         Self {
             ply,
             played: Some(review.played.text()),
@@ -142,6 +194,8 @@ impl Move {
             lead_loss: Some(review.lead_loss),
             grade: Grade { uncertain: review.uncertain, verdict: review.verdict },
             candidates: review.candidates.iter().map(GoCandidate::from).collect(),
+            reason: GoReason::of(review),
+            ownership: shares.chunks(size).map(Vec::from).collect(),
             ..Self::assessed(review.colour, review.eval, &review.pv)
         }
     }
@@ -151,7 +205,9 @@ impl GoGame {
     /// The reviewed moves; or, without a review, all moves with the evaluations that the file has.
     fn moves(&self) -> Vec<Move> {
         if let Some(review) = &self.review {
-            return (review.skipped + 1..).zip(&review.moves).map(Move::reviewed).collect();
+            let size = self.sgf.position().setup().size as usize;
+            let moves = (review.skipped + 1..).zip(&review.moves);
+            return moves.map(|(ply, reviewed)| Move::reviewed(ply, reviewed, size)).collect();
         }
         let plies = (1..).zip(self.sgf.position().moves()).zip(self.sgf.evals());
         let moves = plies.map(|((ply, &(colour, played)), eval)| Move {

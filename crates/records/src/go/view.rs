@@ -1,16 +1,16 @@
 //! A game of Go as the web page and the report show it.
 
-use plygrid_go::review::{MoveReview, PlayerReview};
+use plygrid_go::review::{MoveReview, PlayerReview, severity};
 use plygrid_go::score::LifeAndDeath;
 use plygrid_go::{Colour, Move, Position, Rules, Setup};
-use plygrid_model::{GameKind, Side};
+use plygrid_model::{Basis, GameKind, Ownership, Side};
 use plygrid_views::schema::one_of;
 use plygrid_views::score;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::Object;
 
-use super::rows::{GoCandidate, GoEval};
+use super::rows::{GoCandidate, GoEval, GoReason};
 use super::{GoGame, side};
 use crate::flaw::PlacedFlaws;
 use crate::rows::Tags;
@@ -92,6 +92,18 @@ struct GoMove {
     line: Vec<GoStep>,
     /// The moves that the engine weighed in its place, best first.
     candidates: Vec<GoCandidate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    reason: Option<GoReason>,
+    /// After the move, if a network judged it: a digit for each point, row by row from the top,
+    /// from 0 for White's, through 4 for neither's, to 8 for Black's.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    ownership: String,
+}
+
+/// As numbers, ownership would be most of a report's bytes.
+fn digits(ownership: &Ownership) -> String {
+    ownership.shares().map(|share| char::from(b'0' + (4.0 * share + 4.0).round() as u8)).collect()
 }
 
 impl GoSetup {
@@ -171,6 +183,8 @@ impl View for GoGame {
                 lead_loss: reviewed.map(|reviewed| reviewed.lead_loss),
                 line,
                 candidates: candidates.map(GoCandidate::from).collect(),
+                reason: reviewed.and_then(GoReason::of),
+                ownership: reviewed.map(|reviewed| digits(&reviewed.ownership)).unwrap_or_default(),
             }
         });
         let alone = review.and_then(|review| review.position.as_ref());
@@ -227,6 +241,8 @@ impl View for GoGame {
                 played: reviewed.played.to_string(),
                 best: reviewed.pv.first().map(ToString::to_string),
                 loss: reviewed.loss,
+                lead_loss: (review.basis == Basis::Network).then_some(reviewed.lead_loss),
+                severity: severity(review.basis, reviewed.loss, reviewed.lead_loss),
             })
         };
         (review.skipped + 1..).zip(&review.moves).filter_map(mistake).collect()

@@ -122,6 +122,12 @@ pub struct Mistake {
     pub played: String,
     pub best: Option<String>,
     pub loss: f64,
+    /// In points on the board, where they count for the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_loss: Option<f64>,
+    /// Both losses on the scale of `loss`, by which mistakes are ranked.
+    #[serde(skip)]
+    pub severity: f64,
     pub verdict: Verdict,
 }
 

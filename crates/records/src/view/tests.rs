@@ -144,10 +144,20 @@ fn go_game(text: &str) -> (sgf::Game, go::Review) {
     let assess = |ply| {
         let eval = Eval { win: if ply == 0 { 0.5 } else { 0.75 }, lead: ply as f64 };
         let candidates = vec![Choice { play: pv[0], eval, playouts: 90 }];
-        go::Assessment { eval, pv: pv.clone(), noise: 0.0, candidates }
+        go::Assessment {
+            eval,
+            pv: pv.clone(),
+            noise: 0.0,
+            candidates,
+            ownership: Default::default(),
+        }
     };
-    let review =
-        go::Review::new(game.position(), 0, &(0..=moves.len()).map(assess).collect::<Vec<_>>());
+    let review = go::Review::new(
+        game.position(),
+        0,
+        &(0..=moves.len()).map(assess).collect::<Vec<_>>(),
+        plygrid_model::Basis::Playouts,
+    );
     (game, review)
 }
 

@@ -5,9 +5,9 @@ mod sharing;
 
 use std::collections::HashMap;
 
-use plygrid_model::{Candidate, Code, Counts, Tally};
+use plygrid_model::{Candidate, Code, Tally};
 
-use self::nodes::{NODE_BYTES, Nodes, ROOT};
+use self::nodes::{Counts, NODE_BYTES, Nodes, ROOT};
 use crate::{Game, Prior, Rng};
 
 /// A line goes on while its last move has this many visits.

@@ -1,13 +1,50 @@
 //! A tree's nodes, a field at a time, so that the choice among children runs on vector registers.
 
-use std::ops::Range;
+use std::ops::{Range, Sub};
 
-use plygrid_model::{Code, Counts};
+use plygrid_model::{Code, Sums};
 
 use crate::{Game, Prior};
 
 pub(super) const NODE_BYTES: usize = 28;
 pub(super) const ROOT: usize = 0;
+
+/// A move's record. A win is two points and a draw one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Counts {
+    pub visits: i32,
+    pub points: i32,
+    /// Of the playouts in which its player made it at any later time.
+    pub rave_visits: i32,
+    pub rave_points: i32,
+}
+
+impl From<Counts> for Sums {
+    fn from(Counts { visits, points, rave_visits, rave_points }: Counts) -> Self {
+        Self([visits, points, rave_visits, rave_points].map(i64::from))
+    }
+}
+
+impl From<Sums> for Counts {
+    fn from(sums: Sums) -> Self {
+        let [visits, points, rave_visits, rave_points] =
+            sums.0.map(|sum| sum.clamp(0, i32::MAX.into()) as i32);
+        Self { visits, points, rave_visits, rave_points }
+    }
+}
+
+impl Sub for Counts {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            visits: self.visits - other.visits,
+            points: self.points - other.points,
+            rave_visits: self.rave_visits - other.rave_visits,
+            rave_points: self.rave_points - other.rave_points,
+        }
+    }
+}
 
 /// The counts include the prior, and what other trees have found.
 #[derive(Debug, Default)]

@@ -2,10 +2,10 @@
 
 use std::collections::BinaryHeap;
 
-use plygrid_model::{Branch, Code, Counts};
+use plygrid_model::{Branch, Code};
 
 use super::Tree;
-use super::nodes::ROOT;
+use super::nodes::{Counts, ROOT};
 use crate::Game;
 
 impl<G: Game> Tree<G> {
@@ -20,7 +20,7 @@ impl<G: Game> Tree<G> {
                     frontier.push((counts.visits, child, [path.as_slice(), &[code]].concat()));
                 }
                 let own = counts - self.foreign.get(&child).copied().unwrap_or_default();
-                moves.extend((own != Counts::default()).then_some((code, own)));
+                moves.extend((own != Counts::default()).then_some((code, own.into())));
             }
             branches.push(Branch { path, moves });
         }
@@ -34,7 +34,8 @@ impl<G: Game> Tree<G> {
         for child in self.nodes.children(node) {
             by_code[usize::from(self.nodes.code(child))] = Some(child);
         }
-        for &(code, counts) in &branch.moves {
+        for &(code, sums) in &branch.moves {
+            let counts = Counts::from(sums);
             if let Some(&Some(child)) = by_code.get(usize::from(code)) {
                 let before = self.foreign.insert(child, counts).unwrap_or_default();
                 self.nodes.add(child, counts - before);

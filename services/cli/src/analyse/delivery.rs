@@ -68,12 +68,15 @@ impl Delivery {
     async fn analyse(
         self,
         backend: &Backend,
-        request: BatchRequest,
+        mut request: BatchRequest,
         publish: watch::Sender<Totals>,
     ) -> anyhow::Result<(Totals, Players)> {
         let bytes = request.input.sources.iter().map(Source::size).sum();
         let mut extent =
             Extent { bytes, games: request.input.selection.max_games, games_before: 0 };
+        if let Route::Disk { checkpoint, afresh: false, .. } = &self.route {
+            request.settings = checkpoint.adapt(request.settings);
+        }
         let mut pipeline = accepted(Pipeline::start(&backend.client, request)).await?;
         let provenance = pipeline.provenance();
         let Provenance { engine, effort, .. } = &provenance;

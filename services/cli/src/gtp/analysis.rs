@@ -48,7 +48,7 @@ impl Analysis {
     }
 }
 
-/// Shares are in hundredths of a percent, for the side to move. There is no network to give a
+/// Shares are in hundredths of a percent, for the side to move. A search's updates carry no
 /// prior, so a move's share of the visits stands in for it.
 fn line(candidates: &[Candidate]) -> String {
     let all: u64 = candidates.iter().map(|candidate| candidate.tally.playouts).sum();

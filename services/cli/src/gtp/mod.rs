@@ -18,7 +18,7 @@ use std::time::Duration;
 use clap::value_parser;
 use plygrid_drivers::{LocalTrees, Settings};
 use plygrid_go::{Position, Rules, Setup};
-use plygrid_model::Limit;
+use plygrid_model::{Basis, Limit};
 
 use self::engines::Engines;
 use self::player::Player;
@@ -30,7 +30,7 @@ use crate::uci::input_lines;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The most playouts for a move, over all slots
+    /// The most visits of the search for a move, over all slots
     #[arg(long, env = "PLYGRID_PLAYOUTS", value_name = "N")]
     #[arg(value_parser = value_parser!(u64).range(1..=Limit::MAX_PLAYOUTS))]
     playouts: Option<u64>,
@@ -69,7 +69,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let slots = args.slots.map_or(cores, |slots| slots as usize);
     let settings = Settings { hash_mb: args.hash.unwrap_or(64), ..Settings::default() };
-    let trees = LocalTrees::new(slots, &settings)?;
+    let trees = LocalTrees::new(slots, Basis::Network, &settings)?;
     let movetime = args.movetime.map(Duration::from_millis);
     let player = Player {
         engines: Engines { trees, cluster, seed: args.seed.unwrap_or_else(|| fastrand::u64(..)) },

@@ -13,8 +13,10 @@ use super::engines::Engines;
 use crate::terminal;
 
 const DEFAULT_MOVETIME: Duration = Duration::from_secs(2);
-/// A pass must win this much more often than a move to be chosen while moves are left.
+/// A pass must win this much more often than a move to be chosen while moves are left, or gain this
+/// many points.
 const PASS_ADVANTAGE: f64 = 0.1;
+const PASS_POINTS: f64 = 2.0;
 /// Fewer playouts are no ground for resigning.
 const PLAYOUTS_TO_RESIGN: u64 = 100;
 
@@ -58,10 +60,13 @@ impl Player {
         if may_resign && best.tally.value() < self.resign_below {
             return Ok(None);
         }
-        // Playouts go on after a pass, so the search does not see that it leaves borders open.
+        // A network judges a pass as if the game went on, and so misses that it leaves borders open.
         let stone = found.iter().find(|candidate| candidate.pv[0] != Move::Pass.text());
-        let stone =
-            stone.filter(|stone| stone.tally.value() + PASS_ADVANTAGE >= best.tally.value());
+        let lead = |Candidate { tally, .. }: &Candidate| tally.mean(tally.lead);
+        let stone = stone.filter(|stone| {
+            stone.tally.value() + PASS_ADVANTAGE >= best.tally.value()
+                && lead(stone) + PASS_POINTS >= lead(best)
+        });
         Ok(Some(position.parse_move(stone.unwrap_or(best).pv[0].as_str())?))
     }
 

@@ -69,7 +69,8 @@ fn method() -> impl TypedValueParser<Value = Method> {
     let methods = [
         (Method::Search, "A chess engine's search, or minimax in tic-tac-toe"),
         (Method::Playouts, "Games played out after each move"),
-        (Method::Mcts, "Monte Carlo tree search, in Go and tic-tac-toe"),
+        (Method::Mcts, "Monte Carlo tree search, in tic-tac-toe, and in Go guided by a network"),
+        (Method::Rave, "In Go, tree search by playouts, with no network"),
     ];
     one_of(methods.map(|(method, help)| PossibleValue::new(method.name()).help(help)))
 }

@@ -64,7 +64,7 @@ fn summary(query: &PositionQuery, update: &Update) -> String {
             format!("{nodes} nodes, {} games", HumanCount(update.games))
         }
         Method::Search => format!("depth {}, {nodes} nodes", update.depth),
-        Method::Playouts | Method::Mcts => format!("{nodes} playouts"),
+        Method::Playouts | Method::Mcts | Method::Rave => format!("{nodes} playouts"),
     };
     let source = match update.slots {
         _ if update.cached => "from the cache".to_owned(),

@@ -10,6 +10,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::job_spec::Deep;
 use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, EngineLabel, JobSize, JobStatus, v1};
 use plygrid_input::{Filter, Selection};
+use plygrid_model::Basis;
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{ExistingEvals, ReaderVersion};
 use prost::{DecodeError, Message};
@@ -100,6 +101,16 @@ impl JobSpec {
 
     pub(crate) fn decode(spec: EncodedSpec) -> Result<Self, InvalidField> {
         decode_spec(spec.into()).map_err(|error| error.within("spec"))
+    }
+
+    /// A stored spec of Go says what it is searched by, unless there were only playouts.
+    pub(super) fn decode_stored(spec: EncodedSpec) -> Result<Self, InvalidField> {
+        let mut message = v1::JobSpec::from(spec);
+        message
+            .settings
+            .iter_mut()
+            .for_each(|settings| _ = settings.by_playouts.get_or_insert(true));
+        Self::decode(message.into())
     }
 }
 
@@ -233,17 +244,20 @@ fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<
 }
 
 /// One client names the limit and another leaves it to the default, and an earlier release with
-/// another reader may have made the job.
-pub(super) fn is_same_request(one: &JobSpec, other: &JobSpec) -> bool {
+/// another reader and no network may have made the job that is `stored`.
+pub(super) fn is_same_request(stored: &JobSpec, asked: &JobSpec) -> bool {
+    let is_by_playouts = matches!(&stored.work, JobWork::Games(games) if games.batch.settings.basis == Basis::Playouts);
     let spelt_out = |spec: &JobSpec| {
         let mut message = v1::JobSpec { reader_version: 0, most_slots: 0, ..spec.into() };
         if let JobWork::Games(games) = &spec.work {
-            message.settings.get_or_insert_default().limit =
-                Some(games.batch.settings.limit.into());
+            let settings = games.batch.settings.clone();
+            let mut settings = if is_by_playouts { settings.by_playouts() } else { settings };
+            settings.is_default_limit = false;
+            message.settings = Some((&settings).into());
         }
         message
     };
-    spelt_out(one) == spelt_out(other)
+    spelt_out(stored) == spelt_out(asked)
 }
 
 #[cfg(test)]

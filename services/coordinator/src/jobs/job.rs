@@ -82,7 +82,7 @@ impl Job {
         let status = JobStatus { id: id.to_owned(), spec, output, ..JobStatus::default() };
         Ok(Self {
             id: id.to_owned(),
-            spec: JobSpec::decode(status.spec.clone()).map_err(invalid)?,
+            spec: JobSpec::decode_stored(status.spec.clone()).map_err(invalid)?,
             files,
             queue: jobs.queues.of(id),
             jobs,

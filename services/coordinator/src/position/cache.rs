@@ -33,11 +33,12 @@ impl Request {
     /// the same counts for the same total. A tree has one, and more playouts answer for fewer.
     fn sampled_keys(&self) -> impl Fn(u64) -> Key {
         let query = &self.query;
-        let sampling = query.position.sampling_key(query.seed, query.policy, &query.only);
+        let sampling =
+            query.position.sampling_key(query.seed, query.basis(), query.policy, &query.only);
         move |playouts| {
             let text = match query.method {
                 Method::Playouts => format!("{sampling} flat {} {playouts}", self.lines()),
-                Method::Search | Method::Mcts => sampling.clone(),
+                Method::Search | Method::Mcts | Method::Rave => sampling.clone(),
             };
             Key::sampled(query.position.kind(), &self.engine.id, &text)
         }

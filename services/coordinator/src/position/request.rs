@@ -5,7 +5,7 @@ use std::num::NonZero;
 use plygrid_api::PositionQuery;
 use plygrid_cache::Key;
 use plygrid_model::{EngineInfo, Found, Limit, Method, MoveText};
-use plygrid_plan::{Flat, Planner, Sampling, Solver, Split, SplitSpec, Trees};
+use plygrid_plan::{Flat, Merging, Planner, Sampling, Solver, Split, SplitSpec, Trees};
 
 /// Everything that decides a search's result. Requests that agree on it share one search.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -92,9 +92,11 @@ impl Request {
                 }
                 Box::new(flat)
             }
-            (Method::Mcts, _) => {
+            (Method::Mcts | Method::Rave, _) => {
                 let can_merge = self.engine.capabilities.shares_trees;
-                Box::new(Trees::new(self.sampling(), only.clone(), can_merge))
+                let merging =
+                    if can_merge { Merging::Trees(self.query.basis()) } else { Merging::Never };
+                Box::new(Trees::new(self.sampling(), only.clone(), merging))
             }
         }
     }

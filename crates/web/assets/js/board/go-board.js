@@ -11,7 +11,8 @@ import { opponent } from "../words.js";
  * @property {string} [better] Where the last move should have been.
  * @property {GoStep} [next] The move that the game goes on with.
  * @property {{point: string, best: boolean, win: string, lead: string}[]} [candidates]
- * @property {Score} [score]
+ * @property {Pick<Score, "ownership" | "dead">} [score]
+ * @property {string[]} [changed] The stones whose life the last move changed.
  */
 
 const COLUMNS = "ABCDEFGHJKLMNOPQRST";
@@ -25,6 +26,10 @@ export class GoBoard {
   /** @param {number} size */
   constructor(size) {
     this.#size = size;
+    /** The points' names, row by row from the top. */
+    this.points = Array.from({ length: size }, (_, y) =>
+      Array.from({ length: size }, (_, x) => `${COLUMNS.charAt(x)}${size - y}`),
+    );
     // Lines are 100 apart. The coordinates keep their size on the screen as the grid gets finer.
     const font = 9 + 2 * size;
     const margin = 54 + 1.6 * font;
@@ -40,7 +45,7 @@ export class GoBoard {
   }
 
   /** @param {Scene} scene */
-  draw({ stones, numbers = new Map(), last, better, next, candidates = [], score }) {
+  draw({ stones, numbers = new Map(), last, better, next, candidates = [], score, changed = [] }) {
     const dead = new Set(score?.dead);
     const marks = [
       ...[...stones].map(([point, side]) =>
@@ -53,6 +58,11 @@ export class GoBoard {
         ),
       ),
       ...(score ? this.#territory(score, stones, dead) : []),
+      ...changed.map(
+        (point) =>
+          stones.has(point) &&
+          this.#at(point, "changed", svg("path", { d: "M0-26L23 14H-23Z" })),
+      ),
       ...candidates.map(({ point, best, win, lead }) =>
         this.#at(
           point,
@@ -96,14 +106,14 @@ export class GoBoard {
 
   /**
    * Squares that grow with how sure a point's owner is.
-   * @param {Score} score
+   * @param {Pick<Score, "ownership">} score
    * @param {Map<string, Side>} stones
    * @param {Set<string>} dead
    */
   #territory({ ownership }, stones, dead) {
     return ownership.flatMap((row, y) =>
       row.map((owned, x) => {
-        const point = `${COLUMNS.charAt(x)}${this.#size - y}`;
+        const point = this.points[y]?.[x] ?? "";
         const stone = stones.get(point);
         if (stone ? !dead.has(point) : Math.abs(owned) < CONTESTED) return null;
         const owner = stone ? opponent(stone) : owned > 0 ? "black" : "white";

@@ -154,9 +154,10 @@ function mistakes({ game, headings, mistakes: worst }) {
     { title: "Better", kind: "tight", cell: ({ best }) => best },
     {
       title: "Loss",
-      hint: "In winning chances",
+      hint: game === "go" ? "In winning chances, and in points" : "In winning chances",
       kind: "figure",
-      cell: ({ loss }) => `${loss.toFixed(0)}%`,
+      cell: ({ loss, lead_loss }) =>
+        `${loss.toFixed(0)}%${lead_loss === undefined ? "" : ` · ${lead_loss.toFixed(0)} pts`}`,
     },
     { title: "Player", kind: "clipped", cell: ({ index, side }) => name(index, side) },
     {

@@ -8,6 +8,8 @@ import { cause, count, dotted, percent, SIDES, signed, whole } from "../words.js
 const CANDIDATES = 5;
 /** So that a held key does not have every position on its way counted. */
 const SETTLE_MS = 200;
+/** A stone that its side owns no more than this is shown as dead. */
+const DEAD = -0.5;
 const RULES = {
   chinese: "Chinese",
   japanese: "Japanese",
@@ -40,6 +42,8 @@ export function goReplay(review, services, { redraw, go, signal }) {
   /** @type {boolean | undefined} Until the user chooses, only the final position shows it. */
   let wanted;
   let shown = false;
+  /** Whether the network has said whose each point of the position on the board is. */
+  let isJudged = false;
 
   /**
    * @param {string} key
@@ -63,8 +67,8 @@ export function goReplay(review, services, { redraw, go, signal }) {
 
   const toggle = () => {
     wanted = !shown;
-    // A report has no server to count other positions.
-    if (wanted && !services.score) go(end);
+    // A report has no server to count a position that came without ownership.
+    if (wanted && !services.score && !isJudged) go(end);
     else redraw();
   };
 
@@ -79,18 +83,23 @@ export function goReplay(review, services, { redraw, go, signal }) {
       const path = pathTo(review, cursor);
       const key = `${cursor.ply}.${cursor.depth}`;
       const known = scores.get(key);
-      shown = (wanted ?? key === `${end}.0`) && Boolean(known ?? services.score);
+      const view = scene(review, cursor, path, hints);
+      const last = cursor.depth === 0 ? review.moves[cursor.ply - 1] : undefined;
+      const judged = last && territory(last, view.stones, board.points);
+      isJudged = Boolean(judged);
+      shown = (wanted ?? key === `${end}.0`) && Boolean(known ?? judged ?? services.score);
       counting.abort();
       counting = new AbortController();
-      if (shown && !known) ask(key, path);
+      if (shown && !known && !judged) ask(key, path);
 
-      const score = shown && typeof known === "object" ? known : undefined;
+      const score = shown ? (typeof known === "object" ? known : judged) : undefined;
       const next = cursor.depth === 0 && hints && !shown ? review.moves[cursor.ply] : undefined;
       const candidates = next ? weighed(next) : [];
-      board.draw({ ...scene(review, cursor, path, hints && !shown), next, candidates, score });
+      const marks = shown ? { better: undefined, changed: undefined, score } : { next, candidates };
+      board.draw({ ...view, ...marks });
       patch(
         details,
-        shown && scoreNote(known, review),
+        shown && (!known && judged ? estimateNote(last) : scoreNote(known, review)),
         next && candidates.length > 0 && candidateTable(next, candidates),
       );
     },
@@ -126,7 +135,29 @@ function scene(review, { ply, depth }, path, hints) {
     stones,
     last: last && { point: last.move, verdict: last.verdict },
     better: hints && (last?.verdict || !last) ? line[0]?.move : undefined,
+    changed: last?.reason?.groups.flatMap((group) => group.stones),
   };
+}
+
+/**
+ * The network's ownership after a move, unless it has none or stones were then set.
+ * @param {GoMove} move
+ * @param {Map<string, Side>} stones
+ * @param {string[][]} points
+ */
+function territory({ ownership: digits, edits }, stones, points) {
+  if (!digits || edits) return undefined;
+  const shares = new Map(points.flat().map((point, i) => [point, Number(digits[i]) / 4 - 1]));
+  const share = (/** @type {string} */ point) => shares.get(point) ?? 0;
+  const dead = [...stones].filter(([at, side]) => share(at) * (side === "black" ? 1 : -1) <= DEAD);
+  return { ownership: points.map((row) => row.map(share)), dead: dead.map(([point]) => point) };
+}
+
+/** @param {GoMove} move */
+function estimateNote({ eval: value }) {
+  const lead = value?.lead ?? 0;
+  const result = `${lead < 0 ? "W" : "B"}+${Math.abs(lead).toFixed(1)}`;
+  return el("p", "score", "Estimate ", el("b", "", result), el("span", "muted", " · with best play"));
 }
 
 /**

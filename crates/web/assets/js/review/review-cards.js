@@ -106,7 +106,7 @@ export function verdictCard(review, cursor, go) {
   const [first] = move.line;
   const best = first !== undefined && moveText(first) === moveText(move);
   const mark = markOf(move);
-  const reason = "san" in move ? move.reason : undefined;
+  const { reason } = move;
   const title = el(
     "span",
     "",
@@ -118,7 +118,7 @@ export function verdictCard(review, cursor, go) {
     reason?.text && el("p", "reason", reason.text),
     !best && el("p", "muted", cost(move, standing(review, ply - 1).text)),
     (!best || depth > 0) && offered(move.verdict ? "Better" : "Engine"),
-    reason && offered("Refutation", true),
+    reason && "refutation" in reason && offered("Refutation", true),
   ];
 }
 

@@ -2,9 +2,9 @@
 
 use plygrid_api::{Cost, GameReview, Position};
 use plygrid_cache::Key;
-use plygrid_go::review::{Assessment, Basis, Review};
+use plygrid_go::review::{Assessment, Review};
 use plygrid_model::{
-    Candidate, EncodedPosition, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep,
+    Basis, Candidate, EncodedPosition, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep,
     Statistics, Work,
 };
 
@@ -61,8 +61,8 @@ impl Analyser {
             }
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
-        let review =
-            Review::new(game, self.settings.plies.start, &assessments.ok_or_else(no_move)?);
+        let assessments = assessments.ok_or_else(no_move)?;
+        let review = Review::new(game, self.settings.plies.start, &assessments, self.basis());
         Ok((GameReview::Go(Review { reused, ..review }), cost))
     }
 
@@ -70,17 +70,19 @@ impl Analyser {
         self.settings.limit.playouts.unwrap_or(1)
     }
 
+    fn basis(&self) -> Basis {
+        if self.engine.capabilities.playouts { self.settings.basis } else { Basis::Network }
+    }
+
     /// Where the largest tree search of a position is kept, whoever asked for it.
     fn tree_key(&self, position: &Position) -> Key {
-        let subject = position.sampling_key(SEED, Policy::Guided, &[]);
+        let subject = position.sampling_key(SEED, self.basis(), Policy::Guided, &[]);
         Key::sampled(GameKind::Go, &self.engine.id, &subject)
     }
 
     fn assess(&self, position: &Position, found: &Statistics) -> Option<Assessment> {
         let Position::Go(go) = position else { return None };
-        let basis =
-            if self.engine.capabilities.playouts { Basis::Playouts } else { Basis::Network };
-        Assessment::of(found, go.turn(), basis)
+        Assessment::of(found, go.turn(), self.basis())
     }
 }
 
@@ -102,7 +104,11 @@ impl Task for TreeSearch<'_> {
 
     fn describe(&self) -> String {
         let playouts = self.analyser.playouts();
-        format!("{} {SEED} {playouts} {}", plygrid_go::REVISION, self.encoded.text)
+        let judge = match self.analyser.basis() {
+            Basis::Playouts => plygrid_go::REVISION.to_string(),
+            Basis::Network => format!("network {}", plygrid_go::NETWORK_REVISION),
+        };
+        format!("{judge} {SEED} {playouts} {}", self.encoded.text)
     }
 
     fn admits(&self, found: &Statistics) -> bool {
@@ -110,14 +116,7 @@ impl Task for TreeSearch<'_> {
     }
 
     async fn search(&self) -> Result<Statistics, GameError> {
-        let growth = Growth {
-            fresh: Some(SEED),
-            policy: Policy::Guided,
-            playouts: self.analyser.playouts(),
-            only: Vec::new(),
-            heard: Vec::new(),
-            branches: 0,
-        };
+        let growth = Growth::alone(SEED, self.analyser.basis(), self.analyser.playouts());
         let work = Work::Step(self.encoded.clone(), SearchStep::Grow(growth));
         let Found::Statistics(mut found) = self.analyser.run(work, Some(self.meter)).await? else {
             return Err(no_move());
@@ -147,5 +146,6 @@ fn no_move() -> GameError {
 
 fn is_legal(position: &Position, found: &Statistics) -> bool {
     let is_legal = |found: &Candidate| position.legal_prefix(&found.pv).len() == found.pv.len();
-    found.candidates.iter().all(is_legal)
+    let points = if let Position::Go(go) = position { go.board().points().count() } else { 0 };
+    found.candidates.iter().all(is_legal) && [0, points].contains(&found.ownership.shares().len())
 }

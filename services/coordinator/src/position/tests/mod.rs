@@ -171,7 +171,7 @@ impl Task {
             }
             Work::Run(_) => panic!("a search has no runs"),
         };
-        Found::Statistics(Statistics { candidates, branches: Vec::new() })
+        Found::Statistics(Statistics::new(candidates))
     }
 }
 

@@ -1,32 +1,17 @@
 //! Judges a game's moves and players from the searches of its positions.
 
-pub use plygrid_model::Verdict;
-use plygrid_model::{Candidate, Reused, Statistics, Tally};
+mod groups;
+mod scale;
 
-use crate::{Colour, Move, Position};
+pub use plygrid_model::Verdict;
+use plygrid_model::{Basis, Candidate, Ownership, Reused, Statistics, Tally};
+
+pub use self::groups::{GroupChange, Outlook};
+pub use self::scale::severity;
+use crate::{Board, Colour, Move, Position};
 
 /// How many of the moves that a search weighed are kept.
 const CANDIDATES: usize = 5;
-
-/// What a search values the leaves of its tree by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    Playouts,
-    Network,
-}
-
-impl Basis {
-    /// How far a win rate over so many visits is commonly off.
-    fn noise(self, win: f64, visits: u64) -> f64 {
-        // A tree of playouts flatters the side to move, so that even its best move seems to lose
-        // about two standard errors. A network's values vary far less than wins and losses do.
-        let standard_errors = if self == Self::Playouts { 3.5 } else { 0.5 };
-        // One more win and one more loss keep a handful of visits from looking sure.
-        let count = visits as f64 + 2.0;
-        let win = (win * visits as f64 + 1.0) / count;
-        standard_errors * (win * (1.0 - win) / count).sqrt()
-    }
-}
 
 /// From Black's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -63,6 +48,7 @@ pub struct Assessment {
     pub noise: f64,
     /// The best few moves, best first.
     pub candidates: Vec<Choice>,
+    pub ownership: Ownership,
 }
 
 impl Assessment {
@@ -80,18 +66,10 @@ impl Assessment {
         Some(Self {
             eval: tally.into(),
             pv: pv.iter().map(|text| Move::from_name(text.as_str())).collect::<Option<_>>()?,
-            noise: basis.noise(tally.value(), tally.playouts),
+            noise: scale::noise(basis, tally.value(), tally.playouts),
             candidates: ranked.into_iter().filter_map(choice).take(CANDIDATES).collect(),
+            ownership: found.ownership.clone(),
         })
-    }
-}
-
-fn verdict_for(loss: f64) -> Option<Verdict> {
-    match loss {
-        20.0.. => Some(Verdict::Blunder),
-        10.0.. => Some(Verdict::Mistake),
-        5.0.. => Some(Verdict::Inaccuracy),
-        _ => None,
     }
 }
 
@@ -108,24 +86,32 @@ pub struct MoveReview {
     pub loss: f64,
     /// The same in points on the board.
     pub lead_loss: f64,
-    /// For as much of the loss as the playouts' noise cannot explain.
+    /// For as much of either loss as the search's noise cannot explain.
     pub verdict: Option<Verdict>,
     /// Whether more playouts could well give a harsher verdict.
     pub uncertain: bool,
     /// The best few moves in its place, best first. Older stored reviews have none.
     pub candidates: Vec<Choice>,
+    /// After the move. Only a network gives it.
+    pub ownership: Ownership,
+    /// For a verdict, the groups that fare otherwise than after the best move.
+    pub groups: Vec<GroupChange>,
 }
 
 impl MoveReview {
-    fn new((colour, played): (Colour, Move), from: &Assessment, to: &Assessment) -> Self {
+    /// Of a move by the side to move on `board`.
+    fn new(board: &Board, played: Move, [from, to]: [&Assessment; 2], basis: Basis) -> Self {
+        let colour = board.turn();
         let is_judged = from.pv.first() != Some(&played);
         let drop = |before: f64, after: f64| {
             let drop = f64::from(colour.sign()) * (before - after);
             if is_judged { round(drop.max(0.0), 10.0) } else { 0.0 }
         };
         let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
+        let lead_loss = drop(from.eval.lead, to.eval.lead);
         let noise = 100.0 * from.noise.hypot(to.noise);
-        let verdict = verdict_for(loss - noise);
+        let (verdict, uncertain) = scale::verdict(basis, loss, lead_loss, noise);
+        let groups = verdict.map(|_| groups::changes(board, &from.ownership, &to.ownership));
         Self {
             colour,
             played,
@@ -133,11 +119,19 @@ impl MoveReview {
             eval: to.eval,
             pv: from.pv.clone(),
             loss,
-            lead_loss: drop(from.eval.lead, to.eval.lead),
+            lead_loss,
             verdict,
-            uncertain: verdict != verdict_for(loss),
+            uncertain,
             candidates: from.candidates.clone(),
+            ownership: to.ownership.clone(),
+            groups: groups.unwrap_or_default(),
         }
+    }
+
+    /// What became of its groups, in sentences.
+    pub fn reason(&self) -> Option<String> {
+        let sentences: Vec<_> = self.groups.iter().map(ToString::to_string).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
     }
 }
 
@@ -161,37 +155,38 @@ pub struct Review {
     /// Of a game without moves, its start and the best line from there.
     pub position: Option<(Eval, Vec<Move>)>,
     pub reused: Reused,
+    /// What judged the positions.
+    pub basis: Basis,
 }
 
 impl Review {
     /// `assessments` are of [`Position::reviewed`], from the move after `skipped` on.
-    pub fn new(game: &Position, skipped: usize, assessments: &[Assessment]) -> Self {
-        let mut pairs = assessments.windows(2);
-        let judge = |(ply, &played)| {
-            let pair = pairs.next()?;
+    pub fn new(game: &Position, skipped: usize, assessments: &[Assessment], basis: Basis) -> Self {
+        let mut pairs = game.reviewed(skipped..usize::MAX).zip(assessments.windows(2));
+        let judge = |(ply, &(_, played))| {
+            let (before, pair) = pairs.next()?;
             // What set stones change is no move's doing.
             if !game.edits_after(ply + 1).is_empty() {
                 pairs.next();
             }
-            Some(MoveReview::new(played, &pair[0], &pair[1]))
+            Some(MoveReview::new(before.board(), played, [&pair[0], &pair[1]], basis))
         };
         let moves = game.moves().iter().enumerate().skip(skipped).map_while(judge).collect();
         let alone = assessments.first().filter(|_| game.moves().is_empty());
         let position = alone.map(|start| (start.eval, start.pv.clone()));
-        Self { skipped, moves, position, reused: Reused::default() }
+        Self { skipped, moves, position, reused: Reused::default(), basis }
     }
 
     pub fn player(&self, colour: Colour) -> PlayerReview {
         let own: Vec<_> = self.moves.iter().filter(|m| m.colour == colour).collect();
-        let mean = |of: fn(&MoveReview) -> f64| {
+        let mean = |of: &dyn Fn(&MoveReview) -> f64| {
             let sum: f64 = own.iter().map(|m| of(m)).sum();
             (!own.is_empty()).then(|| round(sum / own.len() as f64, 10.0))
         };
         let count = |verdict| own.iter().filter(|m| m.verdict == Some(verdict)).count() as u32;
         PlayerReview {
-            // A move's accuracy halves with every 15 points lost, much as in chess.
-            accuracy: mean(|m| 100.0 * (-m.loss / 15.0).exp2()),
-            mean_lead_loss: mean(|m| m.lead_loss),
+            accuracy: mean(&|m| scale::accuracy(self.basis, m.loss, m.lead_loss)),
+            mean_lead_loss: mean(&|m| m.lead_loss),
             inaccuracy: count(Verdict::Inaccuracy),
             mistake: count(Verdict::Mistake),
             blunder: count(Verdict::Blunder),
@@ -213,10 +208,12 @@ mod tests {
         let [from, to] = wins.map(|win| Assessment {
             eval: Eval { win, lead: 20.0 * win },
             pv: pv.clone(),
-            noise: Basis::Playouts.noise(win, playouts),
-            candidates: Vec::new(),
+            noise: scale::noise(Basis::Playouts, win, playouts),
+            ..Assessment::default()
         });
-        MoveReview::new((colour, Move::from_name(played).unwrap()), &from, &to)
+        let mut board = Board::new(9, 9).unwrap();
+        board.set_turn(colour);
+        MoveReview::new(&board, Move::from_name(played).unwrap(), [&from, &to], Basis::Playouts)
     }
 
     #[test]
@@ -247,7 +244,7 @@ mod tests {
             tally: Tally { playouts, wins, draws: 0.0, lead },
         };
         let candidates = vec![candidate("A1", 2, 2.0, 9.0), candidate("C3", 100, 75.0, 250.0)];
-        let found = Statistics { candidates, branches: Vec::new() };
+        let found = Statistics::new(candidates);
         let Assessment { eval, pv, candidates, .. } =
             Assessment::of(&found, Colour::White, Basis::Playouts).unwrap();
         assert_eq!((eval, pv[0].to_string()), (Eval { win: 0.25, lead: -2.5 }, "C3".to_owned()));

@@ -1,0 +1,101 @@
+//! What the built-in network knows, and how its trees search alone and together.
+
+#![cfg(test)]
+
+use plygrid_go::{Komi, Move, Policy, Position, Rules, Setup};
+use plygrid_go_engine::Tree;
+use plygrid_model::{Candidate, Place, Tally};
+use plygrid_search::Rng;
+
+fn game(setup: Setup, steps: &str) -> Position {
+    let mut position = Position::new(setup).unwrap();
+    position.replay_steps(&steps.split_terminator(", ").collect::<Vec<_>>()).unwrap();
+    position
+}
+
+fn plant(position: &Position, seed: u64, bytes: usize) -> Tree {
+    let moves: Vec<_> = position.candidates().into_iter().map(Move::code).collect();
+    Tree::new(position.state(Policy::Shapes), &moves, seed, bytes)
+}
+
+fn search(position: &Position, visits: u64) -> Tree {
+    let mut tree = plant(position, 0, 1 << 24);
+    (0..visits).for_each(|_| tree.visit());
+    tree
+}
+
+fn best(tree: &Tree) -> Candidate {
+    tree.candidates().into_iter().min_by(Candidate::by_merit).unwrap()
+}
+
+fn lead(tally: Tally) -> f64 {
+    tally.mean(tally.lead)
+}
+
+#[test]
+fn the_full_board_is_opened_in_a_corner_and_is_even() {
+    for rules in Rules::ALL {
+        let Candidate { pv, tally } = best(&search(&game(Setup::new(19, rules), ""), 50));
+        let point = Move::from_name(pv[0].as_str()).and_then(Move::point).unwrap();
+        let lines = [point.column(), point.row()].map(|at| at.min(18 - at) + 1);
+        assert!(lines.iter().all(|line| (3..=4).contains(line)), "{rules}: {point}");
+        assert!(lead(tally).abs() < 3.0 && (0.3..0.7).contains(&tally.value()), "{tally:?}");
+    }
+}
+
+#[test]
+fn komi_counts_on_every_size_even_beyond_what_was_trained_on() {
+    for size in Setup::SIZES {
+        let [ahead, behind] = [-400.0, 400.0].map(|komi| {
+            let setup =
+                Setup { komi: Komi::from_points(komi).unwrap(), ..Setup::new(size, Rules::Aga) };
+            best(&search(&game(setup, ""), 4)).tally
+        });
+        assert!(ahead.value() > 0.99 && behind.value() < 0.01, "{size}: {ahead:?} {behind:?}");
+        assert!((lead(ahead) - lead(behind) - 800.0).abs() < 80.0, "{size}: {ahead:?} {behind:?}");
+    }
+}
+
+#[test]
+fn a_handicap_is_a_lead_and_its_corners_are_blacks() {
+    let tree = search(&game(Setup::handicap_game(19, Rules::Japanese, 4).unwrap(), ""), 30);
+    assert!((-60.0..-25.0).contains(&lead(best(&tree).tally)), "{:?}", best(&tree));
+    let shares: Vec<_> = tree.ownership().shares().collect();
+    assert!([3 * 19 + 3, 15 * 19 + 15].iter().all(|&star| shares[star] > 0.4), "{shares:?}");
+}
+
+#[test]
+fn a_full_tree_goes_on_counting_in_the_room_that_it_has() {
+    let mut tree = plant(&game(Setup::new(9, Rules::Chinese), "E5"), 0, 4000);
+    (0..300).for_each(|_| tree.visit());
+    assert_eq!(tree.candidates().iter().map(|it| it.tally.playouts).sum::<u64>(), 300);
+    assert!(tree.branches(usize::MAX).len() < 20);
+}
+
+#[test]
+fn trees_that_hear_of_each_other_judge_different_leaves() {
+    let position = game(Setup::new(9, Rules::Chinese), "E5, C4, G4");
+    let mut trees = [0, 1].map(|seed| plant(&position, seed, 1 << 24));
+    for _ in 0..20 {
+        let told = trees.each_ref().map(|tree| tree.branches(128));
+        for (index, tree) in (0..).zip(&mut trees) {
+            tree.join(Place { index, of: 2 }, 3, &told[1 - index as usize]);
+            (0..3).for_each(|_| tree.visit());
+        }
+    }
+    let [ours, theirs] = trees.map(|tree| {
+        let judged = tree.branches(usize::MAX).into_iter().skip(1);
+        let has_priors = judged.filter(|branch| branch.moves.iter().any(|(_, sums)| sums.0[3] > 0));
+        has_priors.map(|branch| branch.path).collect::<Vec<_>>()
+    });
+    let twice = ours.iter().filter(|path| theirs.contains(path)).count();
+    assert!(ours.len() == 60 && twice <= 20, "{twice} of {}", ours.len());
+}
+
+/// Caches and checkpoints take the revision's word for it that results are the same.
+#[test]
+fn another_result_needs_another_revision() {
+    let found = search(&game(Setup::new(13, Rules::Japanese), "D4, K10, K4"), 100).candidates();
+    let digest = Rng::from_words(format!("{found:?}").bytes().map(u64::from)).word();
+    assert_eq!((plygrid_go::NETWORK_REVISION, digest), (1, 0));
+}
