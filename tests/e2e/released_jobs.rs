@@ -58,7 +58,7 @@ fn a_finished_job_opens_whole_and_a_running_one_goes_on_with_its_queue_or_withou
     }
 }
 
-/// This job was stored with the default limit, and nothing of it had been analysed.
+/// Nothing of this job had been analysed when it was stored.
 #[test]
 fn a_job_of_go_goes_on_by_playouts_and_gives_what_the_release_did() {
     let (sandbox, redis) = (Sandbox::new(), RedisServer::start());

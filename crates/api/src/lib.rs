@@ -65,7 +65,8 @@ pub const STREAM_WINDOW_BYTES: u32 = 512 << 10;
 pub const CONNECTION_WINDOW_BYTES: u32 = 64 * STREAM_WINDOW_BYTES;
 
 /// The version of the talk between coordinator and workers, which must match.
-pub const WORKER_PROTOCOL: u32 = 5;
+/// It goes up with the Go network too, since the coordinator caches results under its own revision.
+pub const WORKER_PROTOCOL: u32 = 4 + plygrid_go::NETWORK_REVISION;
 
 /// The largest message that either side accepts: room for the largest game and its analysis.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 20;

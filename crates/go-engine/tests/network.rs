@@ -1,6 +1,6 @@
 //! The network's arithmetic, with weights that no training changes.
 
-#![cfg(test)]
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 use plygrid_go::features::Features;
 use plygrid_go::{Policy, Position, Rules, Setup};

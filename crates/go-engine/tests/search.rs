@@ -1,10 +1,10 @@
 //! What the built-in network knows, and how its trees search alone and together.
 
-#![cfg(test)]
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 use plygrid_go::{Komi, Move, Policy, Position, Rules, Setup};
 use plygrid_go_engine::Tree;
-use plygrid_model::{Candidate, Place, Tally};
+use plygrid_model::{Branch, Candidate, Place, Sums, Tally};
 use plygrid_search::Rng;
 
 fn game(setup: Setup, steps: &str) -> Position {
@@ -90,6 +90,46 @@ fn trees_that_hear_of_each_other_judge_different_leaves() {
     });
     let twice = ours.iter().filter(|path| theirs.contains(path)).count();
     assert!(ours.len() == 60 && twice <= 20, "{twice} of {}", ours.len());
+}
+
+#[test]
+fn every_move_of_a_short_list_is_tried_however_bad() {
+    let position = game(Setup::new(19, Rules::Chinese), "Q16, D4");
+    let moves = ["Q4", "K10", "A1"].map(|name| Move::from_name(name).unwrap().code());
+    let mut tree = Tree::new(position.state(Policy::Shapes), &moves, 0, 1 << 24);
+    (0..25).for_each(|_| tree.visit());
+    assert_eq!((tree.candidates().len(), best(&tree).pv[0].as_str()), (3, "Q4"));
+}
+
+/// Black has the columns A and B, White has D and E, and C3 is neutral.
+#[test]
+fn a_pass_that_ends_the_game_is_counted_by_the_rules() {
+    let walls = "AB B1, AB B2, AB B3, AB B4, AB B5, AB C1, AB C2, AB A2, AB A4, \
+        AW D1, AW D2, AW D3, AW D4, AW D5, AW C4, AW C5, AW E2, AW E4, W pass";
+    for (rules, komi, expected) in [(Rules::Chinese, 0.5, -0.5), (Rules::Japanese, -1.5, 1.5)] {
+        let setup = Setup { komi: Komi::from_points(komi).unwrap(), ..Setup::new(5, rules) };
+        let root = game(setup, walls).state(Policy::Shapes);
+        let mut tree = Tree::new(root, &[Move::Pass.code()], 0, 1 << 24);
+        (0..4).for_each(|_| tree.visit());
+        let tally = best(&tree).tally;
+        assert_eq!((lead(tally), tally.value()), (expected, f64::from(expected > 0.0)), "{rules}");
+    }
+}
+
+#[test]
+fn an_illegal_move_that_another_tree_tells_of_is_never_played() {
+    let position = game(Setup::new(9, Rules::Chinese), "E5");
+    let [taken, first] = ["E5", "C3"].map(|name| Move::from_name(name).unwrap().code());
+    let mut tree = Tree::new(position.state(Policy::Shapes), &[first], 0, 1 << 24);
+    let praised = |code| (code, Sums([1000, 1 << 26, 0, 1000]));
+    let heard = [
+        Branch { path: Vec::new(), moves: vec![praised(first)] },
+        Branch { path: vec![first], moves: [taken, 1, u16::MAX].map(praised).to_vec() },
+    ];
+    tree.join(Place::ALONE, 20, &heard);
+    (0..20).for_each(|_| tree.visit());
+    let line: Vec<_> = best(&tree).pv.iter().filter_map(|m| Move::from_name(m.as_str())).collect();
+    assert!(line.len() > 1 && position.legal_prefix(line.clone()) == line, "{line:?}");
 }
 
 /// Caches and checkpoints take the revision's word for it that results are the same.

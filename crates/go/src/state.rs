@@ -4,7 +4,7 @@ use plygrid_model::{Code, MoveText};
 use plygrid_search::{Game, Prior, Rng};
 
 use crate::point::CELLS;
-use crate::{Board, Move, Point, Policy};
+use crate::{Board, Move, Point, PointMap, Policy};
 
 /// A code that no move has.
 const UNCOUNTED: Code = 1;
@@ -40,6 +40,31 @@ impl Clone for State {
 impl State {
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    /// Whether any number is the code of a legal move.
+    pub fn allows(&self, code: Code) -> bool {
+        let is_legal = |point| usize::from(code) < CELLS && self.board.is_legal(point);
+        !self.is_over() && Move::from_code(code).point().is_none_or(is_legal)
+    }
+
+    /// The count for the side to move, given how surely it owns each point, row by row from the
+    /// top. A stone is dead if its point is rather the other side's. An empty point is neutral if it
+    /// is in doubt, or beside a living stone of the other side.
+    pub fn count(&self, ownership: &[f32]) -> f32 {
+        let (board, turn) = (&self.board, self.board.turn());
+        let mut shares = PointMap::filled(0.0);
+        board.points().zip(ownership).for_each(|(point, &share)| shares[point] = share);
+        let owner = |point: Point| if shares[point] > 0.0 { turn } else { !turn };
+        let is_neutral = |&point: &Point| {
+            let other = !owner(point);
+            let is_held = |&at: &Point| board.stone(at) == Some(other) && owner(at) == other;
+            board.is_empty(point)
+                && (shares[point].abs() < 0.5 || point.neighbours().iter().any(is_held))
+        };
+        let owned = board.points().filter(|point| !is_neutral(point));
+        let area: i32 = owned.map(|point| owner(point).sign()).sum();
+        (turn.sign() * (2 * area - self.komi)) as f32 / 2.0
     }
 
     /// Whether both sides have passed.

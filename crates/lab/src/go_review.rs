@@ -5,6 +5,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use plygrid_go::review::severity;
+use plygrid_model::Basis;
 use serde::Deserialize;
 
 #[derive(Debug, clap::Args)]
@@ -44,8 +46,13 @@ struct Candidate {
 }
 
 impl Move {
-    fn is_grave(&self) -> bool {
+    fn is_called_a_mistake(&self) -> bool {
         self.verdict.as_ref().is_some_and(|verdict| verdict != "inaccuracy")
+    }
+
+    /// On the scale on which 5 is an inaccuracy and 10 a mistake, with no noise taken off.
+    fn severity(&self) -> f64 {
+        severity(Basis::Network, self.loss, self.lead_loss)
     }
 }
 
@@ -64,11 +71,11 @@ pub fn run(args: &Args) -> Result<()> {
         let among_three = pairs.iter().map(|(ours, theirs)| {
             theirs.candidates.iter().take(3).any(|candidate| candidate.name == ours.best)
         });
-        // Of one side's mistakes and blunders, those for which the other has any verdict.
-        let confirmed =
-            pairs.iter().filter(|pair| pair.0.is_grave()).map(|pair| pair.1.verdict.is_some());
-        let found =
-            pairs.iter().filter(|pair| pair.1.is_grave()).map(|pair| pair.0.verdict.is_some());
+        // One side's mistakes and blunders count if the other sees at least an inaccuracy.
+        let called = pairs.iter().filter(|pair| pair.0.is_called_a_mistake());
+        let confirmed = called.map(|pair| pair.1.severity() >= 5.0);
+        let real = pairs.iter().filter(|pair| pair.1.severity() >= 10.0);
+        let found = real.map(|pair| pair.0.verdict.is_some());
         println!(
             "| {} | {} | {:.2} | {:.2} | {} | {:.1} | {} | {} |",
             file.display(),

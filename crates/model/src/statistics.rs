@@ -133,8 +133,11 @@ pub struct Branch {
 pub struct Sums(pub [i64; 4]);
 
 impl Sums {
-    /// Beyond any record, and small enough that those of many trees can be added.
-    pub const MAX: i64 = 1 << 52;
+    /// Within bounds that no true record reaches, so that a false one can overflow nothing.
+    pub fn bounded(sums: [i64; 4]) -> Self {
+        let [visits, rest @ ..] = sums.map(|sum| sum.clamp(-(1 << 52), 1 << 52));
+        Self([visits.clamp(0, i32::MAX.into()), rest[0], rest[1], rest[2]])
+    }
 
     pub fn visits(self) -> i64 {
         self.0[0]

@@ -133,9 +133,9 @@ fn line(field: &str, text: &str) -> Result<Vec<MoveText>, InvalidField> {
     if pv.is_empty() { Err(InvalidField::missing(field)) } else { Ok(pv) }
 }
 
-#[cfg(test)]
-mod tests;
-
 pub(crate) fn ownership(field: &str, bytes: &[u8]) -> Result<Ownership, InvalidField> {
     Ownership::from_bytes(bytes).ok_or_else(|| InvalidField::new(field, "a byte is above 40"))
 }
+
+#[cfg(test)]
+mod tests;

@@ -87,10 +87,7 @@ impl TryFrom<v1::Branch> for Branch {
     fn try_from(branch: v1::Branch) -> Result<Self, InvalidField> {
         let entry = |numbers: &[i64]| {
             let (&code, sums) = numbers.split_first()?;
-            let sums = Sums(sums.try_into().ok()?);
-            let fits = sums.0.iter().all(|sum| (-Sums::MAX..Sums::MAX).contains(sum));
-            let is_possible = fits && (0..=i64::from(i32::MAX)).contains(&sums.visits());
-            Some((Code::try_from(code).ok()?, sums)).filter(|_| is_possible)
+            Some((Code::try_from(code).ok()?, Sums::bounded(sums.try_into().ok()?)))
         };
         let path = branch.path.iter().map(|&code| Code::try_from(code).ok()).collect::<Option<_>>();
         let parts = path.zip(branch.sums.chunks(5).map(entry).collect::<Option<_>>());

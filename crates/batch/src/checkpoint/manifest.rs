@@ -52,7 +52,9 @@ impl Manifest {
         let settings = request.settings.for_engine(engine).described().into_iter().chain(settings);
         let has_network =
             request.settings.game.takes_playouts() && request.settings.basis == Basis::Network;
-        let network = has_network.then(|| (NETWORK, plygrid_go::NETWORK_REVISION.to_string()));
+        let network = has_network.then(|| {
+            (NETWORK, shown(engine.is_called("builtin").then_some(plygrid_go::NETWORK_REVISION)))
+        });
         let settings = settings.chain(network);
         let inputs = request.input.sources.iter().map(Source::fingerprint);
         Ok(Self {

@@ -67,8 +67,7 @@ impl Tree {
     /// Goes down the tree, has the network judge the position there, and counts that.
     pub fn visit(&mut self) {
         self.choose_leaf();
-        let mut state = self.root.clone();
-        self.path.iter().for_each(|&(code, _)| state.play(code));
+        let state = self.after(self.path.iter().map(|&(code, _)| code));
         let opinion = Opinion::new(&state, &[Symmetry(self.rng.below(8) as u8)], &mut self.space);
 
         let leaf = self.path.last().map_or(ROOT, |&(_, node)| node);
@@ -88,6 +87,12 @@ impl Tree {
         for (sum, &owner) in self.ownership.iter_mut().zip(&opinion.ownership) {
             *sum += for_black * f64::from(owner);
         }
+    }
+
+    fn after(&self, line: impl Iterator<Item = Code>) -> State {
+        let mut state = self.root.clone();
+        line.for_each(|code| state.play(code));
+        state
     }
 
     /// Follows the most promising moves as far as the tree goes.

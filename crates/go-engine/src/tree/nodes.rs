@@ -10,13 +10,17 @@ const WIN: f32 = 65_536.0;
 const POINT: f32 = 256.0;
 
 /// The weight of a move's prior against its record.
-const EXPLORATION: f32 = 0.9;
+const EXPLORATION: f32 = 1.0;
 /// A move that is untried is taken to be this much worse than its position, once the moves that
 /// have been tried hold all of the prior.
 const UNTRIED_PENALTY: f32 = 0.2;
 /// The most that points add to a move's worth, where a sure win adds 1. They keep a search at work
 /// when the game is decided.
 const POINTS_WEIGHT: f32 = 0.6;
+
+/// The root tries one more of its moves for each so many visits, however unlikely. The policy has
+/// blind spots, and a move that was asked about must get an answer.
+const VISITS_FOR_A_ROOT_MOVE: f32 = 10.0;
 
 /// Sums over the visits of a position, for the side that moved into it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -159,17 +163,19 @@ impl Nodes {
     pub fn select(&self, node: usize, stakes: Stakes) -> Option<usize> {
         let visits = |node: &Node| (node.record().visits + i64::from(node.expected)) as f32;
         let child = |edge: &Edge| edge.node().map(|child| &self.nodes[child]);
-        let (mut all_visits, mut tried) = (0.0, 0.0);
+        let (mut all_visits, mut tried, mut count) = (0.0, 0.0, 0.0);
         for edge in &self.edges[self.edges_of(node)] {
             if let Some(child) = child(edge) {
                 all_visits += visits(child);
                 tried += edge.prior;
+                count += 1.0;
             }
         }
         let here = stakes.worth(self.nodes[node].record().flipped());
         let untried = here - UNTRIED_PENALTY * f32::sqrt(tried);
         let urge = EXPLORATION * f32::sqrt(all_visits + 0.25);
         let may_add = node == ROOT || !self.is_full();
+        let must_add = node == ROOT && all_visits >= VISITS_FOR_A_ROOT_MOVE * count;
         let mut best = (f32::MIN, None);
         for (index, edge) in self.edges_of(node).zip(&self.edges[self.edges_of(node)]) {
             let promise = match child(edge) {
@@ -178,6 +184,8 @@ impl Nodes {
                     let worth = if record.visits > 0 { stakes.worth(record) } else { untried };
                     worth + urge * edge.prior / (1.0 + visits(child))
                 }
+                // No move is worth more than 3, and the prior orders those that are due.
+                None if must_add => 3.0 + urge * (1.0 + edge.prior),
                 None if may_add => untried + urge * edge.prior,
                 None => continue,
             };

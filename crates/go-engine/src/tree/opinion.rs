@@ -40,6 +40,11 @@ impl Opinion {
             mean.win += share * judged.win;
             mean.lead += share * judged.lead;
         }
+        // Of a finished game, the network need only tell which stones are dead.
+        if state.is_over() {
+            mean.lead = state.count(&mean.ownership);
+            mean.win = (mean.lead + 0.5).clamp(0.0, 1.0);
+        }
         mean
     }
 

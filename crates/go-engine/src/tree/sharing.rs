@@ -76,7 +76,10 @@ impl Tree {
         let has_room = node == ROOT || !self.nodes.is_full();
         if has_room && self.nodes.edges_of(node).is_empty() {
             let priors = moves.iter().map(|&(code, Sums([.., prior]))| (code, prior as f32));
-            self.nodes.expand(node, &priors.filter(|m| m.1 > 0.0).collect::<Vec<_>>());
+            // An illegal move would break the board, so another worker's word is not enough.
+            let state = self.after(path.iter().copied());
+            let priors = priors.filter(|&(code, prior)| prior > 0.0 && state.allows(code));
+            self.nodes.expand(node, &priors.collect::<Vec<_>>());
         }
         self.nodes.nodes[node].is_shared = true;
         for &(code, Sums([visits, wins, lead, _])) in moves.iter().filter(|m| m.1.0[0] > 0) {

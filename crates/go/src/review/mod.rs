@@ -110,7 +110,8 @@ impl MoveReview {
         let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
         let lead_loss = drop(from.eval.lead, to.eval.lead);
         let noise = 100.0 * from.noise.hypot(to.noise);
-        let (verdict, uncertain) = scale::verdict(basis, loss, lead_loss, noise);
+        let (verdict, uncertain) =
+            scale::verdict(basis, [loss, lead_loss], [noise, scale::points_noise(&to.ownership)]);
         let groups = verdict.map(|_| groups::changes(board, &from.ownership, &to.ownership));
         Self {
             colour,
@@ -155,7 +156,7 @@ pub struct Review {
     /// Of a game without moves, its start and the best line from there.
     pub position: Option<(Eval, Vec<Move>)>,
     pub reused: Reused,
-    /// What judged the positions.
+    /// What the verdicts and the accuracy rest on.
     pub basis: Basis,
 }
 

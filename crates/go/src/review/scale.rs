@@ -4,15 +4,12 @@
 //! count too, so that a game which is already decided still shows its mistakes. That of playouts
 //! is not.
 
-use plygrid_model::{Basis, Verdict};
+use plygrid_model::{Basis, Ownership, Verdict};
 
 /// The win percentage that one point on the board stands for: a blunder loses 20%, or 12 points.
 const PERCENT_FOR_A_POINT: f64 = 20.0 / 12.0;
-/// The most win percentage that one lost point can account for. A network whose win rate swings by
-/// more than its lead explains is only unsure who wins.
-const MOST_FOR_A_POINT: f64 = 10.0;
-/// How far a network's count of the points that a move loses is commonly off.
-const POINTS_NOISE: f64 = 1.0;
+/// See [`points_noise`].
+const POINTS_NOISE: f64 = 0.1;
 
 /// How far a win rate over so many visits is commonly off.
 pub(super) fn noise(basis: Basis, win: f64, visits: u64) -> f64 {
@@ -25,23 +22,26 @@ pub(super) fn noise(basis: Basis, win: f64, visits: u64) -> f64 {
     standard_errors * (win * (1.0 - win) / count).sqrt()
 }
 
+/// How far a network's count of the points that a move loses is commonly off. It shrinks with the
+/// part of the board that is still open, so that in the last moves a single point can be a blunder.
+pub(super) fn points_noise(ownership: &Ownership) -> f64 {
+    POINTS_NOISE * ownership.shares().map(|share| 1.0 - share * share).sum::<f64>().sqrt()
+}
+
 /// A `loss` of win percentage and one of points, as one figure on the scale of the first.
 pub fn severity(basis: Basis, loss: f64, lead_loss: f64) -> f64 {
     match basis {
         Basis::Playouts => loss,
-        Basis::Network => {
-            loss.min(MOST_FOR_A_POINT * lead_loss).max(PERCENT_FOR_A_POINT * lead_loss)
-        }
+        Basis::Network => loss.max(PERCENT_FOR_A_POINT * lead_loss),
     }
 }
 
-/// The verdict for what is left of the losses without the `noise`, and whether the whole would
+/// The verdict for what is left of the two losses without their noise, and whether the whole would
 /// give a harsher one.
 pub(super) fn verdict(
     basis: Basis,
-    loss: f64,
-    lead_loss: f64,
-    noise: f64,
+    [loss, lead_loss]: [f64; 2],
+    [noise, points_noise]: [f64; 2],
 ) -> (Option<Verdict>, bool) {
     let of = |severity| match severity {
         20.0.. => Some(Verdict::Blunder),
@@ -49,7 +49,12 @@ pub(super) fn verdict(
         5.0.. => Some(Verdict::Inaccuracy),
         _ => None,
     };
-    let sure = of(severity(basis, loss - noise, lead_loss - POINTS_NOISE));
+    // A network's win rate follows its lead, so the share of the points that is noise is noise there too.
+    let share = match basis {
+        Basis::Playouts => 1.0,
+        Basis::Network => (lead_loss - points_noise).max(0.0) / lead_loss.max(f64::MIN_POSITIVE),
+    };
+    let sure = of(share * severity(basis, loss - noise, lead_loss));
     (sure, sure != of(severity(basis, loss, lead_loss)))
 }
 
@@ -65,17 +70,20 @@ mod tests {
     #[test]
     fn in_a_decided_game_a_network_judges_by_points_and_playouts_do_not() {
         let by_points =
-            [2.0, 4.5, 7.5, 14.0].map(|points| verdict(Basis::Network, 0.0, points, 1.0).0);
+            [2.0, 4.5, 7.5, 14.0].map(|points| verdict(Basis::Network, [0.0, points], [1.0; 2]).0);
         let expected = [Verdict::Inaccuracy, Verdict::Mistake, Verdict::Blunder].map(Some);
         assert_eq!((by_points[0], &by_points[1..]), (None, &expected[..]));
         assert!((accuracy(Basis::Network, 0.0, 9.0) - 50.0).abs() < 1e-9);
-        assert_eq!(verdict(Basis::Playouts, 0.0, 30.0, 1.0), (None, false));
+        assert_eq!(verdict(Basis::Playouts, [0.0, 30.0], [1.0; 2]), (None, false));
         assert_eq!(accuracy(Basis::Playouts, 0.0, 30.0), 100.0);
     }
 
     #[test]
-    fn in_a_close_game_a_few_points_are_a_blunder_but_a_swing_without_points_is_nothing() {
-        assert_eq!(verdict(Basis::Network, 45.0, 3.5, 2.0), (Some(Verdict::Blunder), false));
-        assert_eq!(verdict(Basis::Network, 30.0, 0.3, 2.0), (None, false));
+    fn one_point_that_throws_the_game_is_a_blunder_at_its_end_and_noise_on_an_open_board() {
+        let judged = |owned: f64| {
+            let noise = points_noise(&Ownership::new([owned; 361]));
+            verdict(Basis::Network, [60.0, 1.0], [2.0, noise])
+        };
+        assert_eq!([judged(1.0), judged(0.2)], [(Some(Verdict::Blunder), false), (None, true)]);
     }
 }

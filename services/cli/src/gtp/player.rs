@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use plygrid_api::PositionQuery;
 use plygrid_go::score::{LifeAndDeath, Plan};
-use plygrid_go::{Move, Position};
+use plygrid_go::{Colour, Move, Position, Setup};
 use plygrid_model::{Candidate, Limit};
 use tokio::time::timeout;
 
@@ -13,10 +13,10 @@ use super::engines::Engines;
 use crate::terminal;
 
 const DEFAULT_MOVETIME: Duration = Duration::from_secs(2);
-/// A pass must win this much more often than a move to be chosen while moves are left, or gain this
-/// many points.
-const PASS_ADVANTAGE: f64 = 0.1;
+/// While moves are left, a pass must gain so many points to be chosen, or a quarter of that and
+/// win this much more often.
 const PASS_POINTS: f64 = 2.0;
+const PASS_ADVANTAGE: f64 = 0.1;
 /// Fewer playouts are no ground for resigning.
 const PLAYOUTS_TO_RESIGN: u64 = 100;
 
@@ -57,15 +57,14 @@ impl Player {
         // The side that gives a handicap starts out lost, and a finished game is counted.
         let is_late = 3 * position.moves().len() >= position.board().points().count();
         let may_resign = is_late && !is_settled && !is_cleanup && playouts >= PLAYOUTS_TO_RESIGN;
-        if may_resign && best.tally.value() < self.resign_below {
+        if may_resign && best.tally.value() < self.resign_below && lead(best) <= -hope(position) {
             return Ok(None);
         }
         // A network judges a pass as if the game went on, and so misses that it leaves borders open.
         let stone = found.iter().find(|candidate| candidate.pv[0] != Move::Pass.text());
-        let lead = |Candidate { tally, .. }: &Candidate| tally.mean(tally.lead);
         let stone = stone.filter(|stone| {
-            stone.tally.value() + PASS_ADVANTAGE >= best.tally.value()
-                && lead(stone) + PASS_POINTS >= lead(best)
+            let is_decisive = best.tally.value() > stone.tally.value() + PASS_ADVANTAGE;
+            lead(best) - lead(stone) <= if is_decisive { PASS_POINTS / 4.0 } else { PASS_POINTS }
         });
         Ok(Some(position.parse_move(stone.unwrap_or(best).pv[0].as_str())?))
     }
@@ -94,6 +93,20 @@ impl Player {
         }
         Ok(found)
     }
+}
+
+fn lead(Candidate { tally, .. }: &Candidate) -> f64 {
+    tally.mean(tally.lead)
+}
+
+/// The points that the side to move may yet win back from a player who needed a handicap. A win rate
+/// assumes equal players. A stone is worth about 13 points on 19x19, and a game lasts until about
+/// three quarters of the board have been played on.
+fn hope(position: &Position) -> f64 {
+    let Setup { size, handicap, .. } = *position.setup();
+    let left = 1.0 - position.moves().len() as f64 / (0.75 * f64::from(size * size));
+    let stones = if position.turn() == Colour::White { handicap } else { 0 };
+    0.7 * f64::from(size * stones) * left.max(0.0)
 }
 
 /// A pass is answered by a full study of life and death, unless that would take much of the time.

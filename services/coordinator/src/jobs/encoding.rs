@@ -287,6 +287,24 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_spec_of_go_from_before_the_network_keeps_its_search_and_its_default() {
+        let settings = Some(v1::BatchSettings { game: "go".to_owned(), ..Default::default() });
+        let message = v1::JobSpec { settings, ..Default::default() };
+        let stored = JobSpec::decode_stored(message.clone().into()).unwrap();
+        let asked = decode_spec(message).unwrap();
+        let stored_again = JobSpec::decode_stored(v1::JobSpec::from(&asked).into()).unwrap();
+        let search = |spec: &JobSpec| match &spec.work {
+            JobWork::Games(games) => {
+                (games.batch.settings.basis, games.batch.settings.limit.playouts)
+            }
+            JobWork::Deep(_) => panic!("it has games"),
+        };
+        assert_eq!(search(&stored), (Basis::Playouts, Some(2000)));
+        assert_eq!(search(&stored_again), (Basis::Network, Some(200)));
+        assert!(is_same_request(&stored, &asked));
+    }
+
     /// Earlier releases stored a spec as it was sent, with its defaults left out.
     #[test]
     fn a_spec_stored_without_its_defaults_is_the_same_request_as_one_with_them() {

@@ -4,8 +4,8 @@ use plygrid_api::{Cost, GameReview, Position};
 use plygrid_cache::Key;
 use plygrid_go::review::{Assessment, Review};
 use plygrid_model::{
-    Basis, Candidate, EncodedPosition, Found, GameKind, Growth, Nodes, Policy, Reused, SearchStep,
-    Statistics, Work,
+    Basis, Candidate, EncodedPosition, Found, GameKind, Growth, Nodes, Ownership, Policy, Reused,
+    SearchStep, Statistics, Work,
 };
 
 use super::memo::Task;
@@ -62,7 +62,8 @@ impl Analyser {
         }
         let assessments: Option<Vec<_>> = assessments.into_iter().collect();
         let assessments = assessments.ok_or_else(no_move)?;
-        let review = Review::new(game, self.settings.plies.start, &assessments, self.basis());
+        let review =
+            Review::new(game, self.settings.plies.start, &assessments, self.settings.basis);
         Ok((GameReview::Go(Review { reused, ..review }), cost))
     }
 
@@ -70,6 +71,7 @@ impl Analyser {
         self.settings.limit.playouts.unwrap_or(1)
     }
 
+    /// That of the searches. KataGo has a network even in a batch that is reviewed as by playouts.
     fn basis(&self) -> Basis {
         if self.engine.capabilities.playouts { self.settings.basis } else { Basis::Network }
     }
@@ -82,7 +84,11 @@ impl Analyser {
 
     fn assess(&self, position: &Position, found: &Statistics) -> Option<Assessment> {
         let Position::Go(go) = position else { return None };
-        Assessment::of(found, go.turn(), self.basis())
+        let assessment = Assessment::of(found, go.turn(), self.basis())?;
+        Some(match self.settings.basis {
+            Basis::Network => assessment,
+            Basis::Playouts => Assessment { ownership: Ownership::default(), ..assessment },
+        })
     }
 }
 
