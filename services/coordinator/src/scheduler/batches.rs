@@ -116,6 +116,9 @@ impl Batches {
                 let earlier = ticket.tasks.iter().filter(|&&other| other < id);
                 let overtaken = earlier.map(|other| self.tasks[other].slot);
                 batch.lateness.note(task.slot, now - task.started, overtaken);
+                if ticket.tasks.iter().any(|&other| other < id) {
+                    batch.lateness.retain(|slot| fleet.has(slot.worker));
+                }
                 fleet.note_success(worker);
                 ticket.count(u64::MAX);
                 Ok(found)

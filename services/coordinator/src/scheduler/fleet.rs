@@ -98,6 +98,10 @@ impl Fleet {
         }
     }
 
+    pub fn has(&self, worker: WorkerId) -> bool {
+        self.workers.contains_key(&worker)
+    }
+
     pub fn offers(&self) -> Vec<Offer> {
         let mut offers = BTreeMap::new();
         for engine in self.workers.values().flat_map(|worker| &worker.spec.engines) {

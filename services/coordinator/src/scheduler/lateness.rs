@@ -28,6 +28,11 @@ impl Lateness {
         self.laggards.extend(overtaken);
     }
 
+    /// Forgets the laggards that are gone, so that they do not pile up as workers come and go.
+    pub fn retain(&mut self, is_there: impl Fn(SlotId) -> bool) {
+        self.laggards.retain(|&slot| is_there(slot));
+    }
+
     pub fn lags(&self, slot: SlotId) -> bool {
         self.laggards.contains(&slot)
     }
