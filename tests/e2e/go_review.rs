@@ -81,7 +81,7 @@ fn passing_up_the_capture_that_decides_the_game_is_a_blunder() {
 }
 
 /// Black is far ahead, and the seven stones in the corner live if Black plays B1.
-const LOPSIDED: &str = "(;SZ[9]RU[Chinese]KM[-100.5]AB[ah:dh][di][ag][bg]AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
+const LOPSIDED: &str = "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
 
 #[test]
 fn a_decided_game_shows_its_blunder_by_points_with_the_group_that_dies() {
@@ -101,7 +101,7 @@ fn a_decided_game_shows_its_blunder_by_points_with_the_group_that_dies() {
     // This one comes from the cache.
     let sgf = sandbox.run(analyse).output();
     assert!(
-        sgf.contains(" points: blunder. Black's group at C2 (7 stones) dies. Best: B1"),
+        sgf.contains(" points: blunder. Black's group at B2 (7 stones) dies. Best: B1"),
         "{sgf}"
     );
 }

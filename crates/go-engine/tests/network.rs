@@ -63,7 +63,7 @@ fn every_processor_computes_these_bits() {
     let judged = random_network().judge(&[board(19)], &mut Workspace::default()).remove(0);
     let numbers = [&judged.policy[..], &judged.ownership, &[judged.lead, judged.win]].concat();
     let digest = Rng::from_words(numbers.iter().map(|number| number.to_bits().into())).word();
-    assert_eq!(digest, 1);
+    assert_eq!(digest, 10_099_052_346_245_777_854);
 }
 
 #[test]

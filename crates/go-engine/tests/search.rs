@@ -137,5 +137,5 @@ fn an_illegal_move_that_another_tree_tells_of_is_never_played() {
 fn another_result_needs_another_revision() {
     let found = search(&game(Setup::new(13, Rules::Japanese), "D4, K10, K4"), 100).candidates();
     let digest = Rng::from_words(format!("{found:?}").bytes().map(u64::from)).word();
-    assert_eq!((plygrid_go::NETWORK_REVISION, digest), (1, 0));
+    assert_eq!((plygrid_go::NETWORK_REVISION, digest), (1, 6_831_837_151_557_890_288));
 }

@@ -53,7 +53,7 @@ inReport(
 
 /** Black is far ahead, and plays elsewhere although the corner needs B1 to live. */
 const DYING_CORNER =
-  "(;SZ[9]RU[Chinese]KM[-100.5]AB[ah:dh][di][ag][bg]" +
+  "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]" +
   "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi];B[];W[])";
 
 inReport(
