@@ -16,7 +16,7 @@ use crate::harness::Sandbox;
 
 const GAMES: &str = include_str!("../../examples/small-games.sgf");
 const BROKEN: &str = "(;PB[Bad]\nSZ[21];B[aa]\n;W[aa])\n";
-const QUICK: &str = "--engine builtin --playouts 100 --cache off";
+const QUICK: &str = "--engine builtin --playouts 10 --cache off";
 
 /// `go.sgf` has the two examples, and `in.sgf` a broken game before them.
 fn sandbox() -> Sandbox {
@@ -35,8 +35,8 @@ fn a_fleet_gives_the_bytes_of_one_slot_and_the_cache_searches_nothing_twice() {
         [1, 2].map(|slots| sandbox.worker(&url, &format!("--engine builtin --slots {slots}")));
     assert_eq!(sandbox.run(&format!("analyse go.sgf {QUICK} --server {url}")).output(), alone);
 
-    for (hits, nodes) in [(0, 5000), (50, 0)] {
-        let cached = format!("analyse go.sgf --playouts 100 --server {url} --summary s.json");
+    for (hits, nodes) in [(0, 500), (50, 0)] {
+        let cached = format!("analyse go.sgf --playouts 10 --server {url} --summary s.json");
         assert_eq!(sandbox.run(&cached).output(), alone);
         let summary = sandbox.json("s.json");
         assert_eq!(

@@ -38,7 +38,7 @@ struct Args {
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
     /// How many parts to train on
-    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u64).range(4..))]
+    #[arg(long, default_value_t = 216, value_parser = clap::value_parser!(u64).range(4..))]
     parts: u64,
     #[arg(long, default_value_t = 2)]
     threads: usize,

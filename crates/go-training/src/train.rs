@@ -27,7 +27,7 @@ const POINTS_AT_ONCE: usize = 400;
 pub struct Args {
     #[arg(long, default_value_t = 6)]
     blocks: usize,
-    #[arg(long, default_value_t = 50_000)]
+    #[arg(long, default_value_t = 32_000)]
     steps: u64,
     /// The positions in a step
     #[arg(long, default_value_t = 96)]

@@ -64,8 +64,9 @@ pub fn run(args: &Args) -> Result<()> {
         let theirs = rate(katago.pid(), count, || {
             let mut moves = game.moves().iter();
             for _ in &positions {
-                // Once in each of the eight symmetries.
-                katago.ask("kata-raw-nn all")?;
+                for symmetry in 0..REPEATS {
+                    katago.ask(&format!("kata-raw-nn {symmetry}"))?;
+                }
                 for (colour, m) in moves.by_ref().take(4) {
                     katago.ask(&format!("play {} {m}", colour.letter()))?;
                 }

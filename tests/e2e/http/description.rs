@@ -60,7 +60,7 @@ fn every_parameter_has_a_plain_schema_that_admits_its_default() {
 fn schemathesis_finds_no_fault() {
     let (sandbox, redis) = (Sandbox::new(), RedisServer::start());
     // The caps keep generated limits from taking years.
-    let caps = "max_nodes = 100000\nmax_depth = 8\nmax_movetime_ms = 100\nmax_playouts = 2000";
+    let caps = "max_nodes = 100000\nmax_depth = 8\nmax_movetime_ms = 100\nmax_playouts = 200";
     sandbox.write("tokens.toml", format!("[fuzz]\ntoken = 'fuzz'\nscope = 'all'\n{caps}\n"));
     let flags =
         format!("--tokens tokens.toml --redis {} --storage store --pool main=builtin", redis.url());

@@ -27,7 +27,7 @@ export class GoBoard {
   constructor(size) {
     this.#size = size;
     /** The points' names, row by row from the top. */
-    this.points = Array.from({ length: size }, (_, y) =>
+    this.points = Array.from({ length: size }, (_row, y) =>
       Array.from({ length: size }, (_, x) => `${COLUMNS.charAt(x)}${size - y}`),
     );
     // Lines are 100 apart. The coordinates keep their size on the screen as the grid gets finer.
@@ -60,8 +60,7 @@ export class GoBoard {
       ...(score ? this.#territory(score, stones, dead) : []),
       ...changed.map(
         (point) =>
-          stones.has(point) &&
-          this.#at(point, "changed", svg("path", { d: "M0-26L23 14H-23Z" })),
+          stones.has(point) && this.#at(point, "changed", svg("path", { d: "M0-26L23 14H-23Z" })),
       ),
       ...candidates.map(({ point, best, win, lead }) =>
         this.#at(

@@ -157,7 +157,13 @@ function territory({ ownership: digits, edits }, stones, points) {
 function estimateNote({ eval: value }) {
   const lead = value?.lead ?? 0;
   const result = `${lead < 0 ? "W" : "B"}+${Math.abs(lead).toFixed(1)}`;
-  return el("p", "score", "Estimate ", el("b", "", result), el("span", "muted", " · with best play"));
+  return el(
+    "p",
+    "score",
+    "Estimate ",
+    el("b", "", result),
+    el("span", "muted", " · with best play"),
+  );
 }
 
 /**
