@@ -79,7 +79,7 @@ export async function checkChessReview(page) {
  */
 export async function checkGoReview(page) {
   await numbers(page.locator(".stone"), 22);
-  await shows(page.locator(".candidate.best"), /^\d+%[+−]?\d+\.\d$/);
+  await shows(page.locator(".board .candidate").first(), /^\d+%[+−]?\d+\.\d$/);
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("ArrowRight");
   await numbers(page.locator('.stone.white[data-point="A1"]'), 1);

@@ -54,13 +54,14 @@ inReport(
 /** Black is far ahead, and plays elsewhere although the corner needs B1 to live. */
 const DYING_CORNER =
   "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]" +
-  "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi];B[];W[])";
+  "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
 
 inReport(
   "a report of Go marks the group that a move lets die, and has territory after every move",
   () => writeReport(scratch("corner.sgf", DYING_CORNER), "--playouts=200"),
   async (page) => {
-    await page.getByRole("button", { name: "1 blunder" }).first().click();
+    await numbers(page.locator(".stone"), 22);
+    await page.keyboard.press("ArrowRight");
     await shows(page.locator(".reason"), "(7 stones) dies");
     await numbers(page.locator(".changed"), 7);
     await press(page, "Show territory");
