@@ -60,7 +60,7 @@ inReport(
   "a report of Go marks the group that a move lets die, and has territory after every move",
   () => writeReport(scratch("corner.sgf", DYING_CORNER), "--playouts=200"),
   async (page) => {
-    await numbers(page.locator(".stone"), 22);
+    await numbers(page.locator(".stone"), 23);
     await page.keyboard.press("ArrowRight");
     await shows(page.locator(".reason"), "(7 stones) dies");
     await numbers(page.locator(".changed"), 7);
