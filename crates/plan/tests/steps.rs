@@ -148,7 +148,7 @@ fn a_tree_hears_the_sum_of_the_others_and_a_lost_tree_still_counts() {
 #[test]
 fn trees_have_places_of_their_own_and_their_ownership_counts_by_their_playouts() {
     let mut trees = Trees::new(sampling(10_000), Vec::new(), Merging::Trees(Basis::Network));
-    let places = [4, 9].map(|slot| match next_step(&mut trees, SlotKey(slot), 2) {
+    let places = [9, 4].map(|slot| match next_step(&mut trees, SlotKey(slot), 2) {
         Some(SearchStep::Grow(growth)) => growth.place,
         other => panic!("{other:?}"),
     });

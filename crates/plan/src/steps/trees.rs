@@ -62,6 +62,13 @@ struct Report {
     top: Top,
 }
 
+/// What a slot at work is doing.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    playouts: u64,
+    place: Place,
+}
+
 #[derive(Debug)]
 pub struct Trees {
     sampling: Sampling,
@@ -69,8 +76,7 @@ pub struct Trees {
     merging: Merging,
     reports: BTreeMap<SlotKey, Report>,
     sum: Top,
-    /// The playouts that each slot at work owes.
-    running: BTreeMap<SlotKey, u64>,
+    running: BTreeMap<SlotKey, Step>,
     /// Those that have been played or are owed.
     allotted: u64,
     pace: StepSize,
@@ -93,10 +99,12 @@ impl Trees {
         }
     }
 
-    /// By the order of the slots at work. Slots that have yet to begin come after them.
-    fn place_of(&self, slot: SlotKey, slots: usize) -> Place {
-        let index = self.running.range(..slot).count() as u32;
-        Place { index, of: slots.max(self.running.len()) as u32 }
+    /// The first place among so many `slots` that no slot at work has.
+    fn free_place(&self, slots: usize) -> Place {
+        let is_free = |&index: &u32| self.running.values().all(|step| step.place.index != index);
+        let taken = self.running.len() as u32;
+        let index = (0..taken).find(is_free).unwrap_or(taken);
+        Place { index, of: (slots as u32).max(taken + 1) }
     }
 
     /// The mean over all trees' playouts.
@@ -150,7 +158,8 @@ impl Planner for Trees {
         if playouts == 0 {
             return None;
         }
-        self.running.insert(slot, playouts);
+        let place = self.free_place(slots);
+        self.running.insert(slot, Step { playouts, place });
         self.allotted += playouts;
         self.spent += Nodes(playouts);
         let fresh = (!self.reports.contains_key(&slot))
@@ -161,13 +170,13 @@ impl Planner for Trees {
         let mut growth = Growth { fresh, policy, only, ..Growth::alone(seed, basis, playouts) };
         if !is_alone {
             (growth.heard, growth.branches) = (self.heard_by(slot), self.merging.branches());
-            growth.place = self.place_of(slot, slots);
+            growth.place = place;
         }
         Some(Work::Step(self.sampling.position.clone(), SearchStep::Grow(growth)))
     }
 
     fn finish(&mut self, slot: SlotKey, found: Found, took: Duration) -> bool {
-        let (Found::Statistics(found), Some(&playouts), Some(report)) =
+        let (Found::Statistics(found), Some(&Step { playouts, .. }), Some(report)) =
             (found, self.running.get(&slot), self.reports.get_mut(&slot))
         else {
             return false;
@@ -192,7 +201,7 @@ impl Planner for Trees {
     }
 
     fn lose(&mut self, slot: SlotKey) {
-        self.allotted -= self.running.remove(&slot).unwrap_or(0);
+        self.allotted -= self.running.remove(&slot).map_or(0, |step| step.playouts);
     }
 
     fn is_done(&self) -> bool {
