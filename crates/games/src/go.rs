@@ -81,8 +81,7 @@ fn decode_setup(text: &str) -> Option<(Setup, Colour)> {
     };
     let stone = |text: &str| {
         let (colour, point) = text.split_once(' ')?;
-        let Move::Play(point) = Move::from_name(point)? else { return None };
-        Some((Colour::from_name(colour)?, point))
+        Some((Colour::from_name(colour)?, Move::from_name(point)?.point()?))
     };
     let setup = Setup {
         size: size.parse().ok()?,

@@ -4,7 +4,7 @@
 
 use plygrid_go::{Komi, Move, Policy, Position, Rules, Setup};
 use plygrid_go_engine::Tree;
-use plygrid_model::{Branch, Candidate, Place, Sums, Tally};
+use plygrid_model::{Branch, Candidate, Place, Sums};
 use plygrid_search::Rng;
 
 fn game(setup: Setup, steps: &str) -> Position {
@@ -28,10 +28,6 @@ fn best(tree: &Tree) -> Candidate {
     tree.candidates().into_iter().min_by(Candidate::by_merit).unwrap()
 }
 
-fn lead(tally: Tally) -> f64 {
-    tally.mean(tally.lead)
-}
-
 #[test]
 fn the_full_board_is_opened_in_a_corner_and_is_even() {
     for rules in Rules::ALL {
@@ -39,7 +35,7 @@ fn the_full_board_is_opened_in_a_corner_and_is_even() {
         let point = Move::from_name(pv[0].as_str()).and_then(Move::point).unwrap();
         let lines = [point.column(), point.row()].map(|at| at.min(18 - at) + 1);
         assert!(lines.iter().all(|line| (3..=4).contains(line)), "{rules}: {point}");
-        assert!(lead(tally).abs() < 3.0 && (0.3..0.7).contains(&tally.value()), "{tally:?}");
+        assert!(tally.mean_lead().abs() < 3.0 && (0.3..0.7).contains(&tally.value()), "{tally:?}");
     }
 }
 
@@ -52,14 +48,17 @@ fn komi_counts_on_every_size_even_beyond_what_was_trained_on() {
             best(&search(&game(setup, ""), 4)).tally
         });
         assert!(ahead.value() > 0.99 && behind.value() < 0.01, "{size}: {ahead:?} {behind:?}");
-        assert!((lead(ahead) - lead(behind) - 800.0).abs() < 80.0, "{size}: {ahead:?} {behind:?}");
+        assert!(
+            (ahead.mean_lead() - behind.mean_lead() - 800.0).abs() < 80.0,
+            "{size}: {ahead:?} {behind:?}"
+        );
     }
 }
 
 #[test]
 fn a_handicap_is_a_lead_and_its_corners_are_blacks() {
     let tree = search(&game(Setup::handicap_game(19, Rules::Japanese, 4).unwrap(), ""), 30);
-    assert!((-60.0..-25.0).contains(&lead(best(&tree).tally)), "{:?}", best(&tree));
+    assert!((-60.0..-25.0).contains(&best(&tree).tally.mean_lead()), "{:?}", best(&tree));
     let shares: Vec<_> = tree.ownership().shares().collect();
     assert!([3 * 19 + 3, 15 * 19 + 15].iter().all(|&star| shares[star] > 0.4), "{shares:?}");
 }
@@ -112,7 +111,22 @@ fn a_pass_that_ends_the_game_is_counted_by_the_rules() {
         let mut tree = Tree::new(root, &[Move::Pass.code()], 0, 1 << 24);
         (0..4).for_each(|_| tree.visit());
         let tally = best(&tree).tally;
-        assert_eq!((lead(tally), tally.value()), (expected, f64::from(expected > 0.0)), "{rules}");
+        assert_eq!(
+            (tally.mean_lead(), tally.value()),
+            (expected, f64::from(expected > 0.0)),
+            "{rules}"
+        );
+    }
+}
+
+/// White has the whole board, with two eyes in a corner, so the lead is 81 points and the komi.
+#[test]
+fn a_settled_board_has_the_lead_of_its_count_however_large() {
+    let wall = "AW B1, AW A2, AW B2, AW C2, AW D2, AW D1, AW E5, AW C7, AW G7, AW G3, AW E3, \
+        AW C4, AW G5, AW E7, AW E8, AW B5, AW H5, AW E2, AW H8, AW B8, AW H2";
+    let position = game(Setup::new(9, Rules::Chinese), wall);
+    for Candidate { pv, tally } in search(&position, 40).candidates() {
+        assert!((tally.mean_lead() + 88.5).abs() <= 2.0, "{pv:?}: {tally:?}");
     }
 }
 

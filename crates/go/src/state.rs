@@ -1,5 +1,7 @@
 //! A position as the searches see it.
 
+use std::ops::RangeInclusive;
+
 use plygrid_model::{Code, MoveText};
 use plygrid_search::{Game, Prior, Rng};
 
@@ -10,6 +12,8 @@ use crate::{Board, Move, Point, PointMap, Policy};
 const UNCOUNTED: Code = 1;
 /// How many of the last moves a network is told.
 pub(crate) const RECENT: usize = 4;
+/// A point is beyond doubt once a network gives so much of it to one side.
+const SURE: f32 = 0.9;
 
 /// Games are played to the very end and counted by area, whatever the rules. A count by territory
 /// is that by area, less a point for each stone that was played before both sides passed.
@@ -48,10 +52,19 @@ impl State {
         !self.is_over() && Move::from_code(code).point().is_none_or(is_legal)
     }
 
-    /// The count for the side to move, given how surely it owns each point, row by row from the
-    /// top. A stone is dead if its point is rather the other side's. An empty point is neutral if it
-    /// is in doubt, or beside a living stone of the other side.
-    pub fn count(&self, ownership: &[f32]) -> f32 {
+    /// The leads that are still possible for the side to move, given how surely it owns each point,
+    /// row by row from the top: the count, give or take the points that are in doubt.
+    pub fn possible_leads(&self, ownership: &[f32]) -> RangeInclusive<f32> {
+        let open: f32 = ownership.iter().map(|share| (1.0 - share.abs() / SURE).max(0.0)).sum();
+        // A point that changes hands counts twice, and a last stone may cost a point of territory.
+        let doubt = if self.is_over() { 0.0 } else { 2.0 * open + 1.0 };
+        let count = self.count(ownership);
+        count - doubt..=count + doubt
+    }
+
+    /// A stone is dead if its point is rather the other side's. An empty point is neutral if it is
+    /// in doubt, or beside a living stone of the other side.
+    fn count(&self, ownership: &[f32]) -> f32 {
         let (board, turn) = (&self.board, self.board.turn());
         let mut shares = PointMap::filled(0.0);
         board.points().zip(ownership).for_each(|(point, &share)| shares[point] = share);

@@ -187,7 +187,7 @@ fn under_japanese_rules_the_search_knows_that_filling_its_own_territory_costs_a_
     let moves = "C1 D1 C2 D2 C3 D3 C4 D4 C5 D5 B2 E2 B4 E4 A2 pass A4 pass";
     moves.split(' ').for_each(|name| position.play_named(name).unwrap());
     let best = best(&position);
-    assert_eq!((best.pv[0].as_str(), best.tally.mean(best.tally.lead)), ("pass", 0.5));
+    assert_eq!((best.pv[0].as_str(), best.tally.mean_lead()), ("pass", 0.5));
 }
 
 fn best(position: &Position) -> Candidate {

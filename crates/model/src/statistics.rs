@@ -35,6 +35,10 @@ impl Tally {
         sum / self.playouts.max(1) as f64
     }
 
+    pub fn mean_lead(self) -> f64 {
+        self.mean(self.lead)
+    }
+
     /// The share of the points, with a draw as half of one.
     pub fn value(self) -> f64 {
         self.mean(self.wins + self.draws / 2.0)

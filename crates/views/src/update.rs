@@ -155,7 +155,7 @@ impl EvalJson {
 fn figures(game: GameKind, tally: Tally) -> BTreeMap<&'static str, f64> {
     let mut figures = shares(game, tally, |share| rounded(share, 6));
     if game.has_points() {
-        figures.insert("lead", rounded(tally.mean(tally.lead), 2));
+        figures.insert("lead", rounded(tally.mean_lead(), 2));
     }
     figures
 }

@@ -78,6 +78,6 @@ impl Judgement {
 }
 
 /// The standard library's `exp` differs between platforms, and `libm`'s does not.
-fn logistic(logit: f32) -> f32 {
+pub(crate) fn logistic(logit: f32) -> f32 {
     (1.0 + libm::expf(-logit)).recip()
 }

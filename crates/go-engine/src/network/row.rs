@@ -6,7 +6,7 @@
 //! into callers that are compiled once for each kind of processor.
 
 use std::array;
-use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Sub};
+use std::ops::{Add, AddAssign, Index, Mul, Sub};
 
 pub const CHANNELS: usize = 48;
 pub const LANES: usize = 16;
@@ -71,13 +71,6 @@ impl Index<usize> for Row {
     #[inline(always)]
     fn index(&self, channel: usize) -> &f32 {
         &self.0[channel / LANES].0[channel % LANES]
-    }
-}
-
-impl IndexMut<usize> for Row {
-    #[inline(always)]
-    fn index_mut(&mut self, channel: usize) -> &mut f32 {
-        &mut self.0[channel / LANES].0[channel % LANES]
     }
 }
 

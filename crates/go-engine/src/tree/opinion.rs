@@ -4,6 +4,7 @@ use plygrid_go::{Move, State};
 use plygrid_model::Code;
 
 use crate::Symmetry;
+use crate::network::heads::logistic;
 use crate::network::{Network, Workspace};
 
 /// The mean of the network's judgements in some symmetries, for the side to move.
@@ -28,7 +29,7 @@ impl Opinion {
             lead: 0.0,
         };
         let boards: Vec<_> = symmetries.iter().map(|turn| turn.apply(&features)).collect();
-        let share = (boards.len() as f32).recip();
+        let (share, mut sharpness) = ((boards.len() as f32).recip(), 0.0);
         for (judged, turn) in Network::builtin().judge(&boards, space).iter().zip(symmetries) {
             for (index, logit) in judged.policy.iter().enumerate() {
                 let source = turn.source(features.size, index);
@@ -37,14 +38,17 @@ impl Opinion {
                     mean.ownership[source] += share * owner;
                 }
             }
-            mean.win += share * judged.win;
             mean.lead += share * judged.lead;
+            sharpness += share * judged.workings.sharpness;
         }
-        // Of a finished game, the network need only tell which stones are dead.
-        if state.is_over() {
-            mean.lead = state.count(&mean.ownership);
-            mean.win = (mean.lead + 0.5).clamp(0.0, 1.0);
-        }
+        // Like its teacher, the network understates a large lead even where all points are settled.
+        let possible = state.possible_leads(&mean.ownership);
+        mean.lead = mean.lead.clamp(*possible.start(), *possible.end());
+        mean.win = if state.is_over() {
+            (mean.lead + 0.5).clamp(0.0, 1.0)
+        } else {
+            logistic(mean.lead * sharpness)
+        };
         mean
     }
 

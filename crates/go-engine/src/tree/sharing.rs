@@ -61,18 +61,18 @@ impl Tree {
             (node.expected, node.is_shared) = (0, false);
         }
         self.nodes.nodes[ROOT].is_shared = true;
-        heard.iter().for_each(|branch| _ = self.hear(branch));
+        heard.iter().for_each(|branch| self.hear(branch));
         let mut foreign = Record::default();
         self.nodes.children(ROOT).for_each(|(_, child)| foreign += self.nodes.nodes[child].foreign);
         self.nodes.nodes[ROOT].foreign = foreign.flipped();
     }
 
-    /// `None` if the tree has no place for it.
-    fn hear(&mut self, Branch { path, moves }: &Branch) -> Option<()> {
-        let mut node = ROOT;
-        for &code in path {
-            node = self.nodes.children(node).find(|child| child.0 == code)?.1;
-        }
+    /// Takes in as much of it as the tree has a place for.
+    fn hear(&mut self, Branch { path, moves }: &Branch) {
+        let child = |node, code: &Code| {
+            self.nodes.children(node).find(|child| child.0 == *code).map(|child| child.1)
+        };
+        let Some(node) = path.iter().try_fold(ROOT, child) else { return };
         let has_room = node == ROOT || !self.nodes.is_full();
         if has_room && self.nodes.edges_of(node).is_empty() {
             let priors = moves.iter().map(|&(code, Sums([.., prior]))| (code, prior as f32));
@@ -91,7 +91,6 @@ impl Tree {
                 self.nodes.nodes[child].foreign = Record { visits, wins, lead };
             }
         }
-        Some(())
     }
 
     /// Descends until it comes to a leaf that is this tree's to judge.

@@ -176,6 +176,5 @@ impl Position {
 fn parse_edit(step: &str) -> Option<(Point, Option<Colour>)> {
     let (name, point) = step.split_once(' ')?;
     let (_, stone) = EDITS.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
-    let Move::Play(point) = Move::from_name(point)? else { return None };
-    Some((point, stone))
+    Some((Move::from_name(point)?.point()?, stone))
 }

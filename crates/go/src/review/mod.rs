@@ -24,7 +24,7 @@ pub struct Eval {
 
 impl From<Tally> for Eval {
     fn from(for_black: Tally) -> Self {
-        let lead = for_black.mean(for_black.lead);
+        let lead = for_black.mean_lead();
         Self { win: round(for_black.value(), 1e4), lead: round(lead, 10.0) }
     }
 }

@@ -112,7 +112,7 @@ impl Flat {
         let tried = self.moves.iter().zip(tallies).filter(|(_, tally)| tally.playouts > 0);
         let mut candidates: Vec<_> =
             tried.map(|(&m, &tally)| Candidate { pv: vec![m], tally }).collect();
-        let rank = |Candidate { tally, .. }: &Candidate| (tally.value(), tally.mean(tally.lead));
+        let rank = |Candidate { tally, .. }: &Candidate| (tally.value(), tally.mean_lead());
         candidates
             .sort_by(|one, other| rank(other).partial_cmp(&rank(one)).expect("tallies are finite"));
         Statistics::new(candidates)

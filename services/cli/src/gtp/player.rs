@@ -57,14 +57,18 @@ impl Player {
         // The side that gives a handicap starts out lost, and a finished game is counted.
         let is_late = 3 * position.moves().len() >= position.board().points().count();
         let may_resign = is_late && !is_settled && !is_cleanup && playouts >= PLAYOUTS_TO_RESIGN;
-        if may_resign && best.tally.value() < self.resign_below && lead(best) <= -hope(position) {
+        if may_resign
+            && best.tally.value() < self.resign_below
+            && best.tally.mean_lead() <= -hope(position)
+        {
             return Ok(None);
         }
         // A network judges a pass as if the game went on, and so misses that it leaves borders open.
         let stone = found.iter().find(|candidate| candidate.pv[0] != Move::Pass.text());
         let stone = stone.filter(|stone| {
             let is_decisive = best.tally.value() > stone.tally.value() + PASS_ADVANTAGE;
-            lead(best) - lead(stone) <= if is_decisive { PASS_POINTS / 4.0 } else { PASS_POINTS }
+            best.tally.mean_lead() - stone.tally.mean_lead()
+                <= if is_decisive { PASS_POINTS / 4.0 } else { PASS_POINTS }
         });
         Ok(Some(position.parse_move(stone.unwrap_or(best).pv[0].as_str())?))
     }
@@ -93,10 +97,6 @@ impl Player {
         }
         Ok(found)
     }
-}
-
-fn lead(Candidate { tally, .. }: &Candidate) -> f64 {
-    tally.mean(tally.lead)
 }
 
 /// The points that the side to move may yet win back from a player who needed a handicap. A win rate
