@@ -11,5 +11,6 @@ mod katago;
 mod pgn;
 mod positions;
 mod reported;
+mod scoring;
 mod sgf;
 mod verdicts;

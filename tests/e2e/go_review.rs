@@ -77,7 +77,7 @@ fn passing_up_the_capture_that_decides_the_game_is_a_blunder() {
     assert_eq!([&pass["move"], &pass["best"], &pass["verdict"]], ["pass", "C3", "blunder"]);
     assert!(pass["eval"]["win"].as_f64() < Some(0.4) && pass["eval"]["lead"].as_f64() < Some(0.0));
     assert_eq!((&capture["loss"], &capture["verdict"]), (&json!(0.0), &json!(null)));
-    assert_eq!((&game["black"]["blunder"], &game["effort"]), (&json!(1), &json!("200 playouts")));
+    assert_eq!((&game["black"]["blunder"], &game["effort"]), (&json!(1), &json!("90 playouts")));
 }
 
 /// Black is far ahead, and the seven stones in the corner live if Black plays B1.
@@ -100,10 +100,7 @@ fn a_decided_game_shows_its_blunder_by_points_with_the_group_that_dies() {
 
     // This one comes from the cache.
     let sgf = sandbox.run(analyse).output();
-    assert!(
-        sgf.contains(" points: blunder. Black's group at B2 (7 stones) dies. Best: B1"),
-        "{sgf}"
-    );
+    assert!(sgf.contains(": blunder. Black's group at B2 (7 stones) dies. Best: B1"), "{sgf}");
 }
 
 #[test]

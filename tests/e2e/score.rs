@@ -113,7 +113,16 @@ fn the_flood_takes_dead_stones_for_living_unless_they_are_removed() {
 fn an_open_board_is_estimated_and_not_counted() {
     let found = score("(;SZ[9]KM[7];B[ee];W[cc];B[gc])", "--move 1");
     assert_eq!(found["basis"], "estimate");
-    assert!(found["margin"].as_f64().unwrap().abs() < 15.0, "{found}");
+    assert!(found["margin"].as_f64().unwrap().abs() < 4.0, "{found}");
+}
+
+/// White has all four corners. Playouts see no more than the komi in that.
+#[test]
+fn the_estimate_of_an_opening_knows_the_worth_of_corners() {
+    let moves = ";B[jj];W[dd];B[jg];W[pp];B[gj];W[pd];B[jm];W[dp];B[mj];W[fc];B[hh];W[nq]";
+    let found = score(&format!("(;SZ[19]KM[6.5]{moves})"), "");
+    assert!(found["margin"].as_f64().unwrap() < -12.0, "{found}");
+    assert!(found["ownership"][1][3].as_f64().unwrap() < -0.5, "{found}");
 }
 
 #[test]

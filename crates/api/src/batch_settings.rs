@@ -158,7 +158,7 @@ pub struct BatchOptions {
     /// In milliseconds.
     #[param(minimum = 1, maximum = 604800000)]
     pub movetime: Option<u32>,
-    /// In Go, for each position; by default 200.
+    /// In Go, for each position; by default 90.
     #[param(minimum = 1, maximum = 1000000000)]
     pub playouts: Option<u64>,
     /// In Go it is always even.

@@ -7,6 +7,10 @@ use plygrid_go_engine::Tree;
 use plygrid_model::{Branch, Candidate, Place, Sums};
 use plygrid_search::Rng;
 
+/// Black has the columns A and B, White has D and E, and C3 is neutral. White has passed.
+const WALLS: &str = "AB B1, AB B2, AB B3, AB B4, AB B5, AB C1, AB C2, AB A2, AB A4, \
+    AW D1, AW D2, AW D3, AW D4, AW D5, AW C4, AW C5, AW E2, AW E4, W pass";
+
 fn game(setup: Setup, steps: &str) -> Position {
     let mut position = Position::new(setup).unwrap();
     position.replay_steps(&steps.split_terminator(", ").collect::<Vec<_>>()).unwrap();
@@ -100,14 +104,11 @@ fn every_move_of_a_short_list_is_tried_however_bad() {
     assert_eq!((tree.candidates().len(), best(&tree).pv[0].as_str()), (3, "Q4"));
 }
 
-/// Black has the columns A and B, White has D and E, and C3 is neutral.
 #[test]
 fn a_pass_that_ends_the_game_is_counted_by_the_rules() {
-    let walls = "AB B1, AB B2, AB B3, AB B4, AB B5, AB C1, AB C2, AB A2, AB A4, \
-        AW D1, AW D2, AW D3, AW D4, AW D5, AW C4, AW C5, AW E2, AW E4, W pass";
     for (rules, komi, expected) in [(Rules::Chinese, 0.5, -0.5), (Rules::Japanese, -1.5, 1.5)] {
         let setup = Setup { komi: Komi::from_points(komi).unwrap(), ..Setup::new(5, rules) };
-        let root = game(setup, walls).state(Policy::Shapes);
+        let root = game(setup, WALLS).state(Policy::Shapes);
         let mut tree = Tree::new(root, &[Move::Pass.code()], 0, 1 << 24);
         (0..4).for_each(|_| tree.visit());
         let tally = best(&tree).tally;
@@ -149,7 +150,12 @@ fn an_illegal_move_that_another_tree_tells_of_is_never_played() {
 /// Caches and checkpoints take the revision's word for it that results are the same.
 #[test]
 fn another_result_needs_another_revision() {
-    let found = search(&game(Setup::new(13, Rules::Japanese), "D4, K10, K4"), 100).candidates();
+    let opening = game(Setup::new(13, Rules::Japanese), "D4, K10, K4");
+    let ending = game(Setup::new(5, Rules::Japanese), WALLS);
+    let found = [opening, ending].map(|position| {
+        let tree = search(&position, 100);
+        (tree.candidates(), tree.ownership())
+    });
     let digest = Rng::from_words(format!("{found:?}").bytes().map(u64::from)).word();
-    assert_eq!((plygrid_go::NETWORK_REVISION, digest), (1, 6_831_837_151_557_890_288));
+    assert_eq!((plygrid_go::NETWORK_REVISION, digest), (1, 12_486_287_400_275_070_175));
 }

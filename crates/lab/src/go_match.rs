@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, default_value_t = 1)]
     slots: usize,
     /// For each slot and move
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 90)]
     playouts: u64,
     /// Play one slot with this many playouts, not GNU Go at level 10
     #[arg(long, value_name = "PLAYOUTS")]

@@ -57,7 +57,7 @@ impl Limit {
     /// The same for an engine whose nodes take hundreds of times as long.
     pub const SLOW_BATCH_DEFAULT: Self = Self::nodes(400);
     /// The same for each position of a game of Go.
-    pub const GO_BATCH_DEFAULT: Self = Self::playouts(200);
+    pub const GO_BATCH_DEFAULT: Self = Self::playouts(90);
     /// The budget for a single position when the user names none.
     pub const POSITION_DEFAULT: Self = Self::movetime(Duration::from_secs(5));
 

@@ -2,6 +2,7 @@
 
 use plygrid_go::score::{Group, LifeAndDeath, Owners, Score, Status, flood, margin};
 use plygrid_go::{Point, Position};
+use plygrid_go_engine::score;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::Object;
@@ -44,7 +45,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(position: &'a Position, playouts: u32, seed: u64) -> Self {
-        let Score { life, is_count, owners, margin } = Score::new(position, playouts, seed);
+        let Score { life, is_count, owners, margin } = score(position, playouts, seed);
         let dead = life.stones(Status::Dead);
         let floods = [Flood::new(position, &[]), Flood::new(position, &dead)];
         let (basis, ownership) = (if is_count { "count" } else { "estimate" }, *life.ownership());

@@ -71,6 +71,16 @@ inReport(
 );
 
 inReport(
+  "a game of Go that was not played out ends with its review's estimate",
+  () => writeReport(scratch("open.sgf", "(;SZ[19]KM[6.5];B[jj];W[dd])"), "--playouts=20"),
+  async (page) => {
+    await shows(page.locator(".details"), "Black to play");
+    await page.keyboard.press("End");
+    await shows(page.locator(".score"), /Estimate W\+.*with best play/);
+  },
+);
+
+inReport(
   "names, comments and errors with markup stay text in a report",
   () => writeReport(scratch("markup.pgn", MARKUP_PGN), "--nodes=1000"),
   checkMarkupStaysText,

@@ -103,7 +103,7 @@ scenario(
   "an archive whose name hides that it is of Go is reviewed too",
   async (page) => {
     await pick(page, scratch("games.gz", gzipSync(FINISHED_SGF)));
-    await shows(page.locator(".game-heading"), "50 playouts");
+    await shows(page.locator(".game-heading"), "25 playouts");
   },
   { expected: /status of 400/ },
 );

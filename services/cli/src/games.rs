@@ -79,7 +79,7 @@ impl InputFlags {
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("nodes", |arg| arg.help("Nodes for each position [default: 100000; 400 for Lc0]")))]
-#[command(mut_arg("playouts", |arg| arg.help("In Go, visits of the tree search for each position [default: 200]")))]
+#[command(mut_arg("playouts", |arg| arg.help("In Go, visits of the tree search for each position [default: 90]")))]
 pub struct WorkFlags {
     #[command(flatten)]
     limit: LimitFlags,

@@ -28,7 +28,7 @@ pub struct Args {
     /// Take the dead stones off before the flood
     #[arg(long, env = "PLYGRID_REMOVE_DEAD")]
     remove_dead: bool,
-    /// The playouts that judge life and death
+    /// The playouts that judge life and death for a count
     #[arg(long, value_name = "N", default_value_t = LifeAndDeath::PLAYOUTS)]
     #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
     playouts: u32,
@@ -44,7 +44,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Method {
-    /// Find the dead stones by playouts, and count; estimate a game that is not over
+    /// Find the dead stones by playouts, and count. The network estimates a game that is not over
     Playouts,
     /// Spread the stones' colours until the board is full
     Flood,

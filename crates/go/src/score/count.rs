@@ -24,7 +24,7 @@ pub fn margin(position: &Position, owners: &Owners) -> f64 {
 #[derive(Clone, Debug)]
 pub struct Score {
     pub life: LifeAndDeath,
-    /// Whether the borders were counted. If not, the margin is the mean of the playouts.
+    /// Whether the borders were counted. If not, the margin is an estimate.
     pub is_count: bool,
     /// What was counted.
     pub owners: Owners,
@@ -33,14 +33,23 @@ pub struct Score {
 }
 
 impl Score {
-    /// Counts a game that both sides have passed in or that is settled, and estimates any other.
-    pub fn new(position: &Position, playouts: u32, seed: u64) -> Self {
+    /// Counts a game that both sides have passed in or that is settled. Playouts misjudge an open
+    /// board, so any other game is left to `estimate`, which gives its owners and Black's lead.
+    pub fn new(
+        position: &Position,
+        playouts: u32,
+        seed: u64,
+        estimate: impl FnOnce() -> (Owners, f64),
+    ) -> Self {
         let life = LifeAndDeath::new(position.board(), playouts, seed);
-        let is_count = position.passes() >= 2 || life.is_settled();
-        let owners =
-            if is_count { life.territory(position.setup().rules) } else { *life.ownership() };
+        if position.passes() >= 2 || life.is_settled() {
+            let owners = life.territory(position.setup().rules);
+            return Self { life, is_count: true, margin: margin(position, &owners) + 0.0, owners };
+        }
+        let (ownership, lead) = estimate();
+        let life = life.reconsidered(ownership);
         // An estimate claims no more than a count could show.
-        let margin = (2.0 * margin(position, &owners)).round() / 2.0 + 0.0;
-        Self { life, is_count, owners, margin }
+        let margin = (2.0 * lead).round() / 2.0 + 0.0;
+        Self { owners: *life.ownership(), life, is_count: false, margin }
     }
 }

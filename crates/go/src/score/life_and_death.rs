@@ -17,7 +17,7 @@ pub enum Status {
     Unconditional,
     Alive,
     Seki,
-    /// The playouts disagree. It stays on the board in a count.
+    /// It could go either way. It stays on the board in a count.
     Unsettled,
     Dead,
 }
@@ -69,7 +69,19 @@ impl LifeAndDeath {
 
     /// By playouts alone, without a search for the stones that they leave in doubt.
     pub fn quick(board: &Board, playouts: u32, seed: u64) -> Self {
-        let Sample { mut ownership, seki } = sample(board, playouts, seed);
+        let Sample { ownership, seki } = sample(board, playouts, seed);
+        Self::by_ownership(board, ownership, seki)
+    }
+
+    /// The same board, by another opinion of whose its points are.
+    pub(super) fn reconsidered(self, ownership: Owners) -> Self {
+        let mut seki = PointMap::filled(0.0);
+        self.stones(Status::Seki).into_iter().for_each(|stone| seki[stone] = 1.0);
+        Self::by_ownership(&self.board, ownership, seki)
+    }
+
+    /// `seki` is how likely each stone is to stand in one.
+    fn by_ownership(board: &Board, mut ownership: Owners, seki: PointMap<f64>) -> Self {
         let (safe, eyes) = (pass_alive(board), eyes(board));
         for point in board.points() {
             ownership[point] = safe[point].map_or(ownership[point], |owner| owner.sign().into());
@@ -90,7 +102,7 @@ impl LifeAndDeath {
         Self { groups: board.chains().map(group).collect(), board: board.clone(), ownership }
     }
 
-    /// How the playouts ended, on average.
+    /// Whose each point is likely to be in the end.
     pub fn ownership(&self) -> &Owners {
         &self.ownership
     }

@@ -126,8 +126,12 @@ fn remark_on(reviewed: &MoveReview, basis: Basis) -> String {
     let MoveReview { eval, pv, loss, lead_loss, verdict, .. } = reviewed;
     let mut remark = describe(*eval);
     if let Some(verdict) = verdict {
-        let points = (basis == Basis::Network).then(|| format!(" and {lead_loss:.1} points"));
-        remark += &format!(" Loses {loss:.1}%{}: {}.", points.unwrap_or_default(), verdict.name());
+        let cost = match basis {
+            Basis::Playouts => format!("{loss:.1}%"),
+            Basis::Network if *loss == 0.0 => format!("{lead_loss:.1} points"),
+            Basis::Network => format!("{lead_loss:.1} points and {loss:.1}%"),
+        };
+        remark += &format!(" Loses {cost}: {}.", verdict.name());
     }
     remark.extend(reviewed.reason().map(|reason| format!(" {reason}")));
     format!("{remark} Best: {}", names(pv))

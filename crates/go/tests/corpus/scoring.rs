@@ -1,8 +1,8 @@
-//! Scoring, against recorded results and published boards.
+//! Scoring, against published boards.
 
 use std::fs;
 
-use plygrid_go::score::{LifeAndDeath, Score, flood, pass_alive};
+use plygrid_go::score::{LifeAndDeath, flood, pass_alive};
 use plygrid_go::{Board, Colour, Point, Position, Rules, sgf};
 use plygrid_testkit::corpus;
 use serde_json::Value;
@@ -32,23 +32,6 @@ fn board(rows: &Value) -> Board {
         }
     }
     board
-}
-
-#[test]
-fn the_margin_is_exact_in_at_least_172_of_182_games() {
-    let index = fs::read_to_string(corpus("go/games/index.jsonl")).unwrap();
-    let entries: Vec<Value> = index.lines().map(|line| line.parse().unwrap()).collect();
-    let is_exact = |entry: &&Value| {
-        let position = game(&format!("games/{}", entry["file"].as_str().unwrap()));
-        let score = Score::new(&position, LifeAndDeath::PLAYOUTS, 0);
-        if entry["margin"] != score.margin {
-            println!("{}: {} for {}", entry["file"], score.margin, entry["margin"]);
-        }
-        entry["margin"] == score.margin
-    };
-    let exact = entries.iter().filter(is_exact).count();
-    println!("{exact} of {} margins are exact", entries.len());
-    assert!(entries.len() == 182 && exact >= 172);
 }
 
 #[test]

@@ -172,7 +172,7 @@ impl Session {
 
     /// With a fixed seed, so that the score, the status lists and `plygrid score` agree.
     fn score(&self) -> Score {
-        Score::new(&self.position, LifeAndDeath::PLAYOUTS, 0)
+        plygrid_go_engine::score(&self.position, LifeAndDeath::PLAYOUTS, 0)
     }
 
     fn status_list(&self, command: &mut Command) -> Result<String> {

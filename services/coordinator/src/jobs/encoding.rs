@@ -10,7 +10,7 @@ use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::job_spec::Deep;
 use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, EngineLabel, JobSize, JobStatus, v1};
 use plygrid_input::{Filter, Selection};
-use plygrid_model::Basis;
+use plygrid_model::{Basis, GameKind};
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{ExistingEvals, ReaderVersion};
 use prost::{DecodeError, Message};
@@ -103,15 +103,21 @@ impl JobSpec {
         decode_spec(spec.into()).map_err(|error| error.within("spec"))
     }
 
-    /// A stored spec of Go says what it is searched by, unless there were only playouts.
-    pub(super) fn decode_stored(spec: EncodedSpec) -> Result<Self, InvalidField> {
-        let mut message = v1::JobSpec::from(spec);
-        message
-            .settings
-            .iter_mut()
-            .for_each(|settings| _ = settings.by_playouts.get_or_insert(true));
-        Self::decode(message.into())
+    fn is_by_playouts(&self) -> bool {
+        let JobWork::Games(games) = &self.work else { return false };
+        games.batch.settings.basis == Basis::Playouts
     }
+}
+
+/// A stored spec of Go says what it is searched by, unless there were only playouts. This one says
+/// so in any case, for the coordinator and for its clients.
+pub(super) fn with_basis(stored: EncodedSpec) -> EncodedSpec {
+    let is_go = stored.game() == GameKind::Go.name();
+    let mut message = v1::JobSpec::from(stored);
+    if let Some(settings) = message.settings.as_mut().filter(|_| is_go) {
+        settings.by_playouts.get_or_insert(true);
+    }
+    message.into()
 }
 
 impl From<&JobSpec> for v1::JobSpec {
@@ -246,12 +252,12 @@ fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<
 /// One client names the limit and another leaves it to the default, and an earlier release with
 /// another reader and no network may have made the job that is `stored`.
 pub(super) fn is_same_request(stored: &JobSpec, asked: &JobSpec) -> bool {
-    let is_by_playouts = matches!(&stored.work, JobWork::Games(games) if games.batch.settings.basis == Basis::Playouts);
     let spelt_out = |spec: &JobSpec| {
         let mut message = v1::JobSpec { reader_version: 0, most_slots: 0, ..spec.into() };
         if let JobWork::Games(games) = &spec.work {
             let settings = games.batch.settings.clone();
-            let mut settings = if is_by_playouts { settings.by_playouts() } else { settings };
+            let mut settings =
+                if stored.is_by_playouts() { settings.by_playouts() } else { settings };
             settings.is_default_limit = false;
             message.settings = Some((&settings).into());
         }
@@ -291,9 +297,9 @@ mod tests {
     fn a_spec_of_go_from_before_the_network_keeps_its_search_and_its_default() {
         let settings = Some(v1::BatchSettings { game: "go".to_owned(), ..Default::default() });
         let message = v1::JobSpec { settings, ..Default::default() };
-        let stored = JobSpec::decode_stored(message.clone().into()).unwrap();
+        let stored = JobSpec::decode(with_basis(message.clone().into())).unwrap();
         let asked = decode_spec(message).unwrap();
-        let stored_again = JobSpec::decode_stored(v1::JobSpec::from(&asked).into()).unwrap();
+        let stored_again = JobSpec::decode(with_basis(v1::JobSpec::from(&asked).into())).unwrap();
         let search = |spec: &JobSpec| match &spec.work {
             JobWork::Games(games) => {
                 (games.batch.settings.basis, games.batch.settings.limit.playouts)
@@ -301,7 +307,7 @@ mod tests {
             JobWork::Deep(_) => panic!("it has games"),
         };
         assert_eq!(search(&stored), (Basis::Playouts, Some(2000)));
-        assert_eq!(search(&stored_again), (Basis::Network, Some(200)));
+        assert_eq!(search(&stored_again), (Basis::Network, Some(90)));
         assert!(is_same_request(&stored, &asked));
     }
 

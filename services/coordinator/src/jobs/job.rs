@@ -15,7 +15,7 @@ use super::queue::Queue;
 use super::spec::JobWork;
 use super::tree::HeldTree;
 use super::upload::Upload;
-use super::{GamesSpec, JobSpec, Jobs, ending};
+use super::{GamesSpec, JobSpec, Jobs, encoding, ending};
 use crate::batch::Analyser;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -76,13 +76,14 @@ pub(super) struct Memory {
 impl Job {
     pub(super) fn new(id: &str, spec: EncodedSpec, files: Files, jobs: Arc<Jobs>) -> Result<Self> {
         let invalid = |cause| Error::internal(format_args!("job {id}: {cause}"));
+        let spec = encoding::with_basis(spec);
         let has_output = spec.kind() == JobKind::Games;
         let output = has_output.then(|| files.storage.within(files::OUTPUT).to_string());
         let output = output.unwrap_or_default();
         let status = JobStatus { id: id.to_owned(), spec, output, ..JobStatus::default() };
         Ok(Self {
             id: id.to_owned(),
-            spec: JobSpec::decode_stored(status.spec.clone()).map_err(invalid)?,
+            spec: JobSpec::decode(status.spec.clone()).map_err(invalid)?,
             files,
             queue: jobs.queues.of(id),
             jobs,

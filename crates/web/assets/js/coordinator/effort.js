@@ -7,10 +7,10 @@ import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
 /** @typedef {import("../address.js").Params} Params */
 
 const LEVELS = [
-  { name: "Quick", nodes: 20e3, playouts: 50, depth: 8, movetime: 50 },
-  { name: "Standard", nodes: 100e3, playouts: 200, depth: 12, movetime: 200 },
-  { name: "Deep", nodes: 1e6, playouts: 2e3, depth: 18, movetime: 1e3 },
-  { name: "Very deep", nodes: 5e6, playouts: 10e3, depth: 22, movetime: 5e3 },
+  { name: "Quick", nodes: 20e3, playouts: 25, depth: 8, movetime: 50 },
+  { name: "Standard", nodes: 100e3, playouts: 90, depth: 12, movetime: 200 },
+  { name: "Deep", nodes: 1e6, playouts: 1e3, depth: 18, movetime: 1e3 },
+  { name: "Very deep", nodes: 5e6, playouts: 5e3, depth: 22, movetime: 5e3 },
 ];
 
 export class Effort {

@@ -154,10 +154,10 @@ function mistakes({ game, headings, mistakes: worst }) {
     { title: "Better", kind: "tight", cell: ({ best }) => best },
     {
       title: "Loss",
-      hint: game === "go" ? "In winning chances, and in points" : "In winning chances",
+      hint: game === "go" ? "In points, and in winning chances" : "In winning chances",
       kind: "figure",
       cell: ({ loss, lead_loss }) =>
-        `${loss.toFixed(0)}%${lead_loss === undefined ? "" : ` · ${lead_loss.toFixed(0)} pts`}`,
+        `${lead_loss === undefined ? "" : `${lead_loss.toFixed(0)} pts · `}${loss.toFixed(0)}%`,
     },
     { title: "Player", kind: "clipped", cell: ({ index, side }) => name(index, side) },
     {

@@ -82,11 +82,12 @@ export function goReplay(review, services, { redraw, go, signal }) {
     draw(cursor, hints) {
       const path = pathTo(review, cursor);
       const key = `${cursor.ply}.${cursor.depth}`;
-      const known = scores.get(key);
       const view = scene(review, cursor, path, hints);
       const last = cursor.depth === 0 ? review.moves[cursor.ply - 1] : undefined;
       const judged = last && territory(last, view.stones, board.points);
       isJudged = Boolean(judged);
+      // The review's own estimate gives way to a count, but not to another estimate.
+      const known = judged && review.score.basis !== "count" ? undefined : scores.get(key);
       shown = (wanted ?? key === `${end}.0`) && Boolean(known ?? judged ?? services.score);
       counting.abort();
       counting = new AbortController();

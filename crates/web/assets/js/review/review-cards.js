@@ -159,10 +159,13 @@ export function flawNotice({ error, warnings = [] }) {
  */
 function cost(move, before) {
   if (move.loss === null) return "";
-  const points = "lead_loss" in move ? move.lead_loss : null;
+  const points = ("lead_loss" in move && move.lead_loss) || 0;
+  const losses = [
+    points > 0 && `${points.toFixed(1)} points`,
+    (move.loss > 0 || points === 0) && `${Math.max(0, move.loss).toFixed(1)}% in winning chances`,
+  ];
   return dotted(
-    `Loses ${Math.max(0, move.loss).toFixed(1)}% in winning chances` +
-      (points !== null && points >= 0.05 ? ` and ${points.toFixed(1)} points` : ""),
+    `Loses ${losses.filter(Boolean).join(" and ")}`,
     before && `was ${before.replace(" · ", ", ")}`.replaceAll(" ", "\u00a0"),
     move.uncertain && "uncertain at this effort",
   );
