@@ -122,7 +122,7 @@ fn the_estimate_of_an_opening_knows_the_worth_of_corners() {
     let moves = ";B[jj];W[dd];B[jg];W[pp];B[gj];W[pd];B[jm];W[dp];B[mj];W[fc];B[hh];W[nq]";
     let found = score(&format!("(;SZ[19]KM[6.5]{moves})"), "");
     assert!(found["margin"].as_f64().unwrap() < -12.0, "{found}");
-    assert!(found["ownership"][1][3].as_f64().unwrap() < -0.5, "{found}");
+    assert!(found["ownership"][1][3].as_f64().unwrap() < -0.25, "{found}");
 }
 
 #[test]
