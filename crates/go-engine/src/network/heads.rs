@@ -25,7 +25,7 @@ pub struct Judgement {
     pub workings: Workings,
 }
 
-/// The steps on the way to the lead and the win rate, which training needs.
+/// The steps on the way to the lead and the win rate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Workings {
     /// How the lead changes with the summary's stretch.

@@ -2,6 +2,7 @@
 
 mod nodes;
 mod opinion;
+mod reweigh;
 mod sharing;
 
 use plygrid_go::State;

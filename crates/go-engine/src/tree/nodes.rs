@@ -10,13 +10,16 @@ const WIN: f32 = 65_536.0;
 const POINT: f32 = 256.0;
 
 /// The weight of a move's prior against its record.
-const EXPLORATION: f32 = 1.0;
+pub(super) const EXPLORATION: f32 = 1.0;
 /// A move that is untried is taken to be this much worse than its position, once the moves that
 /// have been tried hold all of the prior.
 const UNTRIED_PENALTY: f32 = 0.2;
 /// The most that points add to a move's worth, where a sure win adds 1. They keep a search at work
 /// when the game is decided.
 const POINTS_WEIGHT: f32 = 0.6;
+/// A visit that another tree is expected to make counts as this much worse than the move's others,
+/// so that the trees spread over many lines.
+const EXPECTED_PENALTY: f32 = 1.0;
 
 /// The root tries one more of its moves for each so many visits, however unlikely. The policy has
 /// blind spots, and a move that was asked about must get an answer.
@@ -81,8 +84,10 @@ pub(super) struct Node {
     pub expected: u32,
     /// Whether this tree worked out its priors, and so passes them on.
     pub has_own_priors: bool,
-    /// Whether this tree has heard of it before this step.
+    /// Whether this tree has heard of its moves.
     pub is_shared: bool,
+    /// What [`Nodes::reweigh`] adds to the worth of its record.
+    pub correction: f32,
 }
 
 impl Node {
@@ -107,7 +112,7 @@ impl Stakes {
         Self { centre: -self.centre, ..self }
     }
 
-    fn worth(self, record: Record) -> f32 {
+    pub fn worth(self, record: Record) -> f32 {
         let share = (record.visits.max(1) as f32).recip();
         let beyond = record.lead as f32 * share / POINT - self.centre;
         2.0 * record.wins as f32 * share / WIN
@@ -171,7 +176,7 @@ impl Nodes {
                 count += 1.0;
             }
         }
-        let here = stakes.worth(self.nodes[node].record().flipped());
+        let here = stakes.worth(self.nodes[node].record().flipped()) - self.nodes[node].correction;
         let untried = here - UNTRIED_PENALTY * f32::sqrt(tried);
         let urge = EXPLORATION * f32::sqrt(all_visits + 0.25);
         let may_add = node == ROOT || !self.is_full();
@@ -181,8 +186,12 @@ impl Nodes {
             let promise = match child(edge) {
                 Some(child) => {
                     let record = child.record();
-                    let worth = if record.visits > 0 { stakes.worth(record) } else { untried };
-                    worth + urge * edge.prior / (1.0 + visits(child))
+                    let worth = match record.visits {
+                        0 => untried,
+                        _ => stakes.worth(record) + child.correction,
+                    };
+                    let penalty = EXPECTED_PENALTY * child.expected as f32;
+                    worth + (urge * edge.prior - penalty) / (1.0 + visits(child))
                 }
                 // No move is worth more than 3, and the prior orders those that are due.
                 None if must_add => 3.0 + urge * (1.0 + edge.prior),

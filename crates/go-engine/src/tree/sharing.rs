@@ -14,6 +14,8 @@ use super::nodes::{ROOT, Record};
 
 /// The unit of a prior that is passed on.
 const PRIOR: f32 = 65_536.0;
+/// A tree expects at least so many visits of another's leaf before it judges that itself.
+const PATIENCE: u64 = 8;
 
 /// The trees that search together in one step.
 #[derive(Clone, Copy, Debug)]
@@ -57,14 +59,15 @@ impl Tree {
     /// the others, parents first, takes the place of what it heard before.
     pub fn join(&mut self, place: Place, visits: u64, heard: &[Branch]) {
         self.team = Team { place, visits };
-        for node in &mut self.nodes.nodes {
-            (node.expected, node.is_shared) = (0, false);
-        }
+        self.nodes.nodes.iter_mut().for_each(|node| node.expected = 0);
         self.nodes.nodes[ROOT].is_shared = true;
         heard.iter().for_each(|branch| self.hear(branch));
         let mut foreign = Record::default();
         self.nodes.children(ROOT).for_each(|(_, child)| foreign += self.nodes.nodes[child].foreign);
         self.nodes.nodes[ROOT].foreign = foreign.flipped();
+        if !heard.is_empty() {
+            self.nodes.reweigh(ROOT, self.stakes);
+        }
     }
 
     /// Takes in as much of it as the tree has a place for.
@@ -111,7 +114,7 @@ impl Tree {
         let Some(leaf) = upwards.next() else { return true };
         let Team { place, visits } = self.team;
         // More than one tree could make in a step calls for help, as does a tree that is lost.
-        if leaf.own.visits > 0 || u64::from(leaf.expected) >= visits {
+        if leaf.own.visits > 0 || u64::from(leaf.expected) >= visits.max(PATIENCE) {
             return true;
         }
         let is_parent_shared = upwards.next().is_none_or(|parent| parent.is_shared);

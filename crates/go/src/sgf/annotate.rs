@@ -122,16 +122,19 @@ fn names(line: &[Move]) -> String {
     line.iter().take(LONGEST_LINE).map(Move::to_string).collect::<Vec<_>>().join(" ")
 }
 
+fn cost(basis: Basis, points: f64, percent: f64) -> String {
+    match basis {
+        Basis::Playouts => format!("{percent:.1}%"),
+        Basis::Network if percent == 0.0 => format!("{points:.1} points"),
+        Basis::Network => format!("{points:.1} points and {percent:.1}%"),
+    }
+}
+
 fn remark_on(reviewed: &MoveReview, basis: Basis) -> String {
     let MoveReview { eval, pv, loss, lead_loss, verdict, .. } = reviewed;
     let mut remark = describe(*eval);
     if let Some(verdict) = verdict {
-        let cost = match basis {
-            Basis::Playouts => format!("{loss:.1}%"),
-            Basis::Network if *loss == 0.0 => format!("{lead_loss:.1} points"),
-            Basis::Network => format!("{lead_loss:.1} points and {loss:.1}%"),
-        };
-        remark += &format!(" Loses {cost}: {}.", verdict.name());
+        remark += &format!(" Loses {}: {}.", cost(basis, *lead_loss, *loss), verdict.name());
     }
     remark.extend(reviewed.reason().map(|reason| format!(" {reason}")));
     format!("{remark} Best: {}", names(pv))
@@ -244,4 +247,15 @@ fn remove_remarks(comment: &mut String) -> bool {
     let backslashes = kept.bytes().rev().take_while(|&byte| byte == b'\\').count();
     *comment = if backslashes % 2 == 1 { kept + "\n" } else { kept };
     has_own
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_network_s_verdict_names_the_points_and_any_loss_of_win_rate() {
+        assert_eq!(cost(Basis::Network, 4.5, 30.0), "4.5 points and 30.0%");
+        assert_eq!(cost(Basis::Network, 13.0, 0.0), "13.0 points");
+    }
 }
