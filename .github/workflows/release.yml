@@ -1,4 +1,4 @@
-# A tag vVERSION publishes the image and the chart to ghcr.io, and the binaries as a release.
+# A tag vVERSION publishes the image and the chart to ghcr.io, and the binaries and the Python package as a release.
 name: Release
 
 on:
@@ -29,10 +29,12 @@ jobs:
       - id: names
         run: |
           version=${GITHUB_REF_NAME#v}
-          if ! grep --quiet --line-regexp --fixed-strings "version = \"$version\"" Cargo.toml; then
-            echo "::error file=Cargo.toml::The tag says $version, and Cargo.toml does not"
-            exit 1
-          fi
+          for file in Cargo.toml clients/python/pyproject.toml; do
+            if ! grep --quiet --line-regexp --fixed-strings "version = \"$version\"" "$file"; then
+              echo "::error file=$file::The tag says $version, and $file does not"
+              exit 1
+            fi
+          done
           echo "version=$version" >> "$GITHUB_OUTPUT"
           echo "registry=ghcr.io/${GITHUB_REPOSITORY_OWNER,,}" >> "$GITHUB_OUTPUT"
 
@@ -82,6 +84,20 @@ jobs:
           name: binary-${{ matrix.target }}
           path: dist/
 
+  python:
+    needs: names
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install --constraint tests/requirements-examples.txt build
+          "$RUNNER_TEMP/venv/bin/python" -m build --outdir dist clients/python
+      - uses: actions/upload-artifact@v4
+        with:
+          name: python
+          path: dist/
+
   image:
     needs: [names, test]
     strategy:
@@ -113,7 +129,7 @@ jobs:
           docker push "$IMAGE"
 
   publish:
-    needs: [names, binary, image]
+    needs: [names, binary, python, image]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -128,6 +144,10 @@ jobs:
         with:
           pattern: binary-*
           merge-multiple: true
+          path: dist/
+      - uses: actions/download-artifact@v4
+        with:
+          name: python
           path: dist/
       - name: Join the images
         run: |
