@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod books;
+mod database;
 mod games;
 #[path = "../harness/mod.rs"]
 mod harness;

@@ -10,6 +10,7 @@ mod cache_export;
 mod cache_upkeep;
 mod cluster;
 mod completions;
+mod database;
 mod deep_search;
 mod explore;
 mod faults;

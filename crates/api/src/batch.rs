@@ -30,6 +30,7 @@ impl AddAssign for Cost {
 
 /// What became of one game.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every answer is a review")]
 pub enum Answer {
     Analysed(GameReview, Cost),
     /// The game could not be analysed, for this reason.
@@ -57,6 +58,7 @@ pub struct Batch {
     /// Each event comes with the window at the time.
     events: mpsc::Receiver<(BatchEvent, usize)>,
     window: usize,
+    slots: u32,
     relay: Option<AbortOnDropHandle<Result<(), ClientError>>>,
 }
 
@@ -71,14 +73,19 @@ impl Batch {
         let (sender, events) = mpsc::channel(4);
         let relay =
             Relay::new(client, BatchSettings { identity, ..settings.clone() }, games, sender);
-        let window = call.window;
+        let Call { window, slots, .. } = call;
         let relay = Some(AbortOnDropHandle::new(tokio::spawn(relay.run(call).in_current_span())));
-        Ok(Self { engine, events, window, relay })
+        Ok(Self { engine, events, window, slots, relay })
     }
 
     /// The engine that analyses every game of this batch.
     pub fn engine(&self) -> &v1::Engine {
         &self.engine
+    }
+
+    /// The slots that could run its engine when the batch began.
+    pub fn slots(&self) -> u32 {
+        self.slots
     }
 
     /// How many games to have outstanding when answers are put back in order.

@@ -38,6 +38,8 @@ pub struct BatchSettings {
     pub overrides: Overrides,
     /// In Go, what the built-in engine searches by. See [`Self::by_playouts`].
     pub basis: Basis,
+    /// In chess, whether to find each game's puzzles, which outputs then hold in place of the games.
+    pub puzzles: bool,
 }
 
 impl Default for BatchSettings {
@@ -66,6 +68,7 @@ impl BatchSettings {
             plies: 0..Mainline::MAX_PLIES,
             overrides: Overrides::default(),
             basis: Basis::Network,
+            puzzles: false,
         }
     }
 
@@ -98,6 +101,11 @@ impl BatchSettings {
         Self { limit, is_default_limit: false, ..self.clone() }
     }
 
+    /// The limit of the batch's longest searches, which are those that confirm a puzzle.
+    pub fn deepest_limit(&self) -> Limit {
+        if self.puzzles { self.limit.times(10) } else { self.limit }
+    }
+
     pub fn capability(&self) -> Capability {
         self.game.capability()
     }
@@ -121,6 +129,10 @@ impl BatchSettings {
             Some(lines) => format!("{effort}, {lines} lines"),
             None => effort,
         };
+        let effort = match self.puzzles {
+            true => format!("{effort}, and {} to confirm a puzzle", self.deepest_limit()),
+            false => effort,
+        };
         if self.reuses_deeper() { format!("{effort}, or deeper from the cache") } else { effort }
     }
 
@@ -138,6 +150,7 @@ impl BatchSettings {
             ("--reuse", if self.reuses_deeper() { "deeper" } else { "exact" }.to_owned()),
             ("--multipv", self.multipv.map_or("unset".to_owned(), |lines| lines.to_string())),
             ("--plies", format!("{}-{}", self.plies.start + 1, self.plies.end)),
+            ("puzzles", if self.puzzles { "wanted" } else { "unset" }.to_owned()),
         ]
     }
 }
@@ -178,6 +191,9 @@ pub struct BatchOptions {
     pub komi: Option<f64>,
     #[param(schema_with = rules_schema)]
     pub rules: Option<String>,
+    /// In chess, give the games' puzzles in their place, as csv, pgn or jsonl.
+    #[param(default = false)]
+    pub puzzles: Option<bool>,
 }
 
 fn rules_schema() -> Object {
@@ -215,6 +231,10 @@ impl BatchOptions {
             let cause = format!("it is for games of {}", GameReview::titles(GameKind::has_points));
             return Err(InvalidField::new(field, cause));
         }
+        let puzzles = self.puzzles.unwrap_or(false);
+        if puzzles && game != GameKind::Chess {
+            return Err(InvalidField::new("puzzles", "they are for games of chess"));
+        }
         let multipv = self.multipv.map(|lines| check_multipv(game, lines)).transpose()?;
         let default = BatchSettings::of(game);
         Ok(BatchSettings {
@@ -226,6 +246,7 @@ impl BatchOptions {
             reuse: self.reuse.unwrap_or(default.reuse),
             multipv,
             overrides,
+            puzzles,
             ..default
         })
     }
@@ -267,6 +288,7 @@ impl From<&BatchSettings> for v1::BatchSettings {
                 .game
                 .takes_playouts()
                 .then_some(settings.basis == Basis::Playouts),
+            puzzles: settings.puzzles,
             no_cache: !settings.use_cache,
             reuse_deeper: settings.reuse == Reuse::Deeper,
             komi: settings.overrides.komi.map(Komi::points),
@@ -301,6 +323,7 @@ fn decode(message: v1::BatchSettings) -> Result<BatchSettings, InvalidField> {
         cache: Some(!message.no_cache),
         komi: message.komi,
         rules: Some(message.rules),
+        puzzles: Some(message.puzzles),
         ..BatchOptions::default()
     };
     let settings = options.resolve_with(game, message.limit.unwrap_or_default().try_into()?)?;

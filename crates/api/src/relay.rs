@@ -30,6 +30,7 @@ pub(crate) struct Call {
     /// The games before this number need not be sent on this call.
     next: u64,
     pub window: usize,
+    pub slots: u32,
 }
 
 impl Call {
@@ -66,6 +67,7 @@ impl Call {
             sent: 0,
             next: 0,
             window: 1,
+            slots: 0,
         };
         match call.receive(client).await? {
             Event::Started(engine) => Ok((call, engine)),
@@ -79,6 +81,7 @@ impl Call {
                 self.responses.message().await.map_err(|status| client.error(&status))?;
             let response = response.ok_or_else(|| InvalidField::missing("finished"))?;
             self.window = (response.window as usize).max(1);
+            self.slots = response.slots;
             // A newer coordinator may send events that this client does not know.
             if let Some(event) = response.event {
                 return Ok(event);

@@ -4,9 +4,11 @@
 //! coordinator, and another thread hands each game to a sink as soon as all before it are there.
 //! The sink is a renderer, or a [`Checkpoint`] that is rendered once it is whole.
 //!
-//! A [`TreeRun`] is the same for a tree, whose searches are its work.
+//! A [`TreeRun`] is the same for a tree, whose searches are its work. An [`Estimate`] tells
+//! beforehand what a batch will cost.
 
 mod checkpoint;
+mod estimate;
 mod pipeline;
 mod tree;
 mod window;
@@ -15,6 +17,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use checkpoint::Checkpoint;
+pub use estimate::{Census, Estimate};
 pub use pipeline::{BatchRequest, Pipeline};
 use plygrid_input::ReadError;
 use plygrid_output::WriteError;
@@ -32,6 +35,8 @@ pub enum BatchError {
     /// A checkpoint is there, but going on from it would give a wrong or mixed result.
     #[error("cannot go on from the checkpoint: {0}")]
     Stale(String),
+    #[error("no game of the trial could be analysed: {0}")]
+    Trial(String),
     #[error("cannot start a thread")]
     Thread(#[source] io::Error),
     #[error("the reader or the writer crashed")]

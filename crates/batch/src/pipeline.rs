@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::thread;
 
 use plygrid_api::{Batch, BatchEvent, BatchSettings, Client, Position};
-use plygrid_input::{Input, Parsed};
+use plygrid_input::{Found, Input, Parsed};
 use plygrid_model::EngineId;
 use plygrid_output::{Sink, Totals};
 use plygrid_records::{ExistingEvals, GameOutcome, Provenance, Record};
@@ -70,9 +70,8 @@ impl Pipeline {
         let Self { request, batch, to_coordinator, evaluated } = self;
         let (parsed, from_reader) = mpsc::channel(QUEUE);
         let reading = spawn("reader", (), move || {
-            let send =
-                |record, game| parsed.blocking_send((record, game)).map_or(Break(()), Continue);
-            Ok(request.input.read(send)?)
+            let send = |game| parsed.blocking_send(game).map_or(Break(()), Continue);
+            Ok(request.input.map(&|| !parsed.is_closed(), Found::parse, send).map(drop)?)
         })?;
         let (to_writer, finished) = mpsc::channel(QUEUE);
         let writing = spawn("writer", progress.clone(), move || {

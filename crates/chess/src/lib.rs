@@ -3,7 +3,8 @@
 //! The rules come from shakmaty. A [`Mainline`] is a validated game, and a [`Root`] is one of its
 //! positions together with the history that can still change its value.
 //! [`pgn`] reads and writes games, and [`review`] judges their moves, with the
-//! help of [`tactics`]. A [`study`] is how one slot searches a part of a game. A [`Book`] holds openings.
+//! help of [`tactics`]. A [`study`] is how one slot searches a part of a game, and a [`puzzle`] an
+//! exercise from one. A [`Book`] holds openings.
 
 mod book;
 mod fen;
@@ -13,6 +14,7 @@ mod openings;
 mod pasted;
 pub mod pgn;
 mod phase;
+pub mod puzzle;
 pub mod review;
 mod root;
 pub mod study;
@@ -27,3 +29,4 @@ pub use openings::{Opening, Openings, OpeningsError};
 pub use pasted::read_position;
 pub use phase::Phase;
 pub use root::{Root, RootError};
+pub use table::NamedRows;

@@ -11,7 +11,7 @@ use crate::pgn::typed;
 use crate::{MoveError, Root, resolve, uci_text};
 
 /// One turn of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ply {
     Move(Move),
     /// A null move, with which annotators show a threat or fill a gap in a score sheet.

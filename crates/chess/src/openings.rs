@@ -1,13 +1,13 @@
 //! Names a game's opening from a list of lines.
 
 use std::collections::HashMap;
+use std::iter;
 
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use crate::Mainline;
 use crate::pgn::Reader;
-use crate::table::{HEAD_LINES, RowReader, column, is_fence};
+use crate::{Mainline, NamedRows};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Opening {
@@ -18,7 +18,7 @@ pub struct Opening {
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 #[error("{line}: {cause}")]
 pub struct OpeningsError {
-    line: usize,
+    line: u64,
     cause: String,
 }
 
@@ -31,30 +31,19 @@ pub struct Openings {
 impl Openings {
     /// Adds a table with the columns `eco`, `name` and `pgn`, such as Lichess's.
     pub fn add(&mut self, table: &str) -> Result<(), OpeningsError> {
-        let text = table.replace("\r\n", "\n").replace('\r', "\n");
-        let text = text.trim_start_matches('\u{feff}');
-        let Some((mut reader, above, [eco, name, pgn])) = find_columns(text) else {
-            let cause = "expected a table with the columns eco, name and pgn".to_owned();
-            return Err(OpeningsError { line: 1, cause });
-        };
-        let (mut rest, mut line) = (text, 1);
-        while !rest.is_empty() {
-            let (cells, length) =
-                if rest.starts_with('\n') { (Vec::new(), 1) } else { reader.row(rest) };
-            if line > above && !is_fence(rest) && cells.iter().any(|cell| !cell.is_empty()) {
-                let error = |cause| OpeningsError { line, cause };
-                let [Some(eco), Some(name), Some(pgn)] = [eco, name, pgn].map(|at| cells.get(at))
-                else {
-                    return Err(error("a column is missing".to_owned()));
-                };
-                // Tables that were joined have their column names again.
-                if !pgn.eq_ignore_ascii_case("pgn") {
-                    let opening = Opening { eco: eco.clone(), name: name.clone() };
-                    self.by_position.insert(hash(&end_of(pgn).map_err(error)?), opening);
-                }
-            }
-            line += rest[..length].matches('\n').count();
-            rest = &rest[length..];
+        const COLUMNS: [&str; 3] = ["eco", "name", "pgn"];
+        let error = |line, cause: &dyn ToString| OpeningsError { line, cause: cause.to_string() };
+        let rows = NamedRows::open(iter::once(Ok(table.to_owned())), &COLUMNS).ok().flatten();
+        let rows =
+            rows.ok_or_else(|| error(1, &"expected a table with the columns eco, name and pgn"))?;
+        let columns = COLUMNS.map(|name| rows.column(name));
+        for row in rows {
+            let (line, cells) = row.map_err(|cause| error(1, &cause))?;
+            let [Some(eco), Some(name), Some(pgn)] = columns.map(|at| cells.get(at?)) else {
+                return Err(error(line, &"a column is missing"));
+            };
+            let end = end_of(pgn).map_err(|cause| error(line, &cause))?;
+            self.by_position.insert(hash(&end), Opening { eco: eco.clone(), name: name.clone() });
         }
         Ok(())
     }
@@ -63,18 +52,6 @@ impl Openings {
     pub fn find(&self, game: &Mainline) -> Option<&Opening> {
         game.positions().filter_map(|position| self.by_position.get(&hash(&position))).last()
     }
-}
-
-/// The reader that finds the three columns, the line that names them, and their places.
-fn find_columns(text: &str) -> Option<(RowReader, usize, [usize; 3])> {
-    RowReader::all().find_map(|mut reader| {
-        let (line, places) = (1..).zip(text.lines()).take(HEAD_LINES).find_map(|(line, row)| {
-            let names = reader.row(row).0;
-            let [eco, name, pgn] = ["eco", "name", "pgn"].map(|name| column(&names, &[name]));
-            Some((line, [eco?, name?, pgn?]))
-        })?;
-        Some((reader, line, places))
-    })
 }
 
 fn end_of(moves: &str) -> Result<Chess, String> {

@@ -22,6 +22,11 @@ impl Phase {
         }
     }
 
+    /// The phase of a position by itself.
+    pub(crate) fn of(position: &Chess) -> Self {
+        Self::of_positions(&Mainline::new(position.clone()))[0]
+    }
+
     /// The phase of the start and of the position after each ply. A game never goes back a phase.
     pub fn of_positions(game: &Mainline) -> Vec<Self> {
         let advance = |phase: &mut Self, position: Chess| {

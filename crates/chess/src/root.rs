@@ -170,6 +170,11 @@ impl Root {
         replay(&self.position, line).collect()
     }
 
+    /// The same as [`Self::admits`], for a search of `only` some moves, or of all if that is empty.
+    pub fn admits_among(&self, only: &[MoveText], found: &Evaluation) -> bool {
+        self.admits(found) && (only.is_empty() || only.contains(&found.best().root_move()))
+    }
+
     /// Whether `evaluation` could be about this position: it has lines, and all are legal.
     pub fn admits(&self, evaluation: &Evaluation) -> bool {
         let legal =

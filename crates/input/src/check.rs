@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::{Input, ReadError};
+use crate::{Found, Input, ReadError};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Checked {
@@ -14,15 +14,19 @@ pub struct Checked {
 }
 
 /// Warns of every game as an analysis would.
-pub fn check(input: &Input) -> Result<Checked, ReadError> {
+pub fn check(input: &Input, is_wanted: &dyn Fn() -> bool) -> Result<Checked, ReadError> {
     let mut checked = Checked::default();
-    input.read(|record, game| {
-        let error = game.as_ref().err().or(record.flaws.fault.as_ref());
+    let count = |found: Found| {
+        let (record, game) = found.parse();
+        (record, game.map(|game| game.ply_count()))
+    };
+    input.map(is_wanted, count, |(record, plies)| {
+        let error = plies.as_ref().err().or(record.flaws.fault.as_ref());
         record.warn(error);
-        match (&game, error) {
-            (Ok(game), None) => {
+        match (&plies, error) {
+            (&Ok(plies), None) => {
                 checked.games += 1;
-                checked.plies += game.ply_count() as u64;
+                checked.plies += plies as u64;
             }
             _ => checked.rejected += 1,
         }

@@ -1,137 +1,114 @@
-//! Reads the chosen games of a stream, and counts where each one is.
+//! Cuts streams into games, or into blocks of them.
 
 use std::cell::Cell;
-use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::{io, iter};
 
-use plygrid_go::sgf::Overrides;
 use plygrid_model::GameKind;
-use plygrid_records::{Flaw, Game, Mark, Notation, ReadOptions, ReaderVersion, Record};
+use plygrid_records::{Flaw, Notation, RawGame, ReadOptions, Record};
 
+use crate::blocks::Blocks;
 use crate::bounds::Meter;
 use crate::charset::Doubt;
-use crate::filter::ActiveFilter;
+use crate::found::{Body, Found};
+use crate::threads::{Item, Take};
 use crate::unpack::{self, Content, Flow, Layer};
-use crate::{Bounds, Encoding, Filter, ReadError, Source, charset, kind};
+use crate::{Bounds, ReadError, Selection, Stream, analyses, charset, kind};
 
-/// A game's text and place, and the game if it could be read.
-pub type Parsed = (Record, Result<Game, Flaw>);
-
-/// Which games of a stream to take, and how to read them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Selection {
-    /// Files of another kind are rejected. Without it, the first file decides.
-    pub game: Option<GameKind>,
-    /// Of whatever is not Unicode. Without it, that is guessed.
-    pub encoding: Option<Encoding>,
-    /// Stop after this many games of the input.
-    pub max_games: Option<u64>,
-    pub filter: Filter,
-    /// In Go, the komi and the rules in place of the file's.
-    pub overrides: Overrides,
-    pub version: ReaderVersion,
-    /// The last game of an earlier run, after which reading goes on.
-    pub after: Option<Mark>,
+/// A game or a block of them, whose place among the input's games is not yet known.
+pub(crate) struct Piece {
+    /// That of its first game, but for its numbers. Its digest leaves blocks out.
+    pub record: Record,
+    content: Games,
 }
 
-/// A file's name and its bytes.
-pub type Stream<'a> = (String, Box<dyn Read + 'a>);
+enum Games {
+    One(Body),
+    Block(String, &'static Notation, ReadOptions),
+}
 
-impl Selection {
-    /// Hands every chosen game to `take`, until that has had enough or reading is no longer wanted.
-    /// A game that cannot be read is always chosen: nobody can tell whether it would have been.
-    pub fn read_within<'a>(
-        &self,
-        bounds: Bounds,
-        is_wanted: &dyn Fn() -> bool,
-        streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
-        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
-    ) -> Result<(), ReadError> {
-        let meter = &Meter::new(bounds, is_wanted);
-        let mut reading = Reading {
-            selection: self,
-            game: self.game,
-            filter: ActiveFilter::new(&self.filter, self.version),
-            take,
-            skip: self.after,
-            meter,
-            place: Place::default(),
-        };
-        for stream in streams {
-            if reading.stream(stream?)?.is_break() {
-                break;
+impl Item for Piece {
+    fn text(&self) -> &str {
+        match &self.content {
+            Games::One(Body::Raw(raw, _)) => raw.text(),
+            Games::One(Body::Read(_)) => "",
+            Games::Block(text, ..) => text,
+        }
+    }
+}
+
+impl Piece {
+    pub fn map<T>(self, each: impl Fn(Found) -> T) -> Vec<T> {
+        let Self { record, content } = self;
+        match content {
+            Games::One(body) => vec![each(Found::new(record, body))],
+            Games::Block(text, notation, options) => {
+                // A name of its own keeps the threads from counting references in one place.
+                let record = Record { file: Arc::from(&*record.file), ..record };
+                let games =
+                    (notation.read)(Box::new(iter::once(Ok(text))), options.version, record.line);
+                let found = |raw: Box<dyn RawGame>| {
+                    Found::new(
+                        Record { line: raw.line(), ..record.clone() },
+                        Body::Raw(raw, options),
+                    )
+                };
+                games.flatten().map(found).map(each).collect()
             }
         }
-        // After an interruption, the games before it have not been counted.
-        if let Some(notice) = reading.filter.notice().filter(|_| self.after.is_none()) {
-            tracing::warn!("{notice}");
-        }
-        match reading.skip {
-            Some(_) => Err(ReadError::Changed),
-            None => Ok(()),
-        }
     }
 }
 
-/// The games to read from the user's files.
-#[derive(Clone, Debug)]
-pub struct Input {
-    pub sources: Vec<Source>,
-    pub selection: Selection,
-}
-
-impl Input {
-    /// The first game that is chosen, readable or not.
-    pub fn first(&self) -> Result<Option<Parsed>, ReadError> {
-        let mut first = None;
-        self.read(|record, game| {
-            first = Some((record, game));
-            ControlFlow::Break(())
-        })?;
-        Ok(first)
+/// Hands every piece to `take`, until that has had enough or reading is no longer wanted.
+pub(crate) fn scan<'a>(
+    selection: &Selection,
+    bounds: Bounds,
+    is_wanted: &dyn Fn() -> bool,
+    streams: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
+    take: Take<'_, Piece>,
+) -> Result<(), ReadError> {
+    let meter = &Meter::new(bounds, is_wanted);
+    let mut reading =
+        Reading { selection, game: selection.game, take, meter, place: Place::default() };
+    for stream in streams {
+        if reading.stream(stream?)?.is_break() {
+            break;
+        }
     }
-
-    pub fn read(
-        &self,
-        take: impl FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>,
-    ) -> Result<(), ReadError> {
-        let streams =
-            self.sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
-        self.selection.read_within(Bounds::NONE, &|| true, streams, take)
-    }
+    Ok(())
 }
 
 /// How far reading has come.
 #[derive(Default)]
 struct Place {
     file: Arc<str>,
-    /// Games so far, in this file and in all.
-    number: u64,
-    games: u64,
+    pieces: u64,
     line: u64,
     digest: flate2::Crc,
     offset: u64,
 }
 
-struct Reading<'a, F> {
+struct Reading<'a> {
     selection: &'a Selection,
     game: Option<GameKind>,
-    filter: ActiveFilter<'a>,
-    take: F,
-    /// The last game to pass over, until it has been found.
-    skip: Option<Mark>,
+    take: Take<'a, Piece>,
     meter: &'a Meter<'a>,
     place: Place,
 }
 
-impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
+impl Reading<'_> {
     fn stream(&mut self, (name, input): Stream<'_>) -> Result<ControlFlow<()>, ReadError> {
-        let before = self.place.games;
+        let before = self.place.pieces;
         self.enter(&name);
         let meter = self.meter;
-        let mut visit = |name: &str, content: Content<'_>| self.file(name, content);
-        let flow = unpack::unpack(&name, &mut meter.packed(input), Layer::top(meter), &mut visit);
+        let (head, mut input) = unpack::peek(meter.packed(input), 4);
+        let flow = if self.selection.takes_analyses && analyses::is_parquet(&head) {
+            analyses::parquet(&name, &mut input).and_then(|games| self.analyses(games))
+        } else {
+            let mut visit = |name: &str, content: Content<'_>| self.file(name, content);
+            unpack::unpack(&name, &mut input, Layer::top(meter), &mut visit)
+        };
         if let Some(excess) = meter.excess() {
             return Err(ReadError::Excess { file: name, excess });
         }
@@ -145,7 +122,7 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
                 Ok(self.refuse(&format!("the archive cannot be read from here on: {cause}")))
             }
             Ok(flow) => {
-                if self.place.games == before {
+                if self.place.pieces == before {
                     tracing::warn!("{name} holds no games");
                 }
                 Ok(flow)
@@ -155,7 +132,7 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
 
     fn enter(&mut self, name: &str) {
         let place = &mut self.place;
-        (place.file, place.number, place.line) = (name.into(), 0, 1);
+        (place.file, place.line) = (name.into(), 1);
     }
 
     fn file(&mut self, name: &str, content: Content<'_>) -> Flow {
@@ -180,20 +157,36 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
             Doubt::Joined => joined_at.set(Some(line)),
             _ => tracing::warn!("{name}:{line}: {doubt}"),
         };
-        let text = match charset::decode(bytes, game, self.selection.encoding, warn) {
+        let mut text = match charset::decode(bytes, game, self.selection.encoding, warn) {
             Ok(text) => text,
             Err(advice) => return Ok(self.refuse(advice)),
         };
+        if self.selection.takes_analyses {
+            text = match analyses::games(name, text)? {
+                Ok(games) => return self.analyses(games),
+                Err(text) => text,
+            };
+        }
         let &Selection { overrides, version, .. } = self.selection;
-        for raw in (Notation::of(game).read)(text, version) {
+        let (notation, options) = (Notation::of(game), ReadOptions { overrides, version });
+        let mut blocks = Blocks::new(text, notation);
+        while self.selection.threads > 0
+            && let Some((block, line)) = blocks.next()
+        {
+            self.place.line = line;
+            if self.pass_on(Games::Block(block, notation, options)).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        let (rest, line) = blocks.rest();
+        for raw in (notation.read)(rest, version, line) {
             let raw = raw?;
             // The game at a fault of the system is not cut off: it will be whole next time.
             if failed.get() {
                 continue;
             }
             self.place.line = raw.line();
-            if self.pass_on(raw.text(), || raw.parse(ReadOptions { overrides, version })).is_break()
-            {
+            if self.pass_on(Games::One(Body::Raw(raw, options))).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
@@ -202,49 +195,47 @@ impl<F: FnMut(Record, Result<Game, Flaw>) -> ControlFlow<()>> Reading<'_, F> {
         Ok(self.refuse(&Doubt::Joined.to_string()))
     }
 
-    /// Reports a fault of a whole file in the place of a game, so that every output shows it.
-    fn refuse(&mut self, message: &str) -> ControlFlow<()> {
-        let line = self.place.line;
-        self.pass_on("", || Err(Flaw { line, message: message.to_owned() }))
-    }
-
-    fn pass_on(
-        &mut self,
-        text: &str,
-        parse: impl FnOnce() -> Result<Game, Flaw>,
-    ) -> ControlFlow<()> {
-        let place = &mut self.place;
-        place.digest.update(text.as_bytes());
-        let mark = Mark { index: place.games, digest: place.digest.sum() };
-        place.games += 1;
-        place.number += 1;
-        // Files are read ahead in blocks, and a compressed one is shorter than its games.
-        place.offset = (place.offset + text.len() as u64).min(self.meter.consumed());
-        match self.skip {
-            Some(last) if last == mark => self.skip = None,
-            Some(last) if last.index == mark.index => return ControlFlow::Break(()),
-            Some(_) => {}
-            None => {
-                let game = parse();
-                if game.as_ref().ok().is_none_or(|game| self.filter.accepts(game)) {
-                    let record = Record {
-                        mark,
-                        file: Arc::clone(&place.file),
-                        number: place.number,
-                        line: place.line,
-                        text: text.to_owned(),
-                        offset: place.offset,
-                        version: self.selection.version,
-                        flaws: game.as_ref().map(|game| game.flaws()).unwrap_or_default(),
-                    };
-                    (self.take)(record, game)?;
+    fn analyses(&mut self, games: analyses::Games<'_>) -> Flow {
+        let read = Notation::of(GameKind::Chess).read;
+        for game in games {
+            let game = game?;
+            self.place.line = game.0;
+            let flow = match game.1 {
+                Err(cause) => self.refuse(&cause),
+                Ok(text) => {
+                    match read(Box::new(iter::once(Ok(text))), self.selection.version, 1).next() {
+                        Some(raw) => {
+                            self.pass_on(Games::One(Body::Raw(raw?, ReadOptions::default())))
+                        }
+                        None => continue,
+                    }
                 }
+            };
+            if flow.is_break() {
+                return Ok(flow);
             }
         }
-        if Some(place.games) == self.selection.max_games {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Reports a fault of a whole file in the place of a game, so that every output shows it.
+    fn refuse(&mut self, message: &str) -> ControlFlow<()> {
+        let flaw = Flaw { line: self.place.line, message: message.to_owned() };
+        self.pass_on(Games::One(Body::Read(Err(flaw))))
+    }
+
+    fn pass_on(&mut self, content: Games) -> ControlFlow<()> {
+        let Place { file, line, pieces, digest, offset } = &mut self.place;
+        let (file, line, version) = (Arc::clone(file), *line, self.selection.version);
+        let mut piece =
+            Piece { record: Record { file, line, version, ..Record::default() }, content };
+        if let Games::One(_) = piece.content {
+            digest.update(piece.text().as_bytes());
         }
+        *pieces += 1;
+        // Files are read ahead in blocks, and a compressed one is shorter than its games.
+        *offset = (*offset + piece.text().len() as u64).min(self.meter.consumed());
+        (piece.record.mark.digest, piece.record.offset) = (digest.sum(), *offset);
+        (self.take)(piece)
     }
 }

@@ -1,13 +1,16 @@
-//! Reads a single file that is not packed, for commands that take one game or one table.
+//! Reads a single file, for commands that take one game or one table.
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::ControlFlow::Continue;
 use std::path::Path;
 
 use plygrid_model::GameKind;
 use plygrid_records::Text;
 
-use crate::{charset, foreign, unpack};
+use crate::bounds::Meter;
+use crate::unpack::{self, Content, Layer};
+use crate::{Bounds, ReadError, Source, charset, foreign};
 
 /// The text of the file called `name`, decoded as such a `game`'s files are. A format that plygrid
 /// cannot read is an error that names it.
@@ -24,6 +27,21 @@ pub fn read_text<'a>(name: &str, input: impl Read + 'a, game: GameKind) -> io::R
         }
     };
     charset::decode(whole, game, None, warn).map_err(io::Error::other)
+}
+
+/// Hands the text of `source` to `take`, or of each file in it if it is packed.
+pub fn read_packed_text(
+    source: &Source,
+    mut take: impl FnMut(Text<'_>) -> io::Result<()>,
+) -> Result<(), ReadError> {
+    let meter = Meter::new(Bounds::NONE, &|| true);
+    let mut visit = |name: &str, content: Content<'_>| match content {
+        Content::Text(bytes) => take(read_text(name, bytes, GameKind::Chess)?).map(Continue),
+        Content::Unusable(advice) => Err(io::Error::other(advice)),
+    };
+    let read =
+        unpack::unpack(&source.to_string(), &mut source.open()?, Layer::top(&meter), &mut visit);
+    read.map(drop).map_err(|cause| source.error(cause))
 }
 
 /// All of [`read_text`], for the file at `path`.

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::UNIX_EPOCH;
 use std::{fmt, mem};
 
-use plygrid_records::Notation;
 use plygrid_records::folder::{CHECKPOINT_SUFFIX, MANIFEST, parts_in};
+use plygrid_records::{Notation, Table};
 
 use crate::ReadError;
 
@@ -67,6 +67,24 @@ impl Source {
             }
         }
         Ok(sources)
+    }
+
+    /// The same, but a folder that holds an output stands for its parts, in any format.
+    pub fn find_analyses(paths: &[PathBuf]) -> Result<Vec<Self>, ReadError> {
+        let is_beside = |part: &PathBuf| {
+            [Table::Games, Table::Rejects].iter().any(|it| part.starts_with(it.name()))
+        };
+        let files = paths.iter().flat_map(|path| {
+            let mut parts = parts_in(path).unwrap_or_default();
+            parts.retain(|part| !is_beside(part));
+            parts.sort();
+            if parts.is_empty() {
+                vec![path.clone()]
+            } else {
+                parts.iter().map(|it| path.join(it)).collect()
+            }
+        });
+        Self::find(&files.collect::<Vec<_>>())
     }
 
     /// `-` for standard input.

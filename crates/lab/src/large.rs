@@ -21,22 +21,38 @@ pub struct Args {
     plygrid: PathBuf,
 }
 
+/// Our command, and pgn-extract's arguments for the same job.
+const JOBS: [(&str, &str); 5] = [
+    ("check", "-r"),
+    ("select --player Kasparov", "-TpKasparov"),
+    ("select --player Kasparov --colour white --since 1990", "-TwKasparov -Td>=1990"),
+    ("select --result 1-0", "-Tr1-0"),
+    ("select --eco B9", "-TeB9"),
+];
+
 pub fn reading(args: &Args) -> Result<()> {
-    let mut ours = Command::new(&args.plygrid);
-    let mut theirs = Command::new(program("pgn-extract"));
-    let mut commands = [ours.arg("check"), theirs.args(["-r", "-s", "--quiet"])]
-        .map(|command| command.arg(&args.pgn));
-    let mut best = [f64::MAX; 2];
-    for _ in 0..ROUNDS {
-        for (command, best) in commands.iter_mut().zip(&mut best) {
-            *best = best.min(watch(command, Duration::from_millis(2))?.0);
+    println!("| plygrid | pgn-extract | Ours | Theirs | Times as fast | Our memory |");
+    println!("| --- | --- | --- | --- | --- | --- |");
+    for (job, their_job) in JOBS {
+        let mut ours = Command::new(&args.plygrid);
+        let mut theirs = Command::new(program("pgn-extract"));
+        ours.args(job.split(' ')).arg(&args.pgn);
+        theirs.args(["-s", "--quiet"]).args(their_job.split(' ')).arg(&args.pgn);
+        let mut best = [f64::MAX; 2];
+        for _ in 0..ROUNDS {
+            for (command, best) in [&mut ours, &mut theirs].into_iter().zip(&mut best) {
+                let started = Instant::now();
+                let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+                *best = best.min(started.elapsed().as_secs_f64());
+                ensure!(matches!(status.code(), Some(0 | 3)), "{command:?}: {status}");
+            }
         }
+        let (peak, ratio) = (watch(&mut ours, Duration::from_millis(1))?.1, best[1] / best[0]);
+        let [ours, theirs] = best;
+        println!(
+            "| `{job}` | `{their_job}` | {ours:.3} s | {theirs:.2} s | {ratio:.1} | {peak:.0} MB |"
+        );
     }
-    let [ours, theirs] = best;
-    println!(
-        "plygrid check: {ours:.2} s; pgn-extract -r: {theirs:.2} s; {:.1} times as fast",
-        theirs / ours
-    );
     Ok(())
 }
 

@@ -15,6 +15,7 @@ mod large;
 mod load;
 mod load_fleet;
 mod matches;
+mod puzzle_check;
 mod puzzles;
 mod server;
 mod service;
@@ -47,10 +48,12 @@ enum Command {
     Overhead(batch::OverheadArgs),
     /// Time a first and a second `plygrid analyse` with each cache store
     Cache(batch::Args),
-    /// Time `plygrid check` against pgn-extract
+    /// Time `plygrid check` and `select` against pgn-extract
     Reading(large::Args),
     /// Follow time and memory from 4,000 games to 40,000
     Memory(large::Args),
+    /// Hold puzzles against a deeper search, and against Lichess's
+    Puzzles(puzzle_check::Args),
     /// Score the best move that fleets of simulated slots find
     SplitBest(split::BestArgs),
     /// Compare fleets of simulated slots with one engine at finding several lines, or all
@@ -90,6 +93,7 @@ fn main() -> anyhow::Result<()> {
         Command::Cache(args) => batch::cache(&args),
         Command::Reading(args) => large::reading(&args),
         Command::Memory(args) => large::memory(&args),
+        Command::Puzzles(args) => puzzle_check::run(&args),
         Command::SplitBest(args) => split::best(&args),
         Command::SplitLines(args) => split::lines(&args),
         Command::SplitMatch(args) => matches::split::run(&args),

@@ -99,6 +99,19 @@ impl Limit {
         }
     }
 
+    /// A limit for about so many times the work, as far as limits go.
+    pub fn times(self, factor: u32) -> Self {
+        let nodes =
+            |nodes: Nodes| Nodes(nodes.0.saturating_mul(factor.into()).min(Self::MAX_NODES));
+        let longest = Duration::from_millis(Self::MAX_MOVETIME_MS);
+        Self {
+            nodes: self.nodes.map(nodes),
+            depth: self.depth.map(|depth| (depth + factor.ilog2() * 3 / 2).min(Self::MAX_DEPTH)),
+            movetime: self.movetime.map(|time| (time * factor).min(longest)),
+            ..self
+        }
+    }
+
     pub fn is_none(self) -> bool {
         self == Self::NONE
     }

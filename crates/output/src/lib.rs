@@ -7,6 +7,7 @@ mod html;
 mod in_memory;
 mod parts;
 mod players;
+mod puzzles;
 mod sink;
 mod table;
 
@@ -21,8 +22,10 @@ use self::html::Report;
 pub use self::in_memory::{SharedBuffer, render};
 pub use self::parts::PartsRenderer;
 pub use self::players::{PlayerFigures, Players};
+use self::puzzles::Puzzles;
 pub use self::sink::{Counting, Sink, Totals};
 use self::table::Tables;
+pub use self::table::{as_text, io_error};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write the output")]
@@ -55,6 +58,7 @@ enum Output {
     Text(BufWriter<Box<dyn Write + Send>>),
     Tables(Tables),
     Report(Box<Report>),
+    Puzzles(Puzzles),
 }
 
 impl Renderer {
@@ -71,6 +75,7 @@ impl Renderer {
             Format::Csv | Format::Parquet => {
                 Output::Tables(Tables::new(options.format, provenance.game, open)?)
             }
+            Format::Puzzles(format) => Output::Puzzles(Puzzles::new(format, open(Table::Moves)?)?),
             Format::Html => {
                 Output::Report(Box::new(Report::new(open(Table::Moves)?, provenance.clone())?))
             }
@@ -84,6 +89,7 @@ impl Renderer {
             Output::Text(mut output) => output.flush(),
             Output::Tables(tables) => tables.finish(),
             Output::Report(report) => report.finish(),
+            Output::Puzzles(mut puzzles) => puzzles.flush(),
         }
         .map_err(WriteError)
     }
@@ -102,6 +108,9 @@ impl Sink for Renderer {
                 outcome.rows(record, provenance, &mut |table, row| tables.write(table, row))
             }
             (Output::Report(report), _) => report.write(record, outcome),
+            (Output::Puzzles(puzzles), _) => {
+                outcome.game().map_or(Ok(()), |game| puzzles.write(record, game))
+            }
             (Output::Text(output), Format::Native(kind)) => {
                 let annotated = outcome
                     .game_mut()
@@ -119,6 +128,7 @@ impl Sink for Renderer {
         match &mut self.output {
             Output::Text(output) => output.flush(),
             Output::Tables(tables) => tables.flush(),
+            Output::Puzzles(puzzles) => puzzles.flush(),
             // It is of no use until it is whole.
             Output::Report(_) => Ok(()),
         }

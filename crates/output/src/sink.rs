@@ -26,6 +26,7 @@ pub struct Totals {
     pub rejected: u64,
     /// Those of the rejected games that were analysed up to their fault.
     pub partial: u64,
+    pub puzzles: u64,
     pub cost: Cost,
     /// Whether there was the text of any game, good or bad.
     pub any_text: bool,
@@ -43,7 +44,8 @@ impl Totals {
             (if self.games() == 0 { record.offset } else { self.offsets.0 }, record.offset);
         self.any_text |= !record.text.is_empty();
         let has_fault = record.flaws.fault.is_some();
-        if let GameOutcome::Analysed(_, cost) = outcome {
+        if let GameOutcome::Analysed(game, cost) = outcome {
+            self.puzzles += game.puzzles().len() as u64;
             self.partial += u64::from(has_fault);
             self.cost += *cost;
         }

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// A year, a month or a day.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+/// A year, a month or a day. A year sorts before its months, and a month before its days.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Date {
     year: u16,
     month: Option<u8>,
@@ -16,8 +18,13 @@ pub struct Date {
 pub struct InvalidDate;
 
 impl Date {
-    pub(crate) fn year(self) -> u16 {
+    pub fn year(self) -> u16 {
         self.year
+    }
+
+    /// The same without its day, unless it is only a year.
+    pub fn month(self) -> Option<Self> {
+        self.month.map(|_| Self { day: None, ..self })
     }
 
     /// Whether it is one day, and one that the calendar has.

@@ -1,5 +1,6 @@
 //! The formats in which games are written, and the files of each.
 
+use plygrid_api::BatchSettings;
 use plygrid_model::GameKind;
 
 use crate::{NOTATIONS, Notation};
@@ -12,9 +13,30 @@ pub enum Format {
     Csv,
     Parquet,
     Html,
+    /// In place of the games, the puzzles in them.
+    Puzzles(PuzzleFormat),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PuzzleFormat {
+    Csv,
+    Pgn,
+    Jsonl,
+}
+
+impl PuzzleFormat {
+    /// The format of games that has the same name and media type.
+    fn namesake(self) -> Format {
+        match self {
+            Self::Csv => Format::Csv,
+            Self::Pgn => Format::Native(GameKind::Chess),
+            Self::Jsonl => Format::Jsonl,
+        }
+    }
 }
 
 impl Format {
+    /// Those of games.
     pub fn all() -> impl Iterator<Item = Self> {
         let native = NOTATIONS.iter().map(|notation| Self::Native(notation.game));
         native.chain([Self::Jsonl, Self::Csv, Self::Parquet, Self::Html])
@@ -28,6 +50,7 @@ impl Format {
             Self::Csv => "csv",
             Self::Parquet => "parquet",
             Self::Html => "html",
+            Self::Puzzles(format) => format.namesake().name(),
         }
     }
 
@@ -42,12 +65,21 @@ impl Format {
             Self::Csv => "text/csv; charset=utf-8",
             Self::Parquet => "application/vnd.apache.parquet",
             Self::Html => "text/html; charset=utf-8",
+            Self::Puzzles(format) => format.namesake().media_type(),
         }
     }
 
-    /// One game's notation cannot hold another game.
-    pub fn check_holds(self, game: GameKind) -> Result<Self, String> {
+    /// The format of this name for what a batch makes. One game's notation cannot hold another game.
+    pub fn for_batch(self, settings: &BatchSettings) -> Result<Self, String> {
+        let game = settings.game;
         match self {
+            _ if settings.puzzles => [PuzzleFormat::Csv, PuzzleFormat::Pgn, PuzzleFormat::Jsonl]
+                .into_iter()
+                .map(Self::Puzzles)
+                .find(|format| format.name() == self.name())
+                .ok_or_else(|| {
+                    format!("puzzles are written as csv, pgn or jsonl, not as {}", self.name())
+                }),
             Self::Native(other) if other != game => Err(format!(
                 "{} is written as {}, jsonl, csv, parquet or html, not as {}",
                 game.title(),
@@ -71,7 +103,7 @@ impl Format {
 
     pub fn tables(self) -> &'static [Table] {
         match self {
-            Self::Native(_) | Self::Jsonl | Self::Html => &[Table::Moves],
+            Self::Native(_) | Self::Jsonl | Self::Html | Self::Puzzles(_) => &[Table::Moves],
             Self::Csv | Self::Parquet => &[Table::Moves, Table::Games, Table::Rejects],
         }
     }

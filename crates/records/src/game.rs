@@ -1,18 +1,20 @@
 //! The interface that a recorded game of every kind has.
 
 use std::fmt::Debug;
+use std::hash::DefaultHasher;
 
 use plygrid_api::{GameReview, Position};
-use plygrid_chess::Openings;
+use plygrid_chess::puzzle::Puzzle;
+use plygrid_chess::{Openings, pgn};
 use plygrid_go::sgf::Overrides;
 use plygrid_model::{GameKind, Reused};
 
-use crate::{Date, Flaws, Provenance, Rows, View};
+use crate::{Flaws, Provenance, Rows, Tagged, View};
 
 pub type Game = Box<dyn RecordedGame>;
 
 /// A game with all that its file says of it, and with its review once it has one.
-pub trait RecordedGame: Rows + View + Debug + Send + Sync {
+pub trait RecordedGame: Tagged + Rows + View + Debug + Send + Sync {
     fn kind(&self) -> GameKind;
 
     /// Its start and its moves, which is all that an engine needs.
@@ -30,12 +32,18 @@ pub trait RecordedGame: Rows + View + Debug + Send + Sync {
         Overrides::default()
     }
 
-    /// The names of both players.
-    fn names(&self) -> [Option<String>; 2];
+    /// Feeds `hasher` with its start and its moves, and nothing else.
+    fn hash_moves(&self, hasher: &mut DefaultHasher);
 
-    fn ratings(&self) -> [Option<u32>; 2];
+    /// The game as its notation has it, if that is PGN.
+    fn pgn(&self) -> Option<&pgn::Game> {
+        None
+    }
 
-    fn date(&self) -> Option<Date>;
+    /// Those that its review has.
+    fn puzzles(&self) -> &[Puzzle] {
+        &[]
+    }
 
     /// Fills in the opening where the file lacks it, if the table is of this kind of game.
     fn name_opening(&mut self, _: &Openings) {}

@@ -23,12 +23,14 @@ mod provenance;
 mod record;
 mod rows;
 pub mod sent;
+mod speed;
+mod tagged;
 mod version;
 mod view;
 
 pub use date::{Date, InvalidDate};
 pub use flaw::{Flaws, Rejected};
-pub use format::{Format, Table};
+pub use format::{Format, PuzzleFormat, Table};
 pub use game::{Game, RecordedGame};
 pub use notation::{Notation, RawGame, ReadOptions, Text};
 pub use plygrid_chess::review::Choices;
@@ -36,6 +38,8 @@ pub use plygrid_model::Flaw;
 pub use provenance::{Analyst, Provenance};
 pub use record::{ExistingEvals, GameOutcome, Mark, Record};
 pub use rows::Rows;
+pub use speed::Speed;
+pub use tagged::{GameResult, Tagged};
 pub use version::ReaderVersion;
 pub use view::{Heading, Mistake, Performance, View};
 

@@ -8,7 +8,7 @@ use plygrid_model::GameKind;
 
 use crate::columns::{Header, header};
 use crate::rows::RejectRow;
-use crate::{Flaw, Game, NOTATIONS, ReaderVersion, Table};
+use crate::{Flaw, Game, NOTATIONS, ReaderVersion, Table, Tagged};
 
 /// The file format of one kind of game, and all else that is needed before there is a [`Game`].
 #[derive(Debug)]
@@ -19,8 +19,10 @@ pub struct Notation {
     pub(crate) media_type: &'static str,
     /// Whether a file that starts like this is in this notation, or `None` if it does not show.
     pub(crate) recognise: fn(&[u8]) -> Option<bool>,
-    /// Cuts a file's text into games.
-    pub read: fn(Text<'_>, ReaderVersion) -> Box<dyn Iterator<Item = NextGame> + '_>,
+    /// Cuts text into games. It begins on the given line of its file, which is 1 unless `cut` says.
+    pub read: fn(Text<'_>, ReaderVersion, u64) -> RawGames<'_>,
+    /// The length and the lines of a start of the text that can be read by itself, if one is known.
+    pub cut: fn(&str) -> Option<(usize, u64)>,
     /// The same for text that is in memory, and so can go from thread to thread.
     pub(crate) read_string: fn(String) -> Box<dyn Iterator<Item = NextGame> + Send>,
     /// Reads the text of one game again, after it was stored.
@@ -36,6 +38,7 @@ pub struct Notation {
 /// A file's text, in pieces. An error is the last.
 pub type Text<'a> = Box<dyn Iterator<Item = io::Result<String>> + 'a>;
 
+type RawGames<'a> = Box<dyn Iterator<Item = NextGame> + 'a>;
 type NextGame = io::Result<Box<dyn RawGame>>;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,11 +48,16 @@ pub struct ReadOptions {
 }
 
 /// The text of one game, which costs little until it is parsed.
-pub trait RawGame {
+pub trait RawGame: Send {
     fn text(&self) -> &str;
 
     /// Where it starts in its file, from 1.
     fn line(&self) -> u64;
+
+    /// Its tags, if they can be had without its moves.
+    fn tags(&self) -> Option<Box<dyn Tagged + '_>> {
+        None
+    }
 
     fn parse(&self, options: ReadOptions) -> Result<Game, Flaw>;
 }

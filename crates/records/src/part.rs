@@ -105,6 +105,11 @@ impl StoredGame {
         self.waiting
     }
 
+    /// Whether it is a game at all, readable or not.
+    pub fn has_text(&self) -> bool {
+        !self.text.is_empty()
+    }
+
     pub fn mark(&self) -> Mark {
         Mark { index: self.index, digest: self.digest }
     }

@@ -22,8 +22,7 @@ pub struct Search {
 impl Search {
     /// Whether `found` could be its answer.
     pub fn admits(&self, found: &Evaluation) -> bool {
-        self.root.admits(found)
-            && (self.only.is_empty() || self.only.contains(&found.best().root_move()))
+        self.root.admits_among(&self.only, found)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The files under `assets/` are served as they are written: there is no build step. A debug
 //! build reads them from the source tree, so that a change shows on reloading.
 //!
-//! In `assets/js`, each view has a folder: `position`, `review`, `cluster` and `report`. They share
+//! In `assets/js`, each view has a folder: `position`, `review`, `cluster`, `report` and `player`. They share
 //! `board` (a board and what stands around it), `coordinator` (its API, and what a token may ask of
 //! it) and `ui` (elements that know no game).
 

@@ -1,4 +1,4 @@
-//! Turns `report.html` and all that it loads into one file, which opens without a server.
+//! Turns `report.html` or `player.html` and all that it loads into one file, which opens without a server.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -12,7 +12,6 @@ use ring::digest::{SHA256, digest};
 use crate::Asset;
 
 const STYLE: [&str; 2] = ["<link rel=\"stylesheet\" href=\"", "\">"];
-const SCRIPT: &str = "<script type=\"module\" src=\"js/report/report.js\"></script>";
 const IMPORT: [&str; 2] = ["from \".", "\""];
 /// In a comment that names a type.
 const TYPE_IMPORT: [&str; 2] = ["import(\".", "\""];
@@ -27,21 +26,29 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// It fails only if the assets are not written as this module expects.
+    /// The report on a batch of games. It fails only if the assets are not written as this module
+    /// expects.
     pub fn new() -> io::Result<Self> {
-        Self::assemble(|path| String::from_utf8(Asset::find(path)?.bytes.into_owned()).ok())
+        Self::assemble("report", asset)
     }
 
-    fn assemble(find: impl Fn(&str) -> Option<String>) -> io::Result<Self> {
+    /// The same for the report on a player.
+    pub fn of_player() -> io::Result<Self> {
+        Self::assemble("player", asset)
+    }
+
+    /// Of the page `NAME.html`, which loads `js/NAME/NAME.js`.
+    fn assemble(name: &str, find: impl Fn(&str) -> Option<String>) -> io::Result<Self> {
         let read = |path: &str| find(path).ok_or_else(|| broken(&format!("{path} is missing")));
-        let page = read("report.html")?;
-        if let Some(mark) = [HEAD, SCRIPT, DATA].iter().find(|mark| !page.contains(**mark)) {
-            return Err(broken(&format!("report.html lacks {mark}")));
+        let (page, entry) = (read(&format!("{name}.html"))?, format!("js/{name}/{name}.js"));
+        let script = format!("<script type=\"module\" src=\"{entry}\"></script>");
+        if let Some(mark) = [HEAD, &script, DATA].iter().find(|mark| !page.contains(**mark)) {
+            return Err(broken(&format!("{name}.html lacks {mark}")));
         }
-        let (map, launch) = (import_map(read)?, "import \"report.js\";");
+        let (map, launch) = (import_map(entry, read)?, format!("import \"{name}.js\";"));
         // Only these two may run, so that not even a slip in the page lets a file's text do so.
-        let [map_hash, launch_hash] =
-            [&map, launch].map(|script| BASE64_STANDARD.encode(digest(&SHA256, script.as_bytes())));
+        let [map_hash, launch_hash] = [&map, &launch]
+            .map(|script| BASE64_STANDARD.encode(digest(&SHA256, script.as_bytes())));
         let head = format!(
             "{HEAD}\n<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
              script-src 'sha256-{map_hash}' 'sha256-{launch_hash}' data:; \
@@ -50,7 +57,7 @@ impl Frame {
         let scripts = format!(
             "<script type=\"importmap\">{map}</script>\n<script type=\"module\">{launch}</script>"
         );
-        let page = page.replacen(HEAD, &head, 1).replacen(SCRIPT, &scripts, 1);
+        let page = page.replacen(HEAD, &head, 1).replacen(&script, &scripts, 1);
         let (start, end) = page.split_once(DATA).expect("it was looked for");
         let styled =
             |half| replace(half, STYLE, |path| Ok(format!("<style>\n{}</style>", read(path)?)));
@@ -58,11 +65,15 @@ impl Frame {
     }
 }
 
-/// `report.js` and all that it imports, as data URLs. These have no base for a relative path to
+fn asset(path: &str) -> Option<String> {
+    String::from_utf8(Asset::find(path)?.bytes.into_owned()).ok()
+}
+
+/// The `entry` module and all that it imports, as data URLs. These have no base for a relative path to
 /// start from, so the modules lose their folders and import each other by their bare names.
-fn import_map(read: impl Fn(&str) -> io::Result<String>) -> io::Result<String> {
+fn import_map(entry: String, read: impl Fn(&str) -> io::Result<String>) -> io::Result<String> {
     let (mut modules, mut seen) = (BTreeMap::new(), BTreeSet::new());
-    let mut wanted = vec!["js/report/report.js".to_owned()];
+    let mut wanted = vec![entry];
     while let Some(path) = wanted.pop() {
         if !seen.insert(path.clone()) {
             continue;
@@ -139,7 +150,8 @@ mod tests {
     use super::*;
 
     fn assemble(main: &str) -> io::Result<Frame> {
-        let page = format!("<head>{}css/a.css\">{SCRIPT}</head><p>{DATA}</p>", STYLE[0]);
+        let script = "<script type=\"module\" src=\"js/report/report.js\"></script>";
+        let page = format!("<head>{}css/a.css\">{script}</head><p>{DATA}</p>", STYLE[0]);
         let files = [
             ("report.html", page.as_str()),
             ("css/a.css", "p {}"),
@@ -149,7 +161,9 @@ mod tests {
             ("js/b.js", ""),
             ("js/unused.js", ""),
         ];
-        Frame::assemble(|path| Some(files.iter().find(|file| file.0 == path)?.1.to_owned()))
+        Frame::assemble("report", |path| {
+            Some(files.iter().find(|file| file.0 == path)?.1.to_owned())
+        })
     }
 
     #[test]
@@ -174,9 +188,9 @@ mod tests {
     }
 
     #[test]
-    fn the_real_report_loads_no_other_file() {
-        let Frame { start, end } = Frame::new().unwrap();
-        let page = start + &end;
+    fn the_real_reports_load_no_other_file() {
+        let frames = [Frame::new(), Frame::of_player()].map(Result::unwrap);
+        let page = frames.map(|Frame { start, end }| start + &end).concat();
         for opening in [" src=\"", " href=\"", "url(\"", "@import"] {
             for (at, _) in page.match_indices(opening) {
                 let target = &page[at + opening.len()..];

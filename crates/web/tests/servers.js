@@ -105,6 +105,13 @@ export async function startCoordinator(flags = {}) {
   return { url, get, stop };
 }
 
+/** @param {string[]} args */
+function run(...args) {
+  const { status, stderr, error } = spawnSync(PLYGRID, args, { env: ENV, encoding: "utf8" });
+  // With 3 it is done, but has rejected some games.
+  if (status !== 0 && status !== 3) throw error ?? new Error(`plygrid failed:\n${stderr}`);
+}
+
 /**
  * Runs `plygrid analyse`, and gives the path of its report.
  * @param {string} input
@@ -112,9 +119,17 @@ export async function startCoordinator(flags = {}) {
  */
 export function writeReport(input, ...flags) {
   const path = join(mkdtempSync(join(FOLDER, "report-")), "report.html");
-  const args = ["analyse", input, "-o", path, "--engine=builtin", "--cache=off", ...flags];
-  const { status, stderr, error } = spawnSync(PLYGRID, args, { env: ENV, encoding: "utf8" });
-  // With 3 it is done, but has rejected some games.
-  if (status !== 0 && status !== 3) throw error ?? new Error(`plygrid analyse failed:\n${stderr}`);
+  run("analyse", input, "-o", path, "--engine=builtin", "--cache=off", ...flags);
   return path;
+}
+
+/**
+ * The same, and then `plygrid report` on that.
+ * @param {string} input
+ * @param {string} player
+ */
+export function writePlayerReport(input, player) {
+  const analysed = writeReport(input, "--nodes=5000");
+  run("report", analysed, "--player", player, "-o", `${analysed}.player.html`);
+  return `${analysed}.player.html`;
 }

@@ -77,6 +77,84 @@ declare global {
   }
 
   /** The data that `analyse -o report.html` writes into the report. */
+  /** `places` has the index and a ply of each that is listed. */
+  interface SomeGames {
+    games: number;
+    places: [number, number][];
+  }
+
+  interface GroupRow extends SomeGames {
+    name: string;
+    colour?: Side;
+    score: number;
+    wins: number;
+    draws: number;
+    losses: number;
+    expected: number | null;
+    analysed: number;
+    accuracy: number | null;
+    opponents_accuracy: number | null;
+  }
+
+  interface ThemeRow extends SomeGames {
+    name: string;
+    phrase: string;
+  }
+
+  interface Turnout extends Record<"won" | "drawn" | "lost", SomeGames> {
+    games: number;
+  }
+
+  interface RepeatedMistake extends SomeGames {
+    fen: string;
+    side: Side;
+    move: string;
+    uci: string;
+    better: string | null;
+    better_uci: string | null;
+    loss: number;
+  }
+
+  interface OpeningBranch extends Record<Side | "games" | "draws" | "analysed" | "errors", number> {
+    san: string;
+    eval: Eval | null;
+    loss: number | null;
+    better: string | null;
+    transposes_to: string | null;
+    places?: [number, number][];
+    moves: OpeningBranch[];
+  }
+
+  /** What `plygrid report --json` prints. */
+  interface PlayerReport extends GroupRow {
+    player: string;
+    names: { name: string; games: number }[];
+    rejected: number;
+    findings: (SomeGames & Record<"about" | "kind" | "title" | "text", string>)[];
+    by: Record<
+      "colour" | "opening" | "phase" | "clock" | "opponent" | "speed" | "month" | "year",
+      GroupRow[]
+    >;
+    advantages: Turnout;
+    bad_positions: Turnout;
+    themes: Record<"missed" | "allowed", ThemeRow[]>;
+    repeated_mistakes: RepeatedMistake[];
+    tree: Record<Side, { moves: OpeningBranch[] }>;
+  }
+
+  interface ListedGame {
+    index: number;
+    side: Side;
+    opponent: string | null;
+    rating: number | null;
+    points: number | null;
+    date: string | null;
+    opening: string;
+    accuracy: number | null;
+    url: string | null;
+    opens: boolean;
+  }
+
   interface ReportData {
     game: Game;
     engine: string | null;

@@ -14,6 +14,13 @@ pub enum Exit {
     Interrupted = 130,
 }
 
+impl Exit {
+    /// Of work that is done, with so many games `rejected`.
+    pub fn after(rejected: u64) -> Self {
+        if rejected > 0 { Self::SomeRejected } else { Self::Done }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)

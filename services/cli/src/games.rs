@@ -11,12 +11,13 @@ use plygrid_api::{BatchOptions, BatchSettings, GameReview, PositionQuery};
 use plygrid_chess::Mainline;
 use plygrid_go::sgf::Overrides;
 use plygrid_go::{Komi, Rules};
-use plygrid_input::{Encoding, Filter, Input, Selection, Source, kind_of};
+use plygrid_input::{Encoding, Input, Selection, Source, kind_of};
 use plygrid_model::{Effort, GameKind, Limit, Reuse};
-use plygrid_records::{Date, ExistingEvals};
+use plygrid_records::ExistingEvals;
 use tokio::sync::oneshot;
 
-use crate::exit::refuse;
+use crate::exit::{refuse, usage};
+use crate::filter_flags::FilterFlags;
 use crate::flags::{LimitFlags, first_typed, one_of};
 
 #[derive(Debug, clap::Args)]
@@ -37,35 +38,25 @@ pub struct InputFlags {
     /// Stop after this many games of the input
     #[arg(long, env = "PLYGRID_GAMES", value_name = "N", value_parser = value_parser!(u64).range(1..))]
     games: Option<u64>,
-    /// Only games in which a player's name has all these words, in any order; may be repeated
-    #[arg(long, env = "PLYGRID_PLAYER", value_name = "NAME")]
-    player: Vec<String>,
-    /// Only games in which both players are rated at least this
-    #[arg(long, env = "PLYGRID_MIN_RATING", value_name = "ELO")]
-    min_rating: Option<u32>,
-    /// Only games in which both players are rated at most this
-    #[arg(long, env = "PLYGRID_MAX_RATING", value_name = "ELO")]
-    max_rating: Option<u32>,
-    /// Only games from this year, month or day on: 2021-06
-    #[arg(long, env = "PLYGRID_SINCE", value_name = "DATE")]
-    since: Option<Date>,
-    /// Only games up to and including this year, month or day
-    #[arg(long, env = "PLYGRID_UNTIL", value_name = "DATE")]
-    until: Option<Date>,
+    #[command(flatten)]
+    filter: FilterFlags,
+}
+
+/// The threads that may help to read games where nothing else needs the cores.
+pub fn other_cores() -> usize {
+    thread::available_parallelism().map_or(0, |cores| cores.get() - 1)
 }
 
 impl InputFlags {
-    pub fn selection(&self) -> Selection {
-        let &Self { encoding, games, min_rating, max_rating, since, until, .. } = self;
-        let filter = Filter { players: self.player.clone(), min_rating, max_rating, since, until };
-        let overrides = Overrides { komi: self.komi, rules: self.rules };
-        Selection { encoding, max_games: games, filter, overrides, ..Selection::default() }
+    pub fn selection(&self) -> anyhow::Result<Selection> {
+        let (encoding, max_games, filter) = (self.encoding, self.games, self.filter.filter()?);
+        Ok(Selection { encoding, max_games, filter, ..Selection::default() })
     }
 
     /// In a game without komi, these flags are an error if typed, and idle in variables.
     pub fn overrides(&self, game: GameKind) -> anyhow::Result<Overrides> {
         if game.has_points() {
-            return Ok(self.selection().overrides);
+            return Ok(Overrides { komi: self.komi, rules: self.rules });
         }
         let flags = [("--komi", self.komi.is_some()), ("--rules", self.rules.is_some())];
         refuse(first_typed(flags), format!("is for {}", GameReview::titles(GameKind::has_points)))?;
@@ -73,7 +64,37 @@ impl InputFlags {
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {
-        Ok(Input { sources: Source::find(&self.files)?, selection: self.selection() })
+        Ok(Input { sources: Source::find(&self.files)?, selection: self.selection()? })
+    }
+
+    /// On all cores, and of the kind of game that the input begins with.
+    pub fn of_any_game(&self) -> anyhow::Result<Input> {
+        let Input { mut sources, selection } = self.resolve()?;
+        let game = kind_of(&mut sources)?;
+        let overrides = self.overrides(game.unwrap_or_default())?;
+        Ok(Input {
+            sources,
+            selection: Selection { game, overrides, threads: other_cores(), ..selection },
+        })
+    }
+
+    /// On all cores, and of chess in PGN or in any format that `analyse` writes.
+    pub fn of_analyses(&self) -> anyhow::Result<Input> {
+        let selection = Selection {
+            game: Some(GameKind::Chess),
+            overrides: self.overrides(GameKind::Chess)?,
+            takes_analyses: true,
+            threads: other_cores(),
+            ..self.selection()?
+        };
+        let mut sources = Source::find_analyses(&self.files)?;
+        let game = kind_of(&mut sources)?.unwrap_or_default();
+        anyhow::ensure!(
+            game == GameKind::Chess,
+            "these are games of {}, and this command is for chess",
+            game.title()
+        );
+        Ok(Input { sources, selection })
     }
 }
 
@@ -157,7 +178,12 @@ impl WorkFlags {
     }
 
     /// All but the engine. Limits for the other game are an error if typed, and idle in variables.
-    pub fn settings(&self, game: GameKind, use_cache: bool) -> anyhow::Result<BatchSettings> {
+    pub fn settings(
+        &self,
+        game: GameKind,
+        use_cache: bool,
+        puzzles: bool,
+    ) -> anyhow::Result<BatchSettings> {
         let given = self.limit.limit();
         let (search, playouts) = self.limits_typed();
         let (limit, unfit, own_flags) = if game.takes_playouts() {
@@ -174,9 +200,10 @@ impl WorkFlags {
             effort: Some(self.effort),
             reuse: Some(self.reuse),
             cache: Some(use_cache),
+            puzzles: Some(puzzles),
             ..BatchOptions::default()
         };
-        let mut settings = options.resolve_with(game, limit)?;
+        let mut settings = options.resolve_with(game, limit).map_err(usage)?;
         settings.plies = self.plies.clone().unwrap_or(settings.plies);
         Ok(settings)
     }

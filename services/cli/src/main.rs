@@ -10,18 +10,23 @@ mod container;
 mod exit;
 mod explain;
 mod explore;
+mod filter_flags;
 mod flags;
 mod games;
 mod go_flags;
 mod gtp;
 mod job;
 mod logging;
+mod openings;
 mod output;
 mod play;
 mod player;
 mod position;
+mod puzzles;
 mod remote;
+mod report;
 mod score;
+mod select;
 mod serve;
 mod signals;
 mod status;
@@ -65,6 +70,18 @@ enum Command {
     /// Read and validate games without analysing them
     #[command(after_help = EXIT_STATUS)]
     Check(games::InputFlags),
+    /// Choose games by their players, tags and moves, and write them as they stood
+    #[command(after_help = EXIT_STATUS)]
+    Select(select::Args),
+    /// Show what was played in a position, by everybody or by one player, and how it went
+    #[command(after_help = EXIT_STATUS)]
+    Openings(openings::Args),
+    /// Report on a player's strengths and weaknesses, from games that have been analysed
+    #[command(after_help = EXIT_STATUS)]
+    Report(report::Args),
+    /// Make exercises from the chances in games, missed or taken
+    #[command(after_help = EXIT_STATUS)]
+    Puzzles(puzzles::Args),
     /// Submit, watch and fetch analyses that go on without this machine
     Job(job::Args),
     /// Search one position deeply, and watch the best lines improve
@@ -106,7 +123,11 @@ impl Command {
 
     async fn run(self) -> anyhow::Result<Exit> {
         match self {
-            Self::Analyse(args) => analyse::run(args).await,
+            Self::Analyse(args) => analyse::run(args, false).await,
+            Self::Select(args) => select::run(args).await,
+            Self::Openings(args) => openings::run(args).await,
+            Self::Report(args) => report::run(args).await,
+            Self::Puzzles(args) => puzzles::run(args).await,
             Self::Check(flags) => check::run(flags).await,
             Self::Job(args) => job::run(args).await,
             Self::Position(args) => position::run(args).await,

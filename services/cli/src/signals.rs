@@ -1,8 +1,39 @@
 //! Notices that the user or the system wants the process to end.
 
 use std::io;
+use std::pin::pin;
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
+
+use crate::exit::Exit;
+
+/// How long interrupted work has to remove its drafts. A read from a terminal may never return.
+const TIDYING_TIME: Duration = Duration::from_secs(1);
+
+/// Runs `work` on a thread. It can ask whether it is still wanted, as it is until this is dropped.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce(&dyn Fn() -> bool) -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    let dropped = CancellationToken::new();
+    let _guard = dropped.clone().drop_guard();
+    tokio::task::spawn_blocking(move || work(&|| !dropped.is_cancelled())).await?
+}
+
+/// Runs a whole command in that way, until it ends or is interrupted.
+pub async fn on_thread(
+    work: impl FnOnce(&dyn Fn() -> bool) -> anyhow::Result<Exit> + Send + 'static,
+) -> anyhow::Result<Exit> {
+    let interrupted = shutdown_token()?;
+    let theirs = interrupted.clone();
+    let mut working = pin!(blocking(move |_| work(&|| !theirs.is_cancelled())));
+    match interrupted.run_until_cancelled(&mut working).await {
+        Some(Err(_)) if interrupted.is_cancelled() => {}
+        Some(ended) => return ended,
+        None => _ = tokio::time::timeout(TIDYING_TIME, working).await,
+    }
+    Ok(Exit::Interrupted)
+}
 
 /// A token that is cancelled by Ctrl-C, a closed terminal, and SIGTERM or Ctrl-Break.
 pub fn shutdown_token() -> io::Result<CancellationToken> {

@@ -1,5 +1,6 @@
 //! Conversions for the review of a game of chess.
 
+use plygrid_chess::puzzle::Puzzle;
 use plygrid_chess::review::{
     Choices, MoveReview, Outlook, PlayerReview, PositionReview, Praise, RankedLine, Reason, Review,
 };
@@ -23,6 +24,7 @@ impl From<Review> for v1::AnalysedGame {
             white: Some(review.white.into()),
             black: Some(review.black.into()),
             reused: v1::Reused::unless_none(review.reused),
+            puzzles: review.puzzles.into_iter().map(Into::into).collect(),
             ..Self::default()
         }
     }
@@ -39,6 +41,7 @@ impl TryFrom<v1::AnalysedGame> for Review {
             white: game.white.unwrap_or_default().into(),
             black: game.black.unwrap_or_default().into(),
             reused: game.reused.unwrap_or_default().into(),
+            puzzles: try_each(game.puzzles)?,
         })
     }
 }
@@ -155,6 +158,22 @@ impl TryFrom<v1::Reason> for Reason {
     fn try_from(v1::Reason { text, themes, refutation }: v1::Reason) -> Result<Self, InvalidField> {
         let themes = themes.iter().filter_map(|name| name.parse().ok()).collect();
         Ok(Self { text, themes, refutation: move_texts("reason.refutation", &refutation)? })
+    }
+}
+
+impl From<Puzzle> for v1::Puzzle {
+    fn from(Puzzle { ply, fen, moves, themes, was_found }: Puzzle) -> Self {
+        Self { ply: ply as u32, fen, moves: strings(&moves), themes, found: was_found }
+    }
+}
+
+impl TryFrom<v1::Puzzle> for Puzzle {
+    type Error = InvalidField;
+
+    fn try_from(puzzle: v1::Puzzle) -> Result<Self, InvalidField> {
+        let v1::Puzzle { ply, fen, moves, themes, found } = puzzle;
+        let moves = move_texts("puzzles.moves", &moves)?;
+        Ok(Self { ply: ply as usize, fen, moves, themes, was_found: found })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use plygrid_go::Rules;
-use plygrid_input::{Selection, Source};
+use plygrid_input::{Filter, Selection, Source};
 use plygrid_model::{Basis, EngineId};
 use plygrid_records::ReaderVersion;
 use serde::{Deserialize, Serialize};
@@ -15,8 +15,8 @@ const ENGINE: &str = "the engine";
 /// In Go. Manifests without it are of runs that searched by playouts.
 const NETWORK: &str = "the built-in network";
 const UNSET: &str = "unset";
-/// Manifests without these are of runs that could not set them.
-const LATER_FLAGS: [&str; 3] = ["--komi", "--rules", "--multipv"];
+/// Manifests without these, or without a filter's flag, are of runs that could not set them.
+const LATER_FLAGS: [&str; 4] = ["--komi", "--rules", "--multipv", "puzzles"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -43,12 +43,12 @@ impl Manifest {
             ("--komi", shown(overrides.komi)),
             ("--rules", shown(overrides.rules.map(Rules::name))),
             ("--games", shown(*max_games)),
-            ("--player", filter.players.join(" or ")),
-            ("--min-rating", shown(filter.min_rating)),
-            ("--max-rating", shown(filter.max_rating)),
-            ("--since", shown(filter.since)),
-            ("--until", shown(filter.until)),
         ];
+        let conditions = filter.flags().into_iter().map(|(flag, values)| {
+            let is_unset = values.is_empty() && flag != "--player";
+            (flag, if is_unset { UNSET.to_owned() } else { values.join(" or ") })
+        });
+        let settings = settings.into_iter().chain(conditions);
         let settings = request.settings.for_engine(engine).described().into_iter().chain(settings);
         let has_network =
             request.settings.game.takes_playouts() && request.settings.basis == Basis::Network;
@@ -79,7 +79,8 @@ impl Manifest {
                 ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was)),
                 _ => was == now,
             };
-            let unset = LATER_FLAGS.contains(&name.as_str()).then_some(UNSET);
+            let is_filter = Filter::default().flags().iter().any(|(flag, _)| flag == name);
+            let unset = (is_filter || LATER_FLAGS.contains(&name.as_str())).then_some(UNSET);
             let was = self.settings.get(name).map(String::as_str).or(unset);
             let was = was.filter(|was| !is_same(was))?;
             Some(format!("{name} was {was:?} and is now {now:?}"))

@@ -139,7 +139,7 @@ fn a_checkpoint_without_a_reader_version_goes_on_reading_and_choosing_as_it_did(
                 ControlFlow::Continue(())
             },
         );
-        read.map(|()| plies).unwrap()
+        read.map(|_| plies).unwrap()
     };
     assert_eq!(chosen(), [Some(6)]);
     let mut json: serde_json::Value =

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Position};
 
-use super::game::{Game, Node};
+use super::game::{Game, Node, Note};
 
 /// Clocks are written in whole seconds, so a move can seem to take this much less than none.
 const ROUNDING: f64 = 1.0;
@@ -29,6 +29,13 @@ impl Game {
     /// The `[%clk]` that each ply of the main line has, in seconds.
     pub fn clocks(&self) -> impl Iterator<Item = Option<f64>> {
         self.main.nodes.iter().map(|node| duration(node, "clk"))
+    }
+
+    /// Gives the plies of the main line these clocks, in seconds.
+    pub fn add_clocks(&mut self, clocks: impl IntoIterator<Item = Option<f64>>) {
+        for (node, clock) in self.main.nodes.iter_mut().zip(clocks) {
+            node.notes.extend(clock.map(|seconds| Note::Comment(format!("[%clk {seconds}]"))));
+        }
     }
 
     /// The seconds that each ply of the main line took: its `[%emt]`, or what the clocks show.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plygrid_model::{Score, Side};
+use plygrid_model::{Score, Side, WhiteScore};
 use shakmaty::Chess;
 use shakmaty::san::SanPlus;
 
@@ -17,7 +17,7 @@ pub(super) const EFFORT_TAG: &str = "AnalysisEffort";
 const COMMANDS: [&str; 2] = ["eval", receipt::COMMAND];
 pub(super) const COMMANDS_WITH_LINES: [&str; 2] = ["wdl", "rank"];
 /// What Lichess takes the start position to be worth.
-const LICHESS_START: Score = Score::Cp(15);
+pub(super) const LICHESS_START: Score = Score::Cp(15);
 
 const REMARKS: [(&str, Option<Verdict>); 6] = [
     ("Inaccuracy.", Some(Verdict::Inaccuracy)),
@@ -175,16 +175,18 @@ fn lichess_verdicts(before: Score, after: Score) -> [Option<Verdict>; 2] {
 }
 
 /// `(0.01 → 2.51) Blunder. Ne4 was best.` within a comment, which editors may have joined to others.
-struct Remark {
+pub(super) struct Remark {
     place: Range<usize>,
     /// `None` where the words speak of mate and name no verdict.
-    verdict: Option<Verdict>,
-    best: Option<SanPlus>,
+    pub verdict: Option<Verdict>,
+    pub best: Option<SanPlus>,
+    /// The first score, unless it is a mate, which the words give without its winner.
+    pub before: Option<WhiteScore>,
 }
 
 impl Remark {
     /// With `without_scores`, also the form that lacks the part in parentheses.
-    fn find(comment: &str, without_scores: bool) -> Option<Self> {
+    pub fn find(comment: &str, without_scores: bool) -> Option<Self> {
         let mut found = REMARKS.iter().flat_map(|&(words, verdict)| {
             comment.match_indices(words).map(move |(at, _)| (at..at + words.len(), verdict))
         });
@@ -193,7 +195,8 @@ impl Remark {
             let advice = advice(&comment[words.end..]);
             let start = scores.or((without_scores && advice.is_some()).then_some(words.start))?;
             let place = start..words.end + advice.map_or(0, |found| found.1);
-            Some(Self { place, verdict, best: advice.map(|found| found.0) })
+            let before = scores.and_then(|at| parse_eval(comment[at + 1..].split(' ').next()?));
+            Some(Self { place, verdict, best: advice.map(|found| found.0), before })
         })
     }
 }

@@ -224,7 +224,7 @@ fn comment(text: &str) -> (Token<'_>, usize) {
 
 /// Whether the `[` at `index` of a comment starts the next game, and is not merely quoted in a
 /// comment that closes within the same paragraph.
-fn opens_game(text: &str, index: usize) -> bool {
+pub(super) fn opens_game(text: &str, index: usize) -> bool {
     let before = text[..index].trim_end_matches(|c| is_space(c) && c != '\n' && c != '\r');
     let rest = &text[index..];
     if !before.ends_with(['\n', '\r']) || !tags::starts_quoted(rest) {

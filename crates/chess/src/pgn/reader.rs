@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::{fmt, io, iter, mem};
 
-use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_starts};
+use super::lexer::{LOOKAHEAD, Lexer, Token, is_space};
 use super::positions::{List, MAX_ROW_BYTES};
-use super::{Flaw, Game, Leniency, parse, split};
+use super::{Flaw, Game, Leniency, Tags, parse, split};
 
 const MAX_GAME_BYTES: usize = 16 << 20;
 /// With this much text at hand, a game that has not ended is too long.
@@ -43,6 +43,12 @@ impl RawGame {
         &self.text
     }
 
+    /// Its tags, which take a fraction of the time of [`Self::parse`]. `None` if the game is refused,
+    /// or a tag is broken.
+    pub fn tags(&self) -> Option<Tags<'_>> {
+        Tags::read(&self.text[self.body.clone()]).filter(|_| self.refusal.is_none())
+    }
+
     /// Reads the game and checks every move, in variations too. One that has moves before its
     /// first bad one is no error, but has a [`Game::fault`].
     pub fn parse(&self) -> Result<Game, Flaw> {
@@ -66,12 +72,24 @@ pub fn pass_through(text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("{text}\n\n") }
 }
 
+/// The length and the lines of a start of `text` that a [`Reader`] cuts into the same games with and
+/// without the rest. Lists of positions, which start with neither a tag nor a comment, have none.
+pub fn whole_games(text: &str) -> Option<(usize, u64)> {
+    let is_pgn = text.trim_start_matches(is_space).starts_with(['[', ';', '%']);
+    let length = is_pgn.then(|| split::last_sure_start(text))??;
+    Some((length, count_lines(&text[..length])))
+}
+
 fn count_lines(text: &str) -> u64 {
     let bytes = text.as_bytes();
-    match memchr::memchr(b'\r', bytes) {
-        None => memchr::memchr_iter(b'\n', bytes).count() as u64,
-        Some(_) => line_starts(bytes).count() as u64,
+    let is_alone = |&at: &usize| bytes.get(at + 1) != Some(&b'\n');
+    // The gaps between games are not worth starting a search.
+    if bytes.len() < 8 {
+        let is_end = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && is_alone(at));
+        return (0..bytes.len()).filter(is_end).count() as u64;
     }
+    let feeds = memchr::memchr_iter(b'\n', bytes).count();
+    (feeds + memchr::memchr_iter(b'\r', bytes).filter(is_alone).count()) as u64
 }
 
 /// Cuts text into games. After a read error it gives the games before it, then the error.
@@ -117,6 +135,11 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
         Self { leniency, ..self }
     }
 
+    /// For text that begins on this `line` of its file.
+    pub fn on_line(self, line: u64) -> Self {
+        Self { line, ..self }
+    }
+
     fn rest(&self) -> &str {
         &self.buffer[self.taken..]
     }
@@ -127,6 +150,7 @@ impl<T: Iterator<Item = io::Result<String>>> Reader<T> {
         let goal = (2 * self.buffer.len()).clamp(1, MAX_BUFFER);
         while !self.ended && self.buffer.len() < goal {
             match self.pieces.next() {
+                Some(Ok(piece)) if self.buffer.is_empty() => self.buffer = piece,
                 Some(Ok(piece)) => self.buffer.push_str(&piece),
                 last => (self.ended, self.error) = (true, last.and_then(Result::err)),
             }

@@ -1,7 +1,7 @@
 //! Finds where games start and end, without playing their moves.
 
-use super::lexer::{Lexer, Token, is_space, line_length, line_starts};
-use super::{moves, tags};
+use super::lexer::{LOOKAHEAD, Lexer, Token, is_space, line_length, line_starts, opens_game};
+use super::{moves, skim, tags};
 
 /// A line of prose with this many moves is a game, so that it is reported and not passed over.
 const MOVES_OF_A_GAME: usize = 4;
@@ -10,6 +10,10 @@ const REMEMBERED_TAGS: usize = 64;
 
 /// Where the first game of `text` starts: at a tag or, if it has none, at its moves.
 pub(super) fn game_start(text: &str) -> Option<usize> {
+    let unspaced = text.trim_ascii_start();
+    if unspaced.starts_with("[Event \"") {
+        return Some(text.len() - unspaced.len());
+    }
     let mut lexer = Lexer::new(text, 0);
     let mut opening_comment = None;
     while let Some(token) = lexer.next() {
@@ -53,8 +57,8 @@ fn starts_moves(text: &str, start: usize) -> bool {
 
 /// Where the game that starts at `start` ends, and whether it ends with a result.
 pub(super) fn game_end(text: &str, start: usize) -> (usize, bool) {
-    let mut lexer = Lexer::new(text, start);
-    let mut names = Vec::with_capacity(16);
+    let mut lexer = Lexer::new(text, start + skim::tags(&text[start..]).unwrap_or(0));
+    let mut names = Vec::new();
     let (mut end, mut depth) = (start, 0_usize);
     let mut skimmed = start;
     let (mut in_moves, mut finished) = (false, false);
@@ -94,7 +98,7 @@ pub(super) fn game_end(text: &str, start: usize) -> (usize, bool) {
             Token::Comment(_) | Token::LineComment(_) | Token::BrokenTag => {}
         }
         if in_moves && !finished && lexer.end > skimmed {
-            skimmed = skim(text, &mut lexer);
+            skimmed = pass_moves(text, &mut lexer);
         }
         end = lexer.end;
     }
@@ -103,26 +107,26 @@ pub(super) fn game_end(text: &str, start: usize) -> (usize, bool) {
 
 /// Passes over plain moves and numbers, which are most of a file and cannot end a game. Returns
 /// the first place that needs a closer look.
-fn skim(text: &str, lexer: &mut Lexer<'_>) -> usize {
-    const PLAIN: [bool; 256] = {
-        let (mut plain, mut byte) = ([false; 256], 0_u8);
-        while byte < 128 {
-            plain[byte as usize] =
-                byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'.' | b'+');
-            byte += 1;
-        }
-        plain
-    };
-    let rest = &text[lexer.end..];
-    let length = rest.bytes().take_while(|&byte| PLAIN[usize::from(byte)]).count();
-    let stop = lexer.end + length;
-    let mut plain = rest[..length].trim_ascii_end();
-    if !rest[length..].starts_with(['\n', '\r']) {
-        // The last word may be the start of a result.
-        plain = plain.rsplit_once(' ').map_or("", |(before, _)| before.trim_ascii_end());
-    }
-    lexer.end += plain.len();
+fn pass_moves(text: &str, lexer: &mut Lexer<'_>) -> usize {
+    let stop = skim::moves(text, lexer.end);
+    let plain = text.as_bytes()[lexer.end..stop].trim_ascii_end();
+    let last_word = plain.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
+    // That may be the start of a result.
+    let is_number = plain.get(last_word).is_some_and(u8::is_ascii_digit);
+    lexer.end += if is_number { plain[..last_word].trim_ascii_end().len() } else { plain.len() };
     stop
+}
+
+/// The last place where a game starts whatever came before: after a result and a blank line, and
+/// far enough from the end to tell that no comment only quotes it.
+pub(super) fn last_sure_start(text: &str) -> Option<usize> {
+    let searched = &text.as_bytes()[..text.len().checked_sub(LOOKAHEAD)?];
+    memchr::memmem::rfind_iter(searched, "\n[Event \"").map(|end| end + 1).find(|&start| {
+        let game = text[..start].trim_ascii_end();
+        let is_finished =
+            ["1-0", "0-1", "1/2-1/2", "*"].iter().any(|result| game.ends_with(result));
+        is_finished && text[game.len()..start].matches('\n').count() > 1 && opens_game(text, start)
+    })
 }
 
 /// The first line of `text` that surely starts a game, when it is not known what `text` starts in.

@@ -58,6 +58,7 @@ pub(super) fn position(
     let Some(index) = fen_tag(tags)? else {
         return match wild {
             Some(index) => Err((index, format!("{:.40} needs a FEN tag", tags[index].value))),
+            None if mode.is_standard() => Ok((Chess::default(), None)),
             None => Ok((Fen::default().into_position(mode).expect("it is legal"), None)),
         };
     };

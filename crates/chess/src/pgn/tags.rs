@@ -1,7 +1,11 @@
 //! Reads tag pairs, however sloppy.
 
-use super::lexer::{self, is_space, line_length};
+use std::borrow::Cow;
+use std::iter;
+
+use super::lexer::{self, Lexer, Token, is_space, line_length};
 use super::movetext::quoted;
+use super::skim;
 use super::start::variant;
 
 const LONGEST_SLOPPY_VALUE: usize = 1024;
@@ -19,6 +23,45 @@ pub(super) struct RawTag<'a> {
 pub(super) struct Tag {
     pub name: String,
     pub value: String,
+}
+
+/// A game's tags, read without its moves.
+#[derive(Debug)]
+pub struct Tags<'a> {
+    text: &'a str,
+    /// Whether each line of it is one tag.
+    is_plain: bool,
+}
+
+impl<'a> Tags<'a> {
+    /// Those that `game` starts with, or `None` if one of them is broken.
+    pub(super) fn read(game: &'a str) -> Option<Self> {
+        if let Some(length) = skim::tags(game) {
+            return Some(Self { text: &game[..length], is_plain: true });
+        }
+        let mut lexer = Lexer::new(game, 0);
+        let is_header =
+            |token: &_| matches!(token, Token::Tag(_) | Token::Comment(_) | Token::LineComment(_));
+        let is_whole = lexer.find(|token| !is_header(token)) != Some(Token::BrokenTag);
+        is_whole.then(|| Self { text: &game[..lexer.start], is_plain: false })
+    }
+
+    /// The value that the game will have for `name`, in any case.
+    pub fn get(&self, name: &str) -> Option<Cow<'a, str>> {
+        let (text, bytes) = (self.text, self.text.as_bytes());
+        let is_named = |tag: &RawTag<'_>| tag.name.eq_ignore_ascii_case(name);
+        let found = if self.is_plain {
+            let lines = iter::successors(Some(0), |&at| skim::line_starting(text, at, name));
+            let may_be = |&at: &usize| {
+                bytes[at + 1].eq_ignore_ascii_case(name.as_bytes().first().unwrap_or(&0))
+            };
+            lines.filter(may_be).filter_map(|at| Some(lex(&text[at..])?.0)).find(is_named)
+        } else {
+            let tag = |token| if let Token::Tag(tag) = token { Some(tag) } else { None };
+            Lexer::new(text, 0).filter_map(tag).find(is_named)
+        };
+        Some(found?.respelled().1)
+    }
 }
 
 /// Also those that word processors and chat programs put in their place.
@@ -85,6 +128,13 @@ fn unclosed_value(text: &str) -> Option<(&str, &str)> {
 
 /// A value ends at the quote before `]`, since quotes and backslashes in it often go unescaped.
 fn quoted_value(text: &str) -> Option<(&str, &str)> {
+    // Nearly every value has no escapes, and its bracket follows at once.
+    if let Some(end) = memchr::memchr3(b'"', b'\n', b'\r', text.as_bytes())
+        && let Some(rest) = text[end..].strip_prefix("\"]")
+        && !text[..end].ends_with('\\')
+    {
+        return Some((&text[..end], rest));
+    }
     let mut escaped = false;
     for (index, byte) in text.bytes().enumerate() {
         match byte {
@@ -104,8 +154,16 @@ fn quoted_value(text: &str) -> Option<(&str, &str)> {
 }
 
 impl From<RawTag<'_>> for Tag {
+    fn from(tag: RawTag<'_>) -> Self {
+        let (name, value) = tag.respelled();
+        Self { name: name.to_owned(), value: value.into_owned() }
+    }
+}
+
+impl<'a> RawTag<'a> {
     /// Unescapes the value, and respells what other programs must understand to read the game.
-    fn from(RawTag { name, value, .. }: RawTag<'_>) -> Self {
+    fn respelled(self) -> (&'a str, Cow<'a, str>) {
+        let Self { name, value, .. } = self;
         let known = ["FEN", "Variant", "Result"];
         let name = known.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name);
         let standard = match name {
@@ -115,20 +173,20 @@ impl From<RawTag<'_>> for Tag {
             }
             _ => None,
         };
-        Self { name: name.to_owned(), value: unescape(standard.unwrap_or(value)) }
+        (name, unescape(standard.unwrap_or(value)))
     }
 }
 
-fn unescape(value: &str) -> String {
+fn unescape(value: &str) -> Cow<'_, str> {
     if !value.contains('\\') {
-        return value.to_owned();
+        return value.into();
     }
     let mut plain = String::with_capacity(value.len());
     let mut chars = value.chars().peekable();
     while let Some(c) = chars.next() {
         plain.push(chars.next_if(|next| c == '\\' && matches!(next, '"' | '\\')).unwrap_or(c));
     }
-    plain
+    plain.into()
 }
 
 const WIDELY_KNOWN: [&str; 7] =

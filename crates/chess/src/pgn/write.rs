@@ -81,6 +81,11 @@ impl<'a> Writer<'a> {
         self.0.comment(&text.replace(['{', '}'], ""));
     }
 
+    /// A sign such as `$2` for the last ply.
+    pub fn glyph(&mut self, code: u8) {
+        self.0.word(&format!("${code}"));
+    }
+
     /// Begins an alternative to the last ply.
     pub fn begin_variation(&mut self) {
         self.0.word("(");

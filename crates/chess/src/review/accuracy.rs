@@ -3,7 +3,7 @@
 use plygrid_model::{Score, Side};
 
 use super::verdict::chances;
-use super::{Choices, MoveReview, PlayerReview, Verdict, to_one_decimal};
+use super::{Choices, MoveReview, PlayerReview, to_one_decimal};
 use crate::{Mainline, Ply, side_to_move};
 
 fn win_percent(score: Score) -> f64 {
@@ -24,7 +24,8 @@ pub(super) fn cp_loss(before: Score, after: Score) -> u32 {
     (before.clamped() - after.clamped()).max(0).unsigned_abs()
 }
 
-fn move_accuracy(loss: f64) -> f64 {
+/// From 0 to 100, for a move that gives away so many points of win percentage.
+pub fn move_accuracy(loss: f64) -> f64 {
     let fitted = 103.166_810_071_164_9 * (-0.043_544_153_867_539_51 * loss).exp();
     (fitted - 3.166_924_740_191_411 + 1.0).clamp(0.0, 100.0)
 }
@@ -65,12 +66,7 @@ pub(super) fn player(
         weighted += accuracy * weight;
         weights += weight;
         reciprocals += accuracy.max(1.0).recip();
-        match moves[index].verdict {
-            Some(Verdict::Inaccuracy) => player.inaccuracy += 1,
-            Some(Verdict::Mistake) => player.mistake += 1,
-            Some(Verdict::Blunder) => player.blunder += 1,
-            None => {}
-        }
+        player.count(moves[index].verdict);
     }
     if count > 0.0 {
         player.accuracy = Some(to_one_decimal((weighted / weights + count / reciprocals) / 2.0));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use plygrid_model::{Line, MoveText, Reused, Score, Side};
+use plygrid_model::{Line, MoveText, Score, Side};
 use shakmaty::san::SanPlus;
 use shakmaty::{CastlingMode, Chess, Move, Position};
 
@@ -45,12 +45,20 @@ impl Review {
     /// # Panics
     /// If there are no more assessments than plies.
     pub fn new(game: &Mainline, assessments: &[Assessment]) -> Self {
-        Self::judge(game, 0..game.plies().len(), assessments, |_, _, _| false)
+        Self::as_lichess(game, 0..game.plies().len(), assessments)
     }
 
-    /// The same for only some `plies`. The assessments begin before the first of them. A move costs
-    /// nothing if the game is decided before and after it, and only what the search sees of the mate
-    /// has changed.
+    /// The same for only some `plies`. The assessments begin before the first of them.
+    pub(crate) fn as_lichess(
+        game: &Mainline,
+        plies: Range<usize>,
+        assessments: &[Assessment],
+    ) -> Self {
+        Self::judge(game, plies, assessments, |_, _, _| false)
+    }
+
+    /// The same, but a move costs nothing if the game is decided before and after it, and only what
+    /// the search sees of the mate has changed.
     pub fn of_searches(game: &Mainline, plies: Range<usize>, assessments: &[Assessment]) -> Self {
         Self::judge(game, plies, assessments, verdict::stays_decided)
     }
@@ -96,7 +104,7 @@ impl Review {
             white: player(Side::White, white),
             black: player(Side::Black, black),
             moves,
-            reused: Reused::default(),
+            ..Self::default()
         }
     }
 }

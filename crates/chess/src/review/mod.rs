@@ -19,13 +19,15 @@ pub use plygrid_model::Verdict;
 use plygrid_model::{MoveText, Nodes, Reused, WhiteScore, WhiteWdl};
 
 use self::accuracy::drop_in_chances;
+pub use self::accuracy::move_accuracy;
 pub use self::assessment::{Aftermath, Assessment};
 pub use self::hindsight::look_back;
 pub use self::praise::Praise;
 pub(crate) use self::praise::merit;
 pub use self::reason::Reason;
 pub(crate) use self::reason::shown;
-pub(crate) use self::verdict::verdict_between;
+pub(crate) use self::verdict::{chances, verdict_between};
+use crate::puzzle::Puzzle;
 
 /// A line is shown for so many plies, unless it ends in mate.
 pub const LINE_PLIES: usize = 12;
@@ -121,12 +123,25 @@ pub struct Review {
     pub white: PlayerReview,
     pub black: PlayerReview,
     pub reused: Reused,
+    /// In the order of the game, if the batch asked for them.
+    pub puzzles: Vec<Puzzle>,
 }
 
 impl MoveReview {
     /// The move's place among the `lines`, from 1.
     pub fn rank(&self) -> Option<u32> {
         (1..).zip(&self.lines).find(|(_, line)| line.pv[0] == self.uci).map(|(rank, _)| rank)
+    }
+}
+
+impl PlayerReview {
+    pub(crate) fn count(&mut self, verdict: Option<Verdict>) {
+        match verdict {
+            Some(Verdict::Inaccuracy) => self.inaccuracy += 1,
+            Some(Verdict::Mistake) => self.mistake += 1,
+            Some(Verdict::Blunder) => self.blunder += 1,
+            None => {}
+        }
     }
 }
 

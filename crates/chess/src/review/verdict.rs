@@ -6,7 +6,7 @@ use shakmaty::{Chess, Color, Position};
 use super::Verdict;
 
 /// Winning chances, from -1 to 1.
-pub(super) fn chances(cp: i32) -> f64 {
+pub(crate) fn chances(cp: i32) -> f64 {
     2.0 / (1.0 + (-0.003_682_08 * f64::from(cp)).exp()) - 1.0
 }
 

@@ -19,7 +19,7 @@ pub(crate) fn value(role: Role) -> i32 {
 }
 
 /// How many pawns' worth `side` is ahead.
-pub(super) fn balance(position: &Chess, side: Color) -> i32 {
+pub(crate) fn balance(position: &Chess, side: Color) -> i32 {
     let board = position.board();
     let count = |role, side| (board.by_role(role) & board.by_color(side)).count() as i32;
     Role::ALL.into_iter().map(|role| value(role) * (count(role, side) - count(role, !side))).sum()

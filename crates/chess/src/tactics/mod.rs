@@ -14,7 +14,7 @@ mod theme;
 pub use self::combination::Combination;
 pub(crate) use self::combination::Turn;
 pub use self::material::is_sacrifice;
-pub(crate) use self::material::{Trade, best_capture, value};
+pub(crate) use self::material::{Trade, balance, best_capture, value};
 pub(crate) use self::obvious::is_obvious;
 pub(crate) use self::safety::is_exposed;
 pub use self::theme::Theme;

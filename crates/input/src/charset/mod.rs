@@ -14,6 +14,7 @@ mod tests;
 
 use std::io::Read;
 use std::iter;
+use std::string::FromUtf8Error;
 
 use chardetng::EncodingDetector;
 use encoding_rs::{BIG5, EUC_KR, GB18030, GBK, UTF_8};
@@ -70,7 +71,7 @@ pub(crate) fn decode<'a>(
     } else if game == GameKind::Go {
         Ok(Box::new(sgf::sections(chunks).map(move |game| Ok(decoder.sgf(&game?)))))
     } else {
-        Ok(Box::new(whole_lines(chunks).map(move |lines| Ok(decoder.lines(&lines?)))))
+        Ok(Box::new(whole_lines(chunks).map(move |lines| Ok(decoder.lines(lines?)))))
     }
 }
 
@@ -121,10 +122,15 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
     }
 
     /// One name is too little to go by, so a guess rests on all the file's lines so far.
-    fn lines(&mut self, lines: &[u8]) -> String {
-        let parts = lines.split_inclusive(|&byte| matches!(byte, b'\n' | b'\r'));
-        let text =
-            as_utf8(lines).map_or_else(|| self.decode_parts(parts, self.named), str::to_owned);
+    fn lines(&mut self, lines: Vec<u8>) -> String {
+        let text = match String::from_utf8(lines) {
+            Ok(text) if !may_be_iso_2022(text.as_bytes()) => text,
+            other => {
+                let lines = other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes);
+                let parts = lines.split_inclusive(|&byte| matches!(byte, b'\n' | b'\r'));
+                self.decode_parts(parts, self.named)
+            }
+        };
         self.finish(text)
     }
 
@@ -201,8 +207,11 @@ impl<F: FnMut(u64, Doubt)> Decoder<F> {
 }
 
 fn as_utf8(bytes: &[u8]) -> Option<&str> {
-    let may_be_iso_2022 = memchr::memchr(ESCAPE, bytes).is_some() && bytes.is_ascii();
-    str::from_utf8(bytes).ok().filter(|_| !may_be_iso_2022)
+    str::from_utf8(bytes).ok().filter(|_| !may_be_iso_2022(bytes))
+}
+
+fn may_be_iso_2022(bytes: &[u8]) -> bool {
+    memchr::memchr(ESCAPE, bytes).is_some() && bytes.is_ascii()
 }
 
 /// Servers cut names and comments in the middle of a character. Text in other encodings seldom

@@ -1,5 +1,6 @@
 //! Writes a table as CSV.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
@@ -35,8 +36,7 @@ impl TableWriter for CsvWriter {
                 // With a decimal point, so that readers which guess types never take it for an integer.
                 Cell::Float(Some(number)) => write!(self.cell, "{number:?}"),
                 Cell::Bool(Some(truth)) => write!(self.cell, "{truth}"),
-                Cell::Text(Some(text)) if is_formula(text) => write!(self.cell, "'{text}"),
-                Cell::Text(Some(text)) => self.cell.write_str(text),
+                Cell::Text(Some(text)) => self.cell.write_str(&as_text(text)),
                 _ => Ok(()),
             };
             self.row.push_field(self.cell.as_bytes());
@@ -53,13 +53,14 @@ impl TableWriter for CsvWriter {
     }
 }
 
-/// Whether a spreadsheet would run a tag as a formula. A lone `-`, PGN's "none", is harmless.
-fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-"
+/// A cell that no spreadsheet would run as a formula. A lone `-`, PGN's "none", is harmless.
+pub fn as_text(text: &str) -> Cow<'_, str> {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-";
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
 /// Keeps the error's kind, by which a closed pipe is known.
-fn io_error(error: csv::Error) -> io::Error {
+pub fn io_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(cause) => cause,
         other => io::Error::other(format!("{other:?}")),

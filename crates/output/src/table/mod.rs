@@ -10,6 +10,7 @@ use plygrid_records::columns::Row;
 use plygrid_records::{Format, Notation, Table};
 
 use self::csv::CsvWriter;
+pub use self::csv::{as_text, io_error};
 use self::parquet::ParquetWriter;
 
 trait TableWriter: Send {

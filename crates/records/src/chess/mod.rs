@@ -4,8 +4,12 @@ mod details;
 mod rows;
 mod view;
 
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash};
+
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::pgn::{self, Leniency};
+use plygrid_chess::puzzle::Puzzle;
 use plygrid_chess::review::Review;
 use plygrid_chess::{Openings, to_fen};
 use plygrid_model::{GameKind, Reused};
@@ -14,8 +18,8 @@ pub(crate) use self::view::ChessReview;
 use crate::columns::header;
 use crate::notation::boxed;
 use crate::{
-    Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
-    RecordedGame,
+    Flaw, Flaws, Game, GameResult, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
+    RecordedGame, Tagged,
 };
 
 pub(crate) const PGN: Notation = Notation {
@@ -24,9 +28,11 @@ pub(crate) const PGN: Notation = Notation {
     media_type: "application/x-chess-pgn; charset=utf-8",
     // Bare moves and lists of positions have no mark, so any text is tried as chess.
     recognise: |_| Some(true),
-    read: |text, version| {
-        Box::new(pgn::Reader::streaming(text).with_leniency(leniency(version)).map(boxed))
+    read: |text, version, line| {
+        let reader = pgn::Reader::streaming(text).with_leniency(leniency(version));
+        Box::new(reader.on_line(line).map(boxed))
     },
+    cut: pgn::whole_games,
     read_string: |text| Box::new(pgn::Reader::new(text).map(boxed)),
     restore: |text, options| {
         let raw = pgn::Reader::new(text).with_leniency(leniency(options.version)).next();
@@ -55,8 +61,18 @@ impl RawGame for pgn::RawGame {
         self.line()
     }
 
+    fn tags(&self) -> Option<Box<dyn Tagged + '_>> {
+        Some(Box::new(self.tags()?))
+    }
+
     fn parse(&self, _: ReadOptions) -> Result<Game, Flaw> {
         Ok(self.parse()?.into())
+    }
+}
+
+impl Tagged for pgn::Tags<'_> {
+    fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.get(name)
     }
 }
 
@@ -69,6 +85,18 @@ struct ChessGame {
 impl From<pgn::Game> for Game {
     fn from(pgn: pgn::Game) -> Self {
         Box::new(ChessGame { pgn, review: None })
+    }
+}
+
+impl Tagged for ChessGame {
+    fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
+        Some(self.pgn.tags().find(|tag| tag.0.eq_ignore_ascii_case(name))?.1.into())
+    }
+
+    /// A game without the tag may still end with its result.
+    fn result(&self) -> Option<GameResult> {
+        let tagged = self.tag("Result").and_then(|tag| GameResult::from_pgn(&tag));
+        tagged.or_else(|| GameResult::from_pgn(self.pgn.result()))
     }
 }
 
@@ -93,18 +121,17 @@ impl RecordedGame for ChessGame {
         self.pgn.has_evals()
     }
 
-    fn names(&self) -> [Option<String>; 2] {
-        ["White", "Black"].map(|tag| self.pgn.tag(tag).map(str::to_owned))
+    fn hash_moves(&self, hasher: &mut DefaultHasher) {
+        let game = self.pgn.mainline();
+        (game.start(), game.plies()).hash(hasher);
     }
 
-    /// Files write an unknown rating as `?`, `-`, nothing or 0.
-    fn ratings(&self) -> [Option<u32>; 2] {
-        ["WhiteElo", "BlackElo"]
-            .map(|tag| self.pgn.tag(tag)?.trim().parse().ok().filter(|&rating| rating > 0))
+    fn pgn(&self) -> Option<&pgn::Game> {
+        Some(&self.pgn)
     }
 
-    fn date(&self) -> Option<Date> {
-        ["Date", "UTCDate"].iter().find_map(|tag| self.pgn.tag(tag)?.parse().ok())
+    fn puzzles(&self) -> &[Puzzle] {
+        self.review.as_ref().map_or(&[], |review| &review.puzzles)
     }
 
     fn name_opening(&mut self, openings: &Openings) {

@@ -14,7 +14,7 @@ use super::details::Details;
 use crate::columns::columns;
 use crate::flaw::PlacedFlaws;
 use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
-use crate::{Analyst, Record, RecordedGame, Rows, Table};
+use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.
@@ -43,7 +43,7 @@ columns! {
         fen: Cow<'a, str>,
         #[serde(skip)]
         phase: &'static str,
-        #[serde(skip)]
+        #[serde(skip_serializing_if = "Option::is_none")]
         clock: Option<f64>,
         eval: Option<WhiteScore>,
         best: Option<MoveText>,
@@ -129,6 +129,12 @@ impl<'a> Move<'a> {
 impl ChessGame {
     /// The reviewed moves; or, without a review, all moves with the evaluations that the file has.
     fn moves(&self) -> Vec<Move<'_>> {
+        let (mut moves, clocks) = (self.moves_without_clocks(), Vec::from_iter(self.pgn.clocks()));
+        moves.iter_mut().for_each(|played| played.assessed.clock = clocks[played.ply - 1]);
+        moves
+    }
+
+    fn moves_without_clocks(&self) -> Vec<Move<'_>> {
         if let Some(review) = &self.review {
             return (review.skipped + 1..).zip(&review.moves).map(Move::reviewed).collect();
         }
@@ -224,13 +230,11 @@ impl Rows for ChessGame {
         let mainline = self.pgn.mainline();
         let positions: Vec<_> = mainline.positions().collect();
         let phases = Phase::of_positions(&mainline);
-        let clocks: Vec<_> = self.pgn.clocks().collect();
         for mut played in self.moves().into_iter().chain(self.lone_position()) {
             let before = played.ply.saturating_sub(1);
             played.move_number = positions[before].fullmoves().get();
             played.side = Some(side_to_move(&positions[before]));
             played.assessed.phase = phases[before].name();
-            played.assessed.clock = clocks.get(before).copied().flatten();
             let row = MoveRow { label, white_elo, black_elo, result, eco, time_control, played };
             write(Table::Moves, &row)?;
         }

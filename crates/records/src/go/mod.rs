@@ -3,19 +3,22 @@
 mod rows;
 mod view;
 
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash};
+
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::Phase;
-use plygrid_go::Colour;
 use plygrid_go::review::Review;
 use plygrid_go::sgf::{self, Overrides};
+use plygrid_go::{Colour, Move};
 use plygrid_model::{GameKind, Reused, Side};
 
 pub(crate) use self::view::GoReview;
 use crate::columns::header;
 use crate::notation::boxed;
 use crate::{
-    Date, Flaw, Flaws, Game, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
-    RecordedGame,
+    Date, Flaw, Flaws, Game, GameResult, Notation, Provenance, RawGame, ReadOptions, ReaderVersion,
+    RecordedGame, Tagged,
 };
 
 pub(crate) const SGF: Notation = Notation {
@@ -23,7 +26,8 @@ pub(crate) const SGF: Notation = Notation {
     name: "sgf",
     media_type: "application/x-go-sgf; charset=utf-8",
     recognise: sgf::recognise,
-    read: |text, version| {
+    cut: |_| None,
+    read: |text, version, _| {
         Box::new(sgf::Reader::streaming(text).literal(version == ReaderVersion::First).map(boxed))
     },
     read_string: |text| Box::new(sgf::Reader::new(text).map(boxed)),
@@ -82,6 +86,37 @@ fn side(colour: Colour) -> Side {
     if colour == Colour::Black { Side::Black } else { Side::White }
 }
 
+impl Tagged for GoGame {
+    fn tag(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.sgf.tag(&name.to_ascii_uppercase()).map(Cow::Owned)
+    }
+
+    fn names(&self) -> [Option<Cow<'_, str>>; 2] {
+        ["PW", "PB"].map(|tag| self.tag(tag))
+    }
+
+    /// Only a number is a rating: servers' ranks, such as `3d`, cannot be compared.
+    fn ratings(&self) -> [Option<u32>; 2] {
+        ["WR", "BR"].map(|tag| self.sgf.tag(tag)?.trim_end_matches('?').parse().ok())
+    }
+
+    /// The first day of `1846-09-11,14,15`, or of a date with a time.
+    fn date(&self) -> Option<Date> {
+        self.sgf.tag("DT")?.split([',', ' ', 'T']).next()?.parse().ok()
+    }
+
+    /// `B+R`, `W+3.5`, or for a draw `0`, `Draw` or `Jigo`.
+    fn result(&self) -> Option<GameResult> {
+        let result = self.sgf.tag("RE")?.trim().to_ascii_lowercase();
+        match result.split(['+', ' ']).next()? {
+            "b" | "black" => Some(GameResult::Win(Side::Black)),
+            "w" | "white" => Some(GameResult::Win(Side::White)),
+            "0" | "d" | "draw" | "jigo" => Some(GameResult::Draw),
+            _ => None,
+        }
+    }
+}
+
 impl RecordedGame for GoGame {
     fn kind(&self) -> GameKind {
         GameKind::Go
@@ -107,18 +142,14 @@ impl RecordedGame for GoGame {
         self.sgf.overrides()
     }
 
-    fn names(&self) -> [Option<String>; 2] {
-        ["PW", "PB"].map(|tag| self.sgf.tag(tag))
-    }
-
-    /// Only a number is a rating: servers' ranks, such as `3d`, cannot be compared.
-    fn ratings(&self) -> [Option<u32>; 2] {
-        ["WR", "BR"].map(|tag| self.sgf.tag(tag)?.trim_end_matches('?').parse().ok())
-    }
-
-    /// The first day of `1846-09-11,14,15`, or of a date with a time.
-    fn date(&self) -> Option<Date> {
-        self.sgf.tag("DT")?.split([',', ' ', 'T']).next()?.parse().ok()
+    fn hash_moves(&self, hasher: &mut DefaultHasher) {
+        let position = self.sgf.position();
+        let stones = position.setup().stones.iter().map(|&(colour, at)| (colour, Move::Play(at)));
+        let code = |(colour, m): (Colour, Move)| (colour.sign(), m.code());
+        let mut stones = Vec::from_iter(stones.map(code));
+        stones.sort_unstable();
+        let moves = Vec::from_iter(position.moves().iter().copied().map(code));
+        (position.setup().size, stones, moves).hash(hasher);
     }
 
     fn attach_review(&mut self, review: GameReview) -> bool {

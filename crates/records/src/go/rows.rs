@@ -16,7 +16,7 @@ use super::{GoGame, side};
 use crate::columns::{Columns, Visitor, columns};
 use crate::flaw::PlacedFlaws;
 use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
-use crate::{Analyst, Record, RecordedGame, Rows, Table};
+use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.

@@ -73,7 +73,7 @@ impl Delivery {
     ) -> anyhow::Result<(Totals, Players)> {
         let bytes = request.input.sources.iter().map(Source::size).sum();
         let mut extent =
-            Extent { bytes, games: request.input.selection.max_games, games_before: 0 };
+            Extent { bytes, games: request.input.selection.most_games(), games_before: 0 };
         if let Route::Disk { checkpoint, afresh: false, .. } = &self.route {
             request.settings = checkpoint.adapt(request.settings);
         }

@@ -1,12 +1,14 @@
 //! `plygrid analyse`: games in, annotated games out.
 
 mod delivery;
+mod estimate;
 mod progress;
 
 use std::time::Instant;
 
 use plygrid_batch::BatchRequest;
 use plygrid_cache::Location;
+use plygrid_records::ExistingEvals;
 
 use self::delivery::Delivery;
 use crate::backend::BackendFlags;
@@ -19,19 +21,23 @@ use crate::{signals, terminal};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    output: OutputFlags,
+    pub output: OutputFlags,
     /// Ignore the checkpoint of an earlier run, and start afresh
     #[arg(long, env = "PLYGRID_RESTART")]
     restart: bool,
+    /// Only count the games, and tell from a short trial how long they would take
+    #[arg(long)]
+    estimate: bool,
     #[command(flatten)]
     work: WorkFlags,
     #[command(flatten)]
     backend: BackendFlags,
     #[command(flatten)]
-    input: InputFlags,
+    pub input: InputFlags,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Exit> {
+/// With `puzzles`, the output has the games' puzzles in their place.
+pub async fn run(args: Args, puzzles: bool) -> anyhow::Result<Exit> {
     let started = Instant::now();
     let mut input = args.input.resolve()?;
     let interrupted = signals::shutdown_token()?;
@@ -42,19 +48,27 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     };
     input.selection.game = Some(game);
     input.selection.overrides = args.input.overrides(game)?;
-    let mut settings = args.work.settings(game, !args.backend.cache.is_off())?;
+    let mut settings = args.work.settings(game, !args.backend.cache.is_off(), puzzles)?;
     let cache = args.backend.cache.store.location()?;
     let cache_file = if let Location::File(path) = &cache { Some(path.as_path()) } else { None };
     let Output { destination, options, closing } =
-        args.output.open(game, &input.sources, cache_file)?;
-    let delivery = Delivery::prepare(destination, options, args.restart)?;
+        args.output.open(&settings, &input.sources, cache_file)?;
+    let delivery = (!args.estimate).then(|| Delivery::prepare(destination, options, args.restart));
+    let delivery = delivery.transpose()?;
 
     let connecting = args.backend.connect(Layout::ManySlots, settings.capability());
     let Some(backend) = interrupted.run_until_cancelled(connecting).await.transpose()? else {
         return Ok(Exit::Interrupted);
     };
     settings.engine.clone_from(&backend.engine);
-    let request = BatchRequest { input, settings, existing_evals: args.work.existing_evals };
+    let existing_evals = if puzzles { ExistingEvals::Replace } else { args.work.existing_evals };
+    let request = BatchRequest { input, settings, existing_evals };
+    let Some(delivery) = delivery else {
+        let estimated =
+            interrupted.run_until_cancelled(estimate::run(&backend, request, closing)).await;
+        backend.close().await?;
+        return Ok(estimated.transpose()?.map_or(Exit::Interrupted, |()| Exit::Done));
+    };
     let result = delivery.run(&backend, request, &interrupted).await;
     backend.close().await?;
     match result? {

@@ -34,7 +34,7 @@ pub async fn run(client: &Client, args: &Args) -> anyhow::Result<Exit> {
     }
     let settings = job.spec.as_ref().and_then(|spec| spec.settings.clone());
     let settings = BatchSettings::try_from(settings.unwrap_or_default())?;
-    let Output { destination, options, closing } = args.output.open(settings.game, &[], None)?;
+    let Output { destination, options, closing } = args.output.open(&settings, &[], None)?;
     let job = if args.wait { watch::wait(client, &args.id).await? } else { job.into() };
     let whole = job.size_if_done();
     if whole.is_none() && (!args.partial || job.games_done == 0) {

@@ -28,9 +28,12 @@ pub struct Args {
     /// Submitting again with the same key gives the same job
     #[arg(long, env = "PLYGRID_KEY")]
     key: Option<String>,
-    /// Of the parts in the storage; `fetch` can write any format
-    #[arg(long, default_value = "parquet", value_parser = format_parser())]
-    format: Format,
+    /// Make puzzles of the games, as `plygrid puzzles` does
+    #[arg(long)]
+    puzzles: bool,
+    /// Of the parts in the storage; `fetch` can write any format [default: parquet; csv for puzzles]
+    #[arg(long, value_parser = format_parser())]
+    format: Option<Format>,
     /// Games in each part
     #[arg(long, value_name = "N", default_value_t = GAMES_IN_A_PART)]
     #[arg(value_parser = value_parser!(u64).range(1..=GAMES_IN_A_PART))]
@@ -81,7 +84,8 @@ impl Args {
         let name = self.input.files[0].file_name().unwrap_or_default().to_string_lossy();
         let is_named = |&game: &GameKind| {
             let native = Format::Native(game);
-            self.format == native || name.to_lowercase().contains(&format!(".{}", native.name()))
+            self.format == Some(native)
+                || name.to_lowercase().contains(&format!(".{}", native.name()))
         };
         let mut others = GameReview::KINDS.into_iter().filter(|&game| game != GameKind::default());
         others.find(is_named).or(self.work.implied_kind()).unwrap_or_default()
@@ -97,19 +101,17 @@ impl Args {
         if let Some(size) = size.filter(|_| !self.stored) {
             name += &format!(" ({size} bytes)");
         }
-        let mut settings = self.work.settings(game, self.cache.is_none())?;
+        let mut settings = self.work.settings(game, self.cache.is_none(), self.puzzles)?;
         settings.engine.clone_from(&self.engine);
         settings.overrides = self.input.overrides(game)?;
-        let (selection, existing_evals) = (self.input.selection(), self.work.existing_evals);
+        let format = self.format.map(|format| format.check_in_parts()?.for_batch(&settings));
+        let (selection, existing_evals) = (self.input.selection()?, self.work.existing_evals);
+        let spec = GamesSpec::new(BatchSpec { name, settings, selection, existing_evals });
         Ok(GamesSpec {
             stored_files: if self.stored { files } else { Vec::new() },
-            format: self
-                .format
-                .check_holds(game)
-                .and_then(Format::check_in_parts)
-                .map_err(usage)?,
+            format: format.transpose().map_err(usage)?.unwrap_or(spec.format),
             games_in_a_part: self.part_games,
-            ..GamesSpec::new(BatchSpec { name, settings, selection, existing_evals })
+            ..spec
         })
     }
 }

@@ -42,6 +42,16 @@ impl Destination {
         Self::try_open(path).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// For a result that is one file, which may be none of the `sources`.
+    pub fn one_file(path: Option<&Path>, sources: &[Source]) -> anyhow::Result<Self> {
+        let path = path.unwrap_or(Path::new("-"));
+        check_distinct(sources, &[("the output", path)])?;
+        match Self::open(path)? {
+            Self::Target(Target::Folder(_)) => Err(usage("-o names a folder; give it a file")),
+            destination => Ok(destination),
+        }
+    }
+
     fn try_open(path: &Path) -> io::Result<Self> {
         if path == Path::new("-") {
             return Ok(Self::Stream(Stream::Stdout));
@@ -72,19 +82,35 @@ impl Destination {
         self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> anyhow::Result<()> {
+        let cannot = self.failure();
+        self.produce(|out| write(out).context(cannot))
+    }
+
+    /// The same, for work that may fail in other ways. A file is then left as it was.
+    pub fn produce<T>(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let cannot = self.failure();
         let buffered = |out: &mut dyn Write| {
-            let mut out = BufWriter::new(out);
-            write(&mut out).and_then(|()| out.flush())
+            let mut out = BufWriter::with_capacity(64 << 10, out);
+            let produced = write(&mut out)?;
+            out.flush().with_context(|| cannot.clone()).map(|()| produced)
         };
         match self {
-            Self::Stream(stream) => Ok(buffered(&mut stream.writer())?),
+            Self::Stream(stream) => buffered(&mut stream.writer()),
             Self::Target(target) => {
-                let written = Draft::new(target.path()).and_then(|mut draft| {
-                    buffered(draft.file())?;
-                    draft.publish()
-                });
-                written.with_context(|| format!("cannot write {}", target.path().display()))
+                let mut draft = Draft::new(target.path()).with_context(|| cannot.clone())?;
+                let produced = buffered(draft.file())?;
+                draft.publish().context(cannot).map(|()| produced)
             }
+        }
+    }
+
+    fn failure(&self) -> String {
+        match self {
+            Self::Stream(_) => "cannot write the output".to_owned(),
+            Self::Target(target) => format!("cannot write {}", target.path().display()),
         }
     }
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use plygrid_api::BatchSettings;
 use plygrid_chess::Openings;
 use plygrid_input::{Source, read_to_string};
 use plygrid_model::GameKind;
@@ -31,7 +32,7 @@ use crate::terminal;
 pub struct OutputFlags {
     /// Write to this file, or in numbered parts to this FOLDER/. It appears only when it is whole
     #[arg(short, long, env = "PLYGRID_OUTPUT", value_name = "OUT")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// [default: by OUT's extension; parquet for a folder, else pgn, or sgf for Go]
     #[arg(long, env = "PLYGRID_FORMAT", value_parser = format_names())]
     format: Option<String>,
@@ -83,20 +84,24 @@ impl OutputFlags {
     /// Makes sure, before any work, that no file plays two parts and that all can be written.
     pub fn open(
         &self,
-        game: GameKind,
+        settings: &BatchSettings,
         sources: &[Source],
         cache: Option<&Path>,
     ) -> anyhow::Result<Output> {
+        let BatchSettings { game, puzzles, .. } = *settings;
         let path = self.output.as_deref().unwrap_or(Path::new("-"));
         let destination = Destination::open(path)?;
         let named =
             |name| Format::from_name(name).ok_or_else(|| usage("--format: games are jsonl"));
-        let format =
-            self.format.as_deref().map_or_else(|| format_for(game, path, &destination), named)?;
-        format.check_holds(game).map_err(usage)?;
+        let format = self
+            .format
+            .as_deref()
+            .map_or_else(|| format_for(settings, path, &destination), named)?;
         if let Destination::Target(Target::Folder(_)) = destination {
+            refuse(puzzles.then_some("-o"), "names a folder, and puzzles go into one file")?;
             format.check_in_parts().map_err(usage)?;
         }
+        let format = format.for_batch(settings).map_err(usage)?;
         let openings = first_typed([("--openings", self.openings.is_some())]);
         refuse(openings.filter(|_| game != GameKind::Chess), "is for chess")?;
         let tables = match &destination {
@@ -116,18 +121,34 @@ impl OutputFlags {
                 evals_only: self.evals_only,
                 openings: openings.map(Arc::new),
             },
-            closing: Closing(self.summary.as_deref().map(Destination::open).transpose()?),
+            closing: Closing {
+                summary: self.summary.as_deref().map(Destination::open).transpose()?,
+                puzzles,
+            },
         })
     }
 }
 
-fn format_for(game: GameKind, path: &Path, destination: &Destination) -> anyhow::Result<Format> {
+/// The extension of `path`, which must be one of those that are `known`.
+pub fn extension_of<'a>(path: &Path, known: &[&'a str]) -> anyhow::Result<&'a str> {
+    let extension = path.extension().unwrap_or_default();
+    known.iter().copied().find(|known| extension.eq_ignore_ascii_case(known)).ok_or_else(|| {
+        usage(format_args!("-o: the file's name must end in .{}", known.join(" or .")))
+    })
+}
+
+fn format_for(
+    settings: &BatchSettings,
+    path: &Path,
+    destination: &Destination,
+) -> anyhow::Result<Format> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (destination, extension.as_str()) {
         (Destination::Target(Target::Folder(_)), name) => {
             Ok(Format::from_name(name).unwrap_or(Format::Parquet))
         }
-        (_, "" | "txt") => Ok(Format::Native(game)),
+        (_, "" | "txt") if settings.puzzles => Ok(Format::Csv),
+        (_, "" | "txt") => Ok(Format::Native(settings.game)),
         (_, "ndjson") => Ok(Format::Jsonl),
         (_, "htm") => Ok(Format::Html),
         (_, name) => Format::from_name(name).ok_or_else(|| {
@@ -161,20 +182,27 @@ fn read_openings(path: &Path) -> anyhow::Result<Openings> {
 
 /// The last words of a run, with the file for its summary if there is one.
 #[derive(Debug)]
-pub struct Closing(Option<Destination>);
+pub struct Closing {
+    summary: Option<Destination>,
+    puzzles: bool,
+}
 
 impl Closing {
+    pub fn write(self, summary: &impl serde::Serialize) -> anyhow::Result<()> {
+        let json = serde_json::to_string(summary)? + "\n";
+        self.summary.map_or(Ok(()), |file| file.write(&json))
+    }
+
     pub fn say(
         self,
         totals: &Totals,
         players: &Players,
         elapsed: Duration,
     ) -> anyhow::Result<Exit> {
-        let summary = Summary::new(totals, elapsed);
-        if let Some(file) = self.0 {
-            file.write(&format!("{}\n", serde_json::to_string(&summary)?))?;
-        }
-        terminal::say(format_args!("{}{summary}", summary::players_table(players)));
-        Ok(if totals.rejected > 0 { Exit::SomeRejected } else { Exit::Done })
+        let summary = Summary::new(totals, elapsed, self.puzzles);
+        let table = if self.puzzles { String::new() } else { summary::players_table(players) };
+        self.write(&summary)?;
+        terminal::say(format_args!("{table}{summary}"));
+        Ok(Exit::after(totals.rejected))
     }
 }

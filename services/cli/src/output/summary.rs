@@ -24,11 +24,14 @@ pub struct Summary {
     cache_hits: u64,
     nodes: u64,
     seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    puzzles: Option<u64>,
 }
 
 impl Summary {
-    pub fn new(totals: &Totals, elapsed: Duration) -> Self {
+    pub fn new(totals: &Totals, elapsed: Duration, of_puzzles: bool) -> Self {
         Self {
+            puzzles: of_puzzles.then_some(totals.puzzles),
             games: totals.analysed,
             rejected: totals.rejected,
             partial: totals.partial,
@@ -43,6 +46,9 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(puzzles) = self.puzzles {
+            writeln!(f, "Found {}", counted(puzzles, "puzzle"))?;
+        }
         write!(f, "Analysed {} in ", counted(self.games, "game"))?;
         if self.seconds < 60.0 {
             write!(f, "{:.1} s", self.seconds)?;

@@ -22,6 +22,8 @@ pub(crate) struct GameFile {
     pub unreadable: u64,
     first_fault: Option<String>,
     is_any_readable: bool,
+    /// Why the filter has left nothing, if it has.
+    notice: Option<String>,
 }
 
 impl GameFile {
@@ -43,7 +45,7 @@ impl GameFile {
         let mut file = Self::default();
         let mut part = PartWriter::default();
         let input = [Ok((spec.name.clone(), Box::new(bytes) as _))];
-        spec.read(BATCH_INPUT, is_wanted, input, |record, game| {
+        let chosen = spec.read(BATCH_INPUT, is_wanted, input, |record, game| {
             file.games += 1;
             file.is_any_readable |= game.is_ok();
             let fault = game.as_ref().err().or(record.flaws.fault.as_ref());
@@ -54,14 +56,14 @@ impl GameFile {
             }
             part.push(spec.to_stored(&record, game))
         })?;
-        Ok(Self { part: part.finish()?, ..file })
+        Ok(Self { part: part.finish()?, notice: chosen.notice, ..file })
     }
 
     /// Refuses a file of which the output would show nothing.
     pub fn check_not_empty(&self, shows_rejects: bool) -> Result<()> {
         let cause = match &self.first_fault {
             _ if self.is_any_readable => return Ok(()),
-            None => "it holds no games".to_owned(),
+            None => self.notice.clone().unwrap_or_else(|| "it holds no games".to_owned()),
             Some(_) if shows_rejects => return Ok(()),
             Some(fault) => format!("no game can be read: {fault}"),
         };

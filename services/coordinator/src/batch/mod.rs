@@ -5,14 +5,16 @@
 
 mod analyser;
 mod file;
+mod filter_options;
 mod run;
 mod stored;
 pub(crate) mod unpacking;
 
 pub(crate) use analyser::Analyser;
 pub(crate) use file::{GameFile, MAX_FILE_BYTES};
+pub(crate) use filter_options::FilterOptions;
 pub(crate) use run::{
-    Batch, Event, GameCounts, InputGame, OutputOrder, Submission, games_in_flight,
+    Batch, Event, GameCounts, InputGame, OutputOrder, Submission, games_in_flight, window,
 };
 pub use stored::BatchSpec;
 pub(crate) use stored::{FileGame, StoreGamesError};

@@ -34,6 +34,11 @@ pub(crate) fn games_in_flight(slots: usize) -> usize {
     2 * slots + 4
 }
 
+/// How many games may be outstanding while their order is restored.
+pub(crate) fn window(slots: usize) -> usize {
+    WINDOW_FACTOR * games_in_flight(slots)
+}
+
 /// A game to analyse, with all else that its caller needs to make an outcome of the answer.
 pub(crate) trait Submission: Send + 'static {
     type Outcome: Send + 'static;
@@ -198,7 +203,11 @@ impl<S: Submission> Batch<S> {
 
     /// How many games must be outstanding to keep the fleet busy while their order is restored.
     pub fn window(&self) -> usize {
-        WINDOW_FACTOR * games_in_flight(self.slots)
+        window(self.slots)
+    }
+
+    pub fn slots(&self) -> usize {
+        self.slots
     }
 
     pub fn counts(&self) -> &Arc<GameCounts> {

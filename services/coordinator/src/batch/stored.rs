@@ -5,7 +5,7 @@ use std::io;
 use std::ops::ControlFlow;
 
 use plygrid_api::{Answer, BatchSettings, Position};
-use plygrid_input::{Bounds, ReadError, Selection, Stream};
+use plygrid_input::{Bounds, Chosen, ReadError, Selection, Stream};
 use plygrid_records::part::StoredGame;
 use plygrid_records::{ExistingEvals, Flaw, Game, GameOutcome, Record};
 
@@ -38,22 +38,27 @@ impl BatchSpec {
         is_wanted: &dyn Fn() -> bool,
         files: impl IntoIterator<Item = Result<Stream<'a>, ReadError>>,
         mut take: impl FnMut(Record, Result<Game, Flaw>) -> io::Result<()>,
-    ) -> Result<(), StoreGamesError> {
+    ) -> Result<Chosen, StoreGamesError> {
         let BatchSettings { game, overrides, .. } = self.settings;
         let selection = Selection { game: Some(game), overrides, ..self.selection.clone() };
         let mut taken = Ok(());
-        selection.read_within(bounds, is_wanted, files, |record, game| {
+        let chosen = selection.read_within(bounds, is_wanted, files, |record, game| {
             taken = take(record, game);
             if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        Ok(taken?)
+        Ok(taken.map(|()| chosen)?)
+    }
+
+    /// Puzzles need searches, whatever evaluations a game has.
+    fn keeps_evals(&self) -> bool {
+        self.existing_evals == ExistingEvals::Keep && !self.settings.puzzles
     }
 
     /// A game of the input as it is kept until its analysis.
     pub(crate) fn to_stored(&self, record: &Record, game: Result<Game, Flaw>) -> StoredGame {
         match game {
             Err(flaw) => StoredGame::new(record, GameOutcome::Rejected(flaw)),
-            Ok(game) if self.existing_evals == ExistingEvals::Keep && game.has_evals() => {
+            Ok(game) if self.keeps_evals() && game.has_evals() => {
                 StoredGame::new(record, GameOutcome::Kept(game))
             }
             Ok(game) => StoredGame::waiting(record, game),

@@ -60,9 +60,10 @@ impl AnalysisService for Services {
         let replies = self.context.stream(WAITING_ANSWERS, |sink| {
             games::run(self.context.clone(), caller, deadline, request.into_inner(), sink)
         });
-        Ok(Response::new(responses(replies, |(reply, window)| v1::AnalyseGamesResponse {
+        Ok(Response::new(responses(replies, |(reply, slots)| v1::AnalyseGamesResponse {
             event: Some(reply),
-            window: window.try_into().unwrap_or(u32::MAX),
+            window: crate::batch::window(slots).try_into().unwrap_or(u32::MAX),
+            slots: slots.try_into().unwrap_or(u32::MAX),
         })))
     }
 }

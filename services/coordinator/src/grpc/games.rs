@@ -17,7 +17,7 @@ use crate::context::{Context, Sink};
 use crate::error::{Error, Result};
 use crate::scheduler::Pace;
 
-/// Each reply goes with the batch's window at the time.
+/// Each reply goes with the batch's slots at the time.
 pub(super) async fn run(
     context: Context,
     caller: Caller,
@@ -31,7 +31,7 @@ pub(super) async fn run(
         settings.game = games.kind().name().to_owned();
     }
     let settings = BatchSettings::try_from(settings)?;
-    caller.check_effort(settings.limit)?;
+    caller.check_effort(settings.deepest_limit())?;
     let analyser =
         Arc::new(Analyser::open(&context, &caller.name, &settings, Pace::Steady, deadline).await?);
     // A full coordinator refuses a new batch, while one that it has accepted waits its turn.
@@ -41,7 +41,7 @@ pub(super) async fn run(
     let input = Input { context: context.clone(), settings, requests, games, permit: Weak::new() };
     let entries = stream::try_unfold(input, Input::next);
     let mut batch = Batch::new(&context, Arc::clone(&analyser), entries, OutputOrder::AsFinished);
-    sink.send((Reply::Started((&analyser.engine).into()), batch.window())).await?;
+    sink.send((Reply::Started((&analyser.engine).into()), batch.slots())).await?;
     let mut totals = BatchTotals::default();
     while let Some(event) = batch.next().await? {
         let reply = match event {
@@ -63,12 +63,12 @@ pub(super) async fn run(
             Event::Progress { .. } => continue,
             Event::Notice(text) => Reply::Notice(text),
         };
-        sink.send((reply, batch.window())).await?;
+        sink.send((reply, batch.slots())).await?;
     }
     batch.check_any_analysed()?;
     let BatchTotals { games, rejected, cost } = totals;
     tracing::info!(games, rejected, nodes = cost.nodes.0, "batch finished");
-    sink.send((Reply::Finished(totals.into()), batch.window())).await
+    sink.send((Reply::Finished(totals.into()), batch.slots())).await
 }
 
 /// Turns a client's messages into games, one at a time.

@@ -130,7 +130,7 @@ impl JobService for Services {
         let job = find(self, &request, id).await?;
         let mut bytes = job.part(*number, *partial).await?;
         if !format.is_empty() {
-            let format = part_format(format, job.settings()?.game)?;
+            let format = part_format(format, job.settings()?)?;
             let (tables, _) = job.render(*number, bytes, format).await?;
             let wanted = if table.is_empty() { Table::Moves.name() } else { table };
             let found = tables.into_iter().find(|(table, _)| table.name() == wanted);

@@ -58,6 +58,13 @@ impl<T: DeserializeOwned> Parameters<T> {
         })?;
         Ok(parameters)
     }
+
+    /// The same, where a parameter that is repeated makes a list.
+    pub fn with_lists(parts: &Parts) -> Result<T, Error> {
+        let query = parts.uri.query().unwrap_or_default().as_bytes();
+        serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(query))
+            .map_err(|cause| Error::new(ErrorKind::Invalid, plainly(cause)))
+    }
 }
 
 impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {

@@ -16,8 +16,8 @@ use utoipa::openapi::Object;
 use utoipa::openapi::path::{Parameter, ParameterIn};
 
 use super::extract::Parameters;
-use crate::batch::BatchSpec;
 use crate::batch::unpacking::{Inspected, inspect};
+use crate::batch::{BatchSpec, FilterOptions};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -29,6 +29,7 @@ const OF_SOME_ROUTES: [&str; 4] = ["key", "format", "table", "progress"];
 pub(super) struct FileQuery<R> {
     pub route: R,
     input: InputOptions,
+    filter: FilterOptions,
     batch: BatchOptions,
 }
 
@@ -64,8 +65,13 @@ fn game_named(name: &str) -> Result<GameKind> {
 impl<R: IntoParams> IntoParams for FileQuery<R> {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let query = || Some(ParameterIn::Query);
-        [R::into_params(query), InputOptions::into_params(query), BatchOptions::into_params(query)]
-            .concat()
+        [
+            R::into_params(query),
+            InputOptions::into_params(query),
+            FilterOptions::into_params(query),
+            BatchOptions::into_params(query),
+        ]
+        .concat()
     }
 }
 
@@ -87,6 +93,7 @@ impl<S: Sync, R: DeserializeOwned + IntoParams + Send> FromRequestParts<S> for F
         Ok(Self {
             route: Parameters::of(parts)?,
             input: Parameters::of(parts)?,
+            filter: Parameters::with_lists(parts)?,
             batch: Parameters::of(parts)?,
         })
     }
@@ -118,6 +125,7 @@ impl<R> FileQuery<R> {
         let selection = Selection {
             encoding: encoding.transpose().map_err(|cause| Error::invalid("encoding", cause))?,
             max_games: games.map(NonZero::get),
+            filter: self.filter.resolve()?,
             ..Selection::default()
         };
         let existing_evals = existing_evals.unwrap_or_default();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::response::IntoResponse;
-use plygrid_model::GameKind;
+use plygrid_api::BatchSettings;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -17,7 +17,7 @@ use crate::access::Caller;
 use crate::batch::unpacking::BATCH_INPUT;
 use crate::batch::{Analyser, Batch, Event, GameFile, MAX_FILE_BYTES, OutputOrder};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scheduler::Pace;
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -54,7 +54,7 @@ pub(super) async fn analyse(
     upload: Upload,
 ) -> Reply {
     let GamesOptions { format, table } = &query.route;
-    let shape = |game| Shape::named(format.as_deref(), table.as_deref(), game);
+    let shape = |settings: &_| Shape::named(format.as_deref(), table.as_deref(), settings);
     respond(context, &caller, &query, upload, shape, false).await
 }
 
@@ -72,7 +72,11 @@ pub(super) async fn review(
     upload: Upload,
 ) -> Reply {
     let reports_progress = query.route.progress == Some(true);
-    respond(context, &caller, &query, upload, |_| Ok(Shape::Reviews), reports_progress).await
+    let shape = |settings: &BatchSettings| match settings.puzzles {
+        true => Err(Error::invalid("puzzles", "they come from /api/games and /api/jobs")),
+        false => Ok(Shape::Reviews),
+    };
+    respond(context, &caller, &query, upload, shape, reports_progress).await
 }
 
 async fn respond<R>(
@@ -80,7 +84,7 @@ async fn respond<R>(
     caller: &Caller,
     query: &FileQuery<R>,
     upload: Upload,
-    shape: impl FnOnce(GameKind) -> Result<Shape>,
+    shape: impl FnOnce(&BatchSettings) -> Result<Shape>,
     reports_progress: bool,
 ) -> Reply {
     // The file is taken whole, because few HTTP clients read an answer while they still send.
@@ -88,8 +92,8 @@ async fn respond<R>(
     let place = context.limits.begin_batch()?;
     let (spec, body) = query.resolve(&context, body.load().await?, BATCH_INPUT).await?;
     let settings = spec.settings.clone();
-    let shape = shape(settings.game)?;
-    caller.check_effort(settings.limit)?;
+    let shape = shape(&settings)?;
+    caller.check_effort(settings.deepest_limit())?;
     let file = GameFile::read(&context, spec, body).await?;
     file.check_not_empty(shape.shows_rejects())?;
     let analyser =

@@ -88,7 +88,7 @@ pub(super) async fn submit(
     let (batch, head) = query.resolve(&services.context, bytes, JOB_INPUT).await?;
     let mut spec = GamesSpec::new(batch).with_digest_of(&head.bytes);
     if let Some(name) = &query.route.format {
-        spec.format = part_format(name, spec.batch.settings.game)?;
+        spec.format = part_format(name, &spec.batch.settings)?;
     }
     let rest = stream::try_unfold(upload, |upload| async { next_slice(upload).await.map(Some) });
     let status = jobs
@@ -190,7 +190,7 @@ pub(super) async fn result(
         }
         return deep::result(&job, &status, format.as_deref(), partial).await;
     }
-    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings()?.game)?;
+    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings()?)?;
     let size = status.size_if_done();
     if size.is_none() && (!partial || status.games_done == 0) {
         let advice = match status.games_done {

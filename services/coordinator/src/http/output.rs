@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use axum::BoxError;
 use axum::response::Response;
 use futures_util::future::OptionFuture;
-use plygrid_model::GameKind;
+use plygrid_api::BatchSettings;
 use plygrid_output::{Renderer, SharedBuffer, Sink as _, WriteError};
-use plygrid_records::{Format, GameOutcome, Provenance, Record, Table};
+use plygrid_records::{Format, GameOutcome, Provenance, PuzzleFormat, Record, Table};
 use plygrid_views::schema::{described, one_of};
 use tokio::task::spawn_blocking;
 use utoipa::openapi::{self, Content, Header, Object, RefOr, Type};
@@ -83,12 +83,16 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    pub fn named(format: Option<&str>, table: Option<&str>, game: GameKind) -> Result<Self> {
+    pub fn named(
+        format: Option<&str>,
+        table: Option<&str>,
+        settings: &BatchSettings,
+    ) -> Result<Self> {
         let format = format.map_or(Some(Format::Jsonl), Format::from_name).ok_or_else(|| {
             let names = Vec::from_iter(Format::all().map(Format::name)).join(", ");
             Error::invalid("format", format_args!("expected one of {names}"))
         })?;
-        format.check_holds(game).map_err(|cause| Error::invalid("format", cause))?;
+        let format = format.for_batch(settings).map_err(|cause| Error::invalid("format", cause))?;
         let table = table.unwrap_or(Table::Moves.name());
         match format.tables().iter().find(|known| known.name() == table) {
             Some(&table) => Ok(Self::File(format, table)),
@@ -123,7 +127,7 @@ impl Shape {
         let output = |body| Output { games: 0, counting, provenance, renderer, written, body };
         let body = context.stream(1, |body| write(output(body)));
         Ok(match self.format() {
-            Format::Jsonl => reply::json_lines(body),
+            Format::Jsonl | Format::Puzzles(PuzzleFormat::Jsonl) => reply::json_lines(body),
             format => reply::stream(format.media_type(), body),
         })
     }

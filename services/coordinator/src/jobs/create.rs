@@ -61,7 +61,7 @@ impl Jobs {
     async fn admit(self: &Arc<Self>, caller: &Caller, mut spec: JobSpec) -> Result<JobSpec> {
         let deep = match &mut spec.work {
             JobWork::Games(games) => {
-                return caller.check_effort(games.batch.settings.limit).map(|()| spec);
+                return caller.check_effort(games.batch.settings.deepest_limit()).map(|()| spec);
             }
             JobWork::Deep(deep) => deep,
         };

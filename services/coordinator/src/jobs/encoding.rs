@@ -9,8 +9,8 @@ use std::str::FromStr;
 use plygrid_api::convert::InvalidField;
 use plygrid_api::v1::job_spec::Deep;
 use plygrid_api::{BatchSettings, BatchTotals, EncodedSpec, EngineLabel, JobSize, JobStatus, v1};
-use plygrid_input::{Filter, Selection};
-use plygrid_model::{Basis, GameKind};
+use plygrid_input::Selection;
+use plygrid_model::{Basis, GameKind, Side};
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{ExistingEvals, ReaderVersion};
 use prost::{DecodeError, Message};
@@ -19,7 +19,7 @@ use super::chunks::Chunk;
 use super::ending::Ending;
 use super::segments::Segment;
 use super::spec::{DeepQuery, DeepSpec, GamesSpec, JobSpec, JobWork, part_format};
-use crate::batch::BatchSpec;
+use crate::batch::{BatchSpec, FilterOptions};
 
 /// A value that is stored as one message.
 pub(super) trait Stored: From<Self::Message> + Into<Self::Message> {
@@ -150,21 +150,12 @@ impl From<&DeepSpec> for v1::JobSpec {
 impl From<&GamesSpec> for v1::JobSpec {
     fn from(spec: &GamesSpec) -> Self {
         let BatchSpec { name, settings, selection, existing_evals } = &spec.batch;
-        let Filter { players, min_rating, max_rating, since, until } = selection.filter.clone();
         Self {
             name: name.clone(),
             settings: Some(settings.into()),
             stored_files: spec.stored_files.clone(),
             format: spec.format.name().to_owned(),
-            selection: Some(v1::Selection {
-                encoding: text(selection.encoding),
-                max_games: selection.max_games,
-                players,
-                min_rating,
-                max_rating,
-                since: text(since),
-                until: text(until),
-            }),
+            selection: Some(encode_selection(selection)),
             keep_existing_evals: *existing_evals == ExistingEvals::Keep,
             games_in_a_part: spec.games_in_a_part as u32,
             input_digest: spec.input_digest.clone(),
@@ -202,7 +193,6 @@ fn within(parent: &str) -> impl Fn(InvalidField) -> InvalidField {
 
 fn decode_games(message: v1::JobSpec) -> Result<GamesSpec, InvalidField> {
     let settings = BatchSettings::try_from(message.settings.unwrap_or_default())?;
-    let game = settings.game;
     let version = ReaderVersion::from_number(message.reader_version)
         .map_err(|cause| InvalidField::new("reader_version", cause))?;
     let selection =
@@ -216,7 +206,7 @@ fn decode_games(message: v1::JobSpec) -> Result<GamesSpec, InvalidField> {
         ..GamesSpec::new(BatchSpec { name: message.name, settings, selection, existing_evals })
     };
     if !message.format.is_empty() {
-        spec.format = part_format(&message.format, game)?;
+        spec.format = part_format(&message.format, &spec.batch.settings)?;
     }
     match u64::from(message.games_in_a_part) {
         0 => {}
@@ -231,17 +221,66 @@ fn decode_games(message: v1::JobSpec) -> Result<GamesSpec, InvalidField> {
     }
 }
 
+fn encode_selection(Selection { encoding, max_games, filter, .. }: &Selection) -> v1::Selection {
+    v1::Selection {
+        encoding: text(*encoding),
+        max_games: *max_games,
+        players: filter.players.clone(),
+        min_rating: filter.min_rating,
+        max_rating: filter.max_rating,
+        since: text(filter.since),
+        until: text(filter.until),
+        colour: text(filter.colour.map(Side::name)),
+        results: texts(&filter.results),
+        time_controls: filter.time_controls.clone(),
+        speeds: texts(filter.speeds.iter().map(|speed| speed.name())),
+        ecos: texts(&filter.ecos),
+        tags: texts(&filter.tags),
+        min_plies: filter.min_plies,
+        max_plies: filter.max_plies,
+        positions: texts(&filter.positions),
+        dedupe: filter.dedupe,
+        sample: filter.sample,
+        seed: filter.seed,
+        limit: filter.limit,
+    }
+}
+
 fn decode_selection(message: v1::Selection) -> Result<Selection, InvalidField> {
-    let v1::Selection { encoding, max_games, players, min_rating, max_rating, since, until } =
-        message;
-    let (since, until) = (optional("since", &since)?, optional("until", &until)?);
-    let filter = Filter { players, min_rating, max_rating, since, until };
-    let encoding = optional("encoding", &encoding)?;
-    Ok(Selection { encoding, max_games, filter, ..Selection::default() })
+    let colour = [Side::White, Side::Black].into_iter().find(|side| side.name() == message.colour);
+    if colour.is_none() && !message.colour.is_empty() {
+        return Err(InvalidField::new("colour", "expected white or black"));
+    }
+    let options = FilterOptions {
+        player: message.players,
+        colour,
+        min_rating: message.min_rating,
+        max_rating: message.max_rating,
+        since: Some(message.since),
+        until: Some(message.until),
+        result: message.results,
+        time_control: message.time_controls,
+        speed: message.speeds,
+        eco: message.ecos,
+        tag: message.tags,
+        min_plies: message.min_plies,
+        max_plies: message.max_plies,
+        position: message.positions,
+        dedupe: Some(message.dedupe),
+        sample: message.sample,
+        seed: Some(message.seed),
+        limit: message.limit,
+    };
+    let (encoding, max_games) = (optional("encoding", &message.encoding)?, message.max_games);
+    Ok(Selection { encoding, max_games, filter: options.resolve()?, ..Selection::default() })
 }
 
 fn text(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
+    texts(value).concat()
+}
+
+fn texts(values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    values.into_iter().map(|value| value.to_string()).collect()
 }
 
 fn optional<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<Option<T>, InvalidField> {
@@ -282,6 +321,16 @@ mod tests {
                 encoding: "cp1251".into(),
                 since: "2021.06".into(),
                 until: "2022".into(),
+                players: vec!["Tal".into()],
+                colour: "black".into(),
+                results: vec!["WIN".into(), "1/2-1/2".into()],
+                speeds: vec!["Blitz".into()],
+                ecos: vec!["b2".into()],
+                tags: vec!["Event!~Blitz=".into()],
+                positions: vec!["e4 c5".into(), "8/8/8/8/8/8/8/K6k".into()],
+                dedupe: true,
+                sample: Some(5),
+                seed: 3,
                 ..Default::default()
             };
             let (settings, selection) = (Some(settings), Some(selection));

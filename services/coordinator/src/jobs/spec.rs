@@ -4,11 +4,11 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use plygrid_api::convert::InvalidField;
-use plygrid_api::{PositionQuery, TreeOrigin, TreeQuery};
+use plygrid_api::{BatchSettings, PositionQuery, TreeOrigin, TreeQuery};
 use plygrid_chess::{Mainline, numbered, to_fen};
-use plygrid_model::{Capability, EngineId, GameKind};
+use plygrid_model::{Capability, EngineId};
 use plygrid_records::part::GAMES_IN_A_PART;
-use plygrid_records::{Format, ReaderVersion};
+use plygrid_records::{Format, PuzzleFormat, ReaderVersion};
 use shakmaty::Chess;
 
 use crate::access::Caller;
@@ -57,9 +57,12 @@ impl GamesSpec {
     /// A job whose input is uploaded, with the defaults.
     pub fn new(batch: BatchSpec) -> Self {
         Self {
+            format: match batch.settings.puzzles {
+                true => Format::Puzzles(PuzzleFormat::Csv),
+                false => Format::Parquet,
+            },
             batch,
             stored_files: Vec::new(),
-            format: Format::Parquet,
             games_in_a_part: GAMES_IN_A_PART,
             input_digest: String::new(),
         }
@@ -172,13 +175,13 @@ pub(crate) fn part_formats() -> impl Iterator<Item = Format> {
 }
 
 /// The format of this name, if it can hold a job's parts.
-pub(crate) fn part_format(name: &str, game: GameKind) -> Result<Format, InvalidField> {
+pub(crate) fn part_format(name: &str, settings: &BatchSettings) -> Result<Format, InvalidField> {
     let expected = || {
         let mut names = Vec::from_iter(part_formats().map(Format::name));
         let last = names.pop().unwrap_or_default();
         format!("expected {} or {last}", names.join(", "))
     };
     let format = Format::from_name(name).ok_or_else(expected);
-    let format = format.and_then(|format| format.check_in_parts()?.check_holds(game));
+    let format = format.and_then(|format| format.check_in_parts()?.for_batch(settings));
     format.map_err(|cause| InvalidField::new("format", cause))
 }

@@ -32,6 +32,11 @@ pub struct Reason {
 type Finding = (String, Vec<Theme>);
 
 impl Reason {
+    /// Whether it names a chance that the mover had, and not one that the move gave away.
+    pub fn is_missed_chance(&self) -> bool {
+        self.text.as_deref().is_some_and(|text| text.starts_with("Misses "))
+    }
+
     pub(super) fn of(case: &Case) -> Self {
         let mut after = case.position.clone();
         after.play_unchecked(case.played);

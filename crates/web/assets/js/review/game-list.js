@@ -136,7 +136,7 @@ const apart = (texts, separator) =>
  * @param {HTMLElement} parent
  * @param {Review} review
  * @param {object} host
- * @param {Heading[]} host.headings
+ * @param {{index: number}[]} host.headings
  * @param {number} host.ply
  * @param {string} host.back What the link to the list says.
  * @param {Services} host.services

@@ -1,7 +1,8 @@
-//! The searches of a tree, each of which is a task of its own.
+//! Searches that are each a task of their own: those of a tree, and of a puzzle.
 
 use plygrid_cache::Entry;
-use plygrid_model::{Effort, Evaluation, Finding, Found, Run, Work};
+use plygrid_chess::Root;
+use plygrid_model::{Effort, Evaluation, Finding, Found, Limit, MoveText, Run, Work};
 use plygrid_tree::Search;
 
 use super::memo::{Answered, Task};
@@ -16,16 +17,15 @@ impl Analyser {
     pub async fn search(&self, search: Search) -> Result<(u64, Evaluation)> {
         check_can_play(&self.engine, &search.root)
             .map_err(|cause| Error::invalid("engine", cause))?;
-        let task = [Single { analyser: self, search: &search }];
-        let mut answers = self.memo.answer(&task).await.map_err(|error| match error {
+        let (root, only) = (&search.root, &search.only[..]);
+        let single = Single { analyser: self, root, only, limit: self.settings.limit, lines: 1 };
+        let (found, is_cached) = single.ask().await.map_err(|error| match error {
             GameError::Halt(error) => error,
             GameError::Engine(cause) | GameError::Unsupported(cause) => {
                 let fen = plygrid_chess::to_fen(search.root.position());
                 Error::new(ErrorKind::Aborted, format_args!("{fen}: {cause}"))
             }
         })?;
-        let Answered { mut answer, is_cached } = answers.remove(0);
-        let found = answer.remove(0).evaluation;
         if !is_cached {
             self.metrics.searched(found.nodes);
         }
@@ -36,29 +36,41 @@ impl Analyser {
     }
 }
 
-struct Single<'a> {
-    analyser: &'a Analyser,
-    search: &'a Search,
+pub(super) struct Single<'a> {
+    pub analyser: &'a Analyser,
+    pub root: &'a Root,
+    /// The moves to choose from; empty means all.
+    pub only: &'a [MoveText],
+    pub limit: Limit,
+    pub lines: usize,
+}
+
+impl Single<'_> {
+    /// What the search finds, and whether the cache had it.
+    pub async fn ask(self) -> Result<(Evaluation, bool), GameError> {
+        let Answered { mut answer, is_cached } =
+            self.analyser.memo.answer(&[self]).await?.remove(0);
+        Ok((answer.remove(0).evaluation, is_cached))
+    }
 }
 
 impl Task for Single<'_> {
     type Answer = Vec<Finding>;
 
     fn describe(&self) -> String {
-        let Search { root, only, .. } = self.search;
-        format!("single; {}: {} {only:?}", self.analyser.settings.limit, root.cache_key())
+        let Self { root, only, limit, lines, .. } = self;
+        format!("single, {lines} lines; {limit}: {} {only:?}", root.cache_key())
     }
 
     fn admits(&self, answer: &Self::Answer) -> bool {
-        matches!(&answer[..], [found] if self.search.admits(&found.evaluation))
+        matches!(&answer[..], [found] if self.root.admits_among(self.only, &found.evaluation))
     }
 
     async fn search(&self) -> Result<Self::Answer, GameError> {
-        let (Analyser { settings, engine, cache, .. }, Search { root, only, .. }) =
-            (self.analyser, self.search);
-        let search = plygrid_model::Search::new(root.into(), settings.limit);
-        let searches = vec![plygrid_model::Search { only: only.clone(), ..search }];
-        let run = Run { searches, lines: 1, mean: settings.limit, ..Run::default() };
+        let &Self { analyser: Analyser { engine, cache, .. }, root, only, limit, lines } = self;
+        let search = plygrid_model::Search::new(root.into(), limit);
+        let searches = vec![plygrid_model::Search { only: only.to_vec(), ..search }];
+        let run = Run { searches, lines, mean: limit, ..Run::default() };
         let found = match self.analyser.run(Work::Run(run), None).await? {
             Found::Findings(found) if self.admits(&found) => found,
             _ => return Err(GameError::Engine(WRONG_MOVES.to_owned())),
@@ -66,8 +78,7 @@ impl Task for Single<'_> {
         // A position's entries are about all of its moves.
         if only.is_empty() && self.analyser.uses_cache() {
             let evaluation = found[0].evaluation.clone();
-            let entry =
-                Entry { asked: settings.limit, effort: Effort::Even, evaluation, runner_up: None };
+            let entry = Entry { asked: limit, effort: Effort::Even, evaluation, runner_up: None };
             cache.store(vec![(stored::key(&engine.id, root), entry)]).await;
         }
         Ok(found)

@@ -6,6 +6,7 @@
 
 mod plan;
 mod positions;
+mod puzzles;
 mod run;
 
 use futures_util::future::try_join;
@@ -55,9 +56,12 @@ impl Analyser {
         let answers = self.memo.answer(&runs).await?;
         positions.record(&runs, answers);
 
-        let cost = positions.cost;
+        let mut cost = positions.cost;
         let assessments = positions.conclude(&stretches, wanted);
-        let review = Review { reused, ..Review::of_searches(game, plies, &assessments) };
+        let mut review = Review { reused, ..Review::of_searches(game, plies, &assessments) };
+        if self.settings.puzzles {
+            review.puzzles = self.find_puzzles(game, &review, &mut cost).await?;
+        }
         Ok((GameReview::Chess(review), cost))
     }
 

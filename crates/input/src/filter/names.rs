@@ -35,6 +35,31 @@ impl Words {
         self.0.is_empty()
     }
 
+    /// Whether `name` may have any of these words. It rules most names out at a glance.
+    pub fn may_touch(&self, name: &str) -> bool {
+        let is_in = |word: &String| {
+            let (word, mut parts) = (word.as_bytes(), name.as_bytes().windows(word.len()));
+            parts.any(|part| part[0] | 0x20 == word[0] && part.eq_ignore_ascii_case(word))
+        };
+        !name.is_ascii() || self.0.iter().any(is_in)
+    }
+
+    /// From 0 to 1, how near `name` comes to having these words.
+    pub fn similarity(&self, name: &Self) -> f64 {
+        let nearest = |word: &String| {
+            name.0.iter().map(|other| strsim::jaro_winkler(word, other)).fold(0.0, f64::max)
+        };
+        let by_words = self.0.iter().map(nearest).sum::<f64>() / self.0.len().max(1) as f64;
+        // Names on servers are typed with and without their gaps.
+        by_words.max(strsim::normalized_levenshtein(&self.0.concat(), &name.0.concat()))
+    }
+
+    /// The first letters of its first few words that are no initials.
+    pub fn stems(&self) -> Vec<String> {
+        let words = self.0.iter().filter(|word| word.len() > 1).take(4);
+        words.map(|word| word.chars().take(3).collect()).collect()
+    }
+
     /// Whether `name` has all of these words.
     pub fn are_in(&self, name: &Self) -> bool {
         self.missing_from(name).0.is_empty()

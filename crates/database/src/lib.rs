@@ -1,0 +1,35 @@
+//! Answers from many games of chess, with no engine: the tree of [`openings`], and a [`report`] on
+//! one player.
+//!
+//! Both read their input once. The reader's threads boil each game down to a few facts, and one
+//! thread adds those up in the order of the input.
+
+mod games;
+pub mod openings;
+pub mod report;
+
+use std::io;
+
+use plygrid_input::ReadError;
+
+pub use self::games::Counted;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DatabaseError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("no game of the input was chosen")]
+    NoGames,
+    #[error("none of these {0} games has evaluations; run `plygrid analyse` on them first")]
+    NoEvaluations(u64),
+}
+
+impl From<io::Error> for DatabaseError {
+    fn from(cause: io::Error) -> Self {
+        ReadError::Scratch(cause).into()
+    }
+}
+
+fn to_one_decimal(value: f64) -> f64 {
+    (10.0 * value).round() / 10.0
+}

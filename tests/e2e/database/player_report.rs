@@ -1,0 +1,89 @@
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{QUICK, random_games};
+use crate::harness::Sandbox;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn report(sandbox: &Sandbox, input: &str) -> Value {
+    sandbox
+        .run(&format!("report {input} --player 'a player' --json"))
+        .exits(0)
+        .json_lines()
+        .remove(0)
+}
+
+#[test]
+fn every_format_gives_the_same_report_and_sql_over_the_tables_the_same_figures() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.pgn", random_games(12, 90));
+    let outputs = ["out.pgn", "out.jsonl", "out.csv", "out.parquet", "parts/", "out.html"];
+    for output in outputs {
+        sandbox.run(&format!("analyse in.pgn --engine builtin --nodes 500 -o {output}")).exits(0);
+    }
+    let [pgn, others @ .., html] = outputs.map(|output| report(&sandbox, output));
+    assert!(pgn["themes"]["allowed"][0]["games"].as_u64() > Some(3), "{}", pgn["themes"]);
+    others.iter().for_each(|other| assert_eq!(*other, pgn));
+    for same in ["accuracy", "themes", "tree", "advantages"] {
+        assert_eq!(html[same], pgn[same], "{same}");
+    }
+    sandbox.write("report.json", pgn.to_string());
+    let mut python = Command::new(format!("{ROOT}/target/venv/bin/python"));
+    python.arg(format!("{ROOT}/tests/e2e/database/report_sql.py"));
+    let compared =
+        sandbox.start(python.args(["out.csv", "report.json"]).current_dir(sandbox.path("")));
+    assert!(compared.wait().output().ends_with("figures agree\n"));
+
+    let mut rows = Vec::from_iter(sandbox.read("out.csv").lines().map(|row| format!("{row}\n")));
+    rows.remove(5);
+    sandbox.write("cut.csv", rows.concat());
+    sandbox.run("report cut.csv --player player --json").exits(3).says("row 6: ply 5 is missing");
+}
+
+/// Games of one move between equals, in which the player has White and makes these points.
+fn games(opening: &str, results: impl IntoIterator<Item = &'static str>) -> String {
+    let game = |result| {
+        format!("[White \"A Player\"][Opening \"{opening}\"]\n\n1. e4 {{[%eval 0.2]}} {result}\n\n")
+    };
+    results.into_iter().map(game).collect()
+}
+
+#[test]
+fn a_difference_is_a_finding_only_beyond_its_noise() {
+    let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    let mut by_chance = |opening: usize| {
+        games(&format!("Opening {opening}"), (0..20).map(|_| ["1-0", "0-1"][rng.usize(..2)]))
+    };
+    let noise: String = (0..30).map(&mut by_chance).collect();
+    sandbox.write("noise.pgn", &noise);
+    assert_eq!(report(&sandbox, "noise.pgn")["findings"], Value::Array(Vec::new()));
+
+    sandbox.write("weak.pgn", noise + &games("Bad Gambit: Any Line", ["0-1"; 20]));
+    let findings = &report(&sandbox, "weak.pgn")["findings"];
+    assert_eq!(findings.as_array().unwrap().len(), 1);
+    assert_eq!(findings[0]["title"], "Below par as White in the Bad Gambit");
+    assert_eq!((&findings[0]["games"], &findings[0]["places"][0][0]), (&20.into(), &600.into()));
+}
+
+#[test]
+fn a_report_says_what_it_lacks() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("report famous.pgn --player Morphy -o r.html")
+        .exits(1)
+        .says("run `plygrid analyse`");
+    sandbox.run(&format!("analyse famous.pgn {QUICK} -o out.jsonl")).exits(0);
+    sandbox
+        .run("report out.jsonl --player Morfy -o r.html")
+        .exits(1)
+        .says("nearest names are \"Morphy");
+    sandbox.run("report out.jsonl --player Morphy -o r.pdf").exits(2).says(".html or");
+    sandbox.write("go.sgf", "(;SZ[9]PB[Morphy];B[aa])");
+    sandbox
+        .run("report go.sgf --player Morphy -o r.html")
+        .exits(1)
+        .says("this command is for chess");
+    assert!(!sandbox.path("r.html").exists());
+}
