@@ -20,8 +20,8 @@ pub enum DatabaseError {
     Read(#[from] ReadError),
     #[error("no game of the input was chosen")]
     NoGames,
-    #[error("none of these {0} games has evaluations; run `plygrid analyse` on them first")]
-    NoEvaluations(u64),
+    #[error("none of the chosen games has evaluations; run `plygrid analyse` on them first")]
+    NoEvaluations,
 }
 
 impl From<io::Error> for DatabaseError {

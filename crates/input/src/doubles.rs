@@ -3,9 +3,10 @@
 //! A double has the same start and moves. So may another game, a well-known trap or draw, and the
 //! shorter the moves are, the more of the tags must agree.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::io;
 
+use plygrid_model::Side;
 use plygrid_records::{Date, Game};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ use crate::filter::Words;
 const RARE_PLIES: usize = 40;
 /// From so many on, the moves alone are.
 const UNIQUE_PLIES: usize = 80;
+/// Without moves, names are compared up to so many letters of each word.
+const LONGEST_WORD: usize = 30;
 /// A game is compared with so many of the latest that have its key.
 const MOST_COMPARED: u32 = 1000;
 
@@ -35,12 +38,17 @@ struct Facts {
     date: Option<Date>,
     round: Option<u32>,
     time: Option<String>,
+    /// White's, doubled.
+    points: Option<u8>,
+    /// A hash of its address.
+    url: Option<u64>,
 }
 
 impl Fingerprint {
     /// `None` for a game whose moves cannot all be read.
     pub fn of(game: &Game) -> Option<Self> {
-        let names = game.names().map(|name| Words::of(&name.unwrap_or_default()).stems());
+        let letters = if game.ply_count() == 0 { LONGEST_WORD } else { 3 };
+        let names = game.names().map(|name| Words::of(&name.unwrap_or_default()).stems(letters));
         let round = game.tag("Round").and_then(|round| round.split('.').next()?.parse().ok());
         let time = game.tag("UTCTime").map(|time| format!("{time:.8}"));
         let (plies, mut moves) = (game.ply_count(), DefaultHasher::new());
@@ -55,7 +63,9 @@ impl Fingerprint {
             stems @ [_, ..] if plies < RARE_PLIES => stems.iter().map(|stem| key(stem)).collect(),
             _ => vec![key("")],
         };
-        let facts = Facts { names, date: game.date(), round, time };
+        let points = game.result().map(|result| (2.0 * result.points(Side::White)) as u8);
+        let url = game.url().map(|url| BuildHasherDefault::<DefaultHasher>::new().hash_one(url));
+        let facts = Facts { names, date: game.date(), round, time, points, url };
         game.flaws().fault.is_none().then_some(Self { keys, plies, facts })
     }
 
@@ -65,17 +75,24 @@ impl Fingerprint {
             one.zip(other).is_none_or(|(one, other)| test(one, other))
         }
         let own = &self.facts;
-        let players = own.names.iter().zip(&other.names).filter(|(own, other)| {
+        let players = || own.names.iter().zip(&other.names);
+        let touch = |(own, other): &(&Vec<_>, &Vec<_>)| {
             own.is_empty() || other.is_empty() || own.iter().any(|stem| other.contains(stem))
-        });
+        };
+        let is_within =
+            |part: &[String], whole: &[String]| part.iter().all(|it| whole.contains(it));
         let dates = [own.date, other.date];
         match self.plies {
             UNIQUE_PLIES.. => true,
             RARE_PLIES.. => {
-                players.count() + usize::from(agree(dates, |a, b| a.year() == b.year())) >= 2
+                players().filter(touch).count()
+                    + usize::from(agree(dates, |a, b| a.year() == b.year()))
+                    >= 2
             }
             _ => {
-                players.count() == 2
+                players().all(|(own, other)| is_within(own, other) || is_within(other, own))
+                    && agree([own.points, other.points], |a, b| a == b)
+                    && agree([own.url, other.url], |a, b| a == b)
                     && agree(dates, |a, b| {
                         a.first_day() <= b.last_day() && b.first_day() <= a.last_day()
                     })

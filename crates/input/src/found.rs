@@ -47,6 +47,11 @@ impl Found {
         if let Body::Raw(raw, _) = &self.body { raw.tags() } else { None }
     }
 
+    /// Whether reading it has been tried, and has failed.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        matches!(self.body, Body::Read(Err(_)))
+    }
+
     pub(crate) fn read(&mut self) -> Result<&Game, &Flaw> {
         if let Body::Raw(raw, options) = &self.body {
             let game = raw.parse(*options);

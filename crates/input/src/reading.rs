@@ -104,7 +104,8 @@ impl Reading<'_> {
         let meter = self.meter;
         let (head, mut input) = unpack::peek(meter.packed(input), 4);
         let flow = if self.selection.takes_analyses && analyses::is_parquet(&head) {
-            analyses::parquet(&name, &mut input).and_then(|games| self.analyses(games))
+            analyses::parquet(&name, &mut input, &self.selection.filter)
+                .and_then(|games| self.analyses(games))
         } else {
             let mut visit = |name: &str, content: Content<'_>| self.file(name, content);
             unpack::unpack(&name, &mut input, Layer::top(meter), &mut visit)
@@ -162,7 +163,7 @@ impl Reading<'_> {
             Err(advice) => return Ok(self.refuse(advice)),
         };
         if self.selection.takes_analyses {
-            text = match analyses::games(name, text)? {
+            text = match analyses::games(name, text, &self.selection.filter)? {
                 Ok(games) => return self.analyses(games),
                 Err(text) => text,
             };

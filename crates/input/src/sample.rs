@@ -46,17 +46,15 @@ impl Sample {
         self.lowest.len() < self.size || self.lowest.peek() >= Some(&lot)
     }
 
-    /// What is no game at all takes no place in the sample, and is kept so that it is reported.
-    pub fn offer(&mut self, found: Found) -> io::Result<()> {
-        if !found.text().is_empty() {
-            let lot = self.lot(found.mark().index);
-            if !self.is_drawn(lot) {
-                return Ok(());
-            }
-            self.lowest.push(lot);
-            if self.lowest.len() > self.size {
-                self.lowest.pop();
-            }
+    /// What is no game at all is kept in any case, so that it is reported.
+    pub fn offer(&mut self, found: Found, takes_place: bool) -> io::Result<()> {
+        let lot = self.lot(found.mark().index);
+        if !found.text().is_empty() && !self.is_drawn(lot) {
+            return Ok(());
+        }
+        self.lowest.extend(takes_place.then_some(lot));
+        if self.lowest.len() > self.size {
+            self.lowest.pop();
         }
         let (record, game) = found.parse();
         let (part, games) = &mut self.unwritten;

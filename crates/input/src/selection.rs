@@ -98,7 +98,7 @@ impl Selection {
         let mut choice = Choice {
             doubles: filter.dedupe.then(Doubles::new).transpose().map_err(ReadError::Scratch)?,
             sample: filter.sample.map(|games| Sample::new(games, filter.seed)),
-            last: Last { room: filter.limit.unwrap_or(u64::MAX), skip: self.after, take },
+            last: Last { filter, room: filter.limit.unwrap_or(u64::MAX), skip: self.after, take },
             chosen: Chosen::default(),
             matches: 0,
             left_out: 0,
@@ -128,7 +128,10 @@ impl Selection {
         }
         let none = (matches == 0 && left_out > 0)
             .then(|| format!("no game matches {filter}; the input has {left_out}"));
-        let notice = none.into_iter().chain(matcher.players.hint()).reduce(|a, b| a + ". " + &b);
+        let is_timed = none.is_some() && !filter.time_controls.is_empty();
+        let unit = is_timed.then(|| "Time controls are in seconds, as in 180+2".to_owned());
+        let hints = [none, matcher.players.hint(), unit];
+        let notice = hints.into_iter().flatten().reduce(|a, b| a + ". " + &b);
         Ok(Chosen { notice, ..chosen })
     }
 }
@@ -167,8 +170,9 @@ impl Choice<'_> {
             }
         };
         found.place(index, index + 1 - before_file);
+        let takes_place = self.last.filter.gives_place_to(&found);
         match &mut self.sample {
-            Some(sample) => sample.offer(found).map(Continue),
+            Some(sample) => sample.offer(found, takes_place).map(Continue),
             None => Ok(self.last.offer(found)),
         }
     }
@@ -176,6 +180,7 @@ impl Choice<'_> {
 
 /// Counts up to the limit, and passes over the games that an earlier run has had.
 struct Last<'a> {
+    filter: &'a Filter,
     room: u64,
     /// The last of those, until it has been found.
     skip: Option<Mark>,
@@ -185,7 +190,7 @@ struct Last<'a> {
 impl Last<'_> {
     fn offer(&mut self, found: Found) -> ControlFlow<()> {
         let mark = found.mark();
-        self.room -= u64::from(!found.text().is_empty());
+        self.room -= u64::from(self.filter.gives_place_to(&found));
         match self.skip {
             Some(last) if last == mark => self.skip = None,
             Some(last) if last.index <= mark.index => return Break(()),

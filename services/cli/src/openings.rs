@@ -66,6 +66,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 
         let (tree, from) = openings::tree(&input, &scope, is_wanted)?;
         warn_of_namesakes(&from);
+        if tree.games == 0 {
+            tracing::warn!("no game reaches this position; the input has {}", from.games);
+        }
         if tree.truncated {
             tracing::warn!(
                 "the tree is full, so its rarest lines end early; --min-games thins it out"

@@ -74,7 +74,7 @@ pub fn warn_of_namesakes(from: &Counted) {
 fn summary(report: &Report) -> String {
     let all = &report.overall;
     let mut lines = vec![format!(
-        "{}: {} points from {}, with an accuracy of {:.1}% in the {} analysed",
+        "{}: a score of {} in {}, with an accuracy of {:.1}% in the {} analysed",
         report.player,
         all.score,
         counted(all.games, "game"),

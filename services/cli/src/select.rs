@@ -2,17 +2,19 @@
 
 use std::io::Write;
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use plygrid_input::{Chosen, Found, Input};
 use plygrid_records::{Flaw, Notation, Record};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, usage};
 use crate::games::InputFlags;
 use crate::output::{Destination, NoGames};
 use crate::signals;
 use crate::terminal::{self, counted};
+
+const NOT_WRITTEN: [&str; 9] = ["gz", "zst", "bz2", "xz", "zip", "csv", "jsonl", "parquet", "html"];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,6 +34,12 @@ struct Selected {
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     signals::on_thread(move |is_wanted| {
         let input = args.input.of_any_game()?;
+        let extension = args.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        if NOT_WRITTEN.iter().any(|it| extension.eq_ignore_ascii_case(it)) {
+            return Err(usage(
+                "-o: `select` writes games as they stood, in no other format and unpacked",
+            ));
+        }
         let destination = Destination::one_file(args.output.as_deref(), &input.sources)?;
         let is_filled = args.output.is_some_and(|it| it.metadata().is_ok_and(|it| it.len() > 0));
         let (Selected { written, rejected }, Chosen { read, doubles, .. }) =

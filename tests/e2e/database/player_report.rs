@@ -36,6 +36,36 @@ fn every_format_gives_the_same_report_and_sql_over_the_tables_the_same_figures()
         sandbox.start(python.args(["out.csv", "report.json"]).current_dir(sandbox.path("")));
     assert!(compared.wait().output().ends_with("figures agree\n"));
 
+    sandbox.write("cut.html", sandbox.read("out.html").replacen("id=\"game-", "", 1));
+    sandbox.run("report cut.html --player player --json").exits(3).says("holds 11 of its 12 games");
+}
+
+#[test]
+fn a_table_that_was_worked_on_loses_no_game_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.pgn", random_games(6, 8));
+    sandbox.run(&format!("analyse in.pgn {QUICK} -o out.csv")).exits(0);
+    let run = |arguments: &str| sandbox.run(&format!("report {arguments} --player player --json"));
+    run("out.csv --tag Termination!=Normal").says("tables have no tag Termination");
+    let expected = report(&sandbox, "out.csv");
+
+    let table = sandbox.read("out.csv");
+    let (names, rows) = table.split_once('\n').unwrap();
+    let rows = Vec::from_iter(rows.lines());
+    let write =
+        |name, rows: Vec<&str>| sandbox.write(name, format!("{names}\n{}", rows.join("\n")));
+    write("back.csv", rows.rchunks(8).flatten().copied().collect());
+    assert_eq!(report(&sandbox, "back.csv")["score"], expected["score"]);
+    write("twice.csv", rows.repeat(2));
+    assert_eq!(report(&sandbox, "twice.csv")["games"], 12);
+    write("mixed.csv", (0..48).map(|at| rows[at % 6 * 8 + at / 6]).collect());
+    run("mixed.csv").exits(3).says("row 8: this is the middle of a game");
+
+    sandbox.write("stale.csv", &table);
+    sandbox.write("stale.games.csv", sandbox.read("out.games.csv").replace("Other", "Player"));
+    let stale = run("stale.csv").exits(0).says("the table of games beside it has other games");
+    assert_eq!(stale.json_lines()[0]["score"], expected["score"]);
+
     let mut rows = Vec::from_iter(sandbox.read("out.csv").lines().map(|row| format!("{row}\n")));
     rows.remove(5);
     sandbox.write("cut.csv", rows.concat());

@@ -31,6 +31,19 @@ fn games_are_written_as_they_stood_and_a_bad_move_is_not_looked_at() {
 }
 
 #[test]
+fn a_game_that_is_left_out_takes_no_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in.pgn",
+        "[Variant \"Atomic\"]\n\n1. e4 *\n\n[Event \"E\"]\n\n1. d4 *\n\n".repeat(20),
+    );
+    for flag in ["--sample", "--limit"] {
+        let run = sandbox.run(&format!("select in.pgn --min-plies 1 {flag} 10")).exits(3);
+        assert_eq!(run.output().matches("1. d4").count(), 10, "{flag}");
+    }
+}
+
+#[test]
 fn a_slip_leaves_the_output_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("out.pgn", "precious");
@@ -39,6 +52,8 @@ fn a_slip_leaves_the_output_as_it_was() {
     assert_eq!(sandbox.read("out.pgn"), "precious");
     sandbox.run("select famous.pgn -o famous.pgn").exits(2).says("would overwrite an input");
     sandbox.run("select famous.pgn --colour white").exits(2).says("--colour: it needs a player");
+    sandbox.run("select famous.pgn -o out.pgn.zst").exits(2).says("unpacked");
+    sandbox.run("select famous.pgn --time-control 3+0").says("are in seconds");
     sandbox.write("notes.pgn", "only some words");
     sandbox
         .run("select notes.pgn famous.pgn")

@@ -106,7 +106,7 @@ impl Tally {
     pub fn finish(mut self, counted: &Counted) -> Result<Report, DatabaseError> {
         let overall = self.sums.overall.row("", None);
         if overall.analysed == 0 {
-            return Err(DatabaseError::NoEvaluations(overall.games));
+            return Err(DatabaseError::NoEvaluations);
         }
         let tree = Trees { white: self.tree(Side::White)?, black: self.tree(Side::Black)? };
         let Self { sums, mistakes, .. } = self;

@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use plygrid_model::{MoveText, Verdict, WhiteScore};
 use plygrid_records::Text;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::{AnalysedMove, Analysis, Bytes, Games};
 
@@ -138,35 +138,53 @@ pub(super) fn lines(text: Text<'_>) -> Games<'_> {
     Box::new(numbered(text).map(move |line| line.map(|(number, line)| (number, game(line)))))
 }
 
-/// The games in the blocks of an HTML report.
+/// The games in the blocks of an HTML report, and a fault if they are not all that it was made of.
 pub(super) fn report(text: Text<'_>) -> Games<'_> {
-    Box::new(
-        numbered(text).filter_map(|line| {
-            line.map(|(number, line)| Some((number, block(&line)?))).transpose()
-        }),
-    )
-}
-
-fn block(line: &str) -> Option<Result<String, String>> {
     #[derive(Deserialize)]
     struct Overview {
         games: usize,
-        headings: Vec<IgnoredAny>,
     }
-    let (opening, rest) = line.strip_prefix("<script ")?.split_once('>')?;
-    let content = rest.trim_end().strip_suffix("</script>")?;
-    if opening.ends_with("id=\"report\"") {
-        let Overview { games, headings } = serde_json::from_str(content).ok()?;
-        let held = headings.len();
-        let cause =
-            format!("this report holds {held} of its {games} games; any other format has all");
-        return (held < games).then_some(Err(cause));
-    }
+    let (mut lines, mut held, mut all, mut last) = (Some(numbered(text)), 0, None, 1);
+    Box::new(iter::from_fn(move || {
+        for line in lines.as_mut()? {
+            let (number, line) = match line {
+                Ok(line) => line,
+                Err(cause) => return Some(Err(cause)),
+            };
+            last = number;
+            match block(&line) {
+                Some(("report", json)) => all = serde_json::from_str::<Overview>(json).ok(),
+                Some((id, packed)) if id.starts_with("game-") => {
+                    held += 1;
+                    return Some(Ok((number, game(packed))));
+                }
+                _ => {}
+            }
+        }
+        lines = None;
+        let cause = match all {
+            Some(Overview { games }) if held >= games => return None,
+            Some(Overview { games }) => {
+                format!("this report holds {held} of its {games} games; any other format has all")
+            }
+            None => "this page is no whole report of `plygrid analyse`".to_owned(),
+        };
+        Some(Ok((last, Err(cause))))
+    }))
+}
+
+/// The id and the content of the block that is on `line`.
+fn block(line: &str) -> Option<(&str, &str)> {
+    let (opening, rest) = line.trim().strip_prefix("<script ")?.split_once('>')?;
+    let id = opening.split_once("id=\"")?.1.split_once('"')?.0;
+    Some((id, rest.strip_suffix("</script>")?))
+}
+
+fn game(packed: &str) -> Result<String, String> {
     let unpacked = || {
-        let (packed, mut json) = (BASE64_STANDARD.decode(content).ok()?, Vec::new());
+        let (packed, mut json) = (BASE64_STANDARD.decode(packed).ok()?, Vec::new());
         flate2::read::GzDecoder::new(&packed[..]).take(LONGEST_LINE).read_to_end(&mut json).ok()?;
         Some(json)
     };
-    let game = || pgn::<Step>(&unpacked().ok_or("this game of the report is damaged")?);
-    opening.contains("id=\"game-").then(game)
+    pgn::<Step>(&unpacked().ok_or("this game of the report is damaged")?)
 }

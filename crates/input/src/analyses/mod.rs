@@ -12,13 +12,18 @@ use plygrid_records::Text;
 use shakmaty::Chess;
 
 pub(crate) use self::table::parquet;
+use crate::Filter;
 
 /// Each game's line or row in its file, with its PGN or with why it has none.
 pub(crate) type Games<'a> =
     Box<dyn Iterator<Item = io::Result<(u64, Result<String, String>)>> + 'a>;
 
 /// The games of the file called `name`, or its text again if it is none of our outputs.
-pub(crate) fn games<'a>(name: &str, text: Text<'a>) -> io::Result<Result<Games<'a>, Text<'a>>> {
+pub(crate) fn games<'a>(
+    name: &str,
+    text: Text<'a>,
+    filter: &Filter,
+) -> io::Result<Result<Games<'a>, Text<'a>>> {
     let mut text = text.peekable();
     let head = text.peek().and_then(|piece| piece.as_ref().ok()).cloned().unwrap_or_default();
     let start = head.trim_start_matches('\u{feff}').trim_start();
@@ -28,7 +33,7 @@ pub(crate) fn games<'a>(name: &str, text: Text<'a>) -> io::Result<Result<Games<'
     } else if start.starts_with("<!doctype html>") {
         Ok(Ok(json::report(text)))
     } else {
-        table::csv(name, head, text)
+        table::csv(name, head, text, filter)
     }
 }
 

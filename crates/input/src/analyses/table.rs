@@ -15,10 +15,13 @@ use plygrid_model::{GameKind, MoveText, Score, Side, Verdict, WhiteScore};
 use plygrid_records::{Date, Table, Text};
 
 use super::{AnalysedMove, Analysis, Games};
+use crate::Filter;
 
 const OF_MOVES: [&str; 3] = ["game", "ply", "uci"];
 /// Only the tables of games and of rejects have these.
 const OF_OTHERS: [&str; 3] = ["game", "file", "line"];
+/// These tell whether two rows of the two tables are of the same game.
+const IN_BOTH: [&str; 3] = ["white", "black", "result"];
 const TAGS: [(&str, &str); 10] = [
     ("event", "Event"),
     ("site", "Site"),
@@ -81,19 +84,33 @@ impl<'a> Rows<'a> {
         Ok(Self::new(&names, Box::new((1..).zip(rows).map(cells))))
     }
 
-    /// The rows that follow for as long as they are of one game, which is `game` if that is given.
-    fn take_game(&mut self, game: Option<f64>) -> io::Result<Vec<Cells>> {
-        let (columns, mut rows) = (&self.columns, Vec::<Cells>::new());
-        let number = |cells: &Cells| Row { columns, cells }.number("game").ok().flatten();
-        while rows.len() <= Mainline::MAX_PLIES {
-            let game = game.or_else(|| number(rows.first()?));
-            let is_due = |row: &io::Result<Cells>| {
-                row.as_ref().map_or(true, |row| game.is_none() || number(row) <= game)
-            };
-            let Some(row) = self.rows.next_if(is_due).transpose()? else { break };
-            rows.extend(Some(row).filter(|row| game.is_none() || number(row) == game));
+    /// The next row, if the number of its game `fits`.
+    fn next_if(&mut self, fits: impl Fn(Option<f64>) -> bool) -> io::Result<Option<Cells>> {
+        let columns = &self.columns;
+        let fits = |cells: &Cells| fits(Row { columns, cells }.game());
+        self.rows.next_if(|row| row.as_ref().map_or(true, fits)).transpose()
+    }
+
+    /// The rows that follow for as long as they are of one game.
+    fn take_game(&mut self) -> io::Result<Vec<Cells>> {
+        let mut rows = Vec::from_iter(self.next_if(|_| true)?);
+        let game = rows.first().and_then(|cells| self.row(cells).game());
+        while rows.len() <= Mainline::MAX_PLIES
+            && let Some(row) = self.next_if(|next| next == game)?
+        {
+            rows.push(row);
         }
         Ok(rows)
+    }
+
+    /// Goes on to the row of `game`, in a table that has the games in their order.
+    fn find(&mut self, game: Option<f64>) -> io::Result<Option<Cells>> {
+        while self.next_if(|next| next < game)?.is_some() {}
+        self.next_if(|next| next == game)
+    }
+
+    fn row<'r>(&'r self, cells: &'r Cells) -> Row<'r> {
+        Row { columns: &self.columns, cells }
     }
 }
 
@@ -126,6 +143,10 @@ impl<'a> Row<'a> {
     /// The same, where `1,250` may be a thousand and more.
     fn whole(self, column: &str) -> Result<Option<i32>, String> {
         self.read(column, |text| text.strip_suffix(".0").unwrap_or(text).parse().ok())
+    }
+
+    fn game(self) -> Option<f64> {
+        self.number("game").ok().flatten()
     }
 
     fn score(self, [cp, mate]: [&str; 2]) -> Result<Option<WhiteScore>, String> {
@@ -195,18 +216,46 @@ fn pgn(moves: &[Row<'_>], game: Option<Row<'_>>) -> Result<String, String> {
     analysis.into_pgn()
 }
 
-fn joined<'a>(mut moves: Rows<'a>, mut games: Option<Rows<'a>>) -> Games<'a> {
+fn joined<'a>(
+    name: &str,
+    mut moves: Rows<'a>,
+    mut games: Option<Rows<'a>>,
+    filter: &Filter,
+) -> Games<'a> {
+    if let Some(cause) = filter.tags.iter().find_map(|tag| lacks(tag.name())) {
+        return Box::new(iter::once(Ok((1, Err(cause)))));
+    }
+    let (mut name, mut highest) = (Some(name.to_owned()), None);
     let next = move || {
-        let rows = moves.take_game(None)?;
-        let rows = Vec::from_iter(rows.iter().map(|cells| Row { columns: &moves.columns, cells }));
-        let Some(first) = rows.first() else { return Ok(None) };
-        let number = first.number("game").ok().flatten();
-        let own = games.as_mut().map(|games| games.take_game(number)).transpose()?;
-        let own = games.as_ref().zip(own.as_ref().and_then(|own| own.first()));
-        let own = own.map(|(games, cells)| Row { columns: &games.columns, cells });
-        Ok(Some((first.cells.0, pgn(&rows, own))))
+        let rows = moves.take_game()?;
+        let rows = Vec::from_iter(rows.iter().map(|cells| moves.row(cells)));
+        let Some(&first) = rows.first() else { return Ok(None) };
+        let (line, game) = (first.cells.0, first.game());
+        if game > highest {
+            highest = game;
+        } else if first.whole("ply").is_ok_and(|ply| ply > Some(1)) {
+            let cause = "this is the middle of a game; sort the rows by game and ply";
+            return Ok(Some((line, Err(format!("row {line}: {cause}")))));
+        }
+        let own = games.as_mut().map(|games| games.find(game)).transpose()?.flatten();
+        let own = games.as_ref().zip(own.as_ref()).map(|(games, cells)| games.row(cells));
+        let own = own.filter(|own| IN_BOTH.iter().all(|it| own.text(it) == first.text(it)));
+        if let Some(name) = name.take_if(|_| games.is_some() && own.is_none()) {
+            tracing::warn!(
+                "{name}:{line}: the table of games beside it has other games or another order, so \
+                 some lack their opening"
+            );
+        }
+        Ok(Some((line, pgn(&rows, own))))
     };
     Box::new(iter::repeat_with(next).map_while(Result::transpose))
+}
+
+/// Why a condition on the tag `name` cannot be held against a table, if it cannot.
+fn lacks(name: &str) -> Option<String> {
+    let kept = Vec::from_iter(TAGS.iter().map(|tag| tag.1).chain(["Date"]));
+    let cause = format!("tables have no tag {name} to choose by, only {}", kept.join(", "));
+    (!kept.iter().any(|tag| tag.eq_ignore_ascii_case(name))).then_some(cause)
 }
 
 /// `out.games.csv` for `out.csv`, or `games/part-000000.csv` for `moves/part-000000.csv`.
@@ -228,6 +277,7 @@ pub(super) fn csv<'a>(
     name: &str,
     head: String,
     text: Text<'a>,
+    filter: &Filter,
 ) -> io::Result<Result<Games<'a>, Text<'a>>> {
     let has =
         |names| Ok::<_, io::Error>(NamedRows::open(iter::once(Ok(head.clone())), names)?.is_some());
@@ -239,11 +289,15 @@ pub(super) fn csv<'a>(
         Rows::from_csv(text, &OF_OTHERS)
     };
     let games = games_beside(name).map(open).transpose()?;
-    Ok(Ok(joined(Rows::from_csv(text, &OF_MOVES)?, games)))
+    Ok(Ok(joined(name, Rows::from_csv(text, &OF_MOVES)?, games, filter)))
 }
 
 /// Parquet is read from its end, so a pipe's is put in a temporary file.
-pub(crate) fn parquet(name: &str, input: &mut dyn Read) -> io::Result<Games<'static>> {
+pub(crate) fn parquet(
+    name: &str,
+    input: &mut dyn Read,
+    filter: &Filter,
+) -> io::Result<Games<'static>> {
     let mut file = tempfile::tempfile()?;
     io::copy(input, &mut file)?;
     let moves = Rows::from_parquet(file)?;
@@ -251,5 +305,5 @@ pub(crate) fn parquet(name: &str, input: &mut dyn Read) -> io::Result<Games<'sta
         return Ok(not_moves(name));
     }
     let games = games_beside(name).map(|path| Rows::from_parquet(File::open(path)?)).transpose()?;
-    Ok(joined(moves, games))
+    Ok(joined(name, moves, games, filter))
 }

@@ -118,6 +118,10 @@ pub struct TagCondition {
 }
 
 impl TagCondition {
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     fn holds(&self, game: &dyn Tagged) -> bool {
         let value = game.tag(&self.name).map(|value| value.trim().to_lowercase());
         let fits =

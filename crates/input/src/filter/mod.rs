@@ -15,6 +15,7 @@ use plygrid_records::{Date, ReaderVersion, Speed, Tagged};
 pub use self::conditions::{EcoRange, Reached, TagCondition, WantedResult, parse_speed};
 pub(crate) use self::matcher::Matcher;
 pub(crate) use self::names::Words;
+use crate::Found;
 
 /// A game must meet every condition, and one item of each list. One that lacks a tag fails the
 /// conditions on it. Then doubles are removed, the sample is drawn, and last the limit counts.
@@ -72,6 +73,12 @@ impl Filter {
     /// Whether a condition can be told only from a game's moves.
     pub fn asks_about_moves(&self) -> bool {
         self.min_plies.or(self.max_plies).is_some() || !self.positions.is_empty()
+    }
+
+    /// Whether a chosen game counts towards the sample and the limit. What is no game at all, or has
+    /// no moves to hold against the conditions, is chosen only to be reported.
+    pub(crate) fn gives_place_to(&self, found: &Found) -> bool {
+        !(found.text().is_empty() || (self.asks_about_moves() && found.is_unreadable()))
     }
 
     /// The side on which a game has the player, with the colour and the result that are asked for.

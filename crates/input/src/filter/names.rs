@@ -54,10 +54,12 @@ impl Words {
         by_words.max(strsim::normalized_levenshtein(&self.0.concat(), &name.0.concat()))
     }
 
-    /// The first letters of its first few words that are no initials.
-    pub fn stems(&self) -> Vec<String> {
-        let words = self.0.iter().filter(|word| word.len() > 1).take(4);
-        words.map(|word| word.chars().take(3).collect()).collect()
+    /// So many letters of its first few words that are no initials, and all their digits.
+    pub fn stems(&self, letters: usize) -> Vec<String> {
+        let stem = |word: &String| {
+            word.chars().take(letters).chain(word.chars().filter(char::is_ascii_digit)).collect()
+        };
+        self.0.iter().filter(|word| word.len() > 1).take(4).map(stem).collect()
     }
 
     /// Whether `name` has all of these words.

@@ -84,7 +84,10 @@ impl<'a> Players<'a> {
     /// Who else may have been meant.
     pub fn hint(&self) -> Option<String> {
         let Misses { abbreviated, nearest } = &*self.misses();
-        if let Some((name, &games)) = abbreviated.iter().max_by_key(|(_, games)| **games) {
+        if let Some((name, _)) = abbreviated.iter().max_by_key(|(_, games)| **games) {
+            let words = Words::of(name);
+            let taken = abbreviated.iter().filter(|(other, _)| words.are_in(&Words::of(other)));
+            let games: u64 = taken.map(|(_, games)| games).sum();
             let plural = if games == 1 { " is" } else { "s are" };
             return Some(format!(
                 "{games} game{plural} left out that --player {name:?} would take"

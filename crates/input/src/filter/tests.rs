@@ -164,6 +164,28 @@ fn a_double_may_spell_its_tags_otherwise_but_another_game_may_have_the_same_move
 }
 
 #[test]
+fn short_games_of_like_names_are_no_doubles() {
+    let game = |[white, black, tags]: [&str; 3], moves| {
+        format!("[White {white:?}][Black {black:?}]{tags}\n\n{moves} *\n\n")
+    };
+    let links = ["[Link \"https://a.example/1\"]", "[Link \"https://a.example/2\"]"];
+    for (one, other, moves) in [
+        (["Smith, John", "Brown", ""], ["Jones, John", "Brown", ""], "e4"),
+        (["Student1", "Student2", ""], ["Student3", "Student4", ""], "e4"),
+        (["Peter", "Brown", ""], ["Petrov", "Brown", ""], ""),
+        (["Ann", "Bob", links[0]], ["Ann", "Bob", links[1]], "e4"),
+        (["Ann", "Bob", "[Result \"1-0\"]"], ["Ann", "Bob", "[Result \"0-1\"]"], "e4"),
+    ] {
+        let text = [one, other, one].map(|tags| game(tags, moves)).concat();
+        assert_eq!(
+            choose(&Filter { dedupe: true, ..Filter::default() }, &text).0,
+            [0, 1],
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn threads_find_the_same_games_in_the_same_places_whatever_stands_between_them() {
     const PARTS: [&str; 8] = [
         "[Event \"A\"]\n[White \"B\"]\n\n1. e4 e5\n2. Nf3 1-0\n\n",

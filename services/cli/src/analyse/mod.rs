@@ -27,7 +27,7 @@ pub struct Args {
     restart: bool,
     /// Only count the games, and tell from a short trial how long they would take
     #[arg(long)]
-    estimate: bool,
+    pub estimate: bool,
     #[command(flatten)]
     work: WorkFlags,
     #[command(flatten)]

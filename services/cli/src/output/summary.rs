@@ -48,6 +48,9 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(puzzles) = self.puzzles {
             writeln!(f, "Found {}", counted(puzzles, "puzzle"))?;
+            if self.games > 0 && self.positions <= self.games {
+                writeln!(f, "The input has only positions. Puzzles are made from games in PGN")?;
+            }
         }
         write!(f, "Analysed {} in ", counted(self.games, "game"))?;
         if self.seconds < 60.0 {

@@ -2,8 +2,11 @@
 
 mod label;
 
+use plygrid_input::Selection;
+
 use crate::analyse;
-use crate::exit::Exit;
+use crate::exit::{Exit, usage};
+use crate::output::extension_of;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -31,6 +34,11 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if args.label {
+        if args.batch.estimate || args.batch.input.selection()? != Selection::default() {
+            return Err(usage("--label takes a whole table, with no filter and no estimate"));
+        }
+        let file = args.batch.output.output.as_deref().filter(|path| path.extension().is_some());
+        file.map(|path| extension_of(path, &["csv"])).transpose()?;
         label::run(args.batch.input.files, args.batch.output.output).await
     } else {
         analyse::run(args.batch, true).await
