@@ -9,7 +9,9 @@ pub(super) const LOOKAHEAD: usize = 8 * 1024;
 /// The most braces that are weighed to decide whether a comment holds nested ones.
 const MAX_BRACES: usize = 32;
 
+// With the variant hidden in a tag's flag, every token would be copied in odd pieces, slowly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
 pub(super) enum Token<'a> {
     Tag(RawTag<'a>),
     /// From a `[` that opens no tag to the end of its line.
@@ -54,7 +56,7 @@ impl<'a> Lexer<'a> {
         self.end = self.start + line_length(&self.text[self.start..]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_space(&mut self) {
         let bytes = self.text.as_bytes();
         self.line_ends = 0;
@@ -170,7 +172,7 @@ fn number_or_word(text: &str) -> (Token<'_>, usize) {
     word(text)
 }
 
-#[inline]
+#[inline(always)]
 fn word(text: &str) -> (Token<'_>, usize) {
     let bytes = text.as_bytes();
     let mut length = 1;

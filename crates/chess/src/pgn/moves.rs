@@ -5,7 +5,6 @@ use shakmaty::uci::UciMove;
 use shakmaty::{CastlingSide, Chess, File, Move, Position, Rank, Role, Square};
 
 use super::lexer::is_dash;
-use super::plain;
 use crate::Ply;
 use crate::mainline::after_pass;
 
@@ -211,21 +210,7 @@ fn castling(word: &str) -> Option<(CastlingSide, &str)> {
 }
 
 /// The ply that `word` starts with, and the rest of the word.
-#[inline]
 pub(super) fn read<'a>(
-    position: &Chess,
-    word: &'a str,
-    language: Language,
-) -> Result<(Ply, &'a str), Failure> {
-    if language.name == ENGLISH.name
-        && let Some((m, rest)) = plain::read(position, word)
-    {
-        return Ok((Ply::Move(m), rest));
-    }
-    read_any(position, word, language)
-}
-
-pub(super) fn read_any<'a>(
     position: &Chess,
     word: &'a str,
     language: Language,

@@ -2,10 +2,10 @@
 
 use shakmaty::{Bitboard, Chess, File, Move, Position, Rank, Role, Square, attacks};
 
-/// The move and the rest of the word. `None` leaves the word to the general reader.
+/// The move that the whole word is. `None` leaves the word to the general reader.
 #[inline]
-pub(super) fn read<'a>(position: &Chess, word: &'a str) -> Option<(Move, &'a str)> {
-    let (text, rest) = word.split_at(word.len() - usize::from(word.ends_with('+')));
+pub(super) fn read(position: &Chess, word: &str) -> Option<Move> {
+    let text = word.strip_suffix('+').unwrap_or(word);
     let [ref prefix @ .., file @ b'a'..=b'h', rank @ b'1'..=b'8'] = *text.as_bytes() else {
         return None;
     };
@@ -34,14 +34,22 @@ pub(super) fn read<'a>(position: &Chess, word: &'a str) -> Option<(Move, &'a str
     };
     let from = (origins & position.our(role)).single_square()?;
     let king = if role == Role::King { to } else { board.king_of(us)? };
-    let checkers = board.attacks_to(king, !us, occupied.without(from).with(to)).without(to);
-    let is_legal = checkers.is_empty() && !position.us().contains(to);
-    is_legal.then_some((Move::Normal { role, from, capture, to, promotion: None }, rest))
+    let (theirs, occupied) = (position.them().without(to), occupied.without(from).with(to));
+    let leapers = (attacks::knight_attacks(king) & board.knights())
+        | (attacks::king_attacks(king) & board.kings())
+        | (attacks::pawn_attacks(us, king) & board.pawns());
+    // On an empty board, the look-ups stay in the processor's cache.
+    let sliders = (attacks::rook_attacks(king, Bitboard::EMPTY) & board.rooks_and_queens())
+        | (attacks::bishop_attacks(king, Bitboard::EMPTY) & board.bishops_and_queens());
+    let is_legal = !position.us().contains(to)
+        && (leapers & theirs).is_empty()
+        && (sliders & theirs).into_iter().all(|it| (attacks::between(it, king) & occupied).any());
+    is_legal.then_some(Move::Normal { role, from, capture, to, promotion: None })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::moves::{ENGLISH, read_any};
+    use super::super::moves::{self, ENGLISH};
     use super::*;
     use crate::Ply;
 
@@ -51,9 +59,9 @@ mod tests {
         for ply in 1..1500 {
             for prefix in ["", "N", "Bx", "R", "Qx", "K", "ax", "dx", "ex", "hx"] {
                 for word in Square::ALL.map(|to| format!("{prefix}{to}")) {
-                    if let Some((m, rest)) = read(&position, &word) {
-                        let general = read_any(&position, &word, ENGLISH).ok();
-                        assert_eq!(general, Some((Ply::Move(m), rest)), "{word} in {position:?}");
+                    if let Some(m) = read(&position, &word) {
+                        let general = moves::read(&position, &word, ENGLISH).ok();
+                        assert_eq!(general, Some((Ply::Move(m), "")), "{word} in {position:?}");
                         agreed += 1;
                     }
                 }

@@ -81,15 +81,14 @@ pub fn whole_games(text: &str) -> Option<(usize, u64)> {
 }
 
 fn count_lines(text: &str) -> u64 {
-    let bytes = text.as_bytes();
-    let is_alone = |&at: &usize| bytes.get(at + 1) != Some(&b'\n');
-    // The gaps between games are not worth starting a search.
-    if bytes.len() < 8 {
-        let is_end = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && is_alone(at));
-        return (0..bytes.len()).filter(is_end).count() as u64;
-    }
-    let feeds = memchr::memchr_iter(b'\n', bytes).count();
-    (feeds + memchr::memchr_iter(b'\r', bytes).filter(is_alone).count()) as u64
+    let (bytes, next) = (text.as_bytes(), text.as_bytes().get(1..).unwrap_or_default());
+    let is_end = |byte, next| u8::from((byte == b'\n') | ((byte == b'\r') & (next != b'\n')));
+    // Sums of bytes, without a branch, become vector instructions.
+    let count = |(bytes, next): (&[u8], &[u8])| {
+        iter::zip(bytes, next).map(|(&a, &b)| is_end(a, b)).sum::<u8>()
+    };
+    let inner: u64 = iter::zip(bytes.chunks(224), next.chunks(224)).map(count).map(u64::from).sum();
+    inner + u64::from(text.ends_with(['\n', '\r']))
 }
 
 /// Cuts text into games. After a read error it gives the games before it, then the error.

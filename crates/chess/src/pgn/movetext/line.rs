@@ -5,10 +5,12 @@ use shakmaty::{Chess, Position};
 
 use super::{Problem, Reading, quoted};
 use crate::MoveError;
+use crate::Ply;
 use crate::notation::MoveNumber;
 use crate::pgn::game::{Line, Node, Note};
 use crate::pgn::glyph::Glyph;
-use crate::pgn::moves::{self, Failure, Language};
+use crate::pgn::moves::{self, ENGLISH, Failure, Language};
+use crate::pgn::plain;
 
 pub(super) struct OpenLine {
     pub line: Line,
@@ -65,6 +67,12 @@ impl OpenLine {
     /// Takes a move, signs or both. After an error, the line's moves are as they were.
     #[inline]
     pub fn word(&mut self, word: &str, language: Language, offset: usize) -> Result<(), Problem> {
+        if language.name == ENGLISH.name
+            && let Some(m) = plain::read(&self.position, word)
+        {
+            self.play(Ply::Move(m));
+            return Ok(());
+        }
         let (ply, rest) = match moves::read(&self.position, word, language) {
             Ok(found) => found,
             Err(Failure::NoMove) => {
@@ -72,9 +80,7 @@ impl OpenLine {
             }
             Err(failure) => return Err(self.bad_move(word, failure, offset)),
         };
-        self.previous.clone_from(&self.position);
-        ply.play(&mut self.position);
-        self.line.nodes.push(Node::new(ply));
+        self.play(ply);
         if rest.is_empty() || rest == "+" {
             return Ok(());
         }
@@ -85,6 +91,13 @@ impl OpenLine {
             return Err(self.unknown(word, offset));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn play(&mut self, ply: Ply) {
+        self.line.nodes.push(Node::new(ply));
+        self.previous.clone_from(&self.position);
+        ply.play(&mut self.position);
     }
 
     /// Until the next move, no variation can start.
