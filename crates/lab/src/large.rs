@@ -25,7 +25,7 @@ pub struct Args {
 const JOBS: [(&str, &str); 5] = [
     ("check", "-r"),
     ("select --player Kasparov", "-TpKasparov"),
-    ("select --player Kasparov --colour white --since 1990", "-TwKasparov -Td>=1990"),
+    ("select --player Kasparov --colour white --since 1990", "-TwKasparov -Tda1989"),
     ("select --result 1-0", "-Tr1-0"),
     ("select --eco B9", "-TeB9"),
 ];
@@ -38,6 +38,8 @@ pub fn reading(args: &Args) -> Result<()> {
         let mut theirs = Command::new(program("pgn-extract"));
         ours.args(job.split(' ')).arg(&args.pgn);
         theirs.args(["-s", "--quiet"]).args(their_job.split(' ')).arg(&args.pgn);
+        let games = [games_written(&mut ours)?, games_written(&mut theirs)?];
+        ensure!(games[0] == games[1], "{job} and {their_job} choose {games:?} games");
         let mut best = [f64::MAX; 2];
         for _ in 0..ROUNDS {
             for (command, best) in [&mut ours, &mut theirs].into_iter().zip(&mut best) {
@@ -54,6 +56,11 @@ pub fn reading(args: &Args) -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn games_written(command: &mut Command) -> Result<usize> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?.stdout;
+    Ok(output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"[Event ")).count())
 }
 
 pub fn memory(args: &Args) -> Result<()> {

@@ -23,7 +23,8 @@ db.execute(
         iif(white = :name, 'white', 'black') AS side,
         iif(white = :name, white_accuracy, black_accuracy) AS accuracy,
         iif(white = :name, 1, -1) * (black_elo - white_elo) AS gap,
-        iif(result = '1/2-1/2', 0.5, (result = '1-0') = (white = :name)) AS points
+        CASE result WHEN '1/2-1/2' THEN 0.5 WHEN '1-0' THEN white = :name
+            WHEN '0-1' THEN white != :name END AS points
     FROM games WHERE :name IN (white, black) AND error IS NULL""",
     {"name": report["player"]},
 )
@@ -37,6 +38,9 @@ OF_GAMES = {
         WHEN gap <= 200 THEN '50 to 200 stronger'
         WHEN gap > 200 THEN 'over 200 stronger' ELSE 'unrated' END""",
 }
+# Without the tag, an opening is named by its moves.
+if not db.execute("SELECT count(opening) FROM own").fetchone()[0]:
+    del OF_GAMES["opening"]
 OF_MOVES = {
     "phase": "phase",
     "clock": """CASE WHEN clock < 10 THEN 'under 10 s' WHEN clock < 30 THEN '10 to 30 s'
@@ -61,19 +65,19 @@ def compare(rows, query):
         agreed += 3
 
 
-BY_GAME = "SELECT {} AS name, count(*), sum(points), avg(accuracy) FROM own GROUP BY name"
+BY_GAME = "SELECT {} AS name, count(*), total(points), avg(accuracy) FROM own GROUP BY name"
 compare([report], BY_GAME.format("''"))
 for grouping, name in OF_GAMES.items():
     compare(report["by"][grouping], BY_GAME.format(name))
 for grouping, name in OF_MOVES.items():
     in_games = f"""SELECT {name} AS name, points, sum({ACCURACY}) AS sum, count({ACCURACY}) AS count
         FROM moves JOIN own USING (game, side) GROUP BY name, game"""
-    figures = f"SELECT name, count(*), sum(points), sum(sum) / sum(count) FROM ({in_games})"
+    figures = f"SELECT name, count(*), total(points), sum(sum) / sum(count) FROM ({in_games})"
     compare(report["by"][grouping], f"{figures} GROUP BY name")
 
 for section, sign in [("advantages", 1), ("bad_positions", -1)]:
     games, won = db.execute(
-        f"""SELECT count(*), sum(points = 1) FROM own WHERE game IN (
+        f"""SELECT count(*), sum(points = 1) FROM own WHERE points NOT NULL AND game IN (
             SELECT game FROM moves JOIN own USING (game) WHERE
             {sign} * iif(own.side = 'white', 1, -1) * coalesce(eval_cp, 1000 * eval_mate) >= 200)"""
     ).fetchone()

@@ -214,7 +214,7 @@ fn theme(about: &'static str, verb: &str, rows: &[ThemeRow]) -> Option<Finding> 
         kind: "count",
         title: format!("{verb} {phrase}"),
         text: format!(
-            "{verb} {phrase} in {} games. By the engine, those moves gave away {:.1} points in all.",
+            "This happened in {} games. By the engine, it cost {:.1} points in all, where a win is one.",
             games.games,
             loss / 100.0
         ),
