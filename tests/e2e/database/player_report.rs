@@ -61,6 +61,10 @@ fn a_table_that_was_worked_on_loses_no_game_in_silence() {
     write("mixed.csv", (0..48).map(|at| rows[at % 6 * 8 + at / 6]).collect());
     run("mixed.csv").exits(3).says("row 8: this is the middle of a game");
 
+    sandbox.write("marks.csv", table.replace(",1500,", ",\"1,500\","));
+    assert!(expected["expected"].is_number());
+    assert_eq!(report(&sandbox, "marks.csv")["expected"], expected["expected"]);
+
     sandbox.write("stale.csv", &table);
     sandbox.write("stale.games.csv", sandbox.read("out.games.csv").replace("Other", "Player"));
     let stale = run("stale.csv").exits(0).says("the table of games beside it has other games");

@@ -177,6 +177,12 @@ impl<'a> Row<'a> {
     }
 }
 
+/// A rating is a whole number, so any other sign in it only marks the thousands.
+fn rating(text: &str) -> String {
+    let is_mark = |c: char| c.is_whitespace() || ",.'".contains(c);
+    text.strip_suffix(".0").unwrap_or(text).replace(is_mark, "")
+}
+
 fn pgn(moves: &[Row<'_>], game: Option<Row<'_>>) -> Result<String, String> {
     let first = moves[0];
     let text =
@@ -189,9 +195,8 @@ fn pgn(moves: &[Row<'_>], game: Option<Row<'_>>) -> Result<String, String> {
     let date = date.map(|date| date.replace('-', "."));
     let date = date.or(first.whole("year")?.map(|year| format!("{year:04}.??.??")));
     let tag = |&(column, name): &(&str, &str)| {
-        let value = text(column)?;
-        let value = value.strip_suffix(".0").filter(|_| name.ends_with("Elo")).unwrap_or(value);
-        Some((name.to_owned(), value.to_owned()))
+        let value = text(column).map(if name.ends_with("Elo") { rating } else { str::to_owned })?;
+        Some((name.to_owned(), value))
     };
     let accuracy = |column| game.map_or(Ok(None), |game| game.number(column));
     let mut analysis = Analysis {
