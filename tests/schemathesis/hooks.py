@@ -2,6 +2,7 @@
 
 import zlib
 
+import requests
 import schemathesis
 
 OPTIONS = {"method", "multipv", "width", "cache", "seed"}
@@ -37,3 +38,12 @@ def map_case(context, case):
         case.body = FILES[dice // 4 % len(FILES)]
         case.query = {**(case.query or {}), "encoding": "utf-8", "engine": "auto"}
     return case
+
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    # The stream of a paused job stays open.
+    if case.path == "/api/jobs/{id}/watch":
+        server = case.operation.schema.location.removesuffix("/api/openapi.json")
+        resume = server + case.formatted_path.removesuffix("watch") + "resume"
+        requests.post(resume, headers={"Authorization": "Bearer fuzz"}, timeout=10)

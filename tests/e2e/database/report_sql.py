@@ -61,7 +61,12 @@ def compare(rows, query):
     for name, games, score, accuracy in theirs:
         row = ours[name]
         assert (row["games"], row["score"]) == (games, score), (name, games, score)
-        assert abs(row["accuracy"] - accuracy) <= 0.05001, (name, row["accuracy"], accuracy)
+        assert (row["accuracy"] is None) == (accuracy is None), name
+        assert accuracy is None or abs(row["accuracy"] - accuracy) <= 0.05001, (
+            name,
+            row["accuracy"],
+            accuracy,
+        )
         agreed += 3
 
 

@@ -39,7 +39,7 @@ fn a_game_that_is_left_out_takes_no_place() {
     );
     for flag in ["--sample", "--limit"] {
         let run = sandbox.run(&format!("select in.pgn --min-plies 1 {flag} 10")).exits(3);
-        assert_eq!(run.output().matches("1. d4").count(), 10, "{flag}");
+        assert_eq!(run.stdout.matches("1. d4").count(), 10, "{flag}");
     }
 }
 

@@ -11,7 +11,7 @@ use super::Scope;
 use super::counts::Figures;
 
 /// A position may be reached so many plies later than on the shortest way, by a loss of time.
-const SLACK: usize = 4;
+const SLACK: usize = 12;
 
 /// A move in a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -20,9 +20,9 @@ pub(crate) struct FilterOptions {
     #[param(inline)]
     pub colour: Option<Side>,
     /// For both players.
-    #[param(maximum = 4294967295_u64)]
+    #[param(format = "uint32", maximum = 4294967295_u64)]
     pub min_rating: Option<u32>,
-    #[param(maximum = 4294967295_u64)]
+    #[param(format = "uint32", maximum = 4294967295_u64)]
     pub max_rating: Option<u32>,
     /// A date such as 2021 or 2021-06-18.
     pub since: Option<String>,
@@ -42,9 +42,9 @@ pub(crate) struct FilterOptions {
     /// `NAME=VALUE`, `NAME~PART`, `NAME!=VALUE` or `NAME!~PART`.
     #[param(required = false)]
     pub tag: Vec<String>,
-    #[param(maximum = 4294967295_u64)]
+    #[param(format = "uint32", maximum = 4294967295_u64)]
     pub min_plies: Option<u32>,
-    #[param(maximum = 4294967295_u64)]
+    #[param(format = "uint32", maximum = 4294967295_u64)]
     pub max_plies: Option<u32>,
     /// A position that the main line reaches, as a FEN or as moves from the start.
     #[param(required = false)]
@@ -55,10 +55,10 @@ pub(crate) struct FilterOptions {
     /// Draw so many of the games that are left.
     #[param(minimum = 1, maximum = 10000000)]
     pub sample: Option<u64>,
-    #[param(default = 0, maximum = 18446744073709551615_u64)]
+    #[param(default = 0, format = "uint64", maximum = 18446744073709551615_u64)]
     pub seed: Option<u64>,
     /// Of the games that are chosen, take the first so many.
-    #[param(minimum = 1, maximum = 18446744073709551615_u64)]
+    #[param(minimum = 1, format = "uint64", maximum = 18446744073709551615_u64)]
     pub limit: Option<u64>,
 }
 
