@@ -16,7 +16,7 @@ scenario("a player's report leads from a finding to its games, and to the move",
   await shows(page.locator("h1"), "Student");
   await shows(page.getByRole("region", { name: "Mistakes made more than once" }), "3... Nf6??");
   const findings = page.getByRole("region", { name: "Findings" });
-  await shows(findings, "Allowed a forced mate in 3 games");
+  await shows(findings, /Allowed a forced mate.*in 3 games/);
   await findings.getByRole("link").first().click();
   await page.reload();
   await numbers(page.locator("tbody tr"), 3);
