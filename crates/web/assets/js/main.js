@@ -1,7 +1,8 @@
 // The page's entry: finds out what the coordinator offers, and shows the view that the address names.
 
 import { follow } from "./address.js";
-import * as api from "./coordinator/api.js";
+import * as api from "./coordinator/cluster-api.js";
+import { Refusal } from "./coordinator/transport.js";
 import { clusterView } from "./cluster/cluster.js";
 import { button, byId, el } from "./ui/dom.js";
 import { PositionView } from "./position/position.js";
@@ -43,7 +44,7 @@ async function connect() {
     info = await api.info();
   } catch (error) {
     info = undefined;
-    locked = error instanceof api.Refusal && error.status === 401;
+    locked = error instanceof Refusal && error.status === 401;
     const alert = el("p", { class: locked ? "notice" : "error", role: "alert" }, cause(error));
     const retry = button("primary", connect, locked ? "Give a token" : "Try again");
     main.replaceChildren(el("div", "sheet narrow", alert, retry));

@@ -1,6 +1,7 @@
 // The Cluster view: load, workers, engines, pools and jobs, refreshed while it is looked at.
 
-import * as api from "../coordinator/api.js";
+import * as api from "../coordinator/cluster-api.js";
+import { Refusal } from "../coordinator/transport.js";
 import { el, patch, sized } from "../ui/dom.js";
 import { JobsCard } from "./jobs.js";
 import { denial, may } from "../coordinator/limits.js";
@@ -30,7 +31,7 @@ export function clusterView() {
     patch(fault, error && cause(error));
     figures.classList.toggle("stale", outcomes[0].status === "rejected");
     // Asking again would only bring the token's dialog back.
-    if (error instanceof api.Refusal && error.status === 401) return;
+    if (error instanceof Refusal && error.status === 401) return;
     const again = () => {
       if (signal.aborted) return;
       if (document.hidden) document.addEventListener("visibilitychange", again, { once: true });

@@ -1,6 +1,6 @@
 // The jobs of the Cluster view: submitting, following, steering and downloading them.
 
-import * as api from "../coordinator/api.js";
+import * as api from "../coordinator/cluster-api.js";
 import { button, el, field, patch, sized } from "../ui/dom.js";
 import { Effort } from "../coordinator/effort.js";
 import { denial, may } from "../coordinator/limits.js";

@@ -1,6 +1,6 @@
 // The engine and the effort with which a file of games is analysed.
 
-import { Refusal } from "./api.js";
+import { Refusal } from "./transport.js";
 import { el, field, offer } from "../ui/dom.js";
 import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
 

@@ -2,6 +2,7 @@
 
 import { advance, link, natural, note } from "../address.js";
 import * as api from "../coordinator/api.js";
+import { pause } from "../coordinator/transport.js";
 import { ChessBoard } from "../board/chess-board.js";
 import { ChessInput } from "./chess-input.js";
 import { el, field } from "../ui/dom.js";
@@ -201,7 +202,7 @@ export class PositionView {
     this.#draw(slide);
     note(this.#address());
     this.#attempt(async (signal) => {
-      if (ply < this.#played.length) await api.pause(SETTLE_MS, signal);
+      if (ply < this.#played.length) await pause(SETTLE_MS, signal);
       await this.#examine(signal);
     });
   }

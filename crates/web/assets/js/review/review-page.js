@@ -2,6 +2,7 @@
 
 import { link, natural } from "../address.js";
 import * as api from "../coordinator/api.js";
+import { submit as submitJob } from "../coordinator/cluster-api.js";
 import { button, el, patch } from "../ui/dom.js";
 import { Effort } from "../coordinator/effort.js";
 import { gameLink, gameList, openGame, rejectTable } from "./game-list.js";
@@ -159,7 +160,7 @@ export class ReviewPage {
     const submit = async () => {
       this.#say(`Uploading ${file.name}…`, null, true);
       try {
-        const { id } = await this.#effort.apply(file, (params) => api.submit(file, params));
+        const { id } = await this.#effort.apply(file, (params) => submitJob(file, params));
         this.#say(`${file.name} is job ${id}.`, el("a", { href: link("cluster") }, "Follow it"));
       } catch (error) {
         this.#fault.textContent = cause(error);
