@@ -6,6 +6,7 @@
 pub mod board;
 pub mod cluster;
 pub mod explanation;
+pub mod go_board;
 pub mod job;
 pub mod lichess;
 pub mod schema;

@@ -12,6 +12,7 @@ use plygrid_go::review::Review;
 use plygrid_go::sgf::{self, Overrides};
 use plygrid_go::{Colour, Move};
 use plygrid_model::{GameKind, Reused, Side};
+use plygrid_views::go_board::side;
 
 pub(crate) use self::view::GoReview;
 use crate::columns::header;
@@ -80,10 +81,6 @@ impl GoGame {
             _ => Phase::Endgame,
         }
     }
-}
-
-fn side(colour: Colour) -> Side {
-    if colour == Colour::Black { Side::Black } else { Side::White }
 }
 
 impl Tagged for GoGame {

@@ -1,14 +1,14 @@
 //! A game of Go as the web page and the report show it.
 
+use plygrid_go::Colour;
 use plygrid_go::review::{MoveReview, PlayerReview, severity};
 use plygrid_go::score::LifeAndDeath;
-use plygrid_go::{Colour, Move, Position, Rules, Setup};
 use plygrid_model::{Basis, GameKind, Ownership, Side};
+use plygrid_views::go_board::{GoSetup, GoStep};
 use plygrid_views::schema::one_of;
 use plygrid_views::score;
 use serde::Serialize;
 use utoipa::ToSchema;
-use utoipa::openapi::Object;
 
 use super::rows::{GoCandidate, GoEval, GoReason};
 use super::{GoGame, side};
@@ -38,35 +38,6 @@ pub(crate) struct GoReview<'a> {
 
 fn game_schema() -> utoipa::openapi::Object {
     one_of([GameKind::Go.name()])
-}
-
-/// How a game began, with the fields of a `GoPosition`.
-#[derive(Debug, Serialize, ToSchema)]
-struct GoSetup {
-    #[schema(minimum = 5, maximum = 19)]
-    size: u32,
-    #[schema(multiple_of = 0.5)]
-    komi: f64,
-    #[schema(schema_with = rules_schema)]
-    rules: &'static str,
-    black: Vec<String>,
-    white: Vec<String>,
-    handicap: u32,
-    first: Side,
-}
-
-fn rules_schema() -> Object {
-    one_of(Rules::ALL.map(Rules::name))
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-struct GoStep {
-    side: Side,
-    /// `Q16` or `pass`.
-    #[serde(rename = "move")]
-    played: String,
-    /// The stones that leave the board.
-    captured: Vec<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -104,44 +75,6 @@ struct GoMove {
 /// As numbers, ownership would be most of a report's bytes.
 fn digits(ownership: &Ownership) -> String {
     ownership.shares().map(|share| char::from(b'0' + (4.0 * share + 4.0).round() as u8)).collect()
-}
-
-impl GoSetup {
-    fn of(setup: &Setup) -> Self {
-        let [black, white] = Colour::BOTH.map(|colour| {
-            let own = setup.stones.iter().filter(|stone| stone.0 == colour);
-            own.map(|(_, point)| point.to_string()).collect()
-        });
-        Self {
-            size: setup.size,
-            komi: setup.komi.points(),
-            rules: setup.rules.name(),
-            black,
-            white,
-            handicap: setup.handicap,
-            first: side(setup.first),
-        }
-    }
-}
-
-impl GoStep {
-    /// `None` if the move is illegal.
-    fn play(position: &mut Position, colour: Colour, m: Move) -> Option<Self> {
-        let before = position.board().clone();
-        position.replay(colour, m).ok()?;
-        // A suicide takes the stone that was played, too.
-        let was_held = |point| !before.is_empty(point) || m == Move::Play(point);
-        let is_taken = |&point: &_| was_held(point) && position.board().is_empty(point);
-        let captured = before.points().filter(is_taken).map(|point| point.to_string()).collect();
-        Some(Self { side: side(colour), played: m.to_string(), captured })
-    }
-
-    /// An engine's `line`, which `first` begins, for as long as it is legal.
-    fn along(position: &Position, first: Colour, line: &[Move]) -> Vec<Self> {
-        let mut position = position.clone();
-        let turns = [first, !first].into_iter().cycle();
-        turns.zip(line).map_while(|(colour, &m)| Self::play(&mut position, colour, m)).collect()
-    }
 }
 
 impl View for GoGame {
