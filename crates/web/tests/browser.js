@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { onPath } from "./servers.js";
 
@@ -95,4 +96,37 @@ export const stands = (page, letter, square) =>
 export async function fitsItsWindow(page) {
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   assert.equal(width, page.viewportSize()?.width);
+}
+
+/**
+ * Asserts that axe finds no serious or critical fault, in the light theme and in the dark one.
+ * @param {Page} page
+ */
+export async function accessible(page) {
+  // The content security policy would refuse a script element.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${axe.source};0`);
+  const faults = await page.evaluate(async () => {
+    const checker = /** @type {typeof axe} */ (Reflect.get(window, "axe"));
+    const root = document.documentElement;
+    const chosen = root.dataset.theme;
+    const found = [];
+    for (const theme of ["light", "dark"]) {
+      root.dataset.theme = theme;
+      // A colour that is half way between the themes belongs to neither.
+      for (const change of document.getAnimations()) {
+        if (change instanceof CSSTransition) change.finish();
+      }
+      const { violations } = await checker.run({ resultTypes: ["violations"], preload: false });
+      for (const { id, impact, nodes } of violations) {
+        if (impact !== "serious" && impact !== "critical") continue;
+        for (const { target, failureSummary } of nodes) {
+          found.push(`${theme}: ${id} at ${target}: ${failureSummary}`);
+        }
+      }
+    }
+    if (chosen) root.dataset.theme = chosen;
+    else delete root.dataset.theme;
+    return found;
+  });
+  assert.deepEqual(faults, []);
 }

@@ -23,7 +23,7 @@ export function clusterView() {
    */
   async function refresh(info, signal) {
     const outcomes = await Promise.allSettled([
-      may(info, "status") && api.status(signal).then((status) => patch(figures, ...cards(status))),
+      may(info, "status") && api.status({ signal }).then((status) => patch(figures, ...cards(status))),
       jobs.refresh(signal),
     ]);
     if (signal.aborted) return;

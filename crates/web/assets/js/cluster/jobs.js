@@ -77,7 +77,7 @@ export class JobsCard {
   async refresh(signal) {
     if (!this.#available) return;
     const changes = this.#changes;
-    const jobs = await api.jobs(signal);
+    const jobs = await api.jobs({ signal });
     if (changes !== this.#changes) return;
     this.#jobs = jobs;
     this.#draw();

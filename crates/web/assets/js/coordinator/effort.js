@@ -1,8 +1,10 @@
 // The engine and the effort with which a file of games is analysed.
 
+import { natural } from "../address.js";
 import { Refusal } from "./transport.js";
 import { el, field, offer } from "../ui/dom.js";
-import { engineChoices, isCapped, limitChoices, limitOf } from "./limits.js";
+import { engineMenu, prefer, preferred } from "./fleet.js";
+import { isCapped, limitChoices, limitOf } from "./limits.js";
 
 /** @typedef {import("../address.js").Params} Params */
 
@@ -12,13 +14,47 @@ const LEVELS = [
   { name: "Deep", nodes: 1e6, playouts: 1e3, depth: 18, movetime: 1e3 },
   { name: "Very deep", nodes: 5e6, playouts: 5e3, depth: 22, movetime: 5e3 },
 ];
+const STANDARD = 1;
 
 export class Effort {
   /** @type {Record<Game, (string | undefined)[]>} Each level's limit. */
   #limits = { chess: [], go: [] };
-  #engine = el("select");
+  #engine = engineMenu();
   #level = el("select");
   fields = [field("Engine", this.#engine), field("Effort for each position", this.#level)];
+  /** The level that was asked for, which the token's caps may put out of reach. */
+  #wanted = STANDARD;
+  /** @type {(() => void) | undefined} Called when the user has changed a setting. */
+  onchange;
+
+  constructor() {
+    this.#engine.onchange = () => this.onchange?.();
+    this.#level.onchange = () => {
+      this.#wanted = Number(this.#level.value);
+      this.onchange?.();
+    };
+  }
+
+  /** For the address. */
+  settings() {
+    return { engine: preferred(this.#engine), level: String(this.#wanted) };
+  }
+
+  /** @param {URLSearchParams} params A setting that they lack stays as it is. */
+  restore(params) {
+    const engine = params.get("engine");
+    if (engine) prefer(this.#engine, engine);
+    const level = natural(params, "level");
+    if (level !== undefined && level < LEVELS.length) this.#wanted = level;
+    this.#chooseLevel();
+  }
+
+  #chooseLevel() {
+    const reachable = [...this.#level.options].findLast(
+      ({ value }) => Number(value) <= this.#wanted,
+    );
+    if (reachable) reachable.selected = true;
+  }
 
   /** @param {Info} info */
   configure(info) {
@@ -37,8 +73,8 @@ export class Effort {
     /** @type {[string, string][]} */
     const levels = LEVELS.map(({ name }, i) => [String(i), `${name}: ${amounts[i]}`]);
     const distinct = levels.filter((_, i) => amounts[i] !== amounts[i - 1]);
-    offer(this.#level, distinct, this.#level.value || "1");
-    offer(this.#engine, engineChoices(info));
+    offer(this.#level, distinct);
+    this.#chooseLevel();
   }
 
   /**
@@ -62,7 +98,7 @@ export class Effort {
       const wrong =
         error instanceof Refusal &&
         error.status === 400 &&
-        /\b(nodes|playouts)\b/.test(error.message);
+        (error.field === "limit" || error.field === "playouts");
       if (!wrong) throw error;
       return attempt(other);
     }

@@ -1,6 +1,7 @@
 // The access token: where it is kept, and the dialog that asks for it.
 
 import { button, el, field } from "../ui/dom.js";
+import { dropGuards, isGuarded } from "./unload.js";
 
 const KEY = "plygrid-token";
 
@@ -17,6 +18,7 @@ const input = el("input", {
   title: "A token has only ASCII letters, digits and punctuation.",
 });
 const reason = el("p");
+const warning = el("p", "notice", "Another token ends the upload or review that is under way.");
 const form = el(
   "form",
   { method: "dialog" },
@@ -24,6 +26,7 @@ const form = el(
   reason,
   field("Token", input),
   el("p", "muted", "It is kept until this tab closes."),
+  warning,
   el(
     "div",
     "buttons",
@@ -32,8 +35,13 @@ const form = el(
   ),
 );
 const dialog = el("dialog", { class: "token", "aria-labelledby": "token-title" }, form);
+let wasRefused = false;
 form.onsubmit = () => {
   const text = input.value.trim();
+  // A token that was refused may have been added since, so it is worth another try.
+  if (text === (token() ?? "") && !wasRefused) return;
+  // The user has been warned, and a page that stayed would mix two tokens' work.
+  dropGuards();
   if (text) sessionStorage.setItem(KEY, text);
   else sessionStorage.removeItem(KEY);
   tokenEvents.dispatchEvent(new Event("change"));
@@ -45,6 +53,8 @@ form.onsubmit = () => {
  */
 export function askForToken(why, refused = false) {
   if (dialog.open) return;
+  wasRefused = refused;
+  warning.hidden = !isGuarded();
   reason.textContent = why;
   reason.className = refused ? "error" : "";
   input.value = token() ?? "";
