@@ -27,6 +27,8 @@ struct Info {
     engines: Vec<OfferedEngine>,
     /// Whether the coordinator runs jobs.
     jobs: bool,
+    /// The token's cap on its rate, so that a client's polling can keep below it.
+    requests_per_minute: Option<u32>,
     #[schema(schema_with = scopes)]
     scope: &'static str,
     version: &'static str,
@@ -72,6 +74,7 @@ pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Re
         caps,
         engines: engines.collect(),
         jobs: services.jobs.is_some(),
+        requests_per_minute: caller.caps.requests_per_minute.map(NonZero::get),
         scope: caller.scope.name(),
         version: env!("CARGO_PKG_VERSION"),
     }))
