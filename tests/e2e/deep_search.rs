@@ -162,8 +162,8 @@ async fn a_bad_request_names_its_field_before_any_engine_is_needed() {
     let limit = |nodes| Some(v1::Limit { nodes: Some(nodes), ..Default::default() });
     let start = || chess("", &[]);
     for (request, message) in [
-        (chess("k7/8 w", &[]), "chess.fen: malformed FEN: invalid board part"),
-        (chess("kR6/8/8/8/8/8/8/K7 w", &[]), "chess.fen: impossible position: the side that has"),
+        (chess("k7/8 w", &[]), "chess.fen: malformed FEN: the board has 2 ranks"),
+        (chess("kR6/8/8/8/8/8/8/K7 w", &[]), "chess.fen: impossible position: the side not to"),
         (chess("", &["e2e4", "e2e4"]), "chess.moves[1]: e2e4 is illegal"),
         (
             v1::AnalysePositionRequest { only: vec!["O-O".into()], ..start() },

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use backon::Retryable;
-use plygrid_model::{Ending, Line, MoveText, Nodes, Side, Tally, Value, WhiteScore};
+use plygrid_model::{Candidate, Ending, Line, MoveText, Nodes, Side, Tally, Value, WhiteScore};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Streaming};
@@ -75,6 +75,15 @@ impl Update {
             Eval::Sampled(_) | Eval::Solved(_) => None,
         };
         self.lines.iter().filter_map(line).collect()
+    }
+
+    /// The moves that playouts or a tree search have tried, best first.
+    pub fn into_candidates(self) -> Vec<Candidate> {
+        let candidate = |line: ScoredLine| match line.eval {
+            Eval::Sampled(tally) => Some(Candidate { pv: line.pv, tally }),
+            Eval::Score(_) | Eval::Solved(_) => None,
+        };
+        self.lines.into_iter().filter_map(candidate).collect()
     }
 }
 

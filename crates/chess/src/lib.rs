@@ -7,6 +7,7 @@
 //! exercise from one. A [`Book`] holds openings.
 
 mod book;
+mod ending;
 mod fen;
 mod mainline;
 mod notation;
@@ -22,6 +23,7 @@ mod table;
 pub mod tactics;
 
 pub use book::{Book, BookError};
+pub use ending::GameEnd;
 pub use fen::{FenError, parse_any_fen, parse_fen, to_fen};
 pub use mainline::{Mainline, MainlineError, Ply};
 pub use notation::{MoveError, move_text, numbered, parse_move, resolve, side_to_move, uci_text};

@@ -12,7 +12,7 @@ use crate::pgn::typed;
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum MoveError {
-    #[error("{0:?} is neither a UCI nor a SAN move")]
+    #[error("{0:?} is not a move such as Nf3 or g1f3")]
     Unreadable(String),
     #[error("{0} is illegal")]
     Illegal(String),
@@ -170,6 +170,6 @@ mod tests {
         let error = |text| parse_move(&position, text).unwrap_err().to_string();
         assert_eq!(error("Nd2"), "Nd2 is ambiguous");
         assert_eq!(error("e1e3"), "e1e3 is illegal");
-        assert_eq!(error("Nc3z"), "\"Nc3z\" is neither a UCI nor a SAN move");
+        assert_eq!(error("Nc3z"), "\"Nc3z\" is not a move such as Nf3 or g1f3");
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use plygrid_chess::{Ply, Root, side_to_move, to_fen, uci_text};
-use plygrid_model::{MoveText, Score, WhiteScore};
+use plygrid_chess::{GameEnd, Ply, side_to_move, to_fen, uci_text};
+use plygrid_model::{MoveText, WhiteScore};
 use serde::Serialize;
-use shakmaty::Position;
 use utoipa::ToSchema;
 
 use crate::tree::{Edge, Id, Target, Tree};
@@ -22,7 +21,7 @@ pub struct TreePosition {
     pub fen: String,
     /// In a whole tree, the position by way of which it has its counters and its history.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(ignore)]
+    #[schema(nullable = false)]
     pub parent: Option<u32>,
     /// Backed up from its moves.
     pub eval: WhiteScore,
@@ -90,6 +89,14 @@ impl Tree {
         Ok(Excerpt { positions })
     }
 
+    /// All of them, with the root first.
+    pub fn positions(&self) -> impl Iterator<Item = TreePosition> {
+        (0..self.len()).map(|id| {
+            let parent = self.node(id).origin.map(|(parent, _)| parent);
+            TreePosition { parent, ..self.describe(id, Some) }
+        })
+    }
+
     /// `place` says where the reader finds a position.
     pub(crate) fn describe(
         &self,
@@ -125,17 +132,7 @@ impl Tree {
         (edge.target == Target::End).then(|| {
             let mut root = self.root_at(id);
             root.play(Ply::Move(edge.m));
-            name_of_ending(&root)
+            GameEnd::of(&root).unwrap_or(GameEnd::Repetition).name()
         })
-    }
-}
-
-fn name_of_ending(root: &Root) -> &'static str {
-    match (root.settled(), root.final_result()) {
-        (Some(Score::DRAW), _) => "stalemate",
-        (Some(_), _) => "checkmate",
-        (None, Some(_)) => "dead position",
-        (None, None) if root.position().halfmoves() >= 100 => "fifty moves",
-        (None, None) => "threefold repetition",
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::import::at_most;
 use crate::tree::Tree;
-use crate::{FORMAT, Settings, TreePosition};
+use crate::{FORMAT, Settings};
 
 /// The game up to the root, which counts towards repetitions.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,10 +43,9 @@ pub(crate) fn write(tree: &Tree, settings: &Settings, out: &mut dyn Write) -> io
     // The positions go inside the same braces, one at a time.
     text.pop();
     text.extend(b",\"positions\":[");
-    for id in 0..tree.len() {
+    for (id, position) in tree.positions().enumerate() {
         text.extend(if id == 0 { "\n" } else { ",\n" }.bytes());
-        let parent = tree.node(id).origin.map(|(parent, _)| parent);
-        serde_json::to_writer(&mut text, &TreePosition { parent, ..tree.describe(id, Some) })?;
+        serde_json::to_writer(&mut text, &position)?;
         out.write_all(&text)?;
         text.clear();
     }

@@ -1,10 +1,12 @@
 //! Chess moves and positions, spelt out for a viewer that knows no rules.
 
-use plygrid_chess::{Mainline, Ply, resolve, side_to_move, to_fen};
+use plygrid_chess::{GameEnd, Mainline, Ply, resolve, side_to_move, to_fen};
 use plygrid_model::{MoveText, Side};
 use serde::Serialize;
 use shakmaty::{Chess, Position};
 use utoipa::ToSchema;
+use utoipa::openapi::schema::SchemaType;
+use utoipa::openapi::{Object, Type};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Diagram {
@@ -65,6 +67,8 @@ pub struct Board {
     turn: Side,
     #[schema(inline)]
     ending: Option<Ending>,
+    #[schema(schema_with = draw_schema)]
+    draw: Option<&'static str>,
     /// Castling is `e1g1`, or king takes rook in Chess960.
     legal: Vec<Step>,
 }
@@ -74,6 +78,15 @@ pub struct Board {
 enum Ending {
     Checkmate,
     Stalemate,
+}
+
+fn draw_schema() -> Object {
+    let draws = [GameEnd::DeadPosition, GameEnd::FiftyMoves, GameEnd::Repetition];
+    Object::builder()
+        .schema_type(SchemaType::from_iter([Type::String, Type::Null]))
+        .enum_values(Some(draws.map(|draw| Some(draw.name())).into_iter().chain([None])))
+        .description(Some("The rule by which the game is drawn here, although moves are left."))
+        .build()
 }
 
 impl Board {
@@ -87,6 +100,7 @@ impl Board {
             played,
             turn: side_to_move(&position),
             ending: legal.is_empty().then_some(ending),
+            draw: GameEnd::of(&game.end()).filter(|_| !legal.is_empty()).map(GameEnd::name),
             legal: legal.iter().map(|&m| Step::play(&mut position.clone(), Ply::Move(m))).collect(),
         }
     }

@@ -75,6 +75,47 @@ impl GoStep {
     }
 }
 
+/// A game of Go so far, and how it can go on.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct GoBoard {
+    /// With any handicap stones placed.
+    setup: GoSetup,
+    /// The moves, without the stones that were set or removed between them.
+    played: Vec<GoStep>,
+    turn: Side,
+    /// After two passes in a row. The players may still go on.
+    #[schema(inline)]
+    ending: Option<Ending>,
+    /// From the top left, and then the pass.
+    legal: Vec<GoStep>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Ending {
+    Passes,
+}
+
+impl GoBoard {
+    pub fn of(game: &Position) -> Self {
+        let mut position = game.after_moves(0);
+        let replay = |&(colour, m): &(Colour, Move)| {
+            let step = GoStep::play(&mut position, colour, m)?;
+            position.follow_edits(game).ok().map(|()| step)
+        };
+        let turn = game.turn();
+        let moves = game.board().points().map(Move::Play).chain([Move::Pass]);
+        let legal = moves.filter(|&m| game.check(turn, m).is_ok());
+        Self {
+            setup: GoSetup::of(game.setup()),
+            played: game.moves().iter().map_while(replay).collect(),
+            turn: side(turn),
+            ending: (game.passes() >= 2).then_some(Ending::Passes),
+            legal: legal.filter_map(|m| GoStep::play(&mut game.clone(), turn, m)).collect(),
+        }
+    }
+}
+
 pub fn side(colour: Colour) -> Side {
     if colour == Colour::Black { Side::Black } else { Side::White }
 }

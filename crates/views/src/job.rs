@@ -49,7 +49,7 @@ pub struct Job<'a> {
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = TreeStatus)]
-struct Tree<'a> {
+pub struct Tree<'a> {
     positions: u32,
     /// The searches in a round.
     width: u32,

@@ -20,7 +20,6 @@ mod logging;
 mod openings;
 mod output;
 mod play;
-mod player;
 mod position;
 mod puzzles;
 mod remote;

@@ -8,7 +8,7 @@ use anyhow::Context;
 use plygrid_api::parse_time;
 use plygrid_cache::RedisUrl;
 use plygrid_coordinator::{
-    Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Storage, Tls,
+    Access, Coordinator, HostName, JobSettings, Pool, Site, Sites, Storage, TREE_MEMORY_MB, Tls,
 };
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -20,8 +20,6 @@ use crate::remote::token;
 use crate::worker::OfferFlags;
 use crate::{container, signals};
 
-/// Room for the largest tree.
-const TREE_MEMORY_MB: u64 = 2048;
 const MAX_OPEN_FILES: u64 = 65_536;
 
 #[derive(Debug, clap::Args)]
@@ -142,12 +140,17 @@ struct JobFlags {
     /// What one token's jobs may take in the storage before its uploads are refused
     #[arg(long, env = "PLYGRID_MAX_STORED", value_name = "MB", default_value_t = 2 << 20)]
     max_stored: u64,
-    /// The memory for the trees of jobs [default: half of a container's limit, or else 2048]
+    /// The memory for all explored trees [default: half of a container's limit, or else 2048]
     #[arg(long, env = "PLYGRID_TREE_MEMORY", value_name = "MB")]
     tree_memory: Option<u64>,
 }
 
 impl JobFlags {
+    fn tree_memory_mb(&self) -> u64 {
+        let half = || container::memory_limit_mb().map(|limit| limit / 2);
+        self.tree_memory.or_else(half).unwrap_or(TREE_MEMORY_MB)
+    }
+
     fn settings(&self, redis: Option<RedisUrl>) -> anyhow::Result<Option<JobSettings>> {
         let Some(redis) = redis else {
             return self
@@ -166,9 +169,6 @@ impl JobFlags {
             lease: self.job_lease,
             keep: self.keep_jobs,
             stored_mb: self.max_stored,
-            tree_memory_mb: (self.tree_memory)
-                .or(container::memory_limit_mb().map(|limit| limit / 2))
-                .unwrap_or(TREE_MEMORY_MB),
         }))
     }
 }
@@ -197,7 +197,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let cache = args.cache.open(&location).await;
     let mut coordinator = Coordinator::start(cache, shutdown.clone())
         .with_pools(args.pools)
-        .with_silence(args.max_silence);
+        .with_silence(args.max_silence)
+        .with_tree_memory(args.jobs.tree_memory_mb());
     if let Some(jobs) = jobs {
         coordinator = coordinator.with_jobs(jobs);
     }

@@ -36,7 +36,7 @@ mod server;
 mod services;
 mod stored;
 
-pub use access::Access;
+pub use access::{Access, TREE_MEMORY_MB};
 pub use batch::BatchSpec;
 pub use http::{HostName, Site, Sites};
 pub use jobs::{GamesSpec, JobSettings, Storage, StorageError};

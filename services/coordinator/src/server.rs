@@ -13,7 +13,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Server;
 
-use crate::access::Access;
+use crate::access::{Access, TreeMemory};
 use crate::context::Context;
 use crate::http::{Gate, Sites};
 use crate::jobs::{JobSettings, Jobs};
@@ -60,6 +60,12 @@ impl Coordinator {
     /// Sets how long a request's body, or a job's upload, may be silent.
     pub fn with_silence(mut self, silence: Duration) -> Self {
         self.0.context.limits.silence = silence;
+        self
+    }
+
+    /// Sets what all trees may take in memory together. It must come before [`Self::with_jobs`].
+    pub fn with_tree_memory(mut self, mb: u64) -> Self {
+        self.0.context.limits.trees = TreeMemory::new(mb);
         self
     }
 

@@ -117,7 +117,7 @@ fn a_request_that_cannot_be_meant_is_refused() {
     server.sandbox.write("empty.zst", zstd::encode_all(&b"\n"[..], 1).unwrap());
     server.sandbox.write("large", vec![b'\n'; 9 << 20]);
     for (query, args, status, start) in [
-        ("", "-X POST", 400, "body: it is empty"),
+        ("", "-X POST", 400, "body: the file is empty"),
         ("", "-F file=@famous.pgn", 400, "body: expected the file itself"),
         (
             "",
@@ -131,7 +131,7 @@ fn a_request_that_cannot_be_meant_is_refused() {
             400,
             "body: no game can be read: upload:1: game 1: this is not PGN",
         ),
-        ("", "--data-binary @empty.zst", 400, "body: it holds no games"),
+        ("", "--data-binary @empty.zst", 400, "body: the file holds no games"),
         ("node=5", file, 400, "node: unknown field"),
         ("nodes=many", file, 400, "nodes: expected a whole number"),
         ("depth=101", file, 400, "depth: 101 is not in 1 to 100"),

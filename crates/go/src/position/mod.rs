@@ -124,7 +124,8 @@ impl Position {
         self.check(self.turn(), m).map(|()| m)
     }
 
-    fn check(&self, colour: Colour, m: Move) -> Result<(), GoError> {
+    /// Whether `colour` may play this now.
+    pub fn check(&self, colour: Colour, m: Move) -> Result<(), GoError> {
         let (board, _) = after(&self.board, self.setup.rules, colour, m)?;
         match m {
             Move::Play(point)

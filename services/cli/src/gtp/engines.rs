@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use plygrid_api::{Eval, PositionQuery};
+use plygrid_api::PositionQuery;
 use plygrid_drivers::LocalTrees;
 use plygrid_go::Position;
 use plygrid_model::{Candidate, Limit};
@@ -38,11 +38,7 @@ impl Engines {
         let Some(cluster) = &self.cluster else { return self.search_here(query, report).await };
         let mut updates = accepted(cluster.ask(query)).await?;
         while let Some(update) = updates.next().await? {
-            let candidates = update.lines.into_iter().filter_map(|line| match line.eval {
-                Eval::Sampled(tally) => Some(Candidate { pv: line.pv, tally }),
-                Eval::Score(_) | Eval::Solved(_) => None,
-            });
-            report(candidates.collect());
+            report(update.into_candidates());
         }
         Ok(())
     }

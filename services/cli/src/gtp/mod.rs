@@ -19,6 +19,7 @@ use clap::value_parser;
 use plygrid_drivers::{LocalTrees, Settings};
 use plygrid_go::{Position, Rules, Setup};
 use plygrid_model::{Basis, Limit};
+use plygrid_player::GoTurn;
 
 use self::engines::Engines;
 use self::player::Player;
@@ -45,7 +46,8 @@ pub struct Args {
     #[arg(long, env = "PLYGRID_RULES", default_value = "chinese")]
     rules: Rules,
     /// Resign below this chance of winning; 0 never resigns
-    #[arg(long, env = "PLYGRID_RESIGN", value_name = "PERCENT", default_value_t = 5)]
+    #[arg(long, env = "PLYGRID_RESIGN", value_name = "PERCENT")]
+    #[arg(default_value_t = GoTurn::RESIGN_PERCENT)]
     #[arg(value_parser = value_parser!(u8).range(0..=50))]
     resign: u8,
     /// Capture all dead stones before passing, for servers that count every stone as alive

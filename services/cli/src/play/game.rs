@@ -5,12 +5,12 @@ use std::num::NonZero;
 use anyhow::Context;
 use fastrand::Rng;
 use plygrid_api::PositionQuery;
-use plygrid_chess::{Book, Mainline, move_text, pgn, side_to_move};
+use plygrid_chess::{Book, GameEnd, Mainline, move_text, pgn, side_to_move};
 use plygrid_model::{Limit, Score, WhiteScore};
+use plygrid_player::{Style, from_book};
 use shakmaty::{ByColor, Chess, Position};
 
 use crate::backend::Backend;
-use crate::player::{GameEnd, Style, from_book};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Player {

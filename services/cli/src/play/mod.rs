@@ -10,22 +10,22 @@ use clap::builder::TypedValueParser;
 use clap::value_parser;
 use indicatif::ProgressBar;
 use plygrid_chess::{Book, read_position};
+use plygrid_player::Style;
 use shakmaty::ByColor;
 
 use self::game::{Game, Player};
 use crate::backend::{Backend, BackendFlags};
 use crate::exit::{Exit, usage};
-use crate::flags::Layout;
-use crate::player::Style;
+use crate::flags::{Layout, one_of};
 use crate::{signals, terminal};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// How White chooses: the best move, any nearly as good, the worst, or the longest way
-    #[arg(long, env = "PLYGRID_WHITE", value_name = "STYLE")]
+    #[arg(long, env = "PLYGRID_WHITE", value_name = "STYLE", value_parser = style())]
     white: Style,
     /// How Black chooses
-    #[arg(long, env = "PLYGRID_BLACK", value_name = "STYLE")]
+    #[arg(long, env = "PLYGRID_BLACK", value_name = "STYLE", value_parser = style())]
     black: Style,
     /// How many plies both players look ahead
     #[arg(long, env = "PLYGRID_LEVEL", value_name = "1..10", value_parser = level())]
@@ -51,6 +51,10 @@ pub struct Args {
     max_moves: Option<u32>,
     #[command(flatten)]
     backend: BackendFlags,
+}
+
+fn style() -> impl TypedValueParser<Value = Style> {
+    one_of(Style::ALL.map(Style::name))
 }
 
 fn level() -> impl TypedValueParser<Value = u32> {

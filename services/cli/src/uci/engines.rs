@@ -9,13 +9,13 @@ use plygrid_api::PositionQuery;
 use plygrid_chess::{Root, move_text, resolve, side_to_move};
 use plygrid_drivers::{Driver, Installed, Query, Settings};
 use plygrid_model::{Evaluation, Limit};
+use plygrid_player::Pace;
 use shakmaty::Chess;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::cluster::Cluster;
-use crate::player::Pace;
 
 /// Clones share one engine and its hash table.
 #[derive(Clone)]

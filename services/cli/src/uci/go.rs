@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use plygrid_model::{Limit, Nodes};
+use plygrid_player::{Allotment, Clock};
 use shakmaty::{ByColor, Color};
-
-use crate::player::{Allotment, Clock};
 
 const KEYWORDS: [&str; 12] = [
     "searchmoves",

@@ -10,10 +10,10 @@ use anyhow::{Context, bail};
 use plygrid_api::PositionQuery;
 use plygrid_chess::Book;
 use plygrid_drivers::{EVAL_FILE, EVALUATION, EVALUATIONS, Settings};
+use plygrid_player::SkillLevel;
 
 use super::Args;
 use super::engines::Builtin;
-use crate::player::SkillLevel;
 
 pub const MAX_THREADS: u32 = 1024;
 pub const MAX_HASH_MB: u32 = 65_536;

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use plygrid_api::PositionQuery;
 use plygrid_chess::{Mainline, move_text, parse_move};
 use plygrid_model::{Evaluation, Limit, Score};
+use plygrid_player::{Allotment, Pace, from_book};
 use shakmaty::{CastlingMode, Chess, Move, Position};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -18,7 +19,6 @@ use super::go::Go;
 use super::options::Options;
 use super::output::{Notation, say, score_text, tell};
 use crate::cluster::Cluster;
-use crate::player::{Allotment, Pace, from_book};
 
 /// What the built-in engine may spend on a move that is already due: about a millisecond.
 const AT_ONCE: Limit = Limit::nodes(2000);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use plygrid_api::PositionQuery;
-use plygrid_model::{Limit, Nodes};
+use plygrid_model::{GameKind, Limit, Nodes};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::Owner;
@@ -51,6 +51,17 @@ pub(crate) struct Caps {
     pub concurrent_requests: Option<NonZero<u32>>,
 }
 
+impl Caps {
+    fn effort(&self) -> Limit {
+        Limit {
+            playouts: self.playouts.map(NonZero::get),
+            nodes: self.nodes.map(|nodes| Nodes(nodes.get())),
+            depth: self.depth.map(NonZero::get),
+            movetime: self.movetime_ms.map(|ms| Duration::from_millis(ms.get())),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Caller {
     pub name: Owner,
@@ -74,12 +85,7 @@ impl Caller {
 
     /// A search ends at its first bound, so one bound within a cap is enough.
     pub fn check_effort(&self, asked: Limit) -> Result<()> {
-        let cap = Limit {
-            playouts: self.caps.playouts.map(NonZero::get),
-            nodes: self.caps.nodes.map(|nodes| Nodes(nodes.get())),
-            depth: self.caps.depth.map(NonZero::get),
-            movetime: self.caps.movetime_ms.map(|ms| Duration::from_millis(ms.get())),
-        };
+        let cap = self.caps.effort();
         fn within<T: Ord>(asked: Option<T>, cap: Option<T>) -> bool {
             asked.zip(cap).is_some_and(|(asked, cap)| asked <= cap)
         }
@@ -93,6 +99,24 @@ impl Caller {
         }
         let cause = format!("the token {} may ask for up to {cap}, and this is {asked}", self.name);
         Err(Error::new(ErrorKind::Forbidden, cause).in_field("limit"))
+    }
+
+    /// A limit of the coordinator's own choice for a search in `game`, cut down to the caps.
+    pub fn within_caps(&self, wanted: Limit, game: GameKind) -> Limit {
+        if self.check_effort(wanted).is_ok() {
+            return wanted;
+        }
+        fn least<T: Ord>(wanted: Option<T>, cap: Option<T>) -> Option<T> {
+            wanted.into_iter().chain(cap).min()
+        }
+        let cap = self.caps.effort();
+        let wanted = Limit { movetime: least(wanted.movetime, cap.movetime), ..wanted };
+        if game == GameKind::Chess {
+            let (nodes, depth) = (least(wanted.nodes, cap.nodes), least(wanted.depth, cap.depth));
+            Limit { nodes, depth, ..wanted }
+        } else {
+            Limit { playouts: least(wanted.playouts, cap.playouts), ..wanted }
+        }
     }
 
     /// The query within the caller's cap on slots, unless it is beyond that on effort.

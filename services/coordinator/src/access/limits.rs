@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::caller::Caller;
 use super::kind::CallKind;
+use super::tree_memory::{TREE_MEMORY_MB, TreeMemory};
 use super::turns::{Turn, Turns, UploadLimits};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -68,6 +69,7 @@ pub(crate) struct Limits {
     pub uploads: Arc<UploadLimits>,
     /// For having games under way. A batch that has been idle waits for its next.
     pub batches: Turns,
+    pub trees: TreeMemory,
     open: OpenByKind,
 }
 
@@ -78,6 +80,7 @@ impl Default for Limits {
             counting: Turns::new(1),
             uploads: Arc::default(),
             batches: Turns::new(MAX_BATCHES),
+            trees: TreeMemory::new(TREE_MEMORY_MB),
             open: OpenByKind::default(),
         }
     }

@@ -9,6 +9,7 @@ mod keyring;
 mod kind;
 mod limits;
 mod tokens_file;
+mod tree_memory;
 mod turns;
 
 pub(crate) use self::admission::{Admission, revoked};
@@ -16,4 +17,6 @@ pub(crate) use self::caller::{Caller, Scope};
 pub use self::keyring::Access;
 pub(crate) use self::kind::CallKind;
 pub(crate) use self::limits::{Limits, SMALL_REQUEST_BYTES};
+pub use self::tree_memory::TREE_MEMORY_MB;
+pub(crate) use self::tree_memory::{Room, TreeMemory};
 pub(crate) use self::turns::{Turn, Turns, UploadLimits};

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::error::Result;
+
 #[derive(Debug)]
 pub(crate) struct UploadLimits {
     /// The bytes that bodies may have in memory while they come. The rest waits on disk.
@@ -44,6 +46,19 @@ impl Turns {
 
     pub async fn take(&self) -> Turn {
         Arc::clone(&self.0).acquire_owned().await.expect("the semaphore is never closed")
+    }
+
+    /// Does `work` on a thread in its turn, which lasts as long as the work even if nobody waits.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.take().await;
+        let working = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            work()
+        });
+        Ok(working.await?)
     }
 
     pub fn try_take(&self) -> Option<Turn> {

@@ -63,7 +63,7 @@ impl GameFile {
     pub fn check_not_empty(&self, shows_rejects: bool) -> Result<()> {
         let cause = match &self.first_fault {
             _ if self.is_any_readable => return Ok(()),
-            None => self.notice.clone().unwrap_or_else(|| "it holds no games".to_owned()),
+            None => self.notice.clone().unwrap_or_else(|| "the file holds no games".to_owned()),
             Some(_) if shows_rejects => return Ok(()),
             Some(fault) => format!("no game can be read: {fault}"),
         };

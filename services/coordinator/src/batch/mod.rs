@@ -2,15 +2,19 @@
 //!
 //! [`run`] is the loop over the games, and [`analyser`] reviews one. Files that a client has sent
 //! are looked into by [`unpacking`], and read into their [`stored`] form as a [`BatchSpec`] says.
+//! A tree is a batch of [`tree_searches`], which [`explore`] runs for a client that waits.
 
 mod analyser;
+mod explore;
 mod file;
 mod filter_options;
 mod run;
 mod stored;
+mod tree_searches;
 pub(crate) mod unpacking;
 
 pub(crate) use analyser::Analyser;
+pub(crate) use explore::{Growth, explore};
 pub(crate) use file::{GameFile, MAX_FILE_BYTES};
 pub(crate) use filter_options::FilterOptions;
 pub(crate) use run::{
@@ -18,3 +22,4 @@ pub(crate) use run::{
 };
 pub use stored::BatchSpec;
 pub(crate) use stored::{FileGame, StoreGamesError};
+pub(crate) use tree_searches::{Answers, TreeSearches, headroom};

@@ -21,7 +21,9 @@ use crate::services::Services;
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(Serialize, ToSchema)]
-struct Info {
+struct Info<'a> {
+    /// The token's name, or `null` on a coordinator without tokens.
+    caller: Option<&'a str>,
     caps: Caps,
     /// Those on offer, in the order in which `auto` prefers them.
     engines: Vec<OfferedEngine>,
@@ -71,6 +73,7 @@ pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Re
         playouts: caller.caps.playouts.map(NonZero::get),
     };
     Ok(reply::json(&Info {
+        caller: Some(&*caller.name).filter(|name| !name.is_empty()),
         caps,
         engines: engines.collect(),
         jobs: services.jobs.is_some(),

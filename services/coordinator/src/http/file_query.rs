@@ -115,7 +115,7 @@ impl<R> FileQuery<R> {
             return Err(Error::invalid("name", cause));
         }
         if head.trim_ascii().is_empty() {
-            return Err(Error::invalid("body", "it is empty; send a file of games"));
+            return Err(Error::invalid("body", "the file is empty"));
         }
         let head = inspect(context, &name, head, bounds).await?;
         let head =

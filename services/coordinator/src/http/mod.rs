@@ -5,6 +5,7 @@
 mod cloud_eval;
 mod cluster;
 mod deep;
+mod explore;
 mod extract;
 mod file_query;
 mod games;
@@ -13,6 +14,7 @@ mod jobs;
 mod openapi;
 mod output;
 mod page;
+mod play;
 mod position;
 mod refusal;
 mod reply;
@@ -50,8 +52,10 @@ pub(crate) fn routes(services: Services) -> Router {
         .routes(routes!(position::analyse))
         .routes(routes!(position::stream))
         .routes(routes!(position::list))
+        .routes(routes!(play::choose))
         .routes(routes!(cloud_eval::look_up))
         .routes(routes!(rules::board))
+        .routes(routes!(rules::go_board))
         .routes(routes!(rules::explain))
         .routes(routes!(rules::score))
         .routes(routes!(games::analyse))
@@ -63,6 +67,7 @@ pub(crate) fn routes(services: Services) -> Router {
         .routes(routes!(jobs::resume))
         .routes(routes!(jobs::result))
         .routes(routes!(jobs::watch))
+        .routes(routes!(explore::explore))
         .routes(routes!(deep::start_tree))
         .routes(routes!(deep::read_tree))
         .routes(routes!(deep::start_search))

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::{Modify, OpenApi, ToResponse};
 
+use super::explore::GrowthJson;
 use super::games::Progress;
 use super::refusal::ErrorBody;
 
@@ -19,7 +20,7 @@ use super::refusal::ErrorBody;
     ),
     servers((url = "..", description = "Wherever this description was fetched from, also behind a proxy.")),
     security(("token" = []), ()),
-    components(responses(Refusal), schemas(ErrorBody, Progress)),
+    components(responses(Refusal), schemas(ErrorBody, GrowthJson, Progress)),
     modifiers(&BearerScheme),
 )]
 struct ApiDoc;

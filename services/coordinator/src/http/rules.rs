@@ -5,6 +5,7 @@ use plygrid_api::{ChessFields, GoFields};
 use plygrid_go::score::LifeAndDeath;
 use plygrid_views::board::Board;
 use plygrid_views::explanation::{self, Explanation};
+use plygrid_views::go_board::GoBoard;
 use plygrid_views::score::{Report, ScoreJson};
 
 use super::extract::Json;
@@ -17,6 +18,14 @@ use crate::context::Context;
     responses((status = 200, description = "The position after the moves.", body = Board)))]
 pub(super) async fn board(Json(fields): Json<ChessFields>) -> Reply {
     Ok(reply::json(&Board::of(&fields.game()?)))
+}
+
+/// Play Go moves, and list the legal ones
+#[utoipa::path(post, path = "/api/go-board", operation_id = "goBoard",
+    request_body(content = GoFields, example = json!({"size": 9, "moves": ["E5", "C3"]})),
+    responses((status = 200, description = "The position after the moves.", body = GoBoard)))]
+pub(super) async fn go_board(Json(fields): Json<GoFields>) -> Reply {
+    Ok(reply::json(&GoBoard::of(&fields.position()?)))
 }
 
 /// The hand-written evaluation of a chess position, term by term
@@ -34,10 +43,6 @@ pub(super) async fn explain(Json(fields): Json<ChessFields>) -> Reply {
         body = ScoreJson)))]
 pub(super) async fn score(State(context): State<Context>, Json(fields): Json<GoFields>) -> Reply {
     let position = fields.position()?;
-    let turn = context.limits.counting.take().await;
-    let counting = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
-        reply::json(&Report::new(&position, LifeAndDeath::PLAYOUTS, 0).json())
-    });
-    Ok(counting.await?)
+    let count = move || reply::json(&Report::new(&position, LifeAndDeath::PLAYOUTS, 0).json());
+    context.limits.counting.run(count).await
 }

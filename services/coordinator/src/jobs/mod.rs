@@ -46,7 +46,6 @@ use self::queue::Queues;
 pub use self::spec::GamesSpec;
 pub(crate) use self::spec::{DeepQuery, JobSpec, part_format, part_formats};
 pub use self::storage::{Storage, StorageError};
-use self::tree::TreeMemory;
 use crate::access::Caller;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -72,8 +71,6 @@ pub struct JobSettings {
     pub keep: Duration,
     /// What one token's jobs may take in the storage, unless it has a cap of its own.
     pub stored_mb: u64,
-    /// What the trees that it grows or reads may take in memory together.
-    pub tree_memory_mb: u64,
 }
 
 /// The jobs that this coordinator knows.
@@ -90,7 +87,6 @@ pub(crate) struct Jobs {
     /// Jobs are created one at a time, or several could pass a cap together.
     creating: tokio::sync::Mutex<()>,
     readers: Readers,
-    tree_memory: TreeMemory,
 }
 
 impl Jobs {
@@ -103,7 +99,6 @@ impl Jobs {
             known: Mutex::default(),
             creating: tokio::sync::Mutex::default(),
             readers: Readers::default(),
-            tree_memory: TreeMemory::new(settings.tree_memory_mb),
             context,
             positions,
             settings,

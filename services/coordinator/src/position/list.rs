@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use futures_util::stream::{FuturesUnordered, Stream, StreamExt, TryStreamExt};
+use futures_util::stream::{FuturesUnordered, Stream, StreamExt};
 use plygrid_api::convert::InvalidField;
 use plygrid_api::{PositionQuery, Update};
 use plygrid_model::EngineInfo;
@@ -117,8 +117,7 @@ impl List {
             let Self { positions, context, caller, deadline } = self;
             let analysis =
                 positions.start(context, &caller.name, query.clone(), Some(&engine.id), *deadline);
-            let last = analysis.await?.updates.try_fold(None, async |_, update| Ok(Some(update)));
-            last.await?.ok_or_else(|| Error::internal("the search ended without an update"))
+            analysis.await?.finish().await
         };
         Listed { index, outcome: last_update.await, query, engine }
     }

@@ -8,6 +8,7 @@ mod cache;
 mod driver;
 mod list;
 mod look_up;
+mod play;
 mod request;
 mod shared;
 mod slots;
@@ -18,12 +19,14 @@ mod tests;
 
 use std::sync::Arc;
 
+use futures_util::TryStreamExt;
 use plygrid_api::{PositionQuery, Update};
 use plygrid_model::{EngineId, EngineInfo, Found};
 use tokio::time::Instant;
 
 pub(crate) use self::list::Listed;
 pub(crate) use self::look_up::look_up;
+pub(crate) use self::play::MoveQuery;
 use self::request::Request;
 use self::shared::SharedSearches;
 use self::snapshot::Snapshot;
@@ -40,6 +43,14 @@ pub(crate) struct Analysis {
     pub engine: Option<EngineInfo>,
     /// They end in exactly one final update, or in an error. Dropping them cancels the request.
     pub updates: Updates,
+}
+
+impl Analysis {
+    /// Waits for the final update.
+    pub async fn finish(self) -> Result<Update> {
+        let last = self.updates.try_fold(None, async |_, update| Ok(Some(update))).await?;
+        last.ok_or_else(|| Error::internal("the search ended without an update"))
+    }
 }
 
 /// A cheap, cloneable handle on the searches that are running.

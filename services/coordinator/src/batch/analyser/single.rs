@@ -3,16 +3,26 @@
 use plygrid_cache::Entry;
 use plygrid_chess::Root;
 use plygrid_model::{Effort, Evaluation, Finding, Found, Limit, MoveText, Run, Work};
-use plygrid_tree::Search;
+use plygrid_tree::{Fleet, Search};
 
 use super::memo::{Answered, Task};
 use super::{Analyser, GameError};
+use crate::context::Context;
 use crate::engines::check_can_play;
 use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::WRONG_MOVES;
 use crate::stored;
 
 impl Analyser {
+    /// Who is to search for a tree that may have so many slots.
+    pub fn fleet(&self, context: &Context, most_slots: u32) -> Fleet {
+        Fleet {
+            title: self.engine.title.clone(),
+            identity: self.engine.id.clone(),
+            slots: context.engines.expected_slots(&self.engine).min(most_slots),
+        }
+    }
+
     /// The answer to `search`, with its number.
     pub async fn search(&self, search: Search) -> Result<(u64, Evaluation)> {
         check_can_play(&self.engine, &search.root)

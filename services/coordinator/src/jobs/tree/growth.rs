@@ -1,31 +1,22 @@
 //! Grows a job's tree: its searches go to the fleet, and its log to the storage.
 
-use std::collections::VecDeque;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use futures_util::stream::{FuturesUnordered, StreamExt};
 use plygrid_api::{BatchSettings, BatchTotals, Cost, JobStatus, TreeQuery};
-use plygrid_model::{EngineId, Evaluation};
-use plygrid_tree::{Exploration, Fleet, Goal, ROUNDS_UNDER_WAY, Summary};
+use plygrid_model::EngineId;
+use plygrid_tree::{Exploration, Goal, Summary};
 use tokio::task::spawn_blocking;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::memory::{self, HeldTree};
 use super::{log, seed};
-use crate::batch::Analyser;
+use crate::batch::{Analyser, Answers, TreeSearches, headroom};
 use crate::error::{Error, Result};
 use crate::jobs::deep::{self, SAVE_EVERY};
 use crate::jobs::{Job, runner};
-use crate::scheduler::{Pace, slots_for};
-
-/// A tree grows only while it has room for so many more positions, among them all that are under
-/// way, so that the last of it can still be opened and read.
-fn headroom(width: u32) -> u32 {
-    500 + ROUNDS_UNDER_WAY as u32 * width
-}
+use crate::scheduler::Pace;
 
 pub(in crate::jobs) async fn grow(
     job: &Arc<Job>,
@@ -41,7 +32,7 @@ pub(in crate::jobs) async fn grow(
     let stopped = CancellationToken::new();
     let searching = async {
         let _stopping = stopped.drop_guard_ref();
-        Ok(search(job, &analyser, Goal::from(&query.options), most_slots as usize).await)
+        Ok(search(job, &analyser, Goal::from(&query.options), most_slots).await)
     };
     // What was found before a failure is saved too.
     let (searched, ()) = tokio::try_join!(searching, keep_saving(job, &stopped))?;
@@ -91,12 +82,7 @@ async fn open(
     let seed = seed::load(job, &room).await?;
     let aim = seed.tree().aim(options)?;
     let analyser = analyser(seed.limit(options), &seed.earlier().identity).await?;
-    let fleet = Fleet {
-        title: analyser.engine.title.clone(),
-        identity: analyser.engine.id.clone(),
-        slots: job.context().engines.expected_slots(&analyser.engine).min(most_slots),
-    };
-    let settings = seed.settings(options, &fleet)?;
+    let settings = seed.settings(options, &analyser.fleet(job.context(), most_slots))?;
     let mut held = HeldTree::new(Exploration::start(seed, aim, settings), room, 0);
     take_over(&mut held)?;
     *job.tree.lock().await = Some(held);
@@ -116,34 +102,16 @@ fn gone() -> Error {
     Error::internal("the tree has left the memory")
 }
 
-async fn search(job: &Job, analyser: &Analyser, goal: Goal, most_slots: usize) -> Result<()> {
-    let (mut waiting, mut running) = (VecDeque::new(), FuturesUnordered::new());
-    let (mut answers, mut last_look) = (Vec::<(u64, Evaluation)>::new(), Instant::now());
-    let offers = job.context().scheduler.offers();
+async fn search(job: &Job, analyser: &Analyser, goal: Goal, most_slots: u32) -> Result<()> {
+    let mut searches = TreeSearches::new(job.context(), analyser, most_slots);
+    let mut answers = Answers::default();
     loop {
-        // Time without a worker is not the tree's.
-        let passed = std::mem::replace(&mut last_look, Instant::now()).elapsed();
-        let passed = passed * u32::from(slots_for(&offers.borrow(), &analyser.engine.id) > 0);
-        let found = std::mem::take(&mut answers);
         let advance = move |HeldTree { tree, room, .. }: &mut HeldTree| {
-            tree.pass(passed);
-            for (number, found) in &found {
-                tree.record(*number, found).map_err(Error::internal)?;
-            }
-            let new = tree.advance(goal).map_err(Error::internal)?;
-            room.fit(tree.size() + headroom(tree.settings().width))?;
-            Ok::<_, Error>((!tree.is_done(goal)).then_some(new))
+            let new = answers.advance(tree, goal)?;
+            room.fit(tree.size() + headroom(tree.settings().width)).map(|()| new)
         };
         let Some(new) = with_held(job, advance).await?? else { return Ok(()) };
-        waiting.extend(new);
-        let free = most_slots.saturating_sub(running.len()).min(waiting.len());
-        running.extend(waiting.drain(..free).map(|search| analyser.search(search)));
-        // A tree that runs for a time must see it end, however long its searches take.
-        let mut next = timeout(SAVE_EVERY, running.next()).await.ok().flatten();
-        while let Some(answer) = next {
-            answers.push(answer?);
-            next = running.next().now_or_never().flatten();
-        }
+        answers = searches.run(new, SAVE_EVERY).await?;
     }
 }
 

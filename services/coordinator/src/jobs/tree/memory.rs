@@ -1,7 +1,6 @@
-//! The trees that a coordinator has in memory, and the room that they share.
+//! The trees of jobs that a coordinator has in memory.
 
 use std::convert::Infallible;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -10,59 +9,13 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
 
 use super::{log, seed};
-use crate::error::{Error, ErrorKind, Result};
+use crate::access::Room;
+use crate::error::{ErrorKind, Result};
 use crate::jobs::{Job, deep};
 
-/// What a position takes, with its share of the tables, just after those have doubled.
-const POSITION_BYTES: u64 = 350;
 /// A tree that nobody grows stays in memory for so long after it was last read.
 const IDLE: Duration = Duration::from_secs(60);
 const LOOK_EVERY: Duration = Duration::from_secs(5);
-
-/// A cheap, cloneable handle on the bytes that trees may still take.
-#[derive(Clone, Debug)]
-pub(in crate::jobs) struct TreeMemory {
-    free: Arc<AtomicU64>,
-    all_mb: u64,
-}
-
-impl TreeMemory {
-    pub fn new(all_mb: u64) -> Self {
-        Self { free: Arc::new(AtomicU64::new(all_mb.saturating_mul(1 << 20))), all_mb }
-    }
-}
-
-/// One tree's share, which it gives back when it is dropped.
-#[derive(Debug)]
-pub(super) struct Room {
-    memory: TreeMemory,
-    bytes: AtomicU64,
-}
-
-impl Room {
-    pub fn resize(&self, bytes: u64) -> Result<()> {
-        let held = self.bytes.load(Ordering::Relaxed);
-        let take = |free: u64| (free + held).checked_sub(bytes);
-        if self.memory.free.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_err() {
-            let all = self.memory.all_mb;
-            let cause =
-                format!("the coordinator's trees need more than its --tree-memory, {all} MB");
-            return Err(Error::new(ErrorKind::Exhausted, cause));
-        }
-        self.bytes.store(bytes, Ordering::Relaxed);
-        Ok(())
-    }
-
-    pub fn fit(&self, positions: u32) -> Result<()> {
-        self.resize(u64::from(positions) * POSITION_BYTES)
-    }
-}
-
-impl Drop for Room {
-    fn drop(&mut self) {
-        self.memory.free.fetch_add(*self.bytes.get_mut(), Ordering::Relaxed);
-    }
-}
 
 #[derive(Debug)]
 pub(in crate::jobs) struct HeldTree {
@@ -103,7 +56,7 @@ impl Locked {
 }
 
 pub(super) fn new_room(job: &Job) -> Arc<Room> {
-    Arc::new(Room { memory: job.jobs.tree_memory.clone(), bytes: AtomicU64::new(0) })
+    Arc::new(job.context().limits.trees.room())
 }
 
 pub(super) async fn lock(job: &Job) -> Result<Locked> {

@@ -16,7 +16,7 @@ use plygrid_api::MAX_CHUNK_BYTES;
 use plygrid_tree::{Excerpt, ExcerptError, Exploration, TreeFormat};
 
 pub(super) use self::growth::grow;
-pub(super) use self::memory::{HeldTree, TreeMemory, forget_when_idle};
+pub(super) use self::memory::{HeldTree, forget_when_idle};
 pub(super) use self::seed::check_source;
 use super::Job;
 use crate::error::{Error, ErrorKind, Result};

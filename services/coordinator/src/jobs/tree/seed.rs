@@ -9,8 +9,7 @@ use plygrid_tree::{Seed, TreeFormat};
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 
-use super::memory::Room;
-use crate::access::Caller;
+use crate::access::{Caller, Room};
 use crate::error::{Error, ErrorKind, Result};
 use crate::jobs::chunks::{self, ChunkReader};
 use crate::jobs::{Job, Jobs, files};

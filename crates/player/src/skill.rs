@@ -1,12 +1,18 @@
-//! Weakens an engine by degrees: it looks less far ahead, and misjudges what it sees.
+//! Weakens an engine by degrees: it looks less far ahead, and misjudges or overlooks what is there.
 
 use fastrand::Rng;
 use plygrid_model::{Line, Score};
+
+use crate::go_turn::PLAYOUTS_TO_RESIGN;
 
 /// How many of the best moves a weakened player weighs.
 const CHOICES: usize = 4;
 /// By how many centipawns each level below the highest may overrate a move.
 const BLUR: i32 = 12;
+/// In Go, the visits double every so many levels.
+const LEVELS_TO_DOUBLE: u8 = 5;
+/// However few points a player in Go notices, there are so many to choose from.
+const FEWEST_NOTICED: usize = 3;
 
 /// From 0 to [`SkillLevel::FULL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +49,20 @@ impl SkillLevel {
         let best = weighed.clone().map(impression).zip(weighed).min_by_key(|(seen, _)| -*seen);
         best.map(|(_, line)| line)
     }
+
+    /// The visits of a search in Go. Even the lowest level has enough to know when it has lost.
+    pub fn max_visits(self) -> Option<u64> {
+        (self != Self::FULL).then_some(PLAYOUTS_TO_RESIGN << (self.0 / LEVELS_TO_DOUBLE))
+    }
+
+    /// The `moves` that a player in Go thinks of at all. A network plays well with hardly any
+    /// search, so only overlooking moves makes a beginner of it.
+    pub fn notice<T>(self, mut moves: Vec<T>, rng: &mut Rng) -> Vec<T> {
+        let share = (moves.len() * usize::from(self.0 + 1)).div_ceil(usize::from(Self::FULL.0 + 1));
+        rng.shuffle(&mut moves);
+        moves.truncate(share.max(FEWEST_NOTICED));
+        moves
+    }
 }
 
 #[cfg(test)]
@@ -64,6 +84,16 @@ mod tests {
         let found = [0, 8, 14, 20].map(|level| first_choices(level, [40, 0].map(Score::Cp)));
         assert!(found.is_sorted_by(|a, b| a < b), "{found:?}");
         assert_eq!(found[3], 1000);
+    }
+
+    #[test]
+    fn more_skill_in_go_notices_more_points_and_searches_longer() {
+        let levels = [0, 6, 19, 20].map(SkillLevel::new);
+        let noticed =
+            |count| levels.map(|level| level.notice(vec![(); count], &mut Rng::with_seed(1)).len());
+        assert_eq!(noticed(361), [18, 121, 344, 361]);
+        assert_eq!((noticed(10), noticed(2)), ([3, 4, 10, 10], [2; 4]));
+        assert_eq!(levels.map(SkillLevel::max_visits), [Some(100), Some(200), Some(800), None]);
     }
 
     #[test]

@@ -2,28 +2,43 @@
 
 use fastrand::Rng;
 use plygrid_chess::Book;
-use plygrid_model::{Line, Score};
+use plygrid_model::{Candidate, Line, Score};
+use serde::Deserialize;
 use shakmaty::{Chess, Move, Position};
+use utoipa::ToSchema;
 
 /// How many of the best moves `varied` weighs.
 const VARIED_CHOICES: usize = 4;
 /// How many centipawns a move may give away and still be nearly equal to the best.
 const NEARLY_EQUAL: i32 = 25;
+/// The same in Go: points, and the share of the games that are won.
+const NEARLY_EQUAL_LEAD: f64 = 1.0;
+const NEARLY_EQUAL_VALUE: f64 = 0.05;
+/// A move with under a tenth of the best one's visits has hardly been judged.
+const VISITS_RATIO: u64 = 10;
 
-// Doc comments on the variants would become part of `--help`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Style {
+    #[default]
     Best,
-    // Any of the moves that are nearly as good as the best.
+    /// Any of the moves that are nearly as good as the best.
     Varied,
     Worst,
-    // The best of the moves whose piece travels farthest in a straight line.
+    /// The best of the moves whose piece travels farthest in a straight line.
     Longest,
 }
 
 impl Style {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub const ALL: [Self; 4] = [Self::Best, Self::Varied, Self::Worst, Self::Longest];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Best => "best",
+            Self::Varied => "varied",
+            Self::Worst => "worst",
+            Self::Longest => "longest",
+        }
     }
 
     /// The moves to search.
@@ -56,6 +71,26 @@ impl Style {
             Self::Varied => {
                 let equals = ranked.into_iter().filter(|line| nearly_equal(best.score, line.score));
                 draw(&equals.map(|line| (line, 1)).collect::<Vec<_>>(), rng)
+            }
+        }
+    }
+
+    /// The same for the moves that a tree search has tried, which are sorted best first.
+    pub fn choose_tried<'a>(self, tried: &'a [Candidate], rng: &mut Rng) -> Option<&'a Candidate> {
+        let best = tried.first()?;
+        match self {
+            Self::Best | Self::Longest => Some(best),
+            Self::Worst => {
+                tried.iter().min_by(|a, b| a.tally.mean_lead().total_cmp(&b.tally.mean_lead()))
+            }
+            Self::Varied => {
+                let equals =
+                    tried.iter().take(VARIED_CHOICES).filter(|Candidate { tally, .. }| {
+                        tally.playouts.saturating_mul(VISITS_RATIO) >= best.tally.playouts
+                            && best.tally.mean_lead() - tally.mean_lead() <= NEARLY_EQUAL_LEAD
+                            && best.tally.value() - tally.value() <= NEARLY_EQUAL_VALUE
+                    });
+                draw(&equals.map(|equal| (equal, 1)).collect::<Vec<_>>(), rng).or(Some(best))
             }
         }
     }
@@ -125,6 +160,27 @@ mod tests {
     #[test]
     fn worst_walks_into_the_fastest_mate_whatever_the_order_of_ties() {
         assert_eq!(choices(Style::Worst, &[Mated(1), Mated(1), Mated(2), Cp(-900)]), "b");
+    }
+
+    #[test]
+    fn in_go_varied_keeps_to_well_visited_equals_and_worst_takes_the_lowest_lead() {
+        let tried = [
+            ("A1", 100, 0.6, 3.0),
+            ("B1", 40, 0.58, 2.5),
+            ("C1", 30, 0.59, 1.0),
+            ("D1", 2, 0.7, 5.0),
+        ]
+        .map(|(point, playouts, value, lead)| {
+            let (wins, lead) = (value * playouts as f64, lead * playouts as f64);
+            let tally = plygrid_model::Tally { playouts, wins, draws: 0.0, lead };
+            Candidate { pv: vec![point.parse().unwrap()], tally }
+        });
+        let mut rng = Rng::with_seed(1);
+        let chosen = [Style::Best, Style::Varied, Style::Worst].map(|style| {
+            let choose = |_| style.choose_tried(&tried, &mut rng).unwrap().pv[0].to_string();
+            String::from_iter((0..100).map(choose).collect::<BTreeSet<_>>())
+        });
+        assert_eq!(chosen, ["A1", "A1B1", "C1"]);
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Says when and why a game is over.
 
-use plygrid_chess::{Root, side_to_move};
 use plygrid_model::Side;
 use shakmaty::Position;
+
+use crate::{Root, side_to_move};
 
 /// How the rules end a game between players who claim every draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,16 @@ impl GameEnd {
         }
     }
 
+    /// As JSON names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InsufficientMaterial | Self::DeadPosition => "dead position",
+            Self::FiftyMoves => "fifty moves",
+            Self::Checkmate { .. } | Self::Stalemate | Self::Repetition => self.reason(),
+        }
+    }
+
+    /// As a game's `Termination` tag has it.
     pub fn reason(self) -> &'static str {
         match self {
             Self::Checkmate { .. } => "checkmate",
@@ -59,9 +70,8 @@ impl GameEnd {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_chess::{Mainline, parse_any_fen};
-
     use super::*;
+    use crate::{Mainline, parse_any_fen};
 
     fn ending(fen: &str, moves: &str) -> Option<GameEnd> {
         let moves: Vec<_> = moves.split_whitespace().collect();
