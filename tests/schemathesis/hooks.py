@@ -21,7 +21,7 @@ def map_case(context, case):
     dice = zlib.crc32(repr((case.body, case.query)).encode())
     if not case.meta.generation.mode.is_positive:
         return case
-    if case.path == "/api/trees":
+    if case.path in ("/api/trees", "/api/explore"):
         # Without a size, a tree would grow for as long as the test runs.
         valid = {"nodes": 100} if dice % 4 else case.body
         case.body = {**valid, "positions": 3}
@@ -29,6 +29,13 @@ def map_case(context, case):
         return case
     elif case.path == "/api/searches":
         case.body = {"position": {**POSITIONS[dice // 4 % len(POSITIONS)], "movetime": 10}}
+    elif case.path == "/api/move":
+        case.body = {**case.body, "position": POSITIONS[dice // 4 % len(POSITIONS)]}
+    elif case.path == "/api/report":
+        case.body = b'[White "A"]\n\n1. e4 {[%eval 0.3]} e5 {[%eval 3]} 2. d4 {[%eval 0]} 1-0'
+        case.query = {"player": "A", "format": (case.query or {}).get("format", "json")}
+    elif case.path == "/api/openings":
+        case.body, case.query = FILES[dice // 4 % len(FILES)], {"min_games": 1}
     elif case.path == "/api/positions":
         case.body = {"positions": POSITIONS[: dice // 4 % len(POSITIONS)], "movetime": 10}
     elif case.path.startswith("/api/position"):

@@ -42,7 +42,8 @@ pub(crate) fn fold<T: Send>(
         (record, boiled)
     };
     let (mut counted, mut added) = (Counted::default(), Ok(()));
-    input.map(is_wanted, work, |(record, boiled)| {
+    let mut first_fault = None;
+    let chosen = input.map(is_wanted, work, |(record, boiled)| {
         match boiled {
             Ok(Some((name, facts))) => {
                 counted.count(name);
@@ -51,13 +52,21 @@ pub(crate) fn fold<T: Send>(
             Ok(None) => {}
             Err(flaw) => {
                 counted.rejected += 1;
-                record.warn(Some(&flaw));
+                let describe = || format!("{}: {}", record.place(flaw.line), flaw.message);
+                first_fault.get_or_insert_with(describe);
+                if input.is_own() {
+                    record.warn(Some(&flaw));
+                }
             }
         }
         if added.is_ok() { Continue(()) } else { Break(()) }
     })?;
     added?;
-    if counted.games == 0 { Err(DatabaseError::NoGames) } else { Ok(counted) }
+    if counted.games == 0 {
+        let fault = first_fault.map(|fault| format!("no game can be read: {fault}"));
+        return Err(DatabaseError::NoGames { cause: chosen.notice.or(fault) });
+    }
+    Ok(counted)
 }
 
 impl Counted {

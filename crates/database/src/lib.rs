@@ -19,7 +19,10 @@ pub enum DatabaseError {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("no game of the input was chosen")]
-    NoGames,
+    NoGames {
+        /// The first game's fault, or what the filter has to say.
+        cause: Option<String>,
+    },
     #[error("none of the chosen games has evaluations; run `plygrid analyse` on them first")]
     NoEvaluations,
 }

@@ -38,6 +38,10 @@ impl Bounds {
         window_log: if usize::BITS > 32 { 31 } else { 30 },
     };
 
+    pub(crate) fn is_none(self) -> bool {
+        self == Self::NONE
+    }
+
     /// The unpacked size of `input`, which may be only the start of a file. Unpacking alone is far
     /// quicker than reading games. It ends early once the result is no longer wanted.
     pub fn measure(self, input: &[u8], is_wanted: &dyn Fn() -> bool) -> Result<u64, Excess> {

@@ -104,7 +104,7 @@ impl Reading<'_> {
         let meter = self.meter;
         let (head, mut input) = unpack::peek(meter.packed(input), 4);
         let flow = if self.selection.takes_analyses && analyses::is_parquet(&head) {
-            analyses::parquet(&name, &mut input, &self.selection.filter)
+            analyses::parquet(&name, &mut input, &self.selection.filter, meter)
                 .and_then(|games| self.analyses(games))
         } else {
             let mut visit = |name: &str, content: Content<'_>| self.file(name, content);
@@ -163,7 +163,7 @@ impl Reading<'_> {
             Err(advice) => return Ok(self.refuse(advice)),
         };
         if self.selection.takes_analyses {
-            text = match analyses::games(name, text, &self.selection.filter)? {
+            text = match analyses::games(name, text, &self.selection.filter, self.meter)? {
                 Ok(games) => return self.analyses(games),
                 Err(text) => text,
             };

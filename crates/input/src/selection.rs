@@ -1,6 +1,6 @@
 //! Chooses among an input's games: by the filter's conditions, then doubles, the sample and the limit.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
@@ -206,9 +206,25 @@ impl Last<'_> {
 pub struct Input {
     pub sources: Vec<Source>,
     pub selection: Selection,
+    bounds: Bounds,
 }
 
 impl Input {
+    pub fn new(sources: Vec<Source>, selection: Selection) -> Self {
+        Self { sources, selection, bounds: Bounds::NONE }
+    }
+
+    /// A file that somebody else has sent. Its `name` is only for messages.
+    pub fn sent(name: &str, bytes: Vec<u8>, selection: Selection, bounds: Bounds) -> Self {
+        let source = Source::File(name.into()).opened_as(Box::new(Cursor::new(bytes)));
+        Self { sources: vec![source], selection, bounds }
+    }
+
+    /// Whether these are the user's own files, whose flaws belong in this program's log.
+    pub fn is_own(&self) -> bool {
+        self.bounds.is_none()
+    }
+
     /// The first game that is chosen, readable or not.
     pub fn first(&self) -> Result<Option<Parsed>, ReadError> {
         let mut first = None;
@@ -227,11 +243,15 @@ impl Input {
         work: impl Fn(Found) -> T + Sync,
         take: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Chosen, ReadError> {
-        let Self { sources, selection } = self;
+        let Self { sources, selection, bounds } = self;
         let streams = sources.iter().map(|source| Ok((source.to_string(), source.open()? as _)));
-        let feed = |each: Take<'_, Found>| selection.choose(Bounds::NONE, is_wanted, streams, each);
+        let feed = |each: Take<'_, Found>| selection.choose(*bounds, is_wanted, streams, each);
         let chosen = in_order(selection.threads, feed, work, take)?;
-        chosen.notice.iter().for_each(|notice| tracing::warn!("{notice}"));
+        chosen
+            .notice
+            .iter()
+            .filter(|_| self.is_own())
+            .for_each(|notice| tracing::warn!("{notice}"));
         Ok(chosen)
     }
 }

@@ -14,18 +14,14 @@ use plygrid_records::Flaw;
 pub fn read(files: &[PathBuf]) -> Result<Vec<Mainline>> {
     let selection = Selection { game: Some(GameKind::Chess), ..Selection::default() };
     let mut games = Vec::new();
-    Input { sources: Source::find(files)?, selection }.map(
-        &|| true,
-        Found::parse,
-        |(record, game)| {
-            match game.map(|game| game.played()) {
-                Ok(Position::Chess(game)) => games.push(game.mainline().clone()),
-                Ok(_) => unreachable!("only chess was asked for"),
-                Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
-            }
-            ControlFlow::Continue(())
-        },
-    )?;
+    Input::new(Source::find(files)?, selection).map(&|| true, Found::parse, |(record, game)| {
+        match game.map(|game| game.played()) {
+            Ok(Position::Chess(game)) => games.push(game.mainline().clone()),
+            Ok(_) => unreachable!("only chess was asked for"),
+            Err(Flaw { line, message }) => eprintln!("{}: {message}", record.place(line)),
+        }
+        ControlFlow::Continue(())
+    })?;
     ensure!(!games.is_empty(), "there is no game in {files:?}");
     Ok(games)
 }

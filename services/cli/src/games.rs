@@ -64,18 +64,15 @@ impl InputFlags {
     }
 
     pub fn resolve(&self) -> anyhow::Result<Input> {
-        Ok(Input { sources: Source::find(&self.files)?, selection: self.selection()? })
+        Ok(Input::new(Source::find(&self.files)?, self.selection()?))
     }
 
     /// On all cores, and of the kind of game that the input begins with.
     pub fn of_any_game(&self) -> anyhow::Result<Input> {
-        let Input { mut sources, selection } = self.resolve()?;
+        let Input { mut sources, selection, .. } = self.resolve()?;
         let game = kind_of(&mut sources)?;
         let overrides = self.overrides(game.unwrap_or_default())?;
-        Ok(Input {
-            sources,
-            selection: Selection { game, overrides, threads: other_cores(), ..selection },
-        })
+        Ok(Input::new(sources, Selection { game, overrides, threads: other_cores(), ..selection }))
     }
 
     /// On all cores, and of chess in PGN or in any format that `analyse` writes.
@@ -94,7 +91,7 @@ impl InputFlags {
             "these are games of {}, and this command is for chess",
             game.title()
         );
-        Ok(Input { sources, selection })
+        Ok(Input::new(sources, selection))
     }
 }
 

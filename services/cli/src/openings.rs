@@ -28,11 +28,12 @@ pub struct Args {
     #[arg(long, default_value = "", hide_default_value = true)]
     fen: String,
     /// The plies of the tree below that position
-    #[arg(long, value_name = "N", default_value_t = 16)]
+    #[arg(long, value_name = "N", default_value_t = Scope::USUAL_DEPTH)]
     #[arg(value_parser = value_parser!(u64).range(1..=Scope::MAX_DEPTH as u64))]
     depth: u64,
     /// Below the first position, leave out moves with fewer games
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Scope::USUAL_MIN_GAMES)]
+    #[arg(value_parser = value_parser!(u64).range(1..))]
     min_games: u64,
     /// Print the whole tree as JSON, and no table
     #[arg(long, env = "PLYGRID_JSON")]

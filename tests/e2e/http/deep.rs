@@ -3,11 +3,7 @@
 use plygrid_testkit::RedisServer;
 use serde_json::{Value, json};
 
-use super::Server;
-
-fn lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
+use super::{Server, lines};
 
 /// Starts a job, and follows it to its end.
 fn finish(server: &Server, path: &str, body: &Value) -> (String, Value) {

@@ -1,10 +1,13 @@
 //! The HTTP API, called with curl.
 
 mod cloud_eval;
+mod database;
 mod deep;
 mod description;
+mod explore;
 mod games;
 mod jobs;
+mod play;
 mod position;
 mod sites;
 
@@ -14,6 +17,10 @@ use plygrid_testkit::program;
 use serde_json::Value;
 
 use crate::harness::{Process, Sandbox};
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
 
 /// A coordinator with the built-in engine, and a folder for the files that are sent to it.
 struct Server {

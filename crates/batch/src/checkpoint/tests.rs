@@ -14,7 +14,7 @@ use super::{Checkpoint, part_path};
 use crate::BatchRequest;
 
 fn request() -> BatchRequest {
-    let input = Input { sources: vec![Source::Stdin], selection: Default::default() };
+    let input = Input::new(vec![Source::Stdin], Default::default());
     BatchRequest {
         input,
         settings: BatchSettings::default(),

@@ -32,6 +32,8 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub const USUAL_DEPTH: u64 = 16;
+    pub const USUAL_MIN_GAMES: u64 = 2;
     /// Each ply nests the JSON two levels deeper, and readers of JSON limit that.
     pub const MAX_DEPTH: usize = 60;
 }
@@ -47,5 +49,5 @@ pub fn tree(
         Some(Walk::new(&*game, &pgn.mainline(), pgn.recorded_review().as_ref(), scope))
     };
     let counted = games::fold(input, is_wanted, walk, |_, walk| counts.add(&walk))?;
-    Ok((OpeningTree::new(&mut counts, scope)?, counted))
+    Ok((OpeningTree::new(&mut counts, scope, counted.rejected)?, counted))
 }

@@ -8,6 +8,7 @@ use plygrid_chess::{Ply, numbered, side_to_move, to_fen, uci_text};
 use plygrid_model::{MoveText, Score, Side, WhiteScore};
 use serde::Serialize;
 use shakmaty::{Chess, Move, Position};
+use utoipa::ToSchema;
 
 use super::counts::Figures;
 use super::walk::code;
@@ -18,7 +19,7 @@ use crate::to_one_decimal;
 /// With more moves, the rarest lines end sooner.
 const MOST_MOVES: usize = 100_000;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct OpeningTree {
     pub fen: String,
     /// Those that come to the position, with their results.
@@ -28,13 +29,19 @@ pub struct OpeningTree {
     pub black: u64,
     /// Whether some lines end early because the tree is full.
     pub truncated: bool,
+    /// The games that were left out because they cannot be read to their end.
+    pub rejected: u64,
     pub moves: Vec<Branch>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = OpeningBranch)]
 pub struct Branch {
     pub san: String,
+    #[schema(value_type = String)]
     pub uci: MoveText,
+    /// After the move.
+    pub fen: String,
     pub games: u64,
     pub white: u64,
     pub draws: u64,
@@ -55,7 +62,9 @@ pub struct Branch {
     pub transposes_to: Option<String>,
     /// In a report, where the games have it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = Vec<[u64; 2]>)]
     pub places: Vec<Place>,
+    #[schema(no_recursion)]
     pub moves: Vec<Branch>,
     #[serde(skip)]
     pub(crate) played: Move,
@@ -77,7 +86,7 @@ fn after(position: &Chess, m: Move) -> Chess {
 }
 
 impl OpeningTree {
-    pub(crate) fn new(counts: &mut Counts, scope: &Scope) -> io::Result<Self> {
+    pub(crate) fn new(counts: &mut Counts, scope: &Scope, rejected: u64) -> io::Result<Self> {
         let root = scope.line.end().position().clone();
         let (mut shown, mut size) = (Shown::new(), 0);
         let (mut lines, mut most_played) = (vec![Vec::new()], BinaryHeap::from([(0, Reverse(0))]));
@@ -115,6 +124,7 @@ impl OpeningTree {
             draws,
             black,
             truncated,
+            rejected,
             moves: branches(&shown, &root, &root),
         })
     }
@@ -168,6 +178,7 @@ impl Branch {
         Self {
             san: san(played),
             uci: uci_text(played, position.castles().mode()),
+            fen: to_fen(&after(position, played)),
             games,
             white,
             draws,

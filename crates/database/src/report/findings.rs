@@ -6,6 +6,7 @@
 use plygrid_chess::Phase;
 use plygrid_model::Side;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::groups::Group;
 use super::noise::{Difference, Mean};
@@ -22,7 +23,8 @@ const LEAST_IN_ACCURACY: f64 = 1.0;
 const ACCURACY_IN_POINTS: f64 = 0.0022;
 const FEWEST_TO_COUNT: u64 = 3;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportFinding)]
 pub struct Finding {
     /// `colour`, `opening`, `opponent`, `speed`, `phase`, `clock`, `advantages`, `missed`,
     /// `allowed` or `mistake`.

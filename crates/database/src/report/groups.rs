@@ -2,6 +2,7 @@
 
 use plygrid_model::Side;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::facts::{Facts, Stretch};
 use super::noise::Mean;
@@ -92,12 +93,14 @@ impl Group {
 }
 
 /// A group as the report has it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportRow)]
 pub struct Row {
     #[serde(skip_serializing_if = "String::is_empty")]
     name: String,
     /// Of an opening.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     colour: Option<Side>,
     pub games: u64,
     /// In points, as is what the ratings promise.
@@ -110,5 +113,7 @@ pub struct Row {
     pub analysed: u64,
     pub accuracy: Option<f64>,
     opponents_accuracy: Option<f64>,
+    /// Each is a game's index in the input, and a ply in it or 0.
+    #[schema(value_type = Vec<[u64; 2]>)]
     places: Vec<Place>,
 }

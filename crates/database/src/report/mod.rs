@@ -13,11 +13,12 @@ mod tally;
 use plygrid_input::Input;
 use plygrid_model::Side;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use self::facts::Facts;
 pub use self::findings::Finding;
 use self::groups::Row;
-pub use self::page::Page;
+pub use self::page::{Page, ReportView};
 use self::tally::Tally;
 use crate::openings::OpeningTree;
 use crate::{Counted, DatabaseError, games};
@@ -28,7 +29,8 @@ const LISTED_GAMES: usize = 10_000;
 /// A game's index in the input, and a ply in it or 0.
 pub type Place = (u64, usize);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = PlayerReport)]
 pub struct Report {
     /// The name that most games give the player.
     pub player: String,
@@ -49,13 +51,15 @@ pub struct Report {
     tree: Trees,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportName)]
 struct Name {
     name: String,
     games: u64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportGroupings)]
 struct Groupings {
     colour: Vec<Row>,
     opening: Vec<Row>,
@@ -68,9 +72,12 @@ struct Groupings {
 }
 
 /// Some games, and where those that are listed show what they have in common.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[schema(as = ReportGames)]
 struct Games {
     games: u64,
+    /// Each is a game's index in the input, and a ply in it or 0.
+    #[schema(value_type = Vec<[u64; 2]>)]
     places: Vec<Place>,
 }
 
@@ -83,7 +90,8 @@ impl Games {
 }
 
 /// How the finished games ended that came to a kind of position.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
+#[schema(as = ReportTurnout)]
 struct Turnout {
     games: u64,
     won: Games,
@@ -91,13 +99,15 @@ struct Turnout {
     lost: Games,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportThemes)]
 struct Themes {
     missed: Vec<ThemeRow>,
     allowed: Vec<ThemeRow>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportTheme)]
 struct ThemeRow {
     name: &'static str,
     /// As a sentence names it: `a fork`.
@@ -109,7 +119,7 @@ struct ThemeRow {
     loss: f64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 struct RepeatedMistake {
     fen: String,
     side: Side,
@@ -124,7 +134,8 @@ struct RepeatedMistake {
     games: Games,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportTrees)]
 struct Trees {
     white: OpeningTree,
     black: OpeningTree,

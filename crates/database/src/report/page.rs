@@ -7,6 +7,7 @@ use plygrid_model::{GameKind, Side};
 use plygrid_records::{GameOutcome, Provenance, Record};
 use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::Report;
 use super::facts::{Facts, known};
@@ -20,9 +21,19 @@ pub struct Page {
     games: Vec<ListedGame>,
     /// The packed reviews of the first.
     blocks: Vec<u8>,
+    /// For a viewer that has the games already.
+    only_lists: bool,
 }
 
-#[derive(Debug, Serialize)]
+/// A report, and the games that its figures lead to.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ReportView {
+    report: Report,
+    games: Vec<ListedGame>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = ReportGame)]
 struct ListedGame {
     index: u64,
     side: Side,
@@ -33,11 +44,20 @@ struct ListedGame {
     opening: String,
     accuracy: Option<f64>,
     url: Option<String>,
-    /// Whether the file has its moves.
+    /// Whether the HTML file has its moves.
     opens: bool,
 }
 
 impl Page {
+    /// One that is to become a view, and so need not pack any game.
+    pub fn for_view() -> Self {
+        Self { only_lists: true, ..Self::default() }
+    }
+
+    pub fn into_view(self, report: Report) -> ReportView {
+        ReportView { report, games: self.games }
+    }
+
     pub(super) fn add(&mut self, record: &Record, facts: Facts) -> io::Result<()> {
         let Facts { index, side, points, date, opening, accuracy, game, review, .. } = facts;
         let opens = self.games.len() < OPENED_GAMES;
@@ -53,7 +73,7 @@ impl Page {
             url: game.url(),
             opens,
         });
-        if !opens {
+        if !opens || self.only_lists {
             return Ok(());
         }
         let analyst = game.pgn().and_then(|pgn| pgn.analyst());

@@ -108,7 +108,8 @@ impl Tally {
         if overall.analysed == 0 {
             return Err(DatabaseError::NoEvaluations);
         }
-        let tree = Trees { white: self.tree(Side::White)?, black: self.tree(Side::Black)? };
+        let [white, black] = SIDES.map(|side| self.tree(side, counted.rejected));
+        let tree = Trees { white: white?, black: black? };
         let Self { sums, mistakes, .. } = self;
         let mut repeated = Vec::from_iter(mistakes.into_values().filter(|it| it.games.games > 1));
         repeated.sort_by(|a, b| {
@@ -137,8 +138,8 @@ impl Tally {
         })
     }
 
-    fn tree(&mut self, side: Side) -> io::Result<OpeningTree> {
-        let mut tree = OpeningTree::new(&mut self.trees[side as usize], &scope(side))?;
+    fn tree(&mut self, side: Side, rejected: u64) -> io::Result<OpeningTree> {
+        let mut tree = OpeningTree::new(&mut self.trees[side as usize], &scope(side), rejected)?;
         let mut open: Vec<&mut Branch> = tree.moves.iter_mut().collect();
         while let Some(branch) = open.pop() {
             branch.places = self.places[side as usize].remove(&branch.edge).unwrap_or_default();

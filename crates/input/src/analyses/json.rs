@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{AnalysedMove, Analysis, Bytes, Games};
+use crate::bounds::Meter;
 
 /// The longest game with the most lines comes to less.
 const LONGEST_LINE: u64 = 64 << 20;
@@ -139,7 +140,7 @@ pub(super) fn lines(text: Text<'_>) -> Games<'_> {
 }
 
 /// The games in the blocks of an HTML report, and a fault if they are not all that it was made of.
-pub(super) fn report(text: Text<'_>) -> Games<'_> {
+pub(super) fn report<'a>(text: Text<'a>, meter: &'a Meter<'a>) -> Games<'a> {
     #[derive(Deserialize)]
     struct Overview {
         games: usize,
@@ -156,7 +157,7 @@ pub(super) fn report(text: Text<'_>) -> Games<'_> {
                 Some(("report", json)) => all = serde_json::from_str::<Overview>(json).ok(),
                 Some((id, packed)) if id.starts_with("game-") => {
                     held += 1;
-                    return Some(Ok((number, game(packed))));
+                    return Some(Ok((number, game(packed, meter))));
                 }
                 _ => {}
             }
@@ -180,10 +181,11 @@ fn block(line: &str) -> Option<(&str, &str)> {
     Some((id, rest.strip_suffix("</script>")?))
 }
 
-fn game(packed: &str) -> Result<String, String> {
+fn game(packed: &str, meter: &Meter<'_>) -> Result<String, String> {
     let unpacked = || {
         let (packed, mut json) = (BASE64_STANDARD.decode(packed).ok()?, Vec::new());
-        flate2::read::GzDecoder::new(&packed[..]).take(LONGEST_LINE).read_to_end(&mut json).ok()?;
+        let unpacker = meter.unpacked(flate2::read::GzDecoder::new(&packed[..]));
+        unpacker.take(LONGEST_LINE).read_to_end(&mut json).ok()?;
         Some(json)
     };
     pgn::<Step>(&unpacked().ok_or("this game of the report is damaged")?)

@@ -13,6 +13,7 @@ use shakmaty::Chess;
 
 pub(crate) use self::table::parquet;
 use crate::Filter;
+use crate::bounds::Meter;
 
 /// Each game's line or row in its file, with its PGN or with why it has none.
 pub(crate) type Games<'a> =
@@ -23,6 +24,7 @@ pub(crate) fn games<'a>(
     name: &str,
     text: Text<'a>,
     filter: &Filter,
+    meter: &'a Meter<'a>,
 ) -> io::Result<Result<Games<'a>, Text<'a>>> {
     let mut text = text.peekable();
     let head = text.peek().and_then(|piece| piece.as_ref().ok()).cloned().unwrap_or_default();
@@ -31,9 +33,9 @@ pub(crate) fn games<'a>(
     if start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         Ok(Ok(json::lines(text)))
     } else if start.starts_with("<!doctype html>") {
-        Ok(Ok(json::report(text)))
+        Ok(Ok(json::report(text, meter)))
     } else {
-        table::csv(name, head, text, filter)
+        table::csv(name, head, text, filter, meter)
     }
 }
 

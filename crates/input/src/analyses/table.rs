@@ -16,6 +16,7 @@ use plygrid_records::{Date, Table, Text};
 
 use super::{AnalysedMove, Analysis, Games};
 use crate::Filter;
+use crate::bounds::Meter;
 
 const OF_MOVES: [&str; 3] = ["game", "ply", "uci"];
 /// Only the tables of games and of rejects have these.
@@ -264,7 +265,11 @@ fn lacks(name: &str) -> Option<String> {
 }
 
 /// `out.games.csv` for `out.csv`, or `games/part-000000.csv` for `moves/part-000000.csv`.
-fn games_beside(name: &str) -> Option<PathBuf> {
+fn games_beside(name: &str, meter: &Meter<'_>) -> Option<PathBuf> {
+    // The name of somebody else's file must not lead to ours.
+    if !meter.bounds.is_none() {
+        return None;
+    }
     let (path, games) = (Path::new(name), Table::Games.name());
     let beside = path.with_extension(format!("{games}.{}", path.extension()?.to_str()?));
     let folder = path.parent().filter(|folder| folder.ends_with(Table::Moves.name()));
@@ -283,6 +288,7 @@ pub(super) fn csv<'a>(
     head: String,
     text: Text<'a>,
     filter: &Filter,
+    meter: &Meter<'_>,
 ) -> io::Result<Result<Games<'a>, Text<'a>>> {
     let has =
         |names| Ok::<_, io::Error>(NamedRows::open(iter::once(Ok(head.clone())), names)?.is_some());
@@ -293,7 +299,7 @@ pub(super) fn csv<'a>(
         let text = crate::read_text(&path.to_string_lossy(), File::open(&path)?, GameKind::Chess)?;
         Rows::from_csv(text, &OF_OTHERS)
     };
-    let games = games_beside(name).map(open).transpose()?;
+    let games = games_beside(name, meter).map(open).transpose()?;
     Ok(Ok(joined(name, Rows::from_csv(text, &OF_MOVES)?, games, filter)))
 }
 
@@ -302,13 +308,20 @@ pub(crate) fn parquet(
     name: &str,
     input: &mut dyn Read,
     filter: &Filter,
+    meter: &Meter<'_>,
 ) -> io::Result<Games<'static>> {
+    // Nothing can tell what its pages unpack to before they have.
+    if !meter.bounds.is_none() {
+        let advice = "Parquet is read only by the command; send PGN, JSON Lines, CSV or a report";
+        return Ok(Box::new(iter::once(Ok((1, Err(advice.to_owned()))))));
+    }
     let mut file = tempfile::tempfile()?;
     io::copy(input, &mut file)?;
     let moves = Rows::from_parquet(file)?;
     if !OF_MOVES.iter().all(|name| moves.columns.contains_key(name)) {
         return Ok(not_moves(name));
     }
-    let games = games_beside(name).map(|path| Rows::from_parquet(File::open(path)?)).transpose()?;
+    let games =
+        games_beside(name, meter).map(|path| Rows::from_parquet(File::open(path)?)).transpose()?;
     Ok(joined(name, moves, games, filter))
 }

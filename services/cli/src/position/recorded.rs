@@ -33,7 +33,7 @@ pub fn open(text: &str) -> anyhow::Result<Option<(Source, Option<GameKind>)>> {
 pub fn chess(source: Source, plies: Option<usize>) -> anyhow::Result<Mainline> {
     let name = source.to_string();
     let selection = Selection { game: Some(GameKind::Chess), ..Selection::default() };
-    let first = Input { sources: vec![source], selection }.first()?;
+    let first = Input::new(vec![source], selection).first()?;
     let (record, game) = first.with_context(|| format!("{name} holds no game"))?;
     let game = game.map_err(|error| anyhow!("{}: {error}", record.place(error.line)))?;
     let Position::Chess(game) = game.played() else { bail!("{name} holds no game of chess") };

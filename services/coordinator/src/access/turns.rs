@@ -16,7 +16,7 @@ pub(crate) struct UploadLimits {
     pub storing: Turns,
     /// For measuring packed files, each of which can fill an unpacker's window.
     pub inspecting: Turns,
-    /// For reading the games of files that unpack to much, for the same reason.
+    /// For reading the games of files that unpack to much, for the same reason, and of databases.
     pub reading: Turns,
 }
 

@@ -4,6 +4,7 @@
 
 mod cloud_eval;
 mod cluster;
+mod database;
 mod deep;
 mod explore;
 mod extract;
@@ -16,6 +17,7 @@ mod output;
 mod page;
 mod play;
 mod position;
+mod reading;
 mod refusal;
 mod reply;
 mod rules;
@@ -60,6 +62,8 @@ pub(crate) fn routes(services: Services) -> Router {
         .routes(routes!(rules::score))
         .routes(routes!(games::analyse))
         .routes(routes!(games::review))
+        .routes(routes!(database::openings))
+        .routes(routes!(database::report))
         .routes(routes!(jobs::list, jobs::submit))
         .routes(routes!(jobs::get))
         .routes(routes!(jobs::cancel))

@@ -37,6 +37,8 @@ const ROUTES: &[(&str, CallKind)] = &[
     ("/api/positions", CallKind::Batch),
     ("/api/games", CallKind::Batch),
     ("/api/review", CallKind::Batch),
+    ("/api/openings", CallKind::Batch),
+    ("/api/report", CallKind::Batch),
     ("/api/explore", CallKind::Batch),
     ("/api/trees", CallKind::Job),
     ("/api/searches", CallKind::Job),
