@@ -59,12 +59,16 @@ pub struct Rejected {
     error: PlacedFlaw,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<PlacedFlaw>,
+    /// With `stored=true`, what `/api/render` takes for this game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    stored: Option<String>,
 }
 
 impl Rejected {
-    pub(crate) fn new(record: &Record, flaw: &Flaw) -> Self {
+    pub(crate) fn new(record: &Record, flaw: &Flaw, stored: Option<String>) -> Self {
         let error = PlacedFlaw::new(record, flaw);
-        Self { index: record.mark.index, error, warnings: PlacedFlaws::of(record).warnings }
+        Self { index: record.mark.index, error, warnings: PlacedFlaws::of(record).warnings, stored }
     }
 
     /// As a line of a list: with `flaw` alone, and no text longer than `bytes`.
@@ -73,6 +77,6 @@ impl Rejected {
         for text in [&mut error.file, &mut error.message] {
             *text = text[..text.floor_char_boundary(bytes)].to_owned();
         }
-        Self { index: record.mark.index, error, warnings: Vec::new() }
+        Self { index: record.mark.index, error, warnings: Vec::new(), stored: None }
     }
 }

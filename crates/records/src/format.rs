@@ -71,14 +71,19 @@ impl Format {
 
     /// The format of this name for what a batch makes. One game's notation cannot hold another game.
     pub fn for_batch(self, settings: &BatchSettings) -> Result<Self, String> {
-        let game = settings.game;
+        self.for_games(settings.game, settings.puzzles)
+    }
+
+    /// The same for games of one kind, or for their `puzzles`.
+    pub fn for_games(self, game: GameKind, puzzles: bool) -> Result<Self, String> {
         match self {
-            _ if settings.puzzles => [PuzzleFormat::Csv, PuzzleFormat::Pgn, PuzzleFormat::Jsonl]
+            Self::Html => Ok(self),
+            _ if puzzles => [PuzzleFormat::Csv, PuzzleFormat::Pgn, PuzzleFormat::Jsonl]
                 .into_iter()
                 .map(Self::Puzzles)
                 .find(|format| format.name() == self.name())
                 .ok_or_else(|| {
-                    format!("puzzles are written as csv, pgn or jsonl, not as {}", self.name())
+                    format!("puzzles are written as html, csv, pgn or jsonl, not as {}", self.name())
                 }),
             Self::Native(other) if other != game => Err(format!(
                 "{} is written as {}, jsonl, csv, parquet or html, not as {}",

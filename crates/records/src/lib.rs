@@ -41,7 +41,7 @@ pub use rows::Rows;
 pub use speed::Speed;
 pub use tagged::{GameResult, Tagged};
 pub use version::ReaderVersion;
-pub use view::{Heading, Mistake, Performance, View};
+pub use view::{Heading, Mistake, Performance, View, ViewOptions};
 
 /// A stored game holds its notation's place in this list, so a new one goes at the end.
 static NOTATIONS: &[Notation] = &[chess::PGN, go::SGF];

@@ -14,6 +14,8 @@ pub struct Provenance {
     pub game: GameKind,
     pub engine: String,
     pub effort: String,
+    /// Whether the games were searched for puzzles.
+    pub puzzles: bool,
 }
 
 columns! {
@@ -25,10 +27,21 @@ columns! {
     }
 }
 
+impl<'a> Analyst<'a> {
+    /// From an engine and its effort, if they are known.
+    pub fn new(credit: Option<(&'a str, &str)>) -> Self {
+        Self { engine: credit.map(|it| it.0), effort: credit.map(|it| it.1.to_owned()) }
+    }
+
+    pub(crate) fn credit(&self) -> Option<(&str, &str)> {
+        self.engine.zip(self.effort.as_deref())
+    }
+}
+
 impl Provenance {
     pub fn new(engine_title: &str, engine: &EngineId, settings: &BatchSettings) -> Self {
         let effort = settings.for_engine(engine).describe_effort();
-        Self { game: settings.game, engine: engine_title.to_owned(), effort }
+        Self { game: settings.game, engine: engine_title.to_owned(), effort, puzzles: settings.puzzles }
     }
 
     /// The effort of one review, which also says what it took from the cache.

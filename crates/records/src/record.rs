@@ -9,7 +9,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::rows::{RejectRow, RowWriter};
-use crate::{Flaw, Flaws, Game, Provenance, ReaderVersion, Rejected, Table};
+use crate::{Flaw, Flaws, Game, Provenance, ReaderVersion, Rejected, Table, ViewOptions};
 
 /// A game's place in the whole input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +79,10 @@ impl GameOutcome {
 
     /// Its line of JSON Lines.
     pub fn json(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
-        self.line(record, |game| game.json(record, provenance.analyst(game)))
+        line(match self.game() {
+            Ok(game) => game.json(record, provenance.analyst(game)),
+            Err(flaw) => serde_json::to_vec(&Rejected::new(record, flaw, None)),
+        })
     }
 
     /// Its rows of the tables.
@@ -102,20 +105,26 @@ impl GameOutcome {
 
     /// Its line of JSON for the web page and the report. A game of Go is scored on the way, which
     /// keeps a core busy for a while.
-    pub fn view(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
-        self.line(record, |game| game.view(record, provenance.analyst(game)))
-    }
-
-    fn line(
+    pub fn view(
         &self,
         record: &Record,
-        json: impl FnOnce(&Game) -> serde_json::Result<Vec<u8>>,
+        provenance: &Provenance,
+        stored: Option<String>,
     ) -> io::Result<Vec<u8>> {
-        let rejected = |flaw| serde_json::to_vec(&Rejected::new(record, flaw));
-        let mut line = self.game().map_or_else(rejected, json)?;
-        line.push(b'\n');
-        Ok(line)
+        line(match self.game() {
+            Ok(game) => {
+                let (analyst, puzzles) = (provenance.analyst(game), provenance.puzzles);
+                game.view(record, ViewOptions { analyst, puzzles, stored })
+            }
+            Err(flaw) => serde_json::to_vec(&Rejected::new(record, flaw, stored)),
+        })
     }
+}
+
+fn line(json: serde_json::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
+    let mut line = json?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 impl Record {

@@ -98,7 +98,7 @@ fn period_of(periods: &[Period], number: usize) -> (Period, Option<Period>) {
 }
 
 /// The seconds in a command such as `[%clk 1:29:58.5]`.
-fn duration(node: &Node, command: &str) -> Option<f64> {
+pub(super) fn duration(node: &Node, command: &str) -> Option<f64> {
     let add = |sum: f64, field: &str| Some(60.0 * sum + number(field)?);
     node.command(command)?.split(':').try_fold(0.0, add).filter(|seconds| seconds.is_finite())
 }

@@ -29,26 +29,38 @@ const REMARKS: [(&str, Option<Verdict>); 6] = [
 ];
 
 pub(super) fn remove(game: &mut Game) {
+    remove_analysis(game, true);
+}
+
+/// The same, but Lichess's verdicts stay.
+pub(super) fn remove_ours(game: &mut Game) {
+    remove_analysis(game, false);
+}
+
+fn remove_analysis(game: &mut Game, also_lichess: bool) {
     let ours = game.tag(ENGINE_TAG).is_some();
     let has_lines = game.tag(EFFORT_TAG).is_some_and(|effort| effort.contains(" line"));
     let from_lichess = |site: &str| site.contains("lichess.org") && !site.contains("/study/");
     let worded = |node: &Node| node.comments().any(|text| Remark::find(text, true).is_some());
     // Lichess's database has its verdicts as glyphs alone.
     let bare_glyphs =
-        !ours && game.tag("Site").is_some_and(from_lichess) && !game.main.nodes.iter().any(worded);
+        also_lichess && !ours && game.tag("Site").is_some_and(from_lichess) && !game.main.nodes.iter().any(worded);
 
     let mut position = game.start.clone();
     let mut before = Some(LICHESS_START.of(Side::White));
     for node in &mut game.main.nodes {
         let after = node.command("eval").and_then(parse_eval);
-        if let Some(receipt) = Receipt::of(node) {
-            remove_ours(node, &receipt, &game.variations);
+        let receipt = Receipt::of(node);
+        if let Some(receipt) = &receipt {
+            remove_receipted(node, receipt, &game.variations);
         } else if let (true, Some(before), Some(after)) = (bare_glyphs, before, after) {
             let mover = side_to_move(&position);
             let verdicts = lichess_verdicts(before.seen_by(mover), after.seen_by(mover));
             remove_glyph(node, |verdict| verdicts.contains(&Some(verdict)));
         }
-        remove_worded(node, &position, &game.variations, !ours && after.is_some());
+        if also_lichess || ours || receipt.is_some() {
+            remove_worded(node, &position, &game.variations, !ours && after.is_some());
+        }
         node.notes.retain(|note| !is_ranked_line(note, &game.variations));
         remove_commands(node, COMMANDS);
         if has_lines {
@@ -73,7 +85,7 @@ pub(super) fn remove_commands<const N: usize>(node: &mut Node, names: [&str; N])
     }
 }
 
-fn remove_ours(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
+fn remove_receipted(node: &mut Node, receipt: &Receipt, lines: &[Line]) {
     let glyph = receipt.glyph.map(|glyph| glyph.code);
     if let Some(index) = node.glyphs.iter().position(|other| Some(other.code) == glyph) {
         node.glyphs.remove(index);
@@ -96,14 +108,6 @@ fn is_ranked_line(note: &Note, lines: &[Line]) -> bool {
         let mut rest = line.clone();
         remove_commands(&mut rest.nodes[0], COMMANDS);
         rest.is_bare()
-    }
-}
-
-/// Removes the words of our verdict from `node`, a move of `game`, and leaves Lichess's.
-pub(super) fn remove_our_remark(game: &Game, node: &mut Node) {
-    let receipt = Receipt::of(node);
-    if receipt.is_some() || game.tag(ENGINE_TAG).is_some() {
-        cut_words(node, &receipt.unwrap_or_default());
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) struct Glyph {
 /// The signs of codes 1 to 6, the only ones that standard PGN allows.
 const SUFFIXES: [&str; 6] = ["!", "?", "!!", "??", "!?", "?!"];
 
+/// The first sign of each code is the one that is shown.
 const OTHER_SIGNS: [(u8, &[&str]); 25] = [
     (3, &["‼", "!!!"]),
     (4, &["⁇", "???"]),
@@ -21,10 +22,10 @@ const OTHER_SIGNS: [(u8, &[&str]); 25] = [
     (7, &["□"]),
     (10, &["=", "=="]),
     (13, &["∞", "~", "inf"]),
-    (14, &["+=", "+/=", "⩲"]),
-    (15, &["=+", "=/+", "⩱"]),
-    (16, &["+/-", "±"]),
-    (17, &["-/+", "∓"]),
+    (14, &["⩲", "+=", "+/="]),
+    (15, &["⩱", "=+", "=/+"]),
+    (16, &["±", "+/-"]),
+    (17, &["∓", "-/+"]),
     (18, &["+-"]),
     (19, &["-+"]),
     (20, &["+--", "++-"]),
@@ -64,6 +65,13 @@ impl Glyph {
     /// The sign to append to the move, if the glyph is not to be written as a number.
     pub fn suffix(self) -> Option<&'static str> {
         SUFFIXES.get(usize::from(self.code).checked_sub(1)?).copied().filter(|_| self.as_sign)
+    }
+
+    /// As a printed book has it, or else its number.
+    pub fn symbol(self) -> String {
+        let suffix = Self { as_sign: true, ..self }.suffix();
+        let other = || Some(OTHER_SIGNS.iter().find(|entry| entry.0 == self.code)?.1[0]);
+        suffix.or_else(other).map_or_else(|| format!("${}", self.code), str::to_owned)
     }
 
     /// Whether it judges the move, as opposed to the position.

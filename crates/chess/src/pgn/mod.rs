@@ -6,7 +6,7 @@
 
 mod annotate;
 mod clocks;
-mod comments;
+mod commentary;
 mod earlier;
 mod game;
 mod glyph;
@@ -28,6 +28,7 @@ pub(crate) mod typed;
 mod unread;
 mod write;
 
+pub use commentary::{Commentary, Variation};
 pub use game::Game;
 pub(crate) use lexer::{is_dash, is_space};
 pub use plygrid_model::Flaw;

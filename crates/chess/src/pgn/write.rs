@@ -7,6 +7,7 @@ use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Position};
 
 use super::game::{Game, Line, Node, Note};
+use super::glyph::Glyph;
 use super::lexer::is_space;
 use crate::Ply;
 use crate::notation::MoveNumber;
@@ -26,14 +27,26 @@ struct Cursor<'a> {
 impl Game {
     /// Appends the game and a blank line.
     pub fn write(&self, out: &mut String) {
+        self.write_tags(out);
+        self.write_moves(&mut Wrapper { line_start: out.len(), gap: None, out });
+        out.push_str("\n\n");
+        write_outside_text(&self.text_after, out);
+    }
+
+    fn write_tags(&self, out: &mut String) {
         write_outside_text(&self.text_before, out);
         self.tags().for_each(|(name, value)| write_tag(name, value, out));
         if !self.tags.is_empty() {
             out.push('\n');
         }
-        self.write_moves(&mut Wrapper { line_start: out.len(), gap: None, out });
-        out.push_str("\n\n");
-        write_outside_text(&self.text_after, out);
+    }
+
+    /// What [`Self::write`] puts before the moves, and after them.
+    pub(super) fn around_moves(&self) -> (String, String) {
+        let (mut before, mut after) = (String::new(), format!("{}\n\n", self.result));
+        self.write_tags(&mut before);
+        write_outside_text(&self.text_after, &mut after);
+        (before, after)
     }
 
     fn write_moves(&self, text: &mut Wrapper<'_>) {
@@ -58,6 +71,15 @@ impl Game {
         }
         text.wrap();
     }
+}
+
+/// A move's glyphs and comments on one line. Glyphs are numbers, which may stand apart from it.
+pub(super) fn annotations<'a>(glyphs: &[Glyph], comments: impl Iterator<Item = &'a str>) -> String {
+    let mut out = String::new();
+    let mut text = Wrapper { line_start: 0, gap: None, out: &mut out };
+    glyphs.iter().for_each(|glyph| text.word(&format!("${}", glyph.code)));
+    comments.for_each(|comment| text.comment(comment));
+    out.replace('\n', " ")
 }
 
 /// Writes a game move by move, for one that is too large to build first.

@@ -16,7 +16,7 @@ pub(super) fn drop_in_chances(before: Score, after: Score) -> f64 {
 }
 
 /// The points of win percentage that a move gives away.
-pub(super) fn loss(before: Score, after: Score) -> f64 {
+pub fn loss(before: Score, after: Score) -> f64 {
     drop_in_chances(before, after).max(0.0)
 }
 

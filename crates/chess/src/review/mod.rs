@@ -16,16 +16,17 @@ mod tests;
 mod verdict;
 
 pub use plygrid_model::Verdict;
-use plygrid_model::{MoveText, Nodes, Reused, WhiteScore, WhiteWdl};
+use plygrid_model::{MoveText, Nodes, Reused, Side, WhiteScore, WhiteWdl};
 
 use self::accuracy::drop_in_chances;
-pub use self::accuracy::move_accuracy;
+pub use self::accuracy::{loss, move_accuracy};
 pub use self::assessment::{Aftermath, Assessment};
 pub use self::hindsight::look_back;
 pub use self::praise::Praise;
 pub(crate) use self::praise::merit;
 pub use self::reason::Reason;
 pub(crate) use self::reason::shown;
+pub use self::verdict::is_equally_good;
 pub(crate) use self::verdict::{chances, verdict_between};
 use crate::puzzle::Puzzle;
 
@@ -132,6 +133,17 @@ impl MoveReview {
     pub fn rank(&self) -> Option<u32> {
         (1..).zip(&self.lines).find(|(_, line)| line.pv[0] == self.uci).map(|(rank, _)| rank)
     }
+
+    /// The engine's choice for `mover`, and then the other `lines` that are as good.
+    pub fn best_moves(&self, mover: Side) -> impl Iterator<Item = MoveText> {
+        // `before` has been corrected by its neighbours, so lines are compared only with lines.
+        let score = move |line: &RankedLine| line.eval.seen_by(mover);
+        let best = self.lines.first().map(score);
+        let is_equal =
+            move |line: &&RankedLine| best.is_some_and(|best| is_equally_good(best, score(line)));
+        let equal = self.lines.iter().filter(is_equal).map(|line| line.pv[0]);
+        self.pv.first().copied().into_iter().chain(equal)
+    }
 }
 
 impl PlayerReview {
@@ -171,6 +183,6 @@ impl Choices {
     }
 }
 
-fn to_one_decimal(value: f64) -> f64 {
+pub fn to_one_decimal(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }

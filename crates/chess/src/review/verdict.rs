@@ -36,6 +36,19 @@ pub(crate) fn verdict_between(before: Score, after: Score) -> Option<Verdict> {
     }
 }
 
+/// An equally good move loses less than this in winning chances: two points of win percentage.
+const NEGLIGIBLE: f64 = 0.04;
+
+/// Whether a move with the score `tried` solves an exercise as well as the `best` one does.
+pub fn is_equally_good(best: Score, tried: Score) -> bool {
+    let is_proven_win = |score: Score| score.is_proven() && score > Score::DRAW;
+    match (best.estimate(), tried.estimate()) {
+        (Some(best), Some(tried)) => chances(best) - chances(tried) < NEGLIGIBLE,
+        // A slower mate is still a mate, but no estimate makes up for one.
+        _ => tried >= best || is_proven_win(tried),
+    }
+}
+
 /// An advantage that wins, whether or not the search has found the mate yet.
 const WON: i32 = 400;
 /// The same against a bare king, where engines give as little as this for bishop and knight.
@@ -61,4 +74,28 @@ pub(super) fn stays_decided(position: &Chess, before: Score, after: Score) -> bo
         }
     };
     is_lost_by(!position.turn(), [before, after]) || is_lost_by(position.turn(), [-before, -after])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_equally_good_move_loses_under_two_points_and_keeps_a_proven_win() {
+        let won = Score::tablebase_win(20);
+        let equal = [(Cp(30), Cp(10)), (Cp(30), Cp(90)), (Mate(2), Mate(6)), (Mate(9), won)];
+        for (best, tried) in equal {
+            assert!(is_equally_good(best, tried), "{best:?} {tried:?}");
+        }
+        let worse = [
+            (Cp(30), Cp(5)),
+            (Mate(7), Cp(3000)),
+            (won, Cp(3000)),
+            (Cp(-3000), Mated(9)),
+            (Mated(9), Mated(1)),
+        ];
+        for (best, tried) in worse {
+            assert!(!is_equally_good(best, tried), "{best:?} {tried:?}");
+        }
+    }
 }

@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use plygrid_api::{Cost, GameReview};
-use plygrid_model::{GameKind, Side};
-use plygrid_records::{GameOutcome, Provenance, Record};
+use plygrid_model::Side;
+use plygrid_records::{Analyst, Record, ViewOptions};
 use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -76,15 +75,10 @@ impl Page {
         if !opens || self.only_lists {
             return Ok(());
         }
-        let analyst = game.pgn().and_then(|pgn| pgn.analyst());
-        let (engine, effort) = analyst.unwrap_or(("The file's evaluations", ""));
-        let provenance =
-            Provenance { game: GameKind::Chess, engine: engine.into(), effort: effort.into() };
-        let outcome = match review {
-            Some(review) => GameOutcome::analysed(game, GameReview::Chess(review), Cost::default()),
-            None => Some(GameOutcome::Kept(game)),
-        };
-        let view = outcome.expect("the review is the game's own").view(record, &provenance)?;
+        let named = game.pgn().and_then(|pgn| pgn.analyst());
+        let credit = review.map(|_| named.unwrap_or(("The file's evaluations", "")));
+        let options = ViewOptions { analyst: Analyst::new(credit), puzzles: false, stored: None };
+        let view = game.view(record, options)?;
         write_packed(&format!("game-{index}"), &view, &mut self.blocks)
     }
 

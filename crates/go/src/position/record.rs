@@ -28,9 +28,11 @@ pub struct SinceSetup<'a> {
     pub komi: f64,
 }
 
-/// SGF's names for an edit.
-const EDITS: [(&str, Option<Colour>); 3] =
-    [("AB", Some(Colour::Black)), ("AW", Some(Colour::White)), ("AE", None)];
+impl Edit {
+    /// As SGF has them.
+    pub(crate) const NAMES: [(&str, Option<Colour>); 3] =
+        [("AB", Some(Colour::Black)), ("AW", Some(Colour::White)), ("AE", None)];
+}
 
 impl Position {
     /// How many stones may be set or removed after the start.
@@ -144,7 +146,7 @@ impl Position {
     pub fn steps(&self) -> Vec<String> {
         let edits = |count| {
             self.edits_after(count).iter().flat_map(|Edit { point, stone, .. }| {
-                let named = EDITS.iter().find(|(_, named)| named == stone);
+                let named = Edit::NAMES.iter().find(|(_, named)| named == stone);
                 named.map(|(name, _)| format!("{name} {point}"))
             })
         };
@@ -175,6 +177,6 @@ impl Position {
 
 fn parse_edit(step: &str) -> Option<(Point, Option<Colour>)> {
     let (name, point) = step.split_once(' ')?;
-    let (_, stone) = EDITS.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
+    let (_, stone) = Edit::NAMES.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known))?;
     Some((Move::from_name(point)?.point()?, stone))
 }

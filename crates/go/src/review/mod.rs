@@ -7,11 +7,13 @@ pub use plygrid_model::Verdict;
 use plygrid_model::{Basis, Candidate, Ownership, Reused, Statistics, Tally};
 
 pub use self::groups::{GroupChange, Outlook};
-pub use self::scale::severity;
+pub use self::scale::{is_equally_good, severity};
 use crate::{Board, Colour, Move, Position};
 
 /// How many of the moves that a search weighed are kept.
 const CANDIDATES: usize = 5;
+/// A candidate's figures count once it has so many visits, and a tenth of the best move's.
+const FEWEST_VISITS: u64 = 10;
 
 /// From Black's view.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -20,6 +22,16 @@ pub struct Eval {
     pub win: f64,
     /// In points, after komi.
     pub lead: f64,
+}
+
+impl Eval {
+    /// What `mover` loses if it becomes `after`: points of win percentage, and points on the board.
+    pub fn losses(self, after: Self, mover: Colour) -> [f64; 2] {
+        let drop = |before: f64, after: f64| {
+            round((f64::from(mover.sign()) * (before - after)).max(0.0), 10.0)
+        };
+        [drop(100.0 * self.win, 100.0 * after.win), drop(self.lead, after.lead)]
+    }
 }
 
 impl From<Tally> for Eval {
@@ -100,15 +112,10 @@ pub struct MoveReview {
 
 impl MoveReview {
     /// Of a move by the side to move on `board`.
-    fn new(board: &Board, played: Move, [from, to]: [&Assessment; 2], basis: Basis) -> Self {
+    pub(crate) fn new(board: &Board, played: Move, [from, to]: [&Assessment; 2], basis: Basis) -> Self {
         let colour = board.turn();
         let is_judged = from.pv.first() != Some(&played);
-        let drop = |before: f64, after: f64| {
-            let drop = f64::from(colour.sign()) * (before - after);
-            if is_judged { round(drop.max(0.0), 10.0) } else { 0.0 }
-        };
-        let loss = drop(100.0 * from.eval.win, 100.0 * to.eval.win);
-        let lead_loss = drop(from.eval.lead, to.eval.lead);
+        let [loss, lead_loss] = if is_judged { from.eval.losses(to.eval, colour) } else { [0.0; 2] };
         let noise = 100.0 * from.noise.hypot(to.noise);
         let (verdict, uncertain) =
             scale::verdict(basis, [loss, lead_loss], [noise, scale::points_noise(&to.ownership)]);
@@ -127,6 +134,17 @@ impl MoveReview {
             ownership: to.ownership.clone(),
             groups: groups.unwrap_or_default(),
         }
+    }
+
+    /// The engine's choice, and then the other candidates that are as good.
+    pub fn best_moves(&self, basis: Basis) -> impl Iterator<Item = Move> {
+        let is_equal = move |other: &&Choice| {
+            let best = &self.candidates[0];
+            other.playouts >= FEWEST_VISITS.max(best.playouts / 10)
+                && is_equally_good(basis, best.eval.losses(other.eval, self.colour))
+        };
+        let equal = self.candidates.iter().skip(1).filter(is_equal).map(|choice| choice.play);
+        self.pv.first().copied().into_iter().chain(equal)
     }
 
     /// What became of its groups, in sentences.

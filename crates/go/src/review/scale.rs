@@ -58,6 +58,11 @@ pub(super) fn verdict(
     (sure, sure != of(severity(basis, loss, lead_loss)))
 }
 
+/// Whether a move that loses so much beside the best one solves an exercise as well as that does.
+pub fn is_equally_good(basis: Basis, [loss, lead_loss]: [f64; 2]) -> bool {
+    severity(basis, loss, lead_loss) < 2.0
+}
+
 /// In percent. It halves with every 15 points of win percentage, much as in chess.
 pub(super) fn accuracy(basis: Basis, loss: f64, lead_loss: f64) -> f64 {
     100.0 * (-severity(basis, loss, lead_loss) / 15.0).exp2()

@@ -14,7 +14,11 @@ const LINE: &str = "line ";
 /// Black's win rate in percent, from which several editors draw a graph.
 const WIN_RATE: &str = "SBKV";
 /// The start of the line that is added to a comment.
-const REMARK: &str = "plygrid: ";
+pub(super) const REMARK: &str = "plygrid: ";
+/// The words by which a remark is read back.
+pub(super) const LOSES: &str = " Loses ";
+pub(super) const POINTS: &str = " points";
+pub(super) const BEST: &str = " Best: ";
 const LONGEST_LINE: usize = 10;
 
 impl Game {
@@ -36,27 +40,6 @@ impl Game {
         evals.filter(|(win, _)| win.is_some()).last().unwrap_or_default()
     }
 
-    /// The comment before the first move, and then that on each move, without our own remarks.
-    /// A node without a move speaks of the move before it.
-    pub fn comments(&self) -> Vec<Option<String>> {
-        let mut comments = vec![Vec::new()];
-        let mut moves = 0;
-        for node in self.tree.main_line().map(|id| &self.tree.nodes[id]) {
-            moves += usize::from(node.has_move());
-            if moves > self.handicap_moves + self.position.moves().len() {
-                break;
-            }
-            if node.has_move() && moves > self.handicap_moves {
-                comments.push(Vec::new());
-            }
-            if let Some((mut comment, latest)) = node.get("C").cloned().zip(comments.last_mut()) {
-                remove_remarks(&mut comment.values[0]);
-                latest.extend(Some(comment.lines()).filter(|text| !text.is_empty()));
-            }
-        }
-        comments.iter().map(|texts| (!texts.is_empty()).then(|| texts.join("\n"))).collect()
-    }
-
     /// `credit` says who analysed it. With `evals_only`, there are no comments, marks or lines.
     pub fn annotate(&mut self, review: &Review, credit: &str, evals_only: bool) {
         let mut remark = format!("Analysed with {credit}.{}", self.caveats());
@@ -64,7 +47,7 @@ impl Game {
         let (tree, size) = (&mut self.tree, self.position.setup().size);
         tree.remove_annotations();
         if let Some((eval, pv)) = &review.position {
-            remark += &format!(" {} Best: {}", describe(*eval), names(pv));
+            remark += &format!(" {}{BEST}{}", describe(*eval), names(pv));
             tree.nodes[0].set_eval(*eval);
         }
         tree.nodes[0].remark(&remark);
@@ -85,7 +68,7 @@ impl Game {
                 }
             }
             // Stones set up in the move's own node would be missing from a variation beside it.
-            let has_setup = ["AB", "AW", "AE"].iter().any(|name| node.get(name).is_some());
+            let has_setup = node.properties.iter().any(Property::is_setup);
             if let Some(parent) = parent.filter(|_| !has_setup) {
                 tree.add_line(parent, reviewed.colour, &reviewed.pv, size);
             }
@@ -107,7 +90,7 @@ impl Game {
     }
 
     /// The nodes of the position's moves, each after its parent.
-    fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
+    pub(super) fn move_nodes(&self) -> Vec<(Option<usize>, usize)> {
         let nodes = self.tree.move_nodes().skip(self.handicap_moves);
         nodes.take(self.position.moves().len()).collect()
     }
@@ -125,8 +108,8 @@ fn names(line: &[Move]) -> String {
 fn cost(basis: Basis, points: f64, percent: f64) -> String {
     match basis {
         Basis::Playouts => format!("{percent:.1}%"),
-        Basis::Network if percent == 0.0 => format!("{points:.1} points"),
-        Basis::Network => format!("{points:.1} points and {percent:.1}%"),
+        Basis::Network if percent == 0.0 => format!("{points:.1}{POINTS}"),
+        Basis::Network => format!("{points:.1}{POINTS} and {percent:.1}%"),
     }
 }
 
@@ -134,10 +117,10 @@ fn remark_on(reviewed: &MoveReview, basis: Basis) -> String {
     let MoveReview { eval, pv, loss, lead_loss, verdict, .. } = reviewed;
     let mut remark = describe(*eval);
     if let Some(verdict) = verdict {
-        remark += &format!(" Loses {}: {}.", cost(basis, *lead_loss, *loss), verdict.name());
+        remark += &format!("{LOSES}{}: {}.", cost(basis, *lead_loss, *loss), verdict.name());
     }
     remark.extend(reviewed.reason().map(|reason| format!(" {reason}")));
-    format!("{remark} Best: {}", names(pv))
+    format!("{remark}{BEST}{}", names(pv))
 }
 
 impl Tree {
@@ -170,10 +153,9 @@ impl Tree {
     }
 
     /// A line that the user has since added to is the user's.
-    fn is_our_line(&self, first: usize) -> bool {
+    pub(super) fn is_our_line(&self, first: usize) -> bool {
         let length = || self.nodes[first].get(MARK)?.text().strip_prefix(LINE)?.parse().ok();
-        let line =
-            || std::iter::successors(Some(first), |&id| self.nodes[id].children.first().copied());
+        let line = || self.line_from(first);
         let is_bare = |id: usize| {
             let Node { properties, children } = &self.nodes[id];
             children.len() <= 1 && properties.len() == 1 + usize::from(id == first)
@@ -183,7 +165,7 @@ impl Tree {
 }
 
 impl Node {
-    fn get(&self, name: &str) -> Option<&Property> {
+    pub(super) fn get(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
     }
 
@@ -219,7 +201,7 @@ impl Node {
         self.properties.sort_by_key(|property| property.name == MARK);
     }
 
-    fn remove_annotations(&mut self) {
+    pub(super) fn remove_annotations(&mut self) {
         let mark = self.get(MARK).map(Property::text).unwrap_or_default();
         let is_ours = |name: &str| {
             [MARK, WIN_RATE].contains(&name)

@@ -6,13 +6,17 @@
 
 mod annotate;
 mod brackets;
+mod clocks;
+mod commentary;
 mod dialect;
 mod extent;
 mod mainline;
 mod parser;
 mod reader;
 mod record;
+mod recorded;
 mod sections;
+mod stretch;
 mod terms;
 mod tree;
 mod window;
@@ -21,6 +25,7 @@ use std::fmt;
 
 pub use plygrid_model::Flaw;
 
+pub use self::commentary::{Commentary, Variation};
 pub use self::reader::{RawGame, Reader, recognise};
 pub use self::sections::{Section, sections};
 use self::tree::Tree;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tree::{Property, Tree, UNREAD};
+use super::tree::{Node, Property, Tree, UNREAD};
 use super::{Flaw, dialect, excerpt};
 use crate::{Colour, Move, Point, Position};
 
@@ -47,17 +47,21 @@ impl Record {
     pub fn of(tree: &Tree, size: u32) -> Self {
         let mut record = Self::default();
         for id in tree.main_line() {
-            let mut properties: Vec<_> = tree.nodes[id].properties.iter().collect();
-            if record.moves.is_empty() {
-                properties.sort_by_key(|property| property.is_move());
-            }
-            record.broken =
-                properties.into_iter().try_for_each(|found| record.take(id, found, size)).err();
+            record.broken = record.follow(id, &tree.nodes[id], record.moves.is_empty(), size).err();
             if record.broken.is_some() || record.moves.len() == MOST_MOVES {
                 break;
             }
         }
         record
+    }
+
+    /// Takes one node. Up to a line's first move, stones are set before a move in the same node.
+    pub fn follow(&mut self, id: usize, node: &Node, is_start: bool, size: u32) -> Result<(), Break> {
+        let mut properties: Vec<_> = node.properties.iter().collect();
+        if is_start {
+            properties.sort_by_key(|property| property.is_move());
+        }
+        properties.into_iter().try_for_each(|found| self.take(id, found, size))
     }
 
     fn take(&mut self, id: usize, property: &Property, size: u32) -> Result<(), Break> {

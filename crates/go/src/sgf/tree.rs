@@ -3,6 +3,8 @@
 
 use std::fmt::{self, Write};
 
+use crate::Edit;
+
 /// Holds text that is no SGF, so that it is written back, and still ends a main line next time.
 pub(super) const UNREAD: &str = "UNREAD";
 
@@ -23,6 +25,10 @@ impl Property {
         self.name == "B" || self.name == "W"
     }
 
+    pub fn is_setup(&self) -> bool {
+        Edit::NAMES.iter().any(|(name, _)| *name == self.name)
+    }
+
     /// The first value without its escapes, on one line.
     pub fn text(&self) -> String {
         self.lines().replace('\n', " ")
@@ -30,14 +36,29 @@ impl Property {
 
     /// The same with its line breaks.
     pub fn lines(&self) -> String {
-        let value = self.values[0].replace("\r\n", "\n");
-        let (mut text, mut chars) = (String::new(), value.chars());
-        while let Some(c) = chars.next() {
-            let c = if c == '\\' { chars.next().filter(|c| !"\r\n".contains(*c)) } else { Some(c) };
-            text.extend(c.map(|c| if c.is_ascii_whitespace() && c != '\n' { ' ' } else { c }));
-        }
-        text.trim().to_owned()
+        unescape(&self.values[0])
     }
+}
+
+/// Nothing for a charset, since all that is written is UTF-8.
+impl fmt::Display for Property {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.name == "CA" {
+            return Ok(());
+        }
+        f.write_str(&self.name)?;
+        self.values.iter().try_for_each(|value| write!(f, "[{value}]"))
+    }
+}
+
+pub(super) fn unescape(value: &str) -> String {
+    let value = value.replace("\r\n", "\n");
+    let (mut text, mut chars) = (String::new(), value.chars());
+    while let Some(c) = chars.next() {
+        let c = if c == '\\' { chars.next().filter(|c| !"\r\n".contains(*c)) } else { Some(c) };
+        text.extend(c.map(|c| if c.is_ascii_whitespace() && c != '\n' { ' ' } else { c }));
+    }
+    text.trim().to_owned()
 }
 
 pub(super) fn escape(text: &str) -> String {
@@ -59,7 +80,11 @@ pub(super) struct Tree {
 
 impl Tree {
     pub fn main_line(&self) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(0), |&id| self.nodes[id].children.first().copied())
+        self.line_from(0)
+    }
+
+    pub fn line_from(&self, first: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(first), |&id| self.nodes[id].children.first().copied())
     }
 
     /// The first such property of the main line.
@@ -74,13 +99,15 @@ impl Tree {
         parent.into_iter().for_each(|parent| self.nodes[parent].children.push(id));
         id
     }
-}
 
-/// A line for each node, and `CA[UTF-8]` in the root.
-impl fmt::Display for Tree {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The node `first` and all that follows it, in parentheses.
+    pub fn branch(&self, first: usize) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.write_from(first, f))
+    }
+
+    fn write_from(&self, first: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A node and whether it opens a variation, or else the end of one.
-        let mut pending = vec![None, Some((0, true))];
+        let mut pending = vec![None, Some((first, true))];
         while let Some(next) = pending.pop() {
             let Some((id, opens)) = next else {
                 f.write_char(')')?;
@@ -89,18 +116,23 @@ impl fmt::Display for Tree {
             let Node { properties, children } = &self.nodes[id];
             f.write_str(match (id, opens) {
                 (0, _) => "(;CA[UTF-8]",
+                _ if id == first => "(;",
                 (_, true) => "\n(;",
                 (_, false) => "\n;",
             })?;
-            for Property { name, values, .. } in properties.iter().filter(|p| p.name != "CA") {
-                f.write_str(name)?;
-                values.iter().try_for_each(|value| write!(f, "[{value}]"))?;
-            }
+            properties.iter().try_for_each(|property| write!(f, "{property}"))?;
             match children[..] {
                 [only] => pending.push(Some((only, false))),
                 _ => pending.extend(children.iter().rev().flat_map(|&id| [None, Some((id, true))])),
             }
         }
-        f.write_char('\n')
+        Ok(())
+    }
+}
+
+/// A line for each node, and `CA[UTF-8]` in the root.
+impl fmt::Display for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.branch(0))
     }
 }

@@ -63,7 +63,9 @@ fn a_review_passes_over_handicap_moves_and_ends_at_a_fault() {
     }
     let again = game(written);
     assert_eq!(again.evals(), [(Some(0.5), Some(0.0)), (Some(0.51), Some(0.1))]);
-    assert_eq!(again.comments(), [Some("one".to_owned()), Some("two".to_owned()), None]);
+    let notes = again.commentary(|_, _, _| Some(()));
+    let comments = [&notes.start].into_iter().chain(&notes.moves).map(|it| it.comment.as_deref());
+    assert_eq!(comments.collect::<Vec<_>>(), [Some("one"), Some("two"), None]);
 }
 
 #[test]

@@ -38,9 +38,12 @@ pub(super) struct Report {
 #[derive(Default, Serialize)]
 struct Overview {
     game: &'static str,
-    engine: String,
-    effort: String,
+    /// Both are `None` unless a game was analysed.
+    engine: Option<String>,
+    effort: Option<String>,
     games: u64,
+    /// How many of them kept their file's evaluations.
+    kept: u64,
     rejected: u64,
     limit: u64,
     headings: Vec<Heading>,
@@ -49,6 +52,8 @@ struct Overview {
     /// Whether the players' figures cover all their games.
     exact: bool,
     mistakes: Vec<Mistake>,
+    /// If they were searched for, the index of each game that is held and has some, and their count.
+    puzzles: Option<Vec<(u64, usize)>>,
     rejects: Vec<Rejected>,
     /// How many games have warnings, and the first warning of each of the first.
     warned: u64,
@@ -73,7 +78,8 @@ impl Report {
         let Frame { start, end } = Frame::new()?;
         let mut output = BufWriter::with_capacity(64 << 10, output);
         output.write_all(start.as_bytes())?;
-        let (overview, players, worst, late) = Default::default();
+        let overview = Overview { puzzles: provenance.puzzles.then(Vec::new), ..Overview::default() };
+        let (players, worst, late) = Default::default();
         Ok(Self { output, end, provenance, overview, players, worst, late })
     }
 
@@ -88,16 +94,14 @@ impl Report {
             let listed = flaw.filter(|_| list.len() < REJECTS);
             list.extend(listed.map(|flaw| Rejected::brief(record, flaw, LONGEST_TEXT)));
         }
-        match &outcome {
-            // Before a fault, moves may already have been recorded wrongly.
-            GameOutcome::Analysed(game, _) if error.is_none() => {
-                self.players.count(game);
-                self.worst.add(game.mistakes(index));
-            }
-            GameOutcome::Analysed(..) | GameOutcome::Kept(_) => {}
-            GameOutcome::Rejected(_) => return Ok(()),
+        let Ok(game) = outcome.game() else { return Ok(()) };
+        // Before a fault, moves may already have been recorded wrongly.
+        if error.is_none() {
+            self.players.count(game);
+            self.worst.add(game.mistakes(index));
         }
         self.overview.games += 1;
+        self.overview.kept += u64::from(matches!(outcome, GameOutcome::Kept(_)));
         if self.overview.games <= GAMES {
             return self.include(record, &outcome);
         }
@@ -113,7 +117,11 @@ impl Report {
         // Cut as the players' names are, so that the page can find a player's games.
         let heading = outcome.game().map(|game| game.heading(index).shortened(LONGEST_NAME));
         self.overview.headings.extend(heading);
-        let view = outcome.view(record, &self.provenance)?;
+        let count = outcome.game().map_or(0, |game| game.puzzles().len());
+        if let Some(puzzles) = self.overview.puzzles.as_mut().filter(|_| count > 0) {
+            puzzles.push((index, count));
+        }
+        let view = outcome.view(record, &self.provenance, None)?;
         write_packed(&format!("game-{index}"), &view, &mut self.output)
     }
 
@@ -122,10 +130,11 @@ impl Report {
             self.include(&record, &outcome)?;
         }
         let (players, exact) = self.players.most_frequent(PLAYERS);
+        let any_analysed = self.overview.games > self.overview.kept;
         let overview = Overview {
             game: self.provenance.game.name(),
-            engine: self.provenance.engine,
-            effort: self.provenance.effort,
+            engine: any_analysed.then_some(self.provenance.engine),
+            effort: any_analysed.then_some(self.provenance.effort),
             limit: GAMES,
             players: players.into_iter().map(PlayerJson::new).collect(),
             more_players: self.players.has_more_than(PLAYERS),

@@ -1,11 +1,13 @@
 //! Games of chess, in PGN.
 
 mod details;
+mod exercise;
 mod rows;
 mod view;
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash};
+use std::sync::OnceLock;
 
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::pgn::{self, Leniency};
@@ -80,11 +82,20 @@ impl Tagged for pgn::Tags<'_> {
 struct ChessGame {
     pgn: pgn::Game,
     review: Option<Review>,
+    /// What the file's evaluations amount to, once it has been asked for.
+    recorded: OnceLock<Option<Review>>,
+}
+
+impl ChessGame {
+    fn shown_review(&self) -> Option<&Review> {
+        let recorded = || self.recorded.get_or_init(|| self.pgn.recorded_review()).as_ref();
+        self.review.as_ref().or_else(recorded)
+    }
 }
 
 impl From<pgn::Game> for Game {
     fn from(pgn: pgn::Game) -> Self {
-        Box::new(ChessGame { pgn, review: None })
+        Box::new(ChessGame { pgn, review: None, recorded: OnceLock::new() })
     }
 }
 

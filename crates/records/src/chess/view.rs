@@ -1,8 +1,9 @@
 //! A game of chess as the web page and the report show it.
 
+use plygrid_chess::pgn::Variation;
 use plygrid_chess::review::{self, MoveReview, PlayerReview, Praise, RankedLine};
 use plygrid_chess::{Phase, side_to_move};
-use plygrid_model::{GameKind, Side, WhiteScore, WhiteWdl};
+use plygrid_model::{Fork, GameKind, Notes, Side, WhiteScore, WhiteWdl};
 use plygrid_views::board::{Diagram, Step};
 use plygrid_views::schema::one_of;
 use serde::Serialize;
@@ -10,10 +11,11 @@ use shakmaty::Chess;
 use utoipa::ToSchema;
 
 use super::ChessGame;
+use super::exercise::{ChessExercise, Puzzle};
 use crate::flaw::PlacedFlaws;
 use crate::rows::Tags;
 use crate::view::{Judgement, Player, ViewHeader, known};
-use crate::{Analyst, Heading, Mistake, Performance, Record, View};
+use crate::{Heading, Mistake, Performance, Record, RecordedGame, View, ViewOptions};
 
 /// A game of chess and its analysis, with all that it takes to show them without knowing the rules.
 #[derive(Debug, Serialize, ToSchema)]
@@ -32,8 +34,41 @@ pub(crate) struct ChessReview<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<Alternative>,
     moves: Vec<ChessMove>,
+    /// The file's own. Parents come before their children, and siblings in the file's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variations: Vec<ChessVariation>,
+    /// If they were searched for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    puzzles: Option<Vec<Puzzle>>,
+    /// What `analyse` writes before the moves: the tags, and a blank line.
+    written_tags: String,
+    /// What it writes after them: the result, and a blank line.
+    written_end: String,
     #[serde(flatten)]
     flaws: PlacedFlaws,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ChessVariation {
+    #[serde(flatten)]
+    fork: Fork,
+    moves: Vec<ChessVariationMove>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ChessVariationMove {
+    #[serde(flatten)]
+    step: Step,
+    #[serde(flatten)]
+    notes: Notes,
+}
+
+impl From<Variation> for ChessVariation {
+    fn from(Variation { fork, mut start, moves }: Variation) -> Self {
+        let play = |(ply, notes)| ChessVariationMove { step: Step::play(&mut start, ply), notes };
+        Self { fork, moves: moves.into_iter().map(play).collect() }
+    }
 }
 
 fn game_schema() -> utoipa::openapi::Object {
@@ -46,6 +81,8 @@ struct ChessMove {
     step: Step,
     #[serde(flatten)]
     judgement: Judgement,
+    #[serde(flatten)]
+    notes: Notes,
     /// After the move. It is `null` after a mating move, and where nothing was analysed.
     eval: Option<WhiteScore>,
     /// The engine's choice in its place; with a verdict the line, and else its first move.
@@ -68,10 +105,10 @@ struct Extras {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     wdl: Option<WhiteWdl>,
-    /// The time that the move took.
+    /// For a move with a verdict and a known better move.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
-    seconds: Option<f64>,
+    exercise: Option<ChessExercise>,
     /// The best lines before the move, if several were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<Alternative>,
@@ -110,7 +147,7 @@ impl Extras {
             reason: reviewed.reason.as_ref().map(reason),
             praise: reviewed.praise.map(Praise::name),
             wdl: reviewed.outlook.wdl,
-            seconds: reviewed.seconds,
+            exercise: ChessExercise::of(reviewed, before),
             lines: alternatives(before, &reviewed.lines),
         }
     }
@@ -127,40 +164,40 @@ fn alternatives(position: &Chess, lines: &[RankedLine]) -> Vec<Alternative> {
 }
 
 impl View for ChessGame {
-    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
-        let review = self.review.as_ref();
-        let comments = match review {
-            Some(_) => self.pgn.clone().without_analysis().comments(),
-            None => self.pgn.comments(),
+    fn view(&self, record: &Record, options: ViewOptions<'_>) -> serde_json::Result<Vec<u8>> {
+        let ViewOptions { analyst, puzzles, stored } = options;
+        let commentary = match self.review.as_ref().zip(analyst.credit()) {
+            Some((review, (engine, effort))) => self.pgn.commentary_with(review, engine, effort),
+            None => self.pgn.commentary(),
         };
-        let mut comments = comments.into_iter();
         let header = ViewHeader {
             heading: self.heading(record.mark.index),
             tags: Tags::new(self.pgn.tags()),
             analyst,
-            comment: comments.next().flatten(),
+            notes: commentary.start,
+            stored,
         };
+        let review = self.shown_review();
         let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);
         let mainline = self.pgn.mainline();
         let (start, mut position) = (mainline.start(), mainline.start().clone());
-        let plies = mainline.plies().iter().zip(self.pgn.evals()).zip(comments).enumerate();
-        let moves = plies.map(|(ply, ((&played, own_eval), comment))| {
+        let plies = mainline.plies().iter().zip(self.pgn.evals()).zip(commentary.moves).enumerate();
+        let moves = plies.map(|(ply, ((&played, own_eval), notes))| {
             let reviewed = reviewed(ply);
             let judgement = Judgement {
                 loss: reviewed.map(|reviewed| reviewed.loss),
                 verdict: reviewed.and_then(|reviewed| reviewed.verdict),
                 uncertain: reviewed.is_some_and(|reviewed| reviewed.uncertain),
-                comment,
             };
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
             let is_mate = reviewed.is_some_and(|it| it.before.seen_by(Side::White).is_mate());
             let plies = if is_mate { line.len() } else { review::LINE_PLIES };
             let line = Step::along(&position, line).take(plies).collect();
-            let eval = review.map_or(own_eval, |_| reviewed?.eval);
+            let eval = self.review.as_ref().map_or(own_eval, |_| reviewed?.eval);
             let before = position.clone();
             let step = Step::play(&mut position, played);
             let extras = reviewed.map(|it| Extras::of(it, &before, &position)).unwrap_or_default();
-            ChessMove { step, judgement, eval, line, extras }
+            ChessMove { step, judgement, notes, eval, line, extras }
         });
         let alone = review.and_then(|review| review.position.as_ref());
         serde_json::to_vec(&ChessReview {
@@ -172,12 +209,16 @@ impl View for ChessGame {
             line: alone.iter().flat_map(|alone| Step::along(start, &alone.pv)).collect(),
             lines: alone.map(|alone| alternatives(start, &alone.lines)).unwrap_or_default(),
             moves: moves.collect(),
+            variations: commentary.variations.into_iter().map(Into::into).collect(),
+            puzzles: puzzles.then(|| Puzzle::all(self.puzzles(), &mainline)),
+            written_tags: commentary.written_tags,
+            written_end: commentary.written_end,
             flaws: PlacedFlaws::of(record),
         })
     }
 
     fn heading(&self, index: u64) -> Heading {
-        let Self { pgn, review } = self;
+        let (pgn, review) = (&self.pgn, self.shown_review());
         let player = |name, rating, figures: Option<PlayerReview>| {
             let PlayerReview { accuracy, acpl, inaccuracy, mistake, blunder, choices } =
                 figures.unwrap_or_default();
@@ -200,8 +241,8 @@ impl View for ChessGame {
         let date = |tag| known(pgn.tag(tag).map(|date| date.trim_end_matches(".??")));
         Heading {
             index,
-            white: player("White", "WhiteElo", review.as_ref().map(|review| review.white)),
-            black: player("Black", "BlackElo", review.as_ref().map(|review| review.black)),
+            white: player("White", "WhiteElo", review.map(|review| review.white)),
+            black: player("Black", "BlackElo", review.map(|review| review.black)),
             result: known(Some(pgn.result())),
             event: known(pgn.tag("Event")),
             date: date("Date").or_else(|| date("UTCDate")),
@@ -209,7 +250,7 @@ impl View for ChessGame {
     }
 
     fn mistakes(&self, index: u64) -> Vec<Mistake> {
-        let Some(review) = &self.review else { return Vec::new() };
+        let Some(review) = self.shown_review() else { return Vec::new() };
         let mainline = self.pgn.mainline();
         let plies = (1..).zip(mainline.positions().zip(mainline.plies())).skip(review.skipped);
         let mistakes =
@@ -236,7 +277,7 @@ impl View for ChessGame {
     }
 
     fn performances(&self) -> Vec<Performance> {
-        let Some(review) = &self.review else { return Vec::new() };
+        let Some(review) = self.shown_review() else { return Vec::new() };
         let mainline = self.pgn.mainline();
         let phases = Phase::of_positions(&mainline);
         let first = side_to_move(mainline.start());

@@ -1,10 +1,13 @@
 //! Games of Go, in SGF.
 
+mod exercise;
 mod rows;
+mod variation;
 mod view;
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash};
+use std::sync::OnceLock;
 
 use plygrid_api::{GameReview, Position};
 use plygrid_chess::Phase;
@@ -64,15 +67,28 @@ impl RawGame for sgf::RawGame {
 struct GoGame {
     sgf: sgf::Game,
     review: Option<Review>,
+    /// What the file's evaluations amount to, once it has been asked for.
+    recorded: OnceLock<Option<Review>>,
 }
 
 impl From<sgf::Game> for Game {
     fn from(sgf: sgf::Game) -> Self {
-        Box::new(GoGame { sgf, review: None })
+        Box::new(GoGame { sgf, review: None, recorded: OnceLock::new() })
     }
 }
 
 impl GoGame {
+    fn shown_review(&self) -> Option<&Review> {
+        let recorded = || self.recorded.get_or_init(|| self.sgf.recorded_review()).as_ref();
+        self.review.as_ref().or_else(recorded)
+    }
+
+    /// Some editors record only the chance to win.
+    fn has_leads(&self) -> bool {
+        let is_whole = |(win, lead): (Option<f64>, Option<f64>)| win.is_none() || lead.is_some();
+        self.review.is_some() || self.sgf.evals().into_iter().all(is_whole)
+    }
+
     /// By the share of the board that `ply` stones would cover: up to move 51 and 180 on 19x19.
     fn phase(&self, ply: usize) -> Phase {
         match self.sgf.position().setup().size.pow(2) as usize {
@@ -81,6 +97,10 @@ impl GoGame {
             _ => Phase::Endgame,
         }
     }
+}
+
+fn credit((engine, effort): (&str, &str)) -> String {
+    format!("{engine}, {effort}")
 }
 
 impl Tagged for GoGame {
@@ -166,7 +186,7 @@ impl RecordedGame for GoGame {
 
     fn annotate(&mut self, provenance: &Provenance, evals_only: bool) -> Option<String> {
         let review = self.review.as_ref()?;
-        let analyst = format!("{}, {}", provenance.engine, provenance.effort_with(review.reused));
+        let analyst = credit((&provenance.engine, &provenance.effort_with(review.reused)));
         self.sgf.annotate(review, &analyst, evals_only);
         Some(self.sgf.to_string())
     }

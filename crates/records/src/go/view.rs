@@ -1,21 +1,25 @@
 //! A game of Go as the web page and the report show it.
 
+use std::borrow::Cow;
+
 use plygrid_go::Colour;
 use plygrid_go::review::{MoveReview, PlayerReview, severity};
 use plygrid_go::score::LifeAndDeath;
-use plygrid_model::{Basis, GameKind, Ownership, Side};
+use plygrid_model::{Basis, GameKind, Notes, Ownership};
 use plygrid_views::go_board::{GoSetup, GoStep};
 use plygrid_views::schema::one_of;
 use plygrid_views::score;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::exercise::GoExercise;
 use super::rows::{GoCandidate, GoEval, GoReason};
-use super::{GoGame, side};
+use super::variation::{GoEdit, GoVariation};
+use super::{GoGame, credit, side};
 use crate::flaw::PlacedFlaws;
 use crate::rows::Tags;
 use crate::view::{Judgement, Player, ViewHeader, known};
-use crate::{Analyst, Heading, Mistake, Performance, Record, View};
+use crate::{Heading, Mistake, Performance, Record, View, ViewOptions};
 
 /// A game of Go and its analysis, with all that it takes to show them without knowing the rules.
 #[derive(Debug, Serialize, ToSchema)]
@@ -30,6 +34,9 @@ pub(crate) struct GoReview<'a> {
     /// Of a game without moves, the best line.
     line: Vec<GoStep>,
     moves: Vec<GoMove>,
+    /// The file's own. Parents come before their children, and siblings in the file's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variations: Vec<GoVariation>,
     /// After the last move.
     score: score::ScoreJson,
     #[serde(flatten)]
@@ -41,12 +48,6 @@ fn game_schema() -> utoipa::openapi::Object {
 }
 
 #[derive(Debug, Serialize, ToSchema)]
-struct GoEdit {
-    point: String,
-    stone: Option<Side>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
 struct GoMove {
     #[serde(flatten)]
     step: GoStep,
@@ -55,6 +56,8 @@ struct GoMove {
     edits: Vec<GoEdit>,
     #[serde(flatten)]
     judgement: Judgement,
+    #[serde(flatten)]
+    notes: Notes,
     /// After the move, and before its `edits`.
     eval: Option<GoEval>,
     /// In points.
@@ -66,6 +69,10 @@ struct GoMove {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     reason: Option<GoReason>,
+    /// For a move with a verdict and a known better move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    exercise: Option<GoExercise>,
     /// After the move, if a network judged it: a digit for each point, row by row from the top,
     /// from 0 for White's, through 4 for neither's, to 8 for Black's.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -79,56 +86,64 @@ fn digits(ownership: &Ownership) -> String {
 
 impl View for GoGame {
     /// Scoring the last position takes a thousand playouts.
-    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>> {
-        let review = self.review.as_ref();
-        let mut comments = self.sgf.comments().into_iter();
+    fn view(&self, record: &Record, options: ViewOptions<'_>) -> serde_json::Result<Vec<u8>> {
+        let ViewOptions { analyst, stored, .. } = options;
+        let mut written = Cow::Borrowed(&self.sgf);
+        if let Some((review, analyst)) = self.review.as_ref().zip(analyst.credit()) {
+            written.to_mut().annotate(review, &credit(analyst), false);
+        }
+        let commentary = written.commentary(GoStep::play);
         let header = ViewHeader {
             heading: self.heading(record.mark.index),
             tags: Tags::new(self.sgf.tags()),
             analyst,
-            comment: comments.next().flatten(),
+            notes: commentary.start,
+            stored,
         };
+        let (review, has_leads) = (self.shown_review(), self.has_leads());
         let reviewed = |ply: usize| review?.moves.get(ply.checked_sub(review?.skipped)?);
         let end = self.sgf.position();
         let mut position = end.after_moves(0);
-        let plies = end.moves().iter().zip(self.sgf.evals()).zip(comments).enumerate();
-        let moves = plies.map(|(ply, ((&(colour, played), own_eval), comment))| {
+        let plies = end.moves().iter().zip(self.sgf.evals()).zip(commentary.moves).enumerate();
+        let moves = plies.map(|(ply, ((&(colour, played), own_eval), notes))| {
             let reviewed = reviewed(ply);
             let judgement = Judgement {
                 loss: reviewed.map(|reviewed| reviewed.loss),
                 verdict: reviewed.and_then(|reviewed| reviewed.verdict),
                 uncertain: reviewed.is_some_and(|reviewed| reviewed.uncertain),
-                comment,
             };
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
             let line = GoStep::along(&position, colour, line);
             let candidates = reviewed.iter().flat_map(|reviewed| &reviewed.candidates);
+            let exercise = reviewed.and_then(|it| GoExercise::of(it, review?.basis, &position));
+            let own_eval = GoEval::recorded(own_eval);
             let step = GoStep::play(&mut position, colour, played).expect("it was accepted before");
             position.follow_edits(end).expect("they were accepted before");
-            let edits = end.edits_after(ply + 1).iter();
-            let edits = edits
-                .map(|edit| GoEdit { point: edit.point.to_string(), stone: edit.stone.map(side) });
             GoMove {
                 step,
-                edits: edits.collect(),
+                edits: GoEdit::list(end.edits_after(ply + 1)),
                 judgement,
-                eval: review.map_or(GoEval::recorded(own_eval), |_| Some(reviewed?.eval.into())),
-                lead_loss: reviewed.map(|reviewed| reviewed.lead_loss),
+                notes,
+                eval: self.review.as_ref().map_or(own_eval, |_| Some(reviewed?.eval.into())),
+                lead_loss: reviewed.filter(|_| has_leads).map(|reviewed| reviewed.lead_loss),
                 line,
                 candidates: candidates.map(GoCandidate::from).collect(),
                 reason: reviewed.and_then(GoReason::of),
+                exercise,
                 ownership: reviewed.map(|reviewed| digits(&reviewed.ownership)).unwrap_or_default(),
             }
         });
         let alone = review.and_then(|review| review.position.as_ref());
         let start = alone.map(|(eval, _)| *eval).or(reviewed(0).map(|first| first.before));
+        let own_start = GoEval::recorded(self.sgf.start_eval());
         serde_json::to_vec(&GoReview {
             game: GameKind::Go.name(),
             header,
             setup: GoSetup::of(end.setup()),
-            eval: review.map_or(GoEval::recorded(self.sgf.start_eval()), |_| start.map(Into::into)),
+            eval: self.review.as_ref().map_or(own_start, |_| start.map(Into::into)),
             line: alone.map(|(_, line)| GoStep::along(end, end.turn(), line)).unwrap_or_default(),
             moves: moves.collect(),
+            variations: commentary.variations.into_iter().map(Into::into).collect(),
             score: score::Report::new(end, LifeAndDeath::PLAYOUTS, 0).json(),
             flaws: PlacedFlaws::of(record),
         })
@@ -138,13 +153,13 @@ impl View for GoGame {
         let tag = |name| known(self.sgf.tag(name));
         let player = |name, rank, colour| {
             let PlayerReview { accuracy, mean_lead_loss: mean_loss, inaccuracy, mistake, blunder } =
-                self.review.as_ref().map(|review| review.player(colour)).unwrap_or_default();
+                self.shown_review().map(|review| review.player(colour)).unwrap_or_default();
             let (name, rating) = (tag(name), tag(rank));
             Player {
                 name,
                 rating,
                 accuracy,
-                mean_loss,
+                mean_loss: mean_loss.filter(|_| self.has_leads()),
                 inaccuracy,
                 mistake,
                 blunder,
@@ -163,7 +178,7 @@ impl View for GoGame {
     }
 
     fn mistakes(&self, index: u64) -> Vec<Mistake> {
-        let Some(review) = &self.review else { return Vec::new() };
+        let Some(review) = self.shown_review() else { return Vec::new() };
         let mistake = |(ply, reviewed): (usize, &MoveReview)| {
             Some(Mistake {
                 verdict: reviewed.verdict?,
@@ -182,7 +197,7 @@ impl View for GoGame {
     }
 
     fn performances(&self) -> Vec<Performance> {
-        let Some(review) = &self.review else { return Vec::new() };
+        let Some(review) = self.shown_review().filter(|_| self.has_leads()) else { return Vec::new() };
         let performance = |(colour, tag)| {
             let name = self.sgf.tag(tag).filter(|name| !matches!(name.as_str(), "" | "?"))?;
             let player = review.player(colour);

@@ -5,18 +5,28 @@ mod tests;
 
 use plygrid_chess::Phase;
 use plygrid_chess::review::Choices;
-use plygrid_model::{Side, Verdict};
+use plygrid_model::{Notes, Side, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::rows::Tags;
 use crate::{Analyst, Record};
 
-/// What is shown of a game to people. `index` is the game's place in the input.
+/// What a view has besides the game.
+#[derive(Debug)]
+pub struct ViewOptions<'a> {
+    pub analyst: Analyst<'a>,
+    /// Whether it lists the game's puzzles.
+    pub puzzles: bool,
+    /// The game's stored form, as text.
+    pub stored: Option<String>,
+}
+
+/// What is shown of a game to people. `index` is the game's place in the input. A game without a
+/// review shows that which its file's evaluations amount to.
 pub trait View {
-    /// JSON with all that it takes to replay the game without knowing its rules. Without a review,
-    /// it has the evaluations of the file.
-    fn view(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>>;
+    /// JSON with all that it takes to replay the game without knowing its rules.
+    fn view(&self, record: &Record, options: ViewOptions<'_>) -> serde_json::Result<Vec<u8>>;
 
     fn heading(&self, index: u64) -> Heading;
 
@@ -84,11 +94,16 @@ pub(crate) struct ViewHeader<'a> {
     pub tags: Tags<'a>,
     #[serde(flatten)]
     pub analyst: Analyst<'a>,
-    /// The file's, before the first move.
-    pub comment: Option<String>,
+    /// Before the first move.
+    #[serde(flatten)]
+    pub notes: Notes,
+    /// With `stored=true`, what `/api/render` takes for this game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub stored: Option<String>,
 }
 
-/// What the engine and the file say of a move.
+/// What the engine says of a move.
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct Judgement {
     /// In points of win percentage.
@@ -96,8 +111,6 @@ pub(crate) struct Judgement {
     pub verdict: Option<Verdict>,
     /// More effort could well give another verdict.
     pub uncertain: bool,
-    /// The file's.
-    pub comment: Option<String>,
 }
 
 impl Judgement {
@@ -155,6 +168,17 @@ impl Performance {
         verdicts.for_each(|(phase, verdict)| errors[phase as usize][verdict as usize] += 1);
         Self { name, accuracy, mean_loss, errors, choices: Choices::default() }
     }
+}
+
+/// The `moves` that solve an exercise, each once and without the one that was `played`.
+pub(crate) fn answers<M: PartialEq>(moves: impl Iterator<Item = M>, played: Option<M>) -> Vec<M> {
+    let mut answers = Vec::new();
+    for m in moves {
+        if !answers.contains(&m) && played.as_ref() != Some(&m) {
+            answers.push(m);
+        }
+    }
+    answers
 }
 
 /// A tag's value, unless it stands for "unknown", as `?`, `-`, `*` and `????.??.??` do.

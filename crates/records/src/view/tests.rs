@@ -22,8 +22,8 @@ fn record(text: &str) -> Record {
 
 fn written(outcome: &GameOutcome) -> Value {
     let provenance =
-        Provenance { game: GameKind::Chess, engine: "E".into(), effort: "little".into() };
-    let line = outcome.view(&record(""), &provenance).unwrap();
+        Provenance { game: GameKind::Chess, engine: "E".into(), effort: "little".into(), puzzles: false };
+    let line = outcome.view(&record(""), &provenance, None).unwrap();
     assert_eq!(line.iter().position(|&byte| byte == b'\n'), Some(line.len() - 1));
     serde_json::from_slice(&line).unwrap()
 }
@@ -120,7 +120,7 @@ fn a_kept_game_shows_its_evaluations_but_not_our_earlier_words() {
     let first = &review["moves"][0];
     assert_eq!(
         json!([review["engine"], first["eval"]["cp"], first["loss"], first["comment"]]),
-        json!([null, -300, null, "Mine"])
+        json!([null, -300, 27.0, "Mine"])
     );
 }
 

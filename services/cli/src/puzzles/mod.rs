@@ -10,11 +10,11 @@ use crate::output::extension_of;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-#[command(mut_arg("output", |arg| arg.value_name("PUZZLES.csv|PUZZLES.pgn").help(
+#[command(mut_arg("output", |arg| arg.value_name("PUZZLES.csv|PUZZLES.pgn|PUZZLES.html").help(
     "Write to this file. It appears only when it is whole"
 )))]
 #[command(mut_arg("format", |arg| arg.hide_possible_values(true).help(
-    "csv, pgn or jsonl [default: by the file's extension, else csv]"
+    "csv, pgn, jsonl or html [default: by the file's extension, else csv]"
 )))]
 #[command(mut_arg("nodes", |arg| arg.help(
     "Nodes for each position of a game; ten times as many confirm a puzzle [default: 100000]"

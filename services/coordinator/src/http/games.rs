@@ -17,7 +17,7 @@ use crate::access::Caller;
 use crate::batch::unpacking::BATCH_INPUT;
 use crate::batch::{Analyser, Batch, Event, GameFile, MAX_FILE_BYTES, OutputOrder};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::scheduler::Pace;
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -72,10 +72,7 @@ pub(super) async fn review(
     upload: Upload,
 ) -> Reply {
     let reports_progress = query.route.progress == Some(true);
-    let shape = |settings: &BatchSettings| match settings.puzzles {
-        true => Err(Error::invalid("puzzles", "they come from /api/games and /api/jobs")),
-        false => Ok(Shape::Reviews),
-    };
+    let shape = |_: &_| Ok(Shape::Reviews);
     respond(context, &caller, &query, upload, shape, reports_progress).await
 }
 

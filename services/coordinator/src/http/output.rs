@@ -198,7 +198,7 @@ impl Output {
             let (record, outcome) = game?;
             match &mut self.renderer {
                 Some(renderer) => renderer.put(&record, outcome)?,
-                None => self.written.write_all(&outcome.view(&record, &self.provenance)?)?,
+                None => self.written.write_all(&outcome.view(&record, &self.provenance, None)?)?,
             }
             self.games += 1;
         }
