@@ -175,6 +175,14 @@ impl Reused {
             _ => format!("{effort} ({positions} positions, of up to {most} {unit})"),
         }
     }
+
+    /// The effort again, from what [`Self::describe`] has made of it.
+    pub fn effort_in(described: &str) -> &str {
+        match described.rsplit_once(" (") {
+            Some((effort, taken)) if taken.contains(" position") => effort,
+            _ => described,
+        }
+    }
 }
 
 impl Effort {

@@ -17,6 +17,11 @@ pub fn pack(content: &[u8]) -> io::Result<Vec<u8>> {
     Ok([&length.to_le_bytes()[..], &packed].concat())
 }
 
+/// What a frame says that it unpacks to, given its bytes after the length.
+pub(crate) fn content_size(packed: &[u8]) -> Option<u64> {
+    zstd::zstd_safe::get_frame_content_size(packed).ok().flatten()
+}
+
 /// The contents of frames. One that is not whole is an error of the kind `InvalidData`.
 pub struct Frames<R> {
     file: R,
@@ -52,8 +57,7 @@ impl<R: Read> Frames<R> {
         }
         let length = u32::from_le_bytes(length.try_into().map_err(|_| torn())?);
         let packed = self.read_up_to(u64::from(length).min(MAX_FRAME_BYTES))?;
-        let size = zstd::zstd_safe::get_frame_content_size(&packed).ok().flatten();
-        let size = size.filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
+        let size = content_size(&packed).filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
         let content = self.unpacker.decompress(&packed, size as usize).map_err(|_| torn())?;
         self.whole_bytes += 4 + u64::from(length);
         Ok(Some(content))

@@ -52,6 +52,9 @@ pub trait RecordedGame: Tagged + Rows + View + Debug + Send + Sync {
     #[must_use]
     fn attach_review(&mut self, review: GameReview) -> bool;
 
+    /// Whether its review, if it has one, is of its very moves. One from a client need not be.
+    fn fits_review(&self) -> bool;
+
     fn take_review(&mut self) -> Option<GameReview>;
 
     /// What its review took from the cache, or `None` without a review.

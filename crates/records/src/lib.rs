@@ -8,6 +8,7 @@
 //! No crate that reads, stores or writes games has to know one from another. A new game gets a
 //! module beside `chess` and `go`, and a place in the two lists below.
 
+mod carried;
 mod chess;
 pub mod columns;
 mod date;
@@ -28,6 +29,7 @@ mod tagged;
 mod version;
 mod view;
 
+pub use carried::CarriedGame;
 pub use date::{Date, InvalidDate};
 pub use flaw::{Flaws, Rejected};
 pub use format::{Format, PuzzleFormat, Table};

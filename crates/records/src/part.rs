@@ -5,7 +5,7 @@
 use std::io::{self, Read};
 use std::mem;
 
-use plygrid_api::v1;
+use plygrid_api::{GameReview, v1};
 use plygrid_go::Komi;
 use plygrid_go::sgf::Overrides;
 use prost::Message;
@@ -65,16 +65,29 @@ pub struct StoredGame {
 }
 
 impl StoredGame {
-    pub fn new(record: &Record, outcome: GameOutcome) -> Self {
+    pub fn new(record: &Record, mut outcome: GameOutcome) -> Self {
+        let review = outcome.game_mut().and_then(|game| game.take_review());
+        Self::with_review(record, &outcome, review)
+    }
+
+    /// The same for an outcome that is still needed, and is left as it was.
+    pub(crate) fn copy_of(record: &Record, outcome: &mut GameOutcome) -> Self {
+        let review = outcome.game_mut().and_then(|game| {
+            game.take_review().filter(|review| game.attach_review(review.clone()))
+        });
+        Self::with_review(record, outcome, review)
+    }
+
+    fn with_review(record: &Record, outcome: &GameOutcome, review: Option<GameReview>) -> Self {
         let Mark { index, digest } = record.mark;
         let game = outcome.game().ok();
         let notation = game.map_or(0, |game| Notation::number(game.kind()) as u32);
         let Overrides { komi, rules } = game.map(|game| game.overrides()).unwrap_or_default();
         let (analysed, rejected) = match outcome {
-            GameOutcome::Analysed(mut game, _) => (game.take_review().map(Into::into), None),
+            GameOutcome::Analysed(..) => (review.map(Into::into), None),
             GameOutcome::Kept(_) => (None, None),
             GameOutcome::Rejected(Flaw { line, message }) => {
-                (None, Some(v1::RejectedGame { index, message, line }))
+                (None, Some(v1::RejectedGame { index, message: message.clone(), line: *line }))
             }
         };
         Self {
@@ -150,6 +163,10 @@ pub fn damaged(cause: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
 }
 
+pub(crate) fn games_of_frame(frame: &[u8]) -> io::Result<Vec<StoredGame>> {
+    Ok(Frame::decode(frame).map_err(|_| frame::torn())?.games)
+}
+
 /// Gathers games into frames.
 #[derive(Debug, Default)]
 pub struct PartWriter {
@@ -198,8 +215,8 @@ impl<R: Read> PartReader<R> {
     fn next_game(&mut self) -> io::Result<Option<StoredGame>> {
         while self.frame.as_slice().is_empty() {
             let Some(frame) = self.frames.next().transpose()? else { return Ok(None) };
-            let decoded = Frame::decode(frame.as_slice()).map_err(|_| frame::torn())?;
-            (self.frame, self.whole_bytes) = (decoded.games.into_iter(), self.frames.whole_bytes());
+            let games = games_of_frame(&frame)?;
+            (self.frame, self.whole_bytes) = (games.into_iter(), self.frames.whole_bytes());
         }
         Ok(self.frame.next())
     }

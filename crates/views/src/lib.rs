@@ -3,6 +3,7 @@
 //! These shapes are part of the interface: a field may be added, but none changed or removed. The
 //! OpenAPI description is generated from them, so their doc comments are written for API users.
 
+pub mod attempt;
 pub mod board;
 pub mod cluster;
 pub mod explanation;

@@ -11,9 +11,10 @@ use plygrid_model::{MoveText, Score};
 use shakmaty::{Chess, Move, Position};
 
 pub use self::draft::{Care, Draft, Question};
+use crate::notation::replay;
 use crate::review::{Review, chances};
 use crate::tactics::{Combination, balance};
-use crate::{Mainline, Phase, Ply, side_to_move};
+use crate::{Mainline, Phase, Ply, side_to_move, to_fen};
 
 /// A review is shallow, so it is held to less than the search that confirms a puzzle.
 const PROMISING: Score = Score::Cp(100);
@@ -41,6 +42,18 @@ impl Puzzle {
         let hash = words.flat_map(str::bytes).fold(0xcbf2_9ce4_8422_2325, fnv);
         (0..8).map(|at| char::from(LETTERS[(hash / 52_u64.pow(at) % 52) as usize])).collect()
     }
+}
+
+/// Whether each of `puzzles` is a legal line from its place in `game`.
+pub(crate) fn are_of(puzzles: &[Puzzle], game: &Mainline) -> bool {
+    let positions: Vec<_> = game.positions().collect();
+    let fits = |Puzzle { ply, fen, moves, .. }: &Puzzle| {
+        let start = ply.checked_sub(1).and_then(|before| positions.get(before));
+        let is_legal = |start| to_fen(start) == *fen && replay(start, moves).count() == moves.len();
+        moves.len() > 1 && start.is_some_and(is_legal)
+    };
+    let plies: usize = puzzles.iter().map(|puzzle| puzzle.moves.len()).sum();
+    plies <= Mainline::MAX_PLIES && puzzles.iter().all(fits)
 }
 
 /// The themes of a puzzle that begins with the first of `moves`, in Lichess's names and order.

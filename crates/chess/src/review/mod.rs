@@ -28,7 +28,8 @@ pub use self::reason::Reason;
 pub(crate) use self::reason::shown;
 pub use self::verdict::is_equally_good;
 pub(crate) use self::verdict::{chances, verdict_between};
-use crate::puzzle::Puzzle;
+use crate::puzzle::{self, Puzzle};
+use crate::{Mainline, Ply};
 
 /// A line is shown for so many plies, unless it ends in mate.
 pub const LINE_PLIES: usize = 12;
@@ -126,6 +127,22 @@ pub struct Review {
     pub reused: Reused,
     /// In the order of the game, if the batch asked for them.
     pub puzzles: Vec<Puzzle>,
+}
+
+impl Review {
+    /// Whether it has the moves of `game`, and counts and puzzles that such a game can have.
+    pub fn is_of(&self, game: &Mainline) -> bool {
+        let Some(played) = game.plies().get(self.skipped..) else { return false };
+        let fits = |(reviewed, ply): (&MoveReview, &Ply)| reviewed.uci == ply.uci(game.mode());
+        let is_possible = |player: PlayerReview| {
+            let Choices { moves, first, top_three } = player.choices;
+            moves.max(first).max(top_three.unwrap_or_default()) <= played.len() as u64
+        };
+        self.moves.len() <= played.len()
+            && self.moves.iter().zip(played).all(fits)
+            && [self.white, self.black].into_iter().all(is_possible)
+            && puzzle::are_of(&self.puzzles, game)
+    }
 }
 
 impl MoveReview {

@@ -196,6 +196,17 @@ impl Review {
         Self { skipped, moves, position, reused: Reused::default(), basis }
     }
 
+    /// Whether it has the moves and the board of `game`.
+    pub fn is_of(&self, game: &Position) -> bool {
+        let Some(played) = game.moves().get(self.skipped..) else { return false };
+        let points = game.board().points().count();
+        let fits = |(reviewed, &played): (&MoveReview, _)| {
+            (reviewed.colour, reviewed.played) == played
+                && [0, points].contains(&reviewed.ownership.shares().len())
+        };
+        self.moves.len() <= played.len() && self.moves.iter().zip(played).all(fits)
+    }
+
     pub fn player(&self, colour: Colour) -> PlayerReview {
         let own: Vec<_> = self.moves.iter().filter(|m| m.colour == colour).collect();
         let mean = |of: &dyn Fn(&MoveReview) -> f64| {

@@ -169,6 +169,10 @@ impl RecordedGame for ChessGame {
         true
     }
 
+    fn fits_review(&self) -> bool {
+        self.review.as_ref().is_none_or(|review| review.is_of(&self.pgn.mainline()))
+    }
+
     fn take_review(&mut self) -> Option<GameReview> {
         self.review.take().map(GameReview::Chess)
     }

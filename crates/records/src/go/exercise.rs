@@ -22,7 +22,7 @@ impl GoExercise {
     /// In the position `before` a move, if that has a verdict and a better move is known.
     pub fn of(reviewed: &MoveReview, basis: Basis, before: &Position) -> Option<Self> {
         reviewed.verdict?;
-        let is_legal = |m: &Move| before.clone().play(reviewed.colour, *m).is_ok();
+        let is_legal = |m: &Move| before.check(reviewed.colour, *m).is_ok();
         let best = answers(reviewed.best_moves(basis).filter(is_legal), Some(reviewed.played));
         let step = |m| GoStep::play(&mut before.clone(), reviewed.colour, m);
         let answers: Vec<_> = best.into_iter().filter_map(step).collect();

@@ -176,6 +176,10 @@ impl RecordedGame for GoGame {
         fits
     }
 
+    fn fits_review(&self) -> bool {
+        self.review.as_ref().is_none_or(|review| review.is_of(self.sgf.position()))
+    }
+
     fn take_review(&mut self) -> Option<GameReview> {
         self.review.take().map(GameReview::Go)
     }

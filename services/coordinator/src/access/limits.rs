@@ -19,6 +19,8 @@ const MAX_SENDERS: u32 = 16_384;
 /// Those among them that have games under way.
 const MAX_BATCHES: usize = 256;
 const MAX_WORKERS: u32 = 16_384;
+/// Each holds its games in memory until its client has read them all.
+const MAX_RENDERS: usize = 8;
 /// Scrapes have room of their own: they matter most under overload.
 const MAX_MONITORS: u32 = 1024;
 
@@ -70,6 +72,7 @@ pub(crate) struct Limits {
     /// For having games under way. A batch that has been idle waits for its next.
     pub batches: Turns,
     pub trees: TreeMemory,
+    renders: Turns,
     open: OpenByKind,
 }
 
@@ -81,6 +84,7 @@ impl Default for Limits {
             uploads: Arc::default(),
             batches: Turns::new(MAX_BATCHES),
             trees: TreeMemory::new(TREE_MEMORY_MB),
+            renders: Turns::new(MAX_RENDERS),
             open: OpenByKind::default(),
         }
     }
@@ -92,6 +96,12 @@ impl Limits {
         let full =
             || exhausted(format!("the coordinator has {MAX_BATCHES} batches"), Duration::ZERO);
         self.batches.try_take().ok_or_else(full)
+    }
+
+    /// The same for writing the games that a client has brought back.
+    pub fn begin_render(&self) -> Result<Turn> {
+        let full = || exhausted(format!("the coordinator is writing {MAX_RENDERS} files"), Duration::ZERO);
+        self.renders.try_take().ok_or_else(full)
     }
 
     pub(super) fn enter(&self, kind: CallKind) -> Result<CallPermit> {

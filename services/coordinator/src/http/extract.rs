@@ -86,8 +86,13 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
             return Err(Error::invalid("query", "this route takes its fields as JSON in the body"));
         }
         let body = Upload::new(request, services).whole(SMALL_REQUEST_BYTES, "").await?;
-        let body = body.load().await?;
-        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+        object(&body.load().await?).map(Self)
+    }
+}
+
+/// Reads a body that is a JSON object.
+pub(super) fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
         if !body.trim_ascii_start().starts_with(b"{") {
             return Err(Error::invalid("body", r#"expected a JSON object, such as {"moves": []}"#));
         }
@@ -103,7 +108,6 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
             serde_json::from_slice(body).unwrap_or_default();
         match fields.into_iter().find(|(_, value)| value.is_none()) {
             Some((field, _)) => Err(Error::invalid(&field, "it is null; leave it out")),
-            None => Ok(Self(value)),
+            None => Ok(value),
         }
-    }
 }

@@ -33,6 +33,9 @@ pub(super) struct ReviewOptions {
     /// Also send a `Progress` line twice a second while positions are being evaluated.
     #[param(default = false)]
     progress: Option<bool>,
+    /// Give each game its `stored` form, which `/api/render` writes in any format.
+    #[param(default = false)]
+    stored: Option<bool>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -54,7 +57,9 @@ pub(super) async fn analyse(
     upload: Upload,
 ) -> Reply {
     let GamesOptions { format, table } = &query.route;
-    let shape = |settings: &_| Shape::named(format.as_deref(), table.as_deref(), settings);
+    let shape = |settings: &BatchSettings| {
+ Shape::named(format.as_deref(), table.as_deref(), settings.game, settings.puzzles)
+};
     respond(context, &caller, &query, upload, shape, false).await
 }
 
@@ -72,7 +77,7 @@ pub(super) async fn review(
     upload: Upload,
 ) -> Reply {
     let reports_progress = query.route.progress == Some(true);
-    let shape = |_: &_| Ok(Shape::Reviews);
+    let shape = |_: &_| Ok(Shape::Reviews { stored: query.route.stored == Some(true) });
     respond(context, &caller, &query, upload, shape, reports_progress).await
 }
 

@@ -190,7 +190,8 @@ pub(super) async fn result(
         }
         return deep::result(&job, &status, format.as_deref(), partial).await;
     }
-    let shape = Shape::named(format.as_deref(), table.as_deref(), job.settings()?)?;
+    let settings = job.settings()?;
+    let shape = Shape::named(format.as_deref(), table.as_deref(), settings.game, settings.puzzles)?;
     let size = status.size_if_done();
     if size.is_none() && (!partial || status.games_done == 0) {
         let advice = match status.games_done {

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use axum::BoxError;
 use axum::response::Response;
 use futures_util::future::OptionFuture;
-use plygrid_api::BatchSettings;
+use plygrid_model::GameKind;
 use plygrid_output::{Renderer, SharedBuffer, Sink as _, WriteError};
-use plygrid_records::{Format, GameOutcome, Provenance, PuzzleFormat, Record, Table};
+use plygrid_records::{CarriedGame, Format, GameOutcome, Provenance, PuzzleFormat, Record, Table};
 use plygrid_views::schema::{described, one_of};
 use tokio::task::spawn_blocking;
 use utoipa::openapi::{self, Content, Header, Object, RefOr, Type};
@@ -78,21 +78,22 @@ impl Games {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
     File(Format, Table),
-    /// JSON Lines for a viewer.
-    Reviews,
+    /// JSON Lines for a viewer, in which each game may have its stored form.
+    Reviews { stored: bool },
 }
 
 impl Shape {
     pub fn named(
         format: Option<&str>,
         table: Option<&str>,
-        settings: &BatchSettings,
+        game: GameKind,
+        puzzles: bool,
     ) -> Result<Self> {
         let format = format.map_or(Some(Format::Jsonl), Format::from_name).ok_or_else(|| {
             let names = Vec::from_iter(Format::all().map(Format::name)).join(", ");
             Error::invalid("format", format_args!("expected one of {names}"))
         })?;
-        let format = format.for_batch(settings).map_err(|cause| Error::invalid("format", cause))?;
+        let format = format.for_games(game, puzzles).map_err(|cause| Error::invalid("format", cause))?;
         let table = table.unwrap_or(Table::Moves.name());
         match format.tables().iter().find(|known| known.name() == table) {
             Some(&table) => Ok(Self::File(format, table)),
@@ -103,7 +104,7 @@ impl Shape {
     pub fn format(self) -> Format {
         match self {
             Self::File(format, _) => format,
-            Self::Reviews => Format::Jsonl,
+            Self::Reviews { .. } => Format::Jsonl,
         }
     }
 
@@ -119,12 +120,13 @@ impl Shape {
         provenance: Provenance,
         write: impl FnOnce(Output) -> F,
     ) -> Result<Response> {
-        let shows_boards = matches!(self, Self::Reviews | Self::File(Format::Html, _));
+        let shows_boards = matches!(self, Self::Reviews { .. } | Self::File(Format::Html, _));
         let counts_points = shows_boards && provenance.game.has_points();
         let counting = counts_points.then(|| context.limits.counting.clone());
         let written = SharedBuffer::default();
         let renderer = self.renderer(&provenance, &written).transpose().map_err(Error::internal)?;
-        let output = |body| Output { games: 0, counting, provenance, renderer, written, body };
+        let gives_stored = matches!(self, Self::Reviews { stored: true });
+        let output = |body| Output { games: 0, counting, provenance, renderer, gives_stored, written, body };
         let body = context.stream(1, |body| write(output(body)));
         Ok(match self.format() {
             Format::Jsonl | Format::Puzzles(PuzzleFormat::Jsonl) => reply::json_lines(body),
@@ -154,6 +156,7 @@ pub(super) struct Output {
     provenance: Provenance,
     /// Reviews need none.
     renderer: Option<Renderer>,
+    gives_stored: bool,
     written: SharedBuffer,
     body: Sink<Vec<u8>>,
 }
@@ -195,10 +198,14 @@ impl Output {
         games: impl Iterator<Item = io::Result<(Record, GameOutcome)>>,
     ) -> Result<(), BoxError> {
         for game in games {
-            let (record, outcome) = game?;
+            let (record, mut outcome) = game?;
             match &mut self.renderer {
                 Some(renderer) => renderer.put(&record, outcome)?,
-                None => self.written.write_all(&outcome.view(&record, &self.provenance, None)?)?,
+                None => {
+                    let stored = self.gives_stored.then(|| CarriedGame::text(&record, &mut outcome));
+                    let view = outcome.view(&record, &self.provenance, stored.transpose()?)?;
+                    self.written.write_all(&view)?;
+                }
             }
             self.games += 1;
         }
