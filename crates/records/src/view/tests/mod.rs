@@ -1,3 +1,7 @@
+mod exercises;
+mod notes;
+mod stored;
+
 use plygrid_api::{Cost, GameReview};
 use plygrid_chess::{pgn, review as chess};
 use plygrid_go::review::{self as go, Choice, Eval};
