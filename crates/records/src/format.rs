@@ -83,7 +83,10 @@ impl Format {
                 .map(Self::Puzzles)
                 .find(|format| format.name() == self.name())
                 .ok_or_else(|| {
-                    format!("puzzles are written as html, csv, pgn or jsonl, not as {}", self.name())
+                    format!(
+                        "puzzles are written as html, csv, pgn or jsonl, not as {}",
+                        self.name()
+                    )
                 }),
             Self::Native(other) if other != game => Err(format!(
                 "{} is written as {}, jsonl, csv, parquet or html, not as {}",

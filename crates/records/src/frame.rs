@@ -57,7 +57,8 @@ impl<R: Read> Frames<R> {
         }
         let length = u32::from_le_bytes(length.try_into().map_err(|_| torn())?);
         let packed = self.read_up_to(u64::from(length).min(MAX_FRAME_BYTES))?;
-        let size = content_size(&packed).filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
+        let size =
+            content_size(&packed).filter(|&size| size <= MAX_FRAME_BYTES).ok_or_else(torn)?;
         let content = self.unpacker.decompress(&packed, size as usize).map_err(|_| torn())?;
         self.whole_bytes += 4 + u64::from(length);
         Ok(Some(content))

@@ -41,7 +41,12 @@ impl<'a> Analyst<'a> {
 impl Provenance {
     pub fn new(engine_title: &str, engine: &EngineId, settings: &BatchSettings) -> Self {
         let effort = settings.for_engine(engine).describe_effort();
-        Self { game: settings.game, engine: engine_title.to_owned(), effort, puzzles: settings.puzzles }
+        Self {
+            game: settings.game,
+            engine: engine_title.to_owned(),
+            effort,
+            puzzles: settings.puzzles,
+        }
     }
 
     /// The effort of one review, which also says what it took from the cache.

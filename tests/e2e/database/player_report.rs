@@ -23,12 +23,9 @@ fn every_format_gives_the_same_report_and_sql_over_the_tables_the_same_figures()
     for output in outputs {
         sandbox.run(&format!("analyse in.pgn --engine builtin --nodes 500 -o {output}")).exits(0);
     }
-    let [pgn, others @ .., html] = outputs.map(|output| report(&sandbox, output));
+    let [pgn, others @ ..] = outputs.map(|output| report(&sandbox, output));
     assert!(pgn["themes"]["allowed"][0]["games"].as_u64() > Some(3), "{}", pgn["themes"]);
     others.iter().for_each(|other| assert_eq!(*other, pgn));
-    for same in ["accuracy", "themes", "tree", "advantages"] {
-        assert_eq!(html[same], pgn[same], "{same}");
-    }
     sandbox.write("report.json", pgn.to_string());
     let mut python = Command::new(format!("{ROOT}/target/venv/bin/python"));
     python.arg(format!("{ROOT}/tests/e2e/database/report_sql.py"));

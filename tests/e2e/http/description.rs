@@ -92,19 +92,23 @@ fn every_streamed_line_fits_its_schema() {
     server.sandbox.write("openapi.json", server.text("/api/openapi.json", ""));
     server.sandbox.write(
         "kept.pgn",
-        "1. e4 {[%eval 0.3] Best.} -- *\n\n[FEN \"k7/8/8/8/8/8/8/K6R w - -\"]\n\n*",
+        "1. e4! {[%eval 0.3] [%cal Ge2e4] [%clk 60] Best.} ({Or} 1. d4) -- *\n\n[FEN \"k7/8/8/8/8/8/8/K6R w - -\"]\n\n*",
     );
-    server.sandbox.write("games.sgf", "(;SZ[7]AB[dd];W[cc];B[])(;SZ[7])");
+    server.sandbox.write("games.sgf", "(;SZ[7]AB[dd];W[aa]LB[aa:A](;B[])(;AW[bb];B[cc]))(;SZ[7])");
     let analysed = server.text("/api/games?nodes=500&format=pgn", "--data-binary @famous.pgn");
     server.sandbox.write("analysed.pgn", analysed);
     for (schema, path, args) in [
-        ("ChessReview", "/api/review?nodes=500", "--data-binary @famous.pgn"),
+        (
+            "ChessReview",
+            "/api/review?nodes=500&puzzles=true&stored=true",
+            "--data-binary @famous.pgn",
+        ),
         ("ChessReview", "/api/review?nodes=500&existing_evals=keep", "--data-binary @kept.pgn"),
         ("GoReview", "/api/review?playouts=100", "--data-binary @games.sgf"),
         ("Growth", "/api/explore", r#"-d '{"positions": 20, "nodes": 500}'"#),
         ("OpeningTree", "/api/openings?min_games=1", "--data-binary @kept.pgn"),
         ("ReportView", "/api/report?player=Morphy&format=view", "--data-binary @analysed.pgn"),
-        ("Rejected", "/api/review", "-d '1. e5 *'"),
+        ("Rejected", "/api/review?stored=true", "-d '1. e5 *'"),
         ("Update", "/api/position/stream", r#"-d '{"depth": 8, "multipv": 2}'"#),
         ("Update", "/api/position/stream", r#"-d '{"size": 9, "playouts": 2000}'"#),
     ] {

@@ -10,6 +10,7 @@ mod jobs;
 mod play;
 mod position;
 mod sites;
+mod study;
 
 use std::process::Command;
 

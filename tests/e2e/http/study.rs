@@ -127,7 +127,8 @@ fn a_review_and_a_report_have_the_puzzles_that_were_asked_for() {
     let found = reviews(&server, "nodes=3000&puzzles=true&stored=true", "in.pgn");
     let puzzle = &found[1]["puzzles"][0];
     let turns = puzzle["turns"].as_array().unwrap().iter();
-    let turns: Value = turns.map(|it| json!([it["answers"][0]["san"], it["reply"]["san"]])).collect();
+    let turns: Value =
+        turns.map(|it| json!([it["answers"][0]["san"], it["reply"]["san"]])).collect();
     assert_eq!(turns, json!([["Qb8+", "Nxb8"], ["Rd8#", null]]));
     assert_eq!(
         json!([found[0]["puzzles"], puzzle["ply"], puzzle["turns"][0]["legal"]["b3b8"]]),

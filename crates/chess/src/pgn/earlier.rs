@@ -43,8 +43,10 @@ fn remove_analysis(game: &mut Game, also_lichess: bool) {
     let from_lichess = |site: &str| site.contains("lichess.org") && !site.contains("/study/");
     let worded = |node: &Node| node.comments().any(|text| Remark::find(text, true).is_some());
     // Lichess's database has its verdicts as glyphs alone.
-    let bare_glyphs =
-        also_lichess && !ours && game.tag("Site").is_some_and(from_lichess) && !game.main.nodes.iter().any(worded);
+    let bare_glyphs = also_lichess
+        && !ours
+        && game.tag("Site").is_some_and(from_lichess)
+        && !game.main.nodes.iter().any(worded);
 
     let mut position = game.start.clone();
     let mut before = Some(LICHESS_START.of(Side::White));

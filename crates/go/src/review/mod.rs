@@ -112,10 +112,16 @@ pub struct MoveReview {
 
 impl MoveReview {
     /// Of a move by the side to move on `board`.
-    pub(crate) fn new(board: &Board, played: Move, [from, to]: [&Assessment; 2], basis: Basis) -> Self {
+    pub(crate) fn new(
+        board: &Board,
+        played: Move,
+        [from, to]: [&Assessment; 2],
+        basis: Basis,
+    ) -> Self {
         let colour = board.turn();
         let is_judged = from.pv.first() != Some(&played);
-        let [loss, lead_loss] = if is_judged { from.eval.losses(to.eval, colour) } else { [0.0; 2] };
+        let [loss, lead_loss] =
+            if is_judged { from.eval.losses(to.eval, colour) } else { [0.0; 2] };
         let noise = 100.0 * from.noise.hypot(to.noise);
         let (verdict, uncertain) =
             scale::verdict(basis, [loss, lead_loss], [noise, scale::points_noise(&to.ownership)]);

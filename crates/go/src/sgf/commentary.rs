@@ -127,7 +127,11 @@ impl<S> Walk<'_, S> {
 
     fn postpone(&mut self, stretch: &Stretch, place: &Pending) {
         let forks = stretch.forks.iter().rev().cloned();
-        self.pending.extend(forks.map(|(first, changes)| Pending { first, changes, ..place.clone() }));
+        self.pending.extend(forks.map(|(first, changes)| Pending {
+            first,
+            changes,
+            ..place.clone()
+        }));
     }
 
     fn variation(&mut self, pending: Pending) {

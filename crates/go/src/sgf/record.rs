@@ -56,7 +56,13 @@ impl Record {
     }
 
     /// Takes one node. Up to a line's first move, stones are set before a move in the same node.
-    pub fn follow(&mut self, id: usize, node: &Node, is_start: bool, size: u32) -> Result<(), Break> {
+    pub fn follow(
+        &mut self,
+        id: usize,
+        node: &Node,
+        is_start: bool,
+        size: u32,
+    ) -> Result<(), Break> {
         let mut properties: Vec<_> = node.properties.iter().collect();
         if is_start {
             properties.sort_by_key(|property| property.is_move());

@@ -75,7 +75,11 @@ impl Game {
         let moves = self.position.moves().iter().enumerate().skip(skipped);
         let moves: Vec<_> = moves.map_while(judge).collect();
         // A few win rates among an annotator's notes are no analysis.
-        (is_worded || 2 * moves.len() >= evals.len())
-            .then(|| Review { skipped, moves, basis, ..Review::default() })
+        (is_worded || 2 * moves.len() >= evals.len()).then(|| Review {
+            skipped,
+            moves,
+            basis,
+            ..Review::default()
+        })
     }
 }

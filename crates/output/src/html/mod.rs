@@ -78,7 +78,8 @@ impl Report {
         let Frame { start, end } = Frame::new()?;
         let mut output = BufWriter::with_capacity(64 << 10, output);
         output.write_all(start.as_bytes())?;
-        let overview = Overview { puzzles: provenance.puzzles.then(Vec::new), ..Overview::default() };
+        let overview =
+            Overview { puzzles: provenance.puzzles.then(Vec::new), ..Overview::default() };
         let (players, worst, late) = Default::default();
         Ok(Self { output, end, provenance, overview, players, worst, late })
     }

@@ -17,7 +17,8 @@ pub(super) struct GoEdit {
 
 impl GoEdit {
     pub fn list(edits: &[Edit]) -> Vec<Self> {
-        let edit = |edit: &Edit| Self { point: edit.point.to_string(), stone: edit.stone.map(side) };
+        let edit =
+            |edit: &Edit| Self { point: edit.point.to_string(), stone: edit.stone.map(side) };
         edits.iter().map(edit).collect()
     }
 }

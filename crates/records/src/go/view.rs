@@ -197,7 +197,9 @@ impl View for GoGame {
     }
 
     fn performances(&self) -> Vec<Performance> {
-        let Some(review) = self.shown_review().filter(|_| self.has_leads()) else { return Vec::new() };
+        let Some(review) = self.shown_review().filter(|_| self.has_leads()) else {
+            return Vec::new();
+        };
         let performance = |(colour, tag)| {
             let name = self.sgf.tag(tag).filter(|name| !matches!(name.as_str(), "" | "?"))?;
             let player = review.player(colour);

@@ -100,7 +100,8 @@ impl Limits {
 
     /// The same for writing the games that a client has brought back.
     pub fn begin_render(&self) -> Result<Turn> {
-        let full = || exhausted(format!("the coordinator is writing {MAX_RENDERS} files"), Duration::ZERO);
+        let full =
+            || exhausted(format!("the coordinator is writing {MAX_RENDERS} files"), Duration::ZERO);
         self.renders.try_take().ok_or_else(full)
     }
 

@@ -92,22 +92,22 @@ impl<T: DeserializeOwned> FromRequest<Services> for Json<T> {
 
 /// Reads a body that is a JSON object.
 pub(super) fn object<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
-        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
-        if !body.trim_ascii_start().starts_with(b"{") {
-            return Err(Error::invalid("body", r#"expected a JSON object, such as {"moves": []}"#));
-        }
-        let mut reader = serde_json::Deserializer::from_slice(body);
-        let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-            let is_of_a_field = error.inner().is_data() && error.path().iter().next().is_some();
-            let field = if is_of_a_field { error.path().to_string() } else { "body".to_owned() };
-            Error::invalid(&field, plainly(error.inner()))
-        })?;
-        reader.end().map_err(|cause| Error::invalid("body", cause))?;
-        // serde would take it for a missing field in some places and not in others.
-        let fields: BTreeMap<String, Option<IgnoredAny>> =
-            serde_json::from_slice(body).unwrap_or_default();
-        match fields.into_iter().find(|(_, value)| value.is_none()) {
-            Some((field, _)) => Err(Error::invalid(&field, "it is null; leave it out")),
-            None => Ok(value),
-        }
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    if !body.trim_ascii_start().starts_with(b"{") {
+        return Err(Error::invalid("body", r#"expected a JSON object, such as {"moves": []}"#));
+    }
+    let mut reader = serde_json::Deserializer::from_slice(body);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let is_of_a_field = error.inner().is_data() && error.path().iter().next().is_some();
+        let field = if is_of_a_field { error.path().to_string() } else { "body".to_owned() };
+        Error::invalid(&field, plainly(error.inner()))
+    })?;
+    reader.end().map_err(|cause| Error::invalid("body", cause))?;
+    // serde would take it for a missing field in some places and not in others.
+    let fields: BTreeMap<String, Option<IgnoredAny>> =
+        serde_json::from_slice(body).unwrap_or_default();
+    match fields.into_iter().find(|(_, value)| value.is_none()) {
+        Some((field, _)) => Err(Error::invalid(&field, "it is null; leave it out")),
+        None => Ok(value),
+    }
 }

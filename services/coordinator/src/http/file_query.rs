@@ -21,7 +21,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 
 /// The parameters that only some of the routes for files take.
-const OF_SOME_ROUTES: [&str; 4] = ["key", "format", "table", "progress"];
+const OF_SOME_ROUTES: [&str; 5] = ["key", "format", "table", "progress", "stored"];
 
 /// The parameters of a route that takes a file: the route's own, and those that all share.
 pub(super) struct FileQuery<R> {
@@ -51,7 +51,7 @@ fn game_names() -> Object {
     described("By default, what the file looks like.", names)
 }
 
-fn game_named(name: &str) -> Result<GameKind> {
+pub(super) fn game_named(name: &str) -> Result<GameKind> {
     GameReview::KINDS.into_iter().find(|game| game.name() == name).ok_or_else(|| {
         let expected = GameReview::KINDS.map(|game| format!("`{}`", game.name())).join(" or ");
         Error::invalid("game", format_args!("unknown value `{name}`, expected {expected}"))

@@ -58,8 +58,8 @@ pub(super) async fn analyse(
 ) -> Reply {
     let GamesOptions { format, table } = &query.route;
     let shape = |settings: &BatchSettings| {
- Shape::named(format.as_deref(), table.as_deref(), settings.game, settings.puzzles)
-};
+        Shape::named(format.as_deref(), table.as_deref(), settings.game, settings.puzzles)
+    };
     respond(context, &caller, &query, upload, shape, false).await
 }
 

@@ -38,7 +38,8 @@ pub(super) async fn judge(
     Json(fields): Json<AttemptQuery>,
 ) -> Reply {
     let query = resolve(fields.position, &caller).map_err(|error| error.within("position"))?;
-    let parse = |field, text| query.position.parse_move(text).map_err(|it| Error::invalid(field, it));
+    let parse =
+        |field, text| query.position.parse_move(text).map_err(|it| Error::invalid(field, it));
     let (tried, best) = (parse("move", &fields.r#move)?, parse("best", &fields.best)?);
     // One search of both would spend next to nothing on the worse move.
     let search = async |m| {

@@ -12,6 +12,7 @@ mod file_query;
 mod games;
 mod gate;
 mod jobs;
+mod judge;
 mod openapi;
 mod output;
 mod page;
@@ -19,6 +20,7 @@ mod play;
 mod position;
 mod reading;
 mod refusal;
+mod render;
 mod reply;
 mod rules;
 mod upload;
@@ -62,6 +64,8 @@ pub(crate) fn routes(services: Services) -> Router {
         .routes(routes!(rules::score))
         .routes(routes!(games::analyse))
         .routes(routes!(games::review))
+        .routes(routes!(render::render))
+        .routes(routes!(judge::judge))
         .routes(routes!(database::openings))
         .routes(routes!(database::report))
         .routes(routes!(jobs::list, jobs::submit))

@@ -79,7 +79,9 @@ impl Games {
 pub(super) enum Shape {
     File(Format, Table),
     /// JSON Lines for a viewer, in which each game may have its stored form.
-    Reviews { stored: bool },
+    Reviews {
+        stored: bool,
+    },
 }
 
 impl Shape {
@@ -93,7 +95,8 @@ impl Shape {
             let names = Vec::from_iter(Format::all().map(Format::name)).join(", ");
             Error::invalid("format", format_args!("expected one of {names}"))
         })?;
-        let format = format.for_games(game, puzzles).map_err(|cause| Error::invalid("format", cause))?;
+        let format =
+            format.for_games(game, puzzles).map_err(|cause| Error::invalid("format", cause))?;
         let table = table.unwrap_or(Table::Moves.name());
         match format.tables().iter().find(|known| known.name() == table) {
             Some(&table) => Ok(Self::File(format, table)),
@@ -126,7 +129,8 @@ impl Shape {
         let written = SharedBuffer::default();
         let renderer = self.renderer(&provenance, &written).transpose().map_err(Error::internal)?;
         let gives_stored = matches!(self, Self::Reviews { stored: true });
-        let output = |body| Output { games: 0, counting, provenance, renderer, gives_stored, written, body };
+        let output =
+            |body| Output { games: 0, counting, provenance, renderer, gives_stored, written, body };
         let body = context.stream(1, |body| write(output(body)));
         Ok(match self.format() {
             Format::Jsonl | Format::Puzzles(PuzzleFormat::Jsonl) => reply::json_lines(body),
@@ -202,7 +206,8 @@ impl Output {
             match &mut self.renderer {
                 Some(renderer) => renderer.put(&record, outcome)?,
                 None => {
-                    let stored = self.gives_stored.then(|| CarriedGame::text(&record, &mut outcome));
+                    let stored =
+                        self.gives_stored.then(|| CarriedGame::text(&record, &mut outcome));
                     let view = outcome.view(&record, &self.provenance, stored.transpose()?)?;
                     self.written.write_all(&view)?;
                 }

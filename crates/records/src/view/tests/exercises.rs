@@ -13,8 +13,10 @@ fn a_chess_exercise_takes_the_equal_lines_and_every_mate_in_one() {
         let lines: Vec<_> = lines.iter().map(line).collect();
         let best = chess::Assessment::new(lines[0].score, lines[0].pv.clone());
         let after = chess::Assessment::new(Score::Cp(300), Vec::new());
-        let review = chess::Review::new(&game.mainline(), &[chess::Assessment { lines, ..best }, after]);
-        let outcome = GameOutcome::analysed(game.into(), GameReview::Chess(review), Cost::default());
+        let review =
+            chess::Review::new(&game.mainline(), &[chess::Assessment { lines, ..best }, after]);
+        let outcome =
+            GameOutcome::analysed(game.into(), GameReview::Chess(review), Cost::default());
         written(&outcome.unwrap())["moves"][0]["exercise"].take()
     };
     let lines = [(30, "e2e4"), (25, "f2f3"), (15, "d2d4"), (0, "a2a3")];
@@ -46,7 +48,8 @@ fn a_go_exercise_takes_the_equal_candidates_with_enough_visits_and_forbids_suici
     .map(choice);
     let (eval, pv) = (candidates[0].eval, vec![candidates[0].play]);
     let before = Assessment { eval, pv, candidates: candidates.into(), ..Assessment::default() };
-    let review = go::Review::new(game.position(), 0, &[before, Assessment::default()], Basis::Network);
+    let review =
+        go::Review::new(game.position(), 0, &[before, Assessment::default()], Basis::Network);
     let outcome = GameOutcome::analysed(game.into(), GameReview::Go(review), Cost::default());
     let exercise = &written(&outcome.unwrap())["moves"][0]["exercise"];
     assert_eq!(each(&exercise["answers"], "/move"), json!(["E5", "D4"]));
@@ -64,7 +67,11 @@ fn a_kept_game_of_chess_has_lichesss_verdict_and_line() {
     let first = &review["moves"][0];
     assert_eq!(each(&first["line"], "/san"), json!(["e4", "e5"]));
     assert_eq!(
-        json!([review["engine"], review["white"]["blunder"], first["exercise"]["answers"][0]["san"]]),
+        json!([
+            review["engine"],
+            review["white"]["blunder"],
+            first["exercise"]["answers"][0]["san"]
+        ]),
         json!([null, 1, "e4"])
     );
 }

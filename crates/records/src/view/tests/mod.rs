@@ -25,8 +25,12 @@ fn record(text: &str) -> Record {
 }
 
 fn written(outcome: &GameOutcome) -> Value {
-    let provenance =
-        Provenance { game: GameKind::Chess, engine: "E".into(), effort: "little".into(), puzzles: false };
+    let provenance = Provenance {
+        game: GameKind::Chess,
+        engine: "E".into(),
+        effort: "little".into(),
+        puzzles: false,
+    };
     let line = outcome.view(&record(""), &provenance, None).unwrap();
     assert_eq!(line.iter().position(|&byte| byte == b'\n'), Some(line.len() - 1));
     serde_json::from_slice(&line).unwrap()

@@ -55,7 +55,12 @@ fn chess_has_its_glyphs_shapes_clocks_and_variations() {
     assert_eq!((&moves[0]["shapes"][1], &moves[0]["comment"]), (&arrow, &json!("good")));
     assert_eq!(
         forks(&review, "/san"),
-        json!([[null, 0, ["d4", "d5", "c4"]], [null, 0, ["c4"]], [null, 2, ["Nf3"]], [0, 1, ["Nf6"]]])
+        json!([
+            [null, 0, ["d4", "d5", "c4"]],
+            [null, 0, ["c4"]],
+            [null, 2, ["Nf3"]],
+            [0, 1, ["Nf6"]]
+        ])
     );
     let variations = &review["variations"];
     assert_eq!(each(variations, "/intro"), json!(["Or", null, null, null]));

@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::*;
-use crate::frame::{self, Frames};
 use crate::CarriedGame;
+use crate::frame::{self, Frames};
 
 const CHESS: &str = "1. e4 { [%clk 0:01:00] } e5 2. Ba6 (2. d4) *";
 const FOUND: [(i32, &str); 4] = [(20, "e2e4"), (-20, "c7c5"), (25, "g1f3 b8c6"), (400, "b7a6")];
