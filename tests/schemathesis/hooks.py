@@ -33,7 +33,7 @@ def map_case(context, case):
         case.body = {**case.body, "position": POSITIONS[dice // 4 % len(POSITIONS)]}
     elif case.path == "/api/report":
         case.body = b'[White "A"]\n\n1. e4 {[%eval 0.3]} e5 {[%eval 3]} 2. d4 {[%eval 0]} 1-0'
-        case.query = {"player": "A", "format": (case.query or {}).get("format", "json")}
+        case.query = {"player": ["A"], "format": (case.query or {}).get("format", "json")}
     elif case.path == "/api/openings":
         case.body, case.query = FILES[dice // 4 % len(FILES)], {"min_games": 1}
     elif case.path == "/api/positions":

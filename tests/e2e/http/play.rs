@@ -88,15 +88,17 @@ fn a_chess_move_follows_the_level_the_style_and_the_seed() {
 #[test]
 fn a_beginner_in_go_overlooks_the_capture_that_a_high_level_finds() {
     let server = Server::start("--cache off");
-    // Five stones of each side are in atari.
+    // Five stones of each side are in atari, and either capture saves Black's.
     let position = json!({"size": 7, "komi": 0.5,
         "black": ["C2", "C3", "C4", "C5", "C6", "D1", "E2", "E3", "E4", "E5", "E6"],
         "white": ["D2", "D3", "D4", "D5", "D6", "C1", "B2", "B3", "B4", "B5", "B6"]});
     let finds = |level| {
-        (0..8).filter(|&seed| server.choice(&position, level, "best", seed) == "D7").count()
+        (0..8)
+            .filter(|&seed| matches!(&*server.choice(&position, level, "best", seed), "B1" | "D7"))
+            .count()
     };
     let (beginner, strong) = (finds(0), finds(19));
-    assert!(beginner <= 3 && strong >= 6, "{beginner} {strong}");
+    assert!(beginner <= 5 && strong == 8, "{beginner} {strong}");
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(super) struct MoveFields {
     #[schema(inline)]
     style: Option<Style>,
     /// Decides all that is left to chance. By default any.
-    #[schema(maximum = 18446744073709551615u64)]
+    #[schema(format = "uint64", maximum = 18446744073709551615u64)]
     seed: Option<u64>,
 }
 
