@@ -1,43 +1,34 @@
-// The Cluster view: load, workers, engines, pools and jobs, refreshed while it is looked at.
+// The Cluster view: figures and jobs, refreshed while it is looked at, and marked when they are old.
 
 import * as api from "../coordinator/cluster-api.js";
-import { Refusal } from "../coordinator/transport.js";
-import { el, patch, sized } from "../ui/dom.js";
-import { JobsCard } from "./jobs.js";
+import { pollSpacingMs } from "../coordinator/allowance.js";
 import { denial, may } from "../coordinator/limits.js";
-import { section, table } from "../ui/table.js";
-import { cause, count, percent, whole } from "../words.js";
+import { el, patch } from "../ui/dom.js";
+import { Feed, REFRESH_MS } from "./feed.js";
+import { JobsCard } from "./jobs.js";
+import { statusCards } from "./status-cards.js";
+import { count } from "../words.js";
 
-const REFRESH_MS = 2000;
-
-/** @returns {View} */
+/** @returns {{node: HTMLElement, enter(params: URLSearchParams, info: Info, signal: AbortSignal): void}} */
 export function clusterView() {
-  const fault = el("p", { class: "error", role: "alert" });
+  const freshness = el("div", "freshness");
   const figures = el("div", "stack");
   const jobs = new JobsCard();
-  const node = el("div", "sheet", fault, figures, jobs.node);
+  const node = el("div", "sheet cluster", freshness, figures, jobs.node);
+  const statusFeed = new Feed({
+    refresh: async (options) => patch(figures, ...statusCards(await api.status(options))),
+    clear: () => patch(figures),
+  });
+  const jobsFeed = new Feed(jobs);
+  let failing = false;
 
-  /**
-   * @param {Info} info
-   * @param {AbortSignal} signal
-   */
-  async function refresh(info, signal) {
-    const outcomes = await Promise.allSettled([
-      may(info, "status") && api.status({ signal }).then((status) => patch(figures, ...cards(status))),
-      jobs.refresh(signal),
-    ]);
-    if (signal.aborted) return;
-    const error = outcomes.find((outcome) => outcome.status === "rejected")?.reason;
-    patch(fault, error && cause(error));
-    figures.classList.toggle("stale", outcomes[0].status === "rejected");
-    // Asking again would only bring the token's dialog back.
-    if (error instanceof Refusal && error.status === 401) return;
-    const again = () => {
-      if (signal.aborted) return;
-      if (document.hidden) document.addEventListener("visibilitychange", again, { once: true });
-      else refresh(info, signal);
-    };
-    setTimeout(again, REFRESH_MS);
+  /** @param {Feed[]} feeds */
+  function draw(feeds) {
+    figures.classList.toggle("stale", statusFeed.fault !== "");
+    jobs.node.classList.toggle("stale", jobsFeed.fault !== "");
+    patch(freshness, warning(feeds));
+    if (failing && !jobsFeed.fault) jobs.forgetOutage();
+    failing = jobsFeed.fault !== "";
   }
 
   return {
@@ -45,102 +36,37 @@ export function clusterView() {
     enter(_, info, signal) {
       if (!may(info, "status")) patch(figures, el("p", "notice", denial(info, "see the workers")));
       jobs.configure(info);
-      refresh(info, signal);
+      const feeds = [may(info, "status") && statusFeed, jobs.available && jobsFeed].filter(
+        (feed) => feed !== false,
+      );
+      for (const feed of feeds) feed.run(signal, () => draw(feeds));
+      const clock = setInterval(() => draw(feeds), 1000);
+      signal.addEventListener("abort", () => clearInterval(clock));
     },
   };
 }
 
-/** @param {Status} status */
-function cards(status) {
-  const { workers, engines, pools } = status;
-  const none = el(
-    "p",
-    "muted",
-    "No worker is connected. Start one with “plygrid worker --server URL”.",
-  );
-  return [
-    el("div", "tiles", ...tiles(status)),
-    el(
-      "div",
-      "pair",
-      el(
-        "div",
-        "stack fleet",
-        section("Workers", workers.length > 0 ? table(WORKERS, workers) : none),
-        pools.length > 0 && section("Pools", table(POOLS, pools)),
-      ),
-      engines.length > 0 && section("Engines", table(ENGINES, engines)),
-    ),
-  ];
+/**
+ * Says why the figures are not live, and how old they are.
+ * @param {Feed[]} feeds
+ */
+function warning(feeds) {
+  const failed = feeds.filter(({ fault }) => fault);
+  if (failed.length > 0) {
+    const faults = [...new Set(failed.map(({ fault }) => fault))].join(" ");
+    // The age is outside the alert, or a screen reader would read it out every second.
+    return el("p", "error", el("span", { role: "alert" }, faults), age(failed));
+  }
+  const slow = feeds.length * pollSpacingMs() > 2 * REFRESH_MS || feeds.some(({ held }) => held);
+  const why = "This view is refreshed slowly, to leave the token's requests to you.";
+  return slow && el("p", "muted", why, age(feeds));
 }
 
-/** @param {Status} status */
-function tiles({ workers, slots, busy_slots, engines, cache, version }) {
-  const sum = (/** @type {"running_tasks" | "waiting_tasks"} */ name) =>
-    engines.reduce((total, engine) => total + engine[name], 0);
-  const asked = cache ? cache.hits + cache.misses : 0;
-  /** @type {(title: string, figure: string, detail: Child) => HTMLElement} */
-  const tile = (title, figure, detail) =>
-    el(
-      "div",
-      "card tile",
-      el("span", "muted", title),
-      el("strong", "", figure),
-      el("div", "muted", detail),
-    );
-  return [
-    tile("Workers", whole(workers.length), `plygrid ${version}`),
-    tile("Busy slots", `${whole(busy_slots)} / ${whole(slots)}`, meter(busy_slots, slots)),
-    tile("Queue", whole(sum("waiting_tasks")), `${count(sum("running_tasks"), "task")} running`),
-    cache?.up
-      ? tile(
-          "Cache hits",
-          asked > 0 ? percent(cache.hits / asked) : "–",
-          `${whole(cache.hits)} of ${count(asked, "position")}`,
-        )
-      : tile("Cache hits", "–", cache ? "The cache does not answer" : "The cache is off"),
-  ];
+/** @param {Feed[]} feeds */
+function age(feeds) {
+  const times = feeds.flatMap(({ answered }) => answered ?? []);
+  if (times.length === 0) return "";
+  const seconds = Math.round((Date.now() - Math.min(...times)) / 1000);
+  const span = seconds < 120 ? count(seconds, "second") : count(Math.round(seconds / 60), "minute");
+  return ` The figures are ${span} old.`;
 }
-
-/** @type {(part: number, all: number) => HTMLElement} */
-const meter = (part, all) => sized(el("span", "meter"), all > 0 ? part / all : 0);
-
-/** @type {import("../ui/table.js").Column<Status["workers"][number]>[]} */
-const WORKERS = [
-  {
-    title: "Name",
-    cell: ({ name, set_aside }) => [
-      name,
-      set_aside &&
-        el(
-          "span",
-          { class: "state paused", title: "It failed too many tasks in a row" },
-          "set aside",
-        ),
-    ],
-  },
-  { title: "Pool", kind: "extra muted", cell: ({ pool }) => pool ?? "–" },
-  { title: "Engines", kind: "muted", cell: ({ engines }) => engines.join(", ") },
-  {
-    title: "Busy",
-    kind: "figure",
-    cell: ({ busy_slots, slots }) => [meter(busy_slots, slots), `${busy_slots} / ${slots}`],
-  },
-];
-
-/** @type {import("../ui/table.js").Column<Status["engines"][number]>[]} */
-const ENGINES = [
-  { title: "Name", kind: "tight", cell: ({ name }) => name },
-  { title: "Identity", kind: "extra muted", cell: ({ identity }) => identity },
-  { title: "Slots", kind: "figure", cell: ({ slots }) => whole(slots) },
-  { title: "Running", kind: "figure", cell: ({ running_tasks }) => whole(running_tasks) },
-  { title: "Waiting", kind: "figure", cell: ({ waiting_tasks }) => whole(waiting_tasks) },
-];
-
-/** @type {import("../ui/table.js").Column<Status["pools"][number]>[]} */
-const POOLS = [
-  { title: "Name", cell: ({ name }) => name },
-  { title: "Engine", kind: "muted", cell: ({ engine }) => engine },
-  { title: "Slots", kind: "figure", cell: ({ slots }) => whole(slots) },
-  { title: "Demand", kind: "figure", cell: ({ demand_slots }) => whole(demand_slots) },
-];

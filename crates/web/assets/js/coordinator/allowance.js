@@ -30,6 +30,9 @@ export function learnRate({ caller, requests_per_minute: rate }) {
   if (!known) spend();
 }
 
+/** The time between two polls, in the long run. */
+export const pollSpacingMs = () => POLL_WEIGHT * costMs;
+
 /** How long it takes until the token has a whole minute's requests again. */
 function debtMs() {
   const debt = costMs > 0 ? Number(localStorage.getItem(key)) - Date.now() : 0;

@@ -61,14 +61,3 @@ export function limitOf(choice) {
   const [bound = "", amount] = choice.split("=");
   return bound ? { [bound]: amount ? Number(amount) : true } : {};
 }
-
-/**
- * @param {Info} info
- * @param {Game} [game]
- * @returns {[value: string, label: string][]}
- */
-export function engineChoices({ engines }, game) {
-  const able = engines.filter(({ games }) => !game || games.includes(game));
-  const named = able.map(({ name, title }) => /** @type {[string, string]} */ ([name, title]));
-  return [["auto", "Automatic"], ...named];
-}

@@ -14,6 +14,9 @@ export { guardUnload, pause };
 export const GONE =
   "The coordinator does not answer. It may have stopped, or the network may be down.";
 export const BROKEN = "The connection to the coordinator broke before the answer was complete.";
+/** Firefox loses a refusal that comes while it is still sending. */
+const CUT_OFF =
+  "The upload was broken off. The file may be too large, or this token may be at one of its caps.";
 /** How often a request that is over its token's rate is tried again. */
 const RETRIES = 3;
 const OVERDUE_MS = 5000;
@@ -36,6 +39,7 @@ const FROM_A_PROXY = {
  * @property {AbortSignal} [signal]
  * @property {boolean} [background] Marks polling, which waits until the tab is looked at and the
  *   token can spare a request, and is not tried again.
+ * @property {() => void} [sending] Told when the request leaves, which may be after a long wait.
  * @property {() => void} [overdue] For a call that is always answered at once: told if it is not.
  * @property {(share: number) => void} [progress] Told how much of a file is sent. Not for streams.
  */
@@ -74,7 +78,11 @@ export async function request(path, options = {}) {
   for (let attempt = 0; ; attempt++) {
     if (background) await spendOnPoll(signal);
     else spend();
-    const response = await send(`api/${path}`, options).catch(failure(GONE, signal));
+    options.sending?.();
+    const response = await send(`api/${path}`, options).catch(async (error) => {
+      const cut = body instanceof Blob && !signal?.aborted && (await isAlive());
+      return failure(cut ? CUT_OFF : GONE, signal)(error);
+    });
     if (response.ok) return response;
     const { refusal, seconds } = await refusalOf(response);
     if (!(seconds > 0) || background) throw refusal;
@@ -116,6 +124,13 @@ async function send(url, { body, method = body ? "POST" : "GET", signal, overdue
     timers.forEach(clearTimeout);
   }
 }
+
+/** A health check needs no token, and does not count towards a rate. */
+const isAlive = () =>
+  fetch("healthz", { cache: "no-store", signal: AbortSignal.timeout(OVERDUE_MS) }).then(
+    ({ ok }) => ok,
+    () => false,
+  );
 
 /**
  * @param {Response} response

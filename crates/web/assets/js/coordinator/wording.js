@@ -15,7 +15,7 @@ const SUBJECTS = {
   multipv: "the number of lines",
   movetime: "the time",
   nodes: "the number of nodes",
-  playouts: "the number of playouts",
+  puzzles: "puzzles",
   positions: "the number of positions",
 };
 
@@ -55,6 +55,12 @@ const REWRITES = [
   [/^pages of other sites may call only .*/, "the coordinator does not take calls from this site"],
   [/^(there is no such page;|this route takes no ).*/, "the page is out of date. Reload it"],
   [/^this is (.*), and the run is of (.*?);.*/, "this is $1, and the other games are $2"],
+  [
+    /^no game matches --player (".*?"); the input has \d+/,
+    "no game in this file has the player $1",
+  ],
+  [/ that --player (".*") would take/, " that the name $1 would match"],
+  [/^(no game [^:]*): .*?:(\d+): (game \d+: )?/, "$1. Line $2: "],
   // Whatever other advice names a route, a flag or a command is of no use on a page.
   [/[;,] [^;,]*(\/api\/| --[a-z]|`plygrid |\b[a-z_]+=true\b).*/, ""],
 ];
@@ -86,6 +92,7 @@ function withSubject(cause, field) {
   }
   return cause
     .replace(/^it /, `${subject} `)
+    .replace(/^they /, `${subject} `)
     .replace(/^its /, `${subject}'s `)
     .replace(/^expected /, `${subject} must be `)
     .replace(/^(\S+) is not in (\S+ to \S+)$/, `${subject} must be from $2, not $1`);
