@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { createServer, request } from "node:http";
+import { readFile } from "node:fs/promises";
 import { after } from "node:test";
-import { numbers, press, scenario, shows } from "./browser.js";
+import { accessible, eventually, giveToken, numbers, press, scenario, shows } from "./browser.js";
 import { scholarsMate } from "./games.js";
-import { listen, scratch, startCoordinator } from "./servers.js";
+import { example, scratch, secret, startCoordinator, startRedis, writeTokens } from "./servers.js";
 
 /** @typedef {import("./browser.js").Page} Page */
 
@@ -13,19 +13,33 @@ const TOKENS = {
   positions: 'scope = "positions"',
   hurried: 'scope = "positions"\nrequests_per_minute = 30',
 };
-const secret = (/** @type {string} */ name) => `${name}-0123456789abcdef`;
-const file = Object.entries(TOKENS).map(
-  ([name, rest]) => `[${name}]\ntoken = "${secret(name)}"\n${rest}\n`,
-);
-const server = await startCoordinator({ tokens: scratch("tokens.toml", file.join("")) });
-after(() => server.stop());
+const server = await startCoordinator({ tokens: writeTokens(TOKENS) });
+const redis = await startRedis();
+const withJobs = await startCoordinator({
+  tokens: writeTokens({
+    ann: 'scope = "all"',
+    ben: 'scope = "jobs"\nmax_jobs = 1',
+    slow: 'scope = "all"\nrequests_per_minute = 10',
+  }),
+  redis: redis.url,
+  storage: scratch("storage"),
+});
+after(() => Promise.all([server.stop(), withJobs.stop()]).then(() => redis.stop()));
 
 const UNKNOWN = { expected: /status of 401/ };
 
-/** @type {(page: Page, name: string) => Promise<void>} */
-async function give(page, name) {
-  await page.getByRole("dialog").getByLabel("Token").fill(secret(name));
-  await press(page, "Use token");
+/** @type {(page: Page, path: string, effort: number) => Promise<void>} */
+async function submit(page, path, effort) {
+  await page.getByLabel("Effort").selectOption({ index: effort });
+  await page.getByLabel("PGN or SGF file").setInputFiles(path);
+  await press(page, "Submit");
+}
+
+/** @param {import("./browser.js").Locator} job */
+async function cancel(job) {
+  job.page().once("dialog", (dialog) => dialog.accept());
+  await job.getByRole("button", { name: "Cancel" }).click();
+  await shows(job.locator(".state"), "cancelled");
 }
 
 scenario(
@@ -33,15 +47,16 @@ scenario(
   async (page) => {
     await page.goto(`${server.url}#cluster`);
     await shows(page.getByRole("dialog"), "needs a token");
-    await give(page, "wrong");
+    await giveToken(page, "wrong");
     await shows(page.getByRole("dialog"), "does not know this token");
-    await give(page, "admin");
+    await accessible(page);
+    await giveToken(page, "admin");
     await shows(page.getByRole("region", { name: "Workers" }), "local");
 
     await page.reload();
     await shows(page.getByRole("region", { name: "Jobs" }), "runs no jobs");
     await press(page, "Token");
-    await give(page, "positions");
+    await giveToken(page, "positions");
     await shows(page.locator(".notice"), "cannot see the workers");
     await numbers(page.getByRole("region", { name: "Workers" }), 0);
     await page.getByRole("link", { name: "Review" }).click();
@@ -54,7 +69,7 @@ scenario(
   "the limits on offer keep within the token's caps",
   async (page) => {
     await page.goto(server.url);
-    await give(page, "capped");
+    await giveToken(page, "capped");
     await numbers(page.locator(".line"), 3);
     assert.deepEqual(await page.getByLabel("Limit").locator("option").allTextContents(), [
       "3K nodes",
@@ -74,7 +89,7 @@ scenario(
   "a request beyond the token's rate waits, and is tried again",
   async (page) => {
     await page.goto(server.url);
-    await give(page, "hurried");
+    await giveToken(page, "hurried");
     await page.locator(".line").first().waitFor();
     await page.route(
       "**/api/explain",
@@ -86,7 +101,10 @@ scenario(
       { times: 1 },
     );
     await press(page, "Terms");
-    await shows(page.locator("#banner"), /Trying again in \d+ second/);
+    await shows(
+      page.locator("#banner"),
+      /^This token allows only 30 requests a minute. Trying again in \d+ second/,
+    );
     await shows(page.locator(".terms"), "Material");
     await shows(page.locator("#banner"), /^$/);
   },
@@ -94,22 +112,75 @@ scenario(
 );
 
 scenario(
-  "the page works behind a proxy, under a path",
-  async (page, t) => {
-    const proxy = createServer((incoming, outgoing) => {
-      const { method, headers, url = "" } = incoming;
-      if (!url.startsWith("/tools/chess/")) return void outgoing.writeHead(404).end();
-      const target = server.url + url.slice("/tools/chess/".length);
-      const forwarded = request(target, { method, headers }, (answer) =>
-        answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers)),
-      );
-      incoming.pipe(forwarded).on("error", () => outgoing.destroy());
-      outgoing.on("close", () => forwarded.destroy());
+  "another token finds nothing of the last one's jobs and figures",
+  async (page) => {
+    await page.goto(`${withJobs.url}#cluster`);
+    await giveToken(page, "ann");
+    await submit(page, scratch("private.pgn", scholarsMate("Player 1", "Player 2")), 0);
+    await shows(page.getByRole("group", { name: "private.pgn" }), "done");
+    await numbers(page.locator(".tile"), 4);
+
+    await press(page, "Token");
+    await giveToken(page, "ben");
+    await shows(page.getByRole("region", { name: "Jobs" }), "There are no jobs.");
+    await numbers(page.locator(".tile"), 0);
+    const kept = await page.evaluate(() =>
+      JSON.stringify([{ ...localStorage }, { ...sessionStorage }]),
+    );
+    assert.doesNotMatch(kept + (await page.content()), /private|\bann\b/);
+  },
+  UNKNOWN,
+);
+
+scenario(
+  "a job beyond the token's cap is refused at the form, in a player's words",
+  async (page) => {
+    await page.goto(`${withJobs.url}#cluster`);
+    await giveToken(page, "ben");
+    await submit(page, example("famous-games.pgn"), 3);
+    const job = page.getByRole("group", { name: "famous-games.pgn" });
+    await shows(job.locator(".state"), "running");
+    const game = scholarsMate("Player 1", "Player 2");
+    const fault = page.locator(".job-form").getByRole("alert");
+    await submit(page, scratch("second.pgn", game), 0);
+    await shows(fault, /^This token has as many unfinished jobs as it may, 1. Let one finish/);
+
+    // This refusal comes while most of the file is yet to be sent, and a browser may lose it.
+    await submit(page, scratch("third.pgn", game.repeat(200_000)), 0);
+    await shows(fault, /^This token has as many|^The upload was broken off.*caps/);
+    await cancel(job);
+  },
+  { expected: /status of (401|429)|net::ERR_CONNECTION_/ },
+);
+
+scenario(
+  "with ten requests a minute, polling leaves room for all that the user does",
+  async (page) => {
+    /** @type {number[]} */
+    const statuses = [];
+    page.on("response", (response) => {
+      if (response.url().includes("/api/") && response.status() !== 401)
+        statuses.push(response.status());
     });
-    t.after(() => proxy.close().closeAllConnections());
-    await page.goto(`http://127.0.0.1:${await listen(proxy)}/tools/chess/`);
-    await give(page, "admin");
-    await numbers(page.locator(".line"), 3);
+    await page.goto(`${withJobs.url}#cluster`);
+    await giveToken(page, "slow");
+    // By then, a refresh every two seconds would have used up the minute's requests.
+    await shows(page.locator(".freshness"), /refreshed slowly.* \d\d seconds old/);
+    await eventually(async () => assert.ok(statuses.length > 3, "it still polls"));
+
+    const games = scratch("slow.pgn", await readFile(example("famous-games.pgn")));
+    await submit(page, games, 3);
+    const job = page.getByRole("group", { name: "slow.pgn" });
+    await job.getByRole("button", { name: "Pause" }).click();
+    await job.getByRole("button", { name: "Resume" }).click();
+    await shows(job.locator(".state"), "running");
+    await cancel(job);
+    await page.getByRole("link", { name: "Position" }).click();
+    await page.locator(".line").first().waitFor();
+    assert.deepEqual(
+      statuses.filter((status) => status >= 400),
+      [],
+    );
   },
   UNKNOWN,
 );

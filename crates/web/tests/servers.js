@@ -1,8 +1,8 @@
-// Real servers for the tests: `plygrid serve` and Redis, on free loopback ports.
+// Real servers for the tests: `plygrid serve`, its workers, Redis and nginx, on free loopback ports.
 
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
@@ -38,8 +38,7 @@ export function scratch(name, content) {
 
 /** @param {string} name */
 export function onPath(name) {
-  const path = (process.env.PATH ?? "")
-    .split(delimiter)
+  const path = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"]
     .map((folder) => join(folder, name))
     .find(existsSync);
   if (!path) throw new Error(`${name} is not on the PATH; scripts/install-test-tools installs it`);
@@ -72,7 +71,7 @@ async function start(program, args, ready) {
     child.kill(signal);
     await ended;
   };
-  return { match, stop };
+  return { match, stop, freeze: () => child.kill("SIGSTOP"), thaw: () => child.kill("SIGCONT") };
 }
 
 /** @param {import("node:net").Server} server */
@@ -81,10 +80,16 @@ export async function listen(server) {
   return /** @type {import("node:net").AddressInfo} */ (server.address()).port;
 }
 
-export async function startRedis() {
+/** For a program that cannot choose one itself. */
+async function freePort() {
   const probe = createServer();
   const port = await listen(probe);
   await once(probe.close(), "close");
+  return port;
+}
+
+export async function startRedis() {
+  const port = await freePort();
   const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", ""];
   const { stop } = await start(onPath("redis-server"), args, /Ready to accept connections/);
   return { url: `redis://127.0.0.1:${port}`, stop };
@@ -97,12 +102,79 @@ export async function startRedis() {
 export async function startCoordinator(flags = {}) {
   const all = { listen: "127.0.0.1:0", slots: "2", engine: "builtin", cache: "off", ...flags };
   const args = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
-  const ready = /web page is at (\S+)[^]*worker joined/;
-  const { match, stop } = await start(PLYGRID, ["serve", ...args], ready);
+  const ready =
+    all.slots === "0" ? /web page is at (\S+)\s/ : /web page is at (\S+)[^]*worker joined/;
+  const { match, ...control } = await start(PLYGRID, ["serve", ...args], ready);
   const url = match[1] ?? "";
   /** @type {(path: string) => Promise<any>} */
   const get = async (path) => (await fetch(`${url}api/${path}`)).json();
-  return { url, get, stop };
+  return { url, get, ...control };
+}
+
+/**
+ * A worker with one slot of the built-in engine.
+ * @param {string} url Its coordinator's.
+ */
+export function startWorker(url) {
+  const args = ["worker", `--server=${new URL(url).origin}`, "--engine=builtin", "--slots=1"];
+  return start(PLYGRID, args, /working for/);
+}
+
+/**
+ * Writes a file for `--tokens`, in which each token's secret is `secret(name)`.
+ * @param {Record<string, string>} tokens Each one's scope and caps, as TOML.
+ */
+export function writeTokens(tokens) {
+  const entries = Object.entries(tokens).map(
+    ([name, rest]) => `[${name}]\ntoken = "${secret(name)}"\n${rest}\n`,
+  );
+  const path = join(mkdtempSync(join(FOLDER, "tokens-")), "tokens.toml");
+  writeFileSync(path, entries.join(""));
+  return path;
+}
+
+/** @param {string} name */
+export const secret = (name) => `${name}-0123456789abcdef`;
+
+/**
+ * nginx with TLS and HTTP/2, and with the very locations that docs/access.md shows.
+ * @param {string} url The coordinator's.
+ */
+export async function startNginx(url) {
+  const guide = readFileSync(join(ROOT, "docs/access.md"), "utf8");
+  const locations = guide.match(/^ {4}location [^]*?^ {4}\}$/gm)?.join("\n");
+  if (!locations) throw new Error("docs/access.md shows no locations for nginx");
+  const folder = mkdtempSync(join(FOLDER, "nginx-"));
+  const [key, certificate] = [join(folder, "server.key"), join(folder, "server.crt")];
+  execFileSync(
+    onPath("openssl"),
+    [
+      ...["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=plygrid"],
+      ...["-keyout", key, "-out", certificate, "-addext", "subjectAltName=IP:127.0.0.1"],
+      ...["-addext", "basicConstraints=critical,CA:FALSE"],
+    ],
+    { stdio: "pipe" },
+  );
+  const port = await freePort();
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+  // With a master process, SIGKILL would leave the workers behind.
+  const configuration = `daemon off; master_process off; pid nginx.pid; error_log stderr notice;
+    events {}
+    http {
+      access_log off;
+      ${temporary.map((name) => `${name}_temp_path ${name};`).join(" ")}
+      server {
+        listen 127.0.0.1:${port} ssl http2;
+        ssl_certificate ${certificate};
+        ssl_certificate_key ${key};
+        ${locations.replaceAll("127.0.0.1:7460", new URL(url).host)}
+      }
+    }`;
+  writeFileSync(join(folder, "nginx.conf"), configuration);
+  const args = ["-p", folder, "-c", "nginx.conf", "-e", "stderr"];
+  // It says its version once it listens.
+  const { stop } = await start(onPath("nginx"), args, /\[notice\].* nginx\/\d/);
+  return { url: `https://127.0.0.1:${port}/grid/`, stop };
 }
 
 /** @param {string[]} args */
