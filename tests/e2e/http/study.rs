@@ -87,6 +87,11 @@ fn games_that_cannot_be_rendered_are_refused_before_the_reply_begins() {
         let body = json!({"game": game, "engine": "", "effort": "", "games": games});
         server.refuses(&format!("/api/render?{query}"), &format!("-d '{body}'"), 400, start);
     }
+    let (event, moves) = ("x".repeat(1 << 20), "Nf3 Nf6 Ng1 Ng8 ".repeat(200));
+    server.sandbox.write("long.pgn", format!("[Event \"{event}\"]\n\n{moves} {{[%eval 0]}} *"));
+    let stored = &reviews(&server, "existing_evals=keep&stored=true", "long.pgn")[0]["stored"];
+    let body = json!({"game": "chess", "engine": "", "effort": "", "games": [stored]});
+    server.refuses("/api/render?format=csv", &format!("-d '{body}'"), 413, "games: their tables");
     server.sandbox.write("large", vec![b' '; 65 << 20]);
     server.refuses("/api/render", "--data-binary @large", 413, "body: it is over 64 MiB");
 }
