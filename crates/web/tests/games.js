@@ -97,3 +97,33 @@ export async function checkGoReview(page) {
   await numbers(page.locator('.territory.black[data-point="A3"]'), 1);
   await numbers(page.locator('.territory.white[data-point="G7"]'), 1);
 }
+
+/** `scholarsMate` as a teacher might have annotated it, with a variation within a variation. */
+export const ANNOTATED_PGN = `[White "Player 1"]
+[Black "Player 2"]
+[Result "1-0"]
+[TimeControl "180+0"]
+[Custom "kept"]
+
+{A short lesson.} 1. e4 {[%clk 0:03:00]} e5 {[%clk 0:03:00]}
+2. Qh5 $5 {Early. [%cal Gh5e5,Rh5f7] [%csl Rf7] [%clk 0:02:50]}
+(2. Nf3 {Sounder.} Nc6 (2... d6 $14) 3. Bb5) 2... Nc6 {[%clk 0:02:58]}
+3. Bc4 {[%clk 0:02:45] [%own thing]} Nf6 {[%clk 0:01:10]} 4. Qxf7# {[%clk 0:02:44]} 1-0
+`;
+
+export const ANNOTATED_SGF =
+  "(;GM[1]SZ[9]KM[7.5]PB[Player 1]PW[Player 2]XX[kept];B[ee]LB[cc:A][gg:B]TR[ee]C[The centre.]BL[590]" +
+  "(;W[cc]WL[580];B[gg]TE[1]BL[560])(;W[gg]C[The other way.];B[cc]))";
+
+/** Black's move lets White win by a sacrifice and a mate. */
+export const PUZZLE_PGN =
+  '[White "Player 1"]\n[Black "Player 2"]\n[FEN "r1b2k1r/ppp1bppp/8/1B1Q4/7q/2P5/PPP2PPP/R3R1K1 b - - 0 1"]\n\n1... Qf4 2. Qd8+ Bxd8 3. Re8# 1-0\n';
+
+/** Black is far ahead, and plays elsewhere although the corner needs B1 to live. */
+export const DYING_CORNER =
+  "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]" +
+  "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
+
+/** White forgets to take the knight back, which either of two pawns can do. */
+export const TWO_WAYS_PGN =
+  '[FEN "r5k1/ppp2ppp/8/8/8/2n5/PP1P1PPP/R5K1 w - - 0 1"]\n\n1. h3 Nd5 *\n';

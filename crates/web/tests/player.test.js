@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { fitsItsWindow, numbers, PHONE, scenario, shows, stands } from "./browser.js";
+import { accessible, fitsItsWindow, numbers, PHONE, scenario, shows, stands } from "./browser.js";
 import { NAME, scholarsMate } from "./games.js";
 import { scratch, writePlayerReport } from "./servers.js";
 
@@ -17,6 +17,7 @@ scenario("a player's report leads from a finding to its games, and to the move",
   await shows(page.getByRole("region", { name: "Mistakes made more than once" }), "3... Nf6??");
   const findings = page.getByRole("region", { name: "Findings" });
   await shows(findings, /Allowed a forced mate.*in 3 games/);
+  await accessible(page);
   await findings.getByRole("link").first().click();
   await page.reload();
   await numbers(page.locator("tbody tr"), 3);

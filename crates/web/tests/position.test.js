@@ -1,16 +1,20 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import {
+  accessible,
   eventually,
   fitsItsWindow,
+  giveToken,
   numbers,
+  paste,
   PHONE,
   press,
   scenario,
   shows,
   stands,
 } from "./browser.js";
-import { scratch, startCoordinator } from "./servers.js";
+import { addresses, centre, click, drag, keys, type } from "./gestures.js";
+import { scratch, startCoordinator, writeTokens } from "./servers.js";
 
 /** @typedef {import("./browser.js").Page} Page */
 
@@ -22,26 +26,6 @@ const SPECIAL_MOVES = "r3k2r/1P6/8/8/8/8/8/R3K2R w KQkq - 0 1";
 /** @type {(page: Page, params?: Record<string, string>) => Promise<unknown>} */
 const open = (page, params = {}) =>
   page.goto(`${server.url}#position?${new URLSearchParams(params)}`);
-
-/** @type {(page: Page, square: string) => Promise<[number, number]>} */
-async function centre(page, square) {
-  const box = await page.locator(`.ready .square[data-square="${square}"]`).boundingBox();
-  assert.ok(box);
-  return [box.x + box.width / 2, box.y + box.height / 2];
-}
-
-/** @type {(page: Page, ...squares: string[]) => Promise<void>} */
-async function click(page, ...squares) {
-  for (const square of squares) await page.mouse.click(...(await centre(page, square)));
-}
-
-/** @type {(page: Page, from: string, to: string) => Promise<void>} */
-async function drag(page, from, to) {
-  await page.mouse.move(...(await centre(page, from)));
-  await page.mouse.down();
-  await page.mouse.move(...(await centre(page, to)), { steps: 3 });
-  await page.mouse.up();
-}
 
 /** @param {boolean} wanted */
 const working = (wanted) =>
@@ -94,7 +78,7 @@ scenario("pieces move by drag and by click, and only as they may", async (page) 
   await stands(page, "p", "d7");
   await page.keyboard.press("f");
   await click(page, "c7", "c5");
-  await shows(page.locator(".move"), /^Nf3\nc5$/);
+  await shows(page.locator(".moves button"), /^Nf3\nd5\n1…c5$/);
 });
 
 scenario("a king castles, and a pawn becomes what is chosen", async (page) => {
@@ -104,6 +88,7 @@ scenario("a king castles, and a pawn becomes what is chosen", async (page) => {
   await drag(page, "e8", "h8");
   await stands(page, "k", "g8");
   await click(page, "b7", "b8");
+  await page.locator(".promotion :focus").waitFor();
   await page.keyboard.press("Escape");
   await numbers(page.getByRole("dialog"), 0);
   await click(page, "b7", "a8");
@@ -128,7 +113,7 @@ scenario(
 scenario("the address holds the game, and Back takes a move back", async (page) => {
   await open(page);
   await page.locator(".ready").waitFor();
-  await page.getByLabel("Play", { exact: true }).fill("1. e4 e5 2. Nf3");
+  await page.getByRole("textbox", { name: "Play" }).fill("1. e4 e5 2. Nf3");
   await page.keyboard.press("Enter");
   await stands(page, "N", "f3");
   await click(page, "b8", "c6");
@@ -158,7 +143,7 @@ scenario(
     await page.locator(".ready").waitFor();
     await page.getByLabel("FEN").fill("8/8/8/8/8/8/8/4K3 w - - 0 1");
     await page.keyboard.press("Enter");
-    await shows(page.getByRole("alert"), /^fen: .*king/);
+    await shows(page.locator(".under .error"), /^Black has no king/);
     await stands(page, "k", "e8");
 
     await page.getByLabel("FEN").fill(SPECIAL_MOVES);
@@ -172,43 +157,13 @@ scenario(
 scenario("a FEN is pasted anywhere in the window", async (page) => {
   await open(page);
   await page.locator(".ready").waitFor();
-  await page.evaluate((fen) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", `${fen}\n`);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-  }, SPECIAL_MOVES);
+  await paste(page, `${SPECIAL_MOVES}\n`);
   await stands(page, "P", "b7");
-});
-
-scenario("the best line is seen with the board on phones and tablets", async (page) => {
-  await open(page);
-  await numbers(page.locator(".line"), 3);
-  await press(page, "Stop the analysis");
-  for (const [width, height] of /** @type {const} */ ([
-    [390, 700],
-    [667, 375],
-    [844, 390],
-    [768, 1024],
-    [900, 700],
-  ])) {
-    await page.setViewportSize({ width, height });
-    await fitsItsWindow(page);
-    for (const selector of [".board", ".line .chip"]) {
-      const seen = await page
-        .locator(selector)
-        .first()
-        .evaluate((node) => {
-          const { left, right, top, bottom } = node.getBoundingClientRect();
-          return node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
-        });
-      assert.ok(seen, `${selector} is hidden at ${width} by ${height}`);
-    }
-  }
 });
 
 scenario("an address is a position, and moves are typed as in a game", async (page) => {
   await open(page);
-  const [fen, typed] = [page.getByLabel("FEN"), page.getByLabel("Play", { exact: true })];
+  const [fen, typed] = [page.getByLabel("FEN"), page.getByRole("textbox", { name: "Play" })];
   await page.locator(".board.ready").waitFor();
   await fen.fill(`https://lichess.org/analysis/${SPECIAL_MOVES.replaceAll(" ", "_")}`);
   await fen.press("Enter");
@@ -227,8 +182,10 @@ scenario("all moves are ranked, played out and explained", async (page) => {
 
   await press(page, "Playouts");
   await shows(page.locator('.playout[data-move="a1a8"] .shares .white'), "100%");
-  await shows(page.locator(".summary"), /^100%White's score after R.*\d playouts/);
+  await shows(page.locator(".summary"), /^100%±\d+White's score after R.*\d playouts/);
+  await shows(page.locator(".playout").first(), /±\d+$/);
   await shows(page.locator(".eval-bar"), /^100$/);
+  await accessible(page);
 
   await press(page, "Terms");
   await shows(page.getByRole("row", { name: "Material" }), /^Material\d\.\d\d0\.00\+\d\.\d\d$/);
@@ -261,7 +218,7 @@ scenario(
 
     const second = await startCoordinator({ listen: new URL(first.url).host });
     t.after(() => second.stop());
-    await press(page, "Start the analysis");
+    await press(page, "Try again");
     await shows(page.locator(".line"), "1…");
   },
   { expected: /net::ERR_/ },
@@ -274,4 +231,145 @@ scenario("an error in mid-stream is shown", async (page, t) => {
   await page.locator(".line").first().waitFor();
   await closing.stop("SIGTERM");
   await shows(page.getByRole("alert"), /shut|stop/);
+});
+
+scenario("neither its tab, the logo nor Enter in the unchanged FEN resets a game", async (page) => {
+  await open(page, { moves: "e4,e5" });
+  await stands(page, "p", "e5");
+  await keys(page, "ArrowLeft");
+  await type(page, "c5");
+  for (const name of ["Position", "plygrid", "Cluster", "plygrid"]) {
+    await page.getByRole("link", { name, exact: true }).click();
+  }
+  await page.getByLabel("FEN").press("Enter");
+  await page.locator(".line").first().waitFor();
+  await shows(page.locator(".moves button"), /^e4\ne5\n1…c5$/);
+  await stands(page, "p", "c5");
+});
+
+scenario("a second FEN that is pasted into the field replaces the first", async (page) => {
+  await open(page);
+  await page.locator(".ready").waitFor();
+  await page.getByLabel("FEN").focus();
+  await paste(page, SPECIAL_MOVES);
+  await stands(page, "P", "b7");
+  await paste(page, "7k/8/6K1/8/8/8/8/R7 w - - 0 1");
+  await stands(page, "K", "g6");
+});
+
+scenario("a game that is pasted on the board is reviewed", async (page) => {
+  await open(page);
+  await page.locator(".ready").waitFor();
+  await paste(page, "1. f3 e5 2. g4 Qh4#");
+  await shows(page.locator(".judgement"), "4 moves");
+});
+
+scenario(
+  "playouts have their margin, and say when they are too few",
+  async (page, t) => {
+    const capped = await startCoordinator({
+      tokens: writeTokens({ few: 'scope = "all"\nmax_playouts = 24' }),
+    });
+    t.after(() => capped.stop());
+    await page.goto(`${capped.url}#position?mode=playouts`);
+    await giveToken(page, "few");
+    await page.locator('.engine[data-state="idle"]').waitFor();
+    await shows(page.locator(".summary"), /^\?Too few games to tell/);
+    await shows(page.locator(".playout").first(), "too few games");
+    await numbers(page.locator(".eval-bar.unknown"), 1);
+    await accessible(page);
+  },
+  { expected: /status of 401/ },
+);
+
+scenario(
+  "a link that is cut off gives its good moves, and one with a bad FEN a board that works",
+  async (page) => {
+    await open(page, { moves: "e2e4,e7e5,g1f" });
+    await shows(
+      page.locator(".notice"),
+      "“g1f” in the link cannot be played, so the board has its first 2 moves",
+    );
+    await click(page, "g1", "f3");
+    await shows(page.locator(".move"), /^e4\ne5\nNf3$/);
+
+    await page.goto("about:blank");
+    await open(page, { fen: "rnbqkbnr/ppp" });
+    await shows(page.locator(".under .error"), /rank/);
+    await click(page, "e2", "e4");
+    await stands(page, "P", "e4");
+  },
+  { expected: /status of 400/ },
+);
+
+scenario(
+  "a move that cannot be played is refused beside its field, in a player's words",
+  async (page) => {
+    await open(page, { moves: "e4,e5" });
+    await stands(page, "p", "e5");
+    await keys(page, "m");
+    await page.keyboard.type("Nf3 Ke6\n");
+    await shows(page.locator(".line-bar .error"), /^[^[:]*Ke6 is illegal/);
+  },
+  { expected: /status of 400/ },
+);
+
+scenario("hidden tabs give their connections up, so that a seventh loads", async (page) => {
+  /** @type {(tab: Page, hidden: boolean) => Promise<unknown>} A headless browser hides no tab. */
+  const hide = (tab, hidden) =>
+    tab.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+  const tabs = [page];
+  for (const move of ["a3", "b3", "c3", "d3", "e3", "f3", "g3"]) {
+    const tab = tabs.at(-1) ?? page;
+    await open(tab, { moves: move, limit: "infinite" });
+    await numbers(tab.locator(".line"), 3);
+    await hide(tab, true);
+    tabs.push(await page.context().newPage());
+  }
+  await working(false);
+  await numbers(page.locator(".line"), 3);
+  await page.bringToFront();
+  await hide(page, false);
+  await working(true);
+});
+
+scenario("a draw is named", async (page) => {
+  for (const [params, name] of /** @type {const} */ ([
+    [{ fen: "4k3/8/8/8/8/8/8/4K3 w - - 0 1" }, "Draw: neither side can mate"],
+    [{ moves: "Nf3,Nf6,Ng1,Ng8,Nf3,Nf6,Ng1,Ng8" }, "Draw by threefold repetition"],
+    [{ fen: "4k3/8/8/8/8/8/8/R3K3 w - - 100 90" }, "Draw by the fifty-move rule"],
+    [{ fen: "k7/8/1Q6/8/8/8/8/4K3 b - - 0 1" }, "Draw by stalemate"],
+  ])) {
+    await open(page, params);
+    await shows(page.locator(".summary"), `½-½${name}`);
+  }
+});
+
+scenario("stopped lines stay while another tab is looked at", async (page) => {
+  await searchForEver(page);
+  await numbers(page.locator(".line"), 3);
+  await press(page, "Stop the analysis");
+  const lines = (await page.locator(".line").allTextContents()).join("\n");
+  await press(page, "Terms");
+  await page.locator(".terms").waitFor();
+  await accessible(page);
+  await press(page, "Lines");
+  await shows(page.locator(".line"), lines);
+  await shows(page.locator(".progress"), "stopped");
+});
+
+scenario("the address holds the settings", async (page) => {
+  await open(page);
+  await page.locator(".ready").waitFor();
+  await keys(page, "f");
+  await page.getByRole("combobox", { name: "Lines" }).selectOption("5");
+  await page.getByLabel("Limit").selectOption("Depth 12");
+  await addresses(page, "side=black&lines=5&limit=depth-12");
+  await page.reload();
+  await numbers(page.locator(".line"), 5);
+  await numbers(page.locator('.eval-bar[data-bottom="black"]'), 1);
+  assert.equal(await page.getByLabel("Limit").inputValue(), "depth=12");
 });

@@ -1,7 +1,20 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { fitsItsWindow, numbers, PHONE, press, scenario, shows } from "./browser.js";
 import {
+  accessible,
+  stands,
+  fitsItsWindow,
+  numbers,
+  PHONE,
+  press,
+  scenario,
+  shows,
+} from "./browser.js";
+import {
+  ANNOTATED_PGN,
+  DYING_CORNER,
+  PUZZLE_PGN,
+  TWO_WAYS_PGN,
   checkChessReview,
   checkGoReview,
   checkMarkupStaysText,
@@ -9,7 +22,8 @@ import {
   MARKUP_PGN,
   scholarsMate,
 } from "./games.js";
-import { scratch, writeReport } from "./servers.js";
+import { downloaded, drag, keys, type } from "./gestures.js";
+import { scratch, writePuzzles, writeReport } from "./servers.js";
 
 /** @typedef {import("./browser.js").Page} Page */
 
@@ -50,11 +64,6 @@ inReport(
   () => writeReport(scratch("one.sgf", FINISHED_SGF), "--playouts=300"),
   checkGoReview,
 );
-
-/** Black is far ahead, and plays elsewhere although the corner needs B1 to live. */
-const DYING_CORNER =
-  "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]" +
-  "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
 
 inReport(
   "a report of Go marks the group that a move lets die, and has territory after every move",
@@ -124,4 +133,83 @@ inReport(
     await numbers(games, 1);
   },
   PHONE,
+);
+
+inReport(
+  "a click on a player leads to their own games and mistakes",
+  () => {
+    const others = scholarsMate("Ann", "Joanna").repeat(60);
+    const mild = '[White "Ann"]\n[Black "Bea"]\n\n1. e4 e5 2. Nf3 Nc6 3. Nxe5 Nxe5 *\n\n';
+    return writeReport(
+      scratch("club.pgn", `${others}${mild}${scholarsMate("Anna", "Bea")}`),
+      "--nodes=3000",
+    );
+  },
+  async (page) => {
+    await accessible(page);
+    await page.getByRole("link", { name: "Ann", exact: true }).click();
+    await shows(page.locator("header.lead"), "Ann61 games");
+    await shows(
+      page.getByRole("region", { name: "Worst mistakes" }).locator("tbody tr").first(),
+      /^3\. Nxe5\?.*AnnBea$/,
+    );
+    await accessible(page);
+  },
+);
+
+inReport(
+  "a report that keeps the file's evaluations has their verdicts, and credits no engine",
+  () => {
+    const evals = ["0.3", "0.3", "0.0", "0.0", "0.0", "#1"];
+    const moves = ["e4", "e5", "Qh5", "Nc6", "Bc4", "Nf6"].map(
+      (move, i) => `${move} {[%eval ${evals[i]}]}`,
+    );
+    const game = `[White "Ann"]\n[Black "Bea"]\n\n1. ${moves.join(" ")} Qxf7# 1-0\n\n`;
+    return writeReport(scratch("kept.pgn", game + game), "--existing-evals=keep");
+  },
+  async (page) => {
+    await shows(page.locator("header.lead p"), /^The file's evaluations$/);
+    await shows(page.getByRole("region", { name: "Players" }), "Bea2");
+    await page.getByRole("link", { name: "3… Nf6??" }).first().click();
+    await shows(page.locator(".judgement"), "is a blunder");
+    await shows(page.locator(".game-heading p"), /^The file's evaluations$/);
+  },
+);
+
+inReport(
+  "a report's errors are practised with the moves that its analysis found equal",
+  () => writeReport(scratch("ways.pgn", TWO_WAYS_PGN), "--nodes=20000", "--multipv=3"),
+  async (page) => {
+    await page.getByRole("link", { name: "Practise" }).click();
+    await drag(page, "a2", "a3");
+    await shows(page.locator(".remark"), "a3 is not among the moves that the analysis found best");
+    for (const from of ["b2", "d2"]) {
+      await drag(page, from, "c3");
+      await shows(page.locator(".remark.right"), `${from[0]}xc3 is`);
+      await keys(page, "r");
+    }
+  },
+);
+
+inReport(
+  "a report of puzzles lets them be solved",
+  () => writePuzzles(scratch("puzzle.pgn", `1. e4 e5 *\n\n${PUZZLE_PGN}`)),
+  async (page) => {
+    await page.getByRole("link", { name: "Solve 1 puzzle" }).click();
+    await type(page, "Qd8");
+    await shows(page.locator(".remark"), "Go on after Bxd8");
+    await type(page, "Re8");
+    await shows(page.locator(".drill"), "Found at the first try: 1 of 1");
+  },
+);
+
+inReport(
+  "a report has the file's variations, and exports them",
+  () => writeReport(scratch("lesson.pgn", ANNOTATED_PGN), "--nodes=3000"),
+  async (page) => {
+    await page.locator(".branch .ply", { hasText: "d6" }).click();
+    await stands(page, "p", "d6");
+    await accessible(page);
+    assert.match((await downloaded(page, () => keys(page, "d"))).text, /Sounder/);
+  },
 );

@@ -10,6 +10,7 @@ import {
   MARKUP_PGN,
   scholarsMate,
 } from "./games.js";
+import { drop } from "./gestures.js";
 import { example, scratch, startCoordinator } from "./servers.js";
 
 /** @typedef {import("./browser.js").Page} Page */
@@ -72,12 +73,7 @@ scenario("a sound sacrifice is praised", async (page) => {
 
 scenario("a dropped SGF is reviewed, and any position of it is counted", async (page) => {
   await open(page);
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const dragged = new DataTransfer();
-    dragged.items.add(new File([text], "game.sgf"));
-    return dragged;
-  }, FINISHED_SGF);
-  await page.dispatchEvent(".drop", "drop", { dataTransfer });
+  await drop(page, { "game.sgf": FINISHED_SGF });
   await checkGoReview(page);
 
   await page.keyboard.press("Home");

@@ -205,3 +205,20 @@ export function writePlayerReport(input, player) {
   run("report", analysed, "--player", player, "-o", `${analysed}.player.html`);
   return `${analysed}.player.html`;
 }
+
+/** @param {string} input */
+export function writePuzzles(input) {
+  const path = join(mkdtempSync(join(FOLDER, "puzzles-")), "puzzles.html");
+  run("puzzles", input, "-o", path, "--engine=builtin", "--cache=off", "--nodes=5000");
+  return path;
+}
+
+/**
+ * Runs `plygrid explore`, and gives the path of its JSON.
+ * @param {string[]} flags
+ */
+export function writeTree(...flags) {
+  const path = join(mkdtempSync(join(FOLDER, "tree-")), "tree.json");
+  run("explore", "-o", path, "--engine=builtin", "--cache=off", ...flags);
+  return path;
+}

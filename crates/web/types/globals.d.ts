@@ -36,47 +36,25 @@ declare global {
   type Limit = Pick<PositionQuery, "nodes" | "depth" | "movetime" | "playouts" | "infinite">;
   type Child = Node | string | null | undefined | false;
 
-  /** Something that a button and a key both do. */
-  interface Action {
-    label: string;
-    key: string;
-    icon?: keyof typeof import("../assets/js/ui/icons.js").ICONS;
-    run(): void;
-    enabled?(): boolean;
-    pressed?(): boolean;
-  }
+  type Params = import("../assets/js/address.js").Params;
+  type GoSetup = Schemas["GoSetup"];
+  type GoEdit = Schemas["GoEdit"];
+  type Notes = Schemas["Notes"];
+  type Shape = Schemas["Shape"];
+  type Attempt = Schemas["Attempt"];
+  type Growth = Schemas["Growth"];
+  type TreeQuery = Schemas["TreeQuery"];
+  type TreePosition = Schemas["TreePosition"];
+  type OpeningTree = Schemas["OpeningTree"];
+  type AnyBoard = Board | Schemas["GoBoard"];
+  type AnyPosition = ChessPosition & GoPosition;
 
-  /** A place in a review: after `ply` moves, or `depth` moves into the line that replaces the last. */
-  interface Cursor {
-    ply: number;
-    depth: number;
-    /** Whether that line is the move itself and its refutation. */
-    refuting?: boolean;
-  }
-
-  /** The part of a review that differs between chess and Go. */
-  interface Replay {
-    board: Element;
-    /** What the game has to add about the position that was drawn last. */
-    details: HTMLElement;
-    actions: Action[];
-    bottom(): Side;
-    draw(cursor: Cursor, hints: boolean): void;
-  }
-
-  /** What the page lends to a review, and a report has to do without. */
-  interface Services {
-    positionLink?(position: ChessPosition, ply: number): string;
-    score?(position: GoPosition, signal: AbortSignal): Promise<Score>;
-  }
-
-  /** One of the page's views. `signal` aborts when the address or the token changes. */
+  /** One of the page's views. `signal` aborts when the address changes. */
   interface View {
     node: HTMLElement;
-    enter(params: URLSearchParams, info: Info, signal: AbortSignal): void;
+    enter(params: URLSearchParams, signal: AbortSignal): void;
   }
 
-  /** The data that `analyse -o report.html` writes into the report. */
   /** `places` has the index and a ply of each that is listed. */
   interface SomeGames {
     games: number;
@@ -117,6 +95,8 @@ declare global {
 
   interface OpeningBranch extends Record<Side | "games" | "draws" | "analysed" | "errors", number> {
     san: string;
+    uci: string;
+    fen?: string;
     eval: Eval | null;
     loss: number | null;
     better: string | null;
@@ -155,6 +135,19 @@ declare global {
     opens: boolean;
   }
 
+  interface Mistake {
+    index: number;
+    ply: number;
+    number: number;
+    side: Side;
+    move: string;
+    best: string | null;
+    loss: number;
+    lead_loss?: number;
+    verdict: Schemas["Verdict"];
+  }
+
+  /** The data that `analyse -o report.html` writes into the report. */
   interface ReportData {
     game: Game;
     engine: string | null;
@@ -166,17 +159,10 @@ declare global {
     players: (Omit<Player, "rating" | Share> & Record<Share, number | null> & { games: number })[];
     more_players: boolean;
     exact: boolean;
-    mistakes: {
-      index: number;
-      ply: number;
-      number: number;
-      side: Side;
-      move: string;
-      best: string | null;
-      loss: number;
-      lead_loss?: number;
-      verdict: Verdict;
-    }[];
+    mistakes: Mistake[];
+    kept: number;
+    /** The index of each game that has some, and their number. */
+    puzzles: [number, number][] | null;
     rejects: Rejected[];
     warned: number;
     warnings: Rejected[];

@@ -23,6 +23,15 @@ export function query(params) {
 }
 
 /**
+ * @param {string} address
+ * @returns {[view: string, params: URLSearchParams]}
+ */
+export function parse(address) {
+  const [view = "", params] = address.slice(1).split("?", 2);
+  return [view, new URLSearchParams(params)];
+}
+
+/**
  * Calls `show` now, and whenever the address changes.
  * @param {(view: string, params: URLSearchParams, signal: AbortSignal) => void} show
  * @returns {() => void} Calls it once more.
@@ -33,12 +42,12 @@ export function follow(show) {
     pending = undefined;
     visit.abort();
     visit = new AbortController();
-    const [view = "", params] = location.hash.slice(1).split("?", 2);
-    show(view, new URLSearchParams(params), visit.signal);
+    show(...parse(location.hash), visit.signal);
   };
   addEventListener("hashchange", changed);
   // A click may follow a link, and Back should then find the very place that was left.
   addEventListener("click", settle, { capture: true });
+  addEventListener("beforeunload", settle);
   changed();
   return changed;
 }
@@ -55,19 +64,27 @@ export function note(address) {
 }
 
 function settle() {
-  if (pending?.from === location.hash) history.replaceState(null, "", pending.to);
+  if (pending?.from === location.hash) history.replaceState(history.state, "", pending.to);
   pending = undefined;
 }
 
 /**
  * Adds a step for Back, for a change that the view has already made.
- * @param {string} from
+ * @param {string} to
+ * @param {unknown} [state] What the view needs to come back to it, and an address cannot hold.
+ */
+export function advance(to, state = null) {
+  settle();
+  history[to === location.hash ? "replaceState" : "pushState"](state, "", to);
+}
+
+/**
+ * Goes to another address, and leaves the present one exact for Back.
  * @param {string} to
  */
-export function advance(from, to) {
-  pending = undefined;
-  history.replaceState(null, "", from);
-  if (to !== from) history.pushState(null, "", to);
+export function leave(to) {
+  settle();
+  location.assign(to);
 }
 
 /**

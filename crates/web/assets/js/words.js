@@ -18,8 +18,8 @@ export const MARKS = { ...VERDICTS, ...PRAISE };
 
 /** @typedef {keyof typeof MARKS | null} Mark */
 
-/** @type {(move: ChessMove | GoMove | undefined) => Mark} */
-export const markOf = (move) => move?.verdict || (move && "san" in move && move.praise) || null;
+/** @type {(move: Move | null | undefined) => Mark} */
+export const markOf = (move) => move?.verdict ?? move?.praise ?? null;
 
 export const SHARES = /** @type {const} */ ([
   {
@@ -96,11 +96,57 @@ export function whiteShare(value) {
   return "white" in value ? value.white + value.draw / 2 : null;
 }
 
-/** @param {Step | GoStep} step */
+/**
+ * White's share in Go, and who stands how, in a word and in full.
+ * @param {{win: number, lead: number | null}} value Black's.
+ */
+export function goStanding({ win, lead }) {
+  const chance = percent(Math.max(win, 1 - win));
+  const text = dotted(`${win >= 0.5 ? "B" : "W"} ${chance}`, lead !== null && leadText(lead));
+  return { share: 1 - win, lead, brief: chance.replace("%", ""), text };
+}
+
+/** @param {Choice} step */
 export const moveText = (step) => ("san" in step ? step.san : step.move);
 
 /** @type {(number: number, side: Side) => string} */
 export const moveNumber = (number, side) => `${number}${side === "white" ? "." : "…"}`;
+
+/**
+ * A move with its number: `17… Be6`, or `31. Q16`.
+ * @param {Move} step
+ * @param {number} ply
+ */
+export const moveLabel = (step, ply) =>
+  `${step.number === undefined ? `${ply}.` : moveNumber(step.number, step.side)} ${moveText(step)}`;
+
+/** @param {number} seconds */
+export function clockText(seconds) {
+  const all = Math.floor(seconds);
+  const two = (/** @type {number} */ n) => String(n % 60).padStart(2, "0");
+  const minutes = Math.floor(all / 60);
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(all)}`;
+}
+
+const DRAWS = {
+  "dead position": "Draw: neither side can mate",
+  "fifty moves": "Draw by the fifty-move rule",
+  "threefold repetition": "Draw by threefold repetition",
+};
+
+/**
+ * How the rules end a game of chess in a position, if they do.
+ * @param {AnyBoard} board
+ */
+export function endingOf(board) {
+  if (board.ending === "checkmate") {
+    const [result, share] = board.turn === "white" ? ["0-1", 0] : ["1-0", 1];
+    return { result, share, text: "Checkmate" };
+  }
+  const draw = "draw" in board && board.draw && DRAWS[board.draw];
+  const text = board.ending === "stalemate" ? "Draw by stalemate" : draw;
+  return text ? { result: "1/2-1/2", share: 0.5, text } : undefined;
+}
 
 /** @type {(heading: Heading, side: Side) => string} */
 export const playerName = (heading, side) => heading[side].name ?? SIDES[side];

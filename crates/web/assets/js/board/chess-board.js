@@ -7,7 +7,7 @@ import { SIDES, MARKS } from "../words.js";
 /**
  * @typedef {object} Arrow
  * @property {string} uci
- * @property {"best" | "other" | "better"} kind
+ * @property {Hint["kind"] | `drawn ${string}`} kind
  */
 
 const FILES = "abcdefgh";
@@ -39,6 +39,7 @@ export class ChessBoard {
   #highlights = svg("g");
   #labels = svg("g");
   #pieces = svg("g");
+  #shapes = svg("g");
   #arrows = svg("g");
   #badge = svg("g");
   /** For what belongs to a move that is being made, under the pieces and over them. */
@@ -53,6 +54,7 @@ export class ChessBoard {
     this.underlay,
     this.#labels,
     this.#pieces,
+    this.#shapes,
     this.#arrows,
     this.#badge,
     this.overlay,
@@ -60,9 +62,9 @@ export class ChessBoard {
 
   /**
    * @param {Diagram & {uci?: string}} position
-   * @param {{mark?: import("../words.js").Mark, slide?: boolean}} [options]
+   * @param {{mark?: import("../words.js").Mark, slide?: boolean, shapes?: Shape[]}} [options]
    */
-  draw({ fen, check, uci = "" }, { mark = null, slide = true } = {}) {
+  draw({ fen, check, uci = "" }, { mark = null, slide = true, shapes = [] } = {}) {
     const before = this.pieces;
     this.pieces = placement(fen);
     this.node.dataset.fen = fen;
@@ -83,6 +85,11 @@ export class ChessBoard {
       ...[...this.pieces].map(([square, letter]) => this.stand(square, letter)),
     );
     this.#badge.replaceChildren(mark && moved[1] ? this.#glyph(moved[1], mark) : "");
+    this.#shapes.replaceChildren(
+      ...shapes.flatMap(({ at, to = "", colour = "green" }) =>
+        this.#arrow({ uci: at + to, kind: `drawn ${colour}` }),
+      ),
+    );
     if (slide) this.#slide(before);
   }
 
@@ -164,13 +171,16 @@ export class ChessBoard {
     return svg("g", { class: `badge ${mark}`, transform }, svg("circle", { r: 19 }), text);
   }
 
-  /** @param {Arrow} arrow */
+  /** @param {Arrow} arrow With one square, it is a ring. */
   #arrow({ uci, kind }) {
     const [from, to] = squaresOf(uci).map((square) => this.corner(square));
-    if (!from || !to) return [];
+    if (!from) return [];
+    if (!to)
+      return [svg("circle", { class: `ring ${kind}`, cx: from.x + 50, cy: from.y + 50, r: 45 })];
     const tip = Math.hypot(to.x - from.x, to.y - from.y) - 6;
     const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-    const [shaft, head, neck] = kind === "other" ? [5.5, 17, tip - 28] : [8.5, 24, tip - 38];
+    const [shaft, head, neck] =
+      kind === "other" || kind.startsWith("drawn") ? [5.5, 17, tip - 28] : [8.5, 24, tip - 38];
     const d = `M30 ${-shaft}H${neck}V${-head}L${tip} 0L${neck} ${head}V${shaft}H30z`;
     const transform = `translate(${from.x + 50} ${from.y + 50}) rotate(${angle})`;
     return [svg("path", { class: `arrow ${kind}`, "data-move": uci, d, transform })];

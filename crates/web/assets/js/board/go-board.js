@@ -1,16 +1,16 @@
 // Draws a Go board: stones, numbered lines, candidate moves and territory.
 
 import { svg } from "../ui/dom.js";
-import { opponent } from "../words.js";
+import { opponent, SIDES } from "../words.js";
 
 /**
  * @typedef {object} Scene
  * @property {Map<string, Side>} stones By their points, such as `Q16`.
  * @property {Map<string, number>} [numbers]
  * @property {{point: string, verdict: Verdict}} [last]
- * @property {string} [better] Where the last move should have been.
  * @property {GoStep} [next] The move that the game goes on with.
- * @property {{point: string, best: boolean, win: string, lead: string}[]} [candidates]
+ * @property {Hint[]} [hints]
+ * @property {Shape[]} [shapes] The file's.
  * @property {Pick<Score, "ownership" | "dead">} [score]
  * @property {string[]} [changed] The stones whose life the last move changed.
  */
@@ -18,18 +18,31 @@ import { opponent } from "../words.js";
 const COLUMNS = "ABCDEFGHJKLMNOPQRST";
 /** Ownership that is weaker than this is not drawn. */
 const CONTESTED = 0.25;
+const FIGURES = {
+  circle: "M-24 0a24 24 0 1 0 48 0a24 24 0 1 0-48 0",
+  square: "M-22-22h44v44h-44z",
+  triangle: "M0-28L25 15H-25Z",
+  cross: "M-22-22L22 22M22-22L-22 22",
+};
+
+/**
+ * The points' names, row by row from the top.
+ * @param {number} size
+ */
+export const pointsOf = (size) =>
+  Array.from({ length: size }, (_row, y) =>
+    Array.from({ length: size }, (_, x) => `${COLUMNS.charAt(x)}${size - y}`),
+  );
 
 export class GoBoard {
   #size;
   #scene = svg("g");
+  #ghost = svg("g");
 
   /** @param {number} size */
   constructor(size) {
     this.#size = size;
-    /** The points' names, row by row from the top. */
-    this.points = Array.from({ length: size }, (_row, y) =>
-      Array.from({ length: size }, (_, x) => `${COLUMNS.charAt(x)}${size - y}`),
-    );
+    this.points = pointsOf(size);
     // Lines are 100 apart. The coordinates keep their size on the screen as the grid gets finer.
     const font = 9 + 2 * size;
     const margin = 54 + 1.6 * font;
@@ -41,11 +54,15 @@ export class GoBoard {
       ...grid(size),
       coordinates(size, font),
       this.#scene,
+      this.#ghost,
     );
   }
 
   /** @param {Scene} scene */
-  draw({ stones, numbers = new Map(), last, better, next, candidates = [], score, changed = [] }) {
+  draw({ stones, numbers = new Map(), last, next, hints = [], shapes = [], score, changed = [] }) {
+    const candidates = hints.filter(({ kind }) => kind === "best" || kind === "other");
+    const rings = hints.filter((hint) => !candidates.includes(hint));
+    const labelled = new Set(shapes.map(({ at }) => at));
     const dead = new Set(score?.dead);
     const marks = [
       ...[...stones].map(([point, side]) =>
@@ -54,7 +71,9 @@ export class GoBoard {
           `stone ${side}${dead.has(point) ? " dead" : ""}`,
           svg("circle", { class: "shadow", cx: 3, cy: 5, r: 48 }),
           svg("circle", { class: "body", r: 48, fill: `url(#${side}-stone)` }),
-          numbers.has(point) && svg("text", { y: 17 }, String(numbers.get(point))),
+          numbers.has(point) &&
+            !labelled.has(point) &&
+            svg("text", { y: 17 }, String(numbers.get(point))),
         ),
       ),
       ...(score ? this.#territory(score, stones, dead) : []),
@@ -62,23 +81,23 @@ export class GoBoard {
         (point) =>
           stones.has(point) && this.#at(point, "changed", svg("path", { d: "M0-26L23 14H-23Z" })),
       ),
-      ...candidates.map(({ point, best, win, lead }) =>
+      ...candidates.map(({ move, kind, win, lead }) =>
         this.#at(
-          point,
-          best ? "candidate best" : "candidate",
+          move,
+          kind === "best" ? "candidate best" : "candidate",
           svg("circle", { r: 47 }),
           svg("text", { class: "win", y: lead ? -1 : 11 }, win),
           svg("text", { class: "lead", y: 28 }, lead),
         ),
       ),
-      better &&
-        this.#at(
-          better,
-          "better",
-          svg("circle", { r: candidates.some(({ point }) => point === better) ? 54 : 26 }),
-        ),
+      ...rings.map(({ move, kind }) => {
+        const isAround = labelled.has(move) || candidates.some((other) => other.move === move);
+        return this.#at(move, kind, svg("circle", { r: isAround ? 54 : 26 }));
+      }),
       next && this.#at(next.move, `next ${next.side}`, svg("circle", { r: 46 })),
+      ...shapes.map((shape) => this.#shape(shape, stones.get(shape.at))),
       last &&
+        !labelled.has(last.point) &&
         this.#at(
           last.point,
           `last on-${stones.get(last.point)} ${last.verdict ?? ""}`,
@@ -86,8 +105,57 @@ export class GoBoard {
         ),
     ];
     this.#scene.replaceChildren(...marks.map((mark) => mark || ""));
-    const size = this.#size;
-    this.node.setAttribute("aria-label", `Go board, ${size} by ${size}, ${stones.size} stones`);
+    this.node.setAttribute("aria-label", describe(this.#size, stones));
+  }
+
+  /** @param {{move: string, side: Side} | undefined} step The stone under the pointer. */
+  hover(step) {
+    const ghost = step && this.#at(step.move, `ghost ${step.side}`, svg("circle", { r: 48 }));
+    this.#ghost.replaceChildren(ghost ?? "");
+  }
+
+  /**
+   * The point under a pointer.
+   * @param {MouseEvent} event
+   */
+  locate({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+      this.node.getScreenCTM()?.inverse(),
+    );
+    return this.points[Math.round(y / 100)]?.[Math.round(x / 100)];
+  }
+
+  /** @param {string} point */
+  #place(point) {
+    const [x, y] = [COLUMNS.indexOf(point.charAt(0)), this.#size - Number(point.slice(1))];
+    return { x: 100 * x, y: 100 * y };
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {Side | undefined} stone The one under it.
+   */
+  #shape({ kind, at, to = at, text = "" }, stone) {
+    const [from, end] = [this.#place(at), this.#place(to)];
+    const [x, y] = [end.x - from.x, end.y - from.y];
+    const turned = `translate(${x} ${y}) rotate(${(Math.atan2(y, x) * 180) / Math.PI})`;
+    const parts =
+      kind === "label"
+        ? [
+            !stone && svg("circle", { class: "clearing", r: 40 }),
+            svg("text", { "font-size": Math.min(60, 150 / text.length) }, text),
+          ]
+        : [
+            svg("path", {
+              d: kind === "arrow" || kind === "line" ? `M0 0L${x} ${y}` : FIGURES[kind],
+            }),
+            kind === "arrow" && svg("path", { d: "M-34-20L0 0L-34 20", transform: turned }),
+          ];
+    return this.#at(
+      at,
+      `drawn ${kind}-shape${to === at && stone ? ` over-${stone}` : ""}`,
+      ...parts,
+    );
   }
 
   /**
@@ -98,8 +166,8 @@ export class GoBoard {
    */
   #at(point, kind, ...children) {
     if (point === "pass") return null;
-    const [x, y] = [COLUMNS.indexOf(point.charAt(0)), this.#size - Number(point.slice(1))];
-    const transform = `translate(${100 * x} ${100 * y})`;
+    const { x, y } = this.#place(point);
+    const transform = `translate(${x} ${y})`;
     return svg("g", { class: kind, "data-point": point, transform }, ...children);
   }
 
@@ -122,6 +190,18 @@ export class GoBoard {
       }),
     );
   }
+}
+
+/**
+ * @param {number} size
+ * @param {Map<string, Side>} stones
+ */
+function describe(size, stones) {
+  const lists = Object.entries(SIDES).map(([side, name]) => {
+    const own = [...stones].filter(([, stone]) => stone === side).map(([point]) => point);
+    return `${name}: ${own.join(", ") || "none"}.`;
+  });
+  return `Go board, ${size} by ${size}. ${lists.join(" ")}`;
 }
 
 /** @type {(side: Side, lit: string, shaded: string) => Element} */

@@ -51,7 +51,7 @@ export function stack(parts) {
   const all = parts.reduce((sum, [, games]) => sum + games, 0);
   return el(
     "span",
-    "stack",
+    "parts",
     ...parts.map(([kind, games]) => sized(el("span", kind), games / (all || 1))),
   );
 }

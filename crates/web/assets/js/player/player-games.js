@@ -1,9 +1,9 @@
 // The links from figures to their games, and the list that each leads to.
 
-import { link } from "../address.js";
 import { el } from "../ui/dom.js";
 import { sortableTable } from "../ui/table.js";
-import { accuracyText, gameLink } from "../review/game-list.js";
+import { accuracyText } from "../review/game-list.js";
+import { gameLink, reviewLink } from "../review/review-links.js";
 import { count, SIDES, whole } from "../words.js";
 
 /** @type {Map<string, SomeGames>} By their titles. */
@@ -16,7 +16,7 @@ const figures = new Map();
  */
 export function listed(title, games) {
   figures.set(title, games);
-  return link("games", { of: title });
+  return reviewLink({ of: title });
 }
 
 /**
@@ -59,7 +59,7 @@ export function gamesBehind(title, all) {
         el("h1", "", title),
         el("p", "muted", [`${count(figure.games, "game")}.`, ...notes].filter(Boolean).join(" ")),
       ),
-      el("a", { class: "button", href: link("review") }, "Overview"),
+      el("a", { class: "button", href: reviewLink() }, "Overview"),
     ),
     el("section", "card", rows.node),
   );

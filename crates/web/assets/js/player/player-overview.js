@@ -21,8 +21,9 @@ const LEGEND =
 /**
  * @param {PlayerReport} report
  * @param {ListedGame[]} games
+ * @param {Child} tools
  */
-export function overview(report, games) {
+export function overview(report, games, tools) {
   const { by, themes, tree } = report;
   const speeds = by.speed.length > 1 ? by.speed : [];
   const played = /** @type {const} */ (["white", "black"]).filter(
@@ -31,7 +32,7 @@ export function overview(report, games) {
   return el(
     "div",
     "sheet",
-    heading(report, games),
+    el("header", "lead", heading(report, games), tools),
     ...notices(report).map((text) => el("p", "notice", text)),
     findings(report.findings),
     el("p", "muted", LEGEND),
@@ -86,7 +87,7 @@ function heading(report, games) {
     games.length === report.games && [...new Set([dates.at(0), dates.at(-1)])].join(" to "),
   );
   const all = gamesLink("All games", report, count(report.games, "game"));
-  return el("header", "", el("h1", "", report.player), el("p", "muted", all, about));
+  return el("div", "", el("h1", "", report.player), el("p", "muted", all, about));
 }
 
 /** @param {PlayerReport} report */
@@ -250,7 +251,7 @@ function mistakes(all) {
     board.draw({ fen, check: null }, { slide: false });
     board.point([
       { uci: better_uci ?? "", kind: "better" },
-      { uci, kind: "other" },
+      { uci, kind: "wrong" },
     ]);
     const times = gamesLink(`Played ${move} in ${fen}`, mistake, count(games, "game"));
     const advice = `Costs ${loss.toFixed(0)}% in winning chances.${better ? ` Better is ${better}.` : ""}`;

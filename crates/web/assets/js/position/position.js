@@ -1,252 +1,330 @@
-// The Position view: a board on which to play, with the analysis of what stands on it.
+// The Position view: a board on which to try moves, with the analysis of what stands on it.
 
 import { advance, link, natural, note } from "../address.js";
+import { fenAt, positionKey } from "../analysis/engine-results.js";
+import { treeInFile } from "../analysis/explorations.js";
+import { ExplorePane } from "../analysis/explore-pane.js";
+import { OpeningsPane } from "../analysis/openings-pane.js";
+import { linesPanes, rankingPanes } from "../analysis/search-pane.js";
+import { termsPane } from "../analysis/terms-pane.js";
+import { isTyping, toolbar } from "../board/toolbar.js";
 import * as api from "../coordinator/api.js";
-import { pause } from "../coordinator/transport.js";
-import { ChessBoard } from "../board/chess-board.js";
-import { ChessInput } from "./chess-input.js";
-import { el, field } from "../ui/dom.js";
-import { EnginePanel } from "./engine-panel.js";
-import { evalBar } from "../board/eval-bar.js";
 import { denial, may } from "../coordinator/limits.js";
-import { moveList } from "../board/move-list.js";
-import { isTyping, steering, toolbar } from "../board/toolbar.js";
+import { pastedFile } from "../library/intake.js";
+import { lineBar } from "../study/line-bar.js";
+import { emptyTree, find, MoveTree, pathTo, START_FEN } from "../study/move-tree.js";
+import { Panes } from "../study/panes.js";
+import { Study } from "../study/study.js";
+import { editing, exporting, flipping, passing, steering } from "../study/study-actions.js";
+import { territory } from "../study/territory.js";
+import { el, field, offer } from "../ui/dom.js";
+import {
+  asAddress,
+  movesIn,
+  playLink,
+  positionParams,
+  readPosition,
+  startAt,
+  startParams,
+} from "./position-address.js";
+import { startFields } from "./start-fields.js";
 import { cause } from "../words.js";
 
-/** So that a held key does not start a search for every position on its way. */
-const SETTLE_MS = 120;
-const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+/** Text with tags, an SGF's first node or a numbered move is a game, and not a position. */
+const GAME = /^\s*(\(\s*;|1\.\s*\S)|\][^]*\d\.\s*\S/;
 
-/** @type {(position: ChessPosition, ply: number) => string} */
-export const positionLink = ({ fen, moves = [], chess960 }, ply) =>
-  link("position", {
-    fen: fen === START ? undefined : fen,
-    chess960: chess960 || undefined,
-    moves: moves.join(",") || undefined,
-    ply: ply < moves.length ? ply : undefined,
-  });
+/** The parts of an address that say how its game starts. */
+const STARTS = [
+  "fen",
+  "chess960",
+  "game",
+  "size",
+  "komi",
+  "rules",
+  "handicap",
+  "black",
+  "white",
+  "first",
+];
 
 export class PositionView {
-  /** @type {Diagram} */
-  #start = { fen: START, check: null };
-  #chess960 = false;
-  /** @type {Step[]} */
-  #played = [];
-  #ply = 0;
-  /** Covers the requests for one position. */
-  #work = new AbortController();
+  #info;
+  #review;
+  #study = new Study(emptyTree(), api);
+  #territory = territory(this.#study, api);
+  #explore;
+  #panes;
+  #toolbar;
+  /** Covers the reading of one address or FEN. */
+  #loading = new AbortController();
+  /** Whether the board shows what the address names, so that its changes belong there. */
+  #isSettled = false;
 
-  #board = new ChessBoard();
-  #input = new ChessInput(this.#board, (step, dragged) => this.#play(step, !dragged));
-  #bar = evalBar();
-  #moves = moveList("chess", (ply) => this.#go(ply));
-  #engine = new EnginePanel({
-    play: (moves) => this.#playText(moves),
-    retry: () => this.#go(this.#ply),
-    point: (arrows) => this.#board.point(arrows),
-    judge: (share, text) => this.#bar.show(share, text, this.#board.flipped ? "black" : "white"),
-  });
+  #start = startFields((params, keepsMoves) =>
+    this.#change(keepsMoves ? { ...this.#place(), ...params } : params),
+  );
   #fen = el("input", { spellcheck: "false", autocomplete: "off", autocapitalize: "off" });
-  #typed = el("input", { spellcheck: "false", autocapitalize: "off", placeholder: "e4 e5" });
+  #fenForm = el("form", "fen", field("FEN", this.#fen));
+  #placing = el("select");
+  #placingField = field("A click", this.#placing);
   #fault = el("p", { class: "error", role: "alert" });
-  #toolbar = toolbar([
-    ...steering(
-      () => [this.#ply, this.#played.length],
-      (ply) => this.#go(ply),
-    ),
-    { label: "Flip the board", key: "f", icon: "flip", run: () => this.#flip() },
-    { label: "New game", key: "r", icon: "reset", run: () => this.#load({}) },
-    ...this.#engine.actions,
-  ]);
-  #stage = el("div", "stage position");
-  node = el("div");
+  #note = el("p", { class: "notice", role: "status" });
 
-  constructor() {
-    const loadFen = () => this.#load({ fen: this.#fen.value.trim() || undefined });
-    const fenForm = entry("FEN", this.#fen, loadFen);
-    const typedForm = entry("Play", this.#typed, () => this.#playTyped());
+  /**
+   * @param {Info} info
+   * @param {(files: File[]) => void} review
+   */
+  constructor(info, review) {
+    const study = this.#study;
+    this.#info = info;
+    this.#review = review;
+    this.#explore = new ExplorePane(info, (fen) => this.#goTo(fen));
+    const searches = [...linesPanes(info), ...rankingPanes(info)];
+    this.#panes = new Panes(study, [
+      ...searches,
+      termsPane(),
+      this.#explore,
+      new OpeningsPane(info),
+    ]);
+    this.#panes.addEventListener("change", () => this.#isSettled && note(this.#address()));
+
+    const { promote, erase, undo } = editing(study);
+    const bar = lineBar(study, () => [
+      ["Promote", promote],
+      ["Delete", erase],
+      ["Pass", passing(study)],
+      playLink(study),
+    ]);
+    this.#toolbar = toolbar([
+      ...steering(study),
+      flipping(study),
+      this.#territory.action,
+      { label: "New game", key: "r", icon: "reset", run: () => this.#reset() },
+      ...[...this.#panes.actions, study.typed.action, passing(study), promote, erase, undo],
+      ...exporting(study, () => ({ name: "analysis" })),
+    ]);
+    study.addEventListener("move", () => this.#moved());
+    study.addEventListener("edit", () => this.#record());
+
+    offer(this.#placing, [
+      ["", "Plays a move"],
+      ["black", "Sets Black"],
+      ["white", "Sets White"],
+    ]);
+    study.touch = (point) => this.#setStone(point);
+    this.#fenForm.onsubmit = (event) => {
+      event.preventDefault();
+      this.#loadFen(this.#fen.value);
+    };
     this.#fen.onfocus = () => this.#fen.select();
-    this.#fen.addEventListener("input", (event) => {
-      if (event instanceof InputEvent && event.inputType === "insertFromPaste") loadFen();
-    });
 
-    const surface = el("div", "surface", this.#board.node, this.#input.promotion);
-    this.#stage.append(
-      el("div", "frame", this.#bar.node, surface),
-      el("div", "panel", this.#engine.node, this.#moves.node, this.#toolbar.node),
-      el("div", "entry", fenForm, typedForm),
-      this.#fault,
+    const entry = el(
+      "div",
+      "entry settings",
+      ...this.#start.fields,
+      this.#placingField,
+      this.#fenForm,
     );
+    const panel = el(
+      "div",
+      "panel",
+      this.#territory.node,
+      this.#panes.node,
+      study.list.node,
+      bar.node,
+      this.#toolbar.node,
+    );
+    this.node = may(info, "positions")
+      ? el(
+          "div",
+          "stage position",
+          study.frame,
+          panel,
+          el("div", "under", entry, this.#fault, this.#note),
+        )
+      : el("div", "sheet narrow", el("p", "notice", denial(info, "analyse positions")));
   }
 
   /** @type {View["enter"]} */
-  enter(params, info, signal) {
-    if (!may(info, "positions")) {
-      const refusal = el("p", "notice", denial(info, "analyse positions"));
-      return this.node.replaceChildren(el("div", "sheet narrow", refusal));
-    }
-    if (this.#stage.parentNode !== this.node) this.node.replaceChildren(this.#stage);
+  async enter(params, signal) {
+    if (!may(this.#info, "positions")) return;
+    const study = this.#study;
+    this.#isSettled = false;
+    this.#fault.textContent = this.#note.textContent = "";
     signal.addEventListener("abort", () => {
-      this.#work.abort();
-      this.#engine.clear();
+      this.#isSettled = false;
+      this.#loading.abort();
     });
     this.#toolbar.listen(signal);
     document.addEventListener("paste", (event) => this.#paste(event), { signal });
-    this.#engine.configure(info);
-    this.#draw(false);
+    study.bottom = params.get("side") === "black" ? "black" : "white";
+    this.#territory.restore(params);
+    this.#panes.restore(params);
 
-    const fen = params.get("fen") ?? undefined;
-    const moves = params
-      .get("moves")
-      ?.split(/[,\s]+/)
-      .filter(Boolean);
-    if (fen) this.#fen.value = fen;
-    this.#load({ fen, moves, chess960: params.has("chess960") }, natural(params, "ply"), true);
+    // An address holds one line. The others are in its step of the history, or still on the board.
+    const { start, moves } = history.state ?? {};
+    const known = start ? new MoveTree(start, moves) : study.tree;
+    const isSame = STARTS.every(
+      (name) => String(startParams(known.start)[name] ?? null) === String(params.get(name)),
+    );
+    const end = isSame
+      ? find(
+          known.root,
+          movesIn(params).map((move) => move.split(" ").at(-1) ?? ""),
+        )
+      : undefined;
+    if (end) {
+      this.#panes.listen(signal);
+      study.open(known, [known.root, ...pathTo(end)][natural(params, "ply") ?? end.ply] ?? end);
+    } else {
+      study.go(study.current, false);
+      const isRead = await this.#load(params, () => this.#panes.listen(signal));
+      if (signal.aborted) return;
+      if (!isRead) this.#carryOn(params.get("fen"), signal);
+    }
+    history.replaceState(this.#state(), "");
+    this.#isSettled = true;
   }
 
   /**
-   * A FEN, or an address with one, may be pasted anywhere in the window.
-   * @param {ClipboardEvent} event
+   * An address that names no position leaves the board as it was, and working.
+   * @param {string | null} fen The address's, to be corrected.
+   * @param {AbortSignal} signal
    */
-  #paste(event) {
-    const fen = event.clipboardData?.getData("text").trim();
-    if (!fen || isTyping(event)) return;
-    this.#fen.value = fen;
-    this.#load({ fen });
+  #carryOn(fen, signal) {
+    const fault = this.#fault.textContent;
+    this.#panes.listen(signal);
+    this.#study.go(this.#study.current, false);
+    this.#fault.textContent = fault;
+    this.#fen.value = fen ?? this.#fen.value;
   }
 
-  /** @returns {ChessPosition} */
-  #position(plies = this.#ply) {
-    const moves = this.#played.slice(0, plies).map(({ uci }) => uci);
-    return { fen: this.#start.fen, moves, chess960: this.#chess960 };
+  #place() {
+    return positionParams(this.#study.tree, this.#study.current);
   }
 
   #address() {
-    return positionLink(this.#position(Infinity), this.#ply);
+    const side = this.#study.bottom === "black" ? "black" : undefined;
+    return link("position", {
+      ...this.#place(),
+      side,
+      ...this.#territory.settings(),
+      ...this.#panes.settings(),
+    });
   }
 
-  /**
-   * Runs `task` in place of the one before it, and shows why if it fails.
-   * @param {(signal: AbortSignal) => Promise<void>} task
-   */
-  async #attempt(task) {
-    this.#work.abort();
-    const { signal } = (this.#work = new AbortController());
+  #state() {
+    return { start: this.#study.tree.start, moves: this.#study.tree.flat() };
+  }
+
+  /** Adds a step for Back, which so undoes any change. */
+  #record() {
+    advance(this.#address(), this.#state());
+  }
+
+  #moved() {
+    const { tree, current, game } = this.#study;
+    this.#study.judge(null, "");
+    this.#start.show(tree.start);
+    [this.#fenForm.hidden, this.#placingField.hidden] = [game === "go", game !== "go"];
+    this.#fen.value = fenAt({ tree, node: current });
     this.#fault.textContent = "";
-    try {
-      await task(signal);
-    } catch (error) {
-      if (signal.aborted) return;
-      this.#fault.textContent = cause(error);
-      this.#engine.strand();
-    }
-  }
-
-  /**
-   * Has the server check a game, and shows it. The one before stays if it is refused.
-   * @param {ChessPosition} position
-   * @param {number} [ply]
-   * @param {boolean} [addressed] The address already names it.
-   */
-  #load(position, ply = Infinity, addressed = false) {
-    return this.#attempt(async (signal) => {
-      const board = await api.board(position, signal);
-      const before = this.#address();
-      [this.#start, this.#played] = [board.start, board.played];
-      this.#chess960 = position.chess960 ?? false;
-      this.#ply = Math.min(ply, board.played.length);
-      this.#typed.value = "";
-      this.#changed(addressed ? undefined : before);
-      this.#draw(true);
-      await this.#examine(signal, this.#ply === board.played.length ? board : undefined);
-    });
-  }
-
-  /** @param {string[]} more In SAN or UCI. */
-  #playText(more) {
-    const { moves = [], ...rest } = this.#position();
-    const following = this.#played.slice(this.#ply, this.#ply + more.length);
-    const known = more.every((move, i) => [following[i]?.uci, following[i]?.san].includes(move));
-    if (!known) return this.#load({ ...rest, moves: [...moves, ...more] });
-    this.#typed.value = "";
-    this.#go(this.#ply + more.length);
-  }
-
-  /** The server reads the words as it reads a game, with numbers, signs and comments. */
-  #playTyped() {
-    this.#playText(this.#typed.value.split(/\s+/).filter(Boolean));
-  }
-
-  /**
-   * @param {Step} step
-   * @param {boolean} slide
-   */
-  #play(step, slide) {
-    if (this.#played[this.#ply]?.uci !== step.uci) {
-      const before = this.#address();
-      this.#played = [...this.#played.slice(0, this.#ply), step];
-      this.#changed(before);
-    }
-    this.#go(this.#ply + 1, slide);
-  }
-
-  /** @param {string} [before] The address to which Back returns. */
-  #changed(before) {
-    this.#moves.fill(this.#played.map((step) => ({ ...step, text: step.san })));
-    if (before) advance(before, positionLink(this.#position(Infinity), Infinity));
-  }
-
-  /** @param {number} ply */
-  #go(ply, slide = true) {
-    this.#ply = ply;
-    this.#draw(slide);
-    note(this.#address());
-    this.#attempt(async (signal) => {
-      if (ply < this.#played.length) await pause(SETTLE_MS, signal);
-      await this.#examine(signal);
-    });
-  }
-
-  /** @param {boolean} slide */
-  #draw(slide) {
-    const shown = this.#played[this.#ply - 1] ?? this.#start;
-    this.#engine.clear();
-    this.#input.allow([]);
-    this.#board.draw(shown, { slide });
-    this.#fen.value = shown.fen;
-    this.#moves.select(this.#ply);
+    this.node.dataset.game = game;
     this.#toolbar.refresh();
+    if (this.#isSettled) note(this.#address());
   }
 
   /**
-   * @param {AbortSignal} signal
-   * @param {Board} [known]
+   * Puts a game on the board. The one before stays if it is refused.
+   * @param {URLSearchParams} params
+   * @param {() => void} before Called when it has proved readable.
    */
-  async #examine(signal, known) {
-    const position = this.#position();
-    const board = known ?? (await api.board(position, signal));
-    this.#input.allow(board.legal);
-    this.#engine.examine(position, board);
+  async #load(params, before) {
+    this.#loading.abort();
+    const { signal } = (this.#loading = new AbortController());
+    try {
+      const { tree, node, end, board, note: remark } = await readPosition(params, signal);
+      before();
+      this.#study.boardAt(end, board);
+      this.#study.open(tree, node);
+      this.#note.textContent = remark;
+      return true;
+    } catch (error) {
+      if (!signal.aborted) this.#fault.textContent = cause(error);
+      return false;
+    }
   }
 
-  #flip() {
-    this.#board.flipped = !this.#board.flipped;
-    this.#input.drop();
-    this.#board.draw(this.#played[this.#ply - 1] ?? this.#start);
-    this.#engine.redraw();
+  /** @param {Params} params */
+  async #change(params) {
+    if (!(await this.#load(asAddress(params), () => (this.#isSettled = false)))) return;
+    this.#record();
+    this.#isSettled = true;
   }
-}
 
-/**
- * @param {string} label
- * @param {HTMLInputElement} input
- * @param {() => void} run On Enter.
- */
-function entry(label, input, run) {
-  const form = el("form", "", field(label, input));
-  form.onsubmit = (event) => {
+  #reset() {
+    const { start } = this.#study.tree;
+    const { size, komi, rules } = startParams(start);
+    this.#change(start.game === "go" ? { game: "go", size, komi, rules } : {});
+  }
+
+  /** @param {string} text */
+  #loadFen(text) {
+    const { tree, current: node } = this.#study;
+    const [fen, shown] = [text.trim(), fenAt({ tree, node })];
+    if (fen && fen !== shown) {
+      this.#fen.value = fen;
+      return this.#change({ fen });
+    }
+    this.#fen.value = shown;
+    this.#fault.textContent = "";
+  }
+
+  /** @param {string} fen The board goes back to it if it has been there. */
+  #goTo(fen) {
+    const { tree, current } = this.#study;
+    const earlier = [tree.root, ...pathTo(current)].find(
+      (node) => positionKey(fenAt({ tree, node })) === positionKey(fen),
+    );
+    if (earlier) this.#study.go(earlier);
+    else this.#change({ fen });
+  }
+
+  /**
+   * A FEN, an address with one, or a game may be pasted anywhere in the window.
+   * @param {ClipboardEvent} event
+   */
+  #paste(event) {
+    const text = event.clipboardData?.getData("text").trim();
+    if (!text || (isTyping(event) && event.target !== this.#fen)) return;
+    // One word is a piece of the FEN that is being edited.
+    if (event.target === this.#fen && !text.includes("/")) return;
     event.preventDefault();
-    run();
-  };
-  return form;
+    if (GAME.test(text)) this.#review([pastedFile(text)]);
+    else this.#loadFen(text);
+  }
+
+  /** @param {string} point */
+  #setStone(point) {
+    const { tree, current } = this.#study;
+    const [side, start] = [this.#placing.value, startAt(tree, current)];
+    if (!side || start.game !== "go") return false;
+    for (const each of /** @type {const} */ (["black", "white"])) {
+      const others = start.setup[each].filter((stone) => stone !== point);
+      const isSet = each === side && others.length === start.setup[each].length;
+      start.setup[each] = isSet ? [...others, point] : others;
+    }
+    this.#change(startParams(start));
+    return true;
+  }
+
+  /** @param {File} file A tree that `plygrid explore` has written. */
+  async openTree(file) {
+    const tree = await treeInFile(file);
+    this.#explore.open(tree);
+    return link("position", {
+      fen: tree.root === START_FEN ? undefined : tree.root,
+      mode: "explore",
+    });
+  }
 }

@@ -1,25 +1,15 @@
 // The report's first page: players, the worst mistakes, the games, and what is left out.
 
-import { button, el } from "../ui/dom.js";
-import { accuracyText, gameLink, gameList, rejectTable } from "../review/game-list.js";
+import { el } from "../ui/dom.js";
+import { accuracyText, gameList, rejectTable } from "../review/game-list.js";
+import { mistakeTable } from "../review/mistake-table.js";
+import { reviewLink } from "../review/review-links.js";
 import { section, sortableTable } from "../ui/table.js";
-import {
-  capital,
-  count,
-  dotted,
-  GRADES,
-  percent,
-  SHARES,
-  moveNumber,
-  opponent,
-  playerName,
-  VERDICTS,
-  whole,
-} from "../words.js";
+import { capital, count, dotted, GRADES, percent, SHARES, VERDICTS, whole } from "../words.js";
 
 /** @param {ReportData} report */
 export function overview(report) {
-  const { game, games, rejected, engine, effort, headings } = report;
+  const { game, games, rejected, engine, effort, headings, kept, puzzles } = report;
   const list = gameList(game);
   list.add(headings);
   const rejects = rejectTable();
@@ -28,13 +18,29 @@ export function overview(report) {
   warnings.show(report.warnings);
 
   const title = `${count(games, "game")} of ${game === "go" ? "Go" : "chess"}`;
-  const about = dotted(engine, effort, rejected > 0 && `${whole(rejected)} rejected`);
+  const about = dotted(
+    engine,
+    effort,
+    kept > 0 &&
+      (engine ? `${count(kept, "game")} with the file's evaluations` : "The file's evaluations"),
+    rejected > 0 && `${whole(rejected)} rejected`,
+  );
+  const found = puzzles?.reduce((sum, [, each]) => sum + each, 0) ?? 0;
+  /** @type {(text: string, practice: string) => HTMLElement} */
+  const offer = (text, practice) =>
+    el("a", { class: "button", href: reviewLink({ practice }) }, text);
+  const tools = el(
+    "div",
+    "buttons",
+    report.mistakes.length > 0 && offer("Practise the errors", "errors"),
+    found > 0 && offer(`Solve ${count(found, "puzzle")}`, "puzzles"),
+  );
   return el(
     "div",
     "sheet",
-    el("header", "", el("h1", "", title), el("p", "muted", about)),
+    el("header", "lead", el("div", "", el("h1", "", title), el("p", "muted", about)), tools),
     ...omissions(report).map((text) => el("p", "notice", text)),
-    games > 0 && el("div", "pair", players(report, list.find), mistakes(report)),
+    games > 0 && el("div", "pair", players(report), mistakeTable(game, headings, report.mistakes)),
     headings.length > 0 && list.node,
     rejected > 0 && section("Rejected games", rejects.node),
     report.warned > 0 && section("Warnings", warnings.node),
@@ -73,18 +79,16 @@ function omissions({
   return notes.length > 0 ? [notes.join(" ")] : [];
 }
 
-/**
- * @param {ReportData} report
- * @param {(name: string) => void} find
- */
-function players(report, find) {
+/** @param {ReportData} report */
+function players(report) {
   /** @typedef {import("../ui/table.js").Column<ReportData["players"][number]>} Column */
   /** @type {Column[]} */
   const columns = [
     {
       title: "Player",
       order: ({ name }) => name,
-      cell: ({ name }) => (name ? button("link", () => find(name), name) : "Unnamed"),
+      cell: ({ name }) =>
+        name ? el("a", { href: reviewLink({ player: name }) }, name) : "Unnamed",
     },
     {
       title: "Games",
@@ -128,48 +132,4 @@ function players(report, find) {
   const rows = sortableTable(columns, 12);
   rows.show(report.players);
   return section("Players", rows.node);
-}
-
-/** @param {ReportData} report */
-function mistakes({ game, headings, mistakes: worst }) {
-  const byIndex = new Map(headings.map((heading) => [heading.index, heading]));
-  /** @type {(index: number, side: Side) => string} */
-  const name = (index, side) => {
-    const heading = byIndex.get(index);
-    return heading ? playerName(heading, side) : "";
-  };
-  /** @type {import("../ui/table.js").Column<ReportData["mistakes"][number]>[]} */
-  const columns = [
-    {
-      title: "Move",
-      kind: "tight",
-      cell: ({ index, ply, number, side, move, verdict }) =>
-        el(
-          "a",
-          { class: `row ${verdict}`, href: gameLink(index, ply) },
-          `${game === "go" ? `${number}.` : moveNumber(number, side)} ${move}`,
-          verdict && VERDICTS[verdict].glyph,
-        ),
-    },
-    { title: "Better", kind: "tight", cell: ({ best }) => best },
-    {
-      title: "Loss",
-      hint: game === "go" ? "In points, and in winning chances" : "In winning chances",
-      kind: "figure",
-      cell: ({ loss, lead_loss }) =>
-        `${lead_loss === undefined ? "" : `${lead_loss.toFixed(0)} pts · `}${loss.toFixed(0)}%`,
-    },
-    { title: "Player", kind: "clipped", cell: ({ index, side }) => name(index, side) },
-    {
-      title: "Against",
-      kind: "clipped extra muted",
-      cell: ({ index, side }) => name(index, opponent(side)),
-    },
-  ];
-  const rows = sortableTable(columns, 12);
-  rows.show(worst);
-  return section(
-    "Worst mistakes",
-    worst.length > 0 ? rows.node : el("p", "muted", "None was found."),
-  );
 }

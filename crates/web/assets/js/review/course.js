@@ -1,43 +1,17 @@
 // Reads a review of either game: its lines, and who stands how after each move.
 
-import { dotted, evalText, leadText, moveNumber, moveText, percent, whiteShare } from "../words.js";
+import { evalText, goStanding, moveText, whiteShare } from "../words.js";
 
 /**
- * The engine's line in place of the move that ends at `ply`, or that move and its refutation.
- * @template {Review} R
- * @param {R} review
+ * The engine's line in place of the move that ends at `ply`, or that move's refutation.
+ * @param {Review} review
  * @param {{ply: number, refuting?: boolean}} cursor
- * @returns {R["line"]}
+ * @returns {Move[]}
  */
 export function lineAt(review, { ply, refuting }) {
   const move = review.moves[ply - 1];
-  if (refuting && move && "san" in move) return [move, ...(move.reason?.refutation ?? [])];
+  if (refuting) return (move && "san" in move && move.reason?.refutation) || [];
   return move?.line ?? review.line;
-}
-
-/**
- * The moves that lead to the cursor.
- * @template {Review} R
- * @param {R} review
- * @param {Cursor} cursor
- * @returns {R["line"][number][]}
- */
-export function pathTo(review, cursor) {
-  const { ply, depth } = cursor;
-  if (depth === 0) return review.moves.slice(0, ply);
-  return [
-    ...review.moves.slice(0, Math.max(0, ply - 1)),
-    ...lineAt(review, cursor).slice(0, depth),
-  ];
-}
-
-/**
- * A move with its number: `17… Be6`, or `31. Q16`.
- * @param {Step | GoStep} step
- * @param {number} ply
- */
-export function moveLabel(step, ply) {
-  return `${"san" in step ? moveNumber(step.number, step.side) : `${ply}.`} ${moveText(step)}`;
 }
 
 /**
@@ -56,8 +30,5 @@ export function standing(review, ply) {
   if (!value || !("win" in value)) {
     return { share, lead: null, brief: evalText(value, 1), text: evalText(value) };
   }
-  const { win, lead } = value;
-  const chance = percent(Math.max(win, 1 - win));
-  const text = dotted(`${win >= 0.5 ? "B" : "W"} ${chance}`, lead !== null && leadText(lead));
-  return { share, lead, brief: chance.replace("%", ""), text };
+  return goStanding(value);
 }

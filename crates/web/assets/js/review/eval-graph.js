@@ -1,6 +1,9 @@
 // The course of a game as a graph, on which a click or a drag chooses a move.
 
 import { el, sized, svg } from "../ui/dom.js";
+import { standing } from "./course.js";
+import { timeSpent } from "./review-cards.js";
+import { dotted, moveLabel, seats } from "../words.js";
 
 /**
  * @typedef {object} GraphPoint
@@ -11,11 +14,48 @@ import { el, sized, svg } from "../ui/dom.js";
  */
 
 /**
+ * @param {Review} review
+ * @param {(ply: number) => void} choose
+ */
+export function graphOf(review, choose) {
+  const [side] = seats(review.game);
+  const points = [null, ...review.moves].map((move, ply) => {
+    const { share, lead, text } = standing(review, ply);
+    return {
+      share: share === null || side === "white" ? share : 1 - share,
+      lead,
+      verdict: move?.verdict ?? null,
+      label: dotted(move ? moveLabel(move, ply) : "Start", text, move && timeSpent(move)),
+    };
+  });
+  return evalGraph(points, side, choose, timeBars(review.moves, side));
+}
+
+/**
+ * The time that each move took: one side's upwards, and the other's downwards.
+ * @param {Move[]} moves
+ * @param {Side} upper
+ */
+function timeBars(moves, upper) {
+  const longest = moves.reduce((most, { seconds }) => Math.max(most, seconds ?? 0), 0);
+  if (longest === 0) return null;
+  const bars = moves.map(({ side, seconds }, i) => {
+    // By the square root, so that one long think does not flatten all else.
+    const height = Math.sqrt((seconds ?? 0) / longest);
+    const y = side === upper ? -height : 0;
+    return svg("rect", { class: side, x: i + 0.3, y, width: 1.4, height });
+  });
+  const frame = { viewBox: `0 -1.1 ${moves.length} 2.2`, preserveAspectRatio: "none" };
+  return el("div", "times", svg("svg", frame, ...bars), el("span", "legend", "time"));
+}
+
+/**
  * @param {GraphPoint[]} points The start, and the position after each move.
  * @param {Side} side
  * @param {(ply: number) => void} choose
+ * @param {Child} below
  */
-export function evalGraph(points, side, choose) {
+function evalGraph(points, side, choose, below) {
   const last = points.length - 1;
   let known = 0.5;
   const heights = points.map(({ share }) => 95 - 90 * (known = share ?? known));
@@ -49,10 +89,9 @@ export function evalGraph(points, side, choose) {
       "aria-valuemin": 0,
       "aria-valuemax": last,
     },
-    plot,
-    leads.length > 0 && el("span", "legend", `lead, ±${reach}`),
+    el("div", "plot", plot, leads.length > 0 && el("span", "legend", `lead, ±${reach}`), ...marks),
+    below,
     cursor,
-    ...marks,
     tip,
   );
 

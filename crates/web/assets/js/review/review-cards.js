@@ -1,14 +1,16 @@
 // What a review says in words: how each player did, and what the current move was worth.
 
-import { lineAt, moveLabel, standing } from "./course.js";
+import { lineAt, standing } from "./course.js";
 import { button, el } from "../ui/dom.js";
-import { variation } from "../board/move-list.js";
+import { variation } from "../board/variation.js";
 import {
+  clockText,
   count,
   dotted,
   GRADES,
   markOf,
   MARKS,
+  moveLabel,
   moveText,
   percent,
   playerName,
@@ -23,10 +25,10 @@ import {
 /**
  * @param {Review} review
  * @param {Side} side
- * @param {Cursor} cursor
+ * @param {number} at The ply that is shown.
  * @param {Go} go
  */
-export function playerStrip(review, side, cursor, go) {
+export function playerStrip(review, side, at, go) {
   const player = review[side];
   const tallies = GRADES.map((grade) => {
     const plies = review.moves.flatMap((move, i) =>
@@ -36,17 +38,19 @@ export function playerStrip(review, side, cursor, go) {
     const label = count(player[grade], one, many);
     return button(
       { class: `tally ${grade}`, title: label, "aria-label": label, disabled: plies.length === 0 },
-      () => go(plies.find((ply) => ply > cursor.ply) ?? plies[0] ?? cursor.ply),
+      () => go(plies.find((ply) => ply > at) ?? plies[0] ?? at),
       String(player[grade]),
       el("b", "", glyph),
     );
   });
   const [digits, unit] = review.game === "go" ? [1, "points"] : [0, "centipawns"];
   const name = playerName(review, side);
+  const clock = review.moves.slice(0, at).findLast((move) => move.side === side)?.clock;
   return [
     el("i", `disc ${side}`),
     el("span", { class: "name", title: name }, name),
     el("span", "rating", player.rating),
+    clock !== undefined && el("span", { class: "clock", title: "Time left" }, clockText(clock)),
     player.mean_loss !== null &&
       el(
         "span",
@@ -76,9 +80,7 @@ export function verdictCard(review, cursor, go) {
   const figure = el("span", "figure", standing(review, ply).text);
   /** @type {(caption: string, refuting?: boolean) => HTMLElement | false} */
   const offered = (caption, refuting = false) => {
-    // A refutation is shown without the move that it refutes.
-    const hidden = refuting ? 1 : 0;
-    const line = lineAt(review, { ply, refuting }).slice(hidden);
+    const line = lineAt(review, { ply, refuting });
     const steps = line.map((step) => ({ ...step, text: moveText(step) }));
     const isEntered = depth > 0 && refuting === Boolean(cursor.refuting);
     return (
@@ -87,8 +89,7 @@ export function verdictCard(review, cursor, go) {
         "p",
         refuting ? "variation refutation" : "variation",
         el("span", "caption", caption),
-        ...variation(steps, (to) => go(ply, to + hidden, refuting), isEntered ? depth - hidden : 0),
-        isEntered && button("link", () => go(ply), "Back to the game"),
+        ...variation(steps, (to) => go(ply, to, refuting), isEntered ? depth : 0),
       )
     );
   };
@@ -97,9 +98,10 @@ export function verdictCard(review, cursor, go) {
     const faults = review.moves.filter(({ verdict }) => verdict).length;
     const hint = `${count(review.moves.length, "move")} by both sides, ${faults || "none"} marked.`;
     return [
-      el("h3", "", el("span", "", "Start"), figure),
+      el("h2", "", el("span", "", "Start"), figure),
       review.moves.length > 0 ? el("p", "muted", hint) : offered("Best"),
       ...shares(review),
+      fileNote(review),
     ];
   }
 
@@ -114,12 +116,44 @@ export function verdictCard(review, cursor, go) {
     mark ? ` is ${MARKS[mark].phrase}` : best && " is the engine's choice",
   );
   return [
-    el("h3", "", title, figure),
+    el("h2", "", title, figure),
     reason?.text && el("p", "reason", reason.text),
-    !best && el("p", "muted", cost(move, standing(review, ply - 1).text)),
+    el("p", "muted", dotted(!best && cost(move, standing(review, ply - 1).text), timeSpent(move))),
     (!best || depth > 0) && offered(move.verdict ? "Better" : "Engine"),
-    reason && "refutation" in reason && offered("Refutation", true),
+    offered("Refutation", true),
+    fileNote(move),
   ];
+}
+
+const ORIGINS = {
+  game: "",
+  file: "A variation of the file",
+  engine: "The engine's line",
+  user: "Your own move",
+};
+
+/**
+ * For a move that was not played in the game.
+ * @param {MoveNode} node
+ */
+export function asideCard({ step, ply, origin }) {
+  if (!step) return [];
+  const title = el("h2", "", el("b", `by-${origin}`, moveLabel(step, ply)));
+  return [title, el("p", "muted", dotted(ORIGINS[origin], timeSpent(step))), fileNote(step)];
+}
+
+/** @param {Partial<Notes>} notes */
+function fileNote({ glyphs = [], comment }) {
+  const text = [...glyphs, comment].filter(Boolean).join(" ");
+  return text && el("p", "from-file", el("span", "caption", "The file"), el("bdi", "", text));
+}
+
+/** @param {Move} move */
+export function timeSpent({ seconds }) {
+  return (
+    typeof seconds === "number" &&
+    `took\u00a0${seconds < 60 ? `${seconds}\u00a0s` : clockText(seconds)}`
+  );
 }
 
 /**

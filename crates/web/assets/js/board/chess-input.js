@@ -1,14 +1,17 @@
 // Lets a mouse or a finger choose among the legal moves that the server listed.
 
-import { placement, squaresOf } from "../board/chess-board.js";
+import { squaresOf } from "./chess-board.js";
 import { button, el, svg } from "../ui/dom.js";
-import { piece, pieceName } from "../board/pieces.js";
+import { piece, pieceName, pieceSide } from "./pieces.js";
 
+/** @template {Choice} C */
 export class ChessInput {
   #board;
-  #play;
-  /** @type {Step[]} */
-  #legal = [];
+  #host;
+  /** @type {(C & ChessChoice)[] | undefined} */
+  #legal;
+  /** @type {PointerEvent[]} What the pointer did before the legal moves were known. */
+  #early = [];
   /** @type {string | undefined} */
   #selected;
   /**
@@ -20,42 +23,54 @@ export class ChessInput {
   promotion = el("dialog", { class: "promotion", "aria-label": "Promote to" });
 
   /**
-   * @param {import("../board/chess-board.js").ChessBoard} board
-   * @param {(step: Step, dragged: boolean) => void} play
+   * @param {import("./chess-board.js").ChessBoard} board
+   * @param {InputHost<C>} host
    */
-  constructor(board, play) {
+  constructor(board, host) {
     this.#board = board;
-    this.#play = play;
+    this.#host = host;
     const { node } = board;
-    node.classList.add("playable");
-    node.addEventListener("pointerdown", (event) => this.#press(event));
-    node.addEventListener("pointermove", (event) => this.#carry(event));
-    node.addEventListener("pointerup", (event) => this.#release(event));
-    node.addEventListener("pointercancel", () => this.#select(undefined));
+    for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup"])) {
+      node.addEventListener(type, (event) => this.#follow(event));
+    }
+    node.addEventListener("pointercancel", () => this.drop());
     // A finger that holds a piece must not scroll the page, but any other may.
     node.addEventListener("touchstart", (event) => this.#held && event.preventDefault(), {
       passive: false,
     });
     this.promotion.onclick = () => this.promotion.close();
-    addEventListener("keydown", ({ key }) => key === "Escape" && this.drop());
+    this.promotion.addEventListener("keydown", ({ key }) => key === "Escape" && this.drop());
   }
 
-  /** @param {Step[]} legal */
+  /** @param {C[] | undefined} legal Undefined while they are not known. */
   allow(legal) {
-    this.#legal = legal;
-    this.#board.node.classList.toggle("ready", legal.length > 0);
+    const early = legal ? this.#early : [];
+    this.#legal = /** @type {(C & ChessChoice)[] | undefined} */ (legal);
+    this.#board.node.classList.toggle("ready", Boolean(legal?.length));
     this.drop();
+    for (const event of early) if (this.#legal === legal) this.#follow(event);
   }
 
   /** Forgets a move that was begun. */
   drop() {
+    this.#early = [];
     this.promotion.close();
     this.#select(undefined);
   }
 
   /** @param {string | undefined} square */
   #from(square) {
-    return this.#legal.filter((step) => squaresOf(step.uci)[0] === square);
+    return this.#legal?.filter((step) => squaresOf(step.uci)[0] === square) ?? [];
+  }
+
+  /** @param {PointerEvent} event */
+  #follow(event) {
+    if (!this.#legal) {
+      if (event.type !== "pointermove") this.#early.push(event);
+      this.#host.want?.();
+    } else if (event.type === "pointerdown") this.#press(event);
+    else if (event.type === "pointerup") this.#release(event);
+    else this.#carry(event);
   }
 
   /** @param {PointerEvent} event */
@@ -69,7 +84,8 @@ export class ChessInput {
 
     this.#select(square);
     this.#held = { ghost: svg("g", {}, piece(letter)), again };
-    this.#board.node.setPointerCapture(event.pointerId);
+    // A pointer whose press is replayed may be gone by now.
+    if (event.currentTarget) this.#board.node.setPointerCapture(event.pointerId);
   }
 
   /** @param {PointerEvent} event */
@@ -115,33 +131,47 @@ export class ChessInput {
     if (square === this.#selected) return false;
     const moves = this.#from(this.#selected);
     const direct = moves.filter((step) => squaresOf(step.uci)[1] === square);
-    // Many players castle by putting the king on the rook.
-    const vacates = (/** @type {Step} */ step) =>
-      this.#board.pieces.has(square) && !placement(step.fen).has(square);
-    const step = direct[0] ?? moves.find((move) => move.san.startsWith("O-O") && vacates(move));
+    const step =
+      direct[0] ?? moves.find(({ san }) => san.replace(/[+#]/, "") === this.#castling(square));
     if (!step) return false;
     this.#select(undefined);
     if (direct.length > 1) this.#askPromotion(direct, square);
-    else this.#play(step, dragged);
+    else this.#host.play(step, !dragged);
     return true;
   }
 
   /**
-   * @param {Step[]} steps
+   * Many players castle by putting the king on the rook.
+   * @param {string} square
+   */
+  #castling(square) {
+    const from = this.#selected ?? "";
+    const [king = "", rook = ""] = [from, square].map((each) => this.#board.pieces.get(each));
+    const isOwnRook = rook.toLowerCase() === "r" && pieceSide(rook) === pieceSide(king);
+    return isOwnRook && square[1] === from[1] && (square > from ? "O-O" : "O-O-O");
+  }
+
+  /**
+   * @param {(C & ChessChoice)[]} steps
    * @param {string} square
    */
   #askPromotion(steps, square) {
-    const order = (/** @type {Step} */ step) => "qnrb".indexOf(step.uci.charAt(4));
+    const order = (/** @type {ChessChoice} */ step) => "qnrb".indexOf(step.uci.charAt(4));
     const choices = steps
       .toSorted((a, b) => order(a) - order(b))
       .map((step) => {
-        const letter = placement(step.fen).get(square) ?? "";
+        const kind = step.uci.charAt(4);
+        const letter = square.endsWith("8") ? kind.toUpperCase() : kind;
         const picture = svg("svg", { viewBox: "0 0 100 100" }, piece(letter));
-        return button({ "aria-label": pieceName(letter) }, () => this.#play(step, true), picture);
+        return button(
+          { "aria-label": pieceName(letter) },
+          () => this.#host.play(step, false),
+          picture,
+        );
       });
     const { x, y } = this.#board.corner(square);
     const column = el("div", y === 0 ? "down" : "up", ...choices);
-    column.style.setProperty("--file", String(x / 100));
+    column.style.setProperty("--column", String(x / 100));
     this.promotion.replaceChildren(column);
     // The click that ends this touch would otherwise land on the queen.
     let pressed = false;

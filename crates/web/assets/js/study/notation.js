@@ -1,0 +1,143 @@
+// Writes a tree of moves as PGN or SGF. What a move has besides itself was written by the server.
+
+import { endOf, graft, MoveTree, START_FEN } from "./move-tree.js";
+import { moveText } from "../words.js";
+
+export const RULES = {
+  chinese: "Chinese",
+  japanese: "Japanese",
+  aga: "AGA",
+  "new-zealand": "New Zealand",
+  "tromp-taylor": "Tromp-Taylor",
+  ing: "Ing",
+};
+/** The longest line that the standard for PGN allows. */
+const WIDTH = 79;
+
+/**
+ * @param {MoveTree} tree
+ * @param {Record<string, string>} [tags] For a game that came from no file.
+ */
+export function asFile(tree, tags = {}) {
+  const whole = withBetterLines(tree);
+  const { start } = tree;
+  return start.game === "go"
+    ? { text: sgf(whole, start, tags), extension: "sgf" }
+    : { text: pgn(whole, start, tags), extension: "pgn" };
+}
+
+/** @param {MoveTree} tree */
+function withBetterLines(tree) {
+  const copy = new MoveTree(tree.start, tree.flat());
+  for (const node of [...copy.reading()]) {
+    if (typeof node === "string" || !node.step.verdict) continue;
+    graft(node.parent, node.step.line ?? [], "engine");
+  }
+  return copy;
+}
+
+/**
+ * @param {MoveTree} tree
+ * @param {ChessStart} start
+ * @param {Record<string, string>} given
+ */
+function pgn(tree, { diagram, chess960, notes, source }, given) {
+  /** @type {Record<string, string>} */
+  const tags = {
+    ...{ Event: "?", Site: "?", Date: "????.??.??", Round: "?", White: "?", Black: "?" },
+    Result: "*",
+    ...(chess960 && { Variant: "Chess960" }),
+    ...((chess960 || diagram.fen !== START_FEN) && { SetUp: "1", FEN: diagram.fen }),
+    ...given,
+  };
+  const lines = Object.entries(tags).map(
+    ([name, value]) => `[${name} "${value.replace(/["\\]/g, "\\$&")}"]`,
+  );
+  const [section, end] = source
+    ? [source.tags, source.end]
+    : [`${lines.join("\n")}\n\n`, `${tags.Result}\n`];
+  // A result belongs to the game that was played, and not to a line that has taken its place.
+  const isAsPlayed = !source || isWhole(endOf(tree.root), source.plies);
+  const head = isAsPlayed ? section : section.replace(/^\[Result ".*"\]$/m, '[Result "*"]');
+  const [result = "*"] = end.split("\n", 1);
+
+  const words = [notes?.written];
+  let isNumbered = false;
+  for (const node of tree.reading()) {
+    if (typeof node === "string") words.push(node);
+    else {
+      const { side, number, written, opening } = node.step;
+      const label = side === "white" ? `${number}.` : !isNumbered && `${number}...`;
+      words.push(opening?.written, label || "", moveText(node.step), written);
+    }
+    isNumbered = typeof node !== "string" && !node.step.written?.includes("{");
+  }
+  return (
+    head +
+    wrapped([...words, isAsPlayed ? result : "*"].filter(Boolean).join(" ")) +
+    end.slice(result.length)
+  );
+}
+
+/**
+ * A command such as `[%eval 0.3]` stays on one line, and no line begins with PGN's escape, `%`.
+ * @param {string} text
+ */
+function wrapped(text) {
+  const lines = [];
+  let line = "";
+  for (const word of text.match(/(?:\[%[^\][]*\]|[^ \n]| +%)+/g) ?? []) {
+    if (line && line.length + word.length >= WIDTH) {
+      lines.push(line);
+      line = "";
+    }
+    line += line ? ` ${word}` : word;
+  }
+  return [...lines, line].join("\n");
+}
+
+/**
+ * @param {MoveTree} tree
+ * @param {GoStart} start
+ * @param {Record<string, string>} given
+ */
+function sgf(tree, { setup, notes }, given) {
+  const { size, komi, rules, handicap, black, white, first } = setup;
+  /** @param {string} point */
+  const place = (point) => {
+    if (point === "pass") return "[]";
+    const [x, y] = ["ABCDEFGHJKLMNOPQRST".indexOf(point.charAt(0)), size - Number(point.slice(1))];
+    return `[${String.fromCharCode(97 + x, 97 + y)}]`;
+  };
+  const root = [
+    `;GM[1]FF[4]CA[UTF-8]SZ[${size}]KM[${komi}]RU[${rules === "new-zealand" ? "NZ" : RULES[rules]}]`,
+    handicap > 1 && `HA[${handicap}]`,
+    ...Object.entries(given).map(([name, value]) => `${name}[${value.replace(/[\]\\]/g, "\\$&")}]`),
+    black.length > 0 && `AB${black.map(place).join("")}`,
+    white.length > 0 && `AW${white.map(place).join("")}`,
+    first === "white" && "PL[W]",
+  ];
+
+  const parts = ["(", notes?.written ?? root.filter(Boolean).join("")];
+  /** @type {(Played | string)[]} */
+  const left = [")\n"];
+  /** @param {MoveNode} node */
+  const branch = ({ children }) => {
+    if (children.length === 1) left.push(...children);
+    else for (const child of children.toReversed()) left.push(")", child, "(");
+  };
+  branch(tree.root);
+  for (let next = left.pop(); next; next = left.pop()) {
+    if (typeof next === "string") parts.push(next);
+    else {
+      const { side, written = "", opening } = next.step;
+      const move = `${side === "black" ? "B" : "W"}${place(moveText(next.step))}`;
+      parts.push(`${opening?.written ?? ""}\n;${move}${written}`);
+      branch(next);
+    }
+  }
+  return parts.join("");
+}
+
+/** @type {(end: MoveNode, plies: number) => boolean} */
+const isWhole = ({ origin, ply }, plies) => origin === "game" && ply === plies;
