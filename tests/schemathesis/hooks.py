@@ -16,6 +16,16 @@ POSITIONS = [
 FILES = [b"1. e4 e5 *", b"(;SZ[5];B[cc])", b"k7/8/8/8/8/8/8/K6R w - -"]
 
 
+def post(case, path, **options):
+    server = case.operation.schema.location.removesuffix("/api/openapi.json")
+    headers = {"Authorization": "Bearer fuzz"}
+    return requests.post(server + path, headers=headers, timeout=10, **options)
+
+
+def stored_game(case):
+    return post(case, "/api/review?depth=1&stored=true", data=FILES[0]).json()["stored"]
+
+
 @schemathesis.hook
 def map_case(context, case):
     dice = zlib.crc32(repr((case.body, case.query)).encode())
@@ -31,6 +41,11 @@ def map_case(context, case):
         case.body = {"position": {**POSITIONS[dice // 4 % len(POSITIONS)], "movetime": 10}}
     elif case.path == "/api/move":
         case.body = {**case.body, "position": POSITIONS[dice // 4 % len(POSITIONS)]}
+    elif case.path == "/api/judge":
+        position = [{"depth": 2}, {"size": 9, "playouts": 20}][dice // 4 % 2]
+        case.body = {"position": position, "move": "e4", "best": "d4"}
+    elif case.path == "/api/render":
+        case.body = {**case.body, "game": "chess", "games": [stored_game(case)]}
     elif case.path == "/api/report":
         case.body = b'[White "A"]\n\n1. e4 {[%eval 0.3]} e5 {[%eval 3]} 2. d4 {[%eval 0]} 1-0'
         case.query = {"player": ["A"], "format": (case.query or {}).get("format", "json")}
@@ -51,6 +66,4 @@ def map_case(context, case):
 def before_call(context, case, kwargs):
     # The stream of a paused job stays open.
     if case.path == "/api/jobs/{id}/watch":
-        server = case.operation.schema.location.removesuffix("/api/openapi.json")
-        resume = server + case.formatted_path.removesuffix("watch") + "resume"
-        requests.post(resume, headers={"Authorization": "Bearer fuzz"}, timeout=10)
+        post(case, case.formatted_path.removesuffix("watch") + "resume")
