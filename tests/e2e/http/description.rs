@@ -24,8 +24,8 @@ fn every_described_route_is_open_to_its_scopes_alone() {
         let allowed = match path.split('/').nth(2).unwrap() {
             "info" => "positions jobs all metrics",
             "position" | "cloud-eval" | "board" | "explain" | "score" => "positions jobs all",
-            "go-board" | "move" => "positions jobs all",
-            "explore" | "openings" | "report" => "jobs all",
+            "go-board" | "move" | "judge" => "positions jobs all",
+            "explore" | "openings" | "report" | "render" => "jobs all",
             "games" | "review" | "jobs" | "positions" | "trees" | "searches" => "jobs all",
             "status" | "demand" => "all metrics",
             _ => panic!("who may call {path}?"),
