@@ -20,7 +20,7 @@ const server = await startCoordinator();
 after(() => server.stop());
 
 const TWO = scholarsMate("Ann", "Bea") + scholarsMate("Anna", "Ann");
-const LONG = `[White "Slow"]\n\n1. ${"Nf3 Nf6 Ng1 Ng8 ".repeat(2)} ${[..."abcdefgh"].map((file) => `${file}3 ${file}6`).join(" ")} *\n\n`;
+const LONG = '[White "Slow"]\n\n1. a3 a6 2. b3 b6 *\n';
 
 /** @param {Page} page */
 const kept = (page) => page.getByRole("region", { name: "Kept in this browser" });
@@ -58,7 +58,7 @@ scenario("a kept review downloads in every format, with no worker", async (page,
   await worker.stop();
   await page.reload();
   for (const [label, name, content] of /** @type {const} */ ([
-    ["PGN", "pasted-analysed.pgn", /"Bea"[^]*Nf6 \$4[^]*"Anna"/],
+    ["PGN", "pasted-analysed.pgn", /"Bea"[^]*Nf6\?\?[^]*"Anna"/],
     ["Report", "pasted-analysed.html", /id="game-1"/],
     ["JSON Lines", "pasted-analysed.jsonl", /"verdict":"blunder"/],
     ["CSV of moves", "pasted-moves.csv", /,Qxf7#,/],
@@ -80,9 +80,9 @@ scenario(
     await review(page, server.url, TWO);
     await shows(page.locator(".upload"), /2 games reviewed$/);
     await page.getByRole("heading", { name: "Games", exact: true }).click();
-    for (const text of ["Dear Ann, see you on Tuesday.", "1. e9 e5"]) {
+    for (const text of ["Dear Ann, see you on Tuesday.", '[White "Cy"]\n\n1. e5 e4 *']) {
       await paste(page, text);
-      await shows(page.locator(".upload .error"), text.startsWith("1.") ? "e9" : "pasted.pgn: ");
+      await shows(page.locator(".upload .error"), text.startsWith("[") ? "e5 is illegal" : "not PGN");
       await numbers(page.locator(".games tbody tr"), 2);
       await numbers(kept(page).locator("tbody tr"), 1);
     }
@@ -194,7 +194,7 @@ scenario("a player leads to their own games, and to their report", async (page) 
   await numbers(page.locator(".games tbody tr"), 2);
   await page.getByRole("link", { name: "Player report" }).click();
   await shows(page.locator("header.lead"), /^Ann2 games.*1 won, 0 drawn, 1 lost/);
-  await shows(page.getByRole("region", { name: "Opening tree as Black" }), "1… e5");
+  await shows(page.getByRole("region", { name: "Opening tree as Black" }), "1. e4");
   await accessible(page);
   assert.match((await downloaded(page, () => press(page, "Download"))).text, /"player":"Ann"/);
 

@@ -11,7 +11,7 @@ scenario("the engine answers, gives a hint and lets a move be taken back", async
   await page.goto(`${server.url}#play`);
   await page.locator(".board.ready").waitFor();
   await page.getByLabel("Level").selectOption("1");
-  await page.getByLabel("Style").selectOption("Longest moves");
+  await page.getByLabel("Style").selectOption("Longest");
   await drag(page, "e2", "e4");
   await shows(page.locator(".status"), /^Your moveThe engine played 1… N[afch]6/);
   await press(page, "Hint");

@@ -1,7 +1,7 @@
 // Puts what the coordinator says to programs and operators into a player's words.
 
 /** `moves[6]: `, perhaps within another field. A file's name, as in `games.pgn: `, is no field. */
-const PREFIX = /^(?:positions?(?:\[\d+\])?\.)?([a-z][a-z\d_]*)(?:\[(\d+)\])?: /;
+const PREFIX = /^(?:positions?(?:\[\d+\])?\.)?(?:go\.)?([a-z][a-z\d_]*)(?:\[(\d+)\])?: /;
 
 /** @type {Record<string, string>} What “it” stands for, where that is not the field's name. */
 const SUBJECTS = {

@@ -8,10 +8,10 @@ import { opponent, SIDES } from "../words.js";
 const STRONGEST = 20;
 const USUAL_LEVEL = 3;
 const STYLES = {
-  best: "Best moves",
+  best: "Best",
   varied: "Varied",
-  worst: "Worst moves",
-  longest: "Longest moves",
+  worst: "Worst",
+  longest: "Longest",
 };
 
 export class Opponent {
