@@ -145,9 +145,9 @@ scenario(
     await submit(page, scratch("second.pgn", game), 0);
     await shows(fault, /^This token has as many unfinished jobs as it may, 1. Let one finish/);
 
-    // This refusal comes while most of the file is yet to be sent, and a browser may lose it.
+    // This refusal comes while most of the file is yet to be sent.
     await submit(page, scratch("third.pgn", game.repeat(200_000)), 0);
-    await shows(fault, /^This token has as many|^The upload was broken off.*caps/);
+    await shows(fault, /^This token has as many/);
     await cancel(job);
   },
   { expected: /status of (401|429)|net::ERR_CONNECTION_/ },

@@ -11,7 +11,7 @@ use futures_util::stream::{BoxStream, StreamExt};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
@@ -25,6 +25,8 @@ use crate::reload::{self, SettingError};
 
 /// How long a new connection has for its first byte, or for TLS.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
+/// How long a peer may go on sending to a connection that we have closed.
+const LINGER: Duration = Duration::from_secs(5);
 /// After an error, such as having no file descriptor left.
 const ACCEPT_AGAIN: Duration = Duration::from_secs(1);
 
@@ -122,6 +124,21 @@ pub(crate) struct Connection(Box<dyn Io>);
 impl Connection {
     pub fn new(io: impl Io) -> Self {
         Self(Box::new(io))
+    }
+}
+
+impl Drop for Connection {
+    /// Closing a socket with unread bytes resets it. A client whose upload is refused early would
+    /// lose the refusal with that, so what it still sends is read and thrown away.
+    fn drop(&mut self) {
+        let mut io = std::mem::replace(&mut self.0, Box::new(tokio::io::empty()));
+        let linger = async move {
+            io.shutdown().await?;
+            tokio::io::copy(&mut io, &mut tokio::io::sink()).await
+        };
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(async { timeout(LINGER, linger).await });
+        }
     }
 }
 
