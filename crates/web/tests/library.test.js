@@ -82,7 +82,10 @@ scenario(
     await page.getByRole("heading", { name: "Games", exact: true }).click();
     for (const text of ["Dear Ann, see you on Tuesday.", '[White "Cy"]\n\n1. e5 e4 *']) {
       await paste(page, text);
-      await shows(page.locator(".upload .error"), text.startsWith("[") ? "e5 is illegal" : "not PGN");
+      await shows(
+        page.locator(".upload .error"),
+        text.startsWith("[") ? "e5 is illegal" : "not PGN",
+      );
       await numbers(page.locator(".games tbody tr"), 2);
       await numbers(kept(page).locator("tbody tr"), 1);
     }

@@ -214,11 +214,14 @@ export function writePuzzles(input) {
 }
 
 /**
- * Runs `plygrid explore`, and gives the path of its JSON.
+ * Runs `plygrid explore`, and gives the path of its tree.
  * @param {string[]} flags
  */
 export function writeTree(...flags) {
-  const path = join(mkdtempSync(join(FOLDER, "tree-")), "tree.json");
+  const path = join(
+    mkdtempSync(join(FOLDER, "tree-")),
+    flags.includes("--format=pgn") ? "tree.pgn" : "tree.json",
+  );
   run("explore", "-o", path, "--engine=builtin", "--cache=off", ...flags);
   return path;
 }

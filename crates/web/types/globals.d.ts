@@ -46,6 +46,14 @@ declare global {
   type TreeQuery = Schemas["TreeQuery"];
   type TreePosition = Schemas["TreePosition"];
   type OpeningTree = Schemas["OpeningTree"];
+  type OpeningBranch = Schemas["OpeningBranch"];
+  type PlayerReport = Schemas["PlayerReport"];
+  type SomeGames = Schemas["ReportGames"];
+  type GroupRow = Schemas["ReportRow"];
+  type ThemeRow = Schemas["ReportTheme"];
+  type Turnout = Schemas["ReportTurnout"];
+  type RepeatedMistake = Schemas["RepeatedMistake"];
+  type ListedGame = Schemas["ReportGame"];
   type AnyBoard = Board | Schemas["GoBoard"];
   type AnyPosition = ChessPosition & GoPosition;
 
@@ -53,86 +61,6 @@ declare global {
   interface View {
     node: HTMLElement;
     enter(params: URLSearchParams, signal: AbortSignal): void;
-  }
-
-  /** `places` has the index and a ply of each that is listed. */
-  interface SomeGames {
-    games: number;
-    places: [number, number][];
-  }
-
-  interface GroupRow extends SomeGames {
-    name: string;
-    colour?: Side;
-    score: number;
-    wins: number;
-    draws: number;
-    losses: number;
-    expected: number | null;
-    analysed: number;
-    accuracy: number | null;
-    opponents_accuracy: number | null;
-  }
-
-  interface ThemeRow extends SomeGames {
-    name: string;
-    phrase: string;
-  }
-
-  interface Turnout extends Record<"won" | "drawn" | "lost", SomeGames> {
-    games: number;
-  }
-
-  interface RepeatedMistake extends SomeGames {
-    fen: string;
-    side: Side;
-    move: string;
-    uci: string;
-    better: string | null;
-    better_uci: string | null;
-    loss: number;
-  }
-
-  interface OpeningBranch extends Record<Side | "games" | "draws" | "analysed" | "errors", number> {
-    san: string;
-    uci: string;
-    fen?: string;
-    eval: Eval | null;
-    loss: number | null;
-    better: string | null;
-    transposes_to: string | null;
-    places?: [number, number][];
-    moves: OpeningBranch[];
-  }
-
-  /** What `plygrid report --json` prints. */
-  interface PlayerReport extends GroupRow {
-    player: string;
-    names: { name: string; games: number }[];
-    rejected: number;
-    findings: (SomeGames & Record<"about" | "kind" | "title" | "text", string>)[];
-    by: Record<
-      "colour" | "opening" | "phase" | "clock" | "opponent" | "speed" | "month" | "year",
-      GroupRow[]
-    >;
-    advantages: Turnout;
-    bad_positions: Turnout;
-    themes: Record<"missed" | "allowed", ThemeRow[]>;
-    repeated_mistakes: RepeatedMistake[];
-    tree: Record<Side, { moves: OpeningBranch[] }>;
-  }
-
-  interface ListedGame {
-    index: number;
-    side: Side;
-    opponent: string | null;
-    rating: number | null;
-    points: number | null;
-    date: string | null;
-    opening: string;
-    accuracy: number | null;
-    url: string | null;
-    opens: boolean;
   }
 
   interface Mistake {

@@ -37,13 +37,13 @@ const viewNamed = (wanted) => NAMES.find((name) => name === wanted) ?? "position
 function start(info) {
   const library = new Library(info);
   const review = (/** @type {File[]} */ files) => library.take(files);
-  const [position, cluster] = [new PositionView(info, review), clusterView()];
+  const position = new PositionView(info, review);
   /** @type {Record<NAMES[number], View>} */
   const views = {
     position,
     review: library,
     play: new PlayView(info, review),
-    cluster: { node: cluster.node, enter: (params, signal) => cluster.enter(params, info, signal) },
+    cluster: clusterView(info),
   };
   catchDrops((files) => {
     const trees = files.filter(({ name }) => /\.json$/i.test(name));

@@ -9,8 +9,11 @@ import { JobsCard } from "./jobs.js";
 import { statusCards } from "./status-cards.js";
 import { count } from "../words.js";
 
-/** @returns {{node: HTMLElement, enter(params: URLSearchParams, info: Info, signal: AbortSignal): void}} */
-export function clusterView() {
+/**
+ * @param {Info} info
+ * @returns {View}
+ */
+export function clusterView(info) {
   const freshness = el("div", "freshness");
   const figures = el("div", "stack");
   const jobs = new JobsCard();
@@ -33,7 +36,7 @@ export function clusterView() {
 
   return {
     node,
-    enter(_, info, signal) {
+    enter(_, signal) {
       if (!may(info, "status")) patch(figures, el("p", "notice", denial(info, "see the workers")));
       jobs.configure(info);
       const feeds = [may(info, "status") && statusFeed, jobs.available && jobsFeed].filter(

@@ -37,7 +37,7 @@ export function gamesLink(title, games, text = whole(games.games)) {
 export function gamesBehind(title, all) {
   const figure = title === null ? undefined : figures.get(title);
   if (!figure) return undefined;
-  const plies = new Map(figure.places);
+  const plies = new Map(figure.places.map(([index = 0, ply = 0]) => [index, ply]));
   const games = all.filter(({ index }) => plies.has(index));
   const rows = sortableTable(columns(plies), 50);
   rows.show(games);

@@ -42,7 +42,7 @@ export function overview(report, games, tools) {
       groups(
         speeds.length > 0 ? "Colour and speed" : "Colour",
         [...by.colour, ...speeds],
-        ({ name }) => capital(name),
+        ({ name = "" }) => capital(name),
       ),
       groups(
         "Phase",
@@ -163,7 +163,7 @@ function groups(name, rows, title, note) {
   const first = {
     title: "",
     kind: "name",
-    cell: (/** @type {GroupRow} */ row) => capital(row.name),
+    cell: (/** @type {GroupRow} */ row) => capital(row.name ?? ""),
   };
   return section(
     name,
@@ -178,7 +178,7 @@ function openings(all) {
     const rows = all.filter(({ colour }) => colour === side);
     const first = {
       title: "Opening",
-      order: (/** @type {GroupRow} */ row) => row.name,
+      order: (/** @type {GroupRow} */ row) => row.name ?? null,
       cell: (/** @type {GroupRow} */ row) => row.name,
     };
     const list = sortableTable([first, ...figures(({ name }) => `${name}, as ${SIDES[side]}`)], 8);
