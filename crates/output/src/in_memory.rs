@@ -45,6 +45,11 @@ impl SharedBuffer {
         std::mem::take(&mut self.lock())
     }
 
+    /// How much [`Self::take`] would give.
+    pub fn size(&self) -> usize {
+        self.lock().len()
+    }
+
     fn lock(&self) -> MutexGuard<'_, Vec<u8>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

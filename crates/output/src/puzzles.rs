@@ -7,7 +7,7 @@ use plygrid_chess::pgn::Writer;
 use plygrid_chess::puzzle::Puzzle;
 use plygrid_chess::{Mainline, Ply, numbered, parse_any_fen, side_to_move, to_fen};
 use plygrid_model::{MoveText, Side};
-use plygrid_records::{Game, PuzzleFormat, Record};
+use plygrid_records::{Game, PuzzleFormat, Record, repeated};
 use serde::Serialize;
 
 use crate::table::io_error;
@@ -97,11 +97,12 @@ fn chapter(id: &str, puzzle: &Puzzle, game: &Game, url: Option<String>) -> io::R
     let solution = line.slice(1..usize::MAX);
     let solver = side_to_move(solution.start());
     let colour = if solver == Side::White { "White" } else { "Black" };
-    let tag = |name| game.tag(name).map_or_else(|| "?".to_owned(), Into::into);
+    let known = |name| game.tag(name).map(|value| repeated(&value).to_owned());
+    let tag = |name| known(name).unwrap_or_else(|| "?".to_owned());
     let mut tags = vec![
         ("Event", format!("Puzzle {id}")),
         ("Site", url.unwrap_or_else(|| tag("Site"))),
-        ("Date", game.tag("Date").map_or_else(|| "????.??.??".to_owned(), Into::into)),
+        ("Date", known("Date").unwrap_or_else(|| "????.??.??".to_owned())),
         ("Round", tag("Round")),
         ("White", tag("White")),
         ("Black", tag("Black")),

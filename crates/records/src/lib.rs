@@ -39,7 +39,7 @@ pub use plygrid_chess::review::Choices;
 pub use plygrid_model::Flaw;
 pub use provenance::{Analyst, Provenance};
 pub use record::{ExistingEvals, GameOutcome, Mark, Record};
-pub use rows::Rows;
+pub use rows::{Rows, repeated};
 pub use speed::Speed;
 pub use tagged::{GameResult, Tagged};
 pub use version::ReaderVersion;

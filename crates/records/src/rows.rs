@@ -16,6 +16,14 @@ use crate::{Analyst, Date, Flaw, Record, Table};
 /// Takes a row of a table.
 pub(crate) type RowWriter<'w> = &'w mut dyn FnMut(Table, &dyn Row) -> io::Result<()>;
 
+/// The most bytes that PGN's standard gives a tag's value.
+const LONGEST_REPEATED: usize = 255;
+
+/// A tag's value as each move or puzzle repeats it. Uncut, a small game could make a huge file.
+pub fn repeated(tag: &str) -> &str {
+    &tag[..tag.floor_char_boundary(LONGEST_REPEATED)]
+}
+
 /// A game in JSON Lines, CSV and Parquet. Without a review, it shows the evaluations that it has.
 pub trait Rows {
     fn json(&self, record: &Record, analyst: Analyst<'_>) -> serde_json::Result<Vec<u8>>;
@@ -118,6 +126,7 @@ impl<'a> GameLabel<'a> {
 
     pub fn for_moves(&self) -> MoveLabel<'_> {
         let &Self { game, event, year, white, black, .. } = self;
+        let [event, white, black] = [event, white, black].map(|tag| tag.map(repeated));
         MoveLabel { game, event, year, date: self.date.as_deref(), white, black }
     }
 }

@@ -87,13 +87,28 @@ fn games_that_cannot_be_rendered_are_refused_before_the_reply_begins() {
         let body = json!({"game": game, "engine": "", "effort": "", "games": games});
         server.refuses(&format!("/api/render?{query}"), &format!("-d '{body}'"), 400, start);
     }
-    let (event, moves) = ("x".repeat(1 << 20), "Nf3 Nf6 Ng1 Ng8 ".repeat(200));
-    server.sandbox.write("long.pgn", format!("[Event \"{event}\"]\n\n{moves} {{[%eval 0]}} *"));
-    let stored = &reviews(&server, "existing_evals=keep&stored=true", "long.pgn")[0]["stored"];
-    let body = json!({"game": "chess", "engine": "", "effort": "", "games": [stored]});
-    server.refuses("/api/render?format=csv", &format!("-d '{body}'"), 413, "games: their tables");
     server.sandbox.write("large", vec![b' '; 65 << 20]);
     server.refuses("/api/render", "--data-binary @large", 413, "body: it is over 64 MiB");
+}
+
+#[test]
+fn only_the_table_of_games_has_all_of_a_huge_tag() {
+    let server = Server::start("--cache off");
+    let long = "é".repeat(150_000);
+    let tags = ["Event", "White", "Black", "ECO", "TimeControl"];
+    let tags = tags.map(|name| format!("[{name} \"{long}\"]\n")).concat();
+    server.sandbox.write("in.pgn", format!("{tags}\n1. e4 e5 2. Nf3 *\n\n").repeat(2));
+    let tags = ["EV", "PW", "PB", "WR", "BR", "RE"].map(|name| format!("{name}[{long}]")).concat();
+    server.sandbox.write("in.sgf", format!("(;SZ[5]{tags};B[cc];W[bb];B[dd])").repeat(2));
+    for (file, effort) in [("in.pgn", "nodes=10"), ("in.sgf", "playouts=2")] {
+        let body = format!("--data-binary @{file}");
+        let moves = server.text(&format!("/api/games?{effort}&format=csv"), &body);
+        assert!(moves.len() < 20_000 && moves.contains(&long[..254]), "{}", moves.len());
+        keep(&server, &reviews(&server, &format!("{effort}&stored=true"), file));
+        assert_eq!(server.text("/api/render?format=csv", "-d @kept.json"), moves);
+        let games = server.text("/api/render?format=csv&table=games", "-d @kept.json");
+        assert_eq!(games.lines().filter(|row| row.contains(&long)).count(), 2);
+    }
 }
 
 #[test]

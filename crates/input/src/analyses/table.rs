@@ -12,7 +12,7 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 use plygrid_chess::{Mainline, NamedRows};
 use plygrid_model::{GameKind, MoveText, Score, Side, Verdict, WhiteScore};
-use plygrid_records::{Date, Table, Text};
+use plygrid_records::{Date, Table, Text, repeated};
 
 use super::{AnalysedMove, Analysis, Games};
 use crate::Filter;
@@ -245,7 +245,9 @@ fn joined<'a>(
         }
         let own = games.as_mut().map(|games| games.find(game)).transpose()?.flatten();
         let own = games.as_ref().zip(own.as_ref()).map(|(games, cells)| games.row(cells));
-        let own = own.filter(|own| IN_BOTH.iter().all(|it| own.text(it) == first.text(it)));
+        let agrees =
+            |own: &Row<'_>, name| own.text(name).map(repeated) == first.text(name).map(repeated);
+        let own = own.filter(|own| IN_BOTH.into_iter().all(|name| agrees(own, name)));
         if let Some(name) = name.take_if(|_| games.is_some() && own.is_none()) {
             tracing::warn!(
                 "{name}:{line}: the table of games beside it has other games or another order, so \

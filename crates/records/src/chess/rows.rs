@@ -14,7 +14,7 @@ use super::details::Details;
 use crate::columns::columns;
 use crate::flaw::PlacedFlaws;
 use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
-use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged};
+use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged, repeated};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.
@@ -226,7 +226,8 @@ impl Rows for ChessGame {
         write(Table::Games, &game)?;
 
         let label = game.label.for_moves();
-        let GameRow { result, eco, time_control, .. } = game;
+        let [result, eco, time_control] =
+            [game.result, game.eco, game.time_control].map(|tag| tag.map(repeated));
         let mainline = self.pgn.mainline();
         let positions: Vec<_> = mainline.positions().collect();
         let phases = Phase::of_positions(&mainline);

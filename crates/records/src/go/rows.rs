@@ -16,7 +16,7 @@ use super::{GoGame, side};
 use crate::columns::{Columns, Visitor, columns};
 use crate::flaw::PlacedFlaws;
 use crate::rows::{FlawColumns, GameJson, GameLabel, Grade, MoveLabel, RowWriter, Tags};
-use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged};
+use crate::{Analyst, Record, RecordedGame, Rows, Table, Tagged, repeated};
 
 columns! {
     /// A move in JSON Lines, CSV and Parquet alike.
@@ -273,6 +273,8 @@ impl Rows for GoGame {
         write(Table::Games, &game)?;
 
         let label = game.label.for_moves();
+        let [white_rank, black_rank, result] =
+            [white_rank, black_rank, result].map(|tag| tag.map(repeated));
         let size = game.conditions.size;
         for played in self.moves().into_iter().chain(self.lone_position()) {
             let played = Move { phase: self.phase(played.ply).name(), ..played };

@@ -20,6 +20,8 @@ use crate::error::{Error, Result};
 
 /// So many games take a few milliseconds, after which a reader that has left is noticed.
 const GAMES_AT_ONCE: usize = 32;
+/// Fewer are taken once they have come to so much, since a single game can have many megabytes.
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 /// Describes a parameter that takes one of `names`.
 pub(super) fn choice<'a>(names: impl Iterator<Item = &'a str>, default: &str) -> Object {
@@ -213,6 +215,9 @@ impl Output {
                 }
             }
             self.games += 1;
+            if self.written.size() >= BYTES_AT_ONCE {
+                break;
+            }
         }
         Ok(self.renderer.as_mut().map_or(Ok(()), |renderer| renderer.flush())?)
     }

@@ -6,8 +6,7 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use plygrid_api::GameReview;
 use plygrid_model::{GameKind, Reused};
-use plygrid_records::columns::Cell;
-use plygrid_records::{CarriedGame, Format, GameOutcome, Provenance, Record};
+use plygrid_records::{CarriedGame, Format, Provenance};
 use plygrid_views::schema::one_of;
 use serde::Deserialize;
 use utoipa::openapi::Object;
@@ -107,8 +106,12 @@ impl StoredGames {
         if games.is_empty() {
             return Err(Error::invalid("games", "there are none"));
         }
-        check_size(games.iter().map(CarriedGame::unpacked_size).sum(), "they unpack to")?;
-        let (mut rejected, mut indexes, mut table_bytes) = (0, HashSet::new(), 0);
+        if games.iter().map(CarriedGame::unpacked_size).sum::<u64>() > MOST_UNPACKED_BYTES {
+            let cause = format!("they unpack to over {} MiB", MOST_UNPACKED_BYTES >> 20);
+            return Err(Error::new(ErrorKind::TooLarge, cause).in_field("games"));
+        }
+        let mut rejected = 0;
+        let mut indexes = HashSet::new();
         for (at, game) in games.iter().enumerate().take_while(|_| is_wanted()) {
             let refusal = |cause: String| Error::invalid(&format!("games[{at}]"), cause);
             let restored = game.restore(provenance.game);
@@ -116,10 +119,6 @@ impl StoredGames {
             let index = record.mark.index;
             if shape.format() == Format::Html && !indexes.insert(index) {
                 return Err(refusal(format!("a report cannot hold two games of index {index}")));
-            }
-            if matches!(shape.format(), Format::Csv | Format::Parquet) {
-                table_bytes += text_in_rows(&record, &outcome, &provenance)?;
-                check_size(table_bytes, "their tables would have")?;
             }
             rejected += u64::from(record.error(&outcome).is_some());
         }
@@ -140,28 +139,4 @@ impl StoredGames {
         let effort = Reused::effort_in(&self.effort).to_owned();
         Ok(Provenance { game, engine: self.engine.clone(), effort, puzzles })
     }
-}
-
-/// `subject` completes `... over 512 MiB`.
-fn check_size(bytes: u64, subject: &str) -> Result<()> {
-    if bytes <= MOST_UNPACKED_BYTES {
-        return Ok(());
-    }
-    let cause = format!("{subject} over {} MiB", MOST_UNPACKED_BYTES >> 20);
-    Err(Error::new(ErrorKind::TooLarge, cause).in_field("games"))
-}
-
-/// Every move's row repeats some tags, so a small game can make a huge table.
-fn text_in_rows(record: &Record, outcome: &GameOutcome, provenance: &Provenance) -> Result<u64> {
-    let mut bytes = 0;
-    let mut count = |cell: Cell<'_>| {
-        if let Cell::Text(Some(text)) = cell {
-            bytes += text.len() as u64;
-        }
-    };
-    let counted = outcome.rows(record, provenance, &mut |_, row| {
-        row.cells(&mut count);
-        Ok(())
-    });
-    counted.map(|()| bytes).map_err(Error::internal)
 }
