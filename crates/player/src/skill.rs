@@ -13,6 +13,8 @@ const BLUR: i32 = 12;
 const LEVELS_TO_DOUBLE: u8 = 5;
 /// However few points a player in Go notices, there are so many to choose from.
 const FEWEST_NOTICED: usize = 3;
+/// The lowest level that resigns in Go.
+const FIRST_TO_RESIGN: u8 = 10;
 
 /// From 0 to [`SkillLevel::FULL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +52,15 @@ impl SkillLevel {
         best.map(|(_, line)| line)
     }
 
-    /// The visits of a search in Go. Even the lowest level has enough to know when it has lost.
+    /// The visits of a search in Go. Every level has enough to know when it has lost.
     pub fn max_visits(self) -> Option<u64> {
         (self != Self::FULL).then_some(PLAYOUTS_TO_RESIGN << (self.0 / LEVELS_TO_DOUBLE))
+    }
+
+    /// Whether it gives up a lost game of Go. A win rate assumes strong play, which a learner has
+    /// yet to show, and finishing a game is what there is to learn.
+    pub fn resigns(self) -> bool {
+        self.0 >= FIRST_TO_RESIGN
     }
 
     /// The `moves` that a player in Go thinks of at all. A network plays well with hardly any

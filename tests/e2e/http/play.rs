@@ -102,7 +102,7 @@ fn a_beginner_in_go_overlooks_the_capture_that_a_high_level_finds() {
 }
 
 #[test]
-fn in_go_any_level_passes_a_won_game_and_resigns_a_lost_one() {
+fn in_go_any_level_passes_a_won_game_and_only_a_high_one_resigns() {
     let server = Server::start("--cache off");
     let column = |letter, rows| Vec::from_iter((1..=rows).map(|row| format!("{letter}{row}")));
     let won = json!({"size": 7, "komi": 0.5, "black": column('D', 7), "white": column('E', 7),
@@ -110,9 +110,9 @@ fn in_go_any_level_passes_a_won_game_and_resigns_a_lost_one() {
     let moves = ["D4", "C3", "E3", "C5", "E5", "C4", "D2", "C2", "D6", "C6"];
     let moves = [&moves[..], &["F4", "B2", "F2", "B6", "F6", "A4", "E4"]].concat();
     let lost = json!({"size": 7, "komi": -60, "moves": moves});
-    for level in [0, 12] {
+    for level in [0, 9, 10] {
         assert_eq!(server.choice(&won, level, "best", 1), "pass");
-        assert_eq!(server.choice(&lost, level, "best", 1), "resign");
+        assert_eq!(server.choice(&lost, level, "best", 1) == "resign", level == 10, "{level}");
     }
 }
 

@@ -73,7 +73,8 @@ impl Turn<'_> {
             return Ok(Some(pass));
         }
         let mut found = self.search(limit, turn.candidates(), 0).await?.into_candidates();
-        if turn.resigns(&found, f64::from(GoTurn::RESIGN_PERCENT) / 100.0) {
+        let hopeless = f64::from(GoTurn::RESIGN_PERCENT) / 100.0;
+        if opponent.level.resigns() && turn.resigns(&found, hopeless) {
             return Ok(None);
         }
         let best = GoTurn::best(&found).ok_or_else(no_move)?;
