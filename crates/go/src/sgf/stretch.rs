@@ -86,7 +86,12 @@ impl Cutter<'_> {
             }
             self.note(node, &mut stretch);
             let variations = node.children.iter().skip(1).filter(|&&id| !tree.is_our_line(id));
-            stretch.forks.extend(variations.map(|&id| (id, Rc::clone(&stretch.changes))));
+            for &id in variations {
+                // Each sets these stones anew. Once there is no room, it is not played at all.
+                self.room = self.room.saturating_sub(stretch.changes.len());
+                let changes = (self.room > 0).then(|| Rc::clone(&stretch.changes));
+                stretch.forks.push((id, changes.unwrap_or_default()));
+            }
         }
         done.push(stretch);
         (done, rest)
