@@ -32,10 +32,11 @@ pub struct Variation {
 }
 
 impl Game {
-    /// The commentary of a game that keeps its evaluations, and with them Lichess's verdicts.
-    pub fn commentary(&self) -> Commentary {
+    /// The commentary of a game that keeps its evaluations. What is shown as its `recorded` review
+    /// is only among the written parts.
+    pub fn commentary(&self, recorded: Option<&Review>) -> Commentary {
         let mut own = self.clone();
-        earlier::remove_ours(&mut own);
+        earlier::remove_recorded(&mut own, recorded);
         own.commentary_written_as(self)
     }
 

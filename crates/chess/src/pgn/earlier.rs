@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use plygrid_model::{Score, Side, WhiteScore};
-use shakmaty::Chess;
+use plygrid_model::{MoveText, Score, Side, WhiteScore};
+use shakmaty::CastlingMode::{Chess960, Standard};
 use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Move};
 
 use super::game::{Game, Line, Node, Note, commands, parse_eval, tidy};
 use super::receipt::{self, Receipt, line_checksum};
-use crate::review::{Verdict, verdict_between};
-use crate::{Ply, side_to_move};
+use crate::review::{Review, Verdict, verdict_between};
+use crate::{Ply, side_to_move, uci_text};
 
 pub(super) const ENGINE_TAG: &str = "AnalysisEngine";
 pub(super) const EFFORT_TAG: &str = "AnalysisEffort";
@@ -29,39 +30,58 @@ const REMARKS: [(&str, Option<Verdict>); 6] = [
 ];
 
 pub(super) fn remove(game: &mut Game) {
-    remove_analysis(game, true);
+    remove_analysis(game, |_| true, |_, _| true);
 }
 
-/// The same, but Lichess's verdicts stay.
-pub(super) fn remove_ours(game: &mut Game) {
-    remove_analysis(game, false);
+/// The same, but of Lichess's verdicts and lines only those that the `recorded` review repeats.
+pub(super) fn remove_recorded(game: &mut Game, recorded: Option<&Review>) {
+    let judged = |ply: usize| {
+        let reviewed = recorded?.moves.get(ply.checked_sub(recorded?.skipped)?)?;
+        reviewed.verdict.map(|_| reviewed)
+    };
+    let is_same = |(m, text): (Move, &MoveText)| {
+        [Standard, Chess960].map(|mode| uci_text(m, mode)).contains(text)
+    };
+    let repeats = |ply, line: &Line| {
+        let mut shown = judged(ply).into_iter().flat_map(|reviewed| &reviewed.pv);
+        line.plies().all(|ply| ply.as_move().zip(shown.next()).is_some_and(is_same))
+    };
+    remove_analysis(game, |ply| judged(ply).is_some(), repeats);
 }
 
-fn remove_analysis(game: &mut Game, also_lichess: bool) {
+/// Ours goes everywhere. The two tests say at which plies Lichess's verdict goes, and its line.
+fn remove_analysis(
+    game: &mut Game,
+    drops_verdict: impl Fn(usize) -> bool,
+    drops_line: impl Fn(usize, &Line) -> bool,
+) {
     let ours = game.tag(ENGINE_TAG).is_some();
     let has_lines = game.tag(EFFORT_TAG).is_some_and(|effort| effort.contains(" line"));
     let from_lichess = |site: &str| site.contains("lichess.org") && !site.contains("/study/");
     let worded = |node: &Node| node.comments().any(|text| Remark::find(text, true).is_some());
     // Lichess's database has its verdicts as glyphs alone.
-    let bare_glyphs = also_lichess
-        && !ours
-        && game.tag("Site").is_some_and(from_lichess)
-        && !game.main.nodes.iter().any(worded);
+    let bare_glyphs =
+        !ours && game.tag("Site").is_some_and(from_lichess) && !game.main.nodes.iter().any(worded);
 
     let mut position = game.start.clone();
     let mut before = Some(LICHESS_START.of(Side::White));
-    for node in &mut game.main.nodes {
+    for (ply, node) in game.main.nodes.iter_mut().enumerate() {
         let after = node.command("eval").and_then(parse_eval);
         let receipt = Receipt::of(node);
+        let is_bare_verdict = bare_glyphs && drops_verdict(ply);
         if let Some(receipt) = &receipt {
             remove_receipted(node, receipt, &game.variations);
-        } else if let (true, Some(before), Some(after)) = (bare_glyphs, before, after) {
+        } else if let (true, Some(before), Some(after)) = (is_bare_verdict, before, after) {
             let mover = side_to_move(&position);
             let verdicts = lichess_verdicts(before.seen_by(mover), after.seen_by(mover));
             remove_glyph(node, |verdict| verdicts.contains(&Some(verdict)));
         }
-        if also_lichess || ours || receipt.is_some() {
-            remove_worded(node, &position, &game.variations, !ours && after.is_some());
+        let is_ours = ours || receipt.is_some();
+        if is_ours || drops_verdict(ply) {
+            let line = |note: &Note| {
+                bare_line(note, &game.variations).filter(|line| is_ours || drops_line(ply, line))
+            };
+            remove_worded(node, &position, line, !ours && after.is_some());
         }
         node.notes.retain(|note| !is_ranked_line(note, &game.variations));
         remove_commands(node, COMMANDS);
@@ -124,12 +144,17 @@ fn cut_words(node: &mut Node, receipt: &Receipt) {
 }
 
 /// Removes a verdict in Lichess's words, with the glyph and the line that it speaks of.
-fn remove_worded(node: &mut Node, position: &Chess, lines: &[Line], without_scores: bool) {
+fn remove_worded<'a>(
+    node: &mut Node,
+    position: &Chess,
+    removable: impl Fn(&Note) -> Option<&'a Line>,
+    without_scores: bool,
+) {
     let find = |text: &str| Remark::find(text, without_scores);
     let Some(remark) = node.comments().find_map(find) else { return };
     remove_glyph(node, |verdict| remark.verdict.is_none_or(|named| named == verdict));
     let best = remark.best.and_then(|best| best.san.to_move(position).ok()).map(Ply::Move);
-    let is_best = |note: &Note| bare_line(note, lines).is_some_and(|l| l.plies().next() == best);
+    let is_best = |note: &Note| removable(note).is_some_and(|line| line.plies().next() == best);
     if let Some(index) = node.notes.iter().position(is_best) {
         node.notes.remove(index);
     }

@@ -168,7 +168,7 @@ impl View for ChessGame {
         let ViewOptions { analyst, puzzles, stored } = options;
         let commentary = match self.review.as_ref().zip(analyst.credit()) {
             Some((review, (engine, effort))) => self.pgn.commentary_with(review, engine, effort),
-            None => self.pgn.commentary(),
+            None => self.pgn.commentary(self.shown_review()),
         };
         let header = ViewHeader {
             heading: self.heading(record.mark.index),
@@ -191,7 +191,9 @@ impl View for ChessGame {
             };
             let line = reviewed.map_or(&[][..], |reviewed| judgement.shown(&reviewed.pv));
             let is_mate = reviewed.is_some_and(|it| it.before.seen_by(Side::White).is_mate());
-            let plies = if is_mate { line.len() } else { review::LINE_PLIES };
+            // A kept game's line stands in for one of its file's variations.
+            let is_whole = is_mate || self.review.is_none();
+            let plies = if is_whole { line.len() } else { review::LINE_PLIES };
             let line = Step::along(&position, line).take(plies).collect();
             let eval = self.review.as_ref().map_or(own_eval, |_| reviewed?.eval);
             let before = position.clone();

@@ -136,9 +136,10 @@ fn a_kept_game_shows_its_evaluations_but_not_our_earlier_words() {
 fn lichesss_verdict_stays_only_while_its_evaluations_do() {
     let text = "1. f3 { (0.20 → -3.00) Blunder. e4 was best. } { [%eval -3.0] } *";
     let kept = written(&GameOutcome::Kept(pgn(text).into()));
-    assert_eq!(kept["moves"][0]["comment"], "(0.20 → -3.00) Blunder. e4 was best.");
+    assert!(kept["moves"][0]["written"].as_str().unwrap().contains("Blunder. e4 was best."));
     let replaced = chess_review(text, 0, &[(20, "e2e4"), (0, "")]);
     assert_eq!(replaced["moves"][0]["comment"], Value::Null);
+    assert!(!replaced["moves"][0]["written"].as_str().unwrap().contains("Blunder."));
 }
 
 /// White's first stone is taken by two moves of Black's in a row.

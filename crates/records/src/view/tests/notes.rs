@@ -107,6 +107,35 @@ fn our_earlier_lines_and_glyphs_are_not_the_files_own() {
 }
 
 #[test]
+fn a_kept_verdict_of_lichesss_is_shown_once_and_still_written() {
+    let blunder = |line: &str| {
+        kept_pgn(&format!(
+            "1. f3?? {{ (0.20 → -3.00) Blunder. e4 was best. }} {{ [%eval -3.0] Oops }} \
+             (1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 4. O-O {line}) (1. d4) e5! {{ [%eval -3.0] }} *"
+        ))
+    };
+    let review = blunder("");
+    let moves = &review["moves"];
+    assert_eq!(each(moves, "/verdict"), json!(["blunder", null]));
+    assert_eq!(each(moves, "/glyphs"), json!([null, ["!"]]));
+    assert_eq!(each(moves, "/comment"), json!(["Oops", null]));
+    assert_eq!(moves[0]["line"][6]["san"], "O-O");
+    assert_eq!(forks(&review, "/san"), json!([[null, 0, ["d4"]]]));
+    assert!(text(&moves[0]["written"]).starts_with("$4 { (0.20 → -3.00) Blunder."), "{moves}");
+
+    let long = blunder(&"Ng8 Ne1 Nf6 Nf3 ".repeat(4));
+    assert_eq!(long["moves"][0]["line"].as_array().unwrap().len(), 23);
+    // A line with more than the verdict shows is still the file's.
+    for more in ["{Safe}", "-- d3"] {
+        assert_eq!(each(&blunder(more)["variations"], "/moves/0/san"), json!(["e4", "d4"]));
+    }
+    let bare = "1. f3?? { [%eval -3.0] } *";
+    let glyphs = |text: &str| kept_pgn(text)["moves"][0]["glyphs"].take();
+    assert_eq!(glyphs(&format!("[Site \"https://lichess.org/a\"]\n\n{bare}")), Value::Null);
+    assert_eq!(glyphs(bare), json!(["??"]));
+}
+
+#[test]
 fn go_has_its_marks_and_its_clocks_outside_overtime() {
     let review = kept_sgf(
         "(;SZ[9]TM[60]OT[5 fischer]LB[aa:A\\]];B[cc]BL[58]TE[2]CR[aa:ab];AR[aa:bb]SL[ii]\
@@ -179,4 +208,12 @@ fn a_flood_of_marks_is_cut_short_with_a_word() {
     let review = kept_sgf(&format!("(;B[aa]CR{})", "[aa:ss]".repeat(20_000)));
     assert!(review["moves"][0]["shapes"].as_array().unwrap().len() < 501_000);
     assert!(text(&review["comment"]).contains("too many marks"));
+}
+
+#[test]
+fn variations_that_each_hold_a_whole_board_of_set_stones_are_cut_short_too() {
+    let (down, up) = ("(;AE[aa]".repeat(2000), ")(;C[Or])".repeat(2000));
+    let review = kept_sgf(&format!("(;AB[aa:sr]{down}{up})"));
+    assert!(text(&review["comment"]).contains("too many marks"));
+    assert_eq!(text(&review["written"]).matches("C[Or").count(), 2000);
 }
