@@ -14,24 +14,25 @@ pub(crate) const MAX_DATABASE_BYTES: usize = 64 << 20;
 
 /// Leave to have one such file in memory, with the counts that come of it.
 pub(crate) struct DatabaseTurn {
-    _batch: Turn,
-    _reading: Turn,
+    batch: Turn,
+    reading: Turn,
 }
 
 impl DatabaseTurn {
     pub async fn take(context: &Context) -> Result<Self> {
-        let _batch = context.limits.begin_batch()?;
-        Ok(Self { _batch, _reading: context.limits.uploads.reading.take().await })
+        let batch = context.limits.begin_batch()?;
+        Ok(Self { batch, reading: context.limits.uploads.reading.take().await })
     }
 
-    /// Has `answer` read the file on one thread, for as long as this call is waited for.
+    /// Has `answer` read the file on one thread, for as long as this call is waited for. The
+    /// turn that comes back is to be held for as long as the answer is in memory.
     pub async fn ask<T: Send + 'static>(
         self,
         name: &str,
         file: Inspected,
         selection: Selection,
         answer: impl FnOnce(&Input, &dyn Fn() -> bool) -> Result<T, DatabaseError> + Send + 'static,
-    ) -> Result<T> {
+    ) -> Result<(T, Turn)> {
         if let Some(other) = file.game.filter(|&game| game != GameKind::Chess) {
             let cause = format!("these are games of {}, and this is only for chess", other.title());
             return Err(Error::invalid("body", cause));
@@ -40,8 +41,8 @@ impl DatabaseTurn {
             Selection { game: Some(GameKind::Chess), takes_analyses: true, ..selection };
         let input = Input::sent(name, file.bytes, selection, BATCH_INPUT);
         let answering = while_wanted(move |is_wanted| {
-            let _turn = self;
-            answer(&input, is_wanted)
+            let Self { batch, reading: _reading } = self;
+            answer(&input, is_wanted).map(|answer| (answer, batch))
         });
         answering.await?.map_err(refusal)
     }

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use axum::extract::State;
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use plygrid_chess::{Mainline, MainlineError, read_position};
 use plygrid_database::DatabaseError;
 use plygrid_database::openings::{self, OpeningTree, Scope};
@@ -148,15 +148,16 @@ pub(super) async fn report(
 }
 
 /// Receives the file, and has `answer` read it. Its reply can be large, so it encodes that too.
-async fn ask<T: Send + 'static>(
+async fn ask(
     context: &Context,
     name: &str,
     selection: Selection,
     upload: Upload,
-    answer: impl FnOnce(&Input, &dyn Fn() -> bool) -> Result<T, DatabaseError> + Send + 'static,
-) -> Result<T> {
+    answer: impl FnOnce(&Input, &dyn Fn() -> bool) -> Result<Response, DatabaseError> + Send + 'static,
+) -> Reply {
     let body = upload.whole(MAX_DATABASE_BYTES, "; the command takes a file of any size").await?;
     let turn = DatabaseTurn::take(context).await?;
     let file = inspect_body(context, name, body.load().await?, BATCH_INPUT).await?;
-    turn.ask(name, file, selection, answer).await
+    let (response, turn) = turn.ask(name, file, selection, answer).await?;
+    reply::holding(turn, response).await
 }

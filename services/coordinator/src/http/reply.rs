@@ -3,13 +3,14 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes, to_bytes};
 use axum::http::{HeaderName, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use tokio_stream::{Stream, StreamExt};
 
 use super::refusal::ErrorBody;
+use crate::access::Turn;
 use crate::error::Error;
 
 /// The header that counts a reply's rejected games, for which not every format has a place.
@@ -32,6 +33,23 @@ pub(super) fn json(value: &impl Serialize) -> Response {
 pub(super) fn written(json: impl Into<Body>) -> Response {
     ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], json.into())
         .into_response()
+}
+
+/// Keeps `turn` until the last byte of a whole reply is sent, so that slow readers cannot pile up
+/// large ones. A body would give it up too soon, as it is dropped once its bytes are queued.
+pub(super) async fn holding(turn: Turn, response: Response) -> Result<Response, Error> {
+    struct Held {
+        bytes: Bytes,
+        _turn: Turn,
+    }
+    impl AsRef<[u8]> for Held {
+        fn as_ref(&self) -> &[u8] {
+            &self.bytes
+        }
+    }
+    let (head, body) = response.into_parts();
+    let bytes = to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
+    Ok(Response::from_parts(head, Bytes::from_owner(Held { bytes, _turn: turn }).into()))
 }
 
 /// Each piece is one or more whole lines, and an error becomes the last line.
@@ -59,4 +77,20 @@ pub(super) fn stream<E: Into<axum::BoxError>>(
         ("x-content-type-options", "nosniff"),
     ];
     (headers, Body::from_stream(pieces)).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::access::Turns;
+
+    #[tokio::test]
+    async fn a_turn_is_held_for_as_long_as_a_replys_bytes_wait_to_be_sent() {
+        let turns = Turns::new(1);
+        let response = holding(turns.take().await, json(&1)).await.unwrap();
+        let queued = to_bytes(response.into_body(), usize::MAX).await.unwrap();
+        assert!(queued == "1\n" && turns.try_take().is_none());
+        drop(queued);
+        assert!(turns.try_take().is_some());
+    }
 }
