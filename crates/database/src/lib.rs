@@ -10,6 +10,7 @@ pub mod report;
 
 use std::io;
 
+use plygrid_chess::review::to_one_decimal;
 use plygrid_input::ReadError;
 
 pub use self::games::Counted;
@@ -31,8 +32,4 @@ impl From<io::Error> for DatabaseError {
     fn from(cause: io::Error) -> Self {
         ReadError::Scratch(cause).into()
     }
-}
-
-fn to_one_decimal(value: f64) -> f64 {
-    (10.0 * value).round() / 10.0
 }
