@@ -63,6 +63,8 @@ pub(crate) fn san(position: &Chess, line: &[MoveText]) -> Vec<String> {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Board {
     start: Diagram,
+    /// As it was asked for, or as the castling rights need.
+    chess960: bool,
     played: Vec<Step>,
     turn: Side,
     #[schema(inline)]
@@ -97,6 +99,7 @@ impl Board {
         let ending = if position.is_check() { Ending::Checkmate } else { Ending::Stalemate };
         Self {
             start: Diagram::of(game.start()),
+            chess960: game.mode().is_chess960(),
             played,
             turn: side_to_move(&position),
             ending: legal.is_empty().then_some(ending),

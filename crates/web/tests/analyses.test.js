@@ -48,6 +48,7 @@ scenario("an exploration grows without Redis, is walked, and outlasts a reload",
   await accessible(page);
   await press(page, "Stop the exploration");
   await shows(page.locator(".progress"), "stopped");
+  assert.match((await downloaded(page, () => press(page, "The tree as PGN"))).text, /1\. e4/);
   await eventually(async () => assert.equal((await server.get("status")).busy_slots, 0));
   await page.reload();
   await shows(page.locator(".line").first(), /\d2\./);
@@ -55,6 +56,7 @@ scenario("an exploration grows without Redis, is walked, and outlasts a reload",
 
 scenario("a finished exploration downloads as PGN", async (page) => {
   await explore(page, server.url, "100");
+  await shows(page.locator(".progress"), /^100 positions$/);
   const { text } = await downloaded(page, () => press(page, "The tree as PGN"));
   assert.ok((text.match(/%eval/g)?.length ?? 0) >= 99, text);
 });

@@ -89,7 +89,6 @@ export async function checkGoReview(page) {
   await shows(page.locator(".comment"), "A capture.");
 
   await page.keyboard.press("b");
-  await numbers(page.locator(".in-line"), 1);
   await page.keyboard.press("Escape");
   await page.keyboard.press("End");
   await shows(page.locator(".score"), "Count B+6.5 · 1 dead stone");

@@ -11,7 +11,7 @@ import {
   stands,
 } from "./browser.js";
 import { FINISHED_SGF, scholarsMate } from "./games.js";
-import { addresses, downloaded, drop, keys, review, reviewGame } from "./gestures.js";
+import { addresses, downloaded, drop, keys, type, review, reviewGame } from "./gestures.js";
 import { startCoordinator, startWorker, writeTokens } from "./servers.js";
 
 /** @typedef {import("./browser.js").Page} Page */
@@ -164,6 +164,8 @@ scenario(
     await shows(page.locator(".upload"), /2 games reviewed$/);
     await press(page, "Token");
     await giveToken(page, "nobody");
+    await page.getByRole("dialog").getByLabel("Token").fill("");
+    await Promise.all([page.waitForEvent("load"), press(page, "Use token")]);
     await giveToken(page, "ann");
     await numbers(page.locator(".games tbody tr"), 2);
 
@@ -207,4 +209,21 @@ scenario("a player leads to their own games, and to their report", async (page) 
   await page.reload();
   await page.getByRole("link", { name: "Overview" }).click();
   await shows(page.locator("h1"), /^Ann$/);
+});
+
+scenario("two tabs see each other's lines, and a deletion", async (page) => {
+  await reviewGame(page, server.url, scholarsMate("Ann", "Bea"));
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await other.locator(".judgement").waitFor();
+  await type(other, "d4 d5");
+  await page.bringToFront();
+  await shows(page.locator(".branch"), "1.d4d5");
+  await type(page, "c4");
+  await shows(other.locator(".branch"), /^1\.d4d5\n1\.c4$/);
+
+  await page.getByRole("link", { name: "Games" }).click();
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Delete pasted.pgn");
+  await shows(other.locator(".notice"), "does not keep that review");
 });

@@ -51,6 +51,10 @@ scenario("a draw ends the game by its name", async (page) => {
   await page.locator(".board.ready").waitFor();
   await type(page, "Kxg2");
   await shows(page.locator(".status"), "Draw: neither side can mate");
+  await press(page, "Again from the position");
+  await stands(page, "r", "g2");
+  await keys(page, "r");
+  await stands(page, "K", "e1");
 });
 
 scenario("Go is played with a handicap, resigned and reviewed", async (page) => {
@@ -62,6 +66,9 @@ scenario("Go is played with a handicap, resigned and reviewed", async (page) => 
   await numbers(page.locator(".stone.black"), 2);
   await page.locator(".board.ready").waitFor();
   await stone(page, "A1");
+  await numbers(page.locator(".move"), 3);
+  await page.getByLabel("Rules").selectOption("Japanese");
+  await addresses(page, "rules=japanese");
   await numbers(page.locator(".move"), 3);
   await press(page, "Resign");
   await shows(page.locator(".status"), "Black resigned: W+R");

@@ -143,7 +143,7 @@ scenario(
     await page.locator(".ready").waitFor();
     await page.getByLabel("FEN").fill("8/8/8/8/8/8/8/4K3 w - - 0 1");
     await page.keyboard.press("Enter");
-    await shows(page.locator(".under .error"), /^Black has no king/);
+    await shows(page.locator(".under .error"), /^Impossible position: a king is missing/);
     await stands(page, "k", "e8");
 
     await page.getByLabel("FEN").fill(SPECIAL_MOVES);
@@ -257,9 +257,13 @@ scenario("a second FEN that is pasted into the field replaces the first", async 
   await stands(page, "K", "g6");
 });
 
-scenario("a game that is pasted on the board is reviewed", async (page) => {
+scenario("pasted moves are played, a link is opened, and a game is reviewed", async (page) => {
   await open(page);
   await page.locator(".ready").waitFor();
+  await paste(page, "d4 d5");
+  await stands(page, "p", "d5");
+  await paste(page, `${server.url}#position?moves=c2c4`);
+  await shows(page.locator(".moves button"), /^c4$/);
   await paste(page, "1. f3 e5 2. g4 Qh4#");
   await shows(page.locator(".judgement"), "4 moves");
 });

@@ -68,8 +68,7 @@ scenario("a move is tried in a review with the engine running, and is kept", asy
   await page.reload();
   await stands(page, "p", "d6");
   await keys(page, "Escape");
-  await shows(page.locator(".move[aria-current]"), "Bc4");
-  await press(page, "Review");
+  await shows(page.locator(".judgement"), "3. Bc4");
   await keys(page, "Delete");
   await numbers(page.locator(".move"), 7);
   assert.match(
@@ -212,4 +211,39 @@ scenario("a step among 500 variations redraws none of them", async (page) => {
   await keys(page, "Home");
   await click(page, "e2", "e4");
   await stands(page, "P", "e4");
+});
+
+scenario("moves that are tried after the last stay out of the game", async (page) => {
+  await reviewGame(page, server.url, '[Result "1-0"]\n\n1. e4 e5 1-0');
+  await keys(page, "End");
+  await type(page, "Nf3");
+  assert.match(await exported(page), /\[Result "1-0"\][^]*\(\s1\.\.\.\se5\s2\.\sNf3\s\)\s1-0\s+$/);
+
+  await reviewGame(page, server.url, "(;SZ[9]KM[7]RE[W+R];B[ee](;W[cc])(;W[gg]))");
+  await keys(page, "End");
+  await type(page, "C3");
+  assert.match(await exported(page), /RE\[W\+R\][^]*\(\s;W\[cc\]\s;B\[cg\]\)/);
+  await keys(page, "ArrowLeft", "ArrowDown", "u");
+  assert.match(await exported(page), /RE\[\?\]/);
+});
+
+scenario("another komi keeps all lines, and so does a reload on another view", async (page) => {
+  await page.goto(`${server.url}#position?game=go&size=9&moves=E5,C3&ply=1&limit=playouts-100`);
+  await numbers(page.locator(".move"), 2);
+  await type(page, "G7");
+  await page.getByLabel("Rules").selectOption("Japanese");
+  await addresses(page, "rules=japanese&moves=E5,G7");
+  await page.getByRole("link", { name: "Cluster" }).click();
+  await page.reload();
+  await page.getByRole("link", { name: "Position" }).click();
+  await shows(page.locator(".moves button"), /^1E5\n2C3\n2\.G7$/);
+});
+
+scenario("a position that needs Chess960 is exported as that", async (page) => {
+  await page.goto(
+    `${server.url}#position?fen=bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN+w+GEge+-+0+1`,
+  );
+  await stands(page, "K", "f1");
+  await type(page, "O-O");
+  assert.match(await exported(page), /\[Variant "Chess960"\][^]*1\. O-O \*/);
 });

@@ -19,8 +19,8 @@ declare global {
     diagram: Diagram;
     chess960: boolean;
     notes?: Partial<Notes>;
-    /** Of a game from a file: its tags, and its result and what follows it after so many moves. */
-    source?: { tags: string; end: string; plies: number };
+    /** Of a game from a file: its tags, and its result with what follows it. */
+    source?: { tags: string; end: string };
   }
 
   interface GoStart {

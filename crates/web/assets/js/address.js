@@ -6,6 +6,7 @@
 let pending;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let timer;
+let showAgain = () => {};
 
 /**
  * @param {string} view
@@ -34,7 +35,6 @@ export function parse(address) {
 /**
  * Calls `show` now, and whenever the address changes.
  * @param {(view: string, params: URLSearchParams, signal: AbortSignal) => void} show
- * @returns {() => void} Calls it once more.
  */
 export function follow(show) {
   let visit = new AbortController();
@@ -49,7 +49,13 @@ export function follow(show) {
   addEventListener("click", settle, { capture: true });
   addEventListener("beforeunload", settle);
   changed();
-  return changed;
+  showAgain = changed;
+}
+
+/** Shows the present address anew, because what it names has changed. */
+export function again() {
+  settle();
+  showAgain();
 }
 
 /**

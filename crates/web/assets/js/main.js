@@ -6,13 +6,14 @@ import { fetchInfo } from "./coordinator/fleet.js";
 import { askForToken, token, tokenEvents } from "./coordinator/token.js";
 import { Refusal } from "./coordinator/transport.js";
 import { catchDrops } from "./library/intake.js";
-import { forgetOthers } from "./library/kept-file.js";
+import { forgetOthers } from "./kept/owners.js";
 import { Library } from "./library/library.js";
-import { shelfEvents } from "./library/shelf.js";
+import { shelfEvents } from "./kept/shelf.js";
 import { PlayView } from "./play/play.js";
 import { PositionView } from "./position/position.js";
 import { tell } from "./ui/banner.js";
 import { button, byId, el } from "./ui/dom.js";
+import { recall, remember } from "./ui/session.js";
 import { themeSwitch } from "./ui/theme.js";
 import { capital, cause } from "./words.js";
 
@@ -20,13 +21,11 @@ const NAMES = /** @type {const} */ (["position", "review", "play", "cluster"]);
 const FULL =
   "This browser is not keeping new reviews, so they last only until the page closes. Download those that you need, or delete older ones.";
 
+let isSignedIn = false;
 const main = byId("view");
 const tokenButton = button(
   { class: "quiet", hidden: true },
-  () =>
-    askForToken(
-      "Give another token, or none. That deletes the reviews which this browser keeps for the present one.",
-    ),
+  () => askForToken("Give another token, or none to sign out and delete its reviews."),
   "Token",
 );
 
@@ -69,6 +68,7 @@ function start(info) {
 async function connect() {
   try {
     const info = await fetchInfo();
+    isSignedIn = Boolean(info.caller);
     if (info.caller) await forgetOthers(info.caller);
     tokenButton.hidden = !token();
     start(info);
@@ -84,18 +84,25 @@ async function connect() {
 /** A view's tab leads back to where that view was left, and so never resets a board. */
 function rememberPlaces() {
   const tabs = [["position", "home"], ...NAMES.map((name) => [name, `to-${name}`])];
+  /** @type {Record<string, string>} */
+  const places = recall("places") ?? {};
+  const viewAt = (/** @type {string} */ hash) => viewNamed(parse(hash)[0]);
+  const point = () => {
+    for (const [name = "", id = ""] of tabs) {
+      // From within the Review view, its tab leads to the list.
+      byId(id).setAttribute("href", (name !== viewAt(location.hash) && places[name]) || `#${name}`);
+    }
+  };
   addEventListener("hashchange", ({ oldURL }) => {
     const { hash } = new URL(oldURL);
-    const [left, entered] = [hash, location.hash].map((each) => viewNamed(parse(each)[0]));
-    for (const [name, id = ""] of tabs) {
-      if (name === left) byId(id).setAttribute("href", hash || `#${left}`);
-      // From within the Review view, its tab leads to the list.
-      if (name === entered) byId(id).setAttribute("href", `#${name}`);
-    }
+    places[viewAt(hash)] = hash;
+    remember("places", places);
+    point();
   });
+  point();
   for (const [name, id = ""] of tabs.filter(([each]) => each !== "review")) {
     byId(id).onclick = (event) => {
-      const isHere = viewNamed(parse(location.hash)[0]) === name;
+      const isHere = viewAt(location.hash) === name;
       if (isHere && !event.ctrlKey && !event.metaKey) event.preventDefault();
     };
   }
@@ -106,7 +113,8 @@ rememberPlaces();
 shelfEvents.addEventListener("full", () => (byId("unkept").textContent = FULL));
 // Nothing that the last token has fetched may stay in any view.
 tokenEvents.addEventListener("change", async () => {
-  if (!token()) await forgetOthers(null);
+  // To give up a token that was never accepted is not to sign out.
+  if (isSignedIn && !token()) await forgetOthers(null);
   location.reload();
 });
 await connect();

@@ -56,6 +56,9 @@ export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 /** @type {(side: Side) => Side} */
 export const opponent = (side) => (side === "white" ? "black" : "white");
 
+/** @param {string} text A note on a game, which may end in advice for the command line. */
+export const withoutFlags = (text) => text.replace(/ \(--[^)]*\)$/, "");
+
 /** @param {unknown} error */
 export const cause = (error) => (error instanceof Error ? error.message : String(error));
 

@@ -26,7 +26,7 @@ pub(crate) struct Growth {
     pub summary: Summary,
     /// The whole tree, if it is the first, the last, or a quarter larger than when it last came.
     pub positions: Option<Vec<TreePosition>>,
-    /// In the last.
+    /// With `positions`, so that a client that leaves early has it too.
     pub pgn: Option<String>,
 }
 
@@ -118,7 +118,7 @@ impl WatchedTree {
             *sent = tree.size();
             tree.read().positions().collect()
         });
-        let pgn = is_last.then(|| {
+        let pgn = positions.is_some().then(|| {
             let mut text = Vec::new();
             tree.write(TreeFormat::Pgn, &mut text).map_err(Error::internal)?;
             String::from_utf8(text).map_err(Error::internal)

@@ -3,7 +3,7 @@
 import * as api from "../coordinator/api.js";
 import { result, steer } from "../coordinator/cluster-api.js";
 import { guardUnload, pause, Refusal } from "../coordinator/transport.js";
-import * as shelf from "../library/shelf.js";
+import { keepTree, lastTree } from "../kept/kept-tree.js";
 import { keyOf, pathTo } from "../study/move-tree.js";
 import { fenAt, positionKey } from "./engine-results.js";
 import { cause } from "../words.js";
@@ -52,7 +52,7 @@ export class Exploration extends EventTarget {
 }
 
 /**
- * A tree that grows for as long as the page is open, and is then kept in the browser.
+ * A tree that grows for as long as the page is open. The browser keeps what has come of it.
  * @param {TreeQuery} query
  * @param {string | null} owner
  */
@@ -60,28 +60,25 @@ export function grown(query, owner) {
   const tree = new Exploration();
   const work = new AbortController();
   const run = async () => {
-    /** @type {TreePosition[]} */
-    let latest = [];
-    /** @type {string | undefined} */
-    let text;
+    let [size, isDone] = [0, false];
     try {
-      for await (const { tree: status, nodes, positions, pgn } of api.explore(query, work.signal)) {
-        if (positions) tree.learn((latest = positions));
-        text = pgn;
+      for await (const { tree: status, nodes, positions, pgn, final } of api.explore(
+        query,
+        work.signal,
+      )) {
+        if (positions) {
+          tree.learn(positions);
+          offerText(tree, pgn);
+          await keepTree({ positions, pgn, nodes }, owner);
+          [size, isDone] = [positions.length, final];
+        }
         tree.report({ size: status.positions, nodes });
       }
     } catch (error) {
       if (!work.signal.aborted) tree.fault = cause(error);
     }
-    offerText(tree, text);
-    const kept = { positions: latest, pgn: text, nodes: tree.nodes };
-    if (latest.length > 0)
-      await shelf.put([
-        [["tree", "label"], { owner }],
-        [["tree", "whole"], kept],
-      ]);
     work.abort();
-    tree.report({ size: latest.length, state: text ? "done" : "cancelled" });
+    tree.report({ size, state: isDone ? "done" : "cancelled" });
   };
   guardUnload(work.signal);
   tree.state = "running";
@@ -95,7 +92,7 @@ function offerText(tree, pgn) {
   if (pgn) tree.downloads.pgn = async () => new Blob([pgn]);
 }
 
-/** @param {{positions: TreePosition[], nodes: number, pgn?: string}} whole */
+/** @param {import("../kept/kept-tree.js").WholeTree} whole */
 function fromWhole({ positions, nodes, pgn }) {
   const tree = new Exploration();
   tree.learn(positions);
@@ -105,7 +102,7 @@ function fromWhole({ positions, nodes, pgn }) {
 
 /** The last one that grew in this browser. */
 export async function keptTree() {
-  const whole = await shelf.get(["tree", "whole"]);
+  const whole = await lastTree();
   return whole && fromWhole(whole);
 }
 

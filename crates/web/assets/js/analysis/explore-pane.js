@@ -3,7 +3,7 @@
 import * as api from "../coordinator/api.js";
 import { engineMenu } from "../coordinator/fleet.js";
 import { denial, limitChoices, limitOf, may } from "../coordinator/limits.js";
-import { button, el, field, offer, patch } from "../ui/dom.js";
+import { button, choose, el, field, offer, patch } from "../ui/dom.js";
 import { save } from "../ui/save.js";
 import { fenAt, lineRow, positionKey } from "./engine-results.js";
 import { grown, keptTree, treeOfJob } from "./explorations.js";
@@ -111,8 +111,7 @@ export class ExplorePane {
   /** @param {URLSearchParams} params */
   restore(params) {
     for (const [name, select] of Object.entries(this.#menus)) {
-      const wanted = params.get(name)?.replace("-", "=");
-      for (const option of select.options) if (option.value === wanted) option.selected = true;
+      choose(select, params.get(name)?.replace("-", "="));
     }
     const job = params.get("job");
     if (!job || job === this.#tree?.job) return;

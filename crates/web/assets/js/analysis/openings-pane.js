@@ -2,7 +2,8 @@
 
 import * as api from "../coordinator/api.js";
 import { denial, may } from "../coordinator/limits.js";
-import { KeptFile, labels } from "../library/kept-file.js";
+import { KeptFile, labels } from "../kept/kept-file.js";
+import { annotated } from "../kept/kept-games.js";
 import { START_FEN } from "../study/move-tree.js";
 import { button, el, field, offer, patch } from "../ui/dom.js";
 import { fenAt, positionKey, shareBar } from "./engine-results.js";
@@ -117,7 +118,7 @@ export class OpeningsPane {
     }
   }
 
-  /** @param {import("../library/kept-file.js").Label[]} kept */
+  /** @param {import("../kept/kept-file.js").Label[]} kept */
   #book(kept) {
     const [player, colour, file] = [this.#player.value.trim(), this.#colour.value, this.#file];
     const sizes = kept.map(({ id, games }) => [id, games]);
@@ -133,7 +134,8 @@ export class OpeningsPane {
 
     /** @type {[string, string][]} */
     const sources = [[ALL, "All kept reviews"]];
-    for (const { id, name } of kept.toReversed()) sources.push([id, name]);
+    for (const { id, name, title, games } of kept.toReversed())
+      sources.push([id, games === 1 ? title : `${name}, ${count(games, "game")}`]);
     if (file) sources.push([FILE, file.name]);
     offer(this.#source, sources, this.#wanted);
     const source = this.#source.value;
@@ -142,7 +144,7 @@ export class OpeningsPane {
     const read = async () => {
       const chosen = kept.filter(({ id }) => [ALL, id].includes(source));
       const parts = await Promise.all(
-        chosen.map(async (label) => (await KeptFile.open(label)).annotated()),
+        chosen.map(async (label) => annotated(await KeptFile.open(label))),
       );
       const games =
         source === FILE ? file : parts.length > 0 ? new File(parts, "reviews.pgn") : undefined;

@@ -5,7 +5,7 @@ import { hintFor } from "../board/hint.js";
 import * as api from "../coordinator/api.js";
 import { engineMenu, fleetEvents, prefer, preferred } from "../coordinator/fleet.js";
 import { isCapped, limitChoices, limitOf } from "../coordinator/limits.js";
-import { button, el, field, offer, patch } from "../ui/dom.js";
+import { button, choose, el, field, offer, patch } from "../ui/dom.js";
 import { lineRows, playoutRows, progressText, verdictOf } from "./engine-results.js";
 import { cause, endingOf, resultText } from "../words.js";
 
@@ -137,10 +137,6 @@ class SearchPane {
   /** @param {URLSearchParams} params A setting that they lack stays as it is. */
   restore(params) {
     const before = JSON.stringify(this.settings());
-    /** @type {(select: HTMLSelectElement, wanted: string | undefined) => void} */
-    const choose = (select, wanted) => {
-      for (const option of select.options) if (option.value === wanted) option.selected = true;
-    };
     prefer(this.#engine, params.get("engine") ?? preferred(this.#engine));
     choose(this.#lines, String(natural(params, "lines")));
     choose(this.#limit, params.get("limit")?.replace("-", "="));

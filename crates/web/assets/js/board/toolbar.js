@@ -29,6 +29,16 @@ const isShown = (action) => action.shown?.() ?? true;
 /** @type {(action: Action) => boolean} */
 const isEnabled = (action) => action.enabled?.() ?? true;
 
+/**
+ * A button that keeps the focus while its action is not enabled, as a `disabled` one would not.
+ * @param {Action} action
+ * @param {{text?: string, kind?: string}} [looks]
+ */
+export function actionButton(action, { text = action.label, kind } = {}) {
+  const names = { class: kind, "aria-disabled": !isEnabled(action) && "true" };
+  return button(names, () => isEnabled(action) && action.run(), text);
+}
+
 /** @param {Action[]} actions All are in the menu, and those with an icon also have a button. */
 export function toolbar(actions) {
   const buttons = actions.flatMap((action) => {
@@ -74,7 +84,11 @@ export function toolbar(actions) {
 
   /** @param {KeyboardEvent} event */
   const press = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isTyping(event)) {
+      const field = /** @type {HTMLElement} */ (event.target);
+      return event.key === "Escape" && !field.closest("dialog") && field.blur();
+    }
     if (event.key === "Escape" && menu.matches(":popover-open")) return;
     const pressed = event.key.toLowerCase();
     const action = actions.find((each) => each.key.toLowerCase() === pressed && isShown(each));

@@ -54,7 +54,7 @@ export class JobForm {
     // A disabled button would lose the focus.
     this.#submit.ariaDisabled = "true";
     try {
-      const job = await this.effort.apply(file, (params) =>
+      const job = await this.effort.chosen()(file, (params) =>
         api.submit(file, params, { progress, signal }),
       );
       // The next file may have been chosen meanwhile.

@@ -2,11 +2,17 @@
 
 import { natural } from "../address.js";
 import { Refusal } from "./transport.js";
+import { isSgf } from "../study/notation.js";
 import { el, field, offer } from "../ui/dom.js";
 import { engineMenu, prefer, preferred } from "./fleet.js";
 import { isCapped, limitChoices, limitOf } from "./limits.js";
 
 /** @typedef {import("../address.js").Params} Params */
+
+/**
+ * Calls `send` with the settings that suit `file`.
+ * @typedef {<T>(file: File, send: (params: Params) => Promise<T>) => Promise<T>} Sender
+ */
 
 const LEVELS = [
   { name: "Quick", nodes: 20e3, playouts: 25, depth: 8, movetime: 50 },
@@ -78,32 +84,30 @@ export class Effort {
   }
 
   /**
-   * Calls `send` with the settings for `file`. Chess and Go take different limits, and only the
-   * server can look into an archive, so a wrong guess is followed by the other game's.
-   * @template T
-   * @param {File} file
-   * @param {(params: Params) => Promise<T>} send
+   * The settings as they are now, for a file that may have to wait its turn.
+   * @returns {Sender}
    */
-  async apply(file, send) {
-    const looksLikeGo = /\.sgf\b/i.test(file.name) || (await opensLikeSgf(file));
-    const limits = [this.#limits.chess, this.#limits.go].map(
+  chosen() {
+    const engine = this.#engine.value;
+    const [chess, go] = [this.#limits.chess, this.#limits.go].map(
       (all) => all[Number(this.#level.value)],
     );
-    const [guess, other] = looksLikeGo ? limits.reverse() : limits;
-    /** @param {string} [choice] */
-    const attempt = (choice = "") => send({ engine: this.#engine.value, ...limitOf(choice) });
-    try {
-      return await attempt(guess);
-    } catch (error) {
-      const wrong =
-        error instanceof Refusal &&
-        error.status === 400 &&
-        (error.field === "limit" || error.field === "playouts");
-      if (!wrong) throw error;
-      return attempt(other);
-    }
+    return async (file, send) => {
+      // Chess and Go take different limits, and only the server can look into an archive, so a
+      // wrong guess is followed by the other game's.
+      const looksLikeGo = /\.sgf\b/i.test(file.name) || isSgf(await file.slice(0, 256).text());
+      const [guess, other] = looksLikeGo ? [go, chess] : [chess, go];
+      const attempt = (choice = "") => send({ engine, ...limitOf(choice) });
+      try {
+        return await attempt(guess);
+      } catch (error) {
+        const wrong =
+          error instanceof Refusal &&
+          error.status === 400 &&
+          (error.field === "limit" || error.field === "playouts");
+        if (!wrong) throw error;
+        return attempt(other);
+      }
+    };
   }
 }
-
-/** @param {Blob} file */
-export const opensLikeSgf = async (file) => /^\s*\(\s*;/.test(await file.slice(0, 256).text());

@@ -25,7 +25,11 @@ const form = el(
   el("h2", { id: "token-title" }, "Access token"),
   reason,
   field("Token", input),
-  el("p", "muted", "It is kept until this tab closes."),
+  el(
+    "p",
+    "muted",
+    "It is kept until this tab closes. Reviews that this browser keeps for another token are deleted.",
+  ),
   warning,
   el(
     "div",

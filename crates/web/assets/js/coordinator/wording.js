@@ -59,6 +59,7 @@ const REWRITES = [
     /^no game matches --player (".*?"); the input has \d+/,
     "no game in this file has the player $1",
   ],
+  [/^no game matches --player (".*?") --colour (\w+);.*/, "none of these games has $1 as $2"],
   [/ that --player (".*") would take/, " that the name $1 would match"],
   [/^(no game [^:]*): .*?:(\d+): (game \d+: )?/, "$1. Line $2: "],
   // Whatever other advice names a route, a flag or a command is of no use on a page.

@@ -2,6 +2,7 @@
 
 import { leave } from "../address.js";
 import { fileName, formatOf, formatsFor } from "../coordinator/downloads.js";
+import { render } from "../kept/kept-games.js";
 import { gameList, rejectTable } from "../review/game-list.js";
 import { reviewLink } from "../review/review-links.js";
 import { button, el, offer } from "../ui/dom.js";
@@ -12,7 +13,7 @@ import { cause, count, seats } from "../words.js";
 /** With more, the menu would be slow to fill, and the search finds the others. */
 const PLAYERS = 300;
 
-/** @param {import("./kept-file.js").KeptFile} file */
+/** @param {import("../kept/kept-file.js").KeptFile} file */
 export function fileCard(file) {
   const { name, game } = file.label;
   const fault = el("p", { class: "error", role: "alert" });
@@ -25,7 +26,7 @@ export function fileCard(file) {
     download.ariaDisabled = "true";
     try {
       const suffix = file.label.isWhole ? "" : "partial";
-      save(await file.render(formatOf(choice)), fileName(name, choice, suffix));
+      save(await render(file, formatOf(choice)), fileName(name, choice, suffix));
     } catch (error) {
       fault.textContent = cause(error);
     }

@@ -1,12 +1,12 @@
 // The ways in which games get to the Review view: picked, dropped or pasted.
 
+import { isSgf } from "../study/notation.js";
 import { button, el } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { isTyping } from "../board/toolbar.js";
 
 /** @param {string} text */
-export const pastedFile = (text) =>
-  new File([text], /^\s*\(\s*;/.test(text) ? "pasted.sgf" : "pasted.pgn");
+export const pastedFile = (text) => new File([text], isSgf(text) ? "pasted.sgf" : "pasted.pgn");
 
 /**
  * Files may be dropped anywhere in the window, on any view.

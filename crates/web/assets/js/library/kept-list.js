@@ -5,7 +5,7 @@ import { button, el } from "../ui/dom.js";
 import { section, sortableTable } from "../ui/table.js";
 import { count, dotted } from "../words.js";
 
-/** @typedef {import("./kept-file.js").Label} Label */
+/** @typedef {import("../kept/kept-file.js").Label} Label */
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 

@@ -1,24 +1,25 @@
 // The Review view: takes files, lists the reviews that are kept, and opens them.
 
-import { leave, link, note } from "../address.js";
+import { again, leave, link, note, parse } from "../address.js";
 import { OpeningsPane } from "../analysis/openings-pane.js";
 import { linesPanes } from "../analysis/search-pane.js";
 import * as api from "../coordinator/api.js";
 import { Effort } from "../coordinator/effort.js";
 import { denial, may } from "../coordinator/limits.js";
+import { forget, KeptFile, labels, otherTabs } from "../kept/kept-file.js";
+import { annotated, findPuzzles } from "../kept/kept-games.js";
 import { playerPages } from "../player/player-pages.js";
-import { onwardLinks } from "../position/position-address.js";
+import { analysisLink, playLink } from "../position/onward-links.js";
 import { isWithin, showWithin } from "../review/collection.js";
 import { button, el } from "../ui/dom.js";
 import { save } from "../ui/save.js";
 import { fileCard } from "./file-card.js";
 import { intake } from "./intake.js";
-import { forget, KeptFile, labels } from "./kept-file.js";
 import { keptList } from "./kept-list.js";
 import { Task } from "./reviewer.js";
 import { cause } from "../words.js";
 
-/** @typedef {import("./kept-file.js").Label} Label */
+/** @typedef {import("../kept/kept-file.js").Label} Label */
 
 export class Library {
   #info;
@@ -41,7 +42,7 @@ export class Library {
   #missing = el("p", { class: "notice", role: "status" });
   #open = el("div", "stack");
   #kept = keptList({
-    isRunning: ({ id }) => this.#tasks.some(({ kept, isOver }) => kept?.label.id === id && !isOver),
+    isRunning: ({ id }) => this.#isRunning(id),
     finish: (label) => this.#finish(label),
     forget: (label) => this.#forget(label),
   });
@@ -65,9 +66,30 @@ export class Library {
       board: api.board,
       score: api.score,
       judge: api.judge,
-      links: onwardLinks,
+      links: (study) => [analysisLink(study), playLink(study)],
       panes,
     };
+    otherTabs.onmessage = ({ data }) => this.#catchUp(data);
+  }
+
+  /** @param {{id: string, isDeleted?: boolean, lines?: number}} news From another tab. */
+  async #catchUp({ id, isDeleted, lines }) {
+    if (isDeleted) {
+      // This tab may have written to it since.
+      if (this.#abandon(id)) await forget(id);
+    } else if (lines === undefined && !this.#isRunning(id)) this.#files.delete(id);
+    const [, here] = parse(location.hash);
+    const isShown =
+      lines === undefined
+        ? isDeleted || !isWithin(here)
+        : here.get("game") === String(lines + 1) && !here.has("practice");
+    if (this.node.isConnected && here.get("file") === id && isShown) again();
+    else await this.#list();
+  }
+
+  /** @param {string} id */
+  #isRunning(id) {
+    return this.#tasks.some(({ kept, isOver }) => kept?.label.id === id && !isOver);
   }
 
   /** @type {View["enter"]} */
@@ -121,8 +143,8 @@ export class Library {
   }
 
   async #list() {
-    // An open file's label is the newer one, and the only one if the browser has refused it.
-    const all = [...(await labels()), ...[...this.#files.values()].map(({ label }) => label)];
+    // Of two labels of one file, the later is the one that the browser has refused.
+    const all = await labels();
     this.#kept.show([...new Map(all.map((label) => [label.id, label])).values()]);
   }
 
@@ -143,7 +165,7 @@ export class Library {
       review: (index) => file.review(index),
       lines: (index) => file.lines(index),
       keepLines: (index, lines) => file.keepLines(index, lines),
-      findPuzzles: (...args) => file.findPuzzles(...args),
+      findPuzzles: (...args) => findPuzzles(file, ...args),
     };
   }
 
@@ -171,7 +193,7 @@ export class Library {
         ),
       );
       try {
-        const games = await file.annotated();
+        const games = await annotated(file);
         const made = await api.report(games, player, visitor.signal);
         if (visitor.signal.aborted) return;
         const fault = el("p", { class: "error", role: "alert" });
@@ -219,8 +241,9 @@ export class Library {
       this.#list();
       lead({ file: kept.label.id });
     };
+    const send = this.#effort.chosen();
     this.#queue = this.#queue.then(async () => {
-      await task.run(this.#effort, this.#info, opened);
+      await task.run(send, this.#info, opened);
       const { label, entries = [] } = task.kept ?? {};
       const [only, other] = entries;
       if (label?.isWhole && only && !other) lead({ file: label.id, game: only.index + 1 });
@@ -237,17 +260,27 @@ export class Library {
     await this.#list();
   }
 
-  /** @param {Label} label */
-  async #forget({ id }) {
-    const own = this.#tasks.filter(({ kept }) => kept?.label.id === id);
-    for (const task of own) {
+  /**
+   * @param {string} id Of a file that is deleted.
+   * @returns {boolean} Whether its review was under way here.
+   */
+  #abandon(id) {
+    const wasRunning = this.#isRunning(id);
+    for (const task of this.#tasks.filter(({ kept }) => kept?.label.id === id)) {
       task.stop();
       task.node.remove();
     }
     const file = this.#files.get(id);
+    if (file) file.isDeleted = true;
     this.#files.delete(id);
+    return wasRunning;
+  }
+
+  /** @param {Label} label */
+  async #forget({ id }) {
+    this.#abandon(id);
     await forget(id);
-    if (file && this.#cards.get(file)?.node.isConnected) leave(link("review"));
+    if (parse(location.hash)[1].get("file") === id) leave(link("review"));
     await this.#list();
   }
 }

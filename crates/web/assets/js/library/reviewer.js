@@ -5,7 +5,7 @@ import * as api from "../coordinator/api.js";
 import { submit } from "../coordinator/cluster-api.js";
 import { guardUnload } from "../coordinator/transport.js";
 import { button, el, patch } from "../ui/dom.js";
-import { KeptFile, labelFor } from "./kept-file.js";
+import { KeptFile, labelFor } from "../kept/kept-file.js";
 import { cause, count, dotted, percent, whole } from "../words.js";
 
 /** The most that `api/review` takes. */
@@ -54,7 +54,7 @@ export class Task {
   }
 
   /**
-   * @param {import("../coordinator/effort.js").Effort} effort
+   * @param {import("../coordinator/effort.js").Sender} effort
    * @param {Info} info
    * @param {(kept: KeptFile) => void} opened Told once the file has a game.
    */
@@ -64,7 +64,7 @@ export class Task {
     try {
       if (source.size > MAX_BYTES) return this.#offerJob(effort, info);
       this.#work.signal.throwIfAborted();
-      await (this.kept ? read(this.kept.label.params) : effort.apply(source, read));
+      await (this.kept ? read(this.kept.label.params) : effort(source, read));
       if (!this.kept) throw new Error(this.#unreadable());
       await this.kept.finish();
       patch(this.node, el("p", "", this.#tally()));
@@ -122,7 +122,7 @@ export class Task {
   }
 
   /**
-   * @param {import("../coordinator/effort.js").Effort} effort
+   * @param {import("../coordinator/effort.js").Sender} effort
    * @param {Info} info
    */
   #offerJob(effort, info) {
@@ -139,7 +139,7 @@ export class Task {
       this.isOver = false;
       progress(0);
       try {
-        const { id } = await effort.apply(source, (params) =>
+        const { id } = await effort(source, (params) =>
           submit(source, params, { progress, signal }),
         );
         const follow = el("a", { href: link("cluster") }, "Follow it");
@@ -150,8 +150,8 @@ export class Task {
       }
       this.isOver = true;
     };
-    const offer = el("p", "", `${size} A job can analyse it, and give a report.`);
-    patch(this.node, offer, button("primary", send, "Submit as a job"));
+    const proposal = el("p", "", `${size} A job can analyse it, and give a report.`);
+    patch(this.node, proposal, button("primary", send, "Submit as a job"));
   }
 }
 

@@ -5,7 +5,7 @@ import { engineMenu, prefer, preferred, refill } from "../coordinator/fleet.js";
 import { el, field, offer } from "../ui/dom.js";
 import { opponent, SIDES } from "../words.js";
 
-const STRONGEST = 20;
+export const STRONGEST = 20;
 const USUAL_LEVEL = 3;
 const STYLES = {
   best: "Best",

@@ -1,26 +1,26 @@
 // The Play view: a game against the engine, with take-backs and hints.
 
 import { advance, link, natural, note } from "../address.js";
-import { toolbar } from "../board/toolbar.js";
+import { actionButton, toolbar } from "../board/toolbar.js";
 import * as api from "../coordinator/api.js";
 import { fleetEvents } from "../coordinator/fleet.js";
 import { denial, may } from "../coordinator/limits.js";
 import {
   asAddress,
-  onwardLinks,
   positionParams,
   readPosition,
-  startParams,
+  usualStart,
 } from "../position/position-address.js";
+import { analysisLink } from "../position/onward-links.js";
 import { startFields } from "../position/start-fields.js";
 import { lineBar } from "../study/line-bar.js";
-import { emptyTree, endOf, graft, keyOf, pathTo, remove } from "../study/move-tree.js";
+import { emptyTree, endOf, graft, keyOf, pathTo, remove, START_FEN } from "../study/move-tree.js";
 import { asFile } from "../study/notation.js";
 import { Study } from "../study/study.js";
 import { exporting, flipping, passing, steering } from "../study/study-actions.js";
 import { territory } from "../study/territory.js";
-import { button, el, patch } from "../ui/dom.js";
-import { Opponent } from "./opponent.js";
+import { el, patch } from "../ui/dom.js";
+import { Opponent, STRONGEST } from "./opponent.js";
 import { cause, endingOf, moveLabel, moveText, opponent, resultText, SIDES } from "../words.js";
 
 export class PlayView {
@@ -42,15 +42,17 @@ export class PlayView {
   #work = new AbortController();
   #isEntered = false;
 
-  #start = startFields((params, keepsGame) =>
-    this.#begin(keepsGame ? { ...startParams(this.#study.tree.start), ...params } : params),
+  #start = startFields((params, keepsMoves) =>
+    keepsMoves
+      ? this.#load(asAddress({ ...this.#params(), ...params }), true)
+      : this.#begin(params),
   );
   #status = el("div", { class: "status", role: "status" });
   #buttons = el("div", "buttons");
   #fault = el("p", { class: "error", role: "alert" });
   #note = el("p", { class: "notice", role: "status" });
 
-  /** @type {Record<"takeBack" | "hint" | "resign" | "review" | "again", Action>} */
+  /** @type {Record<"takeBack" | "hint" | "resign" | "review" | "fresh" | "rematch", Action>} */
   #actions = {
     takeBack: {
       label: "Take back",
@@ -76,7 +78,18 @@ export class PlayView {
       enabled: () => this.#head.ply > 0 && may(this.#info, "games"),
       run: () => this.#handOver(),
     },
-    again: { label: "New game", key: "r", icon: "reset", run: () => this.#again() },
+    fresh: {
+      label: "New game",
+      key: "r",
+      icon: "reset",
+      run: () => this.#begin(usualStart(this.#study.tree.start)),
+    },
+    rematch: {
+      label: "Again from the same position",
+      key: "a",
+      shown: () => this.#isFromAPosition,
+      run: () => this.#again(),
+    },
   };
 
   /**
@@ -107,7 +120,10 @@ export class PlayView {
       this.#proceed();
       study.go(study.current, false);
     };
-    const bar = lineBar(study, () => onwardLinks(study).slice(0, 1));
+    const bar = lineBar(study, () => [
+      ["Again from the position", this.#actions.rematch],
+      analysisLink(study),
+    ]);
     const match = el("div", "match", this.#status, this.#buttons, this.#fault, this.#note);
     const panel = el(
       "div",
@@ -116,7 +132,7 @@ export class PlayView {
       this.#territory.node,
       strength,
       study.list.node,
-      bar.node,
+      bar,
       this.#toolbar.node,
     );
     this.node = may(info, "positions")
@@ -153,14 +169,17 @@ export class PlayView {
     );
   }
 
-  #address() {
+  get #isFromAPosition() {
+    const { start } = this.#study.tree;
+    if (start.game === "chess") return this.#given > 0 || start.diagram.fen !== START_FEN;
+    const { black, white, handicap } = start.setup;
+    return this.#given > 0 || white.length > 0 || black.length !== handicap;
+  }
+
+  /** @returns {Params} */
+  #params() {
     const place = positionParams(this.#study.tree, this.#head);
-    return link("play", {
-      ...place,
-      ...this.#opponent.settings(),
-      from: this.#given,
-      resigned: this.#resigned,
-    });
+    return { ...place, ...this.#opponent.settings(), from: this.#given, resigned: this.#resigned };
   }
 
   #tags() {
@@ -191,17 +210,17 @@ export class PlayView {
    */
   #load(params, isNew = false) {
     return this.#attempt(async (signal) => {
-      const { tree, end, board, note: remark } = await readPosition(params, signal);
+      const { tree, end, board, warning } = await readPosition(params, signal);
       this.#opponent.restore(tree.start.game, params);
       this.#given = Math.min(end.ply, natural(params, "from") ?? end.ply);
       this.#resigned = /** @type {const} */ (["white", "black"]).find(
         (side) => side === params.get("resigned"),
       );
-      this.#note.textContent = remark;
+      this.#note.textContent = warning;
       this.#study.bottom = this.#opponent.side;
       this.#study.boardAt(end, board);
       this.#study.open(tree, end);
-      if (isNew) advance(this.#address());
+      if (isNew) advance(link("play", this.#params()));
       this.#proceed();
     });
   }
@@ -222,7 +241,7 @@ export class PlayView {
   #proceed() {
     const [study, head] = [this.#study, this.#head];
     [this.#state, this.#outcome] = ["waiting", undefined];
-    note(this.#address());
+    note(link("play", this.#params()));
     this.#attempt(async (signal) => {
       const board = await study.boardAt(head);
       const outcome = await this.#outcomeOf(board, signal);
@@ -233,19 +252,31 @@ export class PlayView {
       this.#draw();
       if (this.#state !== "thinking") return;
 
-      const position = {
-        game: study.game,
-        ...study.tree.position(head),
-        engine: this.#opponent.engine,
-      };
-      const move = await api.choose({ position, ...this.#opponent.strength }, signal);
-      if (move === "resign") return this.#resign(board.turn);
-      const step = /** @type {Move[]} */ (board.legal).find((each) => keyOf(each) === move);
-      if (!step) throw new Error(`The engine chose ${move}, which cannot be played.`);
+      const step = await this.#choice(this.#opponent.strength, signal);
+      if (!step) return this.#resign(board.turn);
       const [reply = head] = graft(head, [step], "engine").nodes;
       // Someone who is looking back through the game is left there.
       study.edited(study.current === head ? reply : study.current);
     });
+  }
+
+  /**
+   * The engine's move after the game's last, unless it resigns.
+   * @param {{level: number, style: string}} strength
+   * @param {AbortSignal} signal
+   */
+  async #choice(strength, signal) {
+    const [study, head] = [this.#study, this.#head];
+    const legal = /** @type {Move[]} */ ((await study.boardAt(head)).legal);
+    const position = {
+      game: study.game,
+      ...study.tree.position(head),
+      engine: this.#opponent.engine,
+    };
+    const move = await api.choose({ position, ...strength }, signal);
+    const step = legal.find((each) => keyOf(each) === move);
+    if (step || move === "resign") return step;
+    throw new Error(`The engine chose ${move}, which cannot be played.`);
   }
 
   /**
@@ -281,17 +312,9 @@ export class PlayView {
     const [study, head] = [this.#study, this.#head];
     study.go(head);
     this.#attempt(async (signal) => {
-      const position = {
-        game: study.game,
-        ...study.tree.position(head),
-        engine: this.#opponent.engine,
-      };
-      const move = await api.choose({ position, level: 20, style: "best" }, signal);
-      const step = /** @type {Move[]} */ ((await study.boardAt(head)).legal).find(
-        (each) => keyOf(each) === move,
-      );
+      const step = await this.#choice({ level: STRONGEST, style: "best" }, signal);
       if (signal.aborted || study.current !== head) return;
-      if (step) study.mark("hint", { hints: [{ move, kind: "better" }] });
+      if (step) study.mark("hint", { hints: [{ move: keyOf(step), kind: "better" }] });
       this.#draw(step ? `The engine would play ${moveText(step)}.` : "The engine would resign.");
     });
   }
@@ -303,7 +326,7 @@ export class PlayView {
 
   #draw(advice = "") {
     const [outcome, { step, ply }] = [this.#outcome, this.#head];
-    const { takeBack, hint, resign, review, again } = this.#actions;
+    const { takeBack, hint, resign, review, fresh } = this.#actions;
     const headline =
       this.#state === "thinking"
         ? "The engine is thinking…"
@@ -311,30 +334,22 @@ export class PlayView {
           ? "The game is held up"
           : "Your move";
     const last =
-      step?.side === opponent(this.#opponent.side) && `The engine played ${moveLabel(step, ply)}.`;
+      ply > this.#given &&
+      step?.side === opponent(this.#opponent.side) &&
+      `The engine played ${moveLabel(step, ply)}.`;
     patch(
       this.#status,
       el("h1", "", outcome ? `${outcome.text}: ${resultText(outcome.result)}` : headline),
       el("p", "muted", advice || last),
     );
-    /** @param {Action} action */
-    const offer = (action) => {
-      const { label, run, enabled = () => true } = action;
-      const names = {
-        class: action === review && "primary",
-        "data-key": label,
-        "aria-disabled": !enabled() && "true",
-      };
-      return button(names, () => enabled() && run(), label);
-    };
     const pass = this.#study.game === "go" ? [passing(this.#study)] : [];
     const retry = this.#fault.textContent
       ? [{ label: "Try again", key: "", run: () => this.#proceed() }]
       : [];
     patch(
       this.#buttons,
-      ...(outcome ? [review, takeBack, again] : [...retry, takeBack, hint, ...pass, resign]).map(
-        offer,
+      ...(outcome ? [review, takeBack, fresh] : [...retry, takeBack, hint, ...pass, resign]).map(
+        (action) => actionButton(action, { kind: action === review ? "primary" : undefined }),
       ),
     );
     this.#start.show(this.#study.tree.start);

@@ -1,6 +1,6 @@
 // The player's openings as a tree that unfolds.
 
-import { el } from "../ui/dom.js";
+import { button, el } from "../ui/dom.js";
 import { section } from "../ui/table.js";
 import { count, evalText, moveNumber, percent, SIDES, VERDICTS } from "../words.js";
 import { bar, FEW_GAMES } from "./player-charts.js";
@@ -42,20 +42,18 @@ export function openingTree(side, moves) {
       ...figures(branch, side),
     ];
     if (branch.moves.length === 0) return el("div", "twig", ...cells);
-    const details = el(
-      "details",
-      { open: isMain && line.length <= OPEN_PLIES },
-      el("summary", "twig", ...cells),
-    );
-    const unfold = () => {
-      if (!details.open || details.children.length > 1) return;
-      details.append(
-        el("div", "twigs", ...branch.moves.map((it, i) => node(it, line, isMain && i === 0))),
-      );
+    const twigs = el("div", "twigs");
+    /** @param {boolean} isOpen */
+    const unfold = (isOpen) => {
+      fold.ariaExpanded = String(isOpen);
+      twigs.hidden = !isOpen;
+      if (!isOpen || twigs.firstChild) return;
+      twigs.append(...branch.moves.map((it, i) => node(it, line, isMain && i === 0)));
     };
-    details.ontoggle = unfold;
-    unfold();
-    return details;
+    const [move, ...rest] = cells;
+    const fold = button("fold", () => unfold(Boolean(twigs.hidden)), move);
+    unfold(isMain && line.length <= OPEN_PLIES);
+    return el("div", "", el("div", "twig", fold, ...rest), twigs);
   };
 
   register(moves, []);

@@ -4,7 +4,6 @@ import { link, natural } from "../address.js";
 import * as api from "../coordinator/api.js";
 import { Refusal } from "../coordinator/transport.js";
 import { endOf, graft, keyOf, MoveTree, pathTo, START_FEN, stonesAt } from "../study/move-tree.js";
-import { el } from "../ui/dom.js";
 import { count, opponent } from "../words.js";
 
 /**
@@ -27,6 +26,16 @@ export function startParams(start) {
     ...stones,
     first: first === "white" ? first : undefined,
   };
+}
+
+/**
+ * The usual start of the same game, which in Go has the same size, terms and handicap.
+ * @param {Start} start
+ * @returns {Params}
+ */
+export function usualStart(start) {
+  const { game, size, komi, rules, handicap } = startParams(start);
+  return { game, size, komi, rules, handicap };
 }
 
 /**
@@ -79,24 +88,6 @@ export function positionParams(tree, node, end = endOf(node)) {
   };
 }
 
-/** @param {import("../study/study.js").Study} study */
-export const playLink = ({ tree, current }) =>
-  el(
-    "a",
-    { href: link("play", { ...positionParams(tree, current, current), side: tree.turn(current) }) },
-    "Play from here",
-  );
-
-/** @param {import("../study/study.js").Study} study */
-export const onwardLinks = (study) => [
-  el(
-    "a",
-    { href: link("position", positionParams(study.tree, study.current)) },
-    "Analyse this position",
-  ),
-  playLink(study),
-];
-
 /** @param {URLSearchParams} params */
 export function movesIn(params) {
   const separator = params.get("game") === "go" ? "," : /[,\s]+/;
@@ -119,37 +110,37 @@ function startIn(params) {
     handicap: natural(params, "handicap"),
     black: text("black")?.split(","),
     white: text("white")?.split(","),
-    first: text("first"),
+    first: ["black", "white"].find((side) => side === text("first")),
   };
   return ["go", /** @type {GoPosition} */ (setup)];
 }
 
 /**
  * Has the server check the game that an address names. Of one that was cut off or mistyped, the
- * good moves are kept, and `note` says so.
+ * good moves are kept, and `warning` says so.
  * @param {URLSearchParams} params
  * @param {AbortSignal} signal
  */
 export async function readPosition(params, signal) {
   const [game, position] = startIn(params);
   const moves = movesIn(params);
-  let note = "";
+  let warning = "";
   const board = await api.board(game, { ...position, moves }, signal).catch((error) => {
     const index =
       error instanceof Refusal && error.field?.endsWith("moves") ? error.index : undefined;
     if (index === undefined) throw error;
     const good = index > 0 ? `its first ${count(index, "move")}` : "the position before it";
-    note = `“${moves[index]}” in the link cannot be played, so the board has ${good}. The link may have been cut off.`;
+    warning = `“${moves[index]}” in the link cannot be played, so the board has ${good}. The link may have been cut off.`;
     return api.board(game, { ...position, moves: moves.slice(0, index) }, signal);
   });
   const tree = new MoveTree(
     "setup" in board
       ? { game: "go", setup: board.setup }
-      : { game: "chess", diagram: board.start, chess960: params.has("chess960") },
+      : { game: "chess", diagram: board.start, chess960: board.chess960 },
   );
   const nodes = [tree.root, ...graft(tree.root, board.played, "user").nodes];
   const end = endOf(tree.root);
-  return { tree, end, node: nodes[natural(params, "ply") ?? end.ply] ?? end, board, note };
+  return { tree, end, node: nodes[natural(params, "ply") ?? end.ply] ?? end, board, warning };
 }
 
 /** @param {Params} params */

@@ -1,6 +1,6 @@
 // The Position view: a board on which to try moves, with the analysis of what stands on it.
 
-import { advance, link, natural, note } from "../address.js";
+import { advance, leave, link, natural, note } from "../address.js";
 import { fenAt, positionKey } from "../analysis/engine-results.js";
 import { treeInFile } from "../analysis/explorations.js";
 import { ExplorePane } from "../analysis/explore-pane.js";
@@ -12,26 +12,31 @@ import * as api from "../coordinator/api.js";
 import { denial, may } from "../coordinator/limits.js";
 import { pastedFile } from "../library/intake.js";
 import { lineBar } from "../study/line-bar.js";
-import { emptyTree, find, MoveTree, pathTo, START_FEN } from "../study/move-tree.js";
+import { emptyTree, find, keyOf, MoveTree, pathTo, START_FEN } from "../study/move-tree.js";
+import { isSgf } from "../study/notation.js";
 import { Panes } from "../study/panes.js";
 import { Study } from "../study/study.js";
 import { editing, exporting, flipping, passing, steering } from "../study/study-actions.js";
 import { territory } from "../study/territory.js";
 import { el, field, offer } from "../ui/dom.js";
+import { recall, remember } from "../ui/session.js";
 import {
   asAddress,
   movesIn,
-  playLink,
   positionParams,
   readPosition,
   startAt,
   startParams,
+  usualStart,
 } from "./position-address.js";
+import { playLink } from "./onward-links.js";
 import { startFields } from "./start-fields.js";
 import { cause } from "../words.js";
 
-/** Text with tags, an SGF's first node or a numbered move is a game, and not a position. */
-const GAME = /^\s*(\(\s*;|1\.\s*\S)|\][^]*\d\.\s*\S/;
+/** A numbered move, or tags with more after them, make a game of chess, and not a position. */
+const PGN = /^(1\.\s*\S|\[[^\]]*\]\s*\S)/;
+/** A FEN, or an address, has slashes. */
+const POSITION = /\/|%2F/i;
 
 /** The parts of an address that say how its game starts. */
 const STARTS = [
@@ -61,7 +66,7 @@ export class PositionView {
   #isSettled = false;
 
   #start = startFields((params, keepsMoves) =>
-    this.#change(keepsMoves ? { ...this.#place(), ...params } : params),
+    keepsMoves ? this.#changeTerms(params) : this.#change(params),
   );
   #fen = el("input", { spellcheck: "false", autocomplete: "off", autocapitalize: "off" });
   #fenForm = el("form", "fen", field("FEN", this.#fen));
@@ -99,7 +104,12 @@ export class PositionView {
       ...steering(study),
       flipping(study),
       this.#territory.action,
-      { label: "New game", key: "r", icon: "reset", run: () => this.#reset() },
+      {
+        label: "New game",
+        key: "r",
+        icon: "reset",
+        run: () => this.#change(usualStart(study.tree.start)),
+      },
       ...[...this.#panes.actions, study.typed.action, passing(study), promote, erase, undo],
       ...exporting(study, () => ({ name: "analysis" })),
     ]);
@@ -131,7 +141,7 @@ export class PositionView {
       this.#territory.node,
       this.#panes.node,
       study.list.node,
-      bar.node,
+      bar,
       this.#toolbar.node,
     );
     this.node = may(info, "positions")
@@ -161,8 +171,8 @@ export class PositionView {
     this.#territory.restore(params);
     this.#panes.restore(params);
 
-    // An address holds one line. The others are in its step of the history, or still on the board.
-    const { start, moves } = history.state ?? {};
+    // An address holds one line. The others are in its step of the history, or in the last tree.
+    const { start, moves } = history.state ?? recall("tree") ?? {};
     const known = start ? new MoveTree(start, moves) : study.tree;
     const isSame = STARTS.every(
       (name) => String(startParams(known.start)[name] ?? null) === String(params.get(name)),
@@ -182,7 +192,7 @@ export class PositionView {
       if (signal.aborted) return;
       if (!isRead) this.#carryOn(params.get("fen"), signal);
     }
-    history.replaceState(this.#state(), "");
+    history.replaceState(this.#kept(), "");
     this.#isSettled = true;
   }
 
@@ -213,13 +223,16 @@ export class PositionView {
     });
   }
 
-  #state() {
-    return { start: this.#study.tree.start, moves: this.#study.tree.flat() };
+  /** The tree as the history holds it. The tab remembers it too, for a way back by a link. */
+  #kept() {
+    const kept = { start: this.#study.tree.start, moves: this.#study.tree.flat() };
+    remember("tree", kept);
+    return kept;
   }
 
   /** Adds a step for Back, which so undoes any change. */
   #record() {
-    advance(this.#address(), this.#state());
+    advance(this.#address(), this.#kept());
   }
 
   #moved() {
@@ -234,20 +247,24 @@ export class PositionView {
     if (this.#isSettled) note(this.#address());
   }
 
+  #supersede() {
+    this.#loading.abort();
+    return (this.#loading = new AbortController()).signal;
+  }
+
   /**
    * Puts a game on the board. The one before stays if it is refused.
    * @param {URLSearchParams} params
    * @param {() => void} before Called when it has proved readable.
    */
   async #load(params, before) {
-    this.#loading.abort();
-    const { signal } = (this.#loading = new AbortController());
+    const signal = this.#supersede();
     try {
-      const { tree, node, end, board, note: remark } = await readPosition(params, signal);
+      const { tree, node, end, board, warning } = await readPosition(params, signal);
       before();
       this.#study.boardAt(end, board);
       this.#study.open(tree, node);
-      this.#note.textContent = remark;
+      this.#note.textContent = warning;
       return true;
     } catch (error) {
       if (!signal.aborted) this.#fault.textContent = cause(error);
@@ -262,10 +279,21 @@ export class PositionView {
     this.#isSettled = true;
   }
 
-  #reset() {
-    const { start } = this.#study.tree;
-    const { size, komi, rules } = startParams(start);
-    this.#change(start.game === "go" ? { game: "go", size, komi, rules } : {});
+  /** @param {Params} terms Komi or rules, under which all lines stay. */
+  async #changeTerms(terms) {
+    const [study, signal] = [this.#study, this.#supersede()];
+    try {
+      const params = asAddress({ ...startParams(study.tree.start), ...terms });
+      const { start } = (await readPosition(params, signal)).tree;
+      const tree = new MoveTree(start, study.tree.flat());
+      const moves = pathTo(study.current).map(({ step }) => keyOf(step));
+      this.#isSettled = false;
+      study.open(tree, find(tree.root, moves) ?? tree.root);
+      this.#record();
+      this.#isSettled = true;
+    } catch (error) {
+      if (!signal.aborted) this.#fault.textContent = cause(error);
+    }
   }
 
   /** @param {string} text */
@@ -298,10 +326,13 @@ export class PositionView {
     const text = event.clipboardData?.getData("text").trim();
     if (!text || (isTyping(event) && event.target !== this.#fen)) return;
     // One word is a piece of the FEN that is being edited.
-    if (event.target === this.#fen && !text.includes("/")) return;
+    if (event.target === this.#fen && !POSITION.test(text)) return;
     event.preventDefault();
-    if (GAME.test(text)) this.#review([pastedFile(text)]);
-    else this.#loadFen(text);
+    const own = /^https?:\S*(#(position|play)\?\S*)$/.exec(text)?.[1];
+    if (own) leave(own);
+    else if (isSgf(text) || PGN.test(text)) this.#review([pastedFile(text)]);
+    else if (POSITION.test(text)) this.#loadFen(text);
+    else this.#study.tryMoves([text]);
   }
 
   /** @param {string} point */

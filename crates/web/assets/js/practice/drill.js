@@ -2,7 +2,7 @@
 
 import { variation } from "../board/variation.js";
 import { named } from "../study/move-field.js";
-import { append, keyOf } from "../study/move-tree.js";
+import { append, graft, keyOf } from "../study/move-tree.js";
 import { surfaceFor } from "../study/surface.js";
 import { el } from "../ui/dom.js";
 import { choicesAt, setUp } from "./exercises.js";
@@ -131,25 +131,43 @@ export class Drill {
     const [best] = steps;
     if (!best) return;
     this.isClean = false;
-    const line = this.#line(this.#exercise.error?.line ?? steps);
-    this.#node = append(this.#node, best, "user");
+    const line = this.#line(this.#exercise.error?.line ?? steps, best);
     this.#say("shown", "", [`The best move is ${moveText(best)}.`, line]);
   }
 
   /**
-   * A line from the position on the board, to be stepped through.
+   * Lays the solution out from the position on the board, to be stepped through.
    * @param {Move[]} steps
+   * @param {Move} first The move that is shown, which may be another one that is as good.
    */
-  #line(steps) {
-    const from = this.#node;
-    const show = (/** @type {number} */ depth) => {
-      this.#node = steps.slice(0, depth).reduce((at, step) => append(at, step, "engine"), from);
-      this.#draw();
-    };
+  #line(steps, first) {
+    const { nodes } = graft(this.#node, steps, "engine");
+    this.#node = graft(this.#node, [first], "user").nodes[0] ?? this.#node;
     const moves = steps.map((step) => ({ ...step, text: moveText(step) }));
-    const plies = variation(moves, show);
-    for (const ply of plies) ply.tabIndex = 0;
+    const plies = variation(moves, (depth) => this.#show(nodes[depth - 1]));
     return steps.length > 1 && el("span", "variation", ...plies);
+  }
+
+  /** @param {MoveNode | null | undefined} node */
+  #show(node) {
+    this.#node = node ?? this.#node;
+    this.#draw();
+    this.#changed();
+  }
+
+  /** @param {number} plies 1 or -1. */
+  #neighbour(plies) {
+    return plies > 0 ? this.#node.children[0] : this.#node.parent;
+  }
+
+  /** @param {number} plies */
+  mayStep(plies) {
+    return this.isOver && Boolean(this.#neighbour(plies));
+  }
+
+  /** @param {number} plies */
+  step(plies) {
+    this.#show(this.#neighbour(plies));
   }
 
   /** @param {Choice} choice */
@@ -191,8 +209,7 @@ export class Drill {
     const { turns, error } = this.#exercise;
     const [best = step] = this.#answers;
     const reply = turns[this.#turn]?.reply;
-    const line = error && this.#line(error.line ?? []);
-    this.#node = append(this.#node, step, "user");
+    const line = this.#line(error?.line ?? [], step);
     if (!reply || ++this.#turn === turns.length) {
       const words =
         best === step

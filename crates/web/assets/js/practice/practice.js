@@ -1,12 +1,12 @@
 // Practice: the errors or the puzzles of a game, a player or a whole collection, one by one.
 
 import { natural, note } from "../address.js";
-import { toolbar } from "../board/toolbar.js";
+import { actionButton, toolbar } from "../board/toolbar.js";
 import { gameHeading } from "../review/game-page.js";
 import { reviewsOf, sidesOf } from "../review/own-games.js";
 import { gameLink, reviewLink } from "../review/review-links.js";
 import { moveField } from "../study/move-field.js";
-import { button, el, patch } from "../ui/dom.js";
+import { el, patch } from "../ui/dom.js";
 import { Drill } from "./drill.js";
 import { errorsOf, puzzlesOf } from "./exercises.js";
 import { count, playerName, seats, whole } from "../words.js";
@@ -19,7 +19,7 @@ import { count, playerName, seats, whole } from "../words.js";
 export async function practise(parent, collection, { params, signal }) {
   const game = natural(params, "game");
   const [player, side] = [params.get("player") ?? undefined, params.get("side") ?? undefined];
-  const kind = params.get("practice") === "puzzles" ? "puzzles" : "errors";
+  const kind = params.get("practice") === "puzzles" && collection.hasPuzzles ? "puzzles" : "errors";
   const here = { game, player, practice: kind, side };
   const back = el("a", { class: "button", href: reviewLink({ game, player }) }, "Leave practice");
 
@@ -105,32 +105,39 @@ function session(exercises, at, { tabs, back, moved, services, signal }) {
 
   const isOpen = () => drill.state === "open";
   /** @type {Action} */
-  const hint = { label: "Hint", key: "h", enabled: isOpen, run: () => drill.hint() };
+  const hint = { label: "Hint", key: "h", icon: "hints", enabled: isOpen, run: () => drill.hint() };
   /** @type {Action} */
   const reveal = {
     label: "Show the solution",
     key: "s",
+    icon: "last",
     enabled: isOpen,
     run: () => drill.reveal(),
   };
   const hasNext = () => at + 1 < exercises.length;
+  /** @type {Action} */
+  const next = {
+    label: "Next exercise",
+    key: "n",
+    icon: "later",
+    enabled: hasNext,
+    run: () => begin(at + 1),
+  };
+  /** @type {Action} */
+  const again = { label: "Try this one again", key: "r", icon: "reset", run: () => begin(at) };
+  /** @type {(plies: number) => Pick<Action, "run" | "enabled">} */
+  const step = (plies) => ({ enabled: () => drill.mayStep(plies), run: () => drill.step(plies) });
   const keys = toolbar([
     {
       label: "Previous exercise",
-      key: "ArrowLeft",
-      icon: "back",
+      key: "p",
+      icon: "earlier",
       enabled: () => at > 0,
       run: () => begin(at - 1),
     },
-    {
-      label: "Next exercise",
-      key: "ArrowRight",
-      icon: "forward",
-      enabled: hasNext,
-      run: () => begin(at + 1),
-    },
-    { label: "Try this one again", key: "r", icon: "reset", run: () => begin(at) },
-    ...[hint, reveal, typed.action],
+    { label: "Back in the solution", key: "ArrowLeft", icon: "back", ...step(-1) },
+    { label: "Forward in the solution", key: "ArrowRight", icon: "forward", ...step(1) },
+    ...[next, hint, reveal, again, typed.action],
   ]);
   keys.listen(signal);
 
@@ -145,15 +152,12 @@ function session(exercises, at, { tabs, back, moved, services, signal }) {
     );
     remark.className = `remark ${drill.remark.tone}`;
     patch(remark, ...drill.remark.words);
-    const offer = (/** @type {Action} */ { label, run }) =>
-      button({ "aria-disabled": !isOpen() && "true" }, () => isOpen() && run(), label);
-    // The first button stays the same element, so that the focus passes from Hint to Next.
-    patch(
-      tools,
-      ...(drill.isOver
-        ? [hasNext() && button("primary", () => begin(at + 1), "Next")]
-        : [hint, reveal].map(offer)),
-    );
+    const hadFocus = tools.contains(document.activeElement);
+    const buttons = drill.isOver
+      ? [actionButton(hasNext() ? next : again, { kind: "primary" })]
+      : [hint, reveal].map((action) => actionButton(action));
+    patch(tools, ...buttons);
+    if (hadFocus && !tools.contains(document.activeElement)) tools.querySelector("button")?.focus();
     tally.textContent =
       results.size === 0
         ? ""

@@ -3,7 +3,16 @@
 import { el } from "../ui/dom.js";
 import { sortableTable } from "../ui/table.js";
 import { gameLink } from "./review-links.js";
-import { dateText, dotted, pairing, playerName, resultText, seats, SIDES } from "../words.js";
+import {
+  dateText,
+  dotted,
+  pairing,
+  playerName,
+  resultText,
+  seats,
+  SIDES,
+  withoutFlags,
+} from "../words.js";
 
 /** @param {string} text */
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -103,7 +112,7 @@ export function rejectTable() {
   const parts = [
     { title: "#", kind: "index", cell: ({ index }) => String(index + 1) },
     { title: "Place", cell: ({ error }) => `${error.file}, line ${error.line}` },
-    { title: "Cause", cell: ({ error }) => error.message },
+    { title: "Cause", cell: ({ error }) => withoutFlags(error.message) },
   ];
   return sortableTable(parts, 20);
 }

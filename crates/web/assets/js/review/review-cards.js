@@ -18,6 +18,7 @@ import {
   SHARES,
   SIDES,
   VERDICTS,
+  withoutFlags,
 } from "../words.js";
 
 /** @typedef {(ply: number, depth?: number, refuting?: boolean) => void} Go */
@@ -96,7 +97,7 @@ export function verdictCard(review, cursor, go) {
 
   if (!move) {
     const faults = review.moves.filter(({ verdict }) => verdict).length;
-    const hint = `${count(review.moves.length, "move")} by both sides, ${faults || "none"} marked.`;
+    const hint = `${count(review.moves.length, "move")} in all, ${faults || "none"} marked.`;
     return [
       el("h2", "", el("span", "", "Start"), figure),
       review.moves.length > 0 ? el("p", "muted", hint) : offered("Best"),
@@ -178,8 +179,8 @@ function shares(review) {
  */
 export function flawNotice({ error, warnings = [] }) {
   const lines = [
-    error && `Reviewed up to line ${error.line}: ${error.message}`,
-    ...warnings.map(({ line, message }) => `Line ${line}: ${message}`),
+    error && `Reviewed up to line ${error.line}: ${withoutFlags(error.message)}`,
+    ...warnings.map(({ line, message }) => `Line ${line}: ${withoutFlags(message)}`),
   ].filter(Boolean);
   return (
     lines.length > 0 &&

@@ -10,7 +10,7 @@ export function startOf(review) {
   const { comment, shapes, written } = review;
   const notes = { comment, shapes, written };
   if (review.game === "go") return { game: "go", setup: review.setup, notes };
-  const source = { tags: review.written_tags, end: review.written_end, plies: review.moves.length };
+  const source = { tags: review.written_tags, end: review.written_end };
   return { game: "chess", diagram: review.start, chess960: review.chess960, notes, source };
 }
 

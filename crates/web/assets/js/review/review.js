@@ -115,7 +115,7 @@ export class ReviewView extends EventTarget {
         this.#territory.node,
         this.#panes.node,
         study.list.node,
-        bar.node,
+        bar,
         this.#toolbar.node,
       ),
     );
@@ -148,7 +148,9 @@ export class ReviewView extends EventTarget {
     this.#territory.restore(params);
     this.#panes.restore(params);
     const anchor = this.#at(natural(params, "ply") ?? 0);
-    study.go(find(anchor, params.get("line")?.split(",") ?? []) ?? anchor, false);
+    const node = find(anchor, params.get("line")?.split(",") ?? []) ?? anchor;
+    this.#wasOwn = this.#isTrying = node.origin === "user" && params.get("mode") === "lines";
+    study.go(node, false);
   }
 
   /** @param {number} ply */
@@ -193,6 +195,10 @@ export class ReviewView extends EventTarget {
     const study = this.#study;
     const faults = this.#game.filter(({ step }) => step?.verdict);
     const better = () => lineAt(this.#review, { ply: this.#anchor.ply });
+    const isPlayed = () =>
+      better()
+        .slice(0, 1)
+        .some((best) => this.#anchor.step && keyOf(best) === keyOf(this.#anchor.step));
     const depth = () => (this.#cursor && !this.#cursor.refuting ? this.#cursor.depth : 0);
     return [
       {
@@ -211,7 +217,7 @@ export class ReviewView extends EventTarget {
         label: "Step into the better line",
         key: "b",
         shown: () => this.#panes.open.name === "review",
-        enabled: () => depth() < better().length,
+        enabled: () => depth() < better().length && !isPlayed(),
         run: () => this.#go(this.#anchor.ply, depth() + 1),
       },
       {

@@ -1,6 +1,7 @@
 // The row under the moves: whose line the current one is, and what can be done with it.
 
-import { button, el, patch } from "../ui/dom.js";
+import { actionButton } from "../board/toolbar.js";
+import { el, patch } from "../ui/dom.js";
 
 /**
  * @param {import("./study.js").Study} study
@@ -12,12 +13,18 @@ export function lineBar(study, content, mayType = true) {
   /** @param {Child | [string, Action]} item */
   const tool = (item) => {
     if (!Array.isArray(item)) return item;
-    const [text, { label, run, enabled, shown }] = item;
-    const isOffered = (shown?.() ?? true) && (enabled?.() ?? true);
-    return isOffered && button({ title: label, "data-key": text }, run, text);
+    const [text, action] = item;
+    const isOffered = (action.shown?.() ?? true) && (action.enabled?.() ?? true);
+    const node = isOffered && actionButton(action, { text });
+    if (node) node.dataset.key = text;
+    return node;
   };
-  const refresh = () => patch(tools, ...content().map(tool));
+  const refresh = () => {
+    const hadFocus = tools.contains(document.activeElement);
+    patch(tools, ...content().map(tool));
+    if (hadFocus && !tools.contains(document.activeElement)) study.list.focus();
+  };
   study.addEventListener("move", refresh);
   const row = el("div", "row", mayType && study.typed.node, tools);
-  return { node: el("div", "line-bar", row, study.typed.fault), refresh };
+  return el("div", "line-bar", row, study.typed.fault);
 }

@@ -39,7 +39,6 @@ export function moveField(play) {
       fault.textContent = cause(error);
     }
   };
-  input.addEventListener("keydown", ({ key }) => key === "Escape" && input.blur());
   /** @type {Action} */
   const action = { label: "Type a move", key: "m", run: () => input.focus() };
   return {

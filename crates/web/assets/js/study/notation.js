@@ -1,6 +1,6 @@
 // Writes a tree of moves as PGN or SGF. What a move has besides itself was written by the server.
 
-import { endOf, graft, MoveTree, START_FEN } from "./move-tree.js";
+import { append, endOf, graft, MoveTree, START_FEN } from "./move-tree.js";
 import { moveText } from "../words.js";
 
 export const RULES = {
@@ -14,34 +14,47 @@ export const RULES = {
 /** The longest line that the standard for PGN allows. */
 const WIDTH = 79;
 
+/** @param {string} text */
+export const isSgf = (text) => /^\s*\(\s*;/.test(text);
+
 /**
  * @param {MoveTree} tree
  * @param {Record<string, string>} [tags] For a game that came from no file.
  */
 export function asFile(tree, tags = {}) {
-  const whole = withBetterLines(tree);
+  const copy = new MoveTree(tree.start, tree.flat());
+  const moves = [...copy.reading()].filter((node) => typeof node !== "string");
+  for (const { parent, step } of moves) if (step.verdict) graft(parent, step.line ?? [], "engine");
+  const last = moves.filter(({ origin }) => origin === "game").at(-1);
+  if (last) setApart(last);
+  // A result belongs to the game that was played, and not to a line that has taken its place.
+  const isAsPlayed = !last || endOf(copy.root) === last;
   const { start } = tree;
   return start.game === "go"
-    ? { text: sgf(whole, start, tags), extension: "sgf" }
-    : { text: pgn(whole, start, tags), extension: "pgn" };
+    ? { text: sgf(copy, start, tags, isAsPlayed), extension: "sgf" }
+    : { text: pgn(copy, start, tags, isAsPlayed), extension: "pgn" };
 }
 
-/** @param {MoveTree} tree */
-function withBetterLines(tree) {
-  const copy = new MoveTree(tree.start, tree.flat());
-  for (const node of [...copy.reading()]) {
-    if (typeof node === "string" || !node.step.verdict) continue;
-    graft(node.parent, node.step.line ?? [], "engine");
-  }
-  return copy;
+/**
+ * Moves that were tried after a game's last are no part of it. They become a variation that begins
+ * with that move again.
+ * @param {Played} last
+ */
+function setApart(last) {
+  if (last.children.length === 0) return;
+  // In Go, what is written of a move includes the stones that were set after it.
+  const written = last.step.edits && last.step.written;
+  const again = append(last.parent, { ...last.step, written }, "user");
+  [again.children, last.children] = [last.children, []];
 }
 
 /**
  * @param {MoveTree} tree
  * @param {ChessStart} start
  * @param {Record<string, string>} given
+ * @param {boolean} isAsPlayed
  */
-function pgn(tree, { diagram, chess960, notes, source }, given) {
+function pgn(tree, { diagram, chess960, notes, source }, given, isAsPlayed) {
   /** @type {Record<string, string>} */
   const tags = {
     ...{ Event: "?", Site: "?", Date: "????.??.??", Round: "?", White: "?", Black: "?" },
@@ -56,8 +69,6 @@ function pgn(tree, { diagram, chess960, notes, source }, given) {
   const [section, end] = source
     ? [source.tags, source.end]
     : [`${lines.join("\n")}\n\n`, `${tags.Result}\n`];
-  // A result belongs to the game that was played, and not to a line that has taken its place.
-  const isAsPlayed = !source || isWhole(endOf(tree.root), source.plies);
   const head = isAsPlayed ? section : section.replace(/^\[Result ".*"\]$/m, '[Result "*"]');
   const [result = "*"] = end.split("\n", 1);
 
@@ -100,8 +111,9 @@ function wrapped(text) {
  * @param {MoveTree} tree
  * @param {GoStart} start
  * @param {Record<string, string>} given
+ * @param {boolean} isAsPlayed
  */
-function sgf(tree, { setup, notes }, given) {
+function sgf(tree, { setup, notes }, given, isAsPlayed) {
   const { size, komi, rules, handicap, black, white, first } = setup;
   /** @param {string} point */
   const place = (point) => {
@@ -118,7 +130,8 @@ function sgf(tree, { setup, notes }, given) {
     first === "white" && "PL[W]",
   ];
 
-  const parts = ["(", notes?.written ?? root.filter(Boolean).join("")];
+  const head = notes?.written ?? root.filter(Boolean).join("");
+  const parts = ["(", isAsPlayed ? head : head.replace(/(?<=[;\]]\s*)RE\[[^\]\\]*\]/, "RE[?]")];
   /** @type {(Played | string)[]} */
   const left = [")\n"];
   /** @param {MoveNode} node */
@@ -138,6 +151,3 @@ function sgf(tree, { setup, notes }, given) {
   }
   return parts.join("");
 }
-
-/** @type {(end: MoveNode, plies: number) => boolean} */
-const isWhole = ({ origin, ply }, plies) => origin === "game" && ply === plies;

@@ -92,8 +92,8 @@ export function editing(study) {
     erase: {
       label: "Delete from this move",
       key: "Delete",
-      // The game that was played stays.
-      enabled: () => study.current.origin !== "game",
+      // The game that was played stays, and a line that is only visited goes by itself.
+      enabled: () => study.current.origin !== "game" && !study.visit?.added,
       run() {
         const node = /** @type {Played} */ (study.current);
         edit(node, remove);

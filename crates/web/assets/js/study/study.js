@@ -97,12 +97,12 @@ export class Study extends EventTarget {
 
   /** The move that Forward plays. */
   get next() {
-    const nodes = this.visit?.nodes;
-    return nodes ? nodes.find(({ parent }) => parent === this.current) : this.current.children[0];
+    const visited = this.visit?.nodes.find(({ parent }) => parent === this.current);
+    return visited ?? this.current.children[0];
   }
 
   get end() {
-    return this.visit?.nodes.at(-1) ?? endOf(this.current);
+    return endOf(this.visit?.nodes.at(-1) ?? this.current);
   }
 
   /**

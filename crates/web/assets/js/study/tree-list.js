@@ -113,6 +113,7 @@ export function treeList(choose, figure) {
       node.className = `moves ${game}`;
       node.replaceChildren(sheet);
     },
+    focus: () => stop?.focus({ preventScroll: true }),
     /** @param {MoveNode} current */
     select(current) {
       const focused = hadFocus || node.contains(document.activeElement);

@@ -83,7 +83,16 @@ export function field(label, control) {
  */
 export function offer(select, choices, wanted = select.value) {
   select.replaceChildren(...choices.map(([value, label]) => el("option", { value }, label)));
-  if (choices.some(([value]) => value === wanted)) select.value = wanted;
+  choose(select, wanted);
+}
+
+/**
+ * Chooses a menu's value, if it has it.
+ * @param {HTMLSelectElement} select
+ * @param {string | undefined} wanted
+ */
+export function choose(select, wanted) {
+  for (const option of select.options) if (option.value === wanted) option.selected = true;
 }
 
 /** @param {string} id */

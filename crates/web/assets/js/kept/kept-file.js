@@ -1,10 +1,7 @@
 // The review of one file, as the browser keeps it.
 
-import * as api from "../coordinator/api.js";
-import { treeOf } from "../review/review-tree.js";
-import { asFile } from "../study/notation.js";
 import * as shelf from "./shelf.js";
-import { count, pairing, whole } from "../words.js";
+import { pairing } from "../words.js";
 
 /**
  * @typedef {object} Label What the list of kept reviews shows.
@@ -27,25 +24,19 @@ import { count, pairing, whole } from "../words.js";
  * @property {Rejected["error"][]} warnings
  */
 
-/** So many annotated games stay well within what one request may hold. */
-const GAMES_AT_ONCE = 100;
+/**
+ * Tells the page's other tabs what has changed, so that none of them goes on from an older state.
+ * A message has a file's `id`, and either `isDeleted`, or `lines` with a game's index, or neither.
+ */
+export const otherTabs = new BroadcastChannel(`plygrid ${location.pathname}`);
 
 /** @type {() => Promise<Label[]>} */
 export const labels = () => shelf.all(["files"]);
 
 /** @param {string} id */
-export const forget = (id) => shelf.drop(["files", id], ["file", id]);
-
-/**
- * Deletes what was made with a token, unless it is this one.
- * @param {string | null} owner
- */
-export async function forgetOthers(owner) {
-  const isOther = (/** @type {{owner: string | null}} */ kept) =>
-    ![null, owner].includes(kept.owner);
-  for (const { id } of (await labels()).filter(isOther)) await forget(id);
-  const tree = await shelf.get(["tree", "label"]);
-  if (tree && isOther(tree)) await shelf.drop(["tree"]);
+export async function forget(id) {
+  await shelf.drop(["files", id], ["file", id]);
+  otherTabs.postMessage({ id, isDeleted: true });
 }
 
 /** Fires `change` when it has more games. */
@@ -54,6 +45,8 @@ export class KeptFile extends EventTarget {
   entries = [];
   /** @type {Heading[]} */
   headings = [];
+  /** Games that were still on their way must not bring it back. */
+  isDeleted = false;
 
   /** @param {Label} label */
   constructor(label) {
@@ -83,7 +76,7 @@ export class KeptFile extends EventTarget {
 
   /** @param {File} source It is kept until the review is whole, so that it can be finished. */
   begin(source) {
-    return shelf.put([[this.#key("source"), source]]);
+    return this.#put([[this.#key("source"), source]]);
   }
 
   /** @returns {Promise<File | undefined>} */
@@ -98,15 +91,16 @@ export class KeptFile extends EventTarget {
     this.label.games += entries.filter(({ heading }) => heading).length;
     /** @type {(part: string, values: {index: number}[]) => [shelf.Key, unknown][]} */
     const pairs = (part, values) => values.map((value) => [this.#key(part, value.index), value]);
-    await shelf.put([this.#labelled(), ...pairs("entry", entries), ...pairs("game", fresh)]);
+    await this.#put([this.#labelled(), ...pairs("entry", entries), ...pairs("game", fresh)]);
     this.#list(entries);
     this.dispatchEvent(new Event("change"));
   }
 
   async finish() {
     this.label.isWhole = true;
-    await shelf.put([this.#labelled()]);
+    await this.#put([this.#labelled()]);
     await shelf.drop(this.#key("source"));
+    otherTabs.postMessage({ id: this.label.id });
     this.dispatchEvent(new Event("change"));
   }
 
@@ -115,14 +109,31 @@ export class KeptFile extends EventTarget {
     return [["files", this.label.id], this.label];
   }
 
+  /** @param {[shelf.Key, unknown][]} pairs */
+  async #put(pairs) {
+    if (!this.isDeleted) await shelf.put(pairs);
+  }
+
   /**
    * @param {number} index
-   * @returns {Promise<Review>}
+   * @returns {Promise<Review | Rejected>}
    */
-  async review(index) {
+  async line(index) {
     const line = await shelf.get(this.#key("game", index));
-    if (!line?.game) throw new Error(`${this.label.name} has no reviewed game ${index + 1}.`);
+    if (!line) throw new Error(`This browser has no game ${index + 1} of ${this.label.name}.`);
     return line;
+  }
+
+  /** @param {number} index */
+  async review(index) {
+    const line = await this.line(index);
+    if ("game" in line) return line;
+    throw new Error(`Game ${index + 1} of ${this.label.name} could not be read.`);
+  }
+
+  /** @param {Review} review */
+  replace(review) {
+    return this.#put([[this.#key("game", review.index), review]]);
   }
 
   /** @type {(index: number) => Promise<FlatMove[] | undefined>} */
@@ -131,61 +142,9 @@ export class KeptFile extends EventTarget {
   }
 
   /** @type {(index: number, lines: FlatMove[]) => Promise<void>} */
-  keepLines(index, lines) {
-    return shelf.put([[this.#key("lines", index), lines]]);
-  }
-
-  /**
-   * The file that `plygrid analyse` would have written.
-   * @param {Params} format
-   */
-  async render(format) {
-    /** @type {(Review | Rejected)[]} */
-    const lines = await Promise.all(
-      this.entries.map(({ index }) => shelf.get(this.#key("game", index))),
-    );
-    const { engine, effort } =
-      lines.filter((line) => "game" in line).find((line) => line.engine) ?? {};
-    const games = lines.flatMap(({ stored }) => stored ?? []);
-    return api.render(
-      { game: this.label.game, engine: engine ?? "", effort: effort ?? "", games },
-      format,
-    );
-  }
-
-  /** The annotated games, each in its place. One with a fault is blank, as it must not count. */
-  async annotated() {
-    const texts = [];
-    for (const { index, heading, error } of this.entries) {
-      const isSound = heading && !error;
-      texts.push(
-        isSound ? asFile(treeOf(await this.review(index))).text : '[Event "?"]\n\n*\n',
-        "\n",
-      );
-    }
-    return new Blob(texts);
-  }
-
-  /** @type {NonNullable<Collection["findPuzzles"]>} */
-  async findPuzzles(wanted, signal, progress) {
-    let found = 0;
-    for (let from = 0; from < wanted.length; from += GAMES_AT_ONCE) {
-      const some = wanted.slice(from, from + GAMES_AT_ONCE);
-      const reviews = await Promise.all(some.map(({ index }) => this.review(index)));
-      const open = reviews.filter((review) => review.game === "chess" && !review.puzzles);
-      if (open.length === 0) continue;
-      const texts = open.map((review) => `${asFile(treeOf(review)).text}\n`);
-      const params = { ...this.label.params, puzzles: true };
-      for await (const lines of api.review(new File(texts, this.label.name), params, signal)) {
-        for (const line of lines.filter((each) => "index" in each)) {
-          const [review, puzzles = []] = [open[line.index], "puzzles" in line ? line.puzzles : []];
-          if (review) await shelf.put([[this.#key("game", review.index), { ...review, puzzles }]]);
-          found += puzzles.length;
-          const done = `game ${whole(from + line.index + 1)} of ${whole(wanted.length)}`;
-          progress(`Looking for puzzles: ${count(found, "found", "found")}, ${done}…`);
-        }
-      }
-    }
+  async keepLines(index, lines) {
+    await this.#put([[this.#key("lines", index), lines]]);
+    otherTabs.postMessage({ id: this.label.id, lines: index });
   }
 }
 

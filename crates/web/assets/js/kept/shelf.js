@@ -45,9 +45,14 @@ export const get = async (key) =>
   unsaved.get(String(key)) ??
   transact("readonly", (store) => store.get(key)).catch(() => undefined);
 
-/** @type {(prefix: Key) => Promise<any[]>} In the order of their keys. */
-export const all = async (prefix) =>
-  (await transact("readonly", (store) => store.getAll(under(prefix))).catch(() => [])) ?? [];
+/** @param {Key} prefix */
+const unsavedUnder = (prefix) => [...unsaved].filter(([key]) => `${key},`.startsWith(`${prefix},`));
+
+/** @type {(prefix: Key) => Promise<any[]>} In the order of their keys, and then the unsaved. */
+export async function all(prefix) {
+  const saved = await transact("readonly", (store) => store.getAll(under(prefix))).catch(() => []);
+  return [...(saved ?? []), ...unsavedUnder(prefix).map(([, value]) => value)];
+}
 
 /** @param {[Key, unknown][]} pairs All of them are kept, or none. */
 export async function put(pairs) {
@@ -62,6 +67,7 @@ export async function put(pairs) {
 
 /** @param {Key[]} prefixes */
 export async function drop(...prefixes) {
+  for (const [key] of prefixes.flatMap(unsavedUnder)) unsaved.delete(key);
   await transact("readwrite", (store) =>
     prefixes.forEach((each) => store.delete(under(each))),
   ).catch(() => {});
