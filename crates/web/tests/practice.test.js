@@ -1,5 +1,5 @@
 import { after } from "node:test";
-import { accessible, numbers, press, scenario, shows, stands } from "./browser.js";
+import { accessible, numbers, scenario, shows, stands } from "./browser.js";
 import { DYING_CORNER, PUZZLE_PGN, scholarsMate, TWO_WAYS_PGN } from "./games.js";
 import { click, drag, keys, review, reviewGame, stone, type } from "./gestures.js";
 import { startCoordinator } from "./servers.js";
@@ -65,7 +65,7 @@ scenario("an error in Go is practised", async (page) => {
   await numbers(page.locator('.wrong[data-point="J9"]'), 1);
   await stone(page, "A9");
   await shows(page.locator(".remark"), /^A9 loses [\d.]+ points/);
-  await press(page, "Show the solution");
+  await page.getByText("Show the solution").click();
   await shows(page.locator(".remark"), /^The best move is [A-J]\d/);
   await accessible(page);
 });

@@ -14,7 +14,9 @@ fn a_watched_tree_is_the_one_that_the_command_grows() {
     let growth = lines(&server.text("/api/explore", &format!("-d '{asked}'")));
     let (last, earlier) = growth.split_last().unwrap();
     assert!(earlier.iter().all(|line| line["final"] == false));
-    assert!(earlier.iter().all(|line| line.get("pgn").is_some() == line.get("positions").is_some()));
+    assert!(
+        earlier.iter().all(|line| line.get("pgn").is_some() == line.get("positions").is_some())
+    );
     assert_eq!(earlier[0]["positions"][0]["fen"], last["positions"][0]["fen"]);
     assert_eq!((&last["final"], &last["tree"]["positions"]), (&json!(true), &json!(40)));
 

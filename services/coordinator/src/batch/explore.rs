@@ -24,6 +24,7 @@ const COPIES: u32 = 8;
 /// How far a tree has come.
 pub(crate) struct Growth {
     pub summary: Summary,
+    pub is_last: bool,
     /// The whole tree, if it is the first, the last, or a quarter larger than when it last came.
     pub positions: Option<Vec<TreePosition>>,
     /// With `positions`, so that a client that leaves early has it too.
@@ -124,6 +125,6 @@ impl WatchedTree {
             String::from_utf8(text).map_err(Error::internal)
         });
         self.reported = Some(Instant::now());
-        Ok(Growth { summary: tree.summary(), positions, pgn: pgn.transpose()? })
+        Ok(Growth { summary: tree.summary(), is_last, positions, pgn: pgn.transpose()? })
     }
 }

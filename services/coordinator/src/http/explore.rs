@@ -28,7 +28,7 @@ pub(super) struct GrowthJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     positions: Option<Vec<TreePosition>>,
-    /// In the final line.
+    /// With `positions`, the same tree as PGN.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pgn: Option<String>,
@@ -54,7 +54,7 @@ pub(super) async fn explore(
     Ok(reply::json_lines(growth.and_then(async |it| Ok(spawn_blocking(|| line(it)).await?))))
 }
 
-fn line(Growth { summary, positions, pgn }: Growth) -> Vec<u8> {
+fn line(Growth { summary, is_last, positions, pgn }: Growth) -> Vec<u8> {
     let (tree, nodes) = (Tree::from(&summary), summary.nodes.0);
-    reply::line(&GrowthJson { tree, nodes, r#final: pgn.is_some(), positions, pgn })
+    reply::line(&GrowthJson { tree, nodes, r#final: is_last, positions, pgn })
 }
