@@ -43,7 +43,7 @@ function marginOf({ interval = {} }) {
 }
 
 /** @param {Line} line */
-const isTooFew = ({ playouts = 0 }) => playouts < ENOUGH_GAMES;
+export const isTooFew = ({ playouts = 0 }) => playouts < ENOUGH_GAMES;
 
 /**
  * The figure that stands over an analysis, and the one for the bar.

@@ -6,7 +6,7 @@ import * as api from "../coordinator/api.js";
 import { engineMenu, fleetEvents, prefer, preferred } from "../coordinator/fleet.js";
 import { isCapped, limitChoices, limitOf } from "../coordinator/limits.js";
 import { button, choose, el, field, offer, patch } from "../ui/dom.js";
-import { lineRows, playoutRows, progressText, verdictOf } from "./engine-results.js";
+import { isTooFew, lineRows, playoutRows, progressText, verdictOf } from "./engine-results.js";
 import { cause, endingOf, resultText } from "../words.js";
 
 /**
@@ -264,7 +264,7 @@ class SearchPane {
 
   #point() {
     const { board, update } = this.#known ?? {};
-    const all = update?.lines ?? [];
+    const all = (update?.lines ?? []).filter((line) => this.name !== "playouts" || !isTooFew(line));
     const hovered = all.filter(({ move }) => move === this.#hovered);
     const lines = hovered.length > 0 ? hovered : all.slice(0, this.name === "lines" ? 5 : 3);
     this.#subject?.point(lines.map((line, i) => hintFor(line, board?.turn ?? "black", i === 0)));

@@ -34,6 +34,9 @@ export function fileCard(file) {
   };
   const download = button("", fetchFile, "Download");
   const player = el("select", { "aria-label": "Player" });
+  /** Until the user chooses, it is the player with the most games so far. */
+  let chosen = "";
+  player.onchange = () => (chosen = player.value);
   const own = button("", () => leave(reviewLink({ player: player.value })), "Their games");
   const [errors, puzzles] = [
     el("a", "button", "Practise the errors"),
@@ -62,7 +65,7 @@ export function fileCard(file) {
     warnings.show(doubts);
     [rejected.hidden, warned.hidden] = [faults.length === 0, doubts.length === 0];
     // Filling the menu again would close it under the user's hand.
-    if (document.activeElement !== player) offer(player, players(headings));
+    if (document.activeElement !== player) offer(player, players(headings), chosen);
     own.hidden = player.hidden = player.length === 0;
   };
 
