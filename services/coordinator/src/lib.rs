@@ -15,6 +15,7 @@
 //! | `batch`, `position` | Analyse games, and one position |
 //! | `context` | Handles on the parts below |
 //! | `engines`, `pools`, `access`, `metrics`, `scheduler`, `stored` | What all requests share |
+//! | `redis_link` | A connection to Redis that is made anew after a failure |
 //! | `error`, `reload` | Why a request failed, and settings that follow their files |
 
 mod access;
@@ -30,6 +31,7 @@ mod metrics;
 mod monitoring;
 mod pools;
 mod position;
+mod redis_link;
 mod reload;
 mod scheduler;
 mod server;

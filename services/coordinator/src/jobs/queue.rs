@@ -1,18 +1,17 @@
 //! Which of a job's parts wait, who holds which, and how far the job has come.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use plygrid_api::{BatchTotals, Cost};
 use plygrid_cache::RedisUrl;
 use plygrid_model::Nodes;
-use redis::aio::MultiplexedConnection;
-use redis::{AsyncCommands, FromRedisValue, RedisResult, Script, ToRedisArgs};
-use tokio::sync::Mutex;
+use redis::{AsyncCommands, FromRedisValue, Script, ToRedisArgs};
 
 use super::FORMAT;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::redis_link::RedisLink;
 
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("queue.lua")));
 /// Lua takes only so many arguments at once.
@@ -28,51 +27,24 @@ pub(super) struct Lease {
 
 /// A cheap, cloneable handle on the queues in one Redis server.
 #[derive(Clone, Debug)]
-pub(super) struct Queues {
-    url: RedisUrl,
-    connection: Arc<Mutex<Option<MultiplexedConnection>>>,
-}
+pub(super) struct Queues(RedisLink);
 
 impl Queues {
     pub fn new(url: RedisUrl) -> Self {
-        Self { url, connection: Arc::default() }
+        Self(RedisLink::new(url))
     }
 
     pub fn of(&self, job: &str) -> Queue {
         let keys = ["stream", "queued", "done", "totals"]
             .map(|key| format!("plygrid:jobs:{FORMAT}:{job}:{key}"));
-        Queue { queues: self.clone(), keys }
-    }
-
-    /// After any failure, a time-out too, the next call connects anew.
-    async fn with<T, F>(&self, call: impl FnOnce(MultiplexedConnection) -> F) -> Result<T>
-    where
-        F: Future<Output = RedisResult<T>>,
-    {
-        let attempt = async {
-            let known = self.connection.lock().await.clone();
-            let connection = match known {
-                Some(connection) => connection,
-                None => {
-                    let connection = self.url.connect().await?;
-                    self.connection.lock().await.insert(connection).clone()
-                }
-            };
-            call(connection).await
-        };
-        let result = attempt.await;
-        if result.is_err() {
-            *self.connection.lock().await = None;
-        }
-        result
-            .map_err(|cause| Error::internal(format_args!("Redis at {} failed: {cause}", self.url)))
+        Queue { redis: self.0.clone(), keys }
     }
 }
 
 /// One job's queue. No key has a TTL, so `volatile-lru` cannot evict it.
 #[derive(Clone, Debug)]
 pub(super) struct Queue {
-    queues: Queues,
+    redis: RedisLink,
     keys: [String; 4],
 }
 
@@ -80,7 +52,7 @@ impl Queue {
     async fn step<T: FromRedisValue>(&self, name: &str, args: impl ToRedisArgs) -> Result<T> {
         let mut call = SCRIPT.prepare_invoke();
         call.key(&self.keys[..]).arg(name).arg(args);
-        self.queues
+        self.redis
             .with(|mut connection| async move { call.invoke_async(&mut connection).await })
             .await
     }
@@ -124,7 +96,7 @@ impl Queue {
     }
 
     pub async fn counted(&self) -> Result<BTreeSet<u64>> {
-        self.queues
+        self.redis
             .with(|mut connection| async move { connection.smembers(&self.keys[2]).await })
             .await
     }
@@ -140,7 +112,7 @@ impl Queue {
     }
 
     pub async fn delete(&self) -> Result<()> {
-        self.queues.with(|mut connection| async move { connection.del(&self.keys[..]).await }).await
+        self.redis.with(|mut connection| async move { connection.del(&self.keys[..]).await }).await
     }
 }
 
