@@ -6,7 +6,7 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=plygrid");
-    let files = ["analysis", "cluster", "jobs", "trees", "worker"]
+    let files = ["analysis", "cluster", "jobs", "peer", "trees", "worker"]
         .map(|name| format!("plygrid/v1/{name}.proto"));
     let descriptors = protox::Compiler::new(["."])?
         .include_source_info(true)

@@ -27,6 +27,7 @@ mod inputs;
 mod jobs;
 mod monte_carlo;
 mod network;
+mod peers;
 mod play;
 mod pools;
 mod position;

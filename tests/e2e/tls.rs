@@ -6,7 +6,11 @@ use crate::harness::{Sandbox, get};
 
 /// Writes `NAME.crt` and `NAME.key`.
 fn certify(sandbox: &Sandbox, name: &str) {
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    certify_host(sandbox, name, "127.0.0.1");
+}
+
+pub fn certify_host(sandbox: &Sandbox, name: &str, host: &str) {
+    let made = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
     sandbox.write(&format!("{name}.crt"), made.cert.pem());
     sandbox.write(&format!("{name}.key"), made.signing_key.serialize_pem());
 }

@@ -36,6 +36,8 @@ type Dialler = mpsc::Sender<io::Result<DuplexStream>>;
 pub struct Address {
     kind: Kind,
     token: Option<Token>,
+    /// The name that its certificate has, if that is not its host.
+    tls_name: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ impl Address {
     /// the same gRPC as the network does, but open no port.
     pub fn in_process() -> (Self, InProcessListener) {
         let (sender, receiver) = mpsc::channel(4);
-        (Self { kind: Kind::InProcess(sender), token: None }, receiver.into())
+        (Self { kind: Kind::InProcess(sender), token: None, tls_name: None }, receiver.into())
     }
 
     /// Presents `token` with every call.
@@ -68,6 +70,11 @@ impl Address {
             *authority = Some(Certificate::from_pem(pem));
         }
         self
+    }
+
+    /// Expects `name`, and not the host, in the certificate of an `https` address.
+    pub fn with_tls_name(self, name: String) -> Self {
+        Self { tls_name: Some(name), ..self }
     }
 
     pub fn is_tls(&self) -> bool {
@@ -116,7 +123,8 @@ impl Address {
             return Ok(endpoint);
         }
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
+        let name = self.tls_name.as_deref().unwrap_or(host);
+        let tls = ClientTlsConfig::new().domain_name(name).timeout(CONNECT_TIMEOUT);
         let tls = match authority {
             Some(authority) => tls.ca_certificate(authority.clone()),
             None => tls.with_native_roots(),
@@ -152,7 +160,7 @@ impl FromStr for Address {
         let port =
             if host == place { DEFAULT_PORT } else { uri.port_u16().ok_or(InvalidAddress)? };
         let uri = format!("{scheme}://{host}:{port}").parse().map_err(|_| InvalidAddress)?;
-        Ok(Self { kind: Kind::Network(uri, None), token: None })
+        Ok(Self { kind: Kind::Network(uri, None), token: None, tls_name: None })
     }
 }
 

@@ -19,6 +19,7 @@ mod job;
 mod logging;
 mod openings;
 mod output;
+mod peer_flags;
 mod play;
 mod position;
 mod puzzles;

@@ -1,7 +1,7 @@
 //! What a client or a worker needs to be let in by a coordinator elsewhere.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use plygrid_api::{Address, Client, Token};
@@ -84,12 +84,16 @@ impl TrustFlags {
                 "--tls-ca is for https://, and the coordinator's address is {address}"
             )));
         }
-        let pem =
-            fs::read(path).with_context(|| format!("--tls-ca: cannot read {}", path.display()))?;
-        let has_certificate = String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE-----");
-        ensure!(has_certificate, "--tls-ca: {} has no certificate in PEM", path.display());
-        Ok(address.with_authority(&pem))
+        Ok(address.with_authority(&authority("--tls-ca", path)?))
     }
+}
+
+/// The certificates in the file that `flag` names.
+pub fn authority(flag: &str, path: &Path) -> anyhow::Result<Vec<u8>> {
+    let pem = fs::read(path).with_context(|| format!("{flag}: cannot read {}", path.display()))?;
+    let has_certificate = String::from_utf8_lossy(&pem).contains("-----BEGIN CERTIFICATE-----");
+    ensure!(has_certificate, "{flag}: {} has no certificate in PEM", path.display());
+    Ok(pem)
 }
 
 /// Tokens are parsed here and not by clap, which would repeat one in its error.

@@ -16,6 +16,7 @@ use tokio::task::JoinSet;
 use crate::backend::add_own_worker;
 use crate::exit::{Exit, usage};
 use crate::flags::{CacheFlags, Layout};
+use crate::peer_flags::PeerFlags;
 use crate::remote::token;
 use crate::worker::OfferFlags;
 use crate::{container, signals};
@@ -52,6 +53,8 @@ pub struct Args {
     jobs: JobFlags,
     #[command(flatten)]
     access: AccessFlags,
+    #[command(flatten)]
+    peers: PeerFlags,
 }
 
 #[derive(Debug, clap::Args)]
@@ -200,7 +203,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         .with_silence(args.max_silence)
         .with_tree_memory(args.jobs.tree_memory_mb());
     if let Some(jobs) = jobs {
-        coordinator = coordinator.with_jobs(jobs);
+        let token = token("--worker-token", args.access.worker_token.as_deref())?;
+        let peers = args.peers.settings(jobs.redis.clone(), token, address, tls.is_some())?;
+        coordinator = coordinator.with_peers(peers, jobs.storage.clone()).with_jobs(jobs);
     }
     let mut services = JoinSet::new();
     if capacity.slots > 0 {

@@ -10,13 +10,18 @@ use crate::access::Limits;
 use crate::engines::Engines;
 use crate::error::{Error, ErrorKind, Result};
 use crate::metrics::Metrics;
+use crate::peers::Peers;
 use crate::pools::Pools;
 use crate::scheduler::Scheduler;
+use crate::slots::Slots;
 
 /// Cheap, cloneable handles on the parts that all requests share.
 #[derive(Clone, Debug)]
 pub(crate) struct Context {
+    /// Of this coordinator's own workers. Requests use `slots`.
     pub scheduler: Scheduler,
+    pub slots: Slots,
+    pub peers: Peers,
     pub cache: Cache,
     pub engines: Engines,
     pub pools: Pools,
@@ -29,11 +34,14 @@ impl Context {
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let scheduler = Scheduler::start();
         let pools = Pools::default();
-        let engines =
-            Engines::new(scheduler.offers(), pools.clone(), cache.clone(), shutdown.clone());
+        let peers = Peers::default();
+        let slots = Slots::start(scheduler.clone(), &peers, pools.clone());
+        let engines = Engines::new(slots.offers(), pools.clone(), cache.clone(), shutdown.clone());
         Self {
             engines,
             scheduler,
+            slots,
+            peers,
             cache,
             pools,
             limits: Limits::default(),

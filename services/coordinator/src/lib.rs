@@ -14,6 +14,7 @@
 //! | `jobs` | Batches, trees and searches that outlive their clients |
 //! | `batch`, `position` | Analyse games, and one position |
 //! | `context` | Handles on the parts below |
+//! | `slots`, `peers` | The slots of the whole cluster, and the other coordinators |
 //! | `engines`, `pools`, `access`, `metrics`, `scheduler`, `stored` | What all requests share |
 //! | `redis_link` | A connection to Redis that is made anew after a failure |
 //! | `error`, `reload` | Why a request failed, and settings that follow their files |
@@ -29,6 +30,7 @@ mod jobs;
 mod listener;
 mod metrics;
 mod monitoring;
+mod peers;
 mod pools;
 mod position;
 mod redis_link;
@@ -36,6 +38,7 @@ mod reload;
 mod scheduler;
 mod server;
 mod services;
+mod slots;
 mod stored;
 
 pub use access::{Access, TREE_MEMORY_MB};
@@ -43,6 +46,7 @@ pub use batch::BatchSpec;
 pub use http::{HostName, Site, Sites};
 pub use jobs::{GamesSpec, JobSettings, Storage, StorageError};
 pub use listener::Tls;
+pub use peers::PeerSettings;
 pub use pools::Pool;
 pub use reload::SettingError;
 pub use server::{Coordinator, ServeError};

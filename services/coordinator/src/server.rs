@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use axum::Router;
+use backon::Retryable;
 use futures_util::{StreamExt, TryStreamExt};
 use plygrid_api::{
-    CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
+    BACKOFF, CONNECTION_WINDOW_BYTES, InProcessListener, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT,
     STREAM_WINDOW_BYTES,
 };
 use plygrid_cache::Cache;
@@ -16,8 +17,9 @@ use tonic::transport::Server;
 use crate::access::{Access, TreeMemory};
 use crate::context::Context;
 use crate::http::{Gate, Sites};
-use crate::jobs::{JobSettings, Jobs};
+use crate::jobs::{JobSettings, Jobs, Storage};
 use crate::listener::{Connection, Incoming, Tls, accept};
+use crate::peers::{self, PeerSettings};
 use crate::pools::Pool;
 use crate::position::Positions;
 use crate::services::Services;
@@ -48,6 +50,17 @@ impl Coordinator {
     /// Also runs jobs, starting with those that are in the storage.
     pub fn with_jobs(mut self, settings: JobSettings) -> Self {
         self.0.jobs = Some(Jobs::start(self.0.context.clone(), self.0.positions.clone(), settings));
+        self
+    }
+
+    /// Shares its workers with the other coordinators that have the same Redis and `storage`.
+    pub fn with_peers(self, settings: PeerSettings, storage: Storage) -> Self {
+        let Context { peers, shutdown, .. } = self.0.context.clone();
+        tokio::spawn(shutdown.run_until_cancelled_owned(async move {
+            // These pauses never run out, and jobs report a storage that fails.
+            let identity = (|| storage.identity()).retry(BACKOFF).await.ok()?;
+            Some(peers::meet(peers, settings, identity).await)
+        }));
         self
     }
 

@@ -40,7 +40,7 @@ impl Admission {
 
 fn authorise(access: &Access, kind: CallKind, secret: Option<&str>) -> Result<Key> {
     let Some(secret) = secret else {
-        let flag = if kind == CallKind::Worker { "--worker-token" } else { "--token" };
+        let flag = if kind.is_allowed_for(Scope::Worker) { "--worker-token" } else { "--token" };
         let cause = format!(
             "this coordinator needs a token: give {flag}, or the header \
              `authorization: Bearer TOKEN`"

@@ -18,6 +18,8 @@ pub(crate) enum CallKind {
     /// Metrics, demand and status.
     Monitoring,
     Worker,
+    /// From another coordinator, which has the workers' token.
+    Peer,
 }
 
 impl CallKind {
@@ -32,7 +34,7 @@ impl CallKind {
             Self::Position => matches!(scope, Scope::Positions | Scope::Jobs | Scope::All),
             Self::Batch | Self::Job | Self::JobUpload => matches!(scope, Scope::Jobs | Scope::All),
             Self::Monitoring => matches!(scope, Scope::Metrics | Scope::All),
-            Self::Worker => scope == Scope::Worker,
+            Self::Worker | Self::Peer => scope == Scope::Worker,
         }
     }
 }

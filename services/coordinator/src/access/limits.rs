@@ -19,6 +19,8 @@ const MAX_SENDERS: u32 = 16_384;
 /// Those among them that have games under way.
 const MAX_BATCHES: usize = 256;
 const MAX_WORKERS: u32 = 16_384;
+/// One for each of their batches and searches that uses slots here.
+const MAX_PEER_CALLS: u32 = 65_536;
 /// Each holds its games in memory until its client has read them all.
 const MAX_RENDERS: usize = 8;
 /// Scrapes have room of their own: they matter most under overload.
@@ -56,6 +58,7 @@ struct OpenByKind {
     clients: OpenCalls,
     senders: OpenCalls,
     workers: OpenCalls,
+    peers: OpenCalls,
     monitors: OpenCalls,
     public: OpenCalls,
     health_streams: OpenCalls,
@@ -108,6 +111,7 @@ impl Limits {
     pub(super) fn enter(&self, kind: CallKind) -> Result<CallPermit> {
         let (open, most, what) = match kind {
             CallKind::Worker => (&self.open.workers, MAX_WORKERS, "workers"),
+            CallKind::Peer => (&self.open.peers, MAX_PEER_CALLS, "calls from other coordinators"),
             CallKind::Batch | CallKind::JobUpload => {
                 (&self.open.senders, MAX_SENDERS, "calls that send games")
             }

@@ -150,7 +150,7 @@ impl<S: Submission> Batch<S> {
         input: impl Stream<Item = Result<InputGame<S>>> + Send + 'static,
         order: OutputOrder,
     ) -> Self {
-        let mut offers = context.scheduler.offers();
+        let mut offers = context.slots.offers();
         let slots = slots_for(&offers.borrow_and_update(), &analyser.engine.id);
         let mut ticks = tokio::time::interval(PROGRESS_EVERY);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);

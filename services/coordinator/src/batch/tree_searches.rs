@@ -57,7 +57,7 @@ impl<'a> TreeSearches<'a> {
             next = running.next().now_or_never().flatten();
         }
         // Time without a worker is not the tree's.
-        let has_slots = slots_for(&context.scheduler.offers().borrow(), &analyser.engine.id) > 0;
+        let has_slots = slots_for(&context.slots.offers().borrow(), &analyser.engine.id) > 0;
         let passed = std::mem::replace(last_look, Instant::now()).elapsed() * u32::from(has_slots);
         Ok(Answers { passed, found })
     }

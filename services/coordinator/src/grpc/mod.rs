@@ -3,6 +3,7 @@
 mod analysis;
 mod games;
 mod jobs;
+mod peer;
 mod searches;
 mod status;
 mod worker;
@@ -16,6 +17,7 @@ use futures_util::{Stream, StreamExt};
 use plygrid_api::v1::analysis_service_server::AnalysisServiceServer;
 use plygrid_api::v1::cluster_service_server::{ClusterService, ClusterServiceServer};
 use plygrid_api::v1::job_service_server::JobServiceServer;
+use plygrid_api::v1::peer_service_server::PeerServiceServer;
 use plygrid_api::v1::search_service_server::SearchServiceServer;
 use plygrid_api::v1::worker_service_server::WorkerServiceServer;
 use plygrid_api::{MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, v1};
@@ -51,6 +53,7 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     };
     let analysis = AnalysisServiceServer::new(services.clone());
     let workers = WorkerServiceServer::new(services.clone());
+    let peers = PeerServiceServer::new(services.clone());
     let jobs = JobServiceServer::new(services.clone());
     let searches = SearchServiceServer::new(services.clone());
     let routes = Routes::new(health_service.max_decoding_message_size(SMALL_REQUEST_BYTES))
@@ -60,6 +63,7 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
         .add_service(ClusterServiceServer::new(services.clone()))
         .add_service(jobs.max_decoding_message_size(MAX_CHUNK_BYTES + SMALL_REQUEST_BYTES))
         .add_service(searches.max_decoding_message_size(SMALL_REQUEST_BYTES))
+        .add_service(peers.max_decoding_message_size(MAX_MESSAGE_BYTES))
         .add_service(workers.max_decoding_message_size(MAX_MESSAGE_BYTES));
     let positions = analysis.max_decoding_message_size(SMALL_REQUEST_BYTES);
     let routes = routes.into_axum_router().route_service(ANALYSE_POSITION, positions.clone());

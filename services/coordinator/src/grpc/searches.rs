@@ -58,7 +58,7 @@ async fn run(
     let _turn = context.limits.begin_batch()?;
     let expected_slots = context.engines.expected_slots(&analyser.engine).min(cap);
 
-    let mut offers = context.scheduler.offers();
+    let mut offers = context.slots.offers();
     let mut slots = slots_for(&offers.borrow_and_update(), &analyser.engine.id);
     let reply = |slots: usize| v1::RunSearchesResponse {
         slots: slots.try_into().unwrap_or(u32::MAX).min(cap),

@@ -6,14 +6,15 @@ use plygrid_api::v1::work_request::Event;
 use plygrid_api::v1::work_response;
 use plygrid_api::v1::worker_service_server::WorkerService;
 use plygrid_api::{WORKER_PROTOCOL, root_cause, v1};
-use plygrid_model::{EngineInfo, Found, TaskId};
+use plygrid_model::{EngineInfo, TaskId};
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::{Reply, Responses, responses};
 use crate::context::Sink;
 use crate::error::{Error, ErrorKind, Result};
-use crate::scheduler::{Failure, Order, TaskUpdate, WorkerLink, WorkerSpec};
+use crate::peers::encoding;
+use crate::scheduler::{Order, TaskUpdate, WorkerLink, WorkerSpec};
 use crate::services::Services;
 
 const MAX_SLOTS: u32 = 4096;
@@ -74,14 +75,8 @@ async fn pass_results(mut events: Streaming<v1::WorkRequest>, link: &WorkerLink)
     let lost = |status: &Status| tracing::debug!("a worker's stream broke: {}", root_cause(status));
     while let Some(request) = events.message().await.inspect_err(lost)? {
         let (task, outcome) = match request.event {
-            Some(Event::Result(result)) => (
-                result.task,
-                Found::try_from(result)
-                    .map_err(|error| Failure::Task(format!("a malformed result: {error}"))),
-            ),
-            Some(Event::Failure(v1::TaskFailure { task, cause, engine_down })) => {
-                (task, Err(if engine_down { Failure::Engine(cause) } else { Failure::Task(cause) }))
-            }
+            Some(Event::Result(result)) => encoding::found(result),
+            Some(Event::Failure(failure)) => encoding::failed(failure),
             Some(Event::Progress(progress)) => {
                 let update = match progress.kind {
                     Some(Kind::Evaluation(found)) => TaskUpdate::Found(found.try_into()?),

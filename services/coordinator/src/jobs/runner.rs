@@ -17,7 +17,7 @@ use super::queue::Lease;
 use super::{ending, output, part, progress};
 use crate::batch::{Analyser, games_in_flight};
 use crate::error::{Error, Result};
-use crate::scheduler::{Offer, Pace};
+use crate::scheduler::Offer;
 
 /// How many parts of one job may be under way. Runners beyond the second wait for a large fleet.
 pub(super) const MAX_RUNNERS: usize = 32;
@@ -147,9 +147,8 @@ async fn analyser(job: &Job, engine: EngineLabel) -> Result<Arc<Analyser>> {
     }
     let mut settings = job.settings()?.clone();
     (settings.engine, settings.identity) = (engine.name, Some(engine.id));
-    let analyser = Arc::new(
-        Analyser::open(job.context(), &job.spec.owner, &settings, Pace::Steady, None).await?,
-    );
+    let analyser =
+        Arc::new(Analyser::open_for_parts(job.context(), &job.spec.owner, &settings).await?);
     job.memory().analysis = analyser.progress.clone();
     *shared = Arc::downgrade(&analyser);
     Ok(analyser)

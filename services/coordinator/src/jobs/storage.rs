@@ -87,6 +87,21 @@ impl Storage {
         Ok(Self { store, local, folder: Path::default(), location })
     }
 
+    /// Random bytes that the first coordinator to use the storage has left in it. Two paths may lead
+    /// to one volume, and one path to two, so the location would not tell.
+    pub(crate) async fn identity(&self) -> Result<Vec<u8>, StorageError> {
+        const FILE: &str = "jobs/identity";
+        loop {
+            if let Some(identity) = self.read(FILE).await? {
+                return Ok(identity);
+            }
+            let random = ring::rand::generate::<[u8; 32]>(&ring::rand::SystemRandom::new());
+            let random =
+                random.map_err(|_| io::Error::other("the system has no random numbers"))?;
+            self.create(FILE, random.expose().to_vec()).await?;
+        }
+    }
+
     pub(super) fn within(&self, name: &str) -> Self {
         Self {
             folder: self.path(name),

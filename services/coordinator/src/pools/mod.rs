@@ -68,6 +68,12 @@ impl Pools {
         self.lock().engines.get(id).cloned()
     }
 
+    /// Takes note of engines that the workers of other coordinators may have offered.
+    pub fn learn(&self, offers: &[Offer]) {
+        let engines = offers.iter().map(|offer| (offer.engine.id.clone(), offer.engine.clone()));
+        self.lock().engines.extend(engines);
+    }
+
     pub fn engines(&self) -> Vec<EngineInfo> {
         self.lock().engines.values().cloned().collect()
     }

@@ -66,7 +66,7 @@ async fn search(
     slots: &mut LeasedSlots<'_>,
     publish: impl Fn(&dyn Planner, Snapshot),
 ) -> Result<Found> {
-    let mut claim = context.scheduler.open_search(origin).await?;
+    let mut claim = context.slots.open_search(origin).await?;
     let mut pacer = UpdateThrottle::default();
     let time = request.query.limit.movetime.map(|time| match slots.planner.task_length() {
         TaskLength::Short => time,
@@ -126,7 +126,7 @@ async fn keep_storing(
 
 /// Waits until no worker has offered `engine` for too long.
 async fn engine_gone(context: &Context, engine: &EngineInfo) -> Error {
-    let mut offers = context.scheduler.offers();
+    let mut offers = context.slots.offers();
     let id = &engine.id;
     while offers.wait_for(|offers| slots_for(offers, id) == 0).await.is_ok() {
         let since = Instant::now();

@@ -92,7 +92,7 @@ impl List {
         let mut taken = 0;
         loop {
             while let Some((index, (query, engine))) = waiting.next_if(|(_, (query, engine))| {
-                let slots = slots_for(&self.context.scheduler.offers().borrow(), &engine.id);
+                let slots = slots_for(&self.context.slots.offers().borrow(), &engine.id);
                 // One more than the fleet has lets an autoscaler see that there is more to do.
                 taken == 0 || taken + width(query) <= cap.min(slots + 1)
             }) {

@@ -115,7 +115,7 @@ impl Positions {
         deadline: Option<Instant>,
     ) -> Result<Updates> {
         let news = self.searches.join(request.key(), |search| {
-            let slots = slots_for(&context.scheduler.offers().borrow(), &request.engine.id);
+            let slots = slots_for(&context.slots.offers().borrow(), &request.engine.id);
             let planner = request.planner(slots, cached.as_ref().map(|cached| &cached.found));
             let origin = Origin::new(&request.engine.id, owner);
             driver::run(context.clone(), Arc::clone(&request), planner, origin, search)

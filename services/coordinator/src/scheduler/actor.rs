@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use plygrid_model::{TaskId, Work};
@@ -14,7 +16,7 @@ use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
 use super::{
-    Census, LeaseEvent, LeaseId, Meter, Offer, Order, Origin, Outcome, Pace, Plan, TaskUpdate,
+    Census, LeaseEvent, LeaseId, Offer, Order, Origin, Outcome, Pace, Plan, TaskMeter, TaskUpdate,
     WorkerSpec,
 };
 
@@ -33,7 +35,7 @@ pub(super) enum Command {
     Progress { worker: WorkerId, task: TaskId, update: TaskUpdate },
     Report { worker: WorkerId, task: TaskId, outcome: Outcome },
     OpenBatch { origin: Origin, pace: Pace, reply: Reply<BatchId> },
-    Submit { batch: BatchId, work: Work, meter: Option<Meter>, reply: oneshot::Sender<Outcome> },
+    Submit { batch: BatchId, work: Arc<Work>, meter: TaskMeter, reply: oneshot::Sender<Outcome> },
     OpenSearch { origin: Origin, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
     Census(oneshot::Sender<Census>),
@@ -54,10 +56,15 @@ struct Actor {
     listeners: HashMap<SearchId, Listener>,
     departures: JoinSet<Peer>,
     offers: watch::Sender<Vec<Offer>>,
+    slots: Arc<AtomicUsize>,
 }
 
-pub(super) async fn run(mut inbox: mpsc::Receiver<Command>, offers: watch::Sender<Vec<Offer>>) {
-    let mut actor = Actor { offers, ..Actor::default() };
+pub(super) async fn run(
+    mut inbox: mpsc::Receiver<Command>,
+    offers: watch::Sender<Vec<Offer>>,
+    slots: Arc<AtomicUsize>,
+) {
+    let mut actor = Actor { offers, slots, ..Actor::default() };
     let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -81,7 +88,7 @@ impl Actor {
             Command::Join { spec, outbox, reply } => {
                 let id = fleet.join(spec);
                 self.outboxes.insert(id, outbox);
-                self.offers.send_replace(fleet.offers());
+                self.publish_offers();
                 let _ = reply.send((id, self.drop_signal(Peer::Worker(id))));
             }
             Command::Progress { worker, task, update } => {
@@ -127,8 +134,13 @@ impl Actor {
             self.state.batches.retire(&mut self.state.fleet, ticket);
         }
         if self.state.tick(now) {
-            self.offers.send_replace(self.state.fleet.offers());
+            self.publish_offers();
         }
+    }
+
+    fn publish_offers(&self) {
+        self.slots.store(self.state.fleet.slots_in_service(), Ordering::Relaxed);
+        self.offers.send_replace(self.state.fleet.offers());
     }
 
     fn drop_signal(&mut self, peer: Peer) -> DropSignal {
@@ -146,7 +158,7 @@ impl Actor {
             Peer::Worker(worker) => {
                 self.outboxes.remove(&worker);
                 self.state.leave(worker, now);
-                self.offers.send_replace(self.state.fleet.offers());
+                self.publish_offers();
             }
             Peer::Batch(batch) => {
                 for ticket in batches.close(fleet, batch) {

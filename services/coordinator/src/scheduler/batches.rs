@@ -14,7 +14,7 @@ use super::lateness::Lateness;
 use super::leases::FIRST_TURN;
 use super::owners::Owners;
 use super::ticket::{Loss, Ticket};
-use super::{Load, Meter, Origin, Outcome, Pace};
+use super::{Load, Origin, Outcome, Pace, TaskMeter};
 
 /// At a late ticket of work in rounds, at once and beside those on slots that are known to lag.
 const MOST_ATTEMPTS: usize = 3;
@@ -82,8 +82,8 @@ impl Batches {
         &mut self,
         fleet: &mut Fleet,
         batch: BatchId,
-        work: Work,
-        meter: Option<Meter>,
+        work: Arc<Work>,
+        meter: TaskMeter,
     ) -> Option<TicketId> {
         let id = TicketId(fleet.next_id());
         self.batches.get_mut(&batch)?.waiting.insert(id);
@@ -120,7 +120,7 @@ impl Batches {
                     batch.lateness.retain(|slot| fleet.has(slot.worker));
                 }
                 fleet.note_success(worker);
-                ticket.count(u64::MAX);
+                ticket.meter.reach(u64::MAX);
                 Ok(found)
             }
             Err(failure) => {
@@ -141,7 +141,7 @@ impl Batches {
         if let Some(ticket) =
             self.tasks.get(&task).and_then(|task| self.tickets.get_mut(&task.ticket))
         {
-            ticket.count(searches);
+            ticket.meter.reach(searches);
         }
     }
 

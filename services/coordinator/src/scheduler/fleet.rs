@@ -129,6 +129,10 @@ impl Fleet {
         self.groups.get(engine).map_or(0, |group| group.slots)
     }
 
+    pub fn slots_in_service(&self) -> usize {
+        self.slots_for_any(&self.groups.keys().collect())
+    }
+
     /// How many slots in service can run any of `engines`.
     pub fn slots_for_any(&self, engines: &BTreeSet<&EngineId>) -> usize {
         if engines.len() <= 1 {

@@ -18,6 +18,7 @@ pub(crate) mod tests;
 mod ticket;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use plygrid_api::Trace;
 use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
@@ -29,7 +30,7 @@ pub(crate) use self::census::{Census, Load, TaskCounts};
 use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
-pub(crate) use self::progress::{Meter, Progress};
+pub(crate) use self::progress::{Meter, Progress, TaskMeter};
 use crate::error::{Error, Result};
 
 /// How often engines may crash or hang on one piece of work.
@@ -165,14 +166,21 @@ pub(crate) struct Plan {
 pub(crate) struct Scheduler {
     commands: mpsc::Sender<Command>,
     offers: watch::Receiver<Vec<Offer>>,
+    slots: Arc<AtomicUsize>,
 }
 
 impl Scheduler {
     pub fn start() -> Self {
         let (commands, inbox) = mpsc::channel(1024);
         let (publish, offers) = watch::channel(Vec::new());
-        tokio::spawn(actor::run(inbox, publish));
-        Self { commands, offers }
+        let slots = Arc::default();
+        tokio::spawn(actor::run(inbox, publish, Arc::clone(&slots)));
+        Self { commands, offers, slots }
+    }
+
+    /// How many slots are in service, for any engine.
+    pub fn slots(&self) -> usize {
+        self.slots.load(Ordering::Relaxed)
     }
 
     /// The engines that workers offer, as they change.
@@ -247,7 +255,7 @@ pub(crate) struct BatchQueue {
 
 impl BatchQueue {
     /// Has `work` done, on as many slots as that takes. It fails only if engines keep failing on it.
-    pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome> {
+    pub async fn run(&self, work: Arc<Work>, meter: TaskMeter) -> Result<Outcome> {
         self.scheduler.ask(|reply| Command::Submit { batch: self.id, work, meter, reply }).await
     }
 }
@@ -262,8 +270,11 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    pub async fn follow(&self, plan: Plan) -> Result<()> {
-        self.scheduler.tell(Command::Follow { search: self.id, plan }).await
+    /// `plan` is called once it can be sent, so that none is lost if this is cancelled.
+    pub async fn follow(&self, plan: impl FnOnce() -> Plan) -> Result<()> {
+        let room = self.scheduler.commands.reserve().await.map_err(|_| Error::shutting_down())?;
+        room.send(Command::Follow { search: self.id, plan: plan() });
+        Ok(())
     }
 
     /// Waits for events, and returns all that have come. It is safe to cancel.

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use plygrid_model::Work;
+
 /// A whole game, in the units in which shares of games are added up.
 const WHOLE: u64 = 1 << 32;
 
@@ -45,6 +47,35 @@ impl Meter {
         done.fetch_add(positions, Relaxed);
         totals.positions.fetch_add(positions, Relaxed);
         totals.shares.fetch_add(positions * share, Relaxed);
+    }
+}
+
+/// Counts the searches of one piece of work. A second attempt does not count them again.
+#[derive(Clone, Debug)]
+pub(crate) struct TaskMeter(Arc<Task>);
+
+#[derive(Debug)]
+struct Task {
+    game: Option<Meter>,
+    searches: u64,
+    searched: AtomicU64,
+}
+
+impl TaskMeter {
+    pub fn new(game: Option<Meter>, work: &Work) -> Self {
+        let searches = if let Work::Run(run) = work { run.searches.len() as u64 } else { 1 };
+        Self(Arc::new(Task { game, searches, searched: AtomicU64::new(0) }))
+    }
+
+    /// Takes note that so many have ended.
+    pub fn reach(&self, searched: u64) {
+        let searched = searched.min(self.0.searches);
+        let new = searched.saturating_sub(self.0.searched.fetch_max(searched, Relaxed));
+        self.0.game.iter().for_each(|meter| meter.advance(new));
+    }
+
+    pub fn searched(&self) -> u64 {
+        self.0.searched.load(Relaxed)
     }
 }
 

@@ -7,7 +7,7 @@ use plygrid_model::{TaskId, Work};
 
 use super::batches::BatchId;
 use super::fleet::SlotId;
-use super::{Failure, MAX_FAILURES, Meter, gave_up};
+use super::{Failure, MAX_FAILURES, TaskMeter, gave_up};
 
 /// How long a ticket waits for an engine that works on no worker.
 const OUTAGE_PATIENCE: Duration = Duration::from_secs(10);
@@ -44,32 +44,21 @@ pub(super) struct Ticket {
     failures: usize,
     /// The last time that its engine did not work at all.
     outage: Option<Outage>,
-    meter: Option<Meter>,
-    /// The searches that the meter has been told of, which a second attempt does not count again.
-    counted: u64,
+    pub meter: TaskMeter,
 }
 
 impl Ticket {
-    pub fn new(batch: BatchId, work: Work, meter: Option<Meter>) -> Self {
+    pub fn new(batch: BatchId, work: Arc<Work>, meter: TaskMeter) -> Self {
         Self {
             batch,
-            work: Arc::new(work),
+            work,
             tasks: Vec::new(),
             failed_on: Vec::new(),
             lost: None,
             failures: 0,
             outage: None,
             meter,
-            counted: 0,
         }
-    }
-
-    /// Takes note that so many of its searches have ended.
-    pub fn count(&mut self, searches: u64) {
-        let most = if let Work::Run(run) = &*self.work { run.searches.len() as u64 } else { 1 };
-        let new = searches.min(most).saturating_sub(self.counted);
-        self.counted += new;
-        self.meter.iter().for_each(|meter| meter.advance(new));
     }
 
     /// Takes note of a failure on `slot`, and returns the last one if there is no use in going on.

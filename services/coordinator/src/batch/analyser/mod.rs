@@ -15,7 +15,8 @@ use self::memo::Memo;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::metrics::Metrics;
-use crate::scheduler::{BatchQueue, Failure, Meter, Origin, Owner, Pace, Progress};
+use crate::scheduler::{Failure, Meter, Origin, Owner, Pace, Progress};
+use crate::slots::{Borrowing, ClusterQueue};
 
 #[derive(Debug)]
 pub(crate) enum GameError {
@@ -34,7 +35,7 @@ pub(crate) struct Analyser {
     pub progress: Progress,
     cache: Cache,
     memo: Memo,
-    queue: BatchQueue,
+    queue: ClusterQueue,
     metrics: Metrics,
 }
 
@@ -47,12 +48,33 @@ impl Analyser {
         pace: Pace,
         deadline: Option<Instant>,
     ) -> Result<Self> {
+        Self::open_borrowing(context, owner, settings, pace, Borrowing::All, deadline).await
+    }
+
+    /// The same for a job's parts, of which every coordinator takes some.
+    pub async fn open_for_parts(
+        context: &Context,
+        owner: &Owner,
+        settings: &BatchSettings,
+    ) -> Result<Self> {
+        Self::open_borrowing(context, owner, settings, Pace::Steady, Borrowing::Idle, None).await
+    }
+
+    async fn open_borrowing(
+        context: &Context,
+        owner: &Owner,
+        settings: &BatchSettings,
+        pace: Pace,
+        borrowing: Borrowing,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
         let pinned = settings.identity.as_ref();
         let engine = context
             .engines
             .choose(settings.capability(), &settings.engine, pinned, deadline)
             .await?;
-        let queue = context.scheduler.open_batch(Origin::new(&engine.id, owner), pace).await?;
+        let queue =
+            context.slots.open_batch(Origin::new(&engine.id, owner), pace, borrowing).await?;
         let cache = if settings.use_cache { context.cache.clone() } else { Cache::off() };
         Ok(Self {
             // Work that is pinned to an identity keeps the limit that it began with.

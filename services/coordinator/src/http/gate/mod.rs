@@ -54,7 +54,10 @@ impl Gate {
         let is_grpc = grpc::is_call(request.headers());
         let call = Call::start(gate.context.metrics.clone(), route, is_grpc);
         // In these gRPC streams a caller may have nothing to say for long.
-        let may_idle = matches!(kind, CallKind::Batch | CallKind::Worker | CallKind::AnyClient);
+        let may_idle = matches!(
+            kind,
+            CallKind::Batch | CallKind::Worker | CallKind::Peer | CallKind::AnyClient
+        );
         if !(is_grpc && may_idle) {
             request = request.map(|body| limit_silence(body, gate.context.limits.silence));
         }
@@ -111,7 +114,9 @@ fn bearer_token(headers: &HeaderMap) -> Option<&str> {
 
 /// Health checks, scrapes and workers' streams would only clutter the traces.
 fn span(request: &Request, kind: CallKind, caller: &Caller) -> Span {
-    if !kind.needs_token() || matches!(kind, CallKind::Monitoring | CallKind::Worker) {
+    if !kind.needs_token()
+        || matches!(kind, CallKind::Monitoring | CallKind::Worker | CallKind::Peer)
+    {
         return Span::none();
     }
     let parent = request.headers().get(Trace::HEADER).and_then(|text| text.to_str().ok());

@@ -17,6 +17,7 @@ const ROUTES: &[(&str, CallKind)] = &[
     ("/plygrid.v1.JobService/", CallKind::Job),
     ("/plygrid.v1.ClusterService/", CallKind::Monitoring),
     ("/plygrid.v1.WorkerService/", CallKind::Worker),
+    ("/plygrid.v1.PeerService/", CallKind::Peer),
     ("/grpc.reflection.v1.ServerReflection/", CallKind::AnyClient),
     ("/grpc.reflection.v1alpha.ServerReflection/", CallKind::AnyClient),
     ("/grpc.health.v1.Health/Check", CallKind::Public),

@@ -1,7 +1,5 @@
 //! Batches among themselves.
 
-use plygrid_model::Work;
-
 use super::{DONE, Failure, Pace, Sim};
 
 #[test]
@@ -147,15 +145,7 @@ fn closing_a_request_frees_its_slots() {
     assert_eq!(Vec::from_iter(sim.state.batches.close(&mut sim.state.fleet, request)), tickets);
     sim.obey();
     assert_eq!(sim.busy(), []);
-    assert_eq!(
-        sim.state.batches.submit(
-            &mut sim.state.fleet,
-            request,
-            Work::Run(Default::default()),
-            None
-        ),
-        None
-    );
+    assert_eq!(sim.submit(request), None);
 }
 
 #[test]

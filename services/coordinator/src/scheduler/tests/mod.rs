@@ -15,7 +15,7 @@ use super::batches::{BatchId, TicketId};
 use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
-use super::{Failure, LeaseEvent, Order, Origin, Outcome, Pace, Plan, WorkerSpec};
+use super::{Failure, LeaseEvent, Order, Origin, Outcome, Pace, Plan, TaskMeter, WorkerSpec};
 
 pub(crate) fn engine(name: &str) -> EngineInfo {
     EngineInfo {
@@ -77,10 +77,15 @@ impl Sim {
     fn batch_at(&mut self, pace: Pace, engine: &str, tickets: usize) -> (BatchId, Vec<TicketId>) {
         let State { fleet, batches, .. } = &mut self.state;
         let id = batches.open(fleet, Origin::new(&EngineId::new(engine), &self.owner.into()), pace);
-        let submit = |_| batches.submit(fleet, id, Work::Run(Default::default()), None).unwrap();
-        let tickets = (0..tickets).map(submit).collect();
+        let tickets = (0..tickets).map(|_| self.submit(id).unwrap()).collect();
         self.obey();
         (id, tickets)
+    }
+
+    fn submit(&mut self, batch: BatchId) -> Option<TicketId> {
+        let work = Work::Run(Default::default());
+        let meter = TaskMeter::new(None, &work);
+        self.state.batches.submit(&mut self.state.fleet, batch, work.into(), meter)
     }
 
     fn search(&mut self, wanted: usize) -> SearchId {

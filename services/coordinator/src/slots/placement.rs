@@ -1,0 +1,77 @@
+//! Decides which coordinator's slots a request is to use, with no I/O.
+
+/// A coordinator, as a request sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Candidate {
+    /// Those that the request may use there.
+    pub slots: usize,
+    /// The tasks or the leases that count against them.
+    pub load: usize,
+}
+
+/// The candidate with the least load for each of its slots. Among equals the first wins, which is
+/// the coordinator's own scheduler. `None` if none has a slot.
+pub(super) fn least_loaded(candidates: impl IntoIterator<Item = Candidate>) -> Option<usize> {
+    let able = candidates.into_iter().enumerate().filter(|(_, candidate)| candidate.slots > 0);
+    let least = able.min_by(|(_, a), (_, b)| (a.load * b.slots).cmp(&(b.load * a.slots)));
+    least.map(|(index, _)| index)
+}
+
+/// How many slots a search that wants `wanted` is to ask of each candidate. It keeps those that it
+/// has `held` there, and the candidates' load is that of other searches.
+///
+/// What no candidate has the slots for is asked of the first, where it counts as demand.
+pub(super) fn divide(wanted: usize, candidates: &[Candidate], held: &[usize]) -> Vec<usize> {
+    let mut shares = held.to_vec();
+    let mut left = wanted.saturating_sub(held.iter().sum());
+    while left > 0 && candidates.len() > 1 {
+        let with_room =
+            candidates.iter().zip(&shares).map(|(&Candidate { slots, load }, &share)| Candidate {
+                slots: if share < slots { slots } else { 0 },
+                load: load + share,
+            });
+        let Some(index) = least_loaded(with_room) else { break };
+        shares[index] += 1;
+        left -= 1;
+    }
+    shares[0] += left;
+    shares
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn candidates<const N: usize>(each: [(usize, usize); N]) -> [Candidate; N] {
+        each.map(|(slots, load)| Candidate { slots, load })
+    }
+
+    #[test]
+    fn tasks_are_placed_in_proportion_to_the_slots() {
+        let mut all = candidates([(1, 0), (0, 0), (3, 0)]);
+        for _ in 0..40 {
+            all[least_loaded(all).unwrap()].load += 1;
+        }
+        assert_eq!(all.map(|candidate| candidate.load), [10, 0, 30]);
+        assert_eq!(least_loaded(candidates([(0, 0), (0, 0)])), None);
+    }
+
+    #[test]
+    fn a_small_search_stays_at_home_unless_others_are_searching_there() {
+        assert_eq!(divide(1, &candidates([(2, 0), (8, 0)]), &[0, 0]), [1, 0]);
+        assert_eq!(divide(1, &candidates([(2, 1), (8, 0)]), &[0, 0]), [0, 1]);
+        assert_eq!(divide(1, &candidates([(0, 0), (8, 99)]), &[0, 0]), [0, 1]);
+    }
+
+    #[test]
+    fn a_wide_search_asks_for_every_slot_and_for_the_rest_at_home() {
+        assert_eq!(divide(10, &candidates([(2, 50), (8, 0)]), &[0, 0]), [2, 8]);
+        assert_eq!(divide(64, &candidates([(0, 0), (8, 0), (4, 0)]), &[0, 0, 0]), [52, 8, 4]);
+    }
+
+    #[test]
+    fn a_search_keeps_the_slots_that_it_has() {
+        assert_eq!(divide(4, &candidates([(8, 0), (8, 0)]), &[0, 3]), [1, 3]);
+        assert_eq!(divide(1, &candidates([(8, 0), (8, 0)]), &[0, 3]), [0, 3]);
+    }
+}
