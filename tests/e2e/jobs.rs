@@ -1,6 +1,7 @@
 //! Detached jobs, with real Redis, in a folder and on a real S3 server.
 
 mod endings;
+mod failover;
 mod hosted;
 pub mod uploads;
 

@@ -24,12 +24,13 @@ mod sqlite;
 mod statistics;
 mod store;
 
+pub use self::redis::RedisUrl;
 pub use admin::{Admin, AdminError, Walk};
 pub use cache::Cache;
 pub use entries::{Entries, Entry, Need};
 pub use key::Key;
 pub use listed::{Content, ListedRecord};
-pub use location::{InvalidLocation, Location, RedisUrl};
+pub use location::{InvalidLocation, Location};
 
 /// Names the layout of keys, records and both stores. A new kind of key does not raise it.
 const FORMAT: u8 = 1;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use redis::{ConnectionAddr, ConnectionInfo};
+use crate::RedisUrl;
 
 /// `off`, a file's path or a Redis URL.
 #[derive(Clone, Debug)]
@@ -13,10 +13,6 @@ pub enum Location {
     File(PathBuf),
     Redis(RedisUrl),
 }
-
-/// A Redis server and how to log in. It is printed without user and password.
-#[derive(Clone)]
-pub struct RedisUrl(Box<ConnectionInfo>);
 
 /// No message repeats the text at fault, which may hold a password.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +23,10 @@ pub enum InvalidLocation {
     BareServer,
     #[error("expected redis[s]://[USER:PASSWORD@]HOST[:PORT][/DATABASE] ({0})")]
     Url(String),
+    #[error(
+        "expected redis[s]+sentinel://[USER:PASSWORD@]HOST[:PORT],HOST[:PORT]/NAME[/DATABASE] ({0})"
+    )]
+    SentinelUrl(&'static str),
 }
 
 impl FromStr for Location {
@@ -40,8 +40,9 @@ impl FromStr for Location {
             Ok(Self::Off)
         } else if text.contains("://") {
             text.parse().map(Self::Redis)
-        } else if text.starts_with("redis:")
-            || text.starts_with("rediss:")
+        } else if ["redis:", "rediss:", "redis+sentinel:", "rediss+sentinel:"]
+            .iter()
+            .any(|scheme| text.starts_with(scheme))
             || (has_port && !text.contains(['/', '\\']))
         {
             Err(InvalidLocation::BareServer)
@@ -58,48 +59,6 @@ impl fmt::Display for Location {
             Self::File(path) => path.display().fmt(f),
             Self::Redis(url) => url.fmt(f),
         }
-    }
-}
-
-impl RedisUrl {
-    pub(crate) fn connection_info(&self) -> ConnectionInfo {
-        (*self.0).clone()
-    }
-}
-
-impl FromStr for RedisUrl {
-    type Err = InvalidLocation;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.parse() {
-            Ok(info) => Ok(Self(Box::new(info))),
-            Err(error) => Err(InvalidLocation::Url(error.to_string())),
-        }
-    }
-}
-
-impl fmt::Display for RedisUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (scheme, host, port) = match self.0.addr() {
-            ConnectionAddr::Tcp(host, port) => ("redis", host, port),
-            ConnectionAddr::TcpTls { host, port, .. } => ("rediss", host, port),
-            socket => return write!(f, "unix://{socket}"),
-        };
-        if host.contains(':') {
-            write!(f, "{scheme}://[{host}]:{port}")?;
-        } else {
-            write!(f, "{scheme}://{host}:{port}")?;
-        }
-        match self.0.redis_settings().db() {
-            0 => Ok(()),
-            database => write!(f, "/{database}"),
-        }
-    }
-}
-
-impl fmt::Debug for RedisUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 

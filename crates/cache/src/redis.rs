@@ -1,18 +1,21 @@
 //! The store in a Redis server: a string for each record, and a script that writes and evicts.
 
 mod admin;
+mod connect;
+mod url;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncConnectionConfig, Client, InfoDict, Script, ScriptInvocation};
+use redis::{InfoDict, Script, ScriptInvocation};
 
 pub(crate) use self::admin::Scan;
+pub use self::url::RedisUrl;
+use crate::FORMAT;
 use crate::key::Address;
 use crate::retention::{Retention, TIDY_STEP};
-use crate::store::{Bytes, Error, PATIENCE, Swap, Swapped};
-use crate::{FORMAT, RedisUrl};
+use crate::store::{Bytes, Error, Swap, Swapped};
 
 const TTL_SECONDS: u32 = 365 * 24 * 60 * 60;
 
@@ -30,21 +33,6 @@ pub(crate) struct RedisStore {
     max_bytes: AtomicU64,
     /// Whether the server has said how much memory it has.
     is_room_known: bool,
-}
-
-impl RedisUrl {
-    /// A connection whose every call has a short time-out.
-    pub async fn connect(&self) -> redis::RedisResult<MultiplexedConnection> {
-        // This fails only if a provider was chosen before, and any will do.
-        #[allow(deprecated, reason = "the other provider needs more than a C compiler to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(PATIENCE))
-            .set_response_timeout(Some(PATIENCE));
-        Client::open(self.connection_info())?
-            .get_multiplexed_async_connection_with_config(&config)
-            .await
-    }
 }
 
 impl RedisStore {

@@ -3,6 +3,7 @@
 
 mod gtp;
 mod redis;
+mod relay;
 mod s3;
 
 use std::env;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use gtp::Gtp;
 pub use redis::RedisServer;
+pub use relay::Relay;
 pub use s3::S3Server;
 
 /// Finds an installed program on `PATH` or where Debian keeps games and servers.
