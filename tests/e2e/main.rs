@@ -9,6 +9,7 @@ mod cache;
 mod cache_export;
 mod cache_upkeep;
 mod cluster;
+mod cluster_caps;
 mod completions;
 mod database;
 mod deep_search;

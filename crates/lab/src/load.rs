@@ -6,22 +6,27 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use plygrid_api::{ClientError, PositionQuery};
+use anyhow::{Context, Result, bail};
+use plygrid_api::{BatchSettings, ClientError, PositionQuery};
 use plygrid_chess::Mainline;
 use plygrid_model::Limit;
 use shakmaty::Chess;
-use tokio::task::{JoinSet, LocalSet};
+use tokio::sync::mpsc;
+use tokio::task::{JoinSet, LocalSet, spawn_local};
 use tokio::time::sleep;
 use tonic::Code;
 
+use crate::games;
 use crate::load_fleet::{Fleet, PER_NODE};
 use crate::server::{Running, Server};
 use crate::stopwatch::{peak_memory, processor_time};
 
 const POSITION_CLIENTS: u64 = 500;
+/// As many as a coordinator takes.
+const BATCHES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Scenario {
@@ -34,13 +39,19 @@ enum Scenario {
     Vanishing,
     /// 500 clients each ask about a position at once, beside the batch
     Positions,
+    /// 256 clients each stream games, in place of `plygrid analyse`
+    Batches,
 }
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Games, which are sent again and again
     pgn: PathBuf,
-    #[arg(long, value_delimiter = ',', default_value = "instant,steady,slow,vanishing,positions")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "instant,steady,slow,vanishing,batches,positions"
+    )]
     scenario: Vec<Scenario>,
     #[arg(long, default_value_t = 1000)]
     workers: usize,
@@ -79,7 +90,11 @@ async fn measure(args: &Args, scenario: Scenario) -> Result<()> {
         };
         fleet.add(&server.address, per_node).await?;
     }
-    let (_client, pid) = (endless_analysis(args, &server)?, server.process.0.id());
+    let (_client, mut streams) = match scenario {
+        Scenario::Batches => (None, endless_streams(args, &server).await?),
+        _ => (Some(endless_analysis(args, &server)?), JoinSet::new()),
+    };
+    let pid = server.process.0.id();
     sleep(Duration::from_secs(10)).await;
 
     if scenario == Scenario::Vanishing {
@@ -91,6 +106,9 @@ async fn measure(args: &Args, scenario: Scenario) -> Result<()> {
     }
     sleep(Duration::from_secs(args.seconds)).await;
     let (done, seconds) = (fleet.take_done(), started.elapsed().as_secs_f64());
+    if let Some(ended) = streams.try_join_next() {
+        bail!("a batch has ended: {ended:?}");
+    }
     let busy = 1.0 - done.wasted.as_secs_f64() / (seconds * fleet.len() as f64);
     println!(
         "| {scenario:?} | {:.0} | {:.0} | {:.1}% | {:.0}% | {:.0} MB |",
@@ -114,6 +132,28 @@ fn endless_analysis(args: &Args, server: &Server) -> Result<Running> {
     let mut input = client.0.stdin.take().context("no input")?;
     std::thread::spawn(move || while input.write_all(&games).is_ok() {});
     Ok(client)
+}
+
+/// Each has its own connection. So many `plygrid analyse` would not fit beside the coordinator.
+async fn endless_streams(args: &Args, server: &Server) -> Result<JoinSet<Result<(), ClientError>>> {
+    let games: Rc<[Mainline]> = games::read(std::slice::from_ref(&args.pgn))?.into();
+    let mut settings = BatchSettings::default();
+    (settings.limit, settings.is_default_limit) = (Limit::nodes(args.nodes), false);
+    let mut streams = JoinSet::new();
+    for first in 0..BATCHES {
+        let (games, (sender, input)) = (Rc::clone(&games), mpsc::channel(4));
+        let mut batch = server.client().await?.analyse_games(&settings, input).await?;
+        spawn_local(async move {
+            for game in games.iter().cycle().skip(first) {
+                let Ok(()) = sender.send(game.clone()).await else { return };
+            }
+        });
+        streams.spawn_local(async move {
+            while batch.next().await?.is_some() {}
+            Ok(())
+        });
+    }
+    Ok(streams)
 }
 
 async fn position_clients(args: &Args, server: &Server) -> Result<()> {

@@ -22,6 +22,7 @@ use crate::listener::{Connection, Incoming, Tls, accept};
 use crate::peers::{self, PeerSettings};
 use crate::pools::Pool;
 use crate::position::Positions;
+use crate::redis_link::RedisLink;
 use crate::services::Services;
 use crate::{grpc, http};
 
@@ -47,8 +48,10 @@ impl Coordinator {
         Self(Services { context, positions: Positions::default(), jobs: None })
     }
 
-    /// Also runs jobs, starting with those that are in the storage.
+    /// Also runs jobs, starting with those that are in the storage, and counts tokens' calls in
+    /// their Redis.
     pub fn with_jobs(mut self, settings: JobSettings) -> Self {
+        self.0.context.limits.redis = Some(RedisLink::new(settings.redis.clone()));
         self.0.jobs = Some(Jobs::start(self.0.context.clone(), self.0.positions.clone(), settings));
         self
     }

@@ -1,13 +1,12 @@
 //! Admits or refuses a call by its token and the limits.
 
-use std::time::Instant;
-
 use tokio_util::sync::CancellationToken;
 
 use super::caller::{Caller, Scope};
 use super::keyring::{Access, Key};
 use super::kind::CallKind;
 use super::limits::{CallPermit, Limits};
+use super::usage::TokenPermit;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What an admitted call holds until it ends.
@@ -16,7 +15,8 @@ pub(crate) struct Admission {
     pub caller: Caller,
     /// Cancelled when the call's token is taken away. `None` if it has no token.
     pub revoked: Option<CancellationToken>,
-    _permits: Vec<CallPermit>,
+    _permit: CallPermit,
+    _of_token: Option<TokenPermit>,
 }
 
 impl Admission {
@@ -29,12 +29,16 @@ impl Admission {
     ) -> Result<Self> {
         if access.is_open() || !kind.needs_token() {
             let caller = Caller::uncapped("", Scope::All);
-            return Ok(Self { caller, revoked: None, _permits: vec![limits.enter(kind)?] });
+            return Ok(Self {
+                caller,
+                revoked: None,
+                _permit: limits.enter(kind)?,
+                _of_token: None,
+            });
         }
         let Key { caller, usage, revoked } = authorise(access, kind, secret)?;
-        usage.let_cancels_arrive(&caller).await;
-        let _permits = vec![usage.enter(&caller, Instant::now())?, limits.enter(kind)?];
-        Ok(Self { caller, revoked: Some(revoked), _permits })
+        let _of_token = Some(usage.enter(&caller, limits.redis.as_ref()).await?);
+        Ok(Self { caller, revoked: Some(revoked), _permit: limits.enter(kind)?, _of_token })
     }
 }
 

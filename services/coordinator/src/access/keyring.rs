@@ -10,8 +10,8 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::caller::{Caller, Scope};
-use super::limits::Usage;
 use super::tokens_file;
+use super::usage::Usage;
 use crate::reload::{self, SettingError};
 
 /// By the digest of the secret, so that the time of a look-up says nothing about any secret.

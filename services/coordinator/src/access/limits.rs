@@ -1,14 +1,15 @@
-//! How many calls may be open and how often they may come, for one token and for all.
+//! What all calls to a coordinator may use together.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::caller::Caller;
+use super::game_budget::GameBudget;
 use super::kind::CallKind;
 use super::tree_memory::{TREE_MEMORY_MB, TreeMemory};
 use super::turns::{Turn, Turns, UploadLimits};
 use crate::error::{Error, ErrorKind, Result};
+use crate::redis_link::RedisLink;
 
 /// The size of a request of a kind that can come by the thousand. The longest game fits.
 pub(crate) const SMALL_REQUEST_BYTES: usize = 256 << 10;
@@ -26,19 +27,21 @@ const MAX_RENDERS: usize = 8;
 /// Scrapes have room of their own: they matter most under overload.
 const MAX_MONITORS: u32 = 1024;
 
-/// How long a call that is over its token's cap waits for another to be cancelled.
-const CANCEL_TIME: Duration = Duration::from_millis(50);
-const MINUTE: Duration = Duration::from_secs(60);
+pub(super) const MINUTE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
-struct OpenCalls(Arc<AtomicU32>);
+pub(super) struct OpenCalls(Arc<AtomicU32>);
 
 /// A place among the open calls, given up on drop.
 #[derive(Debug)]
 pub(super) struct CallPermit(OpenCalls);
 
 impl OpenCalls {
-    fn enter(&self, most: u32) -> Option<CallPermit> {
+    pub fn count(&self) -> u32 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn enter(&self, most: u32) -> Option<CallPermit> {
         let before = self.0.fetch_add(1, Ordering::Relaxed);
         // Even a permit that is refused has been counted, and dropping it undoes that.
         let permit = CallPermit(self.clone());
@@ -64,7 +67,7 @@ struct OpenByKind {
     health_streams: OpenCalls,
 }
 
-/// What all calls to a coordinator may use together.
+/// Cheap, cloneable handles on all that is limited.
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     /// How long a request's body, or a job's upload, may be silent.
@@ -74,7 +77,10 @@ pub(crate) struct Limits {
     pub uploads: Arc<UploadLimits>,
     /// For having games under way. A batch that has been idle waits for its next.
     pub batches: Turns,
+    pub games: GameBudget,
     pub trees: TreeMemory,
+    /// Where tokens' calls are counted over all coordinators.
+    pub redis: Option<RedisLink>,
     renders: Turns,
     open: OpenByKind,
 }
@@ -86,6 +92,8 @@ impl Default for Limits {
             counting: Turns::new(1),
             uploads: Arc::default(),
             batches: Turns::new(MAX_BATCHES),
+            games: GameBudget::default(),
+            redis: None,
             trees: TreeMemory::new(TREE_MEMORY_MB),
             renders: Turns::new(MAX_RENDERS),
             open: OpenByKind::default(),
@@ -127,67 +135,14 @@ impl Limits {
     }
 }
 
-/// What one token is using.
-#[derive(Debug, Default)]
-pub(super) struct Usage {
-    open: OpenCalls,
-    /// When the calls so far would have ended at the allowed pace. It may be a minute ahead.
-    paid_until: Mutex<Option<Instant>>,
-}
-
-impl Usage {
-    /// A client that cancels one call and makes the next may be heard in the other order.
-    pub async fn let_cancels_arrive(&self, caller: &Caller) {
-        let most = caller.caps.concurrent_requests.map_or(u32::MAX, u32::from);
-        if self.open.0.load(Ordering::Relaxed) >= most {
-            tokio::time::sleep(CANCEL_TIME).await;
-        }
-    }
-
-    pub fn enter(&self, caller: &Caller, now: Instant) -> Result<CallPermit> {
-        let Caller { name, caps, .. } = caller;
-        let most = caps.concurrent_requests.map_or(u32::MAX, u32::from);
-        let permit = self.open.enter(most).ok_or_else(|| {
-            let cause = format!("the token {name} is at its cap on open requests, {most}");
-            exhausted(cause, Duration::ZERO)
-        })?;
-        if let Some(rate) = caps.requests_per_minute {
-            let mut paid_until = self.paid_until.lock().unwrap_or_else(PoisonError::into_inner);
-            let after = paid_until.map_or(now, |until| until.max(now)) + MINUTE / rate.get();
-            if after > now + MINUTE {
-                let cause = format!("the token {name} is at its cap on requests a minute, {rate}");
-                return Err(exhausted(cause, after - (now + MINUTE)));
-            }
-            *paid_until = Some(after);
-        }
-        Ok(permit)
-    }
-}
-
 /// Both protocols give the wait in whole seconds, and it must never be too short.
-fn exhausted(cause: String, wait: Duration) -> Error {
+pub(super) fn exhausted(cause: String, wait: Duration) -> Error {
     Error { retry_seconds: Some(wait.as_secs() + 1), ..Error::new(ErrorKind::Exhausted, cause) }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::num::NonZero;
-
-    use super::super::caller::Scope;
     use super::*;
-
-    #[test]
-    fn a_minutes_requests_may_come_at_once_and_then_at_the_pace() {
-        let (usage, mut caller, start) =
-            (Usage::default(), Caller::uncapped("a", Scope::All), Instant::now());
-        caller.caps.requests_per_minute = NonZero::new(6);
-        let admitted = |seconds| {
-            (0..20)
-                .filter(|_| usage.enter(&caller, start + Duration::from_secs(seconds)).is_ok())
-                .count()
-        };
-        assert_eq!([0, 9, 10, 35, 1000].map(admitted), [6, 0, 1, 2, 6]);
-    }
 
     #[test]
     fn full_batches_leave_room_for_positions_and_a_place_comes_free_with_its_call() {

@@ -14,22 +14,22 @@ use futures_util::stream::{BoxStream, Fuse, Stream, StreamExt};
 use plygrid_api::{Answer, Position};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
-use tokio::time::{Interval, MissedTickBehavior};
+use tokio::time::{Interval, MissedTickBehavior, sleep};
 
 use super::analyser::{Analyser, GameError};
+use crate::access::{CountedGame, WINDOW_FACTOR};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::{Offer, slots_for};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(500);
-/// Whoever restores the order holds finished games behind a slow one, and so needs room for several
-/// times the games that are under way.
-const WINDOW_FACTOR: usize = 4;
+/// How long a client may leave its games unread before it can be found to hold too many.
+const STALL: Duration = Duration::from_secs(10);
 /// After this many games in a row, the fault is the engine's and not the games'.
 const MAX_FAILED_GAMES: usize = 10;
 
 /// Enough games that no slot waits even if each has one run left to do. More would only look
-/// positions up before earlier games have cached them.
+/// positions up before earlier games have cached them. All batches of an engine share so many.
 pub(crate) fn games_in_flight(slots: usize) -> usize {
     2 * slots + 4
 }
@@ -62,7 +62,7 @@ pub(crate) enum InputGame<S: Submission> {
 pub(crate) enum OutputOrder {
     AsFinished,
     /// Within the window, slots may go idle behind a slow game. Without it they never do, but the
-    /// whole input may come to wait in memory.
+    /// whole input may come to wait in memory, unless all batches together hold too many games.
     AsSubmitted {
         within_window: bool,
     },
@@ -123,6 +123,7 @@ struct Finished<T> {
     index: u64,
     outcome: T,
     engine: EngineResult,
+    _counted: CountedGame,
 }
 
 /// A running batch. Dropping it cancels its games.
@@ -201,6 +202,30 @@ impl<S: Submission> Batch<S> {
         }
     }
 
+    /// Waits for `sending` to the client. Its finished games stay in memory meanwhile, so the batch
+    /// ends if that takes long and the memory is needed.
+    pub fn deliver<T, F: Future<Output = Result<T>>>(
+        &self,
+        sending: F,
+    ) -> impl Future<Output = Result<T>> + use<S, T, F> {
+        let (analyser, bound) = (Arc::clone(&self.analyser), games_in_flight(self.slots));
+        let crowding = async move {
+            sleep(STALL).await;
+            while !analyser.games.holds_too_many(bound) {
+                sleep(PROGRESS_EVERY).await;
+            }
+            let cause = "the client has stopped reading, and its games' memory is needed";
+            Error::new(ErrorKind::Unavailable, cause)
+        };
+        async move {
+            tokio::select! {
+                biased;
+                sent = sending => sent,
+                error = crowding => Err(error),
+            }
+        }
+    }
+
     /// How many games must be outstanding to keep the fleet busy while their order is restored.
     pub fn window(&self) -> usize {
         window(self.slots)
@@ -232,19 +257,25 @@ impl<S: Submission> Batch<S> {
         Err(Error::new(ErrorKind::Aborted, format_args!("no game could be analysed: {cause}")))
     }
 
+    /// Every batch may have one game, whose end or the next tick makes it look again.
     fn has_room(&self) -> bool {
+        let (games, bound) = (&self.analyser.games, games_in_flight(self.slots));
         let has_window = self.order != OutputOrder::AsSubmitted { within_window: false };
+        let window = games.narrowed_window(bound).or(has_window.then(|| self.window()));
+        let may_start = || self.under_way.len() < bound && games.may_start(bound);
         !self.input.is_done()
-            && self.under_way.len() < games_in_flight(self.slots)
-            && (!has_window || self.under_way.len() + self.held.len() < self.window())
+            && (self.under_way.is_empty() || may_start())
+            && window.is_none_or(|window| self.under_way.len() + self.held.len() < window)
     }
 
     fn admit(&mut self, entry: InputGame<S>) {
+        let counted = self.analyser.games.start();
         let index = self.counts.submitted.fetch_add(1, Relaxed);
         match entry {
             InputGame::Done(outcome) => {
                 self.counts.finished.fetch_add(1, Relaxed);
-                self.held.insert(index, Finished { index, outcome, engine: EngineResult::Untried });
+                let (engine, _counted) = (EngineResult::Untried, counted.finished());
+                self.held.insert(index, Finished { index, outcome, engine, _counted });
             }
             InputGame::Pending(submission) => {
                 let analyser = Arc::clone(&self.analyser);
@@ -253,7 +284,8 @@ impl<S: Submission> Batch<S> {
                     let played = submission.played();
                     let (answer, engine) = analyse(&analyser, &played).await?;
                     counts.finished.fetch_add(1, Relaxed);
-                    Ok(Finished { index, outcome: submission.outcome(answer, &analyser), engine })
+                    let outcome = submission.outcome(answer, &analyser);
+                    Ok(Finished { index, outcome, engine, _counted: counted.finished() })
                 });
             }
         }

@@ -63,7 +63,7 @@ pub(super) async fn run(
             Event::Progress { .. } => continue,
             Event::Notice(text) => Reply::Notice(text),
         };
-        sink.send((reply, batch.slots())).await?;
+        batch.deliver(sink.send((reply, batch.slots()))).await?;
     }
     batch.check_any_analysed()?;
     let BatchTotals { games, rejected, cost } = totals;

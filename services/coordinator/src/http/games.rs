@@ -109,11 +109,15 @@ async fn respond<R>(
         let _place = place;
         while let Some(event) = batch.next().await? {
             match event {
-                Event::Finished { outcome, .. } => output = output.put([Ok(outcome)]).await?,
+                Event::Finished { outcome, .. } => {
+                    output = batch.deliver(output.put([Ok(outcome)])).await?;
+                }
                 Event::Progress { positions } if reports_progress => {
                     let finished = batch.counts().finished() as f64;
                     let progress = (finished + analyser.progress.unfinished_games()) / games;
-                    output.send(reply::line(&Progress { positions, progress })).await?;
+                    batch
+                        .deliver(output.send(reply::line(&Progress { positions, progress })))
+                        .await?;
                 }
                 Event::Progress { .. } | Event::Notice(_) => {}
             }

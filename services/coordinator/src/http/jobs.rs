@@ -83,7 +83,7 @@ pub(super) async fn submit(
 ) -> Reply {
     let jobs = Arc::clone(services.jobs()?);
     let key = query.route.key.clone().unwrap_or_default();
-    jobs.check_announced(&caller, &key, upload.announced)?;
+    jobs.check_announced(&caller, &key, upload.announced).await?;
     let (ReceivedChunk { bytes, turn }, upload) = next_slice(upload).await?;
     let (batch, head) = query.resolve(&services.context, bytes, JOB_INPUT).await?;
     let mut spec = GamesSpec::new(batch).with_digest_of(&head.bytes);

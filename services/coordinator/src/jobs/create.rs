@@ -1,20 +1,24 @@
 //! Accepts new jobs, within the caps on their number and their size.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use futures_util::Stream;
+use futures_util::{Stream, StreamExt, stream};
 use plygrid_api::{JobState, JobStatus, TreeOrigin};
 use plygrid_model::Limit;
 use ring::digest::{SHA256, digest};
 
+use super::creation_lock::CreationLock;
 use super::spec::{DeepQuery, JobWork};
-use super::{ID_BYTES, Job, JobSpec, Jobs, encoding, ending, files, tree};
+use super::{ID_BYTES, Job, JobSpec, Jobs, LISTED_AT_ONCE, encoding, ending, files, tree};
 use crate::access::{Caller, Turn};
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_JOBS: usize = 10_000;
 /// Ended jobs count too, and one token must not use up the room of all.
 const MAX_JOBS_OF_ONE: usize = 1000;
+/// Measuring a job lists all its files, so what other coordinators add to it counts this much later.
+const MEASURE_EVERY: Duration = Duration::from_secs(10);
 
 /// A chunk's worth of a file that comes in one request. Only the last is shorter.
 pub(crate) struct ReceivedChunk {
@@ -39,15 +43,16 @@ impl Jobs {
         }
         let id = id_for(caller, key);
         let spec = spec.newly_made_by(caller);
+        let counted = if caller.caps.jobs.is_some() { self.recount(caller).await } else { None };
         let creating = self.creating.lock().await;
         self.check_count(caller, &id)?;
         if matches!(spec.work, JobWork::Deep(_)) {
-            self.check_announced(caller, key, 0)?;
+            self.check_announced(caller, key, 0).await?;
         }
         self.check_stored_files(&spec).await?;
         self.root.within(&id).create(files::SPEC, spec.encode()).await?;
         let job = self.get(caller, &id).await?;
-        drop(creating);
+        drop((creating, counted));
         if !encoding::is_same_request(&job.spec, &spec) {
             let message = format!("job {id} has this key, but another input or other settings");
             return Err(Error::new(ErrorKind::AlreadyExists, message));
@@ -102,14 +107,38 @@ impl Jobs {
     }
 
     /// Refuses an upload of `bytes` that cannot fit, before any of it is sent.
-    pub fn check_announced(&self, caller: &Caller, key: &str, bytes: u64) -> Result<()> {
+    pub async fn check_announced(
+        self: &Arc<Self>,
+        caller: &Caller,
+        key: &str,
+        bytes: u64,
+    ) -> Result<()> {
         // What a job has of a repeated upload needs no new room, and is known only chunk by chunk.
-        let is_repeat = self.lock().contains_key(&id_for(caller, key));
-        if is_repeat { Ok(()) } else { self.check_room(caller, bytes) }
+        let is_repeat = self.find(&id_for(caller, key)).await?.is_some();
+        if is_repeat { Ok(()) } else { self.check_room(caller, bytes, true).await }
     }
 
     /// Refuses `more` bytes of input to a token whose jobs would then take too much room.
-    pub(super) fn check_room(&self, caller: &Caller, more: u64) -> Result<()> {
+    pub(super) async fn check_room(
+        self: &Arc<Self>,
+        caller: &Caller,
+        more: u64,
+        is_first: bool,
+    ) -> Result<()> {
+        // A token's own cap may be so small that one job which was overlooked would break it.
+        let is_exact = is_first && caller.caps.stored_mb.is_some();
+        // A storage that fails here fails what follows too, and a damaged job must not stop others.
+        if is_exact {
+            let _ = self.search().await;
+        }
+        let age = if is_exact { Duration::ZERO } else { MEASURE_EVERY };
+        let measure = |job: Arc<Job>| async move { drop(job.files.measure_after(age).await) };
+        // A job that has ended needs measuring only if it has just been found.
+        let mut changing = self.known();
+        changing.retain(|job| job.spec.owner == caller.name);
+        changing.retain(|job| !job.memory().has_ended || job.files.bytes() == 0);
+        stream::iter(changing).for_each_concurrent(LISTED_AT_ONCE, measure).await;
+
         let most = caller.caps.stored_mb.map_or(self.settings.stored_mb, u64::from);
         let is_theirs = |job: &&Arc<Job>| job.spec.owner == caller.name;
         let held: u64 = self.lock().values().filter(is_theirs).map(|job| job.files.bytes()).sum();
@@ -122,6 +151,22 @@ impl Jobs {
             held >> 20
         );
         Err(Error::new(ErrorKind::Exhausted, message))
+    }
+
+    /// Learns which of the caller's jobs other coordinators have begun and ended. They begin no
+    /// more while the lock is held.
+    async fn recount(self: &Arc<Self>, caller: &Caller) -> Option<CreationLock> {
+        let lock = CreationLock::take(self.context.limits.redis.as_ref()?, &caller.name).await;
+        let _ = self.search().await;
+        let look = |job: Arc<Job>| async move {
+            if job.files.has(files::ENDED).await.unwrap_or(false) {
+                job.memory().has_ended = true;
+            }
+        };
+        let mut open = self.known();
+        open.retain(|job| job.spec.owner == caller.name && !job.memory().has_ended);
+        stream::iter(open).for_each_concurrent(LISTED_AT_ONCE, look).await;
+        lock
     }
 
     /// Refuses a job with this `id` if there are too many others.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::Storage;
 use super::encoding::Stored;
@@ -54,11 +56,12 @@ pub(super) struct Files {
     pub storage: Storage,
     /// What was last measured, and has been written here since.
     bytes: AtomicU64,
+    measured: Mutex<Option<Instant>>,
 }
 
 impl Files {
     pub fn new(storage: Storage) -> Self {
-        Self { storage, bytes: AtomicU64::new(0) }
+        Self { storage, bytes: AtomicU64::new(0), measured: Mutex::default() }
     }
 
     /// Says whether this call wrote the file.
@@ -95,6 +98,18 @@ impl Files {
     pub async fn measure(&self) -> Result<()> {
         self.bytes.store(self.storage.sizes("").await?.values().sum(), Ordering::Relaxed);
         Ok(())
+    }
+
+    /// Finds what other coordinators have written, unless a call has begun to do so within `age`.
+    pub async fn measure_after(&self, age: Duration) -> Result<()> {
+        {
+            let mut measured = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
+            if measured.is_some_and(|time| time.elapsed() < age) {
+                return Ok(());
+            }
+            *measured = Some(Instant::now());
+        }
+        self.measure().await
     }
 
     pub async fn read<T: Stored>(&self, name: &str) -> Result<Option<T>> {

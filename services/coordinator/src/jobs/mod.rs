@@ -8,6 +8,7 @@
 
 mod chunks;
 mod create;
+mod creation_lock;
 mod deep;
 mod encoding;
 mod ending;

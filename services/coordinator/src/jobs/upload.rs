@@ -93,7 +93,7 @@ impl Job {
         let name = numbered(files::CHUNKS, number);
         let is_held = self.files.has(&name).await?;
         if !is_held {
-            self.jobs.check_room(caller, chunk.data.len() as u64)?;
+            self.jobs.check_room(caller, chunk.data.len() as u64, number == 0).await?;
         }
         if is_held || !self.files.create(&name, chunk.clone().encode()).await? {
             let held: Chunk = self.files.require(&name).await?;

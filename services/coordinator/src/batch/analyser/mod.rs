@@ -12,6 +12,7 @@ use plygrid_records::Provenance;
 use tokio::time::Instant;
 
 use self::memo::Memo;
+use crate::access::GameAccount;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::metrics::Metrics;
@@ -33,6 +34,7 @@ pub(crate) struct Analyser {
     pub settings: BatchSettings,
     pub engine: EngineInfo,
     pub progress: Progress,
+    pub games: GameAccount,
     cache: Cache,
     memo: Memo,
     queue: ClusterQueue,
@@ -81,6 +83,7 @@ impl Analyser {
             settings: settings.for_engine(pinned.unwrap_or(&engine.id)),
             memo: Memo::new(cache.clone(), settings.game, engine.id.clone()),
             progress: Progress::default(),
+            games: context.limits.games.open(&engine.id, owner),
             engine,
             cache,
             queue,

@@ -91,6 +91,20 @@ async fn worker(context: &Context, slots: u32) -> AbortOnDropHandle<()> {
     }))
 }
 
+async fn open(
+    context: &Context,
+    owner: &str,
+    order: OutputOrder,
+    games: &[&[Game]],
+) -> Batch<Mainline> {
+    let mut settings = BatchSettings::default();
+    settings.effort = Effort::Even;
+    let analyser =
+        Analyser::open(context, &owner.into(), &settings, Pace::Steady, None).await.unwrap();
+    let entries = stream::iter(games.concat().into_iter().enumerate().map(entry));
+    Batch::new(context, Arc::new(analyser), entries, order)
+}
+
 struct Fixture {
     context: Context,
     worker: Option<AbortOnDropHandle<()>>,
@@ -101,12 +115,7 @@ impl Fixture {
     async fn new(slots: u32, order: OutputOrder, games: &[&[Game]]) -> Self {
         let context = Context::start(Cache::off(), CancellationToken::new());
         let worker = Some(worker(&context, slots).await);
-        let mut settings = BatchSettings::default();
-        settings.effort = Effort::Even;
-        let analyser =
-            Analyser::open(&context, &"".into(), &settings, Pace::Steady, None).await.unwrap();
-        let entries = stream::iter(games.concat().into_iter().enumerate().map(entry));
-        let batch = Batch::new(&context, Arc::new(analyser), entries, order);
+        let batch = open(&context, "", order, games).await;
         Self { context, worker, batch }
     }
 
@@ -224,4 +233,45 @@ async fn dropping_a_batch_cancels_its_tasks() {
     drop(fixture.batch);
     sleep(SECOND).await;
     assert_eq!(tasks().await, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn many_batches_share_one_bound_and_their_tokens_the_slots() {
+    let context = Context::start(Cache::off(), CancellationToken::new());
+    let _worker = worker(&context, 8).await;
+    let (mut counts, mut running) = (Vec::new(), JoinSet::new());
+    for owner in ["many"; 10].into_iter().chain(["one"]) {
+        let mut batch = open(&context, owner, IN_ORDER, &[&[Quick; 200]]).await;
+        counts.push(Arc::clone(batch.counts()));
+        running.spawn(async move { while batch.next().await.unwrap().is_some() {} });
+    }
+    sleep(10 * SECOND + SECOND / 4).await;
+    let finished = || Vec::from_iter(counts.iter().map(|counts| counts.finished()));
+    let before = finished();
+    sleep(30 * SECOND).await;
+    let done = Vec::from_iter(finished().iter().zip(before).map(|(now, before)| now - before));
+    assert_eq!((done[..10].iter().sum::<u64>(), done[10]), (120, 120), "{done:?}");
+    assert!(done.iter().all(|&games| games >= 10), "{done:?}");
+    let under_way = counts.iter().map(|counts| counts.submitted() - counts.finished());
+    // Two for each slot and four more, which those that are below their share may exceed by half.
+    assert!((20..=30).contains(&under_way.sum::<u64>()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stalled_client_holds_nobody_up_and_is_dropped_only_for_memory() {
+    let mut stalled = Fixture::new(2, IN_ORDER, &[&[Quick; 50]]).await;
+    stalled.run_for(SECOND / 2).await.unwrap();
+    let never = || std::future::pending::<Result<()>>();
+    assert!(timeout(600 * SECOND, stalled.batch.deliver(never())).await.is_err());
+
+    let context = stalled.context.clone();
+    let batch = open(&context, "", IN_ORDER, &[&[Slow; 50]]).await;
+    let mut other = Fixture { context, worker: None, batch };
+    other.run_for(SECOND).await.unwrap();
+    assert_eq!([&stalled, &other].map(|it| it.batch.counts().submitted()), [8, 8]);
+
+    let games = &stalled.batch.analyser.games;
+    let _unread = Vec::from_iter((0..4096).map(|_| games.start().finished()));
+    assert_eq!(stalled.batch.deliver(never()).await.unwrap_err().kind, ErrorKind::Unavailable);
+    assert!(timeout(600 * SECOND, other.batch.deliver(never())).await.is_err());
 }
