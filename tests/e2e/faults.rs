@@ -18,16 +18,16 @@ use shakmaty::{Chess, Position};
 use crate::harness::{FAMOUS, Process, Sandbox};
 use crate::jobs::uploads::silent_upload;
 
-const WORK: &str = "in.pgn --engine stockfish --nodes 400";
+pub const WORK: &str = "in.pgn --engine stockfish --nodes 400";
 const FAULTS: usize = 5;
 const VICTIMS: [&str; 7] =
     ["engine", "engine start", "worker", "coordinator", "redis", "client", "uploads"];
 
-static UNDISTURBED: LazyLock<String> =
+pub static UNDISTURBED: LazyLock<String> =
     LazyLock::new(|| with_games().run(&format!("analyse {WORK} --cache off")).output());
 
 /// Some games repeat and all share openings, but most of the work is left for the engine.
-fn with_games() -> Sandbox {
+pub fn with_games() -> Sandbox {
     let (sandbox, mut rng) = (Sandbox::new(), fastrand::Rng::with_seed(0));
     let mut games = format!("{FAMOUS}\n").repeat(2);
     for _ in 0..12 {

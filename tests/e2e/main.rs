@@ -28,6 +28,7 @@ mod inputs;
 mod jobs;
 mod monte_carlo;
 mod network;
+mod peer_faults;
 mod peers;
 mod play;
 mod pools;

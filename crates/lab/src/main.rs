@@ -1,6 +1,7 @@
 //! Benchmarks of plygrid's parts, one subcommand each. They print figures and assert nothing.
 
 mod batch;
+mod cluster;
 mod engine_bench;
 mod engine_speed;
 mod engine_tactics;
@@ -72,6 +73,8 @@ enum Command {
     Ranking(service::RankingArgs),
     /// Put one coordinator core under the load of a thousand simulated workers
     Load(load::Args),
+    /// Run one job on several coordinators, each with its share of a simulated fleet
+    Cluster(cluster::Args),
     /// Play Go against GNU Go, or several slots against one
     GoMatch(go_match::Args),
     /// Count Go playouts a second, beside peers
@@ -102,6 +105,7 @@ fn main() -> anyhow::Result<()> {
         Command::TreeCoverage(args) => tree::coverage(&args),
         Command::Latency(args) => service::latency(&args),
         Command::Ranking(args) => service::ranking(&args),
+        Command::Cluster(args) => cluster::run(&args),
         Command::Load(args) => load::run(&args),
         Command::GoMatch(args) => go_match::run(&args),
         Command::GoSpeed(args) => go_speed::run(&args),
