@@ -7,6 +7,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
+use crate::client::first_call;
 use crate::convert::InvalidField;
 use crate::relay::{Call, Relay};
 use crate::{BatchSettings, Client, ClientError, GameReview, Position, v1};
@@ -68,7 +69,7 @@ impl Batch {
         settings: &BatchSettings,
         games: mpsc::Receiver<impl Into<Position> + Send + 'static>,
     ) -> Result<Self, ClientError> {
-        let (call, engine) = Call::open_first(&client, settings).await?;
+        let (call, engine) = first_call(|| Call::open(&client, settings)).await?;
         let identity = Some(EngineId::new(engine.identity.as_str()));
         let (sender, events) = mpsc::channel(4);
         let relay =

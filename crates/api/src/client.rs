@@ -1,7 +1,8 @@
 //! A client of one coordinator.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use backon::Retryable;
 use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
@@ -12,11 +13,13 @@ use crate::v1::cluster_service_client::ClusterServiceClient;
 use crate::v1::job_service_client::JobServiceClient;
 use crate::v1::search_service_client::SearchServiceClient;
 use crate::{
-    Address, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Position, PositionQuery, Updates,
-    root_cause, v1,
+    Address, BACKOFF, Batch, BatchSettings, Connection, MAX_MESSAGE_BYTES, Position, PositionQuery,
+    Updates, root_cause, v1,
 };
 
 const STATUS_PATIENCE: Duration = Duration::from_secs(10);
+/// How long a first call is repeated. No work is at stake yet, and the address may just be wrong.
+const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -59,10 +62,17 @@ impl Client {
 
     /// The workers, engines, load and jobs.
     pub async fn status(&self) -> Result<v1::GetStatusResponse, ClientError> {
-        let mut request = tonic::Request::new(v1::GetStatusRequest {});
-        request.set_timeout(STATUS_PATIENCE);
-        let called = self.cluster.clone().get_status(request).await;
-        Ok(called.map_err(|status| self.error(&status))?.into_inner())
+        let call = || async {
+            let mut request = tonic::Request::new(v1::GetStatusRequest {});
+            request.set_timeout(STATUS_PATIENCE);
+            let called = self.cluster.clone().get_status(request).await;
+            Ok(called.map_err(|status| self.error(&status))?.into_inner())
+        };
+        let started = Instant::now();
+        let is_passing = |error: &ClientError| {
+            matches!(error, ClientError::Connection { .. }) && started.elapsed() < STATUS_PATIENCE
+        };
+        call.retry(BACKOFF).when(is_passing).await
     }
 
     /// Starts to analyse one position.
@@ -91,4 +101,17 @@ impl Client {
             }
         }
     }
+}
+
+/// Makes a request's first call, to a coordinator that may have gone since the client reached it.
+pub(crate) async fn first_call<T, F>(call: impl FnMut() -> F) -> Result<T, ClientError>
+where
+    F: Future<Output = Result<T, ClientError>>,
+{
+    let mut lost_at = None;
+    let is_passing = |error: &ClientError| {
+        matches!(error, ClientError::Connection { .. })
+            && lost_at.get_or_insert_with(Instant::now).elapsed() < FIRST_PATIENCE
+    };
+    call.retry(BACKOFF).when(is_passing).await
 }

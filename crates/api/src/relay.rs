@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use backon::{BackoffBuilder, Retryable};
+use backon::BackoffBuilder;
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
@@ -16,8 +16,6 @@ use crate::{Answer, BACKOFF, BatchEvent, BatchSettings, Client, ClientError, Pos
 
 /// How long a coordinator, and a worker with the batch's engine, may take to come back.
 const PATIENCE: Duration = Duration::from_secs(600);
-/// The same before any work is at stake, when the address may just be wrong.
-const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 
 /// One `AnalyseGames` call.
 pub(crate) struct Call {
@@ -34,20 +32,7 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    /// A batch's first call, to a coordinator that may have died since the client reached it.
-    pub async fn open_first(
-        client: &Client,
-        settings: &BatchSettings,
-    ) -> Result<(Self, v1::Engine), ClientError> {
-        let mut lost_at = None;
-        let is_passing = |error: &ClientError| {
-            matches!(error, ClientError::Connection { .. })
-                && lost_at.get_or_insert_with(Instant::now).elapsed() < FIRST_PATIENCE
-        };
-        (|| Self::open(client, settings)).retry(BACKOFF).when(is_passing).await
-    }
-
-    async fn open(
+    pub async fn open(
         client: &Client,
         settings: &BatchSettings,
     ) -> Result<(Self, v1::Engine), ClientError> {

@@ -7,6 +7,7 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
 
+use crate::client::first_call;
 use crate::convert::InvalidField;
 use crate::{BatchSettings, Client, ClientError, EngineLabel, v1};
 
@@ -27,6 +28,10 @@ pub struct Searches {
 impl Client {
     /// Opens a call for the searches of a tree that the caller keeps.
     pub async fn run_searches(&self, settings: &BatchSettings) -> Result<Searches, ClientError> {
+        first_call(|| self.open_searches(settings)).await
+    }
+
+    async fn open_searches(&self, settings: &BatchSettings) -> Result<Searches, ClientError> {
         let first =
             v1::RunSearchesRequest { settings: Some(settings.into()), searches: Vec::new() };
         let (requests, rest) = mpsc::channel(MOST_UNSENT);

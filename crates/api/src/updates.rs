@@ -9,6 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Streaming};
 use tracing::Instrument;
 
+use crate::client::first_call;
 use crate::convert::InvalidField;
 use crate::{BACKOFF, Client, ClientError, v1};
 
@@ -100,7 +101,7 @@ impl Updates {
         client: Client,
         request: v1::AnalysePositionRequest,
     ) -> Result<Self, ClientError> {
-        let responses = call(&client, &request).await?;
+        let responses = first_call(|| call(&client, &request)).await?;
         let (publish, newest) = watch::channel(None);
         let reading = follow(client, request, responses, publish).in_current_span();
         Ok(Self { newest, reader: Some(AbortOnDropHandle::new(tokio::spawn(reading))) })
