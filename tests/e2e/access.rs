@@ -98,6 +98,7 @@ fn every_http_route_is_open_to_its_scopes_alone() {
     // No token, a wrong one, and then each scope.
     for (path, expected) in [
         ("/healthz", [200; 7]),
+        ("/readyz", [200; 7]),
         ("/metrics", [401, 401, 403, 403, 200, 200, 403]),
         ("/api/demand/a", [401, 401, 403, 403, 200, 200, 403]),
         ("/elsewhere", [401, 401, 404, 404, 404, 404, 403]),

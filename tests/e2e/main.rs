@@ -21,6 +21,7 @@ mod go_records;
 mod go_review;
 mod grpc;
 mod gtp;
+mod handover;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod http;

@@ -6,11 +6,13 @@ use utoipa::ToSchema;
 
 use crate::JobStatus;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ClusterStatus {
-    /// The coordinator's release.
+    /// The release of the coordinator that answers.
     pub version: String,
-    /// In the order in which they joined.
+    /// The one that answers comes first. Empty if it has no peers.
+    pub coordinators: Vec<CoordinatorStatus>,
+    /// Coordinator by coordinator, in the order in which they joined.
     pub workers: Vec<WorkerStatus>,
     /// Those on offer, and those that work waits for.
     pub engines: Vec<EngineStatus>,
@@ -29,6 +31,20 @@ impl ClusterStatus {
     pub fn busy_slots(&self) -> u32 {
         self.workers.iter().map(|worker| worker.busy_slots).sum()
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct CoordinatorStatus {
+    /// Where its peers reach it.
+    pub address: String,
+    /// Whether its figures came in time. If not, they are missing here and from all sums.
+    pub answered: bool,
+    pub busy_slots: u32,
+    /// It has been told to stop, and is handing over.
+    pub leaving: bool,
+    pub slots: u32,
+    pub version: String,
+    pub workers: u32,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -91,7 +107,7 @@ pub struct PoolStatus {
     pub slots: u64,
 }
 
-/// The counts are of positions, since the coordinator started.
+/// The counts are of positions, since each coordinator started.
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 pub struct CacheStatus {
     pub hits: u64,

@@ -29,7 +29,8 @@ pub use batch::{Answer, Batch, BatchEvent, Cost};
 pub use batch_settings::{BatchOptions, BatchSettings};
 pub use client::{Client, ClientError};
 pub use cluster::{
-    CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus,
+    CacheStatus, ClusterStatus, CoordinatorStatus, EngineLabel, EngineStatus, PoolStatus,
+    WorkerStatus,
 };
 pub use credentials::{Credentials, InvalidToken, Token};
 pub use fields::{ChessFields, GoFields, GoSide, LimitFields};

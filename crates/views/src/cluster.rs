@@ -1,6 +1,8 @@
 //! A cluster's status.
 
-use plygrid_api::{CacheStatus, ClusterStatus, EngineStatus, PoolStatus, WorkerStatus};
+use plygrid_api::{
+    CacheStatus, ClusterStatus, CoordinatorStatus, EngineStatus, PoolStatus, WorkerStatus,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -11,6 +13,8 @@ pub struct Status<'a> {
     busy_slots: u32,
     /// `null` if it is off.
     cache: Option<CacheStatus>,
+    /// The one that answers comes first. Empty if it has no peers.
+    coordinators: &'a [CoordinatorStatus],
     engines: &'a [EngineStatus],
     /// Those that have not ended, as far as the token may see them.
     jobs: Vec<Job<'a>>,
@@ -25,6 +29,7 @@ impl<'a> From<&'a ClusterStatus> for Status<'a> {
         Self {
             busy_slots: status.busy_slots(),
             cache: status.cache,
+            coordinators: &status.coordinators,
             engines: &status.engines,
             jobs: status.jobs.iter().map(Job::from).collect(),
             pools: &status.pools,

@@ -12,6 +12,7 @@ use plygrid_coordinator::{
 };
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use crate::backend::add_own_worker;
 use crate::exit::{Exit, usage};
@@ -45,6 +46,9 @@ pub struct Args {
     /// How long a request's body may be silent before it is refused, and a job's upload before it pauses
     #[arg(long, env = "PLYGRID_MAX_SILENCE", value_name = "TIME", default_value = "60s", value_parser = parse_time)]
     max_silence: Duration,
+    /// How long open calls may go on after SIGTERM, while other coordinators take over
+    #[arg(long, env = "PLYGRID_STOP_GRACE", value_name = "TIME", default_value = "20s", value_parser = parse_time)]
+    stop_grace: Duration,
     #[command(flatten)]
     offer: OfferFlags,
     #[command(flatten)]
@@ -183,7 +187,8 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if let Some((_, pool)) = args.pools.iter().enumerate().find(named_twice) {
         return Err(usage(format_args!("--pool: {} is named twice", pool.name)));
     }
-    let (location, shutdown) = (args.cache.store.location()?, signals::shutdown_token()?);
+    let location = args.cache.store.location()?;
+    let (signalled, shutdown) = (signals::shutdown_token()?, CancellationToken::new());
     // Every worker takes a file descriptor, and the usual soft limit is 1,024.
     if let Err(cause) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
         tracing::warn!("cannot raise the limit on open files: {cause}");
@@ -211,6 +216,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     if capacity.slots > 0 {
         add_own_worker(&mut services, coordinator.clone(), &engines, capacity, &shutdown)?;
     }
+    services.spawn(stop(coordinator.clone(), signalled, args.stop_grace, shutdown));
     let scheme = if tls.is_some() { "https" } else { "http" };
     tracing::info!(cache = %location, "listening on {scheme}://{address}");
     let host = if address.ip().is_unspecified() {
@@ -225,4 +231,17 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         result??;
     }
     Ok(Exit::Done)
+}
+
+/// The first signal begins the hand-over, and a second cuts it short.
+async fn stop(
+    coordinator: Coordinator,
+    signalled: CancellationToken,
+    grace: Duration,
+    shutdown: CancellationToken,
+) -> anyhow::Result<()> {
+    signalled.cancelled().await;
+    let _stopping = shutdown.drop_guard();
+    signals::shutdown_token()?.run_until_cancelled(coordinator.hand_over(grace)).await;
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! `plygrid status`: a coordinator's workers, engines, load and jobs.
+//! `plygrid status`: a cluster's coordinators, workers, engines, load and jobs.
 
 use std::io::{self, Write};
 
@@ -40,6 +40,21 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn write_tables(out: &mut impl Write, status: &ClusterStatus) -> io::Result<()> {
+    let coordinators = status.coordinators.iter().map(|coordinator| {
+        let state = match (coordinator.leaving, coordinator.answered) {
+            (true, _) => "leaving",
+            (false, true) => "serving",
+            (false, false) => "no answer",
+        };
+        [
+            coordinator.address.clone(),
+            state.to_owned(),
+            coordinator.workers.to_string(),
+            format!("{}/{}", coordinator.busy_slots, coordinator.slots),
+            coordinator.version.clone(),
+        ]
+    });
+    table(out, ["Coordinator", "State", "Workers", "Busy", "Version"], coordinators)?;
     let engines = status.engines.iter().map(|load| {
         [
             load.engine.name.clone(),

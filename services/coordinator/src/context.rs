@@ -9,6 +9,7 @@ use tracing::Instrument;
 use crate::access::Limits;
 use crate::engines::Engines;
 use crate::error::{Error, ErrorKind, Result};
+use crate::leaving::Leaving;
 use crate::metrics::Metrics;
 use crate::peers::Peers;
 use crate::pools::Pools;
@@ -27,6 +28,7 @@ pub(crate) struct Context {
     pub pools: Pools,
     pub limits: Limits,
     pub metrics: Metrics,
+    pub leaving: Leaving,
     pub shutdown: CancellationToken,
 }
 
@@ -46,6 +48,7 @@ impl Context {
             pools,
             limits: Limits::default(),
             metrics: Metrics::default(),
+            leaving: Leaving::default(),
             shutdown,
         }
     }

@@ -8,7 +8,7 @@
 //!
 //! | Modules | Job |
 //! | --- | --- |
-//! | `server`, `listener` | Put the parts together, and accept connections |
+//! | `server`, `listener`, `handover` | Put the parts together, accept connections, and pass workers to peers |
 //! | `http`, `grpc` | Decode a request, call the core, and encode its result |
 //! | `monitoring`, `services` | The cluster's status, and all that the adapters can call |
 //! | `jobs` | Batches, trees and searches that outlive their clients |
@@ -17,7 +17,7 @@
 //! | `slots`, `peers` | The slots of the whole cluster, and the other coordinators |
 //! | `engines`, `pools`, `access`, `metrics`, `scheduler`, `stored` | What all requests share |
 //! | `redis_link` | A connection to Redis that is made anew after a failure |
-//! | `error`, `reload` | Why a request failed, and settings that follow their files |
+//! | `error`, `leaving`, `reload` | Why a request failed, whether the coordinator is stopping, and settings that follow their files |
 
 mod access;
 mod batch;
@@ -25,8 +25,10 @@ mod context;
 mod engines;
 mod error;
 mod grpc;
+mod handover;
 mod http;
 mod jobs;
+mod leaving;
 mod listener;
 mod metrics;
 mod monitoring;

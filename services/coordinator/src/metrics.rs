@@ -107,6 +107,9 @@ fn register_gauges(registry: &mut Registry, status: &ClusterStatus) {
         gauge.set(cache.up.into());
         registry.register("cache_up", "Whether the cache can be reached", gauge);
     }
+    let peers = Gauge::<i64>::default();
+    peers.set(status.coordinators.len().saturating_sub(1) as i64);
+    registry.register("peers", "Other coordinators that this one shares workers with", peers);
     let mut gauge = |name, help, label: &'static str, values: Vec<(&str, u64)>| {
         let family = Family::<[(&str, String); 1], Gauge>::default();
         for (value, count) in values {
@@ -131,7 +134,7 @@ fn register_gauges(registry: &mut Registry, status: &ClusterStatus) {
     let demand = status.pools.iter().map(|pool| (pool.name.as_str(), pool.demand_slots));
     gauge(
         "pool_demand_slots",
-        "Slots that waiting and running work could use",
+        "Slots that the whole cluster's waiting and running work could use",
         "pool",
         demand.collect(),
     );
@@ -140,7 +143,7 @@ fn register_gauges(registry: &mut Registry, status: &ClusterStatus) {
     let jobs = |state| status.jobs.iter().filter(|job| job.state == state).count() as u64;
     gauge(
         "jobs",
-        "Jobs that have not ended",
+        "The whole cluster's jobs that have not ended",
         "state",
         vec![("running", jobs(JobState::Running)), ("paused", jobs(JobState::Paused))],
     );

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::Router;
+use axum::{Extension, Router};
 use backon::Retryable;
 use futures_util::{StreamExt, TryStreamExt};
 use plygrid_api::{
@@ -24,7 +24,7 @@ use crate::pools::Pool;
 use crate::position::Positions;
 use crate::redis_link::RedisLink;
 use crate::services::Services;
-use crate::{grpc, http};
+use crate::{grpc, handover, http};
 
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
@@ -45,7 +45,12 @@ impl Coordinator {
     /// Starts the scheduler. Cancelling `shutdown` ends every stream and every `serve` call.
     pub fn start(cache: Cache, shutdown: CancellationToken) -> Self {
         let context = Context::start(cache, shutdown);
-        Self(Services { context, positions: Positions::default(), jobs: None })
+        Self(Services {
+            context,
+            positions: Positions::default(),
+            jobs: None,
+            advertised: "".into(),
+        })
     }
 
     /// Also runs jobs, starting with those that are in the storage, and counts tokens' calls in
@@ -57,7 +62,12 @@ impl Coordinator {
     }
 
     /// Shares its workers with the other coordinators that have the same Redis and `storage`.
-    pub fn with_peers(self, settings: PeerSettings, storage: Storage) -> Self {
+    pub fn with_peers(mut self, settings: PeerSettings, storage: Storage) -> Self {
+        self.0.advertised = settings.advertised.to_string().into();
+        let context = self.0.context.clone();
+        tokio::spawn(async move {
+            context.shutdown.run_until_cancelled(handover::keep_spreading(&context)).await
+        });
         let Context { peers, shutdown, .. } = self.0.context.clone();
         tokio::spawn(shutdown.run_until_cancelled_owned(async move {
             // These pauses never run out, and jobs report a storage that fails.
@@ -85,6 +95,12 @@ impl Coordinator {
         self
     }
 
+    /// Passes its workers, jobs and clients to its peers, for at most `grace`. After that it is for
+    /// the caller to cancel `shutdown`. Without a peer that stays, it returns at once.
+    pub async fn hand_over(&self, grace: Duration) {
+        handover::leave(&self.0.context, grace).await;
+    }
+
     pub async fn serve_tcp(
         self,
         listener: TcpListener,
@@ -102,7 +118,7 @@ impl Coordinator {
 
     /// Serves gRPC without tokens, and without keepalives, which would trip when a laptop wakes.
     pub async fn serve_in_process(self, listener: InProcessListener) -> Result<(), ServeError> {
-        let routes = grpc::routes(&self.0).await?;
+        let routes = grpc::routes(&self.0).await?.layer(Extension(grpc::InProcess));
         let incoming = listener.map_ok(Connection::new).boxed();
         self.serve(Server::builder(), routes, Access::default(), Sites::default(), incoming).await
     }
@@ -116,12 +132,15 @@ impl Coordinator {
         incoming: Incoming,
     ) -> Result<(), ServeError> {
         let gate = Gate { context: self.0.context.clone(), access, sites };
-        let shutdown = &self.0.context.shutdown;
+        let Context { shutdown, leaving, .. } = &self.0.context;
+        let closed = async {
+            shutdown.run_until_cancelled(leaving.closed.cancelled()).await;
+        };
         let serving = server
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .add_routes(gate.protect(routes.fallback(http::unknown)).into())
-            .serve_with_incoming_shutdown(incoming, shutdown.cancelled());
+            .serve_with_incoming_shutdown(incoming, closed);
         let drained = async {
             shutdown.cancelled().await;
             tokio::time::sleep(DRAIN).await;

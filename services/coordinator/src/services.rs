@@ -12,6 +12,8 @@ pub(crate) struct Services {
     pub context: Context,
     pub positions: Positions,
     pub jobs: Option<Arc<Jobs>>,
+    /// Where its peers reach it. Empty if it can have none.
+    pub advertised: Arc<str>,
 }
 
 impl Services {

@@ -1,6 +1,7 @@
 //! Keeps a worker connected to its coordinator and passes orders to the slots.
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use backon::BackoffBuilder;
 use plygrid_api::v1::work_request::Event;
@@ -18,6 +19,12 @@ use tonic::{Code, Status, Streaming};
 use crate::health;
 use crate::slot::Slot;
 use crate::task::Task;
+
+/// For so long after it was retired, a worker's address may still lead to a coordinator that is
+/// stopping. That is no cause for a warning.
+const MOVING_TIME: Duration = Duration::from_secs(10);
+/// A peer that ends every stream sooner than this is dialled with pauses all the same.
+const SHORTEST_STAY: Duration = Duration::from_millis(100);
 
 #[derive(Debug, thiserror::Error)]
 pub enum WorkerError {
@@ -105,20 +112,27 @@ impl Worker {
 
     async fn stay_connected(&self, address: &Address, shutdown: &CancellationToken) -> WorkerError {
         let mut pauses = BACKOFF.build();
-        let mut warned = false;
+        let (mut warned, mut retired) = (false, None::<Instant>);
         loop {
+            let dialled = Instant::now();
             let (events, outgoing) = mpsc::channel(self.slots.len());
-            let status = match self.connect(address, outgoing).await {
+            let ended = match self.connect(address, outgoing).await {
                 Ok(orders) => {
                     tracing::info!(slots = self.hello.slots, "working for {address}");
-                    (pauses, warned) = (BACKOFF.build(), false);
+                    (pauses, warned, retired) = (BACKOFF.build(), false, None);
                     self.connected.send_replace(true);
                     self.obey(orders, &events).await
                 }
-                Err(status) => status,
+                Err(status) => Err(status),
             };
             self.connected.send_replace(false);
             self.slots.iter().for_each(Slot::cancel);
+            let Err(status) = ended else {
+                tracing::info!("retired by the coordinator; dialling again");
+                retired = Some(Instant::now());
+                tokio::time::sleep(SHORTEST_STAY.saturating_sub(dialled.elapsed())).await;
+                continue;
+            };
             let reason = root_cause(&status);
             if let Code::FailedPrecondition
             | Code::InvalidArgument
@@ -127,7 +141,8 @@ impl Worker {
             {
                 return WorkerError::TurnedAway { address: address.to_string(), reason };
             }
-            if !std::mem::replace(&mut warned, true) && !shutdown.is_cancelled() {
+            let is_moving = retired.is_some_and(|since| since.elapsed() < MOVING_TIME);
+            if !is_moving && !std::mem::replace(&mut warned, true) && !shutdown.is_cancelled() {
                 tracing::warn!("no connection to {address} ({reason}); trying until there is");
             }
             tokio::time::sleep(pauses.next().expect("the pauses never run out")).await;
@@ -148,17 +163,13 @@ impl Worker {
         Ok(call.await?.into_inner())
     }
 
+    /// Ends well if the coordinator retires this worker.
     async fn obey(
         &self,
         mut orders: Streaming<v1::WorkResponse>,
         events: &mpsc::Sender<Event>,
-    ) -> Status {
-        loop {
-            let order = match orders.message().await {
-                Ok(Some(response)) => response.order,
-                Ok(None) => return Status::unavailable("the coordinator ended the stream"),
-                Err(status) => return status,
-            };
+    ) -> Result<(), Status> {
+        while let Some(v1::WorkResponse { order }) = orders.message().await? {
             let (index, task) = match order {
                 Some(Order::Assignment(task)) => (task.slot, Some(Task::new(task, events.clone()))),
                 Some(Order::CancelSlot(index)) => (index, None),
@@ -167,9 +178,11 @@ impl Worker {
             match self.slots.get(index as usize) {
                 Some(slot) => slot.assign(task),
                 None => {
-                    return Status::internal(format!("an order for slot {index}, which we lack"));
+                    let cause = format!("an order for slot {index}, which we lack");
+                    return Err(Status::internal(cause));
                 }
             }
         }
+        Ok(())
     }
 }

@@ -2,7 +2,10 @@
 
 use plygrid_model::EngineId;
 
-use crate::{CacheStatus, ClusterStatus, EngineLabel, EngineStatus, PoolStatus, WorkerStatus, v1};
+use crate::{
+    CacheStatus, ClusterStatus, CoordinatorStatus, EngineLabel, EngineStatus, PoolStatus,
+    WorkerStatus, v1,
+};
 
 fn each<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
     items.into_iter().map(Into::into).collect()
@@ -30,6 +33,7 @@ impl From<ClusterStatus> for v1::GetStatusResponse {
         let cache = |CacheStatus { up, hits, misses }| v1::CacheStatus { up, hits, misses };
         Self {
             version: status.version,
+            coordinators: each(status.coordinators),
             workers: status.workers.into_iter().map(worker).collect(),
             engines: status.engines.into_iter().map(engine).collect(),
             pools: status.pools.into_iter().map(pool).collect(),
@@ -62,12 +66,36 @@ impl From<v1::GetStatusResponse> for ClusterStatus {
         let cache = |v1::CacheStatus { up, hits, misses }| CacheStatus { up, hits, misses };
         Self {
             version: status.version,
+            coordinators: each(status.coordinators),
             workers: status.workers.into_iter().map(worker).collect(),
             engines: status.engines.into_iter().map(engine).collect(),
             pools: status.pools.into_iter().map(pool).collect(),
             jobs: each(status.jobs),
             cache: status.cache.map(cache),
         }
+    }
+}
+
+impl From<CoordinatorStatus> for v1::CoordinatorStatus {
+    fn from(status: CoordinatorStatus) -> Self {
+        let CoordinatorStatus { address, answered, leaving, version, workers, slots, busy_slots } =
+            status;
+        Self { address, answered, leaving, version, workers, slots, busy_slots }
+    }
+}
+
+impl From<v1::CoordinatorStatus> for CoordinatorStatus {
+    fn from(status: v1::CoordinatorStatus) -> Self {
+        let v1::CoordinatorStatus {
+            address,
+            answered,
+            leaving,
+            version,
+            workers,
+            slots,
+            busy_slots,
+        } = status;
+        Self { address, answered, leaving, version, workers, slots, busy_slots }
     }
 }
 

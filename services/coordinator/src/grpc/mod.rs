@@ -24,8 +24,10 @@ use plygrid_api::{MAX_CHUNK_BYTES, MAX_MESSAGE_BYTES, v1};
 use tokio::time::Instant;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status};
+use tonic_health::ServingStatus;
 
 pub(crate) use self::status::refuse_calls;
+pub(crate) use self::worker::InProcess;
 use crate::access::{Caller, SMALL_REQUEST_BYTES};
 use crate::error::Error;
 use crate::monitoring;
@@ -33,6 +35,9 @@ use crate::services::Services;
 
 pub(crate) const ANALYSE_POSITION: &str = "/plygrid.v1.AnalysisService/AnalysePosition";
 pub(crate) const ANALYSE_POSITIONS: &str = "/plygrid.v1.AnalysisService/AnalysePositions";
+
+/// The health checks' name for whether new calls should come here.
+const READY: &str = "ready";
 
 type Reply<M> = Result<Response<M>, Status>;
 
@@ -46,6 +51,12 @@ pub(crate) async fn routes(services: &Services) -> Result<Router, tonic_reflecti
     health.set_serving::<JobServiceServer<Services>>().await;
     health.set_serving::<SearchServiceServer<Services>>().await;
     health.set_serving::<WorkerServiceServer<Services>>().await;
+    health.set_service_status(READY, ServingStatus::Serving).await;
+    let leaving = services.context.leaving.clone();
+    tokio::spawn(services.context.shutdown.clone().run_until_cancelled_owned(async move {
+        leaving.begun().await;
+        health.set_service_status(READY, ServingStatus::NotServing).await;
+    }));
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(v1::DESCRIPTORS)

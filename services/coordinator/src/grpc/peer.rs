@@ -17,6 +17,7 @@ use tonic::{Request, Response, Streaming};
 use super::{Reply, Responses, responses};
 use crate::context::Sink;
 use crate::error::{Error, ErrorKind, Result};
+use crate::monitoring;
 use crate::peers::encoding;
 use crate::scheduler::{BatchQueue, Claim, LeaseEvent, LeaseId, TaskMeter};
 use crate::services::Services;
@@ -89,6 +90,29 @@ impl PeerService for Services {
         let claim = self.context.scheduler.open_search(encoding::origin(&borrower).0).await?;
         let events = self.context.stream(64, |sink| lend_to_search(claim, requests, sink));
         Ok(Response::new(responses(events, encoding::lease_response)))
+    }
+
+    async fn get_figures(
+        &self,
+        _: Request<v1::GetFiguresRequest>,
+    ) -> Reply<v1::GetFiguresResponse> {
+        Ok(Response::new(monitoring::own_figures(&self.context).await?.0.into()))
+    }
+
+    async fn list_job_shares(
+        &self,
+        _: Request<v1::ListJobSharesRequest>,
+    ) -> Reply<v1::ListJobSharesResponse> {
+        let shares = self.jobs()?.own_shares().into_iter().map(|(id, share)| (id, share.into()));
+        Ok(Response::new(v1::ListJobSharesResponse { shares: shares.collect() }))
+    }
+
+    async fn refresh_job(
+        &self,
+        request: Request<v1::RefreshJobRequest>,
+    ) -> Reply<v1::RefreshJobResponse> {
+        self.jobs()?.refresh(&request.get_ref().id).await?;
+        Ok(Response::new(v1::RefreshJobResponse {}))
     }
 }
 

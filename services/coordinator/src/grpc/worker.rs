@@ -19,33 +19,42 @@ use crate::services::Services;
 
 const MAX_SLOTS: u32 = 4096;
 
+/// Marks the calls that come from this process.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InProcess;
+
 #[tonic::async_trait]
 impl WorkerService for Services {
     type WorkStream = Responses<v1::WorkResponse>;
 
     async fn work(&self, request: Request<Streaming<v1::WorkRequest>>) -> Reply<Self::WorkStream> {
+        let can_move = request.extensions().get::<InProcess>().is_none();
+        if can_move && self.context.leaving.has_begun() {
+            return Err(Error::shutting_down().into());
+        }
         let mut events = request.into_inner();
         let Some(Event::Hello(hello)) = events.message().await?.and_then(|first| first.event)
         else {
             return Err(InvalidField::new("hello", "it must come first").into());
         };
         let name = hello.name.clone();
-        let spec =
-            spec(hello).inspect_err(|why| tracing::warn!(worker = name, "turned away: {why}"))?;
+        let spec = spec(hello, can_move)
+            .inspect_err(|why| tracing::warn!(worker = name, "turned away: {why}"))?;
         let in_pool = self.context.pools.worker(&spec);
+        let unfinished = can_move.then(|| self.context.leaving.unfinished());
         let (link, orders) = self.context.scheduler.join(spec).await?;
         let orders = self.context.stream(16, |sink| async move {
-            let _in_pool = in_pool;
+            let _guards = (in_pool, unfinished);
             tokio::select! {
                 result = pass_results(events, &link) => result,
                 result = pass_orders(orders, sink) => result,
             }
         });
-        Ok(Response::new(responses(orders, encode)))
+        Ok(Response::new(responses(orders, |order| v1::WorkResponse { order: Some(order) })))
     }
 }
 
-fn spec(hello: v1::Hello) -> Result<WorkerSpec> {
+fn spec(hello: v1::Hello, can_move: bool) -> Result<WorkerSpec> {
     if hello.protocol != WORKER_PROTOCOL {
         let cause = format!(
             "the worker speaks protocol {} and the coordinator {WORKER_PROTOCOL}; \
@@ -68,6 +77,7 @@ fn spec(hello: v1::Hello) -> Result<WorkerSpec> {
         slots: hello.slots,
         has_spare: hello.spare_slot,
         engines,
+        can_move,
     })
 }
 
@@ -95,16 +105,21 @@ async fn pass_results(mut events: Streaming<v1::WorkRequest>, link: &WorkerLink)
     Ok(())
 }
 
-/// The scheduler ends the orders of a worker that lets too many pile up.
-async fn pass_orders(mut orders: mpsc::Receiver<Order>, sink: Sink<Order>) -> Result<()> {
+/// The scheduler ends the orders of a worker that lets too many pile up. A stream that ends
+/// well tells its worker to dial again.
+async fn pass_orders(
+    mut orders: mpsc::Receiver<Order>,
+    sink: Sink<work_response::Order>,
+) -> Result<()> {
     while let Some(order) = orders.recv().await {
+        let Some(order) = encode(order) else { return Ok(()) };
         sink.send(order).await?;
     }
     Err(Error::new(ErrorKind::Unavailable, "the worker did not read its tasks"))
 }
 
-fn encode(order: Order) -> v1::WorkResponse {
-    let order = match order {
+fn encode(order: Order) -> Option<work_response::Order> {
+    Some(match order {
         Order::Assign { task, slot, origin, work } => {
             work_response::Order::Assignment(v1::Assignment {
                 task: task.0,
@@ -115,6 +130,6 @@ fn encode(order: Order) -> v1::WorkResponse {
             })
         }
         Order::Cancel { slot } => work_response::Order::CancelSlot(slot),
-    };
-    v1::WorkResponse { order: Some(order) }
+        Order::Retire => return None,
+    })
 }

@@ -15,6 +15,7 @@ use utoipa::openapi::Object;
 use super::extract::Name;
 use super::{Reply, reply};
 use crate::access::{Caller, Scope};
+use crate::error::Error;
 use crate::monitoring;
 use crate::services::Services;
 
@@ -89,6 +90,13 @@ pub(super) async fn info(State(services): State<Services>, caller: Caller) -> Re
 ))]
 pub(super) async fn status(State(services): State<Services>, caller: Caller) -> Reply {
     Ok(reply::json(&Status::from(&monitoring::status(&services, &caller).await?)))
+}
+
+pub(super) async fn readiness(State(services): State<Services>) -> Reply {
+    if services.context.leaving.has_begun() {
+        return Err(Error::shutting_down());
+    }
+    Ok("ok\n".into_response())
 }
 
 pub(super) async fn metrics(State(services): State<Services>) -> Reply {

@@ -88,6 +88,7 @@ pub(crate) fn routes(services: Services) -> Router {
         .route("/", get(page::index))
         .route("/assets/{*path}", get(page::asset))
         .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(cluster::readiness))
         .route("/metrics", get(cluster::metrics))
         .method_not_allowed_fallback(wrong_method)
         .with_state(services)

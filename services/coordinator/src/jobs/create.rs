@@ -9,6 +9,7 @@ use plygrid_model::Limit;
 use ring::digest::{SHA256, digest};
 
 use super::creation_lock::CreationLock;
+use super::shares::REFRESH_PATIENCE;
 use super::spec::{DeepQuery, JobWork};
 use super::{ID_BYTES, Job, JobSpec, Jobs, LISTED_AT_ONCE, encoding, ending, files, tree};
 use crate::access::{Caller, Turn};
@@ -57,6 +58,7 @@ impl Jobs {
             let message = format!("job {id} has this key, but another input or other settings");
             return Err(Error::new(ErrorKind::AlreadyExists, message));
         }
+        self.context.peers.refresh_job(&id, REFRESH_PATIENCE).await;
         // Where the upload stands must be the storage's word, not a memory of it.
         let next_chunk = job.stored_status().await?.next_chunk;
         Ok(JobStatus { next_chunk, ..job.status().await })

@@ -10,11 +10,13 @@ use tokio::time::sleep;
 use super::encoding::Stored;
 use super::queue::Lease;
 use super::spec::{DeepQuery, DeepSpec};
-use super::{Job, ending, files, runner, search, tree};
+use super::{Job, ending, files, handover, runner, search, tree};
 use crate::error::{ErrorKind, Result};
 
 /// How often what has been found is stored.
 pub(super) const SAVE_EVERY: Duration = Duration::from_secs(1);
+/// However long leases last, one that has been given up is found this soon.
+const CLAIM_EVERY: Duration = Duration::from_millis(1500);
 
 pub(super) async fn run(job: &Arc<Job>, spec: &DeepSpec) -> Result<()> {
     let work = async || match &spec.query {
@@ -36,11 +38,13 @@ pub(super) async fn run(job: &Arc<Job>, spec: &DeepSpec) -> Result<()> {
 
 /// Does `work` once the job's lease is ours. `None` if another coordinator takes it over meanwhile.
 async fn leased<T>(job: &Job, work: impl Future<Output = T>) -> Result<Option<T>> {
-    let mut lease = loop {
+    let (mut lease, unfinished) = loop {
+        let unfinished = handover::before_claim(job).await;
         match claim(job).await? {
-            Some(lease) => break lease,
-            None => sleep(job.jobs.settings.lease / 10).await,
+            Some(lease) => break (lease, unfinished),
+            None => drop(unfinished),
         }
+        sleep(CLAIM_EVERY.min(job.jobs.settings.lease / 10)).await;
         job.memory().errors.clear();
     };
     let lost = async {
@@ -54,10 +58,17 @@ async fn leased<T>(job: &Job, work: impl Future<Output = T>) -> Result<Option<T>
             }
         }
     };
-    Ok(tokio::select! {
+    job.memory().is_leased = true;
+    let result = tokio::select! {
         result = work => Some(result),
         () = lost => None,
-    })
+        () = handover::overdue(job) => None,
+    };
+    job.memory().is_leased = false;
+    if job.context().leaving.has_begun() {
+        match handover::give_up(job, &lease, unfinished).await {}
+    }
+    Ok(result)
 }
 
 async fn claim(job: &Job) -> Result<Option<Lease>> {

@@ -12,10 +12,11 @@ use super::files::{self, Files};
 use super::part::UnderWay;
 use super::progress::Progress;
 use super::queue::Queue;
+use super::shares::REFRESH_PATIENCE;
 use super::spec::JobWork;
 use super::tree::HeldTree;
 use super::upload::Upload;
-use super::{GamesSpec, JobSpec, Jobs, encoding, ending};
+use super::{GamesSpec, JobSpec, Jobs, encoding, ending, output};
 use crate::batch::Analyser;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -70,6 +71,8 @@ pub(super) struct Memory {
     pub analysis: scheduler::Progress,
     /// How many parts of the input have been cut.
     pub parts_cut: u64,
+    /// Whether this coordinator holds the lease of a tree or a search.
+    pub is_leased: bool,
     pub has_ended: bool,
 }
 
@@ -100,6 +103,7 @@ impl Job {
 
     pub async fn cancel(&self) -> Result<JobStatus> {
         ending::end(self, JobState::Cancelled, "a user has cancelled it").await?;
+        self.context().peers.refresh_job(&self.id, REFRESH_PATIENCE).await;
         Ok(self.status().await)
     }
 
@@ -107,14 +111,34 @@ impl Job {
         self.check_not_ended().await?;
         self.files.create(files::PAUSED, Vec::new()).await?;
         self.wake();
-        let _ = timeout(PAUSE_PATIENCE, self.is_at_rest.subscribe().wait_for(|&rests| rests)).await;
+        let peers = self.context().peers.refresh_job(&self.id, PAUSE_PATIENCE);
+        let (has_peers, ()) = tokio::join!(peers, self.come_to_rest());
+        if has_peers && self.games().is_ok() {
+            // Each has published what it found stored, and the last to write may have found least.
+            let _ = timeout(PAUSE_PATIENCE, output::publish_unfinished(self)).await;
+        }
         Ok(self.status().await)
+    }
+
+    /// Follows what a peer has done to the job's files.
+    pub(super) async fn catch_up(&self) -> Result<()> {
+        self.wake();
+        self.memory().recent_status = None;
+        if self.files.has(files::PAUSED).await? && ending::of(self).await?.is_none() {
+            self.come_to_rest().await;
+        }
+        Ok(())
+    }
+
+    async fn come_to_rest(&self) {
+        let _ = timeout(PAUSE_PATIENCE, self.is_at_rest.subscribe().wait_for(|&rests| rests)).await;
     }
 
     pub async fn resume(&self) -> Result<JobStatus> {
         self.check_not_ended().await?;
         self.files.storage.delete(files::PAUSED).await?;
         self.wake();
+        self.context().peers.refresh_job(&self.id, REFRESH_PATIENCE).await;
         Ok(self.status().await)
     }
 

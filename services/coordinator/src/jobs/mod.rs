@@ -13,6 +13,7 @@ mod deep;
 mod encoding;
 mod ending;
 mod files;
+mod handover;
 mod ingest;
 mod job;
 mod output;
@@ -22,6 +23,7 @@ mod queue;
 mod runner;
 mod search;
 mod segments;
+mod shares;
 mod spec;
 mod status;
 mod storage;
@@ -44,6 +46,7 @@ use self::files::Files;
 use self::ingest::Readers;
 pub(crate) use self::job::Job;
 use self::queue::Queues;
+use self::shares::PeerShares;
 pub use self::spec::GamesSpec;
 pub(crate) use self::spec::{DeepQuery, JobSpec, part_format, part_formats};
 pub use self::storage::{Storage, StorageError};
@@ -88,6 +91,7 @@ pub(crate) struct Jobs {
     /// Jobs are created one at a time, or several could pass a cap together.
     creating: tokio::sync::Mutex<()>,
     readers: Readers,
+    peer_shares: PeerShares,
 }
 
 impl Jobs {
@@ -100,6 +104,7 @@ impl Jobs {
             known: Mutex::default(),
             creating: tokio::sync::Mutex::default(),
             readers: Readers::default(),
+            peer_shares: PeerShares::default(),
             context,
             positions,
             settings,
@@ -109,8 +114,7 @@ impl Jobs {
     }
 
     pub async fn get(self: &Arc<Self>, caller: &Caller, id: &str) -> Result<Arc<Job>> {
-        let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let job = if is_id { self.find(id).await? } else { None };
+        let job = self.find_by_id(id).await?;
         // Others' jobs look like none, so that their ids cannot be tried out.
         job.filter(|job| caller.sees_job_of(&job.spec.owner)).ok_or_else(|| {
             let message = format!("there is no job {id:.40}; it may have expired");
@@ -163,6 +167,12 @@ impl Jobs {
             first_error = first_error.and(self.find(&id).await.map(drop));
         }
         first_error
+    }
+
+    /// For an `id` that has come from outside.
+    async fn find_by_id(self: &Arc<Self>, id: &str) -> Result<Option<Arc<Job>>> {
+        let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_id { self.find(id).await } else { Ok(None) }
     }
 
     /// Starts work on the job if it is new to this coordinator.

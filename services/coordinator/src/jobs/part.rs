@@ -9,7 +9,7 @@ use futures_util::stream;
 use plygrid_output::Totals;
 use plygrid_records::part::{PartReader, PartWriter, StoredGame};
 use plygrid_records::{GameOutcome, Record};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
 use super::files::{self, numbered};
 use super::job::{Job, JobTask};
@@ -37,7 +37,8 @@ impl UnderWay {
     }
 }
 
-/// Goes on after the games that are stored, and returns all of the part's.
+/// Goes on after the games that are stored, and returns all of the part's. On a coordinator that
+/// is leaving, it stores those that are finished and fails.
 pub(super) async fn analyse(
     job: &Arc<Job>,
     task: JobTask,
@@ -59,6 +60,7 @@ pub(super) async fn analyse(
 
     let mut unsaved = Unsaved::default();
     let mut save_at = Instant::now() + SAVE_EVERY;
+    let leaving = &job.context().leaving;
     loop {
         // A game that the engine has failed on is not rejected for good until it has analysed
         // another: an engine that fails on everything will be mended, and the games wait for that.
@@ -74,7 +76,8 @@ pub(super) async fn analyse(
                 Some(Event::Progress { .. } | Event::Notice(_)) => {}
                 None => break,
             },
-            () = sleep_until(save_at), if is_worth_saving => {
+            () = leaving.begun(), if !is_worth_saving => return Err(Error::shutting_down()),
+            _ = timeout_at(save_at, leaving.begun()), if is_worth_saving => {
                 let first = saved.games;
                 let segment = mem::take(&mut unsaved).move_to(&mut saved)?;
                 segments::save(&job.files, part, first..saved.games, segment).await?;

@@ -30,6 +30,9 @@ elseif step == 'renew' then
   if not owns(ARGV[2], ARGV[3]) then return 0 end
   redis.call('XCLAIM', stream, group, ARGV[2], 0, ARGV[3], 'JUSTID')
   return 1
+elseif step == 'give up' then
+  -- A lease that was last renewed in 1970 has lapsed for everybody.
+  if owns(ARGV[2], ARGV[3]) then redis.call('XCLAIM', stream, group, 'nobody', 0, ARGV[3], 'TIME', 1, 'JUSTID') end
 elseif step == 'release' then
   if not owns(ARGV[2], ARGV[3]) then return 0 end
   redis.call('XACK', stream, group, ARGV[3])

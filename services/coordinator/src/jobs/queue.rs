@@ -78,6 +78,11 @@ impl Queue {
         self.step("renew", (&lease.holder, &lease.entry)).await
     }
 
+    /// Lets the lease lapse now, if it is still its holder's.
+    pub async fn give_up(&self, lease: &Lease) -> Result<()> {
+        self.step("give up", (&lease.holder, &lease.entry)).await
+    }
+
     /// Takes a finished part off the queue, if the lease is still its holder's.
     pub async fn release(&self, lease: &Lease) -> Result<bool> {
         self.step("release", (&lease.holder, &lease.entry, lease.part)).await

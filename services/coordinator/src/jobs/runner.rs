@@ -14,7 +14,7 @@ use super::encoding::Stored;
 use super::files::{self, numbered};
 use super::job::{Job, JobTask};
 use super::queue::Lease;
-use super::{ending, output, part, progress};
+use super::{ending, handover, output, part, progress};
 use crate::batch::{Analyser, games_in_flight};
 use crate::error::{Error, Result};
 use crate::scheduler::Offer;
@@ -46,6 +46,7 @@ async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
     let mut idle = BACKOFF.build();
     loop {
         wait_until_needed(job, runner).await?;
+        let unfinished = handover::before_claim(job).await;
         let mut lease = job.queue.claim(&holder, lapse).await?;
         let mut pause = idle.next().unwrap_or(LOOK_FOR_INPUT_EVERY);
         if lease.is_none() {
@@ -56,6 +57,7 @@ async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
             }
         }
         let Some(lease) = lease else {
+            drop(unfinished);
             job.memory().errors.remove(&task);
             let _ = timeout(pause, changed.changed()).await;
             continue;
@@ -66,8 +68,12 @@ async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
         let finished = tokio::select! {
             finished = finishing.instrument(job.trace.adopt(span)) => finished.map(|()| true),
             () = hold(job, &lease) => Ok(false),
+            () = handover::overdue(job) => Ok(false),
         };
         job.memory().under_way.remove(&task);
+        if job.context().leaving.has_begun() && !matches!(finished, Ok(true)) {
+            match handover::give_up(job, &lease, unfinished).await {}
+        }
         if finished? {
             progress::count(job, lease.part).await?;
             job.files.storage.clear(&numbered(files::SEGMENTS, lease.part)).await?;

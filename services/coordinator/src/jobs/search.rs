@@ -46,6 +46,7 @@ pub(super) async fn run(job: &Job, query: &PositionQuery) -> Result<()> {
                 }
             }
             _ = saves.tick() => {}
+            () = job.context().leaving.begun() => {}
         }
         let elapsed = before + began.map_or(Duration::ZERO, |began| began.elapsed());
         if let Some(best) = &best {
@@ -53,6 +54,9 @@ pub(super) async fn run(job: &Job, query: &PositionQuery) -> Result<()> {
             if best.is_final {
                 return Ok(());
             }
+        }
+        if job.context().leaving.has_begun() {
+            return Err(Error::shutting_down());
         }
     }
 }

@@ -124,10 +124,9 @@ impl Job {
             Ok(status) => (status, None),
             Err(error) => (self.memory().stored_status.clone(), Some(error.to_string())),
         };
-        let memory = self.memory();
-        memory.progress.inspect(|progress| progress.fill_in(&mut status));
-        let unsaved: u64 = memory.under_way.values().map(|part| part.finished()).sum();
-        status.games_under_way = unsaved as f64 + memory.analysis.unfinished_games();
+        self.memory().progress.inspect(|progress| progress.fill_in(&mut status));
+        let work = self.all_shares().await;
+        status.games_under_way = work.games_under_way;
 
         let engines = &self.context().engines;
         let (capability, mut name, mut identity) = self.spec.engine();
@@ -136,10 +135,10 @@ impl Job {
         }
         let missing = engines.find(capability, name, identity).err();
         let unread = |games: &GamesSpec| {
-            let cut = memory.parts_cut * games.games_in_a_part;
+            let cut = work.parts_cut * games.games_in_a_part;
             let known = status.size.map_or(cut, |size| size.games);
-            let begun: u64 = memory.under_way.values().map(|part| part.begun()).sum();
-            known.saturating_sub(status.games_done + begun) * games.batch.settings.tasks_in_a_game()
+            let unread = known.saturating_sub(status.games_done + work.games_begun);
+            unread * games.batch.settings.tasks_in_a_game()
         };
         let demand =
             (unreadable.is_none() && status.state == JobState::Running).then(|| SlotDemand {
@@ -148,11 +147,11 @@ impl Job {
                 slots: self.games().map_or(u64::from(missing.is_some()), unread),
             });
 
-        let is_starved = memory.under_way.is_empty() && self.is_upload_stalled();
+        let is_starved = !work.is_working && self.is_upload_stalled();
         let obstacle = unreadable
             .or_else(|| is_starved.then(|| STALLED_UPLOAD.to_owned()))
             .or(missing.map(|missing| missing.message))
-            .or_else(|| memory.errors.values().next().cloned());
+            .or(work.error);
         if let Some(reason) = obstacle.filter(|_| status.state != JobState::Paused) {
             (status.state, status.reason) = (JobState::Paused, reason);
         }

@@ -48,6 +48,7 @@ async fn live(job: Arc<Job>) {
         let mut memory = job.memory();
         memory.errors.clear();
         memory.under_way.clear();
+        memory.is_leased = false;
     };
     keep_trying(&job, JobTask::Main, || tidy(&job)).await;
     sleep(until(expires)).await;

@@ -5,6 +5,7 @@
 
 mod directory;
 pub(crate) mod encoding;
+mod reports;
 mod watcher;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::directory::meet;
+pub(crate) use self::reports::{Figures, JobShare, JobShares};
 use crate::scheduler::Offer;
 
 /// How a coordinator finds the others, and is found.
@@ -81,7 +83,6 @@ impl Peers {
     }
 
     /// Tells the others that this coordinator is about to stop.
-    #[allow(dead_code)]
     pub fn leave(&self) {
         self.is_leaving.send_replace(true);
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use plygrid_api::WorkerStatus;
 use plygrid_model::{Capabilities, EngineId, EngineInfo};
 
 use super::{Pool, SlotDemand, Wanted};
@@ -71,6 +72,20 @@ impl Ledger {
         }
     }
 
+    /// Learns the engines of the pools whose `workers` are all with other coordinators, so that each
+    /// coordinator comes to the same demand.
+    pub fn see(&mut self, workers: &[WorkerStatus], now: Instant) {
+        for record in self.records.iter_mut().filter(|record| record.workers == 0) {
+            let is_theirs =
+                |worker: &&WorkerStatus| worker.pool.as_ref() == Some(&record.pool.name);
+            let Some(newest) = workers.iter().rfind(is_theirs) else { continue };
+            let identities = Vec::from_iter(newest.engines.iter().map(|engine| engine.id.clone()));
+            if identities.iter().all(|id| self.engines.contains_key(id)) {
+                (record.identities, record.last_left) = (identities, Some(now));
+            }
+        }
+    }
+
     fn record(&mut self, pool: &str) -> Option<&mut Record> {
         self.records.iter_mut().find(|record| record.pool.name == pool)
     }
@@ -96,10 +111,8 @@ impl Ledger {
     /// Fills the suitable pools in their order. The last takes whatever is left.
     pub fn demand(&self, work: Vec<SlotDemand>, now: Instant) -> Vec<(Pool, u64)> {
         let mut demand = vec![0_u64; self.records.len()];
-        let waiting = self.waiting.iter().map(|(engine, &count)| (engine, count));
-        for (wanted, mut slots) in waiting.chain(work.iter().map(|work| (&work.engine, work.slots)))
-        {
-            let mut pools = self.suitable(wanted, now).peekable();
+        for SlotDemand { engine, mut slots } in work {
+            let mut pools = self.suitable(&engine, now).peekable();
             while let Some((index, pool)) = pools.next() {
                 let room =
                     pools.peek().map_or(slots, |_| pool.max_slots.saturating_sub(demand[index]));
@@ -147,7 +160,14 @@ mod tests {
             let engines =
                 vec![EngineInfo { name: "builtin".to_owned(), capabilities, ..engine(id) }];
             let (name, pool) = Default::default();
-            ledger.join(&WorkerSpec { name, pool, slots: 1, has_spare: false, engines });
+            ledger.join(&WorkerSpec {
+                name,
+                pool,
+                slots: 1,
+                has_spare: false,
+                engines,
+                can_move: true,
+            });
         }
         assert!(ledger.capabilities("builtin").go_search);
     }
@@ -163,6 +183,7 @@ mod tests {
             slots: 1,
             has_spare: false,
             engines,
+            can_move: true,
         });
         assert_eq!(demand(&ledger, Some("old"), 9, now), [0]);
         ledger.leave("main", now);

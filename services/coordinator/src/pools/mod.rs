@@ -6,11 +6,11 @@ use std::str::FromStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use plygrid_api::PoolStatus;
+use plygrid_api::{ClusterStatus, PoolStatus};
 use plygrid_model::{Capabilities, Capability, EngineId, EngineInfo};
 
 use self::ledger::Ledger;
-use crate::scheduler::{Census, Offer, WorkerSpec};
+use crate::scheduler::{Offer, WorkerSpec};
 
 /// A pool that the coordinator is told to expect: `NAME=ENGINE` or `NAME=ENGINE:MAX_SLOTS`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -143,16 +143,26 @@ impl Pools {
         })
     }
 
-    /// `demand` is what jobs could use beyond the tasks that they have queued.
-    pub fn status(&self, census: &Census, mut demand: Vec<SlotDemand>) -> Vec<PoolStatus> {
-        let ledger = self.lock();
-        demand.extend(census.loads.iter().filter_map(|(id, load)| {
-            let name = ledger.engines.get(id)?.name.clone();
-            let engine = Wanted { name, identity: Some(id.clone()) };
-            Some(SlotDemand { engine, slots: (load.running + load.waiting) as u64 })
+    /// The requests that have no worker yet.
+    pub fn waiting_requests(&self) -> Vec<SlotDemand> {
+        let demand =
+            |(engine, &slots): (&Wanted, &u64)| SlotDemand { engine: engine.clone(), slots };
+        self.lock().waiting.iter().map(demand).collect()
+    }
+
+    /// `demand` is what work could use beyond the tasks that the `cluster`'s engines have.
+    pub fn status(&self, cluster: &ClusterStatus, mut demand: Vec<SlotDemand>) -> Vec<PoolStatus> {
+        let mut ledger = self.lock();
+        ledger.see(&cluster.workers, Instant::now());
+        demand.extend(cluster.engines.iter().map(|load| SlotDemand {
+            engine: Wanted {
+                name: load.engine.name.clone(),
+                identity: Some(load.engine.id.clone()),
+            },
+            slots: load.running_tasks + load.waiting_tasks,
         }));
         let status = |(pool, demand_slots): (Pool, u64)| {
-            let workers = census.workers.iter();
+            let workers = cluster.workers.iter();
             let workers = workers.filter(|worker| worker.pool.as_ref() == Some(&pool.name));
             let slots = workers.map(|worker| u64::from(worker.slots)).sum();
             PoolStatus { name: pool.name, engine: pool.engine, slots, demand_slots }

@@ -16,8 +16,8 @@ use super::fleet::WorkerId;
 use super::leases::SearchId;
 use super::state::State;
 use super::{
-    Census, LeaseEvent, LeaseId, Offer, Order, Origin, Outcome, Pace, Plan, TaskMeter, TaskUpdate,
-    WorkerSpec,
+    Census, LeaseEvent, LeaseId, Offer, Order, Origin, Outcome, Pace, PeerSlots, Plan, TaskMeter,
+    TaskUpdate, WorkerSpec,
 };
 
 const TICK: Duration = Duration::from_millis(100);
@@ -39,6 +39,8 @@ pub(super) enum Command {
     OpenSearch { origin: Origin, listener: Listener, reply: Reply<SearchId> },
     Follow { search: SearchId, plan: Plan },
     Census(oneshot::Sender<Census>),
+    Spread(PeerSlots),
+    RetireAll(Duration),
 }
 
 /// The holder of a handle on the scheduler.
@@ -126,6 +128,15 @@ impl Actor {
             }
             Command::Follow { search, plan } => leases.follow(fleet, search, plan, now),
             Command::Census(reply) => _ = reply.send(self.state.census(now)),
+            Command::Spread(peers) => {
+                if self.state.spread(&peers, now) {
+                    self.publish_offers();
+                }
+            }
+            Command::RetireAll(time) => {
+                fleet.retire_all(now + time);
+                self.publish_offers();
+            }
         }
     }
 
@@ -139,7 +150,7 @@ impl Actor {
     }
 
     fn publish_offers(&self) {
-        self.slots.store(self.state.fleet.slots_in_service(), Ordering::Relaxed);
+        self.slots.store(self.state.fleet.connected_slots(), Ordering::Relaxed);
         self.offers.send_replace(self.state.fleet.offers());
     }
 

@@ -159,14 +159,21 @@ impl Leases {
         }
         let Some(search) = self.searches.get_mut(&id) else { return };
         search.wanted = plan.wanted;
+        let mut on_retiring = Vec::new();
         for (lease_id, work) in plan.run {
-            if let Some(lease) =
-                search.leases.get_mut(&lease_id).filter(|lease| lease.task.is_none())
-            {
-                let task = fleet.assign(lease.slot, search.origin.clone(), Arc::new(work));
-                lease.task = Some(task);
-                self.tasks.insert(task, (id, lease_id));
+            match search.leases.get_mut(&lease_id).filter(|lease| lease.task.is_none()) {
+                Some(lease) if fleet.is_retiring(lease.slot.worker) => on_retiring.push(lease_id),
+                Some(lease) => {
+                    let task = fleet.assign(lease.slot, search.origin.clone(), Arc::new(work));
+                    lease.task = Some(task);
+                    self.tasks.insert(task, (id, lease_id));
+                }
+                None => {}
             }
+        }
+        for lease in on_retiring {
+            self.end(fleet, id, lease, now);
+            self.events.push((id, lease, LeaseEvent::Lost));
         }
     }
 

@@ -12,6 +12,7 @@ mod leases;
 mod owners;
 mod progress;
 mod reserve;
+mod spread;
 mod state;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -19,6 +20,7 @@ mod ticket;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use plygrid_api::Trace;
 use plygrid_model::{EngineId, EngineInfo, Evaluation, Found, TaskId, Work};
@@ -31,6 +33,7 @@ use self::fleet::WorkerId;
 pub(crate) use self::leases::LeaseId;
 use self::leases::SearchId;
 pub(crate) use self::progress::{Meter, Progress, TaskMeter};
+pub(crate) use self::spread::PeerSlots;
 use crate::error::{Error, Result};
 
 /// How often engines may crash or hang on one piece of work.
@@ -51,6 +54,8 @@ pub(crate) struct WorkerSpec {
     /// Whether it has one more slot, after those, for searches that find no other.
     pub has_spare: bool,
     pub engines: Vec<EngineInfo>,
+    /// Whether it dials in, and so can go to another coordinator. One in this process cannot.
+    pub can_move: bool,
 }
 
 /// The name of a token. Slots are shared by owner first, and then by request.
@@ -102,8 +107,17 @@ pub(crate) fn slots_for(offers: &[Offer], engine: &EngineId) -> usize {
 /// What a worker is told.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
-    Assign { task: TaskId, slot: u32, origin: Origin, work: Arc<Work> },
-    Cancel { slot: u32 },
+    Assign {
+        task: TaskId,
+        slot: u32,
+        origin: Origin,
+        work: Arc<Work>,
+    },
+    Cancel {
+        slot: u32,
+    },
+    /// The last order: it is to dial again, in the hope of another coordinator.
+    Retire,
 }
 
 /// A task's answer, or why its engine gave none.
@@ -178,7 +192,7 @@ impl Scheduler {
         Self { commands, offers, slots }
     }
 
-    /// How many slots are in service, for any engine.
+    /// The slots of all connected workers.
     pub fn slots(&self) -> usize {
         self.slots.load(Ordering::Relaxed)
     }
@@ -199,6 +213,16 @@ impl Scheduler {
     /// The workers and the load at this moment.
     pub async fn census(&self) -> Result<Census> {
         self.ask(Command::Census).await
+    }
+
+    /// Retires some workers, if we have clearly more slots than these `peers`.
+    pub async fn spread(&self, peers: PeerSlots) -> Result<()> {
+        self.tell(Command::Spread(peers)).await
+    }
+
+    /// Retires every worker that can move, now and as it joins. Their tasks get `time` to end.
+    pub async fn retire_all(&self, time: Duration) -> Result<()> {
+        self.tell(Command::RetireAll(time)).await
     }
 
     /// Opens a queue of batch work.

@@ -5,7 +5,7 @@
 //! answered at once and costs nobody their work.
 
 use std::collections::{BTreeSet, HashSet};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use plygrid_model::{EngineId, TaskId};
 
@@ -13,8 +13,12 @@ use super::batches::{Batches, TicketId};
 use super::fleet::{Fleet, SlotId, WorkerId};
 use super::leases::{Claimant, Leases, Reason, Search, SearchId, Stage};
 use super::reserve::Reserve;
+use super::spread::{PeerSlots, Spread};
 use super::ticket::Loss;
 use super::{Census, Outcome};
+
+/// How long a worker that is retired for the sake of an even spread has for its tasks.
+const RETIRING_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
 pub(super) struct State {
@@ -22,6 +26,7 @@ pub(super) struct State {
     pub batches: Batches,
     pub leases: Leases,
     reserve: Reserve,
+    spread: Spread,
     last_tick: Option<Instant>,
 }
 
@@ -64,11 +69,25 @@ impl State {
         let time = now - self.last_tick.replace(now).unwrap_or(now);
         self.reserve.book(time, self.batch_slots(), self.batches.load(), !self.leases.is_empty());
         let readmitted = self.fleet.readmit(now);
+        let retired = self.fleet.dismiss(now);
+        retired.iter().for_each(|&worker| self.leave(worker, now));
+        let have_moved = self.fleet.forget_moved(now);
         self.promote_spares(now);
         self.batches.hurry_rounds(now);
         self.allot(now);
         self.batches.race_stragglers(&mut self.fleet, now);
-        readmitted
+        readmitted || have_moved || !retired.is_empty()
+    }
+
+    /// Retires the workers that `peers` should have, and says whether there are any.
+    pub fn spread(&mut self, peers: &PeerSlots, now: Instant) -> bool {
+        if self.fleet.has_retiring() {
+            self.spread.wait(now);
+            return false;
+        }
+        let chosen = self.spread.decide(&self.fleet.members(), peers, now);
+        chosen.iter().for_each(|&worker| self.fleet.retire(worker, now + RETIRING_TIME));
+        !chosen.is_empty()
     }
 
     /// Gives every slot that it can to whom it is due.

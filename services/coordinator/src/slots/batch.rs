@@ -19,6 +19,8 @@ use crate::scheduler::{BatchQueue, Meter, Origin, Outcome, Pace, TaskMeter, slot
 /// How long work stays with a coordinator that has lost its last slot. Tasks on workers that are
 /// being handed over can end meanwhile.
 const STRANDED_FOR: Duration = Duration::from_secs(1);
+/// A task there that has begun stays for as long as it ends a search this often.
+const STALLED_AFTER: Duration = Duration::from_secs(2);
 
 /// Which of its peers' slots a batch uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,7 @@ impl ClusterQueue {
             let is_stranded = async {
                 while stranded.changed().await.is_ok() {
                     if stranded.borrow().contains(&lender) {
+                        stalled(&meter).await;
                         return true;
                     }
                 }
@@ -117,6 +120,15 @@ impl ClusterQueue {
         let peer = &peers[index.checked_sub(1)?];
         let open = || BorrowedBatch::open(peer, &self.origin, self.pace);
         Some((peer.id, Arc::clone(borrowed.entry(peer.id).or_insert_with(open))))
+    }
+}
+
+/// Waits while a task advances, as it does on a retiring worker, whose slots are not on offer.
+async fn stalled(meter: &TaskMeter) {
+    let mut searched = 0;
+    while meter.searched() > searched {
+        searched = meter.searched();
+        sleep(STALLED_AFTER).await;
     }
 }
 

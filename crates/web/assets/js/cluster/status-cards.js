@@ -1,4 +1,4 @@
-// The cluster's figures: its load, workers, engines and pools.
+// The cluster's figures: its load, workers, engines, pools and coordinators.
 
 import { el, sized } from "../ui/dom.js";
 import { section, table } from "../ui/table.js";
@@ -6,7 +6,7 @@ import { count, percent, whole } from "../words.js";
 
 /** @param {Status} status */
 export function statusCards(status) {
-  const { workers, engines, pools } = status;
+  const { workers, engines, pools, coordinators } = status;
   const none = el(
     "p",
     "muted",
@@ -26,6 +26,7 @@ export function statusCards(status) {
         "stack",
         engines.length > 0 && section("Engines", table(ENGINES, engines)),
         pools.length > 0 && section("Pools", table(POOLS, pools)),
+        coordinators.length > 0 && section("Coordinators", table(COORDINATORS, coordinators)),
       ),
     ),
   ];
@@ -100,4 +101,18 @@ const POOLS = [
   { title: "Engine", kind: "muted", cell: ({ engine }) => engine },
   { title: "Slots", kind: "figure", cell: ({ slots }) => whole(slots) },
   { title: "Demand", kind: "figure", cell: ({ demand_slots }) => whole(demand_slots) },
+];
+
+/** @type {import("../ui/table.js").Column<Status["coordinators"][number]>[]} */
+const COORDINATORS = [
+  {
+    title: "Address",
+    cell: ({ address, answered, leaving }) => [
+      address,
+      (leaving || !answered) && el("span", "state paused", leaving ? "leaving" : "no answer"),
+    ],
+  },
+  { title: "Version", kind: "extra muted", cell: ({ version }) => version },
+  { title: "Workers", kind: "figure", cell: ({ workers }) => whole(workers) },
+  { title: "Busy", kind: "figure", cell: ({ busy_slots, slots }) => `${busy_slots} / ${slots}` },
 ];

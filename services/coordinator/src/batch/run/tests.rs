@@ -74,7 +74,7 @@ async fn search(Search { position, .. }: &Search) -> Outcome {
 /// It leaves when the handle is dropped.
 async fn worker(context: &Context, slots: u32) -> AbortOnDropHandle<()> {
     let (name, pool, engines) = (String::new(), String::new(), vec![engine("stockfish")]);
-    let spec = WorkerSpec { name, pool, slots, has_spare: false, engines };
+    let spec = WorkerSpec { name, pool, slots, has_spare: false, engines, can_move: false };
     let (link, mut orders) = context.scheduler.join(spec).await.unwrap();
     let link = Arc::new(link);
     AbortOnDropHandle::new(tokio::spawn(async move {

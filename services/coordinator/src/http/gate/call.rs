@@ -15,6 +15,7 @@ use tracing::Span;
 use crate::access::{Admission, revoked};
 use crate::error::Error;
 use crate::http::refusal::error_kind;
+use crate::leaving::Unfinished;
 use crate::metrics::Metrics;
 
 /// One call, which is counted when this is dropped.
@@ -26,12 +27,26 @@ pub(super) struct Call {
     is_answered: bool,
     /// `Cancelled` until it is known. The metrics use gRPC's codes for HTTP too.
     code: Code,
+    _unfinished: Option<Unfinished>,
 }
 
 impl Call {
-    pub fn start(metrics: Metrics, route: &'static str, is_grpc: bool) -> Self {
+    pub fn start(
+        metrics: Metrics,
+        route: &'static str,
+        is_grpc: bool,
+        _unfinished: Option<Unfinished>,
+    ) -> Self {
         let started = Instant::now();
-        Self { metrics, route, is_grpc, started, is_answered: false, code: Code::Cancelled }
+        Self {
+            metrics,
+            route,
+            is_grpc,
+            started,
+            is_answered: false,
+            code: Code::Cancelled,
+            _unfinished,
+        }
     }
 
     pub fn refuse(mut self, error: Error) -> Response {

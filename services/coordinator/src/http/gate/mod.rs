@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, Version, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::{BoxError, Router};
@@ -52,7 +52,14 @@ impl Gate {
     async fn handle(State(gate): State<Arc<Self>>, mut request: Request, next: Next) -> Response {
         let (route, kind) = routes::find(request.method(), request.uri().path());
         let is_grpc = grpc::is_call(request.headers());
-        let call = Call::start(gate.context.metrics.clone(), route, is_grpc);
+        let is_http1 = request.version() < Version::HTTP_2;
+        let leaving = &gate.context.leaving;
+        let is_work = matches!(
+            kind,
+            CallKind::Position | CallKind::Batch | CallKind::Job | CallKind::JobUpload
+        );
+        let unfinished = is_work.then(|| leaving.unfinished());
+        let call = Call::start(gate.context.metrics.clone(), route, is_grpc, unfinished);
         // In these gRPC streams a caller may have nothing to say for long.
         let may_idle = matches!(
             kind,
@@ -61,10 +68,15 @@ impl Gate {
         if !(is_grpc && may_idle) {
             request = request.map(|body| limit_silence(body, gate.context.limits.silence));
         }
-        match gate.pass_on(request, kind, next).await {
+        let mut response = match gate.pass_on(request, kind, next).await {
             Ok((response, admission, span)) => call.follow(response, admission, span),
             Err(error) => call.refuse(error),
+        };
+        // To close an idle connection later could cut off a request that is just being sent.
+        if is_http1 && leaving.has_begun() {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
+        response
     }
 
     async fn pass_on(

@@ -23,6 +23,7 @@ const ROUTES: &[(&str, CallKind)] = &[
     ("/grpc.health.v1.Health/Check", CallKind::Public),
     ("/grpc.health.v1.Health/Watch", CallKind::HealthStream),
     ("/healthz", CallKind::Public),
+    ("/readyz", CallKind::Public),
     ("/metrics", CallKind::Monitoring),
     (PAGE, CallKind::Public),
     ("/api/openapi.json", CallKind::Public),

@@ -106,7 +106,7 @@ impl Sites {
             && !headers.contains_key(header::ORIGIN);
         let is_scrape =
             self.is_networked && (path == "/metrics" || path.starts_with("/api/demand/"));
-        if is_grpc || is_scrape || path == "/healthz" {
+        if is_grpc || is_scrape || matches!(path, "/healthz" | "/readyz") {
             return Ok(());
         }
         let Some(authority) = authority(request) else { return Ok(()) };

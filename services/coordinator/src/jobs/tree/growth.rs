@@ -32,7 +32,10 @@ pub(in crate::jobs) async fn grow(
     let stopped = CancellationToken::new();
     let searching = async {
         let _stopping = stopped.drop_guard_ref();
-        Ok(search(job, &analyser, Goal::from(&query.options), most_slots).await)
+        Ok(tokio::select! {
+            searched = search(job, &analyser, Goal::from(&query.options), most_slots) => searched,
+            () = job.context().leaving.begun() => Err(Error::shutting_down()),
+        })
     };
     // What was found before a failure is saved too.
     let (searched, ()) = tokio::try_join!(searching, keep_saving(job, &stopped))?;

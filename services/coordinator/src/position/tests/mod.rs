@@ -46,6 +46,7 @@ impl Cluster {
 
     async fn worker(&self, slots: u32) -> Worker {
         let spec = WorkerSpec {
+            can_move: false,
             name: "worker".to_owned(),
             pool: String::new(),
             slots,

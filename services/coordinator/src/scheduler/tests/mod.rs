@@ -2,6 +2,7 @@
 
 mod batches;
 mod owners;
+mod retiring;
 mod searches;
 
 use std::collections::{BTreeMap, HashMap};
@@ -41,14 +42,15 @@ struct Sim {
     running: BTreeMap<Slot, (TaskId, Instant, bool)>,
     wanted: HashMap<SearchId, usize>,
     held: HashMap<SearchId, usize>,
+    retired: Vec<WorkerId>,
     /// Whose the next requests are.
     owner: &'static str,
 }
 
 impl Sim {
     fn new() -> Self {
-        let (state, running, wanted, held) = Default::default();
-        Self { state, now: Instant::now(), running, wanted, held, owner: "" }
+        let (state, running, wanted, held, retired) = Default::default();
+        Self { state, now: Instant::now(), running, wanted, held, retired, owner: "" }
     }
 
     fn join(&mut self, name: &str, slots: u32) -> WorkerId {
@@ -57,8 +59,14 @@ impl Sim {
 
     fn join_with(&mut self, name: &str, slots: u32, has_spare: bool) -> WorkerId {
         let engines = name.split(' ').map(engine).collect();
-        let spec =
-            WorkerSpec { name: "w".to_owned(), pool: String::new(), slots, has_spare, engines };
+        let spec = WorkerSpec {
+            name: "w".to_owned(),
+            pool: String::new(),
+            slots,
+            has_spare,
+            engines,
+            can_move: true,
+        };
         let id = self.state.fleet.join(spec);
         self.obey();
         id
@@ -126,6 +134,11 @@ impl Sim {
                     self.running.insert((worker, slot), (task, self.now, is_batch))
                 }
                 Order::Cancel { slot } => self.running.remove(&(worker, slot)),
+                Order::Retire => {
+                    self.retired.push(worker);
+                    self.running.retain(|slot, _| slot.0 != worker);
+                    None
+                }
             };
         }
     }

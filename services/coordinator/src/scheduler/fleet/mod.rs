@@ -1,5 +1,7 @@
 //! The workers, their slots, which of those are free for which engine, and what they are told.
 
+mod retiring;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,6 +9,7 @@ use std::time::{Duration, Instant};
 use plygrid_api::WorkerStatus;
 use plygrid_model::{EngineId, TaskId, Work};
 
+use self::retiring::Retirements;
 use super::{Offer, Order, Origin, TaskCounts, WorkerSpec};
 
 /// Failures in a row after which the worker is suspected rather than the positions.
@@ -61,6 +64,7 @@ pub(super) struct Fleet {
     groups: HashMap<EngineId, EngineGroup>,
     /// Workers that are in no group until the time given.
     set_aside: HashMap<WorkerId, Instant>,
+    retirements: Retirements,
     orders: Vec<(WorkerId, Order)>,
     last_id: u64,
     pub counts: TaskCounts,
@@ -85,12 +89,16 @@ impl Fleet {
         let taken = vec![false; spec.slots as usize + usize::from(spec.has_spare)];
         self.workers.insert(id, Worker { spare: spec.slots, spec, taken, failures_in_a_row: 0 });
         self.enlist(id);
+        if let Some(deadline) = self.retirements.of_all {
+            self.retire(id, deadline);
+        }
         id
     }
 
     pub fn leave(&mut self, id: WorkerId) {
         self.withdraw(id);
         self.set_aside.remove(&id);
+        self.retirements.deadlines.remove(&id);
         if let Some(worker) = self.workers.remove(&id) {
             let unfinished = worker.busy_slots();
             self.counts.lost += u64::from(unfinished);
@@ -104,7 +112,8 @@ impl Fleet {
 
     pub fn offers(&self) -> Vec<Offer> {
         let mut offers = BTreeMap::new();
-        for engine in self.workers.values().flat_map(|worker| &worker.spec.engines) {
+        let present = self.workers.values().flat_map(|worker| &worker.spec.engines);
+        for engine in present.chain(self.retirements.moving_engines()) {
             let slots = self.slots(&engine.id);
             let offer = || Offer { engine: engine.clone(), slots };
             offers.entry((&engine.name, &engine.id)).or_insert_with(offer);
@@ -129,8 +138,9 @@ impl Fleet {
         self.groups.get(engine).map_or(0, |group| group.slots)
     }
 
-    pub fn slots_in_service(&self) -> usize {
-        self.slots_for_any(&self.groups.keys().collect())
+    /// Those of retiring workers count until they have gone, as they are nowhere else yet.
+    pub fn connected_slots(&self) -> usize {
+        self.workers.values().map(|worker| worker.spec.slots as usize).sum()
     }
 
     /// How many slots in service can run any of `engines`.
