@@ -16,6 +16,8 @@ tls:
   # A Secret with tls.crt, tls.key and ca.crt. The certificate must name SERVICE.NAMESPACE.svc.
   secretName: ""
 
+ipv6: false # Whether pods listen on IPv6 too, which they must if that is their first address.
+
 service:
   type: ClusterIP
   annotations: {}
@@ -24,6 +26,10 @@ service:
 # topologySpreadConstraints, priorityClassName, serviceAccountName, podAnnotations, podLabels,
 # initContainers, extraArgs, extraEnv, extraVolumes and extraVolumeMounts.
 coordinator:
+  # More than one needs storage.s3.url, or a volume that is ReadWriteMany. They are spread over
+  # nodes and zones unless you give topologySpreadConstraints.
+  replicas: 1
+  stopGraceSeconds: 20 # How long one that is told to stop may take to hand its work over.
   resources:
     requests: {cpu: 250m, memory: 256Mi}
     limits: {memory: 1Gi}
@@ -57,6 +63,8 @@ storage:
     size: 10Gi
     storageClass: ""
     existingClaim: ""
+    # ReadWriteMany lets several coordinators share it. For an existing claim, say what it is.
+    accessMode: ReadWriteOnce
   s3:
     url: "" # s3://BUCKET/PREFIX
     secretName: "" # Its keys become variables: AWS_ACCESS_KEY_ID and so on.
@@ -65,7 +73,10 @@ redis:
   # The chart's own Redis gets twice this as maxmemory, and a memory limit to match.
   cacheSizeMb: 256
   external:
-    secretName: "" # Its key url is redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS.
+    # Its key url is one of these, with rediss for TLS:
+    #   redis://[USER:PASSWORD@]HOST[:PORT][/DB]
+    #   redis+sentinel://[USER:PASSWORD@]HOST[:PORT],HOST[:PORT]/NAME[/DB][?sentinel_password=PASSWORD]
+    secretName: ""
     caSecretName: "" # Its key ca.crt is trusted beside the system's certificates.
   image:
     repository: redis
@@ -80,8 +91,8 @@ redis:
 
 networkPolicy:
   enabled: true
-  # Peers that may reach the coordinator beside its workers, KEDA and Prometheus among them.
-  # Empty is anybody.
+  # Peers that may reach the coordinator beside its workers and the other coordinators, KEDA
+  # and Prometheus among them. Empty is anybody.
   clients: []
   # Egress rules for workers, beside the coordinator, DNS and the port of monitoring.otlp.
   workerEgress: []

@@ -3,10 +3,13 @@ image: {repository: registry.example/plygrid, tag: "9"}
 imagePullSecrets: [{name: registry}]
 auth:
   clients:
-    lab: {scope: jobs, max_nodes: 10000000}
+    lab: {scope: jobs, max_nodes: 10000000, max_stored_mb: 1000}
 tls: {secretName: certificate}
 service: {type: LoadBalancer, annotations: {example/internal: "true"}}
+ipv6: true
 coordinator:
+  replicas: 3
+  stopGraceSeconds: 60
   serviceAccountName: bucket-writer
   extraArgs: [--keep-jobs=30d]
   maxUnavailable: 0

@@ -68,7 +68,7 @@ async fn every_rpc_is_open_to_its_scopes_alone() {
                 Some("jobs all")
             }
             [_, "ClusterService"] => Some("all metrics"),
-            [_, "WorkerService"] => Some("worker"),
+            [_, "WorkerService" | "PeerService"] => Some("worker"),
             _ => panic!("who may call {path}?"),
         };
         for token in [None, Some("wrong"), Some("secret-al")] {

@@ -16,6 +16,10 @@
 http{{ if .Values.tls.secretName }}s{{ end }}://{{ include "plygrid.host" . }}:7460
 {{- end }}
 
+{{- define "plygrid.anyAddress" -}}
+{{ if .Values.ipv6 }}[::]{{ else }}0.0.0.0{{ end }}
+{{- end }}
+
 {{/* Takes root, and optionally component and pool. */}}
 {{- define "plygrid.selector" -}}
 app.kubernetes.io/name: plygrid

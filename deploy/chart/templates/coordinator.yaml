@@ -11,18 +11,40 @@
 {{- if and $s3.secretName (not $s3.url) }}
   {{- fail "storage.s3.secretName is for a bucket; set storage.s3.url too" }}
 {{- end }}
+{{- /* helm upgrade --reuse-values leaves out the defaults that an earlier chart did not have. */}}
+{{- $replicas := int ($values.replicas | default 1) }}
+{{- $grace := int ($values.stopGraceSeconds | default 20) }}
+{{- $isShared := or $s3.url (eq (toString .Values.storage.volume.accessMode) "ReadWriteMany") }}
+{{- if gt $replicas 1 }}
+  {{- if not $isShared }}
+    {{- fail "coordinator.replicas: several coordinators need one storage that all can write; set storage.s3.url, or storage.volume.accessMode=ReadWriteMany with a storageClass or existingClaim that can do that" }}
+  {{- end }}
+  {{- $budget := toString $values.maxUnavailable }}
+  {{- $percent := ternary (int (trimSuffix "%" $budget)) 0 (hasSuffix "%" $budget) }}
+  {{- if or (ge (int $budget) $replicas) (gt (mul $percent $replicas) (mul 100 (sub $replicas 1))) }}
+    {{- fail "coordinator.maxUnavailable would let a drain take every coordinator at once; set it below coordinator.replicas" }}
+  {{- end }}
+{{- end }}
+{{- range $values.extraArgs }}
+  {{- if hasPrefix "--stop-grace" . }}
+    {{- fail "coordinator.extraArgs: set coordinator.stopGraceSeconds in place of --stop-grace, so that Kubernetes waits as long" }}
+  {{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "plygrid.metadata" $this | nindent 2 }}
 spec:
-  # Two coordinators may overlap, but they would not share their workers.
-  replicas: 1
+  replicas: {{ $replicas }}
+  {{- if $isShared }}
+  # Time for a new coordinator to meet the others, before an old one hands over to it.
+  minReadySeconds: 3
+  {{- end }}
   strategy:
-    {{- if $s3.url }}
+    {{- if $isShared }}
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
     {{- else }}
-    # A volume is on one node at a time.
+    # The volume is on one node at a time.
     type: Recreate
     {{- end }}
   selector:
@@ -31,11 +53,25 @@ spec:
     metadata: {{- include "plygrid.podMetadata" $this | nindent 6 }}
     spec:
       {{- include "plygrid.podSpec" $this | nindent 6 }}
+      terminationGracePeriodSeconds: {{ add $grace 10 }}
+      {{- if and (gt $replicas 1) (not (hasKey $values "topologySpreadConstraints")) }}
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          # Pods that an upgrade is about to remove must not decide where the new ones go.
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels: {{- include "plygrid.selector" $this | nindent 14 }}
+        {{- end }}
+      {{- end }}
       containers:
         - {{ include "plygrid.container" $this | indent 10 | trim }}
           command: [plygrid, serve]
           args:
-            - --listen=0.0.0.0:7460
+            - --listen={{ include "plygrid.anyAddress" . }}:7460
+            - --stop-grace={{ $grace }}s
             - --slots=0
             - --storage={{ $s3.url | default "/data" }}
             - --cache-size={{ int64 .Values.redis.cacheSizeMb }}
@@ -43,11 +79,17 @@ spec:
             {{- if $tls }}
             - --tls-cert=/etc/plygrid/tls/tls.crt
             - --tls-key=/etc/plygrid/tls/tls.key
+            # Coordinators call each other by their pods' addresses, which no certificate names.
+            - --peer-tls-name={{ include "plygrid.host" . }}
+            - --peer-tls-ca=/etc/plygrid/tls/ca.crt
             {{- end }}
             {{- include "plygrid.poolArgs" . | trim | nindent 12 }}
             {{- include "plygrid.monitoringArgs" . | nindent 12 }}
             {{- include "plygrid.items" $values.extraArgs | nindent 12 }}
           env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            - {name: PLYGRID_ADVERTISE, value: "http{{ if $tls }}s{{ end }}://$(POD_IP):7460"}
             - name: PLYGRID_TOKEN
               valueFrom: {secretKeyRef: {name: {{ $secret }}, key: admin}}
             - name: PLYGRID_WORKER_TOKEN
@@ -82,7 +124,8 @@ spec:
           {{- /* The kubelet's gRPC probe cannot do TLS. */}}
           {{- $probe := ternary "httpGet: {path: /healthz, port: 7460, scheme: HTTPS}" "grpc: {port: 7460}" (not (empty $tls)) }}
           startupProbe: { {{- $probe }}, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 120}
-          readinessProbe: { {{- $probe }}, periodSeconds: 5, timeoutSeconds: 5}
+          {{- $ready := ternary "httpGet: {path: /readyz, port: 7460, scheme: HTTPS}" "grpc: {port: 7460, service: ready}" (not (empty $tls)) }}
+          readinessProbe: { {{- $ready }}, periodSeconds: 2, timeoutSeconds: 5}
           livenessProbe: { {{- $probe }}, timeoutSeconds: 5, failureThreshold: 6}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

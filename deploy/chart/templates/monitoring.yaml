@@ -27,7 +27,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata: {{- include "plygrid.metadata" (dict "root" $ "labels" .alerts.labels) | nindent 2 }}
-spec: {{- $.Files.Get "files/alerts.yaml" | replace "RELEASE" $series | fromYaml | toYaml | nindent 2 }}
+spec: {{- $.Files.Get "files/alerts.yaml" | replace "RELEASE" $series | replace "REPLICAS" (toString (int ($.Values.coordinator.replicas | default 1))) | fromYaml | toYaml | nindent 2 }}
 {{- end }}
 {{- if .dashboard.enabled }}
 {{- $dashboard := $.Files.Get "files/dashboard.json" | replace "RELEASE" $series | fromJson }}

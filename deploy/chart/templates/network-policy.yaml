@@ -13,6 +13,7 @@ spec:
     - ports: [{port: 7460}]
       {{- with .Values.networkPolicy.clients }}
       from:
+        # Workers, and the other coordinators.
         - podSelector:
             matchLabels: {{- include "plygrid.selector" (dict "root" $) | nindent 14 }}
         {{- toYaml . | nindent 8 }}

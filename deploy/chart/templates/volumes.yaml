@@ -11,7 +11,7 @@ metadata:
   # Results and a cache cost much to compute again, so uninstalling leaves them.
   annotations: {helm.sh/resource-policy: keep}
 spec:
-  accessModes: [ReadWriteOnce]
+  accessModes: [{{ $volume.accessMode | default "ReadWriteOnce" }}]
   {{- with $volume.storageClass }}
   storageClassName: {{ quote . }}
   {{- end }}

@@ -32,7 +32,7 @@ spec:
             {{- end }}
             - --threads={{ int64 $pool.threads }}
             - --hash={{ int64 $pool.hashMb }}
-            - --health=0.0.0.0:7461
+            - --health={{ include "plygrid.anyAddress" $ }}:7461
             {{- if $tls }}
             - --tls-ca=/etc/plygrid/tls/ca.crt
             {{- end }}
