@@ -222,7 +222,8 @@ pub struct StoreFlags {
         value_name = "WHERE"
     )]
     cache: Option<String>,
-    /// A Redis 7 or Valkey server, which jobs need: redis://HOST:PORT
+    /// A Redis 7 or Valkey server, which jobs need: redis://HOST:PORT, or
+    /// redis+sentinel://HOST:PORT,HOST:PORT/NAME
     #[arg(long, global = true, env = "PLYGRID_REDIS", hide_env_values = true, value_name = "URL")]
     redis: Option<String>,
 }
