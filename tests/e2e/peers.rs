@@ -2,6 +2,7 @@
 
 use plygrid_testkit::{RedisServer, wait_until};
 
+use crate::cluster::allergic_engine;
 use crate::harness::{Process, Sandbox, get, metric};
 use crate::tls::certify_host;
 
@@ -165,4 +166,37 @@ fn peers_call_each_other_with_tls_and_the_workers_token() {
         "position --depth 3 --json --server {url} --tls-ca server.crt --token client-0123456789abcdef"
     );
     assert_eq!(cluster.sandbox.run(&position).last_update()["depth"], 3);
+}
+
+#[test]
+fn a_coordinator_whose_only_worker_is_broken_spoils_no_game_and_no_search() {
+    let (cluster, healthy) = (Cluster::new(), Sandbox::new());
+    allergic_engine(&cluster.sandbox, "*1n1Rkb1r*|*1n2kb1r*");
+    allergic_engine(&healthy, "nothing");
+    let [(_a, a), (_b, b)] = cluster.with_slots([0, 0]);
+    let flags = "--engine ./allergic --slots 1";
+    let _workers = [healthy.worker(&b, flags), cluster.sandbox.worker(&a, flags)];
+    wait_until("both are known", || get(&format!("{a}/api/status"), "").1.contains("\"slots\":2"));
+
+    // With nothing else to do, a coordinator tries its own worker first.
+    let fen = "1n2kb1r/p4ppp/4q3/4p1B1/4P3/8/PPP2PPP/2KR4 w k - 0 17";
+    let search = format!("position '{fen}' --depth 3 --width 1 --json --cache off --server {a}");
+    assert_eq!(cluster.sandbox.run(&search).last_update()["lines"][0]["move"], "d1d8");
+    cluster.sandbox.write("mate.pgn", format!("[FEN \"{fen}\"]\n\n17. Rd8# 1-0\n"));
+    let games = format!("analyse mate.pgn --nodes 100 --cache off --server {a}");
+    assert!(cluster.locally(&games).contains("Rd8#"));
+}
+
+#[test]
+fn a_coordinator_that_comes_late_takes_over_work_that_waits() {
+    let cluster = Cluster::new();
+    let (_a, a) = cluster.serve("--slots 0");
+    let slow = cluster.sandbox.worker(&a, "--engine builtin --slots 1");
+    slow.signal("STOP");
+    let games = cluster.sandbox.spawn(&format!("analyse {GAMES} --server {a}"));
+    wait_until("the frozen worker has a task", || busy(&a));
+    let (_b, b) = cluster.serve("--slots 1");
+    wait_until("the newcomer has done a task", || tasks(&b) > 0.0);
+    slow.signal("CONT");
+    assert_eq!(games.wait().output(), cluster.locally(&format!("analyse {GAMES}")));
 }

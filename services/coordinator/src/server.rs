@@ -29,6 +29,9 @@ use crate::{grpc, handover, http};
 /// How long peers get to read their last messages. One that does not read must not hold us up.
 const DRAIN: Duration = Duration::from_secs(2);
 
+/// A peer that drops a list of positions cancels as many calls, and must keep its connection.
+const CANCELLED_AT_ONCE: usize = 1024;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     #[error("the server failed")]
@@ -110,6 +113,7 @@ impl Coordinator {
     ) -> Result<(), ServeError> {
         let server = Server::builder()
             .accept_http1(true)
+            .http2_max_pending_accept_reset_streams(Some(CANCELLED_AT_ONCE))
             .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
             .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
         let routes = grpc::routes(&self.0).await?.merge(http::routes(self.0.clone()));

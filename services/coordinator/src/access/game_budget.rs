@@ -96,8 +96,13 @@ impl Ledger {
     fn may_start(&self, batch: &BatchKey, bound: usize) -> bool {
         let (of_owner, of_batch) = self.under_way.of(batch);
         let (owners_share, batchs_share) = self.under_way.shares(batch, bound);
-        let is_owed = of_owner < owners_share || of_batch < batchs_share;
-        self.under_way.total < if is_owed { bound + bound / 2 } else { bound }
+        // One token's batches must leave room for the next token.
+        let extra = match (of_owner < owners_share, of_batch < batchs_share) {
+            (true, _) => bound / 2,
+            (false, true) => bound / 4,
+            (false, false) => 0,
+        };
+        self.under_way.total < bound + extra
     }
 }
 
@@ -192,9 +197,22 @@ mod tests {
     }
 
     #[test]
+    fn a_token_that_comes_late_finds_room_beside_anothers_batches() {
+        let (accounts, mut games) = (accounts(&["a", "a", "a", "b"]), Vec::new());
+        let taken = accounts.iter().map(|account| {
+            let before = games.len();
+            while account.may_start(BOUND) {
+                games.push(account.start());
+            }
+            games.len() - before
+        });
+        assert_eq!(Vec::from_iter(taken), [BOUND, BOUND / 4, 0, BOUND / 4]);
+    }
+
+    #[test]
     fn a_lone_batch_has_the_whole_bound_and_many_share_it_evenly() {
         assert_eq!(simulate(&["a"]), (vec![BOUND], BOUND));
-        assert_eq!(simulate(&["a"; 250]), (vec![8; 250], 3000 + 248));
+        assert_eq!(simulate(&["a"; 250]), (vec![8; 250], 2500 + 248));
     }
 
     #[test]

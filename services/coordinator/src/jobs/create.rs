@@ -44,7 +44,7 @@ impl Jobs {
         }
         let id = id_for(caller, key);
         let spec = spec.newly_made_by(caller);
-        let counted = if caller.caps.jobs.is_some() { self.recount(caller).await } else { None };
+        let counted = if caller.caps.jobs.is_some() { self.recount(caller).await? } else { None };
         let creating = self.creating.lock().await;
         self.check_count(caller, &id)?;
         if matches!(spec.work, JobWork::Deep(_)) {
@@ -157,8 +157,9 @@ impl Jobs {
 
     /// Learns which of the caller's jobs other coordinators have begun and ended. They begin no
     /// more while the lock is held.
-    async fn recount(self: &Arc<Self>, caller: &Caller) -> Option<CreationLock> {
-        let lock = CreationLock::take(self.context.limits.redis.as_ref()?, &caller.name).await;
+    async fn recount(self: &Arc<Self>, caller: &Caller) -> Result<Option<CreationLock>> {
+        let Some(redis) = &self.context.limits.redis else { return Ok(None) };
+        let lock = CreationLock::take(redis, &caller.name).await?;
         let _ = self.search().await;
         let look = |job: Arc<Job>| async move {
             if job.files.has(files::ENDED).await.unwrap_or(false) {
@@ -168,7 +169,7 @@ impl Jobs {
         let mut open = self.known();
         open.retain(|job| job.spec.owner == caller.name && !job.memory().has_ended);
         stream::iter(open).for_each_concurrent(LISTED_AT_ONCE, look).await;
-        lock
+        Ok(lock)
     }
 
     /// Refuses a job with this `id` if there are too many others.

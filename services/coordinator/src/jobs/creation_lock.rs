@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::redis_link::RedisLink;
 
-/// How long a coordinator that has died keeps the lock, and so how long it is waited for.
+/// How long a coordinator that has died keeps the lock.
 const LAPSE: Duration = Duration::from_secs(5);
 const TRY_EVERY: Duration = Duration::from_millis(20);
 const RELEASE: &str =
@@ -20,20 +21,22 @@ pub(super) struct CreationLock {
 }
 
 impl CreationLock {
-    /// `None` if it cannot be had. A job is then accepted without it.
-    pub async fn take(redis: &RedisLink, owner: &str) -> Option<Self> {
+    /// `None` if Redis fails. A job is then accepted without the lock.
+    pub async fn take(redis: &RedisLink, owner: &str) -> Result<Option<Self>> {
         let (key, holder) = (format!("plygrid:caps:1:creating:{owner}"), fastrand::u64(..));
         let mut set = redis::cmd("SET");
         let set = &*set.arg((&key, holder, "NX", "EX", LAPSE.as_secs()));
-        let deadline = Instant::now() + LAPSE;
+        let deadline = Instant::now() + 2 * LAPSE;
         while Instant::now() < deadline {
             let setting = |mut connection| async move { set.query_async(&mut connection).await };
-            if redis.with::<bool, _>(setting).await.ok()? {
-                return Some(Self { redis: redis.clone(), key, holder });
+            match redis.with::<bool, _>(setting).await {
+                Ok(true) => return Ok(Some(Self { redis: redis.clone(), key, holder })),
+                Ok(false) => sleep(TRY_EVERY).await,
+                Err(_) => return Ok(None),
             }
-            sleep(TRY_EVERY).await;
         }
-        None
+        let busy = Error::new(ErrorKind::Exhausted, "this token is submitting many jobs at once");
+        Err(Error { retry_seconds: Some(1), ..busy })
     }
 }
 

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
+use plygrid_api::v1::peer_service_client::PeerServiceClient;
 use plygrid_api::{Address, WORKER_PROTOCOL, root_cause, v1};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -70,8 +71,9 @@ async fn listen(
         connection: reach(settings, address)?.connection()?,
     };
     let request = v1::WatchRequest { coordinator: id, protocol: WORKER_PROTOCOL };
-    let mut news =
-        timeout(SILENCE, peer.client().watch(request)).await.map_err(silent)??.into_inner();
+    // On a connection of its own, it cannot be held up by the work that is borrowed.
+    let mut watching = PeerServiceClient::new(reach(settings, address)?.connection()?);
+    let mut news = timeout(SILENCE, watching.watch(request)).await.map_err(silent)??.into_inner();
     loop {
         let message = timeout(SILENCE, news.message()).await.map_err(silent)??;
         peer.presence = message.ok_or_else(|| Status::unavailable("it has stopped"))?.try_into()?;

@@ -1,26 +1,28 @@
 //! A batch's way to the slots of all coordinators.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use plygrid_model::{EngineId, Work};
-use tokio::sync::watch;
+use plygrid_model::Work;
+use tokio::sync::oneshot;
 use tokio::time::sleep;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::borrowed_batch::BorrowedBatch;
-use super::placement::{Candidate, least_loaded};
+use super::placement::{Candidate, least_loaded, surplus};
 use super::{Lender, Slots};
 use crate::error::Result;
 use crate::peers::Peer;
 use crate::scheduler::{BatchQueue, Meter, Origin, Outcome, Pace, TaskMeter, slots_for};
 
-/// How long work stays with a coordinator that has lost its last slot. Tasks on workers that are
-/// being handed over can end meanwhile.
-const STRANDED_FOR: Duration = Duration::from_secs(1);
-/// A task there that has begun stays for as long as it ends a search this often.
+/// How often work that waits at one coordinator is moved to the idle slots of another.
+const BALANCE_EVERY: Duration = Duration::from_secs(1);
+/// A task that has begun stays for as long as it ends a search this often.
 const STALLED_AFTER: Duration = Duration::from_secs(2);
+/// A scheduler tries a task on its own workers only, and all of those may be broken.
+const MOST_LENDERS_TRIED: usize = 3;
 
 /// Which of its peers' slots a batch uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,15 +37,9 @@ pub(crate) enum Borrowing {
 /// Dropping it cancels its tasks.
 #[derive(Debug)]
 pub(crate) struct ClusterQueue {
-    slots: Slots,
-    origin: Origin,
-    pace: Pace,
-    borrowing: Borrowing,
     own: BatchQueue,
-    own_load: AtomicUsize,
-    borrowed: Mutex<HashMap<u64, Arc<BorrowedBatch>>>,
-    /// Names the lenders whose work has to move.
-    stranded: watch::Receiver<Vec<Lender>>,
+    placer: Arc<Placer>,
+    _balancing: DropGuard,
 }
 
 impl ClusterQueue {
@@ -54,72 +50,41 @@ impl ClusterQueue {
         pace: Pace,
         borrowing: Borrowing,
     ) -> Self {
-        // One task for the batch follows the fleet, so that a worker's coming wakes no ticket.
-        let (announce, stranded) = watch::channel(Vec::new());
-        tokio::spawn(find_stranded(slots.clone(), origin.engine.clone(), announce));
-        let (own_load, borrowed) = Default::default();
-        Self { slots, origin, pace, borrowing, own, own_load, borrowed, stranded }
+        let placer = Arc::new(Placer { slots, origin, pace, borrowing, placed: Mutex::default() });
+        let closed = CancellationToken::new();
+        tokio::spawn(closed.clone().run_until_cancelled_owned(Arc::clone(&placer).keep_balanced()));
+        Self { own, placer, _balancing: closed.drop_guard() }
     }
 
     /// Has `work` done, wherever that takes. It fails only if engines keep failing on it.
     pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome> {
         let (meter, work) = (TaskMeter::new(meter, &work), Arc::new(work));
-        let mut stranded = self.stranded.clone();
+        let mut failed_at = Vec::new();
         loop {
-            stranded.mark_unchanged();
-            let borrowed = self.place();
-            let lender = borrowed.as_ref().map_or(Lender::Own, |&(id, _)| Lender::Peer(id));
+            let (place, borrowed, moved) = self.placer.place(&failed_at);
             let running = async {
                 match borrowed {
-                    None => self.run_here(&work, &meter).await.map(Some),
-                    Some((_, borrowed)) => Ok(Box::pin(borrowed.run(&work, &meter)).await),
+                    None => self.own.run(Arc::clone(&work), meter.clone()).await.map(Some),
+                    Some(borrowed) => Ok(Box::pin(borrowed.run(&work, &meter)).await),
                 }
             };
-            let is_stranded = async {
-                while stranded.changed().await.is_ok() {
-                    if stranded.borrow().contains(&lender) {
-                        stalled(&meter).await;
-                        return true;
-                    }
-                }
-                false
+            let moving = async {
+                let _ = moved.await;
+                Box::pin(stalled(&meter)).await;
             };
-            tokio::select! {
+            let outcome = tokio::select! {
                 biased;
-                outcome = running => if let Some(outcome) = outcome? {
-                    return Ok(outcome);
-                },
-                true = is_stranded => {}
+                outcome = running => outcome?,
+                () = moving => None,
+            };
+            let Some(outcome) = outcome else { continue };
+            if outcome.is_err() {
+                failed_at.push(place.lender);
+            }
+            if outcome.is_ok() || !self.placer.is_worth_trying_elsewhere(&failed_at) {
+                return Ok(outcome);
             }
         }
-    }
-
-    async fn run_here(&self, work: &Arc<Work>, meter: &TaskMeter) -> Result<Outcome> {
-        let _counted = [&self.own_load, &*self.slots.own_tasks].map(Counted::new);
-        self.own.run(Arc::clone(work), meter.clone()).await
-    }
-
-    /// The peer that is to have the next task, unless this coordinator is.
-    fn place(&self) -> Option<(u64, Arc<BorrowedBatch>)> {
-        let engine = &self.origin.engine;
-        let peers = self.slots.peers.borrow();
-        if peers.is_empty() {
-            return None;
-        }
-        let mut borrowed = self.borrowed.lock().unwrap_or_else(PoisonError::into_inner);
-        borrowed.retain(|_, batch| !batch.is_broken());
-        let own =
-            Candidate { slots: self.slots.own_slots(engine), load: self.own_load.load(Relaxed) };
-        let spares_busy = self.borrowing == Borrowing::Idle && own.slots > 0;
-        let candidate = |Peer { id, presence, .. }: &Peer| {
-            let taken = if spares_busy { presence.own_tasks } else { 0 };
-            let slots = slots_for(&presence.offers, engine).saturating_sub(taken);
-            Candidate { slots, load: borrowed.get(id).map_or(0, |batch| batch.load()) }
-        };
-        let index = least_loaded(std::iter::once(own).chain(peers.iter().map(candidate)))?;
-        let peer = &peers[index.checked_sub(1)?];
-        let open = || BorrowedBatch::open(peer, &self.origin, self.pace);
-        Some((peer.id, Arc::clone(borrowed.entry(peer.id).or_insert_with(open))))
     }
 }
 
@@ -132,41 +97,114 @@ async fn stalled(meter: &TaskMeter) {
     }
 }
 
-/// Announces the lenders without a slot, a moment after each change of the fleet, as long as another
-/// lender has one. It ends with its batch.
-async fn find_stranded(slots: Slots, engine: EngineId, announce: watch::Sender<Vec<Lender>>) {
-    let mut offers = slots.offers();
-    let follow = async {
-        while offers.changed().await.is_ok() {
-            sleep(STRANDED_FOR).await;
-            let peers =
-                Vec::from_iter(slots.peers.borrow().iter().map(|peer| Lender::Peer(peer.id)));
-            let (without, with): (Vec<_>, Vec<_>) = std::iter::once(Lender::Own)
-                .chain(peers)
-                .partition(|&lender| slots.slots_of(lender, &engine) == 0);
-            if !with.is_empty() && !without.is_empty() {
-                announce.send_replace(without);
-            }
-        }
-    };
-    tokio::select! {
-        () = follow => {}
-        () = announce.closed() => {}
-    }
+/// Knows where each of a batch's tasks is.
+#[derive(Debug)]
+struct Placer {
+    slots: Slots,
+    origin: Origin,
+    pace: Pace,
+    borrowing: Borrowing,
+    placed: Mutex<Placed>,
 }
 
-/// Adds one to a count until it is dropped.
-struct Counted<'a>(&'a AtomicUsize);
-
-impl<'a> Counted<'a> {
-    fn new(count: &'a AtomicUsize) -> Self {
-        count.fetch_add(1, Relaxed);
-        Self(count)
-    }
+#[derive(Debug, Default)]
+struct Placed {
+    /// Oldest first. To drop a task's sender tells it to move.
+    tasks: HashMap<Lender, BTreeMap<u64, oneshot::Sender<()>>>,
+    last_number: u64,
+    borrowed: HashMap<u64, Arc<BorrowedBatch>>,
 }
 
-impl Drop for Counted<'_> {
+/// A task's place at a lender, until it is dropped.
+struct Place<'a> {
+    placer: &'a Placer,
+    lender: Lender,
+    number: u64,
+}
+
+impl Drop for Place<'_> {
     fn drop(&mut self) {
-        self.0.fetch_sub(1, Relaxed);
+        self.placer
+            .placed()
+            .tasks
+            .entry(self.lender)
+            .and_modify(|all| _ = all.remove(&self.number));
+        self.placer.slots.own_tasks.fetch_sub(usize::from(self.lender == Lender::Own), Relaxed);
+    }
+}
+
+impl Placer {
+    /// Chooses a task's lender. A task for which none has a slot waits at home, as demand.
+    fn place(
+        &self,
+        avoid: &[Lender],
+    ) -> (Place<'_>, Option<Arc<BorrowedBatch>>, oneshot::Receiver<()>) {
+        let peers = self.slots.peers.borrow();
+        let mut placed = self.placed();
+        let chosen =
+            (!peers.is_empty()).then(|| least_loaded(self.candidates(&peers, &placed, avoid)));
+        let peer = chosen.flatten().and_then(|index| peers.get(index.checked_sub(1)?));
+        let borrowed = peer.map(|peer| {
+            placed.borrowed.retain(|_, batch| !batch.is_broken());
+            let open = || BorrowedBatch::open(peer, &self.origin, self.pace);
+            Arc::clone(placed.borrowed.entry(peer.id).or_insert_with(open))
+        });
+        let lender = peer.map_or(Lender::Own, |peer| Lender::Peer(peer.id));
+        placed.last_number += 1;
+        let (number, (stay, moved)) = (placed.last_number, oneshot::channel());
+        placed.tasks.entry(lender).or_default().insert(number, stay);
+        self.slots.own_tasks.fetch_add(usize::from(lender == Lender::Own), Relaxed);
+        (Place { placer: self, lender, number }, borrowed, moved)
+    }
+
+    /// This coordinator and then its peers, with the slots that the batch may use at each.
+    fn candidates(&self, peers: &[Peer], placed: &Placed, avoid: &[Lender]) -> Vec<Candidate> {
+        let engine = &self.origin.engine;
+        let candidate = |lender, slots| Candidate {
+            slots: if avoid.contains(&lender) { 0 } else { slots },
+            load: placed.tasks.get(&lender).map_or(0, BTreeMap::len),
+        };
+        let own = candidate(Lender::Own, self.slots.own_slots(engine));
+        let spares_busy = self.borrowing == Borrowing::Idle && own.slots > 0;
+        let lent = peers.iter().map(|Peer { id, presence, .. }| {
+            let taken = if spares_busy { presence.own_tasks } else { 0 };
+            candidate(Lender::Peer(*id), slots_for(&presence.offers, engine).saturating_sub(taken))
+        });
+        std::iter::once(own).chain(lent).collect()
+    }
+
+    fn is_worth_trying_elsewhere(&self, failed_at: &[Lender]) -> bool {
+        let peers = self.slots.peers.borrow();
+        let candidates = self.candidates(&peers, &self.placed(), failed_at);
+        failed_at.len() < MOST_LENDERS_TRIED && least_loaded(candidates).is_some()
+    }
+
+    async fn keep_balanced(self: Arc<Self>) {
+        let mut peers = self.slots.peers.clone();
+        while peers.wait_for(|peers| !peers.is_empty()).await.is_ok() {
+            sleep(BALANCE_EVERY).await;
+            self.balance();
+        }
+    }
+
+    /// Moves the newest tasks, as they are the least likely to have begun.
+    fn balance(&self) {
+        let peers = self.slots.peers.borrow();
+        let mut placed = self.placed();
+        let engine = &self.origin.engine;
+        let lent = |peer: &Peer| (Lender::Peer(peer.id), slots_for(&peer.presence.offers, engine));
+        let own = (Lender::Own, self.slots.own_slots(engine));
+        let (lenders, slots): (Vec<_>, Vec<_>) =
+            std::iter::once(own).chain(peers.iter().map(lent)).unzip();
+        let moves = surplus(&self.candidates(&peers, &placed, &[]), &slots);
+        placed.tasks.retain(|lender, tasks| lenders.contains(lender) || !tasks.is_empty());
+        for (lender, count) in lenders.into_iter().zip(moves) {
+            let tasks = placed.tasks.entry(lender).or_default();
+            (0..count).for_each(|_| _ = tasks.pop_last());
+        }
+    }
+
+    fn placed(&self) -> MutexGuard<'_, Placed> {
+        self.placed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -75,10 +75,6 @@ impl BorrowedBatch {
         self.tasks.lock().is_broken
     }
 
-    pub fn load(&self) -> usize {
-        self.tasks.lock().open.len()
-    }
-
     /// `None` if the peer is lost first.
     pub async fn run(&self, work: &Work, meter: &TaskMeter) -> Option<Outcome> {
         let (reply, outcome) = oneshot::channel();

@@ -17,14 +17,38 @@ pub(super) fn least_loaded(candidates: impl IntoIterator<Item = Candidate>) -> O
     least.map(|(index, _)| index)
 }
 
+/// How many of a batch's tasks are to leave each candidate, whose workers have so many `slots`.
+///
+/// All leave one that has none. Otherwise only those leave that wait, and only while another
+/// candidate has idle slots, so that a busy cluster moves nothing.
+pub(super) fn surplus(candidates: &[Candidate], slots: &[usize]) -> Vec<usize> {
+    let has_idle_slots = candidates.iter().any(|it| it.load < it.slots);
+    let (load, usable) =
+        candidates.iter().fold((0, 0), |sum, it| (sum.0 + it.load, sum.1 + it.slots));
+    let surplus = |(candidate, &slots): (&Candidate, &usize)| match slots {
+        _ if usable == 0 => 0,
+        0 => candidate.load,
+        _ if has_idle_slots => {
+            candidate.load.saturating_sub(slots.max((load * candidate.slots).div_ceil(usable)))
+        }
+        _ => 0,
+    };
+    candidates.iter().zip(slots).map(surplus).collect()
+}
+
 /// How many slots a search that wants `wanted` is to ask of each candidate. It keeps those that it
 /// has `held` there, and the candidates' load is that of other searches.
 ///
-/// What no candidate has the slots for is asked of the first, where it counts as demand.
+/// To borrow costs two coordinators time, so the first candidate is asked until half of its slots
+/// are searching. It is also asked for what none has the slots for, which there counts as demand.
 pub(super) fn divide(wanted: usize, candidates: &[Candidate], held: &[usize]) -> Vec<usize> {
+    let &[home, _, ..] = candidates else { return vec![wanted] };
     let mut shares = held.to_vec();
     let mut left = wanted.saturating_sub(held.iter().sum());
-    while left > 0 && candidates.len() > 1 {
+    let at_home = left.min(home.slots.div_ceil(2).saturating_sub(home.load + shares[0]));
+    shares[0] += at_home;
+    left -= at_home;
+    while left > 0 {
         let with_room =
             candidates.iter().zip(&shares).map(|(&Candidate { slots, load }, &share)| Candidate {
                 slots: if share < slots { slots } else { 0 },
@@ -57,7 +81,23 @@ mod tests {
     }
 
     #[test]
-    fn a_small_search_stays_at_home_unless_others_are_searching_there() {
+    fn waiting_tasks_move_to_idle_slots_and_none_move_in_a_busy_cluster() {
+        assert_eq!(surplus(&candidates([(4, 1000), (396, 0)]), &[4, 396]), [990, 0]);
+        assert_eq!(surplus(&candidates([(4, 4), (396, 0)]), &[4, 396]), [0, 0]);
+        assert_eq!(surplus(&candidates([(4, 1000), (8, 8)]), &[4, 8]), [0, 0]);
+        // A peer that has work of its own keeps what it is running of a job's.
+        assert_eq!(surplus(&candidates([(4, 0), (0, 20)]), &[4, 8]), [0, 12]);
+    }
+
+    #[test]
+    fn tasks_leave_a_coordinator_without_slots_if_another_has_any() {
+        assert_eq!(surplus(&candidates([(0, 5), (1, 50)]), &[0, 1]), [5, 0]);
+        assert_eq!(surplus(&candidates([(0, 5), (0, 3)]), &[0, 0]), [0, 0]);
+    }
+
+    #[test]
+    fn a_small_search_stays_at_home_unless_many_are_searching_there() {
+        assert_eq!(divide(1, &candidates([(100, 49), (100, 0)]), &[0, 0]), [1, 0]);
         assert_eq!(divide(1, &candidates([(2, 0), (8, 0)]), &[0, 0]), [1, 0]);
         assert_eq!(divide(1, &candidates([(2, 1), (8, 0)]), &[0, 0]), [0, 1]);
         assert_eq!(divide(1, &candidates([(0, 0), (8, 99)]), &[0, 0]), [0, 1]);

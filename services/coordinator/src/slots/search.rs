@@ -29,6 +29,8 @@ struct Share {
     has_news: bool,
     /// Whether a lease has failed since the search's last plan.
     has_failed: bool,
+    /// Whether one ever has. All of the lender's workers may be broken.
+    is_suspect: bool,
     /// Its part of what all searches ask of the lender.
     counted: usize,
 }
@@ -36,7 +38,16 @@ struct Share {
 impl Share {
     fn new(lender: Lender, borrowed: Option<BorrowedClaim>) -> Self {
         let (held, plan) = Default::default();
-        Self { lender, borrowed, held, plan, has_news: false, has_failed: false, counted: 0 }
+        Self {
+            lender,
+            borrowed,
+            held,
+            plan,
+            has_news: false,
+            has_failed: false,
+            is_suspect: false,
+            counted: 0,
+        }
     }
 }
 
@@ -142,10 +153,10 @@ impl ClusterClaim {
                 return share.plan.release.push(lease);
             }
             LeaseEvent::Granted => _ = share.held.insert(lease),
-            LeaseEvent::Lost => _ = share.held.remove(&lease),
+            LeaseEvent::Lost => self.is_stale |= share.held.remove(&lease) && has_lenders,
             LeaseEvent::Failed(_) => {
                 share.held.remove(&lease);
-                share.has_failed = true;
+                (share.has_failed, share.is_suspect, self.is_stale) = (true, true, true);
             }
             LeaseEvent::Progress(_) | LeaseEvent::Suspended | LeaseEvent::Finished(_) => {}
         }
@@ -188,6 +199,13 @@ impl ClusterClaim {
             let load = asked.get(&lender).copied().unwrap_or(0) - share.map_or(0, |it| it.counted);
             candidates.push(Candidate { slots, load });
             held.push(share.map_or(0, |share| share.held.len()));
+        }
+        let is_suspect =
+            |index: usize| numbers[index].is_some_and(|it| self.shares[&it].is_suspect);
+        if (0..lenders.len()).any(|index| candidates[index].slots > 0 && !is_suspect(index)) {
+            for index in (0..lenders.len()).filter(|&index| is_suspect(index)) {
+                candidates[index].slots = held[index];
+            }
         }
         for (index, wanted) in divide(self.wanted, &candidates, &held).into_iter().enumerate() {
             let (lender, Candidate { slots, load }) = (lenders[index], candidates[index]);
