@@ -1,7 +1,7 @@
 //! Workers move to a coordinator that has just come.
 
 use super::Cluster;
-use crate::harness::metric;
+use crate::harness::{FAMOUS, metric};
 
 #[test]
 fn a_new_coordinator_gets_its_share_of_the_workers_and_no_task_is_lost() {
@@ -9,7 +9,7 @@ fn a_new_coordinator_gets_its_share_of_the_workers_and_no_task_is_lost() {
     let old = cluster.coordinator("--slots 0");
     cluster.service.route_to(&[&old.url]);
     let workers = [(); 4].map(|()| cluster.worker(&cluster.service.url, "--slots 1"));
-    cluster.sandbox.write("in.pgn", format!("{}\n", crate::harness::FAMOUS).repeat(500));
+    cluster.sandbox.write("in.pgn", format!("{}\n", FAMOUS).repeat(500));
     let analyse = format!("analyse in.pgn --nodes 1000 --cache off --server {}", old.url);
     let mut batch = cluster.sandbox.spawn(&analyse);
     old.await_metric("slots_busy{pool=\"\"}", 4);

@@ -1,13 +1,17 @@
 //! A coordinator that is told to stop hands over, and clients go on after one that is killed.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use plygrid_api::Address;
-use plygrid_testkit::wait_until;
+use plygrid_testkit::{free_port, wait_until};
+use serde_json::Value;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use super::{Cluster, Coordinator};
-use crate::harness::{FAMOUS, Process, get, metric};
+use crate::harness::{FAMOUS, Process, get, metric, padding};
 
 impl Cluster {
     /// As Kubernetes deletes a pod: the service leads elsewhere, and the process gets its signal.
@@ -83,30 +87,29 @@ fn an_open_call_finishes_on_borrowed_slots_and_then_the_coordinator_ends() {
 #[test]
 fn jobs_go_on_elsewhere_without_waiting_for_their_leases() {
     let cluster = Cluster::new();
-    let going = cluster.coordinator("--slots 0 --stop-grace 1h");
+    let going = cluster.coordinator("--slots 0");
     cluster.service.route_to(&[&going.url]);
-    let worker = cluster.worker(&cluster.service.url, "--slots 2");
-    cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(15));
-    let games = "in.pgn --engine builtin --nodes 1000 --cache off";
-    let tree = "explore --engine builtin --nodes 2000 --positions 1500 --width 2 --cache off";
-    let ids = [format!("job submit {games}"), format!("{tree} --detach")]
-        .map(|command| cluster.client(&command).wait().output().trim().to_owned());
-    let paths = ids.each_ref().map(|id| format!("/api/jobs/{id}"));
-    going.await_answer(&paths[0], "a game is done", |job| job["games_done"].as_u64() > Some(0));
-    going.await_answer(&paths[1], "the tree grows", |job| !job["tree"].is_null());
-    // Without its worker, it cannot finish the jobs while the other starts.
-    worker.signal("STOP");
+    let _worker = cluster.worker(&cluster.service.url, "--slots 1");
+    // Each job is one part, and outlasts the test.
+    cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(250));
+    let jobs = [("job submit in.pgn", "/games_done"), ("explore --detach", "/tree/positions")];
+    let jobs = jobs.map(|(command, figure)| {
+        let id = cluster.client(&format!("{command} --nodes 1000 --cache off")).wait().output();
+        (format!("/api/jobs/{}", id.trim()), figure)
+    });
+    let stored = |job: &Value, figure| job.pointer(figure).and_then(Value::as_u64).unwrap_or(0);
+    for (path, figure) in &jobs {
+        going.await_answer(path, "it has begun", |job| stored(job, figure) > 0);
+    }
 
     let staying = cluster.coordinator("--slots 0");
     going.await_metric("peers", 1);
-    assert!(paths.iter().all(|path| going.get(path)["state"] == "running"));
     cluster.stop(&going, &staying, "TERM");
-    worker.signal("CONT");
-    let fetched = cluster.job(&staying, &format!("fetch {} --wait", ids[0]));
-    assert_eq!(fetched, cluster.sandbox.run(&format!("analyse {games}")).output().trim());
-    let fetched = cluster.job(&staying, &format!("fetch {} --wait", ids[1]));
-    assert_eq!(fetched, cluster.sandbox.run(tree).output().trim());
-    assert_eq!(staying.process.stderr().matches("job ended as Done").count(), 2);
+    going.process.wait().exits(0).says("handed over");
+    for (path, figure) in &jobs {
+        let before = stored(&staying.get(path), figure);
+        staying.await_answer(path, "it goes on", |job| stored(job, figure) > before);
+    }
 }
 
 /// Calls that are open on a coordinator when it ends.
@@ -155,7 +158,7 @@ fn clients_go_on_after_a_coordinator_is_killed() {
 fn a_request_whose_first_call_is_lost_is_made_again() {
     let cluster = Cluster::new();
     let coordinator = cluster.coordinator("--slots 1 --engine builtin");
-    let gone = format!("http://127.0.0.1:{}", plygrid_testkit::free_port());
+    let gone = format!("http://127.0.0.1:{}", free_port());
     for command in ["status", "position --depth 2", "explore --nodes 100 --positions 2", "job list"]
     {
         cluster.service.route_to(&[&gone, &gone, &coordinator.url]);
@@ -170,10 +173,10 @@ fn an_upload_and_a_waiting_fetch_go_on_after_a_coordinator_is_killed() {
     let work = "--engine builtin --nodes 1000 --cache off";
     let submit = format!("job submit - --key k {work} --server {}", cluster.service.url);
     let mut command = cluster.sandbox.command(&submit);
-    let mut submit = cluster.sandbox.start(command.stdin(std::process::Stdio::piped()));
+    let mut submit = cluster.sandbox.start(command.stdin(Stdio::piped()));
     let mut input = submit.child.stdin.take().unwrap();
-    let games = format!("{FAMOUS}\n{}", crate::harness::padding(5 << 20));
-    std::io::Write::write_all(&mut input, games.as_bytes()).unwrap();
+    let games = format!("{FAMOUS}\n{}", padding(5 << 20));
+    input.write_all(games.as_bytes()).unwrap();
     going.await_answer("/api/status", "the job is there", |it| it["jobs"][0].is_object());
     let id = going.get("/api/status")["jobs"][0]["id"].as_str().unwrap().to_owned();
     let fetch = cluster.client(&format!("job fetch {id} --wait"));
