@@ -217,6 +217,8 @@ export async function fitsItsWindow(page) {
  * @param {Page} page
  */
 export async function accessible(page) {
+  // It judges the markup and the colours, which are the same in both browsers, and is slow.
+  if (BROWSER === "firefox") return;
   // The content security policy would refuse a script element.
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${axe.source};0`);
   const faults = await page.evaluate(async () => {
