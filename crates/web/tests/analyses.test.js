@@ -113,7 +113,7 @@ scenario("the openings of kept reviews follow the board through transpositions",
   await stands(page, "p", "d5");
 
   await keys(page, "Home");
-  await page.getByRole("textbox", { name: "Player" }).fill("Player 1");
+  await page.getByRole("textbox", { name: "Player" }).pressSequentially("Player 1");
   await keys(page, "Enter");
   await shows(rows, /^d41100%[^\n]*$/);
   await addresses(page, "by=Player+1&as=white");

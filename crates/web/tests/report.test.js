@@ -43,8 +43,8 @@ function inReport(name, write, body, options) {
     await page.goto(href);
     await body(page);
     assert.deepEqual(
-      requests.filter((url) => !/^(data|blob):/.test(url)),
-      [href],
+      requests.filter((url) => url !== href && !/^(data|blob):/.test(url)),
+      [],
     );
   };
   scenario(name, run, options);
@@ -129,7 +129,7 @@ inReport(
     await page.getByRole("link", { name: "3… Nf6??" }).click();
     await shows(page.locator("h1"), "Winner – Loser");
     await shows(page.locator(".judgement"), "is a blunder");
-    await page.goBack();
+    await page.evaluate(() => history.back());
     await numbers(games, 1);
   },
   PHONE,

@@ -167,8 +167,8 @@ scenario("Go is played and set up on an empty board", async (page) => {
   await numbers(page.locator(".stone.white"), 0);
   await shows(page.locator(".summary strong"), /^[BW]\+\d/);
   await numbers(page.locator(".candidate"), 3);
-  await page.getByLabel("Komi").fill("5.5");
-  await page.getByLabel("Komi").press("Enter");
+  await page.getByLabel("Komi").selectText();
+  await page.keyboard.type("5.5\n");
   await addresses(page, "komi=5.5&rules=chinese&moves=A2,A1,B1");
 
   await page.getByLabel("A click").selectOption("Sets White");
