@@ -1,9 +1,12 @@
 //! Reads a FEN into a position that is safe to hand to any engine.
 
+mod write;
+
 use shakmaty::fen::{Fen, ParseFenError};
-use shakmaty::{
-    CastlingMode, Chess, EnPassantMode, Piece, Position, PositionError, PositionErrorKinds,
-};
+use shakmaty::{CastlingMode, Chess, Piece, Position, PositionError, PositionErrorKinds};
+
+pub use self::write::to_fen;
+pub(crate) use self::write::{fen_with_counters, to_epd};
 
 #[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
 pub enum FenError {
@@ -106,13 +109,6 @@ pub fn parse_any_fen(fen: &str) -> Result<Chess, FenError> {
     } else {
         standard
     })
-}
-
-/// The FEN of `position`, with an en passant square only if the capture is legal.
-pub fn to_fen(position: &Chess) -> String {
-    let mut fen = String::with_capacity(80);
-    Fen::from_position(position, EnPassantMode::Legal).append_to_string(&mut fen);
-    fen
 }
 
 #[cfg(test)]

@@ -30,5 +30,5 @@ pub use notation::{MoveError, move_text, numbered, parse_move, resolve, side_to_
 pub use openings::{Opening, Openings, OpeningsError};
 pub use pasted::read_position;
 pub use phase::Phase;
-pub use root::{Root, RootError};
+pub use root::{Root, RootError, has_one_move};
 pub use table::NamedRows;

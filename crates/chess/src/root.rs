@@ -3,11 +3,11 @@
 mod dead;
 
 use plygrid_model::{ChessPosition, Evaluation, MoveText, Score};
-use shakmaty::fen::Epd;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position, Role, attacks};
 
 use self::dead::is_dead;
+use crate::fen::{fen_with_counters, to_epd};
 use crate::notation::replay;
 use crate::{FenError, MoveError, Ply, move_text, parse_fen, resolve};
 
@@ -91,7 +91,7 @@ impl Root {
 
     /// The score of a checkmate or stalemate, which no engine is asked about.
     pub fn settled(&self) -> Option<Score> {
-        let over = self.position.legal_moves().is_empty();
+        let over = free_pawns(&self.position) == 0 && self.position.legal_moves().is_empty();
         over.then(|| if self.position.is_check() { Score::Mated(0) } else { Score::DRAW })
     }
 
@@ -120,7 +120,7 @@ impl Root {
         let mut position = self.position.clone();
         position.play_unchecked(m);
         let may_be_drawn = position.halfmoves() >= 100 || self.repeated;
-        if !may_be_drawn && !position.is_check() && has_a_free_pawn(&position) {
+        if !may_be_drawn && free_pawns(&position) > 0 {
             return None;
         }
         let mut after = self.clone();
@@ -141,12 +141,12 @@ impl Root {
     }
 
     fn key(&self, with_clock: bool) -> String {
-        let mut key = epd(&self.position);
+        let mut key = to_epd(&self.position);
         if with_clock {
             key.push_str(&format!("|{}", self.position.halfmoves()));
         }
         if self.repeated {
-            key.extend(["|", &epd(&self.anchor)]);
+            key.extend(["|", &to_epd(&self.anchor)]);
             for &m in &self.moves {
                 key.extend([" ", move_text(m).as_str()]);
             }
@@ -183,19 +183,20 @@ impl Root {
     }
 }
 
-/// Whether the side to move, which is not in check, can surely advance a pawn. The position is then
-/// neither stalemate nor dead.
-fn has_a_free_pawn(position: &Chess) -> bool {
-    let board = position.board();
-    let Some(king) = board.king_of(position.turn()) else { return false };
-    let unpinned = position.our(Role::Pawn) & !attacks::queen_attacks(king, board.occupied());
-    (unpinned.shift(position.turn().fold_wb(8, -8)) & !board.occupied()).any()
+/// Whether the side to move has exactly one legal move.
+pub fn has_one_move(position: &Chess) -> bool {
+    free_pawns(position) < 2 && position.legal_moves().len() == 1
 }
 
-fn epd(position: &Chess) -> String {
-    let mut text = String::with_capacity(80);
-    Epd::from_position(position, EnPassantMode::Legal).append_to_string(&mut text);
-    text
+/// How many pawns the side to move can surely advance, which is far quicker to tell than its moves.
+/// With one, the position is neither finished nor dead.
+fn free_pawns(position: &Chess) -> usize {
+    let board = position.board();
+    let Some(king) = board.king_of(position.turn()).filter(|_| !position.is_check()) else {
+        return 0;
+    };
+    let unpinned = position.our(Role::Pawn) & !attacks::queen_attacks(king, board.occupied());
+    (unpinned.shift(position.turn().fold_wb(8, -8)) & !board.occupied()).count()
 }
 
 /// Exactly what is in the [`Root::cache_key`], so that nothing else can change a result.
@@ -207,7 +208,7 @@ impl From<&Root> for ChessPosition {
             (&root.position, root.clock(), [].as_slice())
         };
         Self {
-            fen: format!("{} {clock} 1", epd(start)),
+            fen: fen_with_counters(start, clock, 1),
             moves: moves.iter().map(|&m| move_text(m)).collect(),
         }
     }
@@ -309,6 +310,9 @@ mod tests {
                 let foreseen = before.result_after(m);
                 before.play(Ply::Move(m));
                 assert_eq!(foreseen, before.result_by_rule(), "{before:?}");
+                let moves = before.position().legal_moves().len();
+                assert_eq!(before.settled().is_some(), moves == 0, "{before:?}");
+                assert_eq!(has_one_move(before.position()), moves == 1, "{before:?}");
             }
         }
         let shuffled = root(START, "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1");

@@ -50,16 +50,17 @@ impl Assessment {
 
     /// Of a position from which the game went on with `played`. It keeps so many `lines`.
     pub fn of(found: Finding, played: Option<MoveText>, lines: usize) -> Self {
-        let Finding { evaluation, earlier, rival, .. } = found;
-        let Line { score, pv, wdl } = evaluation.best().clone();
-        let second = evaluation.lines.get(1).filter(|_| pv.first().copied() == played);
+        let Finding { mut evaluation, earlier, rival, .. } = found;
+        let second = evaluation.lines.get(1).map(|line| line.score);
+        let kept = evaluation.lines.iter().take(lines).cloned().collect();
+        let Line { score, pv, wdl } = evaluation.lines.swap_remove(0);
         let earlier = earlier.unwrap_or(score);
         Self {
             wdl,
             search: Some((evaluation.depth, evaluation.nodes)),
-            rival: second.map(|line| line.score).or(rival),
+            rival: second.filter(|_| pv.first().copied() == played).or(rival),
             opinions: [score.min(earlier), score.max(earlier)],
-            lines: evaluation.lines.into_iter().take(lines).collect(),
+            lines: kept,
             ..Self::new(score, pv)
         }
     }

@@ -11,7 +11,7 @@ use super::{
     doubt, praise, to_one_decimal, verdict,
 };
 use crate::notation::replay;
-use crate::{Mainline, Phase, Ply, side_to_move, to_fen, uci_text};
+use crate::{Mainline, Phase, Ply, has_one_move, side_to_move, to_fen, uci_text};
 
 /// Whether a move from a position is free of blame, given the mover's scores before and after it.
 type Excuse = fn(&Chess, Score, Score) -> bool;
@@ -72,7 +72,7 @@ impl Review {
         let span = game.slice(plies.clone());
         let mut position = span.start().clone();
         let mut previous = game.plies()[..plies.start].last().and_then(|ply| ply.as_move());
-        let mut moves: Vec<MoveReview> = Vec::new();
+        let mut moves: Vec<MoveReview> = Vec::with_capacity(plies.len());
         let mut excused = Vec::new();
         let mut choices = [Choices::default(); 2];
         let middlegame = Phase::end_of_opening(game);
@@ -162,11 +162,11 @@ fn blame(case: &Case, review: &mut MoveReview) {
 
 /// How the move counts among its player's choices.
 fn choice(case: &Case, review: &MoveReview) -> Choices {
-    let options = case.position.legal_moves().len();
-    if options == 1 || review.pv.is_empty() {
+    if has_one_move(case.position) || review.pv.is_empty() {
         return Choices::default();
     }
-    let has_three = review.lines.len() >= options.min(3);
+    let lines = review.lines.len();
+    let has_three = lines >= 3 || (lines > 0 && lines >= case.position.legal_moves().len());
     let is_among_three = review.rank().is_some_and(|rank| rank <= 3);
     let top_three = has_three.then_some(is_among_three.into());
     Choices { moves: 1, first: case.is_first_choice().into(), top_three }

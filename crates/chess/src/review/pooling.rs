@@ -79,7 +79,8 @@ pub(super) fn pool(game: &mut [Assessment], plies: &[Ply]) {
 
 /// All opinions on the position at `index`, if it has one of its own.
 fn opinions(game: &[Assessment], plies: &[Ply], index: usize) -> Option<Vec<Opinion>> {
-    let mut all = vec![own_opinion(&game[index])?];
+    let mut all = Vec::with_capacity(2 * REACH + 1);
+    all.push(own_opinion(&game[index])?);
     for direction in [LATER, EARLIER] {
         let (mut near, mut link) = (index, 1.0);
         for distance in 1..=REACH {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Neg;
 
-use shakmaty::{ByRole, Chess, Color, Move, Position, Role};
+use shakmaty::{ByRole, Chess, Color, Move, Position, Rank, Role};
 
 use super::safety::attackers;
 
@@ -42,6 +42,9 @@ fn captures(position: &Chess, least: i32, most: i32, plies: u32, budget: &mut u3
         return best;
     }
     *budget -= 1;
+    if !may_win_more_than(position, best) {
+        return best;
+    }
     let mut moves = position.legal_moves();
     moves.retain(|m| booty(*m) > best);
     moves.sort_by_key(|&m| (Reverse(booty(m)), m.role()));
@@ -55,6 +58,16 @@ fn captures(position: &Chess, least: i32, most: i32, plies: u32, budget: &mut u3
         best = best.max(gain - captures(&after, gain - most, gain - best, plies - 1, budget));
     }
     best
+}
+
+/// False only if no move has more [`booty`], which spares most positions their list of moves.
+fn may_win_more_than(position: &Chess, least: i32) -> bool {
+    let (board, turn) = (position.board(), position.turn());
+    let is_prey = |role: &Role| value(*role) > least && *role != Role::King;
+    let mut prey = Role::ALL.into_iter().filter(is_prey).flat_map(|role| position.their(role));
+    position.our(Role::Pawn).intersects(turn.relative_rank(Rank::Seventh))
+        || position.maybe_ep_square().is_some()
+        || prey.any(|square| board.attacks_to(square, turn, board.occupied()).any())
 }
 
 /// What `m` wins or loses once the captures after it are over.
