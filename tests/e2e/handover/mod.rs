@@ -1,20 +1,19 @@
 //! Coordinators that pass workers and work to each other, and report as one cluster.
 
-mod service;
 mod spreading;
 mod status;
 mod stopping;
 
-use plygrid_testkit::{RedisServer, wait_until};
+use plygrid_testkit::{RedisServer, Relay, wait_until};
 use serde_json::Value;
 
-use self::service::Service;
 use crate::harness::{Process, Sandbox, get, metric};
 
 struct Cluster {
     sandbox: Sandbox,
     redis: RedisServer,
-    service: Service,
+    /// In front of the coordinators, as a Kubernetes Service is.
+    service: Relay,
 }
 
 struct Coordinator {
@@ -24,7 +23,12 @@ struct Coordinator {
 
 impl Cluster {
     fn new() -> Self {
-        Self { sandbox: Sandbox::new(), redis: RedisServer::start(), service: Service::start() }
+        Self { sandbox: Sandbox::new(), redis: RedisServer::start(), service: Relay::to(0) }
+    }
+
+    fn route_to(&self, urls: &[&str]) {
+        let port = |url: &&str| url.rsplit(':').next().unwrap().parse().unwrap();
+        self.service.point_at_each(urls.iter().map(port));
     }
 
     /// Its leases never lapse within a test.
@@ -39,7 +43,7 @@ impl Cluster {
     fn pair(&self, flags: &str) -> [Coordinator; 2] {
         let pair = [(); 2].map(|()| self.coordinator(flags));
         pair.iter().for_each(|coordinator| coordinator.await_metric("peers", 1));
-        self.service.route_to(&[&pair[0].url]);
+        self.route_to(&[&pair[0].url]);
         pair
     }
 

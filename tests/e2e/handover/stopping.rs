@@ -16,12 +16,12 @@ use crate::harness::{FAMOUS, Process, get, metric, padding};
 impl Cluster {
     /// As Kubernetes deletes a pod: the service leads elsewhere, and the process gets its signal.
     fn stop(&self, going: &Coordinator, staying: &Coordinator, signal: &str) {
-        self.service.route_to(&[&staying.url]);
+        self.route_to(&[&staying.url]);
         going.process.signal(signal);
     }
 
     fn client(&self, args: &str) -> Process {
-        self.sandbox.spawn(&format!("{args} --server {}", self.service.url))
+        self.sandbox.spawn(&format!("{args} --server {}", self.service.url()))
     }
 }
 
@@ -29,7 +29,7 @@ impl Cluster {
 async fn a_stopping_coordinator_is_alive_but_not_ready_and_answers_until_a_second_signal() {
     let cluster = Cluster::new();
     let [going, staying] = cluster.pair("--slots 0 --stop-grace 1h");
-    let worker = cluster.worker(&cluster.service.url, "--slots 1");
+    let worker = cluster.worker(&cluster.service.url(), "--slots 1");
     let mut probe = HealthClient::new(going.url.parse::<Address>().unwrap().connection().unwrap());
     let mut health = async |service: &str| {
         let checked = probe.check(HealthCheckRequest { service: service.to_owned() }).await;
@@ -39,7 +39,7 @@ async fn a_stopping_coordinator_is_alive_but_not_ready_and_answers_until_a_secon
     assert_eq!((health("ready").await, status("/readyz")), (ServingStatus::Serving, 200));
 
     // The service is slow to learn of it, so that the worker is refused once.
-    cluster.service.route_to(&[&going.url, &staying.url]);
+    cluster.route_to(&[&going.url, &staying.url]);
     going.process.signal("TERM");
     staying.await_workers(1);
     assert!(!worker.stderr().contains("no connection"), "{}", worker.stderr());
@@ -69,7 +69,7 @@ fn a_coordinator_whose_peers_are_all_leaving_stops_at_once() {
 fn an_open_call_finishes_on_borrowed_slots_and_then_the_coordinator_ends() {
     let cluster = Cluster::new();
     let [going, staying] = cluster.pair("--slots 0 --stop-grace 50s");
-    let _worker = cluster.worker(&cluster.service.url, "--slots 1");
+    let _worker = cluster.worker(&cluster.service.url(), "--slots 1");
     cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(10));
     let work = "analyse in.pgn --engine builtin --nodes 1000 --cache off";
     let batch = cluster.client(work);
@@ -88,8 +88,8 @@ fn an_open_call_finishes_on_borrowed_slots_and_then_the_coordinator_ends() {
 fn jobs_go_on_elsewhere_without_waiting_for_their_leases() {
     let cluster = Cluster::new();
     let going = cluster.coordinator("--slots 0");
-    cluster.service.route_to(&[&going.url]);
-    let _worker = cluster.worker(&cluster.service.url, "--slots 1");
+    cluster.route_to(&[&going.url]);
+    let _worker = cluster.worker(&cluster.service.url(), "--slots 1");
     // Each job is one part, and outlasts the test.
     cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(250));
     let jobs = [("job submit in.pgn", "/games_done"), ("explore --detach", "/tree/positions")];
@@ -116,7 +116,7 @@ fn jobs_go_on_elsewhere_without_waiting_for_their_leases() {
 fn clients_go_on_after(signal: &str) {
     let cluster = Cluster::new();
     let [going, staying] = cluster.pair("--slots 0 --stop-grace 200ms");
-    let worker = cluster.worker(&cluster.service.url, "--slots 2");
+    let worker = cluster.worker(&cluster.service.url(), "--slots 2");
     cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(5));
     let works = [
         "analyse in.pgn --engine builtin --nodes 1000 --cache off",
@@ -161,7 +161,7 @@ fn a_request_whose_first_call_is_lost_is_made_again() {
     let gone = format!("http://127.0.0.1:{}", free_port());
     for command in ["status", "position --depth 2", "explore --nodes 100 --positions 2", "job list"]
     {
-        cluster.service.route_to(&[&gone, &gone, &coordinator.url]);
+        cluster.route_to(&[&gone, &gone, &coordinator.url]);
         cluster.client(command).wait().exits(0);
     }
 }
@@ -171,7 +171,7 @@ fn an_upload_and_a_waiting_fetch_go_on_after_a_coordinator_is_killed() {
     let cluster = Cluster::new();
     let [going, staying] = cluster.pair("--slots 0");
     let work = "--engine builtin --nodes 1000 --cache off";
-    let submit = format!("job submit - --key k {work} --server {}", cluster.service.url);
+    let submit = format!("job submit - --key k {work} --server {}", cluster.service.url());
     let mut command = cluster.sandbox.command(&submit);
     let mut submit = cluster.sandbox.start(command.stdin(Stdio::piped()));
     let mut input = submit.child.stdin.take().unwrap();
@@ -185,7 +185,7 @@ fn an_upload_and_a_waiting_fetch_go_on_after_a_coordinator_is_killed() {
     cluster.stop(&going, &staying, "KILL");
     drop(input);
     assert_eq!(submit.wait().output().trim(), id);
-    let _worker = cluster.worker(&cluster.service.url, "--slots 1");
+    let _worker = cluster.worker(&cluster.service.url(), "--slots 1");
     let expected = cluster.sandbox.run(&format!("analyse famous.pgn {work}")).output();
     assert_eq!(fetch.wait().output(), expected);
 }
