@@ -3,7 +3,7 @@
 use plygrid_testkit::{RedisServer, wait_until};
 
 use crate::cluster::allergic_engine;
-use crate::harness::{Process, Sandbox, get, metric};
+use crate::harness::{FAMOUS, Process, Sandbox, get, metric};
 use crate::tls::certify_host;
 
 const GAMES: &str = "famous.pgn --engine builtin --nodes 2000 --cache off";
@@ -185,6 +185,29 @@ fn a_coordinator_whose_only_worker_is_broken_spoils_no_game_and_no_search() {
     cluster.sandbox.write("mate.pgn", format!("[FEN \"{fen}\"]\n\n17. Rd8# 1-0\n"));
     let games = format!("analyse mate.pgn --nodes 100 --cache off --server {a}");
     assert!(cluster.locally(&games).contains("Rd8#"));
+}
+
+#[test]
+fn a_jobs_game_that_breaks_a_worker_is_tried_at_a_busy_peer() {
+    let (cluster, healthy) = (Cluster::new(), Sandbox::new());
+    allergic_engine(&cluster.sandbox, "*1n1Rkb1r*|*1n2kb1r*");
+    allergic_engine(&healthy, "nothing");
+    let [(_a, a), (_b, b)] = cluster.with_slots([0, 0]);
+    let flags = "--engine ./allergic --slots 1";
+    let workers = [healthy.worker(&b, flags), cluster.sandbox.worker(&a, flags)];
+    wait_until("both are known", || get(&format!("{a}/api/status"), "").1.contains("\"slots\":2"));
+    workers[0].signal("STOP");
+    let _waiting = cluster.sandbox.spawn(&format!("analyse famous.pgn --nodes 9 --server {b}"));
+    wait_until("the frozen worker has a task", || busy(&b));
+
+    cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(2));
+    let submit = format!("job submit in.pgn --nodes 100 --cache off --part-games 1 --server {a}");
+    let id = cluster.locally(&submit);
+    let failures = || metric(&a, "task_retries_total{reason=\"failed\"}");
+    wait_until("a task has kept failing", || failures() >= Some(3.0));
+    workers[0].signal("CONT");
+    let games = cluster.locally(&format!("job fetch {} --wait --server {a}", id.trim()));
+    assert_eq!(games.matches("Rd8#").count(), 2);
 }
 
 #[test]

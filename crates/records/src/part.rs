@@ -181,15 +181,22 @@ impl PartWriter {
         if self.frame.len() >= FULL_FRAME_BYTES { self.close_frame() } else { Ok(()) }
     }
 
+    /// Adds the games of another part, without unpacking them.
+    pub fn append(&mut self, part: &[u8]) -> io::Result<()> {
+        self.close_frame()?;
+        self.bytes.extend(part);
+        Ok(())
+    }
+
     fn close_frame(&mut self) -> io::Result<()> {
-        self.bytes.extend(frame::pack(&mem::take(&mut self.frame))?);
+        if !self.frame.is_empty() {
+            self.bytes.extend(frame::pack(&mem::take(&mut self.frame))?);
+        }
         Ok(())
     }
 
     pub fn finish(mut self) -> io::Result<Vec<u8>> {
-        if !self.frame.is_empty() {
-            self.close_frame()?;
-        }
+        self.close_frame()?;
         Ok(self.bytes)
     }
 }

@@ -209,6 +209,9 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
         .with_tree_memory(args.jobs.tree_memory_mb());
     if let Some(jobs) = jobs {
         let token = token("--worker-token", args.access.worker_token.as_deref())?;
+        if token.is_none() && args.access.tokens.is_some() {
+            tracing::warn!("other coordinators cannot join this one without --worker-token");
+        }
         let peers = args.peers.settings(jobs.redis.clone(), token, address, tls.is_some())?;
         coordinator = coordinator.with_peers(peers, jobs.storage.clone()).with_jobs(jobs);
     }

@@ -29,9 +29,13 @@ impl GameBudget {
         let ledger = Arc::clone(ledgers.entry(engine.clone()).or_default());
         GameAccount { ledger, batch: (owner.clone(), fastrand::u64(..)) }
     }
+
+    pub fn under_way(&self, engine: &EngineId) -> usize {
+        lock(&self.0).get(engine).map_or(0, |ledger| lock(ledger).under_way.total)
+    }
 }
 
-/// One batch's games. Each `bound` is how many games under way the whole fleet can use.
+/// One batch's games. Each `bound` is how many games this coordinator may have under way.
 #[derive(Clone, Debug)]
 pub(crate) struct GameAccount {
     ledger: Arc<Mutex<Ledger>>,

@@ -18,7 +18,7 @@ mod usage;
 
 pub(crate) use self::admission::{Admission, revoked};
 pub(crate) use self::caller::{Caller, Scope};
-pub(crate) use self::game_budget::{CountedGame, GameAccount, WINDOW_FACTOR};
+pub(crate) use self::game_budget::{CountedGame, GameAccount, GameBudget, WINDOW_FACTOR};
 pub use self::keyring::Access;
 pub(crate) use self::kind::CallKind;
 pub(crate) use self::limits::{Limits, SMALL_REQUEST_BYTES};

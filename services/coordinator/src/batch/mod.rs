@@ -20,9 +20,7 @@ pub(crate) use database::{DatabaseTurn, MAX_DATABASE_BYTES};
 pub(crate) use explore::{Growth, explore};
 pub(crate) use file::{GameFile, MAX_FILE_BYTES};
 pub(crate) use filter_options::FilterOptions;
-pub(crate) use run::{
-    Batch, Event, GameCounts, InputGame, OutputOrder, Submission, games_in_flight, window,
-};
+pub(crate) use run::{Batch, Event, GameCounts, InputGame, OutputOrder, Submission, window};
 pub use stored::BatchSpec;
 pub(crate) use stored::{FileGame, StoreGamesError};
 pub(crate) use tree_searches::{Answers, TreeSearches, headroom};

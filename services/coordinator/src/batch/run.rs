@@ -21,18 +21,13 @@ use crate::access::{CountedGame, WINDOW_FACTOR};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::scheduler::{Offer, slots_for};
+use crate::slots::games_in_flight;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(500);
 /// How long a client may leave its games unread before it can be found to hold too many.
 const STALL: Duration = Duration::from_secs(10);
 /// After this many games in a row, the fault is the engine's and not the games'.
 const MAX_FAILED_GAMES: usize = 10;
-
-/// Enough games that no slot waits even if each has one run left to do. More would only look
-/// positions up before earlier games have cached them. All batches of an engine share so many.
-pub(crate) fn games_in_flight(slots: usize) -> usize {
-    2 * slots + 4
-}
 
 /// How many games may be outstanding while their order is restored.
 pub(crate) fn window(slots: usize) -> usize {
@@ -208,7 +203,7 @@ impl<S: Submission> Batch<S> {
         &self,
         sending: F,
     ) -> impl Future<Output = Result<T>> + use<S, T, F> {
-        let (analyser, bound) = (Arc::clone(&self.analyser), games_in_flight(self.slots));
+        let (analyser, bound) = (Arc::clone(&self.analyser), self.analyser.most_games(self.slots));
         let crowding = async move {
             sleep(STALL).await;
             while !analyser.games.holds_too_many(bound) {
@@ -259,7 +254,7 @@ impl<S: Submission> Batch<S> {
 
     /// Every batch may have one game, whose end or the next tick makes it look again.
     fn has_room(&self) -> bool {
-        let (games, bound) = (&self.analyser.games, games_in_flight(self.slots));
+        let (games, bound) = (&self.analyser.games, self.analyser.most_games(self.slots));
         let has_window = self.order != OutputOrder::AsSubmitted { within_window: false };
         let window = games.narrowed_window(bound).or(has_window.then(|| self.window()));
         let may_start = || self.under_way.len() < bound && games.may_start(bound);

@@ -49,7 +49,8 @@ impl PeerService for Services {
                 (context.scheduler.offers(), context.peers.is_leaving());
             loop {
                 offers.mark_unchanged();
-                let presence = context.slots.presence(*is_leaving.borrow_and_update());
+                let presence =
+                    context.slots.presence(&context.limits.games, *is_leaving.borrow_and_update());
                 sink.send(presence).await?;
                 tokio::select! {
                     Ok(()) = offers.changed() => sleep(REPORT_GAP).await,

@@ -133,13 +133,23 @@ impl Jobs {
         if is_exact {
             let _ = self.search().await;
         }
-        let age = if is_exact { Duration::ZERO } else { MEASURE_EVERY };
-        let measure = |job: Arc<Job>| async move { drop(job.files.measure_after(age).await) };
+        let measure = move |job: Arc<Job>| async move {
+            let _ = match is_exact {
+                true => job.files.measure().await,
+                false => job.files.measure_after(MEASURE_EVERY).await,
+            };
+        };
         // A job that has ended needs measuring only if it has just been found.
         let mut changing = self.known();
         changing.retain(|job| job.spec.owner == caller.name);
         changing.retain(|job| !job.memory().has_ended || job.files.bytes() == 0);
-        stream::iter(changing).for_each_concurrent(LISTED_AT_ONCE, measure).await;
+        let measuring = stream::iter(changing).for_each_concurrent(LISTED_AT_ONCE, measure);
+        if is_exact {
+            measuring.await;
+        } else {
+            // To list a large job takes longer than a chunk should wait.
+            tokio::spawn(measuring);
+        }
 
         let most = caller.caps.stored_mb.map_or(self.settings.stored_mb, u64::from);
         let is_theirs = |job: &&Arc<Job>| job.spec.owner == caller.name;

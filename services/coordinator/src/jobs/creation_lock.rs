@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::redis_link::RedisLink;
 
 /// How long a coordinator that has died keeps the lock.
 const LAPSE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_millis(500);
 const TRY_EVERY: Duration = Duration::from_millis(20);
 const RELEASE: &str =
     "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end";
@@ -21,7 +22,7 @@ pub(super) struct CreationLock {
 }
 
 impl CreationLock {
-    /// `None` if Redis fails. A job is then accepted without the lock.
+    /// `None` if Redis fails or is slow. A job is then accepted without the lock.
     pub async fn take(redis: &RedisLink, owner: &str) -> Result<Option<Self>> {
         let (key, holder) = (format!("plygrid:caps:1:creating:{owner}"), fastrand::u64(..));
         let mut set = redis::cmd("SET");
@@ -29,10 +30,10 @@ impl CreationLock {
         let deadline = Instant::now() + 2 * LAPSE;
         while Instant::now() < deadline {
             let setting = |mut connection| async move { set.query_async(&mut connection).await };
-            match redis.with::<bool, _>(setting).await {
-                Ok(true) => return Ok(Some(Self { redis: redis.clone(), key, holder })),
-                Ok(false) => sleep(TRY_EVERY).await,
-                Err(_) => return Ok(None),
+            match timeout(PATIENCE, redis.with::<bool, _>(setting)).await {
+                Ok(Ok(true)) => return Ok(Some(Self { redis: redis.clone(), key, holder })),
+                Ok(Ok(false)) => sleep(TRY_EVERY).await,
+                Ok(Err(_)) | Err(_) => return Ok(None),
             }
         }
         let busy = Error::new(ErrorKind::Exhausted, "this token is submitting many jobs at once");

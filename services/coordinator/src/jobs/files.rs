@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
 
 use super::Storage;
 use super::encoding::Stored;
@@ -100,16 +101,14 @@ impl Files {
         Ok(())
     }
 
-    /// Finds what other coordinators have written, unless a call has begun to do so within `age`.
+    /// Finds what other coordinators have written, unless a call is doing so or has within `age`.
     pub async fn measure_after(&self, age: Duration) -> Result<()> {
-        {
-            let mut measured = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
-            if measured.is_some_and(|time| time.elapsed() < age) {
-                return Ok(());
-            }
+        let Ok(mut measured) = self.measured.try_lock() else { return Ok(()) };
+        if measured.is_none_or(|time| time.elapsed() >= age) {
+            self.measure().await?;
             *measured = Some(Instant::now());
         }
-        self.measure().await
+        Ok(())
     }
 
     pub async fn read<T: Stored>(&self, name: &str) -> Result<Option<T>> {

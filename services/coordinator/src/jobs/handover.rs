@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::Job;
-use super::queue::Lease;
+use super::queue::{Lease, Queue};
 use crate::leaving::Unfinished;
 
 /// How long work under a lease has to store what it has finished.
@@ -28,8 +28,13 @@ pub(super) async fn overdue(job: &Job) {
 }
 
 /// Never returns, since the job is now the others' to run.
-pub(super) async fn give_up(job: &Job, lease: &Lease, unfinished: Unfinished) -> Infallible {
-    if let Err(error) = job.queue.give_up(lease).await {
+pub(super) async fn give_up(
+    job: &Job,
+    queue: &Queue,
+    lease: &Lease,
+    unfinished: Unfinished,
+) -> Infallible {
+    if let Err(error) = queue.give_up(lease).await {
         tracing::warn!(job = job.id, part = lease.part, "the lease has to lapse: {error}");
     }
     drop(unfinished);

@@ -1,4 +1,4 @@
-//! Cuts a job's input into parts as it arrives.
+//! Cuts a job's input into parts as it arrives, on one coordinator at a time.
 //!
 //! After an interruption it starts again from the first byte, and comes to the same parts.
 
@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::chunks::{self, ChunkReader, Stalled};
 use super::encoding::Stored;
 use super::job::{Job, JobTask};
-use super::{GamesSpec, ending, files};
+use super::{GamesSpec, ending, files, sole};
 use crate::access::{Turn, Turns};
 use crate::batch::StoreGamesError;
 use crate::batch::unpacking::JOB_INPUT;
@@ -68,10 +68,19 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
     let mut wanted = 1;
     while !job.files.has(files::SIZE).await? {
         let turn = job.jobs.readers.admit(job, wanted).await?;
-        match Box::pin(read(job, turn)).await? {
+        match sole::leased(job, &job.cutting, Box::pin(read(job, turn))).await?.transpose()? {
             // Waiting for twice as much keeps all attempts together within thrice the work of one.
-            Some(Stalled(chunks)) => wanted = 2 * chunks,
-            None => break,
+            Some(Some(Stalled(chunks))) => {
+                wanted = 2 * chunks;
+                sole::give_up(job, &job.cutting).await?;
+            }
+            Some(None) => break,
+            None => {
+                job.memory().errors.remove(&JobTask::Main);
+                sole::pause(job).await;
+                // The runners are to look for what the other coordinator has cut.
+                job.wake();
+            }
         }
     }
     Ok(())

@@ -40,6 +40,8 @@ pub(crate) struct Job {
     pub spec: JobSpec,
     pub(super) files: Files,
     pub(super) queue: Queue,
+    /// Its one part is the cutting of the input.
+    pub(super) cutting: Queue,
     pub(super) jobs: Arc<Jobs>,
     /// Wakes the job's tasks when its files have changed, before their next look.
     pub(super) changed: watch::Sender<()>,
@@ -53,6 +55,8 @@ pub(crate) struct Job {
     pub(super) trace: Trace,
     /// The runners share one for as long as any works, and so queue as one batch.
     pub(super) analyser: tokio::sync::Mutex<Weak<Analyser>>,
+    /// Held by the part whose games are being begun.
+    pub(super) beginning: Arc<tokio::sync::Mutex<()>>,
     pub(super) tree: Arc<tokio::sync::Mutex<Option<HeldTree>>>,
     memory: Mutex<Memory>,
 }
@@ -89,6 +93,7 @@ impl Job {
             spec: JobSpec::decode(status.spec.clone()).map_err(invalid)?,
             files,
             queue: jobs.queues.of(id),
+            cutting: jobs.queues.of(&format!("{id}:input")),
             jobs,
             changed: watch::Sender::default(),
             upload: watch::Sender::default(),
@@ -96,6 +101,7 @@ impl Job {
             closing: RwLock::default(),
             trace: Trace::current(),
             analyser: tokio::sync::Mutex::default(),
+            beginning: Arc::default(),
             tree: Arc::default(),
             memory: Mutex::new(Memory { stored_status: status, ..Memory::default() }),
         })

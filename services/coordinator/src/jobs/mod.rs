@@ -24,6 +24,7 @@ mod runner;
 mod search;
 mod segments;
 mod shares;
+mod sole;
 mod spec;
 mod status;
 mod storage;

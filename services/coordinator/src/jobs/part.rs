@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::stream;
+use futures_util::{FutureExt, StreamExt, stream};
 use plygrid_output::Totals;
 use plygrid_records::part::{PartReader, PartWriter, StoredGame};
 use plygrid_records::{GameOutcome, Record};
@@ -53,9 +53,17 @@ pub(super) async fn analyse(
     let entries = input.skip(saved.games as usize).map(move |stored| {
         stored.and_then(InputGame::restore).map_err(|cause| owner.files.damaged(&name, cause))
     });
+    // Parts begin their games one after another. Side by side they would all end together, and the
+    // fleet would idle while they are written.
+    let in_turn = Arc::clone(&job.beginning).lock_owned().map(|turn| {
+        stream::iter(entries).map(move |entry| {
+            let _held = &turn;
+            entry
+        })
+    });
     // A part is in memory whole anyway.
     let order = OutputOrder::AsSubmitted { within_window: false };
-    let mut batch = Batch::new(job.context(), analyser, stream::iter(entries), order);
+    let mut batch = Batch::new(job.context(), analyser, stream::once(in_turn).flatten(), order);
     job.memory().under_way.insert(task, UnderWay { counts: Arc::clone(batch.counts()), saved: 0 });
 
     let mut unsaved = Unsaved::default();
@@ -110,7 +118,7 @@ impl Unsaved {
     fn move_to(self, saved: &mut SavedGames) -> Result<Segment> {
         let games = self.games.finish().map_err(Error::internal)?;
         let segment = Segment { games, cost: self.totals.cost };
-        saved.add(saved.games, &segment).map_err(Error::internal)?;
+        saved.append(&segment, self.totals.games()).map_err(Error::internal)?;
         Ok(segment)
     }
 }

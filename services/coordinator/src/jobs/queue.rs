@@ -8,6 +8,7 @@ use plygrid_api::{BatchTotals, Cost};
 use plygrid_cache::RedisUrl;
 use plygrid_model::Nodes;
 use redis::{AsyncCommands, FromRedisValue, Script, ToRedisArgs};
+use tokio::time::sleep;
 
 use super::FORMAT;
 use crate::error::Result;
@@ -76,6 +77,17 @@ impl Queue {
     /// Says whether the lease is still its holder's.
     pub async fn renew(&self, lease: &Lease) -> Result<bool> {
         self.step("renew", (&lease.holder, &lease.entry)).await
+    }
+
+    /// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
+    /// storage takes only the first result anyway.
+    pub async fn hold(&self, lease: &Lease, lapse: Duration) {
+        loop {
+            sleep(lapse / 3).await;
+            if self.renew(lease).await.is_ok_and(|ours| !ours) {
+                return;
+            }
+        }
     }
 
     /// Lets the lease lapse now, if it is still its holder's.

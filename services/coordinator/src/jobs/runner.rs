@@ -6,22 +6,22 @@ use std::time::Duration;
 use backon::BackoffBuilder;
 use plygrid_api::{BACKOFF, Cost, EngineLabel, JobSize, JobState};
 use plygrid_model::EngineId;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tracing::Instrument;
 use tracing::field::Empty;
 
 use super::encoding::Stored;
 use super::files::{self, numbered};
 use super::job::{Job, JobTask};
-use super::queue::Lease;
 use super::{ending, handover, output, part, progress};
-use crate::batch::{Analyser, games_in_flight};
+use crate::batch::Analyser;
 use crate::error::{Error, Result};
 use crate::scheduler::Offer;
+use crate::slots::games_in_flight;
 
 /// How many parts of one job may be under way. Runners beyond the second wait for a large fleet.
 pub(super) const MAX_RUNNERS: usize = 32;
-/// How often a runner without parts looks for those that another coordinator has cut.
+/// How often a runner without parts looks for new ones, though nothing has woken it.
 const LOOK_FOR_INPUT_EVERY: Duration = Duration::from_secs(30);
 
 /// What a job has left to do.
@@ -67,12 +67,12 @@ async fn work(job: &Arc<Job>, runner: usize) -> Result<()> {
         let finishing = Box::pin(finish_part(job, task, lease.part));
         let finished = tokio::select! {
             finished = finishing.instrument(job.trace.adopt(span)) => finished.map(|()| true),
-            () = hold(job, &lease) => Ok(false),
+            () = job.queue.hold(&lease, lapse) => Ok(false),
             () = handover::overdue(job) => Ok(false),
         };
         job.memory().under_way.remove(&task);
         if job.context().leaving.has_begun() && !matches!(finished, Ok(true)) {
-            match handover::give_up(job, &lease, unfinished).await {}
+            match handover::give_up(job, &job.queue, &lease, unfinished).await {}
         }
         if finished? {
             progress::count(job, lease.part).await?;
@@ -109,17 +109,6 @@ async fn reconcile(job: &Job) -> Result<Remaining> {
     let open = Vec::from_iter(input.difference(&done).copied());
     job.queue.add(&open).await?;
     Ok(if open.is_empty() { Remaining::Input } else { Remaining::Parts })
-}
-
-/// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
-/// storage takes only the first result anyway.
-pub(super) async fn hold(job: &Job, lease: &Lease) {
-    loop {
-        sleep(job.jobs.settings.lease / 3).await;
-        if job.queue.renew(lease).await.is_ok_and(|ours| !ours) {
-            return;
-        }
-    }
 }
 
 /// Every step can have been taken before, by a coordinator that died or by one that still lives.

@@ -14,6 +14,9 @@ use super::encoding::Stored;
 use super::files::{self, Files, numbered};
 use crate::error::{Error, Result};
 
+/// A shorter segment takes less room when it is packed again with its neighbours.
+const WELL_PACKED_BYTES: usize = 32 << 10;
+
 pub(super) struct Segment {
     /// In the form of a part.
     pub games: Vec<u8>,
@@ -36,6 +39,17 @@ impl SavedGames {
             self.writer.push(game?)?;
             self.games += 1;
         }
+        self.cost += segment.cost;
+        Ok(())
+    }
+
+    /// Adds a segment of so many `games`, all of which are new.
+    pub fn append(&mut self, segment: &Segment, games: u64) -> io::Result<()> {
+        if segment.games.len() < WELL_PACKED_BYTES {
+            return self.add(self.games, segment);
+        }
+        self.writer.append(&segment.games)?;
+        self.games += games;
         self.cost += segment.cost;
         Ok(())
     }
@@ -103,11 +117,27 @@ mod tests {
     fn segment(games: Range<u64>) -> Segment {
         let mut writer = PartWriter::default();
         for index in games {
-            let record = Record { mark: Mark { index, digest: 0 }, ..Record::default() };
+            let record = Record {
+                mark: Mark { index, digest: fastrand::Rng::with_seed(index).u32(..) },
+                ..Record::default()
+            };
             let outcome = GameOutcome::Rejected(Flaw { line: 1, message: String::new() });
             writer.push(StoredGame::new(&record, outcome)).unwrap();
         }
         Segment { games: writer.finish().unwrap(), cost: Cost::default() }
+    }
+
+    #[test]
+    fn long_and_short_segments_join_in_order() {
+        let mut saved = SavedGames::default();
+        for games in [0..3, 3..20_000, 20_000..20_002] {
+            let segment = segment(games.clone());
+            assert_eq!(segment.games.len() >= WELL_PACKED_BYTES, games.start == 3);
+            saved.append(&segment, games.end - games.start).unwrap();
+        }
+        assert_eq!(saved.games, 20_002);
+        let part = saved.into_part().unwrap();
+        assert!(PartReader::new(part.as_slice()).map(|it| it.unwrap().mark().index).eq(0..20_002));
     }
 
     #[tokio::test]

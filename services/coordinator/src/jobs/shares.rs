@@ -70,7 +70,7 @@ fn add_up(shares: &[JobShare]) -> JobShare {
         is_working: shares.iter().any(|share| share.is_working),
         games_begun: shares.iter().map(|share| share.games_begun).sum(),
         games_under_way: shares.iter().map(|share| share.games_under_way).sum(),
-        // Each of them cuts the same input.
+        // One that takes the cutting over starts again from the first part.
         parts_cut: shares.iter().map(|share| share.parts_cut).max().unwrap_or(0),
         error: shares.iter().find_map(|share| share.error.clone()).filter(|_| !goes_on),
     }

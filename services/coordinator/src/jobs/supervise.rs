@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::Retryable;
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use plygrid_api::{BACKOFF, JobState, JobStatus};
+use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::job::{Job, JobTask};
@@ -40,10 +41,12 @@ async fn live(job: Arc<Job>) {
             break expires;
         }
         let state = status.state;
+        let mut runners = JoinSet::new();
         status = tokio::select! {
-            never = act(&job, state) => match never {},
+            never = act(&job, state, &mut runners) => match never {},
             next = wait_for(&job, |next| next.state != state || next.has_ended()) => next,
         };
+        runners.shutdown().await;
         job.is_at_rest.send_replace(false);
         let mut memory = job.memory();
         memory.errors.clear();
@@ -75,14 +78,18 @@ async fn wait_for(job: &Job, wanted: impl Fn(&JobStatus) -> bool) -> JobStatus {
     }
 }
 
-/// Does all that there is to do in a state.
-async fn act(job: &Arc<Job>, state: JobState) -> Infallible {
+/// Does all that there is to do in a state. The `runners` are tasks of their own, to use all cores.
+async fn act(job: &Arc<Job>, state: JobState, runners: &mut JoinSet<()>) -> Infallible {
     match (state, job.spec.check_can_run(&job.context().engines)) {
         (JobState::Running, Ok(())) => match &job.spec.work {
             JobWork::Games(_) => {
-                let run = |n| keep_trying(job, JobTask::Runner(n), move || runner::run(job, n));
-                let runners = join_all((0..MAX_RUNNERS).map(run));
-                tokio::join!(keep_trying(job, JobTask::Main, || ingest::run(job)), runners);
+                for n in 0..MAX_RUNNERS {
+                    let job = Arc::clone(job);
+                    runners.spawn(async move {
+                        keep_trying(&job, JobTask::Runner(n), || runner::run(&job, n)).await;
+                    });
+                }
+                keep_trying(job, JobTask::Main, || ingest::run(job)).await;
             }
             JobWork::Deep(spec) => keep_trying(job, JobTask::Main, || deep::run(job, spec)).await,
         },
@@ -129,6 +136,7 @@ async fn tidy(job: &Job) -> Result<()> {
         }
     }
     job.files.measure().await?;
+    job.cutting.delete().await?;
     job.queue.delete().await
 }
 

@@ -5,19 +5,24 @@ use plygrid_api::v1::lease_response::Event;
 use plygrid_api::{Trace, v1};
 use plygrid_model::{EngineId, Found, Work};
 
-use super::Presence;
+use super::{BatchLoad, Presence};
 use crate::scheduler::{Failure, LeaseEvent, LeaseId, Offer, Origin, Outcome, Pace, Plan};
 
 impl From<Presence> for v1::WatchResponse {
-    fn from(Presence { slots, offers, own_tasks, is_leaving }: Presence) -> Self {
+    fn from(Presence { slots, offers, loads, is_leaving }: Presence) -> Self {
         let offer = |Offer { engine, slots }: &Offer| v1::SlotOffer {
             engine: Some(engine.into()),
             slots: *slots as u64,
         };
+        let load = |(engine, BatchLoad { own_tasks, games }): (EngineId, _)| v1::BatchLoad {
+            engine_identity: engine.to_string(),
+            own_tasks: own_tasks as u64,
+            games: games as u64,
+        };
         Self {
             offers: offers.iter().map(offer).collect(),
             slots: slots as u64,
-            own_tasks: own_tasks as u64,
+            loads: loads.into_iter().map(load).collect(),
             leaving: is_leaving,
         }
     }
@@ -31,10 +36,14 @@ impl TryFrom<v1::WatchResponse> for Presence {
             let engine = engine.ok_or_else(|| InvalidField::missing("offers.engine"))?;
             Ok(Offer { engine: engine.try_into()?, slots: slots as usize })
         };
+        let load = |v1::BatchLoad { engine_identity, own_tasks, games }| {
+            let load = BatchLoad { own_tasks: own_tasks as usize, games: games as usize };
+            (EngineId::new(engine_identity), load)
+        };
         Ok(Self {
             slots: message.slots as usize,
             offers: message.offers.into_iter().map(offer).collect::<Result<_, InvalidField>>()?,
-            own_tasks: message.own_tasks as usize,
+            loads: message.loads.into_iter().map(load).collect(),
             is_leaving: message.leaving,
         })
     }

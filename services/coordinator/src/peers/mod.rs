@@ -8,11 +8,13 @@ pub(crate) mod encoding;
 mod reports;
 mod watcher;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use plygrid_api::v1::peer_service_client::PeerServiceClient;
 use plygrid_api::{Address, Connection, MAX_MESSAGE_BYTES, Token};
 use plygrid_cache::RedisUrl;
+use plygrid_model::EngineId;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -34,14 +36,28 @@ pub struct PeerSettings {
     pub tls_authority: Option<Vec<u8>>,
 }
 
-/// What a coordinator says of its own workers.
+/// What a coordinator says of its own workers and batches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Presence {
     pub slots: usize,
     pub offers: Vec<Offer>,
-    /// What its own batches have queued or running on them.
-    pub own_tasks: usize,
+    pub loads: BTreeMap<EngineId, BatchLoad>,
     pub is_leaving: bool,
+}
+
+impl Presence {
+    pub fn load(&self, engine: &EngineId) -> BatchLoad {
+        self.loads.get(engine).copied().unwrap_or_default()
+    }
+}
+
+/// What a coordinator's own batches are doing with one engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BatchLoad {
+    /// Queued or running on its own workers.
+    pub own_tasks: usize,
+    /// Under way, on whichever workers.
+    pub games: usize,
 }
 
 /// Another coordinator, for as long as it answers.

@@ -248,7 +248,8 @@ impl Leases {
 
     pub fn loads(&self, now: Instant) -> impl Iterator<Item = (&EngineId, Load)> {
         self.searches.values().map(move |search| {
-            let is_long = search.started.is_some_and(|started| now - started >= LONG_SEARCH);
+            // One that has never had a slot here may be running on those of other coordinators.
+            let is_long = now - search.started.unwrap_or(search.since) >= LONG_SEARCH;
             let wanted = if is_long { search.wanted } else { search.wanted.min(SHORT_DEMAND) };
             let (running, waiting) = (search.held(), wanted.saturating_sub(search.held()));
             (&search.origin.engine, Load { running, waiting })

@@ -1,8 +1,9 @@
 //! A batch's way to the slots of all coordinators.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use plygrid_model::Work;
@@ -11,8 +12,8 @@ use tokio::time::sleep;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::borrowed_batch::BorrowedBatch;
-use super::placement::{Candidate, least_loaded, surplus};
-use super::{Lender, Slots};
+use super::placement::{Candidate, least_loaded, share_of_games, surplus};
+use super::{Lender, Slots, lock};
 use crate::error::Result;
 use crate::peers::Peer;
 use crate::scheduler::{BatchQueue, Meter, Origin, Outcome, Pace, TaskMeter, slots_for};
@@ -50,15 +51,25 @@ impl ClusterQueue {
         pace: Pace,
         borrowing: Borrowing,
     ) -> Self {
-        let placer = Arc::new(Placer { slots, origin, pace, borrowing, placed: Mutex::default() });
+        let (own_tasks, placed) = (slots.own_tasks(&origin.engine), Mutex::default());
+        let placer = Arc::new(Placer { slots, origin, pace, borrowing, own_tasks, placed });
         let closed = CancellationToken::new();
         tokio::spawn(closed.clone().run_until_cancelled_owned(Arc::clone(&placer).keep_balanced()));
         Self { own, placer, _balancing: closed.drop_guard() }
     }
 
+    /// How many games all of this coordinator's batches with the engine may have under way, if the
+    /// cluster has so many `slots` for it.
+    pub fn most_games(&self, slots: usize) -> usize {
+        let Placer { slots: cluster, origin: Origin { engine, .. }, .. } = &*self.placer;
+        let games = |peer: &Peer| peer.presence.load(engine).games;
+        let games = Vec::from_iter(cluster.peers.borrow().iter().map(games));
+        share_of_games(cluster.own_slots(engine), slots, &games)
+    }
+
     /// Has `work` done, wherever that takes. It fails only if engines keep failing on it.
-    pub async fn run(&self, work: Work, meter: Option<Meter>) -> Result<Outcome> {
-        let (meter, work) = (TaskMeter::new(meter, &work), Arc::new(work));
+    pub async fn run(&self, work: Arc<Work>, meter: Option<Meter>) -> Result<Outcome> {
+        let meter = TaskMeter::new(meter, &work);
         let mut failed_at = Vec::new();
         loop {
             let (place, borrowed, moved) = self.placer.place(&failed_at);
@@ -104,6 +115,7 @@ struct Placer {
     origin: Origin,
     pace: Pace,
     borrowing: Borrowing,
+    own_tasks: Arc<AtomicUsize>,
     placed: Mutex<Placed>,
 }
 
@@ -129,7 +141,7 @@ impl Drop for Place<'_> {
             .tasks
             .entry(self.lender)
             .and_modify(|all| _ = all.remove(&self.number));
-        self.placer.slots.own_tasks.fetch_sub(usize::from(self.lender == Lender::Own), Relaxed);
+        self.placer.own_tasks.fetch_sub(usize::from(self.lender == Lender::Own), Relaxed);
     }
 }
 
@@ -153,7 +165,7 @@ impl Placer {
         placed.last_number += 1;
         let (number, (stay, moved)) = (placed.last_number, oneshot::channel());
         placed.tasks.entry(lender).or_default().insert(number, stay);
-        self.slots.own_tasks.fetch_add(usize::from(lender == Lender::Own), Relaxed);
+        self.own_tasks.fetch_add(usize::from(lender == Lender::Own), Relaxed);
         (Place { placer: self, lender, number }, borrowed, moved)
     }
 
@@ -165,10 +177,15 @@ impl Placer {
             load: placed.tasks.get(&lender).map_or(0, BTreeMap::len),
         };
         let own = candidate(Lender::Own, self.slots.own_slots(engine));
-        let spares_busy = self.borrowing == Borrowing::Idle && own.slots > 0;
+        // A task that has failed here is worth a place in a busy peer's queue.
+        let spares_busy = self.borrowing == Borrowing::Idle && own.slots > 0 && avoid.is_empty();
         let lent = peers.iter().map(|Peer { id, presence, .. }| {
-            let taken = if spares_busy { presence.own_tasks } else { 0 };
-            candidate(Lender::Peer(*id), slots_for(&presence.offers, engine).saturating_sub(taken))
+            let taken = if spares_busy { presence.load(engine).own_tasks } else { 0 };
+            let slots = slots_for(&presence.offers, engine).saturating_sub(taken);
+            // One that is leaving soon takes no new calls.
+            let is_reachable =
+                !presence.is_leaving || placed.borrowed.get(id).is_some_and(|it| !it.is_broken());
+            candidate(Lender::Peer(*id), if is_reachable { slots } else { 0 })
         });
         std::iter::once(own).chain(lent).collect()
     }
@@ -205,6 +222,6 @@ impl Placer {
     }
 
     fn placed(&self) -> MutexGuard<'_, Placed> {
-        self.placed.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.placed)
     }
 }

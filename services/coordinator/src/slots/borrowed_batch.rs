@@ -1,7 +1,7 @@
 //! The part of a batch's work that one peer has been given.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use plygrid_api::v1::run_batch_request::Event as Request;
@@ -35,7 +35,7 @@ struct SharedTasks(Arc<Mutex<Tasks>>);
 
 impl SharedTasks {
     fn lock(&self) -> MutexGuard<'_, Tasks> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.0)
     }
 }
 
@@ -105,9 +105,11 @@ struct CancelOnDrop<'a> {
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        if self.batch.tasks.lock().open.remove(&self.id).is_some() {
-            // Without room for the message, the task runs for nothing.
-            let _ = self.batch.requests.try_send(Request::Cancel(self.id));
+        let was_open = self.batch.tasks.lock().open.remove(&self.id).is_some();
+        // Thousands of tasks may move at once, and one that is not cancelled would run twice.
+        if was_open && self.batch.requests.try_send(Request::Cancel(self.id)).is_err() {
+            let (requests, id) = (self.batch.requests.clone(), self.id);
+            tokio::spawn(async move { requests.send(Request::Cancel(id)).await });
         }
     }
 }

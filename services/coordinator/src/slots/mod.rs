@@ -18,9 +18,11 @@ use plygrid_model::EngineId;
 use tokio::sync::watch;
 
 pub(crate) use self::batch::{Borrowing, ClusterQueue};
+pub(crate) use self::placement::games_in_flight;
 pub(crate) use self::search::ClusterClaim;
+use crate::access::GameBudget;
 use crate::error::Result;
-use crate::peers::{Peer, Peers, Presence};
+use crate::peers::{BatchLoad, Peer, Peers, Presence};
 use crate::pools::Pools;
 use crate::scheduler::{Offer, Origin, Pace, Scheduler, slots_for};
 
@@ -39,7 +41,8 @@ pub(crate) struct Slots {
     peers: watch::Receiver<Vec<Peer>>,
     /// Marked as changed whenever any lender's offers have, even if their sums have not.
     offers: watch::Receiver<Vec<Offer>>,
-    own_tasks: Arc<AtomicUsize>,
+    /// For each engine, what this coordinator's batches have placed on its own workers.
+    own_tasks: Arc<Mutex<BTreeMap<EngineId, Arc<AtomicUsize>>>>,
     /// The slots that this coordinator's searches ask of each lender.
     asked: Arc<Mutex<HashMap<Lender, usize>>>,
 }
@@ -76,13 +79,24 @@ impl Slots {
     }
 
     /// What this coordinator tells its peers.
-    pub fn presence(&self, is_leaving: bool) -> Presence {
+    pub fn presence(&self, games: &GameBudget, is_leaving: bool) -> Presence {
+        let load = |(engine, tasks): (&EngineId, &Arc<AtomicUsize>)| {
+            let own_tasks = tasks.load(Ordering::Relaxed);
+            (engine.clone(), BatchLoad { own_tasks, games: games.under_way(engine) })
+        };
         Presence {
             slots: self.scheduler.slots(),
             offers: self.own_offers.borrow().clone(),
-            own_tasks: self.own_tasks.load(Ordering::Relaxed),
+            loads: lock(&self.own_tasks).iter().map(load).collect(),
             is_leaving,
         }
+    }
+
+    /// The count that all batches of `engine` share.
+    fn own_tasks(&self, engine: &EngineId) -> Arc<AtomicUsize> {
+        let mut counts = lock(&self.own_tasks);
+        counts.retain(|_, count| Arc::strong_count(count) > 1);
+        Arc::clone(counts.entry(engine.clone()).or_default())
     }
 
     fn own_slots(&self, engine: &EngineId) -> usize {
@@ -97,8 +111,12 @@ impl Slots {
     }
 
     fn asked(&self) -> MutexGuard<'_, HashMap<Lender, usize>> {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.asked)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 async fn follow_offers(

@@ -17,6 +17,22 @@ pub(super) fn least_loaded(candidates: impl IntoIterator<Item = Candidate>) -> O
     least.map(|(index, _)| index)
 }
 
+/// Enough games that no slot waits even if each has one run left to do. More would only look
+/// positions up before earlier games have cached them. All batches of an engine share so many.
+pub(crate) fn games_in_flight(slots: usize) -> usize {
+    2 * slots + 4
+}
+
+/// How many of those games one coordinator may have, given the `games` of each of its peers.
+///
+/// It takes what they leave. It is always owed enough for its own slots, and an even share among
+/// those that have games, for which the others make room as theirs end.
+pub(super) fn share_of_games(own_slots: usize, all_slots: usize, games: &[usize]) -> usize {
+    let sharing = 1 + games.iter().filter(|&&games| games > 0).count();
+    let left = games_in_flight(all_slots).saturating_sub(games.iter().sum());
+    left.max(games_in_flight(own_slots.max(all_slots / sharing)))
+}
+
 /// How many of a batch's tasks are to leave each candidate, whose workers have so many `slots`.
 ///
 /// All leave one that has none. Otherwise only those leave that wait, and only while another
@@ -93,6 +109,16 @@ mod tests {
     fn tasks_leave_a_coordinator_without_slots_if_another_has_any() {
         assert_eq!(surplus(&candidates([(0, 5), (1, 50)]), &[0, 1]), [5, 0]);
         assert_eq!(surplus(&candidates([(0, 5), (0, 3)]), &[0, 0]), [0, 0]);
+    }
+
+    #[test]
+    fn coordinators_share_the_games_that_the_whole_fleet_needs() {
+        let share = |own_slots, games: [usize; 3]| share_of_games(own_slots, 4000, &games);
+        assert_eq!(share(1000, [0, 0, 0]), 8004);
+        assert_eq!(share(1000, [4, 0, 0]), 8000);
+        assert_eq!(share(1000, [2004; 3]), 2004);
+        assert_eq!(share(0, [8004, 0, 0]), 4004);
+        assert_eq!(share(3000, [2004; 3]), 6004);
     }
 
     #[test]

@@ -184,7 +184,10 @@ impl ClusterClaim {
 
     fn divide(&mut self) {
         self.offers.mark_unchanged();
-        let peers = self.slots.peers.borrow().clone();
+        let mut peers = self.slots.peers.borrow().clone();
+        // One that is leaving soon takes no new calls.
+        let is_lending = |id| self.shares.values().any(|share| share.lender == Lender::Peer(id));
+        peers.retain(|peer| !peer.presence.is_leaving || is_lending(peer.id));
         let lenders = Vec::from_iter(
             [Lender::Own].into_iter().chain(peers.iter().map(|peer| Lender::Peer(peer.id))),
         );

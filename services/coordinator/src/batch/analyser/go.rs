@@ -124,7 +124,8 @@ impl Task for TreeSearch<'_> {
     async fn search(&self) -> Result<Statistics, GameError> {
         let growth = Growth::alone(SEED, self.analyser.basis(), self.analyser.playouts());
         let work = Work::Step(self.encoded.clone(), SearchStep::Grow(growth));
-        let Found::Statistics(mut found) = self.analyser.run(work, Some(self.meter)).await? else {
+        let Found::Statistics(mut found) = self.analyser.run(work.into(), Some(self.meter)).await?
+        else {
             return Err(no_move());
         };
         let position = self.position();

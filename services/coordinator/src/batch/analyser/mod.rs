@@ -5,6 +5,8 @@ mod go;
 mod memo;
 mod single;
 
+use std::sync::Arc;
+
 use plygrid_api::{BatchSettings, Cost, GameReview, Position};
 use plygrid_cache::Cache;
 use plygrid_model::{EngineInfo, Found, Work};
@@ -95,6 +97,11 @@ impl Analyser {
         Provenance::new(&self.engine.title, &self.engine.id, &self.settings)
     }
 
+    /// How many games this coordinator may have under way, if the engine has so many `slots`.
+    pub fn most_games(&self, slots: usize) -> usize {
+        self.queue.most_games(slots)
+    }
+
     pub async fn review(&self, game: &Position) -> Result<(GameReview, Cost), GameError> {
         let kind = self.settings.game;
         let (review, cost) = match (game.kind() == kind).then_some(game) {
@@ -126,7 +133,7 @@ impl Analyser {
     }
 
     /// Has the fleet do `work`, whose searches `meter` counts as they end.
-    async fn run(&self, work: Work, meter: Option<&Meter>) -> Result<Found, GameError> {
+    async fn run(&self, work: Arc<Work>, meter: Option<&Meter>) -> Result<Found, GameError> {
         let done = self.queue.run(work, meter.cloned()).await;
         done.map_err(GameError::Halt)?.map_err(|failure| match failure {
             Failure::Task(cause) => GameError::Engine(cause),

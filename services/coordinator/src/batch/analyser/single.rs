@@ -81,7 +81,7 @@ impl Task for Single<'_> {
         let search = plygrid_model::Search::new(root.into(), limit);
         let searches = vec![plygrid_model::Search { only: only.to_vec(), ..search }];
         let run = Run { searches, lines, mean: limit, ..Run::default() };
-        let found = match self.analyser.run(Work::Run(run), None).await? {
+        let found = match self.analyser.run(Work::Run(run).into(), None).await? {
             Found::Findings(found) if self.admits(&found) => found,
             _ => return Err(GameError::Engine(WRONG_MOVES.to_owned())),
         };

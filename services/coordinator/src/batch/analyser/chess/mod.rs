@@ -44,17 +44,17 @@ impl Analyser {
         let glances = positions.glances();
         let (searched, glanced) =
             try_join(self.memo.answer(&opening), self.memo.answer(&glances)).await?;
-        positions.record(&opening, searched);
+        positions.record(opening, searched);
         let fresh = glanced.iter().filter(|run| !run.is_cached).flat_map(|run| &run.answer);
         positions.cost.nodes += fresh.map(|found| found.spent).sum();
-        let glanced = glanced.iter().flat_map(|run| &run.answer);
+        let glanced = glanced.into_iter().flat_map(|run| run.answer);
         let outlines =
-            positions.outlines(glances.iter().flat_map(|run| &run.plies).copied().zip(glanced));
+            positions.outlines(glances.into_iter().flat_map(|run| run.plies).zip(glanced));
 
         let stretches = positions.stretches(&outlines, &wanted);
         let runs = positions.main_runs(&outlines, &stretches);
         let answers = self.memo.answer(&runs).await?;
-        positions.record(&runs, answers);
+        positions.record(runs, answers);
 
         let mut cost = positions.cost;
         let assessments = positions.conclude(&stretches, wanted);

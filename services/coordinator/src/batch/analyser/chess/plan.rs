@@ -30,6 +30,10 @@ impl<'a> Positions<'a> {
         self.analyser.settings.limit
     }
 
+    fn lines(&self) -> usize {
+        self.analyser.settings.multipv.unwrap_or(1)
+    }
+
     /// Whether there are positions between which the effort can be shifted.
     fn is_shifted(&self) -> bool {
         self.is_adaptive() && self.missing.len() > 1
@@ -53,22 +57,21 @@ impl<'a> Positions<'a> {
         let stretches = stretches.filter(|stretch| is_needed && stretch.end <= self.opening());
         let run = |stretch: Range<usize>| {
             let played = |ply| self.played(ply).filter(|_| ply + 1 < stretch.end);
-            self.run(kind, self.missing_in(stretch.clone()), |ply| (limit, played(ply)))
+            self.run(kind, self.lines(), self.missing_in(stretch.clone()), |ply| {
+                (limit, played(ply))
+            })
         };
         stretches.filter_map(run).collect()
     }
 
     pub fn glances(&self) -> Vec<PlannedRun<'a>> {
         let Some(limit) = self.glance() else { return Vec::new() };
-        let run = |plies| Some(self.run(RunKind::Bare, plies, |_| (limit, None))?.into_glance());
+        let run = |plies| Some(self.run(RunKind::Bare, 1, plies, |_| (limit, None))?.into_glance());
         self.after_the_opening().rchunks(GLANCES_IN_A_RUN).filter_map(run).collect()
     }
 
     /// What is known of each position, once the opening is recorded and the rest `glanced` at.
-    pub fn outlines<'f>(
-        &self,
-        glanced: impl Iterator<Item = (usize, &'f Finding)>,
-    ) -> Vec<Outline> {
+    pub fn outlines(&self, glanced: impl Iterator<Item = (usize, Finding)>) -> Vec<Outline> {
         let outline = |ply: usize, known: Option<(Score, &[MoveText])>| Outline {
             men: self.roots[ply].position().board().occupied().count() as u32,
             score: known.map(|(score, _)| score),
@@ -127,7 +130,7 @@ impl<'a> Positions<'a> {
     ) -> Option<PlannedRun<'a>> {
         let reserve = plies.iter().filter_map(|ply| budgets.get(ply)).map(|it| it.reserve).sum();
         let kind = if self.is_adaptive() { RunKind::Adaptive { reserve } } else { RunKind::Plain };
-        self.run(kind, plies, |ply| {
+        self.run(kind, self.lines(), plies, |ply| {
             let nodes = budgets.get(&ply).map(|it| it.first_look).or(self.mean().nodes);
             (Limit { nodes, ..self.mean() }, self.played(ply))
         })
@@ -177,6 +180,7 @@ impl<'a> Positions<'a> {
     fn run(
         &self,
         kind: RunKind,
+        lines: usize,
         plies: &[usize],
         limit_and_move: impl Fn(usize) -> (Limit, Option<MoveText>),
     ) -> Option<PlannedRun<'a>> {
@@ -185,7 +189,6 @@ impl<'a> Positions<'a> {
             let (limit, played) = limit_and_move(ply);
             Search { played, ..Search::new((&self.roots[ply]).into(), limit) }
         };
-        let lines = self.analyser.settings.multipv.unwrap_or(1);
         let run =
             Run { searches: plies.iter().map(search).collect(), lines, mean: self.mean(), kind };
         (!plies.is_empty()).then(|| PlannedRun::new(self, plies, run))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use plygrid_api::Cost;
 use plygrid_cache::{Entry, Need};
 use plygrid_chess::review::{Assessment, look_back};
-use plygrid_chess::{Ply, Root, move_text};
+use plygrid_chess::{Ply, Root, has_one_move, move_text};
 use plygrid_model::{Effort, Finding, MoveText, Reused};
 use shakmaty::Position;
 
@@ -94,7 +94,7 @@ impl<'a> Positions<'a> {
         reused
     }
 
-    pub fn record(&mut self, runs: &[PlannedRun], answers: Vec<Answered<Vec<Finding>>>) {
+    pub fn record(&mut self, runs: Vec<PlannedRun>, answers: Vec<Answered<Vec<Finding>>>) {
         for (run, Answered { answer, is_cached }) in runs.iter().zip(answers) {
             for (&ply, mut found) in run.plies.iter().zip(answer) {
                 if !is_cached {
@@ -142,5 +142,5 @@ impl<'a> Positions<'a> {
 fn is_forced(analyser: &Analyser, root: &Root, played: Option<&Ply>) -> bool {
     analyser.settings.effort == Effort::Adaptive
         && matches!(played, Some(Ply::Move(_)))
-        && root.position().legal_moves().len() == 1
+        && has_one_move(root.position())
 }

@@ -1,6 +1,7 @@
 //! A run as the cache and the fleet see it.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use plygrid_api::BatchSettings;
 use plygrid_cache::Entry;
@@ -19,7 +20,8 @@ pub(super) struct PlannedRun<'a> {
     roots: &'a [Root],
     /// In the order of their searches.
     pub plies: Vec<usize>,
-    run: Run,
+    /// A run, which the scheduler shares.
+    work: Arc<Work>,
     /// `None` if its positions are counted by another run.
     meter: Option<Meter>,
     /// Whether its results are nobody's answer.
@@ -29,15 +31,21 @@ pub(super) struct PlannedRun<'a> {
 impl<'a> PlannedRun<'a> {
     pub fn new(positions: &Positions<'a>, plies: Vec<usize>, run: Run) -> Self {
         let &Positions { analyser, roots, .. } = positions;
-        Self { analyser, roots, plies, run, meter: Some(positions.meter.clone()), is_glance: false }
+        let (work, meter) = (Arc::new(Work::Run(run)), Some(positions.meter.clone()));
+        Self { analyser, roots, plies, work, meter, is_glance: false }
     }
 
     pub fn into_glance(self) -> Self {
-        Self { run: Run { lines: 1, ..self.run }, meter: None, is_glance: true, ..self }
+        Self { meter: None, is_glance: true, ..self }
     }
 
     pub fn into_second_opinion(self) -> Self {
         Self { meter: None, ..self }
+    }
+
+    fn run(&self) -> &Run {
+        let Work::Run(run) = &*self.work else { unreachable!("it was made from a run") };
+        run
     }
 
     fn roots(&self) -> impl Iterator<Item = &'a Root> {
@@ -49,7 +57,7 @@ impl Task for PlannedRun<'_> {
     type Answer = Vec<Finding>;
 
     fn describe(&self) -> String {
-        let Run { searches, lines, mean, kind } = &self.run;
+        let Run { searches, lines, mean, kind } = self.run();
         let mut text = match kind {
             RunKind::Bare if self.is_glance => "glance".to_owned(),
             RunKind::Bare => format!("bare, {lines} lines"),
@@ -69,7 +77,7 @@ impl Task for PlannedRun<'_> {
 
     async fn search(&self) -> Result<Self::Answer, GameError> {
         let Analyser { settings, engine, cache, .. } = self.analyser;
-        let found = self.analyser.run(Work::Run(self.run.clone()), self.meter.as_ref()).await?;
+        let found = self.analyser.run(Arc::clone(&self.work), self.meter.as_ref()).await?;
         let mut found = if let Found::Findings(found) = found { found } else { Vec::new() };
         if self.is_glance {
             let lines = found.iter_mut().flat_map(|found| &mut found.evaluation.lines);
@@ -88,7 +96,7 @@ impl Task for PlannedRun<'_> {
                 (stored::key(&engine.id, root), entry)
             };
             cache
-                .store(self.roots().zip(&self.run.searches).zip(&found).map(entry).collect())
+                .store(self.roots().zip(&self.run().searches).zip(&found).map(entry).collect())
                 .await;
         }
         Ok(found)
