@@ -31,10 +31,11 @@ impl Cluster {
         self.service.point_at_each(urls.iter().map(port));
     }
 
-    /// Its leases never lapse within a test.
+    /// Unless `flags` say otherwise, its leases never lapse within a test.
     fn coordinator(&self, flags: &str) -> Coordinator {
         let redis = self.redis.url();
-        let flags = format!("--redis {redis} --storage store --job-lease 1h {flags}");
+        let lease = if flags.contains("--job-lease") { "" } else { "--job-lease 1h" };
+        let flags = format!("--redis {redis} --storage store {lease} {flags}");
         let (process, url) = self.sandbox.serve(&flags);
         Coordinator { process, url }
     }

@@ -59,16 +59,16 @@ fn a_request_that_waits_on_one_coordinator_is_demand_on_all() {
 fn a_job_counts_once_and_a_pause_through_one_coordinator_stops_all() {
     let cluster = Cluster::new();
     let pair = cluster.pair("--slots 0 --pool main=builtin");
-    cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(3));
+    cluster.sandbox.write("in.pgn", format!("{FAMOUS}\n").repeat(2));
     let id = cluster.job(&pair[0], "submit in.pgn --depth 99 --cache off --part-games 1");
     for coordinator in &pair {
         // Two runners on each coordinator wait for a first worker.
         coordinator.await_answer("/api/demand/main", "no game is begun", |demand| {
-            demand["demand_slots"] == 12 * 11 + 4
+            demand["demand_slots"] == 8 * 11 + 4
         });
     }
 
-    // One coordinator does not begin all twelve games, and no task ever ends.
+    // One coordinator does not begin all eight games, and no task ever ends.
     let _workers = pair.each_ref().map(|it| cluster.worker(&it.url, "--pool main --slots 1"));
     for coordinator in &pair {
         coordinator.await_answer("/api/status", "the tasks are all the demand", |status| {

@@ -169,7 +169,7 @@ fn a_request_whose_first_call_is_lost_is_made_again() {
 #[test]
 fn an_upload_and_a_waiting_fetch_go_on_after_a_coordinator_is_killed() {
     let cluster = Cluster::new();
-    let [going, staying] = cluster.pair("--slots 0");
+    let [going, staying] = cluster.pair("--slots 0 --job-lease 2s");
     let work = "--engine builtin --nodes 1000 --cache off";
     let submit = format!("job submit - --key k {work} --server {}", cluster.service.url());
     let mut command = cluster.sandbox.command(&submit);

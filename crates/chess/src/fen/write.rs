@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn a_fen_is_as_shakmaty_writes_it() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let chess960 = parse_any_fen("1rk2r1r/pppppppp/8/8/8/8/PPPPPPP1/1RK2R1R w FBhb -").unwrap();
+        let chess960 = parse_any_fen("1rk2r1r/ppppppp1/8/8/8/8/PPPPPPP1/1RK2R1R w FBhb -").unwrap();
         for start in [Chess::default(), chess960].iter().cycle().take(100) {
             let mut position = start.clone();
             for _ in 0..150 {

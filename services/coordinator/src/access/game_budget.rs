@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use plygrid_model::EngineId;
+use tokio::sync::Notify;
 
 use crate::scheduler::Owner;
 
@@ -27,7 +28,7 @@ impl GameBudget {
         let mut ledgers = lock(&self.0);
         ledgers.retain(|_, ledger| Arc::strong_count(ledger) > 1);
         let ledger = Arc::clone(ledgers.entry(engine.clone()).or_default());
-        GameAccount { ledger, batch: (owner.clone(), fastrand::u64(..)) }
+        GameAccount { ledger, batch: (owner.clone(), fastrand::u64(..)), freed: Arc::default() }
     }
 
     pub fn under_way(&self, engine: &EngineId) -> usize {
@@ -40,11 +41,17 @@ impl GameBudget {
 pub(crate) struct GameAccount {
     ledger: Arc<Mutex<Ledger>>,
     batch: BatchKey,
+    freed: Arc<Notify>,
 }
 
 impl GameAccount {
     pub fn may_start(&self, bound: usize) -> bool {
         lock(&self.ledger).may_start(&self.batch, bound)
+    }
+
+    /// Waits until one of the batch's games is gone. For a job, that may be another part's.
+    pub async fn freed(&self) {
+        self.freed.notified().await;
     }
 
     /// How many games the batch may have, finished ones too, if all together hold too many.
@@ -84,6 +91,7 @@ impl Drop for CountedGame {
     fn drop(&mut self) {
         let Ledger { under_way, held } = &mut *lock(&self.account.ledger);
         if self.is_finished { held } else { under_way }.remove(&self.account.batch);
+        self.account.freed.notify_one();
     }
 }
 
@@ -170,6 +178,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 mod tests {
     use std::collections::VecDeque;
 
+    use futures_util::FutureExt;
+
     use super::*;
     use crate::scheduler::tests::engine;
 
@@ -233,6 +243,15 @@ mod tests {
             games.push(accounts[1].start());
         }
         assert!(games.len() == BOUND && accounts[0].may_start(BOUND));
+    }
+
+    #[test]
+    fn a_game_that_ends_wakes_another_part_of_its_job() {
+        let account = accounts(&["a"]).remove(0);
+        let (other_part, game) = (account.clone(), account.start());
+        assert!(other_part.freed().now_or_never().is_none());
+        drop(game);
+        assert!(other_part.freed().now_or_never().is_some());
     }
 
     #[test]

@@ -188,6 +188,7 @@ impl<S: Submission> Batch<S> {
                     let game = joined.map_err(Error::from)??;
                     self.held.insert(game.index, game);
                 }
+                () = self.analyser.games.freed(), if !has_room && !self.input.is_done() => {}
                 Ok(()) = self.offers.changed() => event = self.follow_fleet(),
                 _ = self.ticks.tick(), if !self.under_way.is_empty() => event = self.progress(),
             }

@@ -8,7 +8,7 @@ use plygrid_api::{JobState, JobStatus};
 
 use super::encoding::Stored;
 use super::spec::{DeepQuery, DeepSpec};
-use super::{Job, ending, files, search, sole, tree};
+use super::{Job, ending, exclusive, files, search, tree};
 use crate::error::{ErrorKind, Result};
 
 /// How often what has been found is stored.
@@ -23,7 +23,7 @@ pub(super) async fn run(job: &Arc<Job>, spec: &DeepSpec) -> Result<()> {
         }
     };
     loop {
-        let result = sole::leased(job, &job.queue, work()).await?;
+        let result = exclusive::leased(job, &job.queue, work()).await?;
         job.memory().is_leased = false;
         match result {
             Some(Ok(())) => return ending::end(job, JobState::Done, "").await,
@@ -33,7 +33,7 @@ pub(super) async fn run(job: &Arc<Job>, spec: &DeepSpec) -> Result<()> {
             }
             Some(Err(error)) => return Err(error),
             None => {
-                sole::pause(job).await;
+                exclusive::pause(job).await;
                 job.memory().errors.clear();
             }
         }

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::chunks::{self, ChunkReader, Stalled};
 use super::encoding::Stored;
 use super::job::{Job, JobTask};
-use super::{GamesSpec, ending, files, sole};
+use super::{GamesSpec, ending, exclusive, files};
 use crate::access::{Turn, Turns};
 use crate::batch::StoreGamesError;
 use crate::batch::unpacking::JOB_INPUT;
@@ -68,20 +68,18 @@ pub(super) async fn run(job: &Arc<Job>) -> Result<()> {
     let mut wanted = 1;
     while !job.files.has(files::SIZE).await? {
         let turn = job.jobs.readers.admit(job, wanted).await?;
-        match sole::leased(job, &job.cutting, Box::pin(read(job, turn))).await?.transpose()? {
-            // Waiting for twice as much keeps all attempts together within thrice the work of one.
-            Some(Some(Stalled(chunks))) => {
-                wanted = 2 * chunks;
-                sole::give_up(job, &job.cutting).await?;
-            }
-            Some(None) => break,
-            None => {
-                job.memory().errors.remove(&JobTask::Main);
-                sole::pause(job).await;
-                // The runners are to look for what the other coordinator has cut.
-                job.wake();
-            }
-        }
+        let reading = Box::pin(read(job, turn));
+        let Some(stalled) = exclusive::leased(job, &job.input_queue, reading).await? else {
+            job.memory().errors.remove(&JobTask::Main);
+            exclusive::pause(job).await;
+            // The runners are to look for what the other coordinator has cut.
+            job.wake();
+            continue;
+        };
+        let Some(Stalled(chunks)) = stalled? else { break };
+        // Waiting for twice as much keeps all attempts together within thrice the work of one.
+        wanted = 2 * chunks;
+        exclusive::give_up(job, &job.input_queue).await?;
     }
     Ok(())
 }

@@ -41,7 +41,7 @@ pub(crate) struct Job {
     pub(super) files: Files,
     pub(super) queue: Queue,
     /// Its one part is the cutting of the input.
-    pub(super) cutting: Queue,
+    pub(super) input_queue: Queue,
     pub(super) jobs: Arc<Jobs>,
     /// Wakes the job's tasks when its files have changed, before their next look.
     pub(super) changed: watch::Sender<()>,
@@ -56,7 +56,7 @@ pub(crate) struct Job {
     /// The runners share one for as long as any works, and so queue as one batch.
     pub(super) analyser: tokio::sync::Mutex<Weak<Analyser>>,
     /// Held by the part whose games are being begun.
-    pub(super) beginning: Arc<tokio::sync::Mutex<()>>,
+    pub(super) start_turn: Arc<tokio::sync::Mutex<()>>,
     pub(super) tree: Arc<tokio::sync::Mutex<Option<HeldTree>>>,
     memory: Mutex<Memory>,
 }
@@ -93,7 +93,7 @@ impl Job {
             spec: JobSpec::decode(status.spec.clone()).map_err(invalid)?,
             files,
             queue: jobs.queues.of(id),
-            cutting: jobs.queues.of(&format!("{id}:input")),
+            input_queue: jobs.queues.of(&format!("{id}:input")),
             jobs,
             changed: watch::Sender::default(),
             upload: watch::Sender::default(),
@@ -101,7 +101,7 @@ impl Job {
             closing: RwLock::default(),
             trace: Trace::current(),
             analyser: tokio::sync::Mutex::default(),
-            beginning: Arc::default(),
+            start_turn: Arc::default(),
             tree: Arc::default(),
             memory: Mutex::new(Memory { stored_status: status, ..Memory::default() }),
         })

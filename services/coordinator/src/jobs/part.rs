@@ -55,7 +55,7 @@ pub(super) async fn analyse(
     });
     // Parts begin their games one after another. Side by side they would all end together, and the
     // fleet would idle while they are written.
-    let in_turn = Arc::clone(&job.beginning).lock_owned().map(|turn| {
+    let in_turn = Arc::clone(&job.start_turn).lock_owned().map(|turn| {
         stream::iter(entries).map(move |entry| {
             let _held = &turn;
             entry

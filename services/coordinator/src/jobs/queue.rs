@@ -9,6 +9,7 @@ use plygrid_cache::RedisUrl;
 use plygrid_model::Nodes;
 use redis::{AsyncCommands, FromRedisValue, Script, ToRedisArgs};
 use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::FORMAT;
 use crate::error::Result;
@@ -82,12 +83,17 @@ impl Queue {
     /// Renews a lease until it turns out to be somebody else's. Without Redis the work goes on: the
     /// storage takes only the first result anyway.
     pub async fn hold(&self, lease: &Lease, lapse: Duration) {
-        loop {
-            sleep(lapse / 3).await;
-            if self.renew(lease).await.is_ok_and(|ours| !ours) {
-                return;
+        let (queue, lease) = (self.clone(), lease.clone());
+        // In the holder's task, a long step of its work would cost it the lease at every attempt.
+        let renewing = tokio::spawn(async move {
+            loop {
+                sleep(lapse / 3).await;
+                if queue.renew(&lease).await.is_ok_and(|ours| !ours) {
+                    return;
+                }
             }
-        }
+        });
+        let _ = AbortOnDropHandle::new(renewing).await;
     }
 
     /// Lets the lease lapse now, if it is still its holder's.
@@ -135,7 +141,7 @@ impl Queue {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_testkit::RedisServer;
+    use plygrid_testkit::{RedisServer, wait_until};
 
     use super::*;
 
@@ -158,6 +164,21 @@ mod tests {
             new.part == 7 && queue.renew(&new).await.unwrap() && queue.release(&new).await.unwrap()
         );
         assert_eq!(queue.claim("old", Duration::ZERO).await.unwrap(), None);
+    }
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn a_lease_is_renewed_while_its_holder_computes() {
+        let redis = RedisServer::start();
+        let queue = Queues::new(redis.url().parse().unwrap()).of("job");
+        queue.add(&[7]).await.unwrap();
+        let lease = queue.claim("busy", LONG).await.unwrap().unwrap();
+        let is_renewed = || redis.command("INFO commandstats").contains("cmdstat_xclaim");
+        assert!(!is_renewed());
+        tokio::select! {
+            biased;
+            () = queue.hold(&lease, Duration::from_millis(30)) => panic!("the lease is lost"),
+            () = async { wait_until("it is renewed", is_renewed) } => {}
+        }
     }
 
     #[tokio::test]

@@ -136,7 +136,7 @@ async fn tidy(job: &Job) -> Result<()> {
         }
     }
     job.files.measure().await?;
-    job.cutting.delete().await?;
+    job.input_queue.delete().await?;
     job.queue.delete().await
 }
 
