@@ -94,3 +94,23 @@ fn the_checkpoint_goes_on_and_selects_the_games_that_it_did() {
     run.exits(0).says("Resuming").says("Analysed 3 games");
     assert!(sandbox.read("out.pgn").starts_with(include_str!("../released/two-analysed.pgn")));
 }
+
+#[test]
+fn a_checkpoint_of_the_builtin_engine_goes_on_with_the_new_one_and_each_game_names_its_own() {
+    let sandbox = Sandbox::new();
+    let manifest = include_str!("../released/checkpoint/manifest.json");
+    let mut manifest: Value = serde_json::from_str(manifest).unwrap();
+    manifest["settings"]["the engine"] = json!("plygrid 0.1.0; revision 4; hash 16 MB");
+    fs::create_dir(sandbox.path("out.pgn.checkpoint")).unwrap();
+    sandbox.write("out.pgn.checkpoint/manifest.json", manifest.to_string());
+    let part = include_bytes!("../released/checkpoint/part-000000");
+    sandbox.write("out.pgn.checkpoint/part-000000", part);
+    sandbox.write("in.pgn", format!("{GAMES}[White \"Joanna\"]\n\n1. d4 *\n"));
+    let mut command = sandbox
+        .command("analyse - --player ann --engine builtin --nodes 2000 --cache off -o out.pgn");
+    let run = sandbox.start(command.stdin(File::open(sandbox.path("in.pgn")).unwrap())).wait();
+    run.exits(0).says("Resuming");
+    let output = sandbox.read("out.pgn");
+    let credits = output.lines().filter(|line| line.contains("plygrid 0.1.0"));
+    assert!(credits.map(|line| line.contains("revision")).eq([false, false, true]), "{output}");
+}

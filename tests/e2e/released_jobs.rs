@@ -53,6 +53,9 @@ fn a_finished_job_opens_whole_and_a_running_one_goes_on_with_its_queue_or_withou
         let _worker = sandbox.worker(&url, "--engine builtin --slots 1");
         let games = job(&format!("fetch {RUNNING} --wait --format jsonl")).exits(3).json_lines();
         assert!(games[4..].iter().all(|game| game["moves"][5]["eval"].is_object()));
+        let engines = Vec::from_iter(games.iter().filter_map(|game| game["engine"].as_str()));
+        let newer = format!("plygrid 0.1.0 revision {}", plygrid_chess_engine::REVISION);
+        assert_eq!(engines, [&["plygrid 0.1.0"; 3][..], &[newer.as_str(); 4]].concat());
         let games = findings(games);
         assert_eq!((games.len(), &games[..4]), (8, &released_findings(RUNNING)[..]));
     }

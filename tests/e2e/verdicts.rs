@@ -130,7 +130,9 @@ fn multipv_gives_lines_ranks_and_shares_in_every_format() {
 fn a_list_of_positions_gets_lines_and_an_engine_without_forecasts_gives_none() {
     let sandbox = Sandbox::new();
     sandbox.write("in.fen", "7k/8/8/8/8/8/8/K6R b - - 0 1\n");
-    let run = sandbox.run("analyse in.fen --engine builtin --depth 3 --multipv all --format jsonl");
+    let engine = "--engine builtin --engine-option Evaluation=hand-written";
+    let run =
+        sandbox.run(&format!("analyse in.fen {engine} --depth 3 --multipv all --format jsonl"));
     let position = run.exits(0).json_lines().remove(0);
     assert_eq!(position["lines"].as_array().unwrap().len(), 2);
     assert_eq!((&position["wdl"], &position["depth"]), (&json!(null), &json!(3)));

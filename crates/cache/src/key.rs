@@ -39,12 +39,16 @@ impl Key {
     /// For what a whole task found. `task` must hold all that the engine is told.
     pub fn task(game: GameKind, engine: &EngineId, task: &str) -> Self {
         let digest = u128::from_be_bytes(sha256_prefix(task.as_bytes()));
-        Self::new(&format!("task-{}", game.name()), engine, &format!("{digest:032x}"))
+        Self::new(
+            &format!("task-{}", game.name()),
+            &engine.for_game(game),
+            &format!("{digest:032x}"),
+        )
     }
 
     /// For statistics. `question` holds the position, and all else that changes them.
     pub fn sampled(game: GameKind, engine: &EngineId, question: &str) -> Self {
-        Self::new(&format!("sampled-{}", game.name()), engine, question)
+        Self::new(&format!("sampled-{}", game.name()), &engine.for_game(game), question)
     }
 
     fn new(kind: &str, engine: &EngineId, text: &str) -> Self {

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use plygrid_model::Score;
+use plygrid_model::{Score, Wdl};
 
 use crate::board::Board;
-use crate::eval;
 use crate::network::{Kernel, Network, Stack};
 use crate::value::{Value, is_proven, to_score};
+use crate::{Forecast, eval};
 
 /// Far from the scores of the endgame tables, whatever a network says.
 const MOST: Value = 10_000;
 
 /// A search's values, and the centipawns that Stockfish 15.1 passes as often in the same games. The
-/// network learnt from shallow searches, whose small leads are smaller, and it has no ceiling.
-const SCALE: [(Value, i32); 5] = [(0, 0), (300, 345), (500, 505), (1000, 810), (19_000, 6210)];
+/// network's small leads are smaller than a search's, and its large ones have no ceiling.
+const SCALE: [(Value, i32); 6] =
+    [(0, 0), (200, 232), (500, 515), (700, 620), (1000, 740), (19_000, 6140)];
 
 /// The evaluation that an engine searches with.
 #[derive(Clone, Debug)]
@@ -43,6 +44,12 @@ impl Judge {
         }
     }
 
+    /// The chances that go with a `score` of `board`. They were fitted to a network's scores.
+    pub(crate) fn forecast(&self, score: Score, board: &Board) -> Option<Wdl> {
+        let is_fitted = matches!(self, Self::Network(..));
+        Forecast::FITTED.of(score, board.occupied().count()).filter(|_| is_fitted)
+    }
+
     /// What to report for a search's `value`.
     pub(crate) fn score(&self, value: Value) -> Score {
         if matches!(self, Self::HandWritten) || is_proven(value) {
@@ -63,7 +70,7 @@ mod tests {
     fn the_scale_keeps_order_and_sign_and_leaves_proven_results_alone() {
         let score = |value| Judge::default().score(value);
         assert!((-MATE + 2..MATE).map(score).is_sorted());
-        assert_eq!([0, 100, -100, 1000].map(score), [0, 115, -115, 810].map(Score::Cp));
+        assert_eq!([0, 100, -100, 1000].map(score), [0, 116, -116, 740].map(Score::Cp));
         for proven in [MATE - 3, 4 - MATE, tablebase_win_at(9)] {
             assert_eq!(score(proven), to_score(proven));
         }

@@ -12,6 +12,7 @@ mod bench;
 mod board;
 mod engine;
 mod eval;
+mod forecast;
 mod geometry;
 mod judge;
 pub mod network;
@@ -22,10 +23,11 @@ mod value;
 pub use bench::bench;
 pub use engine::{Engine, Request, has_winning_capture, perft};
 pub use eval::{Explanation, Term, explain};
+pub use forecast::Forecast;
 pub use judge::Judge;
 
 /// What the engine calls itself.
 pub const TITLE: &str = concat!("plygrid ", env!("CARGO_PKG_VERSION"));
 
 /// Part of the engine's identity in the cache. It goes up whenever a search's result can change.
-pub const REVISION: u32 = 4;
+pub const REVISION: u32 = 5;

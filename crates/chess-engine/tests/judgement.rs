@@ -65,12 +65,14 @@ fn zugzwang_and_stalemate_tricks_are_seen() {
 }
 
 #[test]
-fn the_wrong_bishop_draws_however_deep_the_search() {
+fn a_wrong_or_shut_in_bishop_draws_however_deep_the_search() {
     for fen in [
         "7k/8/8/7P/6K1/3B4/8/8 w - -",
         "8/1k6/8/P7/1K6/4B3/8/8 w - -",
         "k7/8/8/8/8/8/P7/K1B5 b - -",
         "8/8/2k5/8/8/8/P7/K1B5 b - -",
+        "8/Bk6/1P6/2K5/8/8/8/8 w - -",
+        "8/8/8/8/5k2/6p1/6Kb/8 w - -",
     ] {
         for (mut engine, nodes) in engines().into_iter().zip([1_000_000, 300_000]) {
             let line = best(&mut engine, &position(fen), &[], nodes).unwrap();

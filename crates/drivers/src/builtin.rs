@@ -69,7 +69,10 @@ pub fn configure(settings: &Settings) -> Result<(EngineInfo, Judge), EngineError
         name: NAME.to_owned(),
         title: TITLE.to_owned(),
         id: EngineId::new(format!("{TITLE}; revision {REVISION}; hash {hash_mb} MB{judged_by}")),
-        capabilities: Capabilities::ALL,
+        capabilities: Capabilities {
+            forecasts: matches!(judge, Judge::Network(..)),
+            ..Capabilities::ALL
+        },
         chess960: true,
         searchmoves: true,
         multipv: true,

@@ -10,6 +10,7 @@ use plygrid_chess_engine::{Engine, Request};
 use plygrid_model::{Limit, MoveText};
 
 use crate::epd::{self, Record};
+use crate::threads::side_by_side;
 
 const HASH_MB: usize = 16;
 
@@ -51,7 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
     let problems =
         epd::read(&args.epd)?.into_iter().map(Problem::new).collect::<Result<Vec<_>>>()?;
     let (limit, next) = (Limit::nodes(args.nodes), AtomicUsize::new(0));
-    let work = || {
+    let work = |_| {
         let mut engine = Engine::new(HASH_MB);
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         indices
@@ -59,11 +60,8 @@ pub fn run(args: &Args) -> Result<()> {
             .filter_map(|index| Some((index, problems[index].miss(&mut engine, limit)?)))
             .collect::<Vec<_>>()
     };
-    let mut misses: Vec<_> = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().flat_map(|thread| thread.join().expect("no search panics")).collect()
-    });
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let mut misses = side_by_side(0..cores, work).concat();
     misses.sort();
     for &(index, played) in &misses {
         let record = &problems[index].record;

@@ -3,6 +3,7 @@
 mod batch;
 mod cluster;
 mod engine_bench;
+mod engine_forecast;
 mod engine_speed;
 mod engine_tactics;
 mod epd;
@@ -24,6 +25,7 @@ mod split;
 mod split_fleet;
 mod split_memo;
 mod stopwatch;
+mod threads;
 mod training;
 mod tree;
 
@@ -43,8 +45,10 @@ enum Command {
     Speed(engine_speed::Args),
     /// Play two UCI engines against each other, and give the difference in Elo
     Match(matches::Args),
+    /// Fit the built-in engine's chances of a win, a draw and a loss to its own games
+    Forecast(engine_forecast::Args),
     /// Label positions, and train the built-in engine's network on them
-    Train(training::Args),
+    Train(Box<training::Args>),
     /// Time `plygrid analyse` on one slot and on two, beside a peer
     Overhead(batch::OverheadArgs),
     /// Time a first and a second `plygrid analyse` with each cache store
@@ -91,6 +95,7 @@ fn main() -> anyhow::Result<()> {
         Command::Tactics(args) => engine_tactics::run(&args),
         Command::Speed(args) => engine_speed::run(&args),
         Command::Match(args) => matches::run(&args),
+        Command::Forecast(args) => engine_forecast::run(&args),
         Command::Train(args) => training::run(&args),
         Command::Overhead(args) => batch::overhead(&args),
         Command::Cache(args) => batch::cache(&args),

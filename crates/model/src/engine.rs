@@ -3,7 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::GameKind;
+
 const FINGERPRINT: &str = "; fingerprint ";
+/// In the built-in engine's identity, what comes before the revision of its chess.
+const REVISION_PREFIX: &str = "; revision ";
+/// That of release 53f9d60, whose outputs name none.
+const FIRST_REVISION: u32 = 4;
 
 /// An engine's name, version and every setting that changes its results, as readable text:
 /// `Stockfish 15.1; hash 16 MB; fingerprint 5e1f03c2`. The last part, which the built-in engine
@@ -45,6 +51,42 @@ impl EngineId {
     /// Whether this engine may go on with work that is `pinned` to an identity.
     pub fn continues(&self, pinned: &Self) -> bool {
         self == pinned || self.without_fingerprint() == *pinned
+    }
+
+    /// Whether it is a newer built-in engine than `earlier`, with the same settings. A job or a
+    /// checkpoint goes on with such a one, since no release can bring the earlier one back.
+    pub fn succeeds(&self, earlier: &Self) -> bool {
+        let both = self.builtin().zip(earlier.builtin());
+        both.is_some_and(|((_, revision, settings), (_, earlier_revision, earlier_settings))| {
+            revision > earlier_revision && settings == earlier_settings
+        })
+    }
+
+    /// The built-in engine's title, revision and settings.
+    fn builtin(&self) -> Option<(&str, u32, &str)> {
+        let (title, rest) =
+            self.0.split_once(REVISION_PREFIX).filter(|_| self.is_called("builtin"))?;
+        let (revision, settings) = rest.split_once("; ")?;
+        Some((title, revision.parse().ok()?, settings))
+    }
+
+    /// How an output names the built-in engine for a `game`. `None` for any other engine.
+    pub fn builtin_title(&self, game: GameKind) -> Option<String> {
+        Some(match self.for_game(game).builtin()? {
+            (title, ..=FIRST_REVISION, _) => title.to_owned(),
+            (title, revision, _) => format!("{title} revision {revision}"),
+        })
+    }
+
+    /// Without what cannot change a result in `game`. Other games have revisions of their own, so
+    /// what the cache has of them outlasts a new chess engine.
+    pub fn for_game(&self, game: GameKind) -> Self {
+        match self.builtin().filter(|_| game != GameKind::Chess) {
+            Some((title, _, settings)) => {
+                Self::new(format!("{title}{REVISION_PREFIX}{FIRST_REVISION}; {settings}"))
+            }
+            None => self.clone(),
+        }
     }
 
     /// The name under which a worker would offer it.
@@ -108,7 +150,7 @@ impl Capabilities {
         go_search: true,
         playouts: true,
         shares_trees: true,
-        forecasts: false,
+        forecasts: true,
         preference: Preference::Last,
     };
 
@@ -179,5 +221,31 @@ impl Capability {
             Self::GoSearch => "play Go",
             Self::Builtin => "do what only builtin does: playouts and tic-tac-toe",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn builtin(revision: u32, hash: u32) -> EngineId {
+        EngineId::new(format!("plygrid 0.1.0; revision {revision}; hash {hash} MB"))
+    }
+
+    #[test]
+    fn only_a_newer_builtin_engine_with_the_same_settings_succeeds_another() {
+        let candidates = [builtin(5, 16), builtin(4, 16), builtin(3, 16), builtin(5, 32)];
+        assert_eq!(candidates.map(|it| it.succeeds(&builtin(4, 16))), [true, false, false, false]);
+        let other = |revision| EngineId::new(format!("Other 1; revision {revision}; hash 16 MB"));
+        assert!(!other(5).succeeds(&other(4)));
+    }
+
+    #[test]
+    fn a_new_revision_is_named_in_chess_and_changes_nothing_in_go() {
+        let credit = |revision, game| builtin(revision, 16).builtin_title(game).unwrap();
+        assert_eq!(credit(4, GameKind::Chess), "plygrid 0.1.0");
+        assert_eq!(credit(5, GameKind::Chess), "plygrid 0.1.0 revision 5");
+        assert_eq!(credit(5, GameKind::Go), "plygrid 0.1.0");
+        assert_eq!(builtin(5, 16).for_game(GameKind::Go), builtin(4, 16));
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Renderer`] is a [`Sink`] that writes one [`Format`], and a [`PartsRenderer`] writes it in
 //! numbered parts.
 
+mod engines_used;
 mod html;
 mod in_memory;
 mod parts;
@@ -112,9 +113,9 @@ impl Sink for Renderer {
                 outcome.game().map_or(Ok(()), |game| puzzles.write(record, game))
             }
             (Output::Text(output), Format::Native(kind)) => {
-                let annotated = outcome
-                    .game_mut()
-                    .and_then(|game| game.annotate(provenance, options.evals_only));
+                let annotated = outcome.game_mut().and_then(|game| {
+                    game.annotate(&provenance.for_record(record), options.evals_only)
+                });
                 let text =
                     annotated.unwrap_or_else(|| (Notation::of(kind).pass_through)(&record.text));
                 output.write_all(text.as_bytes())

@@ -8,6 +8,7 @@ use plygrid_records::folder::MANIFEST;
 use plygrid_records::part::GAMES_IN_A_PART;
 use plygrid_records::{GameOutcome, Provenance, Record};
 
+use crate::engines_used::EnginesUsed;
 use crate::{RenderOptions, Renderer, Sink, WriteError};
 
 #[derive(Debug)]
@@ -15,6 +16,7 @@ pub struct PartsRenderer {
     folder: PathBuf,
     options: RenderOptions,
     provenance: Provenance,
+    engines: EnginesUsed,
     games: u64,
     part: Option<Renderer>,
     /// The files of the part that is being written.
@@ -27,8 +29,9 @@ impl PartsRenderer {
         options: RenderOptions,
         provenance: Provenance,
     ) -> Result<Self, WriteError> {
+        let engines = EnginesUsed::default();
         let mut parts =
-            Self { folder, options, provenance, games: 0, part: None, files: Vec::new() };
+            Self { folder, options, provenance, engines, games: 0, part: None, files: Vec::new() };
         parts.next_part()?;
         Ok(parts)
     }
@@ -57,7 +60,7 @@ impl PartsRenderer {
         let manifest = serde_json::json!({
             "version": 1,
             "format": self.options.format.name(),
-            "engine": self.provenance.engine,
+            "engine": self.engines.text().unwrap_or(self.provenance.engine),
             "effort": self.provenance.effort,
             "games": self.games,
             "parts": self.games.div_ceil(GAMES_IN_A_PART).max(1),
@@ -74,6 +77,7 @@ impl Sink for PartsRenderer {
             self.next_part()?;
         }
         self.games += 1;
+        self.engines.count(&self.provenance, record, &outcome);
         self.part.as_mut().expect("a part is open until the end").put(record, outcome)
     }
 }

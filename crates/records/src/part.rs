@@ -62,6 +62,9 @@ pub struct StoredGame {
     komi: Option<f64>,
     #[prost(string, optional, tag = "24")]
     rules: Option<String>,
+    /// Unless it is the one that the batch began with.
+    #[prost(string, optional, tag = "25")]
+    engine: Option<String>,
 }
 
 impl StoredGame {
@@ -106,12 +109,18 @@ impl StoredGame {
             warnings: record.flaws.warnings.iter().cloned().map(Into::into).collect(),
             komi: komi.map(Komi::points),
             rules: rules.map(|rules| rules.name().to_owned()),
+            engine: record.engine.as_deref().map(str::to_owned),
         }
     }
 
     /// A readable game that has yet to be analysed.
     pub fn waiting(record: &Record, game: Game) -> Self {
         Self { waiting: true, ..Self::new(record, GameOutcome::Kept(game)) }
+    }
+
+    /// Names the engine that has taken over from the batch's first, if one has.
+    pub fn with_engine(self, engine: Option<&str>) -> Self {
+        Self { engine: engine.map(str::to_owned), ..self }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -142,11 +151,11 @@ impl StoredGame {
             }
             (None, None) => GameOutcome::Kept(self.parse(version)?),
         };
-        let Self { file, number, line, text, fault, warnings, .. } = self;
+        let Self { file, number, line, text, fault, warnings, engine, .. } = self;
         let warnings = warnings.into_iter().map(Into::into).collect();
         let flaws = Flaws { fault: fault.map(Into::into), warnings };
-        let file = file.into();
-        Ok((Record { mark, file, number, line, text, offset: 0, version, flaws }, outcome))
+        let (file, engine) = (file.into(), engine.map(Into::into));
+        Ok((Record { mark, file, number, line, text, offset: 0, version, flaws, engine }, outcome))
     }
 
     fn parse(&self, version: ReaderVersion) -> io::Result<Game> {

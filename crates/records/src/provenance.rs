@@ -5,8 +5,8 @@ use plygrid_model::{EngineId, GameKind, Reused};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Game;
 use crate::columns::columns;
+use crate::{Game, Record};
 
 /// Which engine analysed a batch, of which game, and how hard.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl Provenance {
         let effort = settings.for_engine(engine).describe_effort();
         Self {
             game: settings.game,
-            engine: engine_title.to_owned(),
+            engine: engine.builtin_title(settings.game).unwrap_or_else(|| engine_title.to_owned()),
             effort,
             puzzles: settings.puzzles,
         }
@@ -54,10 +54,20 @@ impl Provenance {
         reused.describe(&self.effort, self.game)
     }
 
-    pub(crate) fn analyst(&self, game: &Game) -> Analyst<'_> {
+    /// The engine that analysed one game.
+    pub fn engine_of<'a>(&'a self, record: &'a Record) -> &'a str {
+        record.engine.as_deref().unwrap_or(&self.engine)
+    }
+
+    /// The same provenance, for only that game.
+    pub fn for_record(&self, record: &Record) -> Self {
+        Self { engine: self.engine_of(record).to_owned(), ..self.clone() }
+    }
+
+    pub(crate) fn analyst<'a>(&'a self, record: &'a Record, game: &Game) -> Analyst<'a> {
         let reused = game.reused();
         Analyst {
-            engine: reused.map(|_| self.engine.as_str()),
+            engine: reused.map(|_| self.engine_of(record)),
             effort: reused.map(|reused| self.effort_with(reused)),
         }
     }

@@ -35,6 +35,8 @@ pub struct Record {
     pub offset: u64,
     pub version: ReaderVersion,
     pub flaws: Flaws,
+    /// The engine that analysed it, in a batch that has gone on with a newer one.
+    pub engine: Option<Arc<str>>,
 }
 
 /// What to do with a game that already has evaluations.
@@ -80,7 +82,7 @@ impl GameOutcome {
     /// Its line of JSON Lines.
     pub fn json(&self, record: &Record, provenance: &Provenance) -> io::Result<Vec<u8>> {
         line(match self.game() {
-            Ok(game) => game.json(record, provenance.analyst(game)),
+            Ok(game) => game.json(record, provenance.analyst(record, game)),
             Err(flaw) => serde_json::to_vec(&Rejected::new(record, flaw, None)),
         })
     }
@@ -100,7 +102,7 @@ impl GameOutcome {
             let [found, wanted] = [game.kind(), provenance.game].map(GameKind::title);
             return Err(io::Error::other(format!("a game of {found} is among games of {wanted}")));
         }
-        game.rows(record, provenance.analyst(game), write)
+        game.rows(record, provenance.analyst(record, game), write)
     }
 
     /// Its line of JSON for the web page and the report. A game of Go is scored on the way, which
@@ -113,7 +115,7 @@ impl GameOutcome {
     ) -> io::Result<Vec<u8>> {
         line(match self.game() {
             Ok(game) => {
-                let (analyst, puzzles) = (provenance.analyst(game), provenance.puzzles);
+                let (analyst, puzzles) = (provenance.analyst(record, game), provenance.puzzles);
                 game.view(record, ViewOptions { analyst, puzzles, stored })
             }
             Err(flaw) => serde_json::to_vec(&Rejected::new(record, flaw, stored)),

@@ -123,6 +123,6 @@ export const DYING_CORNER =
   "(;SZ[9]RU[Chinese]KM[-150.5]AB[ah:dh][di][ag][bg]" +
   "AW[af:cf][cg:eg][eh][ei][ec][gg][cc][gc][ge][hh][bb][hb];B[ia];W[bi])";
 
-/** White forgets to take the knight back, which either of two pawns can do. */
+/** White forgets to take the queen, which wins with either of two pawns. */
 export const TWO_WAYS_PGN =
-  '[FEN "r5k1/ppp2ppp/8/8/8/2n5/PP1P1PPP/R5K1 w - - 0 1"]\n\n1. h3 Nd5 *\n';
+  '[FEN "6k1/ppp2ppp/8/8/8/2q5/PP1P1PPP/R5K1 w - - 0 1"]\n\n1. h3 Qxd2 *\n';

@@ -43,7 +43,7 @@ scenario("each of two equally good moves is accepted", async (page) => {
   await shows(page.locator(".remark"), /^The best move is [bd]xc3/);
   await stands(page, "P", "c3");
   await keys(page, "ArrowLeft");
-  await stands(page, "n", "c3");
+  await stands(page, "q", "c3");
 });
 
 scenario("a file's puzzles are found and solved move by move", async (page) => {

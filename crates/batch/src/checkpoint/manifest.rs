@@ -65,6 +65,10 @@ impl Manifest {
         })
     }
 
+    pub fn engine(&self) -> Option<EngineId> {
+        self.settings.get(ENGINE).map(|identity| EngineId::new(identity.as_str()))
+    }
+
     pub fn names_a_network(&self) -> bool {
         self.settings.contains_key(NETWORK)
     }
@@ -76,7 +80,10 @@ impl Manifest {
         }
         let changed = now.settings.iter().find_map(|(name, now)| {
             let is_same = |was: &str| match name.as_str() {
-                ENGINE => EngineId::new(now.as_str()).continues(&EngineId::new(was)),
+                ENGINE => {
+                    let [now, was] = [now.as_str(), was].map(EngineId::new);
+                    now.continues(&was) || now.succeeds(&was)
+                }
                 _ => was == now,
             };
             let is_filter = Filter::default().flags().iter().any(|(flag, _)| flag == name);

@@ -9,6 +9,7 @@ mod tests;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use plygrid_api::BatchSettings;
@@ -42,6 +43,15 @@ pub struct Checkpoint {
     synced: Instant,
     /// Whether the folder is known to hold no game, and so can go when the run does.
     empty: bool,
+    succession: Option<Succession>,
+}
+
+/// The engine that the manifest names, and a newer one that goes on, as outputs credit them. Only
+/// the newer one's games are stored with its name.
+#[derive(Debug)]
+struct Succession {
+    first: Arc<str>,
+    now: Arc<str>,
 }
 
 impl Checkpoint {
@@ -59,6 +69,7 @@ impl Checkpoint {
             held_back: Vec::new(),
             synced: Instant::now(),
             empty,
+            succession: None,
         })
     }
 
@@ -91,6 +102,10 @@ impl Checkpoint {
         if let Some(conflict) = was.conflict(&now) {
             return Err(BatchError::Stale(conflict));
         }
+        let credit = |engine: &EngineId| engine.builtin_title(request.settings.game).map(Arc::from);
+        let credits = was.engine().as_ref().and_then(credit).zip(credit(engine));
+        let succession = credits.map(|(first, now)| Succession { first, now });
+        self.succession = succession.filter(|it| it.first != it.now);
         let selection = &mut request.input.selection;
         selection.version = ReaderVersion::from_number(was.reader_version)
             .map_err(|cause| BatchError::Stale(cause.into()))?;
@@ -181,8 +196,11 @@ impl Checkpoint {
         for number in 0..self.games.div_ceil(GAMES_IN_A_PART) {
             let part = File::open(part_path(&self.folder, number)).map(BufReader::new);
             for stored in PartReader::new(part.map_err(|cause| self.error(cause))?) {
-                let (record, outcome) =
+                let (mut record, outcome) =
                     stored.and_then(StoredGame::restore).map_err(|cause| self.error(cause))?;
+                if let Some(Succession { first, .. }) = &self.succession {
+                    record.engine.get_or_insert_with(|| Arc::clone(first));
+                }
                 put(&record, outcome)?;
                 games += 1;
             }
@@ -216,7 +234,8 @@ impl Sink for Checkpoint {
 
     fn put(&mut self, record: &Record, outcome: GameOutcome) -> Result<(), BatchError> {
         let is_rejected = matches!(outcome, GameOutcome::Rejected(_));
-        self.held_back.push(StoredGame::new(record, outcome));
+        let newer = self.succession.as_ref().map(|it| &*it.now);
+        self.held_back.push(StoredGame::new(record, outcome).with_engine(newer));
         self.append_all_but(if is_rejected { MOST_HELD_BACK } else { 0 })
     }
 }

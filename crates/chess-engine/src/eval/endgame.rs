@@ -1,10 +1,10 @@
 //! Terms about turning a lead into a win: trading down, cornering a bare king, and endings that
 //! cannot be won.
 
-use shakmaty::{Bitboard, Color, File, Role, Square};
+use shakmaty::{Bitboard, Color, File, Rank, Role, Square};
 
 use super::pair::OPENING;
-use super::{Pair, placement};
+use super::{Pair, lone_pawn, placement};
 use crate::board::Board;
 
 /// A lead in material counts for more with every piece that leaves the board.
@@ -83,6 +83,11 @@ fn drawishness(board: &Board, leader: Color) -> i32 {
     if officers.more_than_one() {
         return 0;
     }
+    let is_bare = !board.side(!leader).more_than_one();
+    if let Some(pawn) = pawns.single_square().filter(|_| is_bare && officers.is_empty()) {
+        let kings = [leader, !leader].map(|side| board.king(side));
+        return if lone_pawn::wins(leader, board.turn(), pawn, kings) { 0 } else { 16 };
+    }
     // A king in the corner stops rook's pawns, unless a bishop can drive it out.
     for file in [File::A, File::H] {
         let corner = Square::from_coords(file, (!leader).backrank());
@@ -92,7 +97,20 @@ fn drawishness(board: &Board, leader: Color) -> i32 {
             && officers.is_subset(bishops & !colour)
             && board.king(!leader).distance(corner) <= 1
         {
-            return 15;
+            return if is_bare { 16 } else { 15 };
+        }
+    }
+    // A bishop in front of its knight's pawn shuts the only door to the corner. A bare king
+    // there is stalemated, unless the bishop is given up for a drawn pawn.
+    let relative = |file, rank| Square::from_coords(file, leader.relative_rank(rank));
+    for (edge, next) in [(File::A, File::B), (File::H, File::G)] {
+        let refuges = [relative(edge, Rank::Eighth), relative(next, Rank::Seventh)];
+        if pawns == relative(next, Rank::Sixth).into()
+            && officers & bishops == relative(edge, Rank::Seventh).into()
+            && is_bare
+            && refuges.contains(&board.king(!leader))
+        {
+            return 16;
         }
     }
     let opposite_bishops = officers | defenders == bishops

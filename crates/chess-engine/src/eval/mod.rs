@@ -2,6 +2,7 @@
 
 mod activity;
 mod endgame;
+mod lone_pawn;
 mod pair;
 mod pawns;
 pub mod placement;

@@ -2,9 +2,9 @@
 //!
 //! A move only notes what it changes: many positions are left before they are evaluated.
 
-use shakmaty::{CastlingSide, Color, Piece, Role, Square};
+use shakmaty::{Bitboard, CastlingSide, Color, Piece, Role, Square};
 
-use super::{CENTIPAWNS, INPUT_ONE, Network, OUTPUT_ONE, Row, WIDTH, bucket, input, is_mirrored};
+use super::{CENTIPAWNS, INPUT_ONE, Network, OUTPUT_ONE, Row, Viewpoint, WIDTH, bucket};
 use crate::board::{Board, Kind, Move};
 
 type Placed = (Piece, Square);
@@ -53,7 +53,7 @@ impl Change {
         }
     }
 
-    /// Whether all inputs are others for `viewer`, as they are once its king crosses the middle.
+    /// Whether all inputs are others for `viewer`, as they are once its king changes zone or wing.
     #[inline(always)]
     fn upsets(self, viewer: Color) -> bool {
         match self {
@@ -62,7 +62,8 @@ impl Change {
             Self::Move { from, to }
             | Self::Capture { from, to, .. }
             | Self::Castle { from: [from, _], to: [to, _] } => {
-                from.0 == viewer.king() && is_mirrored(from.1) != is_mirrored(to.1)
+                from.0 == viewer.king()
+                    && Viewpoint::new(viewer, from.1) != Viewpoint::new(viewer, to.1)
             }
         }
     }
@@ -77,23 +78,36 @@ struct Level {
     change: Change,
 }
 
-pub struct Stack(Box<[Level]>);
+/// The sums of the last position that was seen from one viewpoint. The next one seldom differs much.
+#[derive(Clone, Copy)]
+struct Cached {
+    sums: Row,
+    /// By colour and role.
+    pieces: [[Bitboard; 6]; 2],
+}
+
+pub struct Stack {
+    levels: Box<[Level]>,
+    cache: Box<[Option<Cached>]>,
+}
 
 impl Stack {
     pub fn new(plies: usize) -> Self {
         let level =
             Level { sums: [Row([0; WIDTH]); 2], is_known: [false; 2], change: Change::Everything };
-        Self(vec![level; plies + 1].into())
+        Self { levels: vec![level; plies + 1].into(), cache: vec![None; Viewpoint::COUNT].into() }
     }
 
+    /// Makes it ready for another position, and another network.
     pub fn forget_root(&mut self) {
-        self.0[0].is_known = [false; 2];
+        self.levels[0].is_known = [false; 2];
+        self.cache.iter_mut().for_each(|cached| *cached = None);
     }
 
     /// Notes that `ply` is reached by `m`, or a null move, from `board`.
     #[inline(always)]
     pub fn record(&mut self, ply: usize, board: &Board, m: Option<Move>) {
-        let level = &mut self.0[ply];
+        let level = &mut self.levels[ply];
         (level.is_known, level.change) =
             ([false; 2], m.map_or(Change::Nothing, |m| Change::of(board, m)));
     }
@@ -112,7 +126,7 @@ impl Stack {
             self.catch_up(network, board, ply, viewer);
         }
         let (sums, us, bucket) =
-            (&self.0[ply].sums, board.turn(), bucket(board.occupied().count()));
+            (&self.levels[ply].sums, board.turn(), bucket(board.occupied().count()));
         let squares = weigh([&sums[us as usize], &sums[!us as usize]], &network.outputs[bucket]);
         let [input_one, output_one] = [INPUT_ONE, OUTPUT_ONE].map(i64::from);
         let output =
@@ -122,27 +136,22 @@ impl Stack {
 
     #[inline(always)]
     fn catch_up(&mut self, network: &Network, board: &Board, ply: usize, viewer: Color) {
-        let (side, king) = (viewer as usize, board.king(viewer));
-        let row = |(piece, square): Placed| &network.inputs[input(viewer, king, piece, square)];
+        let (side, viewpoint) = (viewer as usize, Viewpoint::new(viewer, board.king(viewer)));
+        let row = |(piece, square): Placed| &network.inputs[viewpoint.input(piece, square)];
         let mut known = ply;
-        while !self.0[known].is_known[side] {
-            if self.0[known].change.upsets(viewer) {
-                let mut sums = network.biases;
-                for piece in
-                    Color::ALL.into_iter().flat_map(|color| Role::ALL.map(|role| role.of(color)))
-                {
-                    for square in board.pieces(piece.color, piece.role) {
-                        let weights = sums.0.iter_mut().zip(&row((piece, square)).0);
-                        weights.for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight));
-                    }
-                }
-                (self.0[ply].sums[side], self.0[ply].is_known[side]) = (sums, true);
+        while !self.levels[known].is_known[side] {
+            if self.levels[known].change.upsets(viewer) {
+                let empty = || Cached { sums: network.biases, pieces: Default::default() };
+                let cached = self.cache[viewpoint.index()].get_or_insert_with(empty);
+                cached.follow(board, row);
+                let level = &mut self.levels[ply];
+                (level.sums[side], level.is_known[side]) = (cached.sums, true);
                 return;
             }
             known -= 1;
         }
         for next in known + 1..=ply {
-            let (earlier, later) = self.0.split_at_mut(next);
+            let (earlier, later) = self.levels.split_at_mut(next);
             let (before, level) = (&earlier[next - 1].sums[side], &mut later[0]);
             let after = &mut level.sums[side];
             match level.change {
@@ -154,6 +163,24 @@ impl Stack {
                 Change::Castle { from, to } => update(after, before, to.map(row), from.map(row)),
             }
             level.is_known[side] = true;
+        }
+    }
+}
+
+impl Cached {
+    #[inline(always)]
+    fn follow<'a>(&mut self, board: &Board, row: impl Fn(Placed) -> &'a Row) {
+        for color in Color::ALL {
+            for (role, had) in Role::ALL.into_iter().zip(&mut self.pieces[color as usize]) {
+                let has = board.pieces(color, role);
+                for square in std::mem::replace(had, has) ^ has {
+                    let sign = if has.contains(square) { 1 } else { -1 };
+                    let Row(weights) = row((role.of(color), square));
+                    self.sums.0 = std::array::from_fn(|lane| {
+                        self.sums.0[lane].wrapping_add(weights[lane].wrapping_mul(sign))
+                    });
+                }
+            }
         }
     }
 }

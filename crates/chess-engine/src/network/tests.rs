@@ -30,11 +30,20 @@ fn by_definition(network: &Network, position: &Chess) -> i32 {
 }
 
 fn wild_network(rng: &mut fastrand::Rng) -> Network {
-    let weight = |index| match index {
+    let weight = |index: usize| match index {
         _ if index >= (INPUTS + 1) * WIDTH => rng.i16(-MAX_OUTPUT_WEIGHT..=MAX_OUTPUT_WEIGHT),
         _ => rng.i16(..) >> (index % 16),
     };
-    Network::from_bytes(&Network::file(&Vec::from_iter((0..PARAMETERS).map(weight)))).unwrap()
+    let weights = Vec::from_iter((0..PARAMETERS).map(weight));
+    let rows = Vec::from_iter(weights.as_chunks().0.iter().copied().map(Row));
+    // No file may have such weights.
+    Network {
+        inputs: rows[..INPUTS].into(),
+        biases: rows[INPUTS],
+        outputs: std::array::from_fn(|it| [1, 2].map(|side| rows[INPUTS + 2 * it + side])),
+        output_biases: *weights.last_chunk().unwrap(),
+        checksum: 0,
+    }
 }
 
 #[test]

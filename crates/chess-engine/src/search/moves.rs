@@ -2,11 +2,12 @@
 
 use arrayvec::ArrayVec;
 
+use super::proof::is_within_proof;
 use super::pruning::Node;
 use super::{Picker, Searcher, Wanted, Window};
 use crate::board::{Board, Move};
 use crate::table::{Bound, Entry};
-use crate::value::{DRAW, INFINITE, Value, is_proven, mated_at};
+use crate::value::{DRAW, INFINITE, Value, is_loss, is_proven, mated_at};
 
 /// From this depth, the remembered move is compared with the others before it is searched.
 const SINGULAR_DEPTH: i32 = 6;
@@ -63,7 +64,7 @@ impl Searcher<'_, '_> {
             }
             // Until one move escapes mate, a skipped move could be the only defence. King and pawns
             // often have only one too, and too few moves for skipping to save much.
-            if !is_proven(best) && !is_proven(window.alpha) && has_officers {
+            if !is_loss(best) && !is_within_proof(window.alpha) && has_officers {
                 let is_late = node.is_past_quiet_moves(tried, window.alpha);
                 if is_late {
                     picker.skip_quiet(board);

@@ -8,10 +8,15 @@ use crate::value::{INFINITE, Value, distance, is_mate, mated_at};
 /// A mate in four. Each further move makes the proof about thirty times dearer.
 const MAX_PLIES: i32 = 8;
 
+/// Whether `value` is a mate so near that every move can be tried against it.
+pub(super) fn is_within_proof(value: Value) -> bool {
+    is_mate(value) && distance(value) <= MAX_PLIES
+}
+
 impl Searcher<'_, '_> {
     /// Whether `value` is a mate that is short enough to prove, and that the iteration has reached.
     pub(super) fn is_short_mate(&self, value: Value) -> bool {
-        is_mate(value) && distance(value) <= MAX_PLIES.min(self.iteration)
+        is_within_proof(value) && distance(value) <= self.iteration
     }
 
     /// Whether, after the root move `m`, the winner cannot mate sooner than `value` says.

@@ -1,7 +1,7 @@
 //! The guesses by which the search skips or shortens work.
 //!
-//! None is made against a proven result, so once any mate is known the search for a shorter one
-//! leaves out no move.
+//! None takes a proven loss to be escaped. Once a short mate is known, the search for a shorter one
+//! leaves out no move. To beat a long one in that way would make one iteration outlast all others.
 
 use super::History;
 use super::moves::Attempt;

@@ -227,13 +227,9 @@ impl Searcher<'_, '_> {
 
     fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
         let line = |root_move: &RootMove| {
-            Line::new(
-                self.shared.judge.score(root_move.value),
-                self.completed(&root.board, &root_move.pv, depth)
-                    .into_iter()
-                    .map(Move::text)
-                    .collect(),
-            )
+            let score = self.shared.judge.score(root_move.value);
+            let pv = self.completed(&root.board, &root_move.pv, depth).into_iter().map(Move::text);
+            Line { score, pv: pv.collect(), wdl: self.shared.judge.forecast(score, &root.board) }
         };
         let lines = root.moves[..root.lines].iter().map(line).collect();
         Evaluation { depth, nodes: self.budget.nodes(), lines }

@@ -9,39 +9,37 @@ use anyhow::{Context, Result};
 use futures_util::{StreamExt, TryStreamExt};
 use plygrid_api::{Address, Client, Eval, PositionQuery, ScoredLine, Update};
 use plygrid_chess::{Mainline, resolve, side_to_move};
-use plygrid_chess_engine::has_winning_capture;
 use plygrid_model::{Limit, Score};
-use shakmaty::{Chess, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 use tokio::runtime::Runtime;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
+use super::glance::is_quiet;
 use super::play::Seeds;
-use super::sample::Sample;
+use super::sample::{MOST_CENTIPAWNS, Sample};
 use crate::server::Server;
 
-const MOST_CENTIPAWNS: i32 = 2000;
+/// Neighbours teach much the same, so only one position in so many is worth a search.
+const SEARCHED_EVERY: usize = 5;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "labelling")]
 pub struct Args {
     /// The engine that labels: a name or a path, or with --server a name on offer there
     #[arg(long, default_value = "stockfish")]
-    engine: String,
-    /// Of each search
-    #[arg(long, default_value_t = 1)]
-    depth: u32,
-    /// How many moves each search scores [default: all but the worst]
+    pub engine: String,
+    /// Search so deeply, in place of only asking the engine's network
     #[arg(long)]
+    pub depth: Option<NonZero<u32>>,
+    /// How many moves each search scores [default: all but the worst]
+    #[arg(long, requires = "depth")]
     lines: Option<NonZero<usize>>,
-    /// Searches in each part
-    #[arg(long, default_value_t = 20_000)]
-    part_size: u64,
     /// Searches that are asked for at once; a few for each slot
     #[arg(long, default_value = "16")]
     requests: NonZero<usize>,
     /// Use this coordinator, with PLYGRID_TOKEN, and not one on this machine's cores
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", requires = "depth")]
     server: Option<Address>,
     /// The plygrid to start otherwise
     #[arg(long, default_value = "target/release/plygrid")]
@@ -58,10 +56,10 @@ pub struct Labeller<'a> {
 }
 
 impl<'a> Labeller<'a> {
-    pub fn start(args: &'a Args) -> Result<Self> {
+    pub fn start(args: &'a Args, depth: NonZero<u32>) -> Result<Self> {
         let mut query = PositionQuery::new(Mainline::new(Chess::default()));
         (query.limit, query.width, query.use_cache) =
-            (Limit::depth(args.depth), NonZero::new(1), false);
+            (Limit::depth(depth.get()), NonZero::new(1), false);
         query.lines = args.lines.map_or(PositionQuery::ALL_LINES, NonZero::get);
         let (address, server) = if let Some(address) = &args.server {
             query.engine.clone_from(&args.engine);
@@ -87,18 +85,19 @@ impl<'a> Labeller<'a> {
         let engine = self.runtime.block_on(self.search(Chess::default()))?.engine;
         let engine = engine.context("the coordinator names no engine")?;
         let PositionQuery { limit, lines, .. } = self.query;
-        Ok(format!("{} searches in a part; {engine}; {limit}; {lines} lines", self.args.part_size))
+        Ok(format!("{engine}; {limit}; {lines} lines"))
     }
 
-    pub fn label(&self, seeds: &Seeds, part: u64) -> Result<Vec<Sample>> {
-        let ((sender, roots), size) = (mpsc::channel(256), self.args.part_size as usize);
+    pub fn label(&self, seeds: &Seeds, part: u64, size: usize) -> Result<Vec<Sample>> {
+        let (sender, roots) = mpsc::channel(256);
         let label = async |root: Chess| {
             let lines = self.search(root.clone()).await?.lines;
             anyhow::Ok(Vec::from_iter(lines.iter().flat_map(|line| quiet(&root, line))))
         };
         thread::scope(|scope| {
             scope.spawn(move || {
-                seeds.part(part).take(size).all(|root| sender.blocking_send(root).is_ok())
+                let roots = seeds.part(part).take(size).step_by(SEARCHED_EVERY);
+                roots.filter_map(without_clock).all(|root| sender.blocking_send(root).is_ok())
             });
             let labelled = ReceiverStream::new(roots).map(label).buffered(self.args.requests.get());
             self.runtime.block_on(labelled.try_concat())
@@ -112,6 +111,13 @@ impl<'a> Labeller<'a> {
         query.position = Mainline::new(root).into();
         Ok(self.client.analyse_position(&query).await?.finish().await?)
     }
+}
+
+/// Engines shrink their scores as the fifty-move rule nears, which a network cannot see.
+fn without_clock(position: Chess) -> Option<Chess> {
+    let mut setup = position.to_setup(EnPassantMode::Legal);
+    setup.halfmoves = 0;
+    setup.position(CastlingMode::Standard).ok()
 }
 
 /// The positions of `line`, after `root`, at which no capture or check is due. The score is theirs
@@ -136,7 +142,7 @@ fn quiet(root: &Chess, line: &ScoredLine) -> Vec<Sample> {
         }
     }
     // An engine cuts a line short where its hash table knew the rest.
-    if !position.is_check() && !has_winning_capture(&position) && !position.is_game_over() {
+    if is_quiet(&position) {
         take(&position);
     }
     samples

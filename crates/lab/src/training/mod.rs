@@ -4,10 +4,12 @@
 //! labelling and the revision of the engine, so a run that is interrupted, or asked for more parts,
 //! keeps what is there.
 
+mod glance;
 mod label;
 mod model;
 mod play;
 mod sample;
+mod teacher;
 mod train;
 
 use std::fs;
@@ -20,7 +22,9 @@ use plygrid_chess_engine::network::Network;
 use self::label::Labeller;
 use self::play::Seeds;
 use self::sample::Sample;
+use self::teacher::Teacher;
 use crate::games;
+use crate::threads::side_by_side;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -33,10 +37,16 @@ pub struct Args {
     /// How many parts to train on
     #[arg(long, default_value_t = 140)]
     parts: u64,
+    /// Positions of games and self-play in each part
+    #[arg(long, default_value_t = 300_000)]
+    part_size: usize,
     #[command(flatten)]
     labelling: label::Args,
     #[command(flatten)]
     training: train::Args,
+    /// Go on from this network's weights
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     /// Measure against these positions, and not those held out in the data's folder
     #[arg(long, value_name = "FILE")]
     held_out: Option<PathBuf>,
@@ -47,6 +57,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let files: Vec<_> = (0..=args.parts).map(|part| args.data.join(name(part))).collect();
+    let start = args.from.as_deref().map(read_network).transpose()?;
     label_missing(args, &files)?;
     let Some(output) = &args.output else { return Ok(()) };
 
@@ -69,9 +80,18 @@ pub fn run(args: &Args) -> Result<()> {
         held_out.len()
     );
 
-    let file = train::run(&args.training, samples, &held_out).to_file();
-    println!("In integers: {}", train::test_network(&Network::from_bytes(&file)?, &held_out)?);
-    write_whole(output, &file)
+    if let Some(start) = &start {
+        println!("At the start: {}", train::test_network(start, &held_out)?);
+    }
+    let file = train::run(&args.training, start.as_ref(), samples, &held_out);
+    write_whole(output, &file)?;
+    println!("In integers: {}", train::test_network(&read_network(output)?, &held_out)?);
+    Ok(())
+}
+
+fn read_network(file: &Path) -> Result<Network> {
+    let read = || anyhow::Ok(Network::from_bytes(&fs::read(file)?)?);
+    read().with_context(|| format!("cannot read {}", file.display()))
 }
 
 fn name(part: u64) -> String {
@@ -79,23 +99,39 @@ fn name(part: u64) -> String {
 }
 
 fn label_missing(args: &Args, files: &[PathBuf]) -> Result<()> {
-    let seeds = Seeds::new(games::read(&args.games)?)?;
-    let labeller = Labeller::start(&args.labelling)?;
-    fs::create_dir_all(&args.data)
-        .with_context(|| format!("cannot make {}", args.data.display()))?;
-    let (recipe, note) = (format!("{seeds}; {}\n", labeller.describe()?), args.data.join("recipe"));
-    if let Ok(earlier) = fs::read_to_string(&note) {
-        let data = args.data.display();
-        ensure!(earlier == recipe, "{data} was made otherwise: {}", earlier.trim());
-    } else {
-        write_whole(&note, recipe.as_bytes())?;
+    let (seeds, size) = (Seeds::new(games::read(&args.games)?)?, args.part_size);
+    let missing =
+        Vec::from_iter((0..).zip(files.iter().map(PathBuf::as_path)).filter(|it| !it.1.exists()));
+    let recipe = |labels| format!("{seeds}; {size} positions in a part; {labels}\n");
+    if let Some(depth) = args.labelling.depth {
+        let labeller = Labeller::start(&args.labelling, depth)?;
+        keep_to(&recipe(labeller.describe()?), &args.data)?;
+        let fill = |&(part, file)| store(file, || labeller.label(&seeds, part, size));
+        return missing.iter().try_for_each(fill);
     }
-    for (part, file) in (0..).zip(files).filter(|(_, file)| !file.exists()) {
-        let started = Instant::now();
-        let samples = labeller.label(&seeds, part)?;
-        write_whole(file, &Sample::file(&samples))?;
-        println!("{}: {} positions in {:.1?}", file.display(), samples.len(), started.elapsed());
-    }
+    let teacher = Teacher::of(&args.labelling.engine)?;
+    keep_to(&recipe(format!("network {:08x}", teacher.checksum)), &args.data)?;
+    let threads = args.training.threads.get();
+    let fill = |&(part, file)| store(file, || Ok(glance::label(&teacher, &seeds, part, size)));
+    let share = |first| missing.iter().skip(first).step_by(threads).try_for_each(fill);
+    side_by_side(0..threads, share).into_iter().collect()
+}
+
+/// Makes the folder `data` with a note of its `recipe`, or checks that it has the same.
+fn keep_to(recipe: &str, data: &Path) -> Result<()> {
+    fs::create_dir_all(data).with_context(|| format!("cannot make {}", data.display()))?;
+    let note = data.join("recipe");
+    let Ok(earlier) = fs::read_to_string(&note) else {
+        return write_whole(&note, recipe.as_bytes());
+    };
+    ensure!(earlier == recipe, "{} was made otherwise: {}", data.display(), earlier.trim());
+    Ok(())
+}
+
+fn store(file: &Path, label: impl FnOnce() -> Result<Vec<Sample>>) -> Result<()> {
+    let (started, samples) = (Instant::now(), label()?);
+    write_whole(file, &Sample::file(&samples))?;
+    println!("{}: {} positions in {:.1?}", file.display(), samples.len(), started.elapsed());
     Ok(())
 }
 

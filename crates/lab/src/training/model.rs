@@ -1,155 +1,207 @@
 //! The network in floating point, and the gradient of its error.
+//!
+//! Its output is a sum over its lanes, so it is kept as a few narrow networks, the *blocks*. The rows
+//! that one block uses most fit a core's cache, and threads share no memory that they write.
 
 use multiversion::multiversion;
 use plygrid_chess_engine::network::{
-    BUCKETS, CENTIPAWNS, INPUT_ONE, INPUTS, MAX_OUTPUT_WEIGHT, Network, OUTPUT_ONE, PARAMETERS,
+    BUCKETS, CENTIPAWNS, INPUT_ONE, INPUTS, MAX_OUTPUT_WEIGHT, Network, OUTPUT_ONE, PLACEMENTS,
     WIDTH, bucket, input,
 };
 use shakmaty::{Color, Role, Square};
 
 use super::sample::Sample;
 
+pub const LANES: usize = 128;
+pub const BLOCKS: usize = WIDTH / LANES;
 const BIASES: usize = INPUTS;
 const OUTPUTS: usize = BIASES + 1;
+/// The last row. Each block has its part of these biases.
 const OUTPUT_BIASES: usize = OUTPUTS + 2 * BUCKETS;
+pub const ROWS: usize = OUTPUT_BIASES + 1;
 /// Chances of winning cannot tell a queen from two. This much of the plain error keeps that apart.
 const PLAIN_SHARE: f32 = 0.001;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub struct Row(pub [f32; WIDTH]);
+pub struct Row(pub [f32; LANES]);
 
-/// Weights, or one number for each of them, in the order of the network's file.
+impl Row {
+    pub const ZERO: Self = Self([0.0; LANES]);
+}
+
+/// A block's weights, or one number for each of them, in the order of the network's file.
 #[derive(Clone)]
-pub struct Model(pub Box<[Row]>);
+pub struct Block(pub Box<[Row]>);
+
+/// A sample as the network reads it.
+pub struct Inputs {
+    /// Of the side to move, and of the other.
+    rows: [[u16; 32]; 2],
+    count: usize,
+    /// The output that is wanted.
+    pub target: f32,
+}
+
+impl Inputs {
+    pub fn of(sample: &Sample) -> Self {
+        let mut kings = [Square::A1; 2];
+        for (square, piece) in sample.pieces().filter(|(_, piece)| piece.role == Role::King) {
+            kings[piece.color as usize] = square;
+        }
+        let mut inputs = Self { rows: [[0; 32]; 2], count: 0, target: target(sample) };
+        for (square, piece) in sample.pieces() {
+            for (rows, viewer) in inputs.rows.iter_mut().zip([Color::White, Color::Black]) {
+                rows[inputs.count] = input(viewer, kings[viewer as usize], piece, square) as u16;
+            }
+            inputs.count += 1;
+        }
+        inputs
+    }
+
+    /// Those of both kings.
+    pub fn zones(&self) -> [usize; 2] {
+        self.rows.each_ref().map(|rows| usize::from(rows[0]) / PLACEMENTS)
+    }
+}
+
+/// What a block has computed for one sample.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Clipped, for each side.
+    sums: [Row; 2],
+}
 
 /// An expected score, from an output.
 pub fn chance(output: f32) -> f32 {
     1.0 / (1.0 + (-output).exp())
 }
 
-/// The output that is wanted.
 pub fn target(sample: &Sample) -> f32 {
     f32::from(sample.centipawns) / CENTIPAWNS as f32
 }
 
-impl Model {
-    pub fn zero() -> Self {
-        Self(vec![Row([0.0; WIDTH]); OUTPUT_BIASES + 1].into())
+/// How fast the error grows with the output.
+pub fn slope(output: f32, target: f32) -> f32 {
+    let ours = chance(output);
+    2.0 * (ours - chance(target)) * ours * (1.0 - ours)
+        + PLAIN_SHARE * (output - target).clamp(-1.0, 1.0)
+}
+
+impl Block {
+    pub fn zero(rows: usize) -> Self {
+        Self(vec![Row::ZERO; rows].into())
     }
 
-    pub fn random(rng: &mut fastrand::Rng) -> Self {
-        let mut model = Self::zero();
-        let mut around = |middle: f32, spread: f32| {
-            Row(std::array::from_fn(|_| middle + spread * (2.0 * rng.f32() - 1.0)))
-        };
-        model.0[..BIASES].fill_with(|| around(0.0, 0.06));
-        model.0[BIASES] = around(0.15, 0.0);
+    /// One that knows nothing yet. Its zones are alike.
+    pub fn new(rng: &mut fastrand::Rng) -> Self {
+        let mut block = Self::zero(ROWS);
+        let zone = Vec::from_iter((0..PLACEMENTS).map(|_| random_row(0.06, rng)));
+        block.0[..INPUTS].chunks_mut(PLACEMENTS).for_each(|rows| rows.copy_from_slice(&zone));
+        block.0[BIASES] = Row([0.15; LANES]);
         // The buckets start alike, and so stay on good terms where a capture leads to the next.
-        let outputs = [around(0.0, 0.1), around(0.0, 0.1)];
-        model.0[OUTPUTS..OUTPUT_BIASES].as_chunks_mut().0.fill(outputs);
-        model
+        let outputs = [random_row(0.07, rng), random_row(0.07, rng)];
+        block.0[OUTPUTS..OUTPUT_BIASES].as_chunks_mut().0.fill(outputs);
+        block
     }
 
-    /// What no weight of `row` may pass, so that a sum and its product fit sixteen bits.
+    /// The block at `index` of a network's `parameters`, unless the network is too narrow to use it.
+    pub fn of(parameters: &[i16], index: usize) -> Option<Self> {
+        let (rows, output_biases) = parameters.as_chunks::<WIDTH>();
+        let mut block = Self::zero(ROWS);
+        for (row, (to, from)) in block.0.iter_mut().zip(rows).enumerate() {
+            to.0 = from.as_chunks().0[index].map(|weight| f32::from(weight) / f32::from(one(row)));
+        }
+        let is_used = block.0[OUTPUTS..].iter().any(|row| row.0 != Row::ZERO.0);
+        if index == 0 {
+            let biases = block.0[OUTPUT_BIASES].0.iter_mut().zip(output_biases);
+            biases.for_each(|(to, &from)| *to = f32::from(from) / f32::from(OUTPUT_ONE));
+        }
+        is_used.then_some(block)
+    }
+
+    /// What no weight of `row` may pass, so that a sum and its product fit sixteen bits. An input's
+    /// weight is the sum of two.
     pub fn bound(row: usize) -> f32 {
-        if row < OUTPUTS { 3.0 } else { f32::from(MAX_OUTPUT_WEIGHT) / f32::from(OUTPUT_ONE) }
-    }
-
-    pub fn to_file(&self) -> Vec<u8> {
-        let rounded = self.0.iter().enumerate().flat_map(|(index, row)| {
-            let one = f32::from(if index < OUTPUTS { INPUT_ONE } else { OUTPUT_ONE });
-            row.0.map(|weight| (weight * one).round() as i16)
-        });
-        Network::file(&Vec::from_iter(rounded.take(PARAMETERS)))
+        if row < OUTPUTS { 1.9 } else { f32::from(MAX_OUTPUT_WEIGHT) / f32::from(OUTPUT_ONE) }
     }
 }
 
-/// One side's view of a position.
-struct View {
-    inputs: [u16; 32],
-    count: usize,
-    /// Clipped.
-    sums: Row,
+fn random_row(spread: f32, rng: &mut fastrand::Rng) -> Row {
+    Row(std::array::from_fn(|_| spread * (2.0 * rng.f32() - 1.0)))
 }
 
-#[inline(always)]
-fn view(model: &Model, sample: &Sample, viewer: Color, king: Square) -> View {
-    let mut view = View { inputs: [0; 32], count: 0, sums: model.0[BIASES] };
-    for (square, piece) in sample.pieces() {
-        view.inputs[view.count] = input(viewer, king, piece, square) as u16;
-        view.count += 1;
-    }
-    // Half a row's sums stay in the registers.
-    for (half, sums) in view.sums.0.as_chunks_mut::<HALF>().0.iter_mut().enumerate() {
-        let mut held = *sums;
-        for &input in &view.inputs[..view.count] {
-            let weights = &model.0[usize::from(input)].0.as_chunks::<HALF>().0[half];
-            (0..HALF).for_each(|lane| held[lane] += weights[lane]);
+/// What 1.0 is in that `row` of a file.
+fn one(row: usize) -> i16 {
+    if row < OUTPUTS { INPUT_ONE } else { OUTPUT_ONE }
+}
+
+pub fn to_file(blocks: &[&Block]) -> Vec<u8> {
+    let round = |weight: f32, one: i16| (weight * f32::from(one)).round() as i16;
+    let row = |row: usize| {
+        blocks.iter().flat_map(move |block| block.0[row].0.map(|weight| round(weight, one(row))))
+    };
+    let bias = |bucket: usize| {
+        round(blocks.iter().map(|block| block.0[OUTPUT_BIASES].0[bucket]).sum(), OUTPUT_ONE)
+    };
+    let parameters = (0..OUTPUT_BIASES).flat_map(row).chain((0..BUCKETS).map(bias));
+    Network::file(&Vec::from_iter(parameters))
+}
+
+/// The block's part of each sample's output. `passes` keeps what the gradient needs.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn forward(block: &Block, batch: &[Inputs], passes: &mut Vec<Pass>) -> Vec<f32> {
+    const VECTOR: usize = 16;
+    passes.resize(batch.len(), Pass { sums: [Row::ZERO; 2] });
+    let mut outputs = Vec::with_capacity(batch.len());
+    for (inputs, pass) in batch.iter().zip(passes) {
+        let (bucket, mut totals) = (bucket(inputs.count), [0.0; VECTOR]);
+        for (side, rows) in inputs.rows.iter().enumerate() {
+            let mut sums = block.0[BIASES].0;
+            for &row in &rows[..inputs.count] {
+                let weights = &block.0[usize::from(row)].0;
+                (0..LANES).for_each(|lane| sums[lane] += weights[lane]);
+            }
+            let clipped = &mut pass.sums[side].0;
+            (0..LANES).for_each(|lane| clipped[lane] = sums[lane].clamp(0.0, 1.0));
+            let weights = block.0[OUTPUTS + 2 * bucket + side].0.as_chunks::<VECTOR>().0;
+            for (sums, weights) in clipped.as_chunks::<VECTOR>().0.iter().zip(weights) {
+                (0..VECTOR)
+                    .for_each(|lane| totals[lane] += sums[lane] * sums[lane] * weights[lane]);
+            }
         }
-        *sums = held.map(|sum| sum.clamp(0.0, 1.0));
+        outputs.push(totals.iter().sum::<f32>() + block.0[OUTPUT_BIASES].0[bucket]);
     }
-    view
+    outputs
 }
 
-const HALF: usize = WIDTH / 2;
-const LANES: usize = 16;
-
-#[inline(always)]
-fn forward(model: &Model, sample: &Sample) -> ([View; 2], usize, f32) {
-    let mut kings = [Square::A1; 2];
-    sample
-        .pieces()
-        .filter(|(_, piece)| piece.role == Role::King)
-        .for_each(|(square, king)| kings[king.color as usize] = square);
-    let views = [
-        view(model, sample, Color::White, kings[Color::White as usize]),
-        view(model, sample, Color::Black, kings[Color::Black as usize]),
-    ];
-    let (bucket, mut totals) = (bucket(views[0].count), [0.0; LANES]);
-    for (side, view) in views.iter().enumerate() {
-        let weights = model.0[OUTPUTS + 2 * bucket + side].0.as_chunks::<LANES>().0;
-        for (sums, weights) in view.sums.0.as_chunks::<LANES>().0.iter().zip(weights) {
-            (0..LANES).for_each(|lane| totals[lane] += sums[lane] * sums[lane] * weights[lane]);
-        }
-    }
-    let output = totals.iter().sum::<f32>() + model.0[OUTPUT_BIASES].0[bucket];
-    (views, bucket, output)
-}
-
-#[multiversion(targets("x86_64+avx512f+bmi1+popcnt", "x86_64+avx2+bmi1+popcnt"))]
-pub fn output(model: &Model, sample: &Sample) -> f32 {
-    forward(model, sample).2
-}
-
-/// Adds the gradient for `samples` to `gradient`, and returns the sum of their squared errors.
-#[multiversion(targets("x86_64+avx512f+bmi1+popcnt", "x86_64+avx2+bmi1+popcnt"))]
-pub fn add_gradient(model: &Model, samples: &[Sample], gradient: &mut Model) -> f64 {
-    let mut errors = 0.0;
-    for sample in samples {
-        let (views, bucket, output) = forward(model, sample);
-        let (ours, theirs) = (chance(output), chance(target(sample)));
-        errors += f64::from((ours - theirs).powi(2));
-        let slope = 2.0 * (ours - theirs) * ours * (1.0 - ours)
-            + PLAIN_SHARE * (output - target(sample)).clamp(-1.0, 1.0);
+/// Adds to `gradient`, given the [`slope`] at each sample's output.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub fn backward(
+    block: &Block,
+    batch: &[Inputs],
+    passes: &[Pass],
+    slopes: &[f32],
+    gradient: &mut Block,
+) {
+    for ((inputs, pass), &slope) in batch.iter().zip(passes).zip(slopes) {
+        let bucket = bucket(inputs.count);
         gradient.0[OUTPUT_BIASES].0[bucket] += slope;
-        for (side, view) in views.iter().enumerate() {
-            let row = OUTPUTS + 2 * bucket + side;
+        for (side, rows) in inputs.rows.iter().enumerate() {
+            let (row, sums) = (OUTPUTS + 2 * bucket + side, pass.sums[side].0);
             let (weights, of_weights, mut of_sums) =
-                (&model.0[row].0, &mut gradient.0[row].0, [0.0; WIDTH]);
-            for (lane, &sum) in view.sums.0.iter().enumerate() {
+                (block.0[row].0, &mut gradient.0[row].0, [0.0; LANES]);
+            for lane in 0..LANES {
+                let sum = sums[lane];
                 of_weights[lane] += slope * sum * sum;
-                of_sums[lane] = if sum < 1.0 { 2.0 * slope * sum * weights[lane] } else { 0.0 };
+                of_sums[lane] = 2.0 * slope * weights[lane] * if sum < 1.0 { sum } else { 0.0 };
             }
-            for input in
-                view.inputs[..view.count].iter().map(|&input| usize::from(input)).chain([BIASES])
-            {
-                let row = &mut gradient.0[input].0;
-                (0..WIDTH).for_each(|lane| row[lane] += of_sums[lane]);
+            for &row in rows[..inputs.count].iter().chain(&[BIASES as u16]) {
+                let row = &mut gradient.0[usize::from(row)].0;
+                *row = std::array::from_fn(|lane| row[lane] + of_sums[lane]);
             }
         }
     }
-    errors
 }
 
 #[cfg(test)]
@@ -160,21 +212,31 @@ mod tests {
 
     const FEN: &str = "1k1r4/pp1b1R2/3q2pp/4p3/2B5/4Q3/PPP2B2/5K2 b - -";
 
+    fn random(seed: u64) -> Block {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut block = Block::new(&mut rng);
+        block.0[..INPUTS].fill_with(|| random_row(0.06, &mut rng));
+        block
+    }
+
+    fn output(block: &Block, sample: &Sample) -> f32 {
+        forward(block, &[Inputs::of(sample)], &mut Vec::new())[0]
+    }
+
     #[test]
     fn the_engine_computes_what_was_trained() {
-        let (mut model, position) =
-            (Model::random(&mut fastrand::Rng::with_seed(1)), parse_any_fen(FEN).unwrap());
+        let (mut blocks, position) = ([1, 2, 3, 4].map(random), parse_any_fen(FEN).unwrap());
         let scale = |row: &mut Row, one: i16| {
-            row.0 = row.0.map(|weight| (4.0 * weight * f32::from(one)).round() / f32::from(one))
+            row.0 = row.0.map(|weight| (2.0 * weight * f32::from(one)).round() / f32::from(one))
         };
-        model.0[..OUTPUTS].iter_mut().for_each(|row| scale(row, INPUT_ONE));
-        model.0[OUTPUTS..].iter_mut().for_each(|row| scale(row, OUTPUT_ONE));
-        model.0[OUTPUT_BIASES].0[..BUCKETS]
-            .iter_mut()
-            .zip(1_u8..)
-            .for_each(|(bias, n)| *bias = f32::from(n));
-        let trained = output(&model, &Sample::new(&position, 0)) * CENTIPAWNS as f32;
-        let played = Network::from_bytes(&model.to_file()).unwrap().evaluate(&position);
+        for block in &mut blocks {
+            block.0[..OUTPUTS].iter_mut().for_each(|row| scale(row, INPUT_ONE));
+            block.0[OUTPUTS..].iter_mut().for_each(|row| scale(row, OUTPUT_ONE));
+            block.0[OUTPUT_BIASES].0 = std::array::from_fn(|bucket| bucket as f32 / 16.0);
+        }
+        let outputs = blocks.iter().map(|block| output(block, &Sample::new(&position, 0)));
+        let trained = outputs.sum::<f32>() * CENTIPAWNS as f32;
+        let played = Network::from_bytes(&to_file(&blocks.each_ref())).unwrap().evaluate(&position);
         assert!(
             trained.abs() > 50.0 && (trained - played as f32).abs() < 1.1,
             "{trained} {played}"
@@ -182,17 +244,23 @@ mod tests {
     }
 
     #[test]
+    fn a_network_comes_back_from_its_blocks() {
+        let parameters = Network::embedded().parameters();
+        let blocks = [0, 1, 2, 3].map(|index| Block::of(&parameters, index).unwrap());
+        assert!(to_file(&blocks.each_ref()) == Network::file(&parameters));
+        assert!(Block::of(&vec![0; parameters.len()], 1).is_none());
+    }
+
+    #[test]
     fn the_gradient_is_the_slope_of_the_error() {
-        let (model, sample) = (
-            Model::random(&mut fastrand::Rng::with_seed(1)),
-            Sample::new(&parse_any_fen(FEN).unwrap(), 90),
-        );
-        let mut gradient = Model::zero();
-        add_gradient(&model, &[sample], &mut gradient);
+        let (block, sample) = (random(1), Sample::new(&parse_any_fen(FEN).unwrap(), 90));
+        let (batch, mut passes, mut gradient) = ([Inputs::of(&sample)], vec![], Block::zero(ROWS));
+        let slopes = [slope(forward(&block, &batch, &mut passes)[0], target(&sample))];
+        backward(&block, &batch, &passes, &slopes, &mut gradient);
         let error = |row: usize, lane: usize, step: f32| {
-            let mut model = model.clone();
-            model.0[row].0[lane] += step;
-            let (output, target) = (output(&model, &sample), target(&sample));
+            let mut block = block.clone();
+            block.0[row].0[lane] += step;
+            let (output, target) = (output(&block, &sample), target(&sample));
             (chance(output) - chance(target)).powi(2)
                 + PLAIN_SHARE * (output - target).powi(2) / 2.0
         };

@@ -1,4 +1,4 @@
-//! The positions whose moves are labelled.
+//! The positions that are labelled, with their neighbours.
 //!
 //! People's games have natural positions, and few of the lopsided and absurd ones in which a search
 //! spends most of its time. So most come from games that branch off from one of theirs, and go on
@@ -10,22 +10,22 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use plygrid_chess::{Mainline, Ply, Root, resolve};
-use plygrid_chess_engine::{Engine, Judge, Request};
+use plygrid_chess_engine::{Engine, Request};
 use plygrid_model::{Limit, Score};
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, Role};
+use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Position, attacks};
 
 /// The part that is never trained on. It comes from games of its own.
 pub const HELD_OUT: u64 = 0;
 const HELD_OUT_SHARE: usize = 50;
-/// So many of people's positions go with each branch.
-const ORIGINALS: usize = 3;
-const LONGEST_BRANCH: usize = 48;
-/// Neighbours teach much the same, so only one position in so many of a branch is taken.
-const TAKEN_EVERY: u32 = 6;
+/// A branch follows its game for so many plies.
+const ORIGINALS: usize = 8;
+const LONGEST_BRANCH: usize = 32;
 const HASTY: Limit = Limit::depth(2);
 const RANDOM_EVERY: u32 = 14;
 /// A branch ends after this many plies at which one side has led by this much.
-const DECIDED: (u32, i32) = (5, 650);
+const DECIDED: (u32, i32) = (4, 650);
+/// An ending that is made by trading pieces has at most so many men.
+const ENDING_MEN: std::ops::RangeInclusive<usize> = 5..=14;
 
 pub struct Seeds {
     /// Shuffled, with the held-out ones first.
@@ -49,21 +49,28 @@ impl Seeds {
         Ok(Self { games })
     }
 
-    /// The positions of a part, without end.
+    /// The positions of a part, without end. Each branch's follow each other.
     pub fn part(&self, part: u64) -> impl Iterator<Item = Chess> {
         let (held_out, others) = self.games.split_at(self.games.len().div_ceil(HELD_OUT_SHARE));
         let seeds = if part == HELD_OUT { held_out } else { others };
-        // The hand-written evaluation plays, so that the data does not depend on the last network.
-        let (mut engine, mut rng) =
-            (Engine::new(1).with_judge(Judge::HandWritten), Rng::with_seed(part));
+        let (mut engine, mut rng) = (Engine::new(1), Rng::with_seed(part));
         let some = move || {
-            let mut positions = Vec::from_iter((0..ORIGINALS).map(|_| pick(seeds, 0, &mut rng)));
-            // People resign before the endings that a search must know, so a third start late.
-            let start = pick(seeds, if rng.u8(..3) == 0 { 80 } else { 0 }, &mut rng);
-            branch(unbalance(start, &mut rng), &mut engine, &mut rng, &mut positions);
+            let kind = rng.u8(..10);
+            let mut positions = match kind {
+                // People resign before the endings that a search must know.
+                0..=2 => pick(seeds, 75, &mut rng),
+                3 | 4 => {
+                    let picks = (0..6).map(|_| pick(seeds, 25, &mut rng));
+                    picks.max_by_key(|it| it.last().map(attack)).unwrap_or_default()
+                }
+                _ => pick(seeds, 0, &mut rng),
+            };
+            let start = positions.last().cloned().unwrap_or_default();
+            let start = if kind == 0 { trade(start, &mut rng) } else { unbalance(start, &mut rng) };
+            branch(start, &mut engine, &mut rng, &mut positions);
             positions
         };
-        std::iter::repeat_with(some).flatten().filter_map(without_clock)
+        std::iter::repeat_with(some).flatten()
     }
 }
 
@@ -74,33 +81,60 @@ impl fmt::Display for Seeds {
     }
 }
 
-/// A position from after the first `percent` of a game.
-fn pick(games: &[Mainline], percent: usize, rng: &mut Rng) -> Chess {
+/// A few positions in a row, from after the first `percent` of a game.
+fn pick(games: &[Mainline], percent: usize, rng: &mut Rng) -> Vec<Chess> {
     let game = &games[rng.usize(..games.len())];
     let plies = game.plies().len();
-    game.slice(rng.usize(plies * percent / 100..plies)..Mainline::MAX_PLIES).start().clone()
+    let last = rng.usize(plies * percent / 100..=plies);
+    game.positions().take(last + 1).skip(last.saturating_sub(ORIGINALS)).collect()
+}
+
+/// How hard the more endangered king is pressed.
+fn attack(position: &Chess) -> usize {
+    let board = position.board();
+    let pressure = |side: Color| {
+        let around = board.king_of(side).map_or(Bitboard::EMPTY, attacks::king_attacks);
+        let has_queen = board.by_piece((!side).queen()).any();
+        let attackers = |square| board.attacks_to(square, !side, board.occupied()).count();
+        usize::from(has_queen) * around.into_iter().map(attackers).sum::<usize>()
+    };
+    pressure(Color::White).max(pressure(Color::Black))
 }
 
 /// Takes a piece from one position in four, which makes for material that people rarely have.
 fn unbalance(position: Chess, rng: &mut Rng) -> Chess {
     let board = position.board();
-    let square = rng.choice(board.occupied() & !board.by_role(Role::King));
-    let Some(square) = square.filter(|_| rng.u8(..4) == 0) else { return position };
-    let mut setup = position.to_setup(EnPassantMode::Legal);
-    setup.board.discard_piece_at(square);
-    setup.position(CastlingMode::Standard).unwrap_or(position)
+    let square = rng.choice(board.occupied() & !board.kings()).filter(|_| rng.u8(..4) == 0);
+    without(position, square.into_iter().collect())
 }
 
-/// Engines shrink their scores as the fifty-move rule nears, which a network cannot see.
-fn without_clock(position: Chess) -> Option<Chess> {
+/// Takes men of about equal worth from both sides, until an ending is left.
+fn trade(position: Chess, rng: &mut Rng) -> Chess {
+    let (board, most) = (position.board(), rng.usize(ENDING_MEN));
+    let mut left = board.occupied();
+    while left.count() > most
+        && let Some(first) = rng.choice(left & !board.kings())
+    {
+        let minors = board.knights() | board.bishops();
+        let kinds = [board.pawns(), minors, board.rooks(), board.queens()];
+        let kind = kinds.into_iter().find(|kind| kind.contains(first)).unwrap_or_default();
+        let others = if board.white().contains(first) { board.black() } else { board.white() };
+        left &= !Bitboard::from_iter(rng.choice(left & kind & others)).with(first);
+    }
+    let gone = board.occupied() & !left;
+    without(position, gone)
+}
+
+/// The same position, if it would be illegal without the men on `squares`.
+fn without(position: Chess, squares: Bitboard) -> Chess {
     let mut setup = position.to_setup(EnPassantMode::Legal);
-    setup.halfmoves = 0;
-    setup.position(CastlingMode::Standard).ok()
+    squares.into_iter().for_each(|square| setup.board.discard_piece_at(square));
+    setup.castling_rights &= !squares;
+    setup.position(CastlingMode::Standard).unwrap_or(position)
 }
 
 fn branch(start: Chess, engine: &mut Engine, rng: &mut Rng, taken: &mut Vec<Chess>) {
     let (mut root, mut decided) = (Root::new(start), 0);
-    engine.clear();
     for ply in 0..LONGEST_BRANCH {
         let m = if ply == 0 || rng.u32(..RANDOM_EVERY) == 0 {
             rng.choice(root.position().legal_moves())
@@ -124,9 +158,7 @@ fn branch(start: Chess, engine: &mut Engine, rng: &mut Rng, taken: &mut Vec<Ches
         if decided >= DECIDED.0 || root.position().is_insufficient_material() {
             return;
         }
-        if rng.u32(..TAKEN_EVERY) == 0 {
-            taken.push(root.position().clone());
-        }
+        taken.push(root.position().clone());
     }
 }
 
@@ -144,6 +176,5 @@ mod tests {
         let [first, second, again] =
             [1, 2, 1].map(|part| Vec::from_iter(seeds.part(part).take(30)));
         assert!(first == again && first != second);
-        assert!(first.iter().all(|position| position.halfmoves() == 0));
     }
 }

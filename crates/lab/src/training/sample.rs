@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, Piece, Position, Role, Setup, Square};
 
 const BYTES: usize = 26;
+pub const MOST_CENTIPAWNS: i32 = 2000;
 
 /// Colours are swapped where need be, so that White is to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

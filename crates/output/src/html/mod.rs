@@ -13,6 +13,7 @@ use plygrid_web::report::{Frame, write_json, write_packed};
 use serde::Serialize;
 
 use self::worst::Worst;
+use crate::engines_used::EnginesUsed;
 use crate::players::LONGEST_NAME;
 use crate::{PlayerFigures, Players};
 
@@ -28,6 +29,7 @@ pub(super) struct Report {
     /// The rest of the page, after the data.
     end: String,
     provenance: Provenance,
+    engines: EnginesUsed,
     overview: Overview,
     players: Players,
     worst: Worst,
@@ -80,8 +82,8 @@ impl Report {
         output.write_all(start.as_bytes())?;
         let overview =
             Overview { puzzles: provenance.puzzles.then(Vec::new), ..Overview::default() };
-        let (players, worst, late) = Default::default();
-        Ok(Self { output, end, provenance, overview, players, worst, late })
+        let (engines, players, worst, late) = Default::default();
+        Ok(Self { output, end, provenance, engines, overview, players, worst, late })
     }
 
     pub fn write(&mut self, record: &Record, outcome: GameOutcome) -> io::Result<()> {
@@ -102,6 +104,7 @@ impl Report {
             self.worst.add(game.mistakes(index));
         }
         self.overview.games += 1;
+        self.engines.count(&self.provenance, record, &outcome);
         self.overview.kept += u64::from(matches!(outcome, GameOutcome::Kept(_)));
         if self.overview.games <= GAMES {
             return self.include(record, &outcome);
@@ -134,7 +137,7 @@ impl Report {
         let any_analysed = self.overview.games > self.overview.kept;
         let overview = Overview {
             game: self.provenance.game.name(),
-            engine: any_analysed.then_some(self.provenance.engine),
+            engine: self.engines.text(),
             effort: any_analysed.then_some(self.provenance.effort),
             limit: GAMES,
             players: players.into_iter().map(PlayerJson::new).collect(),

@@ -138,6 +138,23 @@ impl Engines {
         self.pools.resolve(capability, name, identity, &self.offers.borrow())
     }
 
+    /// The newer built-in engine that a job's games go on with, once the `pinned` one is gone.
+    pub fn successor(&self, pinned: &EngineId) -> Option<EngineId> {
+        let is_offered = self.offers.borrow().iter().any(|it| it.engine.id.continues(pinned));
+        let mut known = self.known().into_iter().map(|engine| engine.id);
+        known.find(|id| !is_offered && id.succeeds(pinned))
+    }
+
+    /// Waits until there is such a [`Self::successor`].
+    pub async fn until_succeeded(&self, pinned: &EngineId) {
+        let mut offers = self.offers.clone();
+        while self.successor(pinned).is_none() {
+            if offers.changed().await.is_err() {
+                return std::future::pending().await;
+            }
+        }
+    }
+
     /// The slots that an engine has, or more if its pools can grow.
     pub fn expected_slots(&self, engine: &EngineInfo) -> u32 {
         let wanted = Wanted { name: engine.name.clone(), identity: Some(engine.id.clone()) };
@@ -221,6 +238,8 @@ fn pick(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::context::Context;
+    use crate::scheduler::WorkerSpec;
     use crate::scheduler::tests::engine;
 
     fn offers(list: &[(&str, &str, usize)]) -> Vec<Offer> {
@@ -244,6 +263,29 @@ mod tests {
         offers[1].engine.capabilities = Capabilities { go_search: true, ..Default::default() };
         assert_eq!(pick(&offers, Capability::GoSearch, "auto", None).unwrap().title, "L");
         assert_eq!(pick(&offers, Capability::ChessSearch, "auto", None).unwrap().title, "P");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_newer_builtin_engine_takes_over_once_the_last_older_worker_has_left() {
+        let context = Context::start(Cache::off(), CancellationToken::new());
+        let [old, new] =
+            [4, 5].map(|n| EngineId::new(format!("plygrid 0.1.0; revision {n}; hash 16 MB")));
+        let join = async |id: &EngineId| {
+            let engines = vec![EngineInfo { id: id.clone(), ..engine("builtin") }];
+            let (name, pool) = Default::default();
+            let spec =
+                WorkerSpec { name, pool, slots: 1, has_spare: false, engines, can_move: false };
+            context.scheduler.join(spec).await.unwrap()
+        };
+        let is_succeeded = async || {
+            let waiting = context.engines.until_succeeded(&old);
+            tokio::time::timeout(Duration::from_secs(60), waiting).await.is_ok()
+        };
+        let (old_worker, _new_worker) = (join(&old).await, join(&new).await);
+        assert!(!is_succeeded().await);
+        drop(old_worker);
+        assert!(is_succeeded().await);
+        assert_eq!(context.engines.successor(&old), Some(new));
     }
 
     #[test]

@@ -36,7 +36,7 @@ impl Job {
         rendered.await?.map_err(|cause| self.files.damaged(&numbered(files::RESULTS, part), cause))
     }
 
-    /// Of a job that has finished a game.
+    /// Of a job that has its engine.
     pub async fn provenance(&self) -> Result<Provenance> {
         let engine: EngineLabel = self.files.require(files::ENGINE).await?;
         Ok(Provenance::new(&engine.title, &engine.id, self.settings()?))

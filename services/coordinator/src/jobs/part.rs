@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 use std::mem;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use super::files::{self, numbered};
 use super::job::{Job, JobTask};
 use super::segments::{self, SavedGames, Segment};
 use crate::batch::{Analyser, Batch, Event, GameCounts, InputGame, OutputOrder};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// How often finished games are stored, and so shown as done.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -49,6 +50,10 @@ pub(super) async fn analyse(
     let input = PartReader::new(Cursor::new(job.files.require_bytes(&name).await?));
     let mut saved = segments::load(&job.files, part).await?;
     let had_analysed = saved.cost.positions > 0;
+    let first = job.provenance().await?.engine;
+    let newer = Some(analyser.provenance().engine).filter(|engine| *engine != first);
+    let engine = analyser.engine.id.clone();
+    let mut succeeded = pin!(job.context().engines.until_succeeded(&engine));
     let owner = Arc::clone(job);
     let entries = input.skip(saved.games as usize).map(move |stored| {
         stored.and_then(InputGame::restore).map_err(|cause| owner.files.damaged(&name, cause))
@@ -79,11 +84,15 @@ pub(super) async fn analyse(
                     if let GameOutcome::Analysed(..) = outcome {
                         job.memory().errors.remove(&task);
                     }
-                    unsaved.push(&record, outcome)?;
+                    unsaved.push(&record, outcome, newer.as_deref())?;
                 }
                 Some(Event::Progress { .. } | Event::Notice(_)) => {}
                 None => break,
             },
+            () = &mut succeeded => {
+                let cause = format!("a newer engine takes over from {engine}");
+                return Err(Error::new(ErrorKind::Unavailable, cause));
+            }
             () = leaving.begun(), if !is_worth_saving => return Err(Error::shutting_down()),
             _ = timeout_at(save_at, leaving.begun()), if is_worth_saving => {
                 let first = saved.games;
@@ -109,9 +118,11 @@ struct Unsaved {
 }
 
 impl Unsaved {
-    fn push(&mut self, record: &Record, outcome: GameOutcome) -> Result<()> {
+    fn push(&mut self, record: &Record, outcome: GameOutcome, newer: Option<&str>) -> Result<()> {
         self.totals.count(record, &outcome);
-        self.games.push(StoredGame::new(record, outcome)).map_err(Error::internal)
+        self.games
+            .push(StoredGame::new(record, outcome).with_engine(newer))
+            .map_err(Error::internal)
     }
 
     /// Returns the segment that the games make.

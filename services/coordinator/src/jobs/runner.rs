@@ -128,8 +128,10 @@ async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
 pub(super) async fn pinned_engine(job: &Job, identity: Option<&EngineId>) -> Result<EngineLabel> {
     if !job.files.has(files::ENGINE).await? {
         let (capability, name, named) = job.spec.engine();
-        let chosen =
-            job.context().engines.choose(capability, name, identity.or(named), None).await?;
+        let engines = &job.context().engines;
+        let successor = named.filter(|_| job.games().is_ok()).and_then(|it| engines.successor(it));
+        let identity = identity.or(successor.as_ref()).or(named);
+        let chosen = engines.choose(capability, name, identity, None).await?;
         job.files.create(files::ENGINE, EngineLabel::from(&chosen).encode()).await?;
     }
     job.files.require(files::ENGINE).await
@@ -137,11 +139,12 @@ pub(super) async fn pinned_engine(job: &Job, identity: Option<&EngineId>) -> Res
 
 async fn analyser(job: &Job, engine: EngineLabel) -> Result<Arc<Analyser>> {
     let mut shared = job.analyser.lock().await;
-    if let Some(analyser) = shared.upgrade() {
+    let identity = job.context().engines.successor(&engine.id).unwrap_or(engine.id);
+    if let Some(analyser) = shared.upgrade().filter(|it| it.engine.id.continues(&identity)) {
         return Ok(analyser);
     }
     let mut settings = job.settings()?.clone();
-    (settings.engine, settings.identity) = (engine.name, Some(engine.id));
+    (settings.engine, settings.identity) = (engine.name, Some(identity));
     let analyser =
         Arc::new(Analyser::open_for_parts(job.context(), &job.spec.owner, &settings).await?);
     job.memory().analysis = analyser.progress.clone();
