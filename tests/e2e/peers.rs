@@ -168,15 +168,22 @@ fn peers_call_each_other_with_tls_and_the_workers_token() {
     assert_eq!(cluster.sandbox.run(&position).last_update()["depth"], 3);
 }
 
+/// Two workers, each in its sandbox and at its coordinator. The second fails on Morphy's mate.
+fn healthy_and_broken(healthy: (&Sandbox, &str), broken: (&Sandbox, &str)) -> [Process; 2] {
+    allergic_engine(broken.0, "*1n1Rkb1r*|*1n2kb1r*");
+    allergic_engine(healthy.0, "nothing");
+    let flags = "--engine ./allergic --slots 1";
+    let workers = [healthy, broken].map(|(sandbox, url)| sandbox.worker(url, flags));
+    let status = format!("{}/api/status", broken.1);
+    wait_until("both are known", || get(&status, "").1.contains("\"slots\":2"));
+    workers
+}
+
 #[test]
 fn a_coordinator_whose_only_worker_is_broken_spoils_no_game_and_no_search() {
     let (cluster, healthy) = (Cluster::new(), Sandbox::new());
-    allergic_engine(&cluster.sandbox, "*1n1Rkb1r*|*1n2kb1r*");
-    allergic_engine(&healthy, "nothing");
     let [(_a, a), (_b, b)] = cluster.with_slots([0, 0]);
-    let flags = "--engine ./allergic --slots 1";
-    let _workers = [healthy.worker(&b, flags), cluster.sandbox.worker(&a, flags)];
-    wait_until("both are known", || get(&format!("{a}/api/status"), "").1.contains("\"slots\":2"));
+    let _workers = healthy_and_broken((&healthy, &b), (&cluster.sandbox, &a));
 
     // With nothing else to do, a coordinator tries its own worker first.
     let fen = "1n2kb1r/p4ppp/4q3/4p1B1/4P3/8/PPP2PPP/2KR4 w k - 0 17";
@@ -190,12 +197,8 @@ fn a_coordinator_whose_only_worker_is_broken_spoils_no_game_and_no_search() {
 #[test]
 fn a_jobs_game_that_breaks_a_worker_is_tried_at_a_busy_peer() {
     let (cluster, healthy) = (Cluster::new(), Sandbox::new());
-    allergic_engine(&cluster.sandbox, "*1n1Rkb1r*|*1n2kb1r*");
-    allergic_engine(&healthy, "nothing");
     let [(_a, a), (_b, b)] = cluster.with_slots([0, 0]);
-    let flags = "--engine ./allergic --slots 1";
-    let workers = [healthy.worker(&b, flags), cluster.sandbox.worker(&a, flags)];
-    wait_until("both are known", || get(&format!("{a}/api/status"), "").1.contains("\"slots\":2"));
+    let workers = healthy_and_broken((&healthy, &b), (&cluster.sandbox, &a));
     workers[0].signal("STOP");
     let _waiting = cluster.sandbox.spawn(&format!("analyse famous.pgn --nodes 9 --server {b}"));
     wait_until("the frozen worker has a task", || busy(&b));

@@ -140,9 +140,10 @@ impl Engines {
 
     /// The newer built-in engine that a job's games go on with, once the `pinned` one is gone.
     pub fn successor(&self, pinned: &EngineId) -> Option<EngineId> {
-        let is_offered = self.offers.borrow().iter().any(|it| it.engine.id.continues(pinned));
-        let mut known = self.known().into_iter().map(|engine| engine.id);
-        known.find(|id| !is_offered && id.succeeds(pinned))
+        if self.offers.borrow().iter().any(|it| it.engine.id.continues(pinned)) {
+            return None;
+        }
+        self.known().into_iter().map(|engine| engine.id).find(|id| id.succeeds(pinned))
     }
 
     /// Waits until there is such a [`Self::successor`].

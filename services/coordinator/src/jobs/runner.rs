@@ -124,14 +124,21 @@ async fn finish_part(job: &Arc<Job>, task: JobTask, part: u64) -> Result<()> {
     output::publish(job, part, cost).await
 }
 
+impl Job {
+    /// The newer engine that takes over from `pinned`. A tree or a search has none, since it would
+    /// mix two engines' scores in one result.
+    pub(super) fn successor(&self, pinned: &EngineId) -> Option<EngineId> {
+        self.games().ok().and_then(|_| self.context().engines.successor(pinned))
+    }
+}
+
 /// The job's engine, which is chosen once. An earlier tree may ask for an `identity`.
 pub(super) async fn pinned_engine(job: &Job, identity: Option<&EngineId>) -> Result<EngineLabel> {
     if !job.files.has(files::ENGINE).await? {
         let (capability, name, named) = job.spec.engine();
-        let engines = &job.context().engines;
-        let successor = named.filter(|_| job.games().is_ok()).and_then(|it| engines.successor(it));
+        let successor = named.and_then(|it| job.successor(it));
         let identity = identity.or(successor.as_ref()).or(named);
-        let chosen = engines.choose(capability, name, identity, None).await?;
+        let chosen = job.context().engines.choose(capability, name, identity, None).await?;
         job.files.create(files::ENGINE, EngineLabel::from(&chosen).encode()).await?;
     }
     job.files.require(files::ENGINE).await
@@ -139,7 +146,7 @@ pub(super) async fn pinned_engine(job: &Job, identity: Option<&EngineId>) -> Res
 
 async fn analyser(job: &Job, engine: EngineLabel) -> Result<Arc<Analyser>> {
     let mut shared = job.analyser.lock().await;
-    let identity = job.context().engines.successor(&engine.id).unwrap_or(engine.id);
+    let identity = job.successor(&engine.id).unwrap_or(engine.id);
     if let Some(analyser) = shared.upgrade().filter(|it| it.engine.id.continues(&identity)) {
         return Ok(analyser);
     }

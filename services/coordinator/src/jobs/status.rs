@@ -133,9 +133,7 @@ impl Job {
         if let Some(pinned) = &status.engine {
             (name, identity) = (&pinned.name, Some(&pinned.id));
         }
-        // A tree or a search would mix two engines' scores in one result.
-        let successor =
-            identity.filter(|_| self.games().is_ok()).and_then(|it| engines.successor(it));
+        let successor = identity.and_then(|it| self.successor(it));
         let identity = successor.as_ref().or(identity);
         let missing = engines.find(capability, name, identity).err();
         let unread = |games: &GamesSpec| {
