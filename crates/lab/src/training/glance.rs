@@ -1,4 +1,4 @@
-//! Labels positions, and those a move away from them, by the teacher's network alone.
+//! Labels positions, and one a random move away from each, by the teacher's network alone.
 
 use fastrand::Rng;
 use plygrid_chess_engine::has_winning_capture;
@@ -8,8 +8,6 @@ use super::play::Seeds;
 use super::sample::{MOST_CENTIPAWNS, Sample};
 use super::teacher::{Lesson, Teacher};
 
-/// So many random moves are tried in each position. They cost far less than self-play does.
-const NEIGHBOURS: usize = 4;
 /// How many of the teacher's units make a pawn of the search's, whose margins assume that size.
 const PAWN: i32 = 340;
 /// Games that are decided by so many centipawns teach less, so half of them are left out.
@@ -19,13 +17,12 @@ const DECIDED: i32 = 400;
 pub fn label(teacher: &Teacher, seeds: &Seeds, part: u64, size: usize) -> Vec<Sample> {
     let (mut lesson, mut rng, mut samples) = (Lesson::new(teacher), Rng::with_seed(!part), vec![]);
     for position in seeds.part(part).take(size) {
-        let moves = rng.choose_multiple(position.legal_moves(), NEIGHBOURS);
-        let neighbours = moves.into_iter().map(|m| {
+        let neighbour = rng.choice(position.legal_moves()).map(|m| {
             let mut next = position.clone();
             next.play_unchecked(m);
             next
         });
-        for quiet in neighbours.chain([position.clone()]).filter(is_quiet) {
+        for quiet in neighbour.into_iter().chain([position]).filter(is_quiet) {
             let centipawns = lesson.value(&quiet) * 100 / PAWN;
             let centipawns = centipawns.clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS);
             if centipawns.abs() < DECIDED || rng.bool() {

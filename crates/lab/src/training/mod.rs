@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<()> {
     let Some(output) = &args.output else { return Ok(()) };
 
     let held_out = Sample::read(args.held_out.as_ref().unwrap_or(&files[0]))?;
-    let mut samples = Vec::new();
+    let mut samples = Vec::with_capacity(Sample::count(&files[1..])?);
     for file in &files[1..] {
         samples.extend(Sample::read(file)?);
     }

@@ -2,26 +2,28 @@
 //!
 //! People's games have natural positions, and few of the lopsided and absurd ones in which a search
 //! spends most of its time. So most come from games that branch off from one of theirs, and go on
-//! in hasty self-play with random moves among it.
+//! in hasty self-play. A branch has to get far from its game, or the network learns the games.
 
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use plygrid_chess::{Mainline, Ply, Root, resolve};
+use plygrid_chess::{Mainline, Ply, resolve};
 use plygrid_chess_engine::{Engine, Request};
 use plygrid_model::{Limit, Score};
-use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Position, attacks};
+use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, MoveList, Position, Rank, attacks};
 
 /// The part that is never trained on. It comes from games of its own.
 pub const HELD_OUT: u64 = 0;
 const HELD_OUT_SHARE: usize = 50;
 /// A branch follows its game for so many plies.
-const ORIGINALS: usize = 8;
-const LONGEST_BRANCH: usize = 32;
-const HASTY: Limit = Limit::depth(2);
-const RANDOM_EVERY: u32 = 14;
+const ORIGINALS: usize = 1;
+/// Its length in plies, unless it is decided or stuck sooner.
+const BRANCH: std::ops::Range<usize> = 24..90;
+/// So many plies without a capture or a pawn's move end a branch.
+const STUCK: u32 = 16;
+const RANDOM_EVERY: u32 = 24;
 /// A branch ends after this many plies at which one side has led by this much.
 const DECIDED: (u32, i32) = (4, 650);
 /// An ending that is made by trading pieces has at most so many men.
@@ -58,15 +60,19 @@ impl Seeds {
             let kind = rng.u8(..10);
             let mut positions = match kind {
                 // People resign before the endings that a search must know.
-                0..=2 => pick(seeds, 75, &mut rng),
-                3 | 4 => {
+                0..=1 => pick(seeds, 75, &mut rng),
+                2..=4 => {
                     let picks = (0..6).map(|_| pick(seeds, 25, &mut rng));
                     picks.max_by_key(|it| it.last().map(attack)).unwrap_or_default()
                 }
                 _ => pick(seeds, 0, &mut rng),
             };
             let start = positions.last().cloned().unwrap_or_default();
-            let start = if kind == 0 { trade(start, &mut rng) } else { unbalance(start, &mut rng) };
+            let start = match kind {
+                0 => trade(start, &mut rng),
+                2 | 5 => expose(start, &mut rng),
+                _ => unbalance(start, &mut rng),
+            };
             branch(start, &mut engine, &mut rng, &mut positions);
             positions
         };
@@ -108,6 +114,22 @@ fn unbalance(position: Chess, rng: &mut Rng) -> Chess {
     without(position, square.into_iter().collect())
 }
 
+/// Puts the king of the side to move in the open, as if up to three sacrifices had driven it there.
+fn expose(position: Chess, rng: &mut Rng) -> Chess {
+    let (board, prey) = (position.board(), position.turn());
+    let ranks = [Rank::Second, Rank::Third, Rank::Fourth, Rank::Fifth];
+    let open = Bitboard::from(prey.relative_rank(ranks[rng.usize(..ranks.len())]));
+    let Some(square) = rng.choice(open & !board.occupied()) else { return position };
+    let mut setup = position.to_setup(EnPassantMode::Legal);
+    setup.board.discard_piece_at(board.king_of(prey).expect("a legal position has kings"));
+    setup.board.set_piece_at(square, prey.king());
+    setup.castling_rights = Bitboard::EMPTY;
+    let offered = board.by_color(!prey) & (board.knights() | board.bishops() | board.rooks());
+    let count = rng.usize(..=3);
+    let given = Bitboard::from_iter(rng.choose_multiple(offered, count));
+    setup.position(CastlingMode::Standard).map_or(position, |exposed| without(exposed, given))
+}
+
 /// Takes men of about equal worth from both sides, until an ending is left.
 fn trade(position: Chess, rng: &mut Rng) -> Chess {
     let (board, most) = (position.board(), rng.usize(ENDING_MEN));
@@ -133,33 +155,49 @@ fn without(position: Chess, squares: Bitboard) -> Chess {
     setup.position(CastlingMode::Standard).unwrap_or(position)
 }
 
-fn branch(start: Chess, engine: &mut Engine, rng: &mut Rng, taken: &mut Vec<Chess>) {
-    let (mut root, mut decided) = (Root::new(start), 0);
-    for ply in 0..LONGEST_BRANCH {
-        let m = if ply == 0 || rng.u32(..RANDOM_EVERY) == 0 {
-            rng.choice(root.position().legal_moves())
-        } else {
-            let request = Request {
-                anchor: root.anchor(),
-                moves: root.moves(),
-                limit: HASTY,
-                lines: 1,
-                only: &[],
-            };
-            engine.search(&request, &AtomicBool::new(false), &mut |_| {}).and_then(|found| {
-                let is_open =
-                    matches!(found.best().score, Score::Cp(lead) if lead.abs() < DECIDED.1);
-                decided = if is_open { 0 } else { decided + 1 };
-                resolve(root.position(), found.best().root_move()).ok()
-            })
+fn branch(mut position: Chess, engine: &mut Engine, rng: &mut Rng, taken: &mut Vec<Chess>) {
+    let (mut lead, mut decided, mut idle) = (0, 0, 0);
+    for ply in 0..rng.usize(BRANCH) {
+        let is_random = ply == 0 || rng.u32(..RANDOM_EVERY) == 0;
+        let only = &candidates(&position, (!is_random).then_some(lead), rng);
+        let request =
+            Request { anchor: &position, moves: &[], limit: Limit::depth(1), lines: 1, only };
+        let Some(found) = engine.search(&request, &AtomicBool::new(false), &mut |_| {}) else {
+            return;
         };
-        let Some(m) = m else { return };
-        root.play(Ply::Move(m));
-        if decided >= DECIDED.0 || root.position().is_insufficient_material() {
+        let (Score::Cp(score), Ok(m)) =
+            (found.best().score, resolve(&position, found.best().root_move()))
+        else {
+            return;
+        };
+        position.play_unchecked(m);
+        lead = -score;
+        decided = if lead.abs() < DECIDED.1 { 0 } else { decided + 1 };
+        idle = if m.is_zeroing() { 0 } else { idle + 1 };
+        if decided >= DECIDED.0 || idle >= STUCK || position.is_insufficient_material() {
             return;
         }
-        taken.push(root.position().clone());
+        taken.push(position.clone());
     }
+}
+
+/// The moves that a player with a `lead` looks at: all captures, and the fewer others the better it
+/// stands, which keeps a game open. Without one, it is a single move at random.
+fn candidates(position: &Chess, lead: Option<i32>, rng: &mut Rng) -> MoveList {
+    let mut moves = position.legal_moves();
+    rng.shuffle(&mut moves);
+    let mut quiet = match lead {
+        None => return moves.into_iter().take(1).collect(),
+        Some(..-150) => 20,
+        Some(-150..=150) => 10,
+        Some(_) => 4,
+    };
+    moves.retain(|m| {
+        let is_quiet = !m.is_capture() && !m.is_promotion();
+        quiet -= i32::from(is_quiet);
+        !is_quiet || quiet >= 0
+    });
+    moves
 }
 
 #[cfg(test)]

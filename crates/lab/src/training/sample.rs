@@ -1,7 +1,7 @@
 //! A labelled position, in 26 bytes.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, Piece, Position, Role, Setup, Square};
@@ -57,6 +57,11 @@ impl Sample {
             bytes.extend(centipawns.to_le_bytes());
         }
         bytes
+    }
+
+    /// How many are in `files`.
+    pub fn count(files: &[PathBuf]) -> Result<usize> {
+        files.iter().map(|file| Ok(fs::metadata(file)?.len() as usize / BYTES)).sum()
     }
 
     pub fn read(file: &Path) -> Result<Vec<Self>> {
