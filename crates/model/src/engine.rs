@@ -1,5 +1,6 @@
 //! How engines are named and told apart, and what they can do.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -62,6 +63,12 @@ impl EngineId {
         })
     }
 
+    /// Leaves out each of `engines` that another of them succeeds.
+    pub fn keep_newest<T: Borrow<Self> + Clone>(engines: &mut Vec<T>) {
+        let all = engines.clone();
+        engines.retain(|it| !all.iter().any(|other| other.borrow().succeeds(it.borrow())));
+    }
+
     /// The built-in engine's title, revision and settings.
     fn builtin(&self) -> Option<(&str, u32, &str)> {
         let (title, rest) =
@@ -97,11 +104,12 @@ impl EngineId {
 
     /// Whether it starts with the words of `name`, in any case. `builtin` is plygrid's own engine.
     pub fn is_called(&self, name: &str) -> bool {
-        let start = if name == "builtin" { "plygrid".to_owned() } else { name.to_lowercase() };
-        let identity = self.0.to_lowercase();
-        identity
-            .strip_prefix(&start)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', ';']))
+        let words = |text: &str| {
+            let words = text.split([' ', ';']).filter(|word| !word.is_empty());
+            Vec::from_iter(words.map(str::to_lowercase))
+        };
+        let start = words(if name == "builtin" { "plygrid" } else { name });
+        !start.is_empty() && words(&self.0).starts_with(&start)
     }
 }
 
@@ -236,6 +244,9 @@ mod tests {
     fn only_a_newer_builtin_engine_with_the_same_settings_succeeds_another() {
         let candidates = [builtin(5, 16), builtin(4, 16), builtin(3, 16), builtin(5, 32)];
         assert_eq!(candidates.map(|it| it.succeeds(&builtin(4, 16))), [true, false, false, false]);
+        let mut newest = candidates.to_vec();
+        EngineId::keep_newest(&mut newest);
+        assert_eq!(newest, [builtin(5, 16), builtin(5, 32)]);
         let other = |revision| EngineId::new(format!("Other 1; revision {revision}; hash 16 MB"));
         assert!(!other(5).succeeds(&other(4)));
     }
@@ -246,6 +257,8 @@ mod tests {
         assert_eq!(credit(4, GameKind::Chess), "plygrid 0.1.0");
         assert_eq!(credit(5, GameKind::Chess), "plygrid 0.1.0 revision 5");
         assert_eq!(credit(5, GameKind::Go), "plygrid 0.1.0");
+        let called = [5, 4, 50].map(|it| builtin(it, 16).is_called(&credit(5, GameKind::Chess)));
+        assert_eq!(called, [true, false, false]);
         assert_eq!(builtin(5, 16).for_game(GameKind::Go), builtin(4, 16));
     }
 }

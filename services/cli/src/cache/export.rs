@@ -95,8 +95,7 @@ fn the_engine<'a>(
     // Entries of version 1 have no fingerprint, and go with the engine that has one.
     let older: Vec<_> = meant.iter().map(|engine| engine.without_fingerprint()).collect();
     meant.retain(|&engine| older.iter().filter(|&older| older == engine).count() < 2);
-    let all = meant.clone();
-    meant.retain(|engine| !all.iter().any(|other| other.succeeds(engine)));
+    EngineId::keep_newest(&mut meant);
     if meant.len() > 1 {
         return Err(usage(format_args!(
             "the scores of different engines do not compare; give --engine one of these:{}",

@@ -30,8 +30,7 @@ pub(crate) async fn look_up(
             name.is_none_or(|name| id.is_called(name))
                 && !known.iter().any(|engine| id.is_called(&engine.title))
         });
-        let all = others.clone();
-        others.retain(|id| !all.iter().any(|other| other.succeeds(id)));
+        EngineId::keep_newest(&mut others);
         // Default settings make the shortest identity.
         others.sort_by_cached_key(|id| {
             let preference = Capabilities::expected_of(&id.usual_name()).preference;
