@@ -11,7 +11,8 @@ use shakmaty::Chess;
 use crate::Judge;
 use crate::board::{Board, Move};
 use crate::search::{
-    Budget, History, Memory, Path, Picker, Searcher, Shared, SharedLimits, Wanted,
+    Budget, Corrections, History, Memory, Path, Picker, Searcher, Shared, SharedLimits, Tuning,
+    Wanted, vote,
 };
 use crate::table::Table;
 
@@ -46,9 +47,11 @@ impl Request<'_> {
 /// A searcher that remembers its earlier searches until it is cleared.
 pub struct Engine {
     table: Table,
+    corrections: Corrections,
     /// One for each thread.
     memories: Vec<Memory>,
     judge: Judge,
+    tuning: Tuning,
     tables: Option<Arc<Tables>>,
 }
 
@@ -56,14 +59,20 @@ impl Engine {
     pub fn new(hash_mb: usize) -> Self {
         Self {
             table: Table::new(hash_mb),
+            corrections: Corrections::new(),
             memories: vec![Memory::new()],
             judge: Judge::default(),
+            tuning: Tuning::default(),
             tables: None,
         }
     }
 
     pub fn with_judge(self, judge: Judge) -> Self {
         Self { judge, ..self }
+    }
+
+    pub fn with_tuning(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
     }
 
     /// Probes `tables` inside its searches.
@@ -79,6 +88,7 @@ impl Engine {
     /// Makes the engine behave exactly like a new one, in a time that does not grow with its hash.
     pub fn clear(&mut self) {
         self.table.clear();
+        self.corrections.clear();
         self.memories.iter_mut().for_each(Memory::clear);
     }
 
@@ -96,16 +106,23 @@ impl Engine {
         let max_depth = request.limit.depth.unwrap_or(u32::MAX).min(Limit::MAX_DEPTH);
 
         self.table.begin_search();
+        let (shared, memories) = self.parts();
         let found = thread::scope(|scope| {
-            let shared =
-                Shared { table: &self.table, tables: self.tables.as_deref(), judge: &self.judge };
-            let (memory, others) = self.memories.split_first_mut()?;
+            let (memory, others) = memories.split_first_mut()?;
             let mut searcher = Searcher::new(shared, memory, Budget::leader(&limits), path);
             let mut root = searcher.root(board, &only, request.lines)?;
             let first = searcher.begin(&mut root);
             report(&first);
-            searcher.start_followers(scope, &root, others, max_depth);
-            Some(searcher.deepen(&mut root, first, max_depth, report))
+            let followers = searcher.start_followers(scope, &root, others, max_depth);
+            let mut reported = first.best().score;
+            let own = searcher.deepen(&mut root, first, max_depth, &mut |found| {
+                reported = found.best().score;
+                report(found);
+            });
+            drop(searcher);
+            let opinions =
+                followers.into_iter().map(|it| it.join().expect("a thread has panicked"));
+            Some(vote(own, reported, &Vec::from_iter(opinions.flatten())))
         })?;
         Some(Evaluation { nodes: limits.nodes(), ..found })
     }
@@ -115,11 +132,15 @@ impl Engine {
     pub fn short_mates(&mut self, request: &Request, moves: usize, stop: &AtomicBool) -> Vec<Line> {
         let limits = SharedLimits::new(request.limit, stop);
         let (board, path, only) = request.set_up();
-        let shared = Shared { table: &self.table, tables: None, judge: &self.judge };
-        let mut searcher =
-            Searcher::new(shared, &mut self.memories[0], Budget::leader(&limits), path);
+        let (shared, memories) = self.parts();
+        let mut searcher = Searcher::new(shared, &mut memories[0], Budget::leader(&limits), path);
         let root = searcher.root(board, &only, 1);
         root.map(|root| searcher.short_mates(&root, moves)).unwrap_or_default()
+    }
+
+    fn parts(&mut self) -> (Shared<'_>, &mut [Memory]) {
+        let Self { table, corrections, memories, judge, tuning, tables } = self;
+        (Shared { table, corrections, tables: tables.as_deref(), judge, tuning }, memories)
     }
 }
 
@@ -147,7 +168,7 @@ fn count_leaves(board: &Board, history: &History, depth: u32) -> u64 {
     }
     let mut picker = Picker::plain(Wanted::All, None);
     let mut leaves = 0;
-    while let Some(m) = picker.next(board, history) {
+    while let Some(m) = picker.next(board, history, &Tuning::default()) {
         let mut child = board.clone();
         child.play(m);
         leaves += count_leaves(&child, history, depth - 1);

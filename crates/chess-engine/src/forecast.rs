@@ -12,7 +12,7 @@ pub struct Forecast {
 
 impl Forecast {
     /// `lab forecast` fits it to the engine's games against itself.
-    pub const FITTED: Self = Self { threshold: [249.0, 56.0], spread: [47.0, 64.0] };
+    pub const FITTED: Self = Self { threshold: [207.0, 68.0], spread: [39.0, 73.0] };
 
     /// Those of a win, a draw and a loss, for a side that leads by `centipawns` among so many `men`.
     pub fn shares(self, centipawns: i32, men: usize) -> [f64; 3] {

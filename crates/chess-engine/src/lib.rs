@@ -25,6 +25,7 @@ pub use engine::{Engine, Request, has_winning_capture, perft};
 pub use eval::{Explanation, Term, explain};
 pub use forecast::Forecast;
 pub use judge::Judge;
+pub use search::{Knob, Tuning};
 
 /// What the engine calls itself.
 pub const TITLE: &str = concat!("plygrid ", env!("CARGO_PKG_VERSION"));

@@ -1,16 +1,14 @@
 //! Counts the positions of a suite in which the built-in engine finds the right move.
 
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
 use plygrid_chess_engine::{Engine, Request};
 use plygrid_model::{Limit, MoveText};
 
 use crate::epd::{self, Record};
-use crate::threads::side_by_side;
+use crate::threads::on_all_cores;
 
 const HASH_MB: usize = 16;
 
@@ -51,20 +49,14 @@ impl Problem {
 pub fn run(args: &Args) -> Result<()> {
     let problems =
         epd::read(&args.epd)?.into_iter().map(Problem::new).collect::<Result<Vec<_>>>()?;
-    let (limit, next) = (Limit::nodes(args.nodes), AtomicUsize::new(0));
-    let work = |_| {
-        let mut engine = Engine::new(HASH_MB);
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices
-            .take_while(|&index| index < problems.len())
-            .filter_map(|index| Some((index, problems[index].miss(&mut engine, limit)?)))
-            .collect::<Vec<_>>()
+    let limit = Limit::nodes(args.nodes);
+    let miss = |engine: &mut Engine, index: usize| {
+        let problem = &problems[index];
+        Ok(problem.miss(engine, limit).map(|played| (&problem.record, played)))
     };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut misses = side_by_side(0..cores, work).concat();
-    misses.sort();
-    for &(index, played) in &misses {
-        let record = &problems[index].record;
+    let misses = on_all_cores(problems.len(), || Engine::new(HASH_MB), miss)?;
+    let misses = Vec::from_iter(misses.into_iter().flatten());
+    for (record, played) in &misses {
         println!("missed {}: played {played}", record.operand("id").unwrap_or(&record.place));
     }
     println!("solved {} of {} at {limit}", problems.len() - misses.len(), problems.len());

@@ -45,6 +45,8 @@ enum Command {
     Speed(engine_speed::Args),
     /// Play two UCI engines against each other, and give the difference in Elo
     Match(matches::Args),
+    /// Tune the constants of the built-in engine's search by its games against itself
+    Tune(matches::tune::Args),
     /// Fit the built-in engine's chances of a win, a draw and a loss to its own games
     Forecast(engine_forecast::Args),
     /// Label positions, and train the built-in engine's network on them
@@ -95,6 +97,7 @@ fn main() -> anyhow::Result<()> {
         Command::Tactics(args) => engine_tactics::run(&args),
         Command::Speed(args) => engine_speed::run(&args),
         Command::Match(args) => matches::run(&args),
+        Command::Tune(args) => matches::tune::run(&args),
         Command::Forecast(args) => engine_forecast::run(&args),
         Command::Train(args) => training::run(&args),
         Command::Overhead(args) => batch::overhead(&args),

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -18,6 +17,7 @@ use shakmaty::Position;
 use crate::epd::{self, Record};
 use crate::puzzles;
 use crate::split_memo::Memo;
+use crate::threads::on_all_cores;
 
 /// So many slots have an engine each. More take turns on these, as an engine takes over 100 MB.
 const MOST_ENGINES: usize = 16;
@@ -82,23 +82,9 @@ impl EngineArgs {
     ) -> Result<Vec<T>> {
         let engine = Installed::find(&self.engine, &Settings::default())?;
         let memo = self.memo.as_deref().map_or_else(|| Ok(Memo::default()), Memo::open)?;
-        let next = AtomicUsize::new(0);
-        let work = || -> Result<Vec<(usize, T)>> {
-            let mut fleet =
-                Fleet { engine: &engine, memo: &memo, slots: Vec::new(), drivers: Vec::new() };
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let indices = indices.take_while(|&index| index < count);
-            indices.map(|index| Ok((index, measure(&mut fleet, index)?))).collect()
-        };
-        thread::scope(|scope| {
-            let cores = thread::available_parallelism().map_or(1, NonZero::get);
-            let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-            let mut results = BTreeMap::new();
-            for thread in threads {
-                results.extend(thread.join().expect("no search panics")?);
-            }
-            Ok(results.into_values().collect())
-        })
+        let fleet =
+            || Fleet { engine: &engine, memo: &memo, slots: Vec::new(), drivers: Vec::new() };
+        on_all_cores(count, fleet, measure)
     }
 }
 

@@ -18,8 +18,20 @@ const OTHER_STAKE: i32 = 200;
 pub struct Threats {
     /// The squares that the opponent attacks.
     pub squares: Bitboard,
+    /// Those that its pawns attack; with its minor pieces; and with its rooks too.
+    by_lesser: [Bitboard; 3],
     /// Roughly the centipawns that the opponent would gain by taking a piece with a lesser one.
     pub at_stake: i32,
+}
+
+impl Threats {
+    /// Where a piece of this `role` can be taken by a lesser one.
+    #[inline(always)]
+    pub fn to(&self, role: Role) -> Bitboard {
+        let [by_pawns, by_minors, by_rooks] = self.by_lesser;
+        let none = Bitboard::EMPTY;
+        [none, by_pawns, by_pawns, by_minors, by_rooks, none][role as usize - 1]
+    }
 }
 
 impl Board {
@@ -48,7 +60,7 @@ impl Board {
         let queen = by_rooks & ours(Role::Queen);
         let at_stake =
             if queen.any() { QUEEN_STAKE } else { OTHER_STAKE * i32::from(lesser.any()) };
-        Threats { squares, at_stake }
+        Threats { squares, by_lesser: [by_pawns, by_minors, by_rooks], at_stake }
     }
 
     /// Whether the king of the side to move is under fire, and has hardly anywhere to go.

@@ -57,8 +57,12 @@ impl Searcher<'_, '_> {
             return value;
         }
         let (eval, threats) = (self.evaluate(board, ply), board.threats());
+        (self.memory.frames[ply].eval, self.memory.frames[ply].threats) = (eval, threats);
         let entry = self.shared.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, depth, ply)) {
+            if let Some(m) = entry.and_then(|entry| entry.best).filter(|_| value >= window.beta) {
+                self.learn_cutoff(board, m, depth, ply);
+            }
             return value;
         }
 
@@ -76,12 +80,13 @@ impl Searcher<'_, '_> {
         }
 
         let frames = &mut self.memory.frames;
-        (frames[ply].eval, frames[ply].threats) = (eval, threats);
         (frames[ply + 1].killers, frames[ply + 2].refuted) = ([None; 2], 0);
         let improving = eval > ply.checked_sub(2).and_then(|earlier| frames[earlier].eval);
         let on_pv = window.is_open();
         let was_pv = on_pv || entry.is_some_and(|entry| entry.was_pv);
-        let mut node = Node { depth, ply, eval, improving, on_pv, was_pv, expects_cut, entry };
+        let (doubt, tuning) = (eval.map_or(0, |_| frames[ply].doubt), self.shared.tuning);
+        let mut node =
+            Node { tuning, depth, ply, eval, doubt, improving, on_pv, was_pv, expects_cut, entry };
         self.reconsider(board, &mut node);
         if !node.on_pv
             && let Some(value) = self.guess(board, &node, window)
@@ -111,7 +116,8 @@ impl Searcher<'_, '_> {
         let Some((eval, before)) = node.eval.zip(frames[node.ply - 1].eval) else { return };
         let (gain, reduction) = (-eval - before, frames[node.ply].reduction);
         node.depth += i32::from(reduction >= 3 && gain > 0);
-        node.depth -= i32::from(reduction >= 1 && node.depth >= 2 && gain < -45);
+        let disappoints = gain < -node.tuning.disappointment;
+        node.depth -= i32::from(reduction >= 1 && node.depth >= 2 && disappoints);
         if node.entry.is_none() {
             self.learn_gain(board, node.ply, gain);
         }

@@ -1,8 +1,9 @@
-//! Which moves have done well in other parts of a thread's tree.
+//! Which moves have done well in other parts of a thread's tree. Threads that shared this would be
+//! slower, and repeat more of each other's work.
 
-use shakmaty::{Bitboard, Color, Role};
+use shakmaty::{Color, Role};
 
-use crate::board::{Board, Move};
+use crate::board::{Board, Move, Threats};
 
 /// A piece of one colour, and the square that it goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,7 @@ impl Landing {
         Self((6 * board.turn() as u16 + board.mover(m) as u16 - 1) * 64 + m.to() as u16)
     }
 
-    fn index(self) -> usize {
+    pub fn index(self) -> usize {
         self.0.into()
     }
 }
@@ -35,16 +36,15 @@ impl Default for Landing {
 pub struct Setting {
     /// The two moves before it, the last first.
     pub after: [Landing; 2],
-    /// The squares that the opponent attacks.
-    pub threats: Bitboard,
+    pub threats: Threats,
 }
 
 impl Setting {
     /// Whether `m` flees from a threat, and whether it runs into one, as a number below four.
     #[inline(always)]
     fn danger(self, m: Move) -> usize {
-        2 * usize::from(self.threats.contains(m.from()))
-            + usize::from(self.threats.contains(m.to()))
+        2 * usize::from(self.threats.squares.contains(m.from()))
+            + usize::from(self.threats.squares.contains(m.to()))
     }
 }
 
@@ -121,11 +121,6 @@ impl History {
             nudge(&mut self.continuations[earlier.index()][landing.index()], bonus, Self::MAX);
         }
     }
-}
-
-/// What a success or failure at `depth` counts for.
-pub fn bonus(depth: i32) -> i32 {
-    (150 * depth - 70).min(1300)
 }
 
 /// A promotion without one takes the king's place.

@@ -1,7 +1,6 @@
 //! What the outcome of a node teaches about the moves in it, and the move that led to it.
 
 use super::Searcher;
-use super::history::bonus;
 use super::pruning::Node;
 use crate::board::{Board, Move};
 use crate::table::Bound;
@@ -23,11 +22,21 @@ impl Searcher<'_, '_> {
         if quiet && frame.killers[0] != Some(m) {
             frame.killers = [Some(m), frame.killers[0]];
         }
-        let bonus = bonus(node.depth);
+        let bonus = self.bonus(node.depth);
+        let penalty = bonus * self.shared.tuning.penalty / 16;
         self.memory.history.reward(board, m, setting, bonus);
         // A capture that succeeds says nothing against the quiet moves before it.
         for &failure in failures.iter().filter(|&&failure| quiet || !board.is_quiet(failure)) {
-            self.memory.history.reward(board, failure, setting, -bonus);
+            self.memory.history.reward(board, failure, setting, -penalty);
+        }
+    }
+
+    /// The remembered move `m` has been good enough to spare a search to `depth`.
+    #[inline(always)]
+    pub(super) fn learn_cutoff(&mut self, board: &Board, m: Move, depth: i32, ply: usize) {
+        if board.is_candidate(m) && board.is_quiet(m) {
+            let bonus = self.bonus(depth) * self.shared.tuning.bonus_if_remembered / 16;
+            self.memory.history.reward(board, m, self.setting(ply), bonus);
         }
     }
 
@@ -36,7 +45,10 @@ impl Searcher<'_, '_> {
     #[inline(always)]
     pub(super) fn learn_gain(&mut self, board: &Board, ply: usize, gain: Value) {
         if let Some(m) = self.quiet_arrival(ply) {
-            let (setting, bonus) = (self.setting(ply - 1), (12 * gain).clamp(-700, 700) + 150);
+            let (setting, bonus) = (
+                self.setting(ply - 1),
+                (self.shared.tuning.bonus_for_gain * gain).clamp(-700, 700) + 150,
+            );
             self.memory.history.reward_quiet(!board.turn(), m, setting, bonus / 2);
         }
     }
@@ -58,8 +70,9 @@ impl Searcher<'_, '_> {
         {
             let (setting, landing) =
                 (self.setting(node.ply - 1), self.memory.frames[node.ply].landing);
-            self.memory.history.reward_quiet(!board.turn(), m, setting, bonus(node.depth) / 2);
-            self.memory.history.reward_sequel(landing, setting, bonus(node.depth));
+            let bonus = self.bonus(node.depth) * self.shared.tuning.bonus_if_unrefuted / 16;
+            self.memory.history.reward_quiet(!board.turn(), m, setting, bonus / 2);
+            self.memory.history.reward_sequel(landing, setting, bonus);
         }
         // What a capture wins is no error of the evaluation's.
         if let Some(eval) = node.eval
@@ -67,8 +80,20 @@ impl Searcher<'_, '_> {
             && best.is_none_or(|m| board.is_quiet(m))
             && bound != if value > eval { Bound::Upper } else { Bound::Lower }
         {
-            self.memory.corrections.learn(board, value - eval, node.depth);
+            self.shared.corrections.learn(
+                board,
+                self.last_moves(node.ply),
+                value - eval,
+                node.depth,
+            );
         }
+    }
+
+    /// What a success at `depth` counts for.
+    #[inline(always)]
+    fn bonus(&self, depth: i32) -> i32 {
+        let tuning = self.shared.tuning;
+        (tuning.bonus_per_ply * (2 * depth - 1) / 2).min(tuning.most_bonus)
     }
 
     #[inline(always)]

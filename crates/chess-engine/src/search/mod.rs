@@ -3,6 +3,7 @@
 mod alpha_beta;
 mod budget;
 mod corrections;
+mod guesses;
 mod history;
 mod learning;
 mod moves;
@@ -13,6 +14,7 @@ mod pruning;
 mod quiescence;
 mod root;
 mod threads;
+mod tuning;
 
 use arrayvec::ArrayVec;
 use plygrid_tablebase::Tables;
@@ -23,11 +25,13 @@ use crate::network::Stack;
 use crate::table::{Bound, Entry, Table};
 use crate::value::{DRAW, MAX_PLY, Value, distance, is_proven, mated_at};
 pub use budget::{Budget, SharedLimits};
-use corrections::Corrections;
+pub use corrections::Corrections;
 pub use history::History;
 use history::{Landing, Setting};
 pub use ordering::{Picker, Wanted};
 pub use path::Path;
+pub use threads::vote;
+pub use tuning::{Knob, Tuning};
 
 type Pv = ArrayVec<Move, MAX_PLY>;
 
@@ -39,6 +43,8 @@ struct Frame {
     killers: [Option<Move>; 2],
     /// The static evaluation, unless in check.
     eval: Option<Value>,
+    /// By how much that was corrected, either way.
+    doubt: Value,
     /// The move that led here, unless it was a null move.
     arrival: Option<Move>,
     landing: Landing,
@@ -57,7 +63,6 @@ struct Frame {
 /// One thread's working memory, allocated once.
 pub struct Memory {
     history: History,
-    corrections: Corrections,
     stack: Stack,
     frames: Box<[Frame; MAX_PLY + 2]>,
 }
@@ -66,7 +71,6 @@ impl Memory {
     pub fn new() -> Self {
         Self {
             history: History::new(),
-            corrections: Corrections::new(),
             stack: Stack::new(MAX_PLY),
             frames: Box::new(std::array::from_fn(|_| Frame::default())),
         }
@@ -74,7 +78,6 @@ impl Memory {
 
     pub fn clear(&mut self) {
         self.history.clear();
-        self.corrections.clear();
     }
 }
 
@@ -114,8 +117,10 @@ impl Window {
 #[derive(Clone, Copy)]
 pub struct Shared<'a> {
     pub table: &'a Table,
+    pub corrections: &'a Corrections,
     pub tables: Option<&'a Tables>,
     pub judge: &'a Judge,
+    pub tuning: &'a Tuning,
 }
 
 pub struct Searcher<'a, 'm> {
@@ -149,7 +154,9 @@ impl<'a, 'm> Searcher<'a, 'm> {
         }
         self.budget.take_node().then_some(())?;
         self.memory.stack.record(ply + 1, child, m);
+        let double_extensions = self.memory.frames[ply].double_extensions;
         let frame = &mut self.memory.frames[ply + 1];
+        frame.double_extensions = double_extensions;
         (frame.arrival, frame.landing) = (m, m.map_or(Landing::NONE, |m| Landing::of(child, m)));
         (frame.is_calm, frame.reduction) = (m.is_some_and(|m| child.is_quiet(m)), 0);
         match m {
@@ -157,7 +164,7 @@ impl<'a, 'm> Searcher<'a, 'm> {
             None => child.pass(),
         }
         self.shared.table.prefetch(child.table_key());
-        self.memory.corrections.prefetch(child);
+        self.shared.corrections.prefetch(child, self.last_moves(ply + 1));
         self.path.record(child, ply + 1);
         Some(())
     }
@@ -172,15 +179,22 @@ impl<'a, 'm> Searcher<'a, 'm> {
         let raw = self.shared.judge.evaluate(&mut self.memory.stack, board, ply);
         // A lead counts for less with each ply that makes no progress.
         let idle = i32::from(board.halfmoves()).min(self.idle_before + ply as i32).min(100);
-        Some(self.memory.corrections.apply(board, raw * (200 - idle) / 200))
+        let correction =
+            self.shared.corrections.of(board, self.last_moves(ply), self.shared.tuning);
+        self.memory.frames[ply].doubt = correction.abs();
+        Some(raw * (200 - idle) / 200 + correction)
+    }
+
+    /// The two that led to `ply`, the last first.
+    #[inline(always)]
+    fn last_moves(&self, ply: usize) -> [Landing; 2] {
+        [0, 1].map(|back| self.memory.frames[ply.saturating_sub(back)].landing)
     }
 
     /// That of the moves at `ply`.
     #[inline(always)]
     fn setting(&self, ply: usize) -> Setting {
-        let frames = &self.memory.frames;
-        let after = [ply, ply.saturating_sub(1)].map(|ply| frames[ply].landing);
-        Setting { after, threats: frames[ply].threats.squares }
+        Setting { after: self.last_moves(ply), threats: self.memory.frames[ply].threats }
     }
 
     /// The value that the rules give a position, or that is too far from the root to matter.

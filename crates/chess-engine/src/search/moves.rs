@@ -45,7 +45,7 @@ impl Searcher<'_, '_> {
         let mut failures = ArrayVec::<Move, 32>::new();
         let (mut best, mut best_move, mut tried) = (-INFINITE, None, 0);
         let has_officers = board.officers(board.turn()).any();
-        while let Some(m) = picker.next(board, &self.memory.history) {
+        while let Some(m) = picker.next(board, &self.memory.history, node.tuning) {
             if Some(m) == excluded {
                 continue;
             }
@@ -57,10 +57,9 @@ impl Searcher<'_, '_> {
             };
             let mut attempt = Attempt { tried, ..Attempt::default() };
             if tried > usize::from(node.on_pv) && (quiet || picker.is_at_unsound()) {
-                // Where the replies have been refuting everything, they will do so again.
                 let is_bleak = self.memory.frames[ply + 1].refuted > 2;
-                attempt.reduction =
-                    node.reduction(board, tried, record, quiet) + 12 * i32::from(is_bleak);
+                attempt.reduction = node.reduction(board, tried, record, quiet)
+                    + node.tuning.reduction_if_bleak * i32::from(is_bleak);
             }
             // Until one move escapes mate, a skipped move could be the only defence. King and pawns
             // often have only one too, and too few moves for skipping to save much.
@@ -74,6 +73,12 @@ impl Searcher<'_, '_> {
                 if is_late && quiet && !board.checks_directly(m)
                     || node.is_hopeless(board, m, record, attempt, window.alpha)
                 {
+                    continue;
+                }
+                let hope =
+                    node.hope(board, m, record, attempt).filter(|_| !is_proven(window.alpha));
+                if let Some(hope) = hope.filter(|&hope| hope <= window.alpha) {
+                    best = best.max(hope);
                     continue;
                 }
             }
@@ -119,12 +124,13 @@ impl Searcher<'_, '_> {
         else {
             return Comparison::Extend(0);
         };
-        let bar = entry.value - 2 * node.depth / 3;
+        let bar = entry.value - node.tuning.singular_margin_per_ply * node.depth / 16;
         let others = self.search_others(board, m, Window::above(bar - 1), node);
-        let may_double =
-            !node.on_pv && self.memory.frames[node.ply].double_extensions < MAX_DOUBLE_EXTENSIONS;
+        let is_double = others < bar - node.tuning.double_margin
+            && !node.on_pv
+            && self.memory.frames[node.ply].double_extensions < MAX_DOUBLE_EXTENSIONS;
         match others {
-            _ if others < bar => Comparison::Extend(1 + i32::from(may_double && others < bar - 8)),
+            _ if others < bar => Comparison::Extend(1 + i32::from(is_double)),
             _ if others >= window.beta
                 && !node.on_pv
                 && !is_proven(others)
@@ -164,9 +170,8 @@ impl Searcher<'_, '_> {
         if self.enter(&mut child, Some(m), node.ply).is_none() {
             return DRAW;
         }
-        let (ply, frames) = (node.ply + 1, &mut self.memory.frames);
-        frames[ply].double_extensions =
-            frames[node.ply].double_extensions + u8::from(attempt.extension == 2);
+        let (ply, tuning) = (node.ply + 1, node.tuning);
+        self.memory.frames[ply].double_extensions += u8::from(attempt.extension == 2);
         let is_good_check =
             child.in_check() && self.may_extend(node) && (node.on_pv || board.wins_at_least(m, 0));
         let mut depth = node.depth - 1
@@ -181,15 +186,16 @@ impl Searcher<'_, '_> {
             );
         }
         let narrow = Window::above(window.alpha).flip();
-        let reduction =
-            (attempt.reduction / 16 - i32::from(child.in_check())).min(depth - 1).max(0);
+        let relief = tuning.relief_for_check * i32::from(child.in_check());
+        let reduction = ((attempt.reduction - relief) / 16).min(depth - 1).max(0);
         self.memory.frames[ply].reduction = reduction;
         let expects_cut = reduction > 0 || !node.expects_cut;
         let mut value = -self.alpha_beta(&child, narrow, depth - reduction, ply, expects_cut);
         self.memory.frames[ply].reduction = 0;
         if value > window.alpha && reduction > 0 {
             // A move that surprises by much gets a closer look.
-            depth += i32::from(value > window.alpha + 20 + 2 * depth && self.may_extend(node));
+            let surprises = value > window.alpha + tuning.surprise + 2 * depth;
+            depth += i32::from(surprises && self.may_extend(node));
             value = -self.alpha_beta(&child, narrow, depth, ply, !node.expects_cut);
         }
         if value > window.alpha && window.is_open() {

@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::Tuning;
 use super::history::{History, Setting};
 use crate::board::{Board, Kind, MAX_MOVES, Move, Targets};
 
@@ -60,7 +61,7 @@ impl Picker {
 
     /// The next legal move.
     #[inline(always)]
-    pub fn next(&mut self, board: &Board, history: &History) -> Option<Move> {
+    pub fn next(&mut self, board: &Board, history: &History, tuning: &Tuning) -> Option<Move> {
         loop {
             let candidate = match self.stage {
                 Stage::Hashed => {
@@ -79,7 +80,7 @@ impl Picker {
                 }
                 Stage::Noisy => match self.pop_best() {
                     Some(m) if Some(m) == self.hashed => None,
-                    Some(m) if m.is_underpromotion() || !board.wins_at_least(m, 0) => {
+                    Some(m) if !self.is_sound(board, history, m) => {
                         self.unsound.push(m);
                         None
                     }
@@ -98,7 +99,7 @@ impl Picker {
                 }
                 Stage::ListQuiet => {
                     self.stage = Stage::Quiet;
-                    self.list_quiet(board, history);
+                    self.list_quiet(board, history, tuning);
                     None
                 }
                 Stage::Quiet => match self.pop_best() {
@@ -128,17 +129,27 @@ impl Picker {
         self.wanted = Wanted::CapturesAndChecks;
     }
 
+    /// Unless only sound ones are wanted, a capture that has done well elsewhere may lose a little.
     #[inline(always)]
-    fn list_quiet(&mut self, board: &Board, history: &History) {
+    fn is_sound(&self, board: &Board, history: &History, m: Move) -> bool {
+        let is_strict = self.wanted == Wanted::SoundCaptures;
+        let credit = if is_strict { 0 } else { history.of_noisy(board, m, self.setting) / 64 };
+        !m.is_underpromotion() && board.wins_at_least(m, -credit.max(0))
+    }
+
+    #[inline(always)]
+    fn list_quiet(&mut self, board: &Board, history: &History, tuning: &Tuning) {
         let checks = board.checking_squares();
         let targets = if self.wanted == Wanted::All { &Targets::ALL } else { &checks };
         board.quiet_moves(targets, |m| {
-            let gives_check = checks.of(board.mover(m)).contains(m.to());
-            self.push(
-                m,
-                history.of_quiet(board, m, self.setting)
-                    + i32::from(gives_check) * History::MAX / 2,
-            );
+            let role = board.mover(m);
+            let threats = self.setting.threats.to(role);
+            let flight =
+                i32::from(threats.contains(m.from())) - i32::from(threats.contains(m.to()));
+            let rank = history.of_quiet(board, m, self.setting)
+                + tuning.rank_for_check * i32::from(checks.of(role).contains(m.to()))
+                + tuning.rank_for_flight * flight;
+            self.push(m, rank / 2);
         });
     }
 

@@ -62,7 +62,7 @@ impl Searcher<'_, '_> {
         let mut picker = Picker::plain(Wanted::All, None);
         let mut best = mated_at(ply);
         while best < window.beta
-            && let Some(reply) = picker.next(&child, &self.memory.history)
+            && let Some(reply) = picker.next(&child, &self.memory.history, self.shared.tuning)
         {
             best = best.max(self.exhaust_move(&child, reply, window, ply)?);
             if best > window.alpha {

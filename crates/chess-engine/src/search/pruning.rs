@@ -1,26 +1,28 @@
-//! The guesses by which the search skips or shortens work.
+//! Which of a node's moves are skipped, and which are searched less deeply.
 //!
-//! None takes a proven loss to be escaped. Once a short mate is known, the search for a shorter one
-//! leaves out no move. To beat a long one in that way would make one iteration outlast all others.
+//! Once a short mate is known, the search for a shorter one leaves out no move. To beat a long one in
+//! that way would make one iteration outlast all others.
 
-use super::History;
 use super::moves::Attempt;
-use super::{Searcher, Window};
+use super::{History, Tuning};
 use crate::board::{Board, Move};
 use crate::table::Entry;
-use crate::value::{Value, is_proven};
+use crate::value::Value;
 
-/// From this depth a null move's result is checked by a real search, which reveals zugzwang.
-const VERIFIED_DEPTH: i32 = 8;
+/// With no more pieces than this, any capture can turn a loss into a draw.
+const FEW_PIECES: usize = 7;
 
 /// What the guesses at one node go by.
 #[derive(Clone, Copy)]
-pub struct Node {
+pub struct Node<'a> {
+    pub tuning: &'a Tuning,
     pub depth: i32,
     pub ply: usize,
     /// The static evaluation, unless in check.
     pub eval: Option<Value>,
-    /// Whether that is better than at the side's previous turn.
+    /// By how much it was corrected, either way.
+    pub doubt: Value,
+    /// Whether it is better than at the side's previous turn.
     pub improving: bool,
     pub on_pv: bool,
     /// Whether it is on the principal variation now, or has been.
@@ -29,12 +31,14 @@ pub struct Node {
     pub entry: Option<Entry>,
 }
 
-impl Node {
-    pub fn root(depth: i32) -> Self {
+impl<'a> Node<'a> {
+    pub fn root(depth: i32, tuning: &'a Tuning) -> Self {
         let (eval, entry) = (None, None);
         Self {
+            tuning,
             depth,
             ply: 0,
+            doubt: 0,
             eval,
             improving: true,
             on_pv: true,
@@ -52,8 +56,10 @@ impl Node {
     #[inline(always)]
     pub fn is_past_quiet_moves(&self, tried: usize, alpha: Value) -> bool {
         let Some(eval) = self.eval else { return false };
-        let enough = (4 + self.depth * self.depth) / if self.improving { 1 } else { 2 };
-        tried as i32 > enough || is_futile(eval, self.depth, alpha)
+        let enough =
+            self.tuning.enough_moves + self.tuning.enough_moves_per_ply_squared * self.depth.pow(2);
+        tried as i32 * if self.improving { 16 } else { 32 } > enough
+            || self.is_futile(eval, self.depth, alpha)
     }
 
     /// Whether `m`, with its `record` elsewhere, is unlikely to reach `alpha` in the depth left.
@@ -67,35 +73,61 @@ impl Node {
         alpha: Value,
     ) -> bool {
         let Some(eval) = self.eval else { return false };
+        let (tuning, depth) = (self.tuning, self.depth_after(attempt));
         // A sacrifice may be the start of a mating attack.
         let loses = |most: i32| !board.wins_at_least(m, -most) && !board.corners(m);
         if !board.is_quiet(m) {
-            return self.depth <= 8 && loses(95 * self.depth + record / 64);
+            let bearable = tuning.capture_loss_per_ply * self.depth + record / 64;
+            return self.depth <= 8 && loses(bearable);
         }
-        let depth = (self.depth - attempt.reduction.max(0) / 16).max(1);
-        let is_disgraced = self.depth <= 4 && record < -2000 * self.depth;
-        (is_futile(eval + record / 400, depth, alpha) || is_disgraced) && !board.checks_directly(m)
-            || !self.on_pv && depth <= 6 && loses(22 * depth * depth)
+        let is_disgraced = self.depth <= 4 && record < -tuning.disgrace_per_ply * self.depth;
+        let is_idle = is_disgraced || self.is_futile(eval + record / 400, depth, alpha);
+        is_idle && !board.checks_directly(m)
+            || !self.on_pv && depth <= 6 && loses(tuning.quiet_loss_per_ply_squared * depth * depth)
+    }
+
+    /// The most that the capture `m` is likely to be worth, where its victim is all that counts.
+    #[inline(always)]
+    pub fn hope(&self, board: &Board, m: Move, record: i32, attempt: Attempt) -> Option<Value> {
+        let (tuning, depth) = (self.tuning, self.depth_after(attempt));
+        (depth <= 6 && !board.is_quiet(m) && !board.checks_directly(m)).then_some(())?;
+        let margin = tuning.capture_futility + tuning.capture_futility_per_ply * depth;
+        Some(self.eval? + most_gain(board, m, tuning)? + margin + record / 64)
+    }
+
+    fn depth_after(&self, attempt: Attempt) -> i32 {
+        (self.depth - attempt.reduction.max(0) / 16).max(1)
     }
 
     /// By how many sixteenths of a ply to shorten the first look at a move after `tried` others.
     #[inline(always)]
     pub fn reduction(&self, board: &Board, tried: usize, record: i32, quiet: bool) -> i32 {
         let log = |n: usize| i32::from(LOG2[n.min(LOG2.len() - 1)]);
-        let lateness = 12 + log(self.depth as usize) * log(tried + 1) / 76;
+        let tuning = self.tuning;
+        let lateness = tuning.reduction
+            + log(self.depth as usize) * log(tried + 1) * tuning.reduction_for_lateness / 1024;
         let expects_capture = self.hashed().is_some_and(|m| !board.is_quiet(m));
-        (if quiet { lateness } else { lateness / 2 }) - 28 * record / History::MAX
-            + 8 * i32::from(!self.improving)
-            + 22 * i32::from(self.expects_cut)
-            + 12 * i32::from(expects_capture)
-            - 8 * i32::from(self.on_pv)
-            - 10 * i32::from(self.was_pv)
+        (if quiet { lateness } else { lateness / 2 })
+            - tuning.reduction_for_record * record / History::MAX
+            + tuning.reduction_unless_improving * i32::from(!self.improving)
+            + tuning.reduction_if_cut_expected * i32::from(self.expects_cut)
+            + tuning.reduction_beside_capture * i32::from(expects_capture)
+            - tuning.relief_on_pv * i32::from(self.on_pv)
+            - tuning.relief_if_once_on_pv * i32::from(self.was_pv)
+            - tuning.relief_for_doubt * self.doubt / 64
+    }
+
+    /// Whether a quiet move is unlikely to gain what `eval` lacks of `alpha` within `depth`.
+    fn is_futile(&self, eval: Value, depth: i32, alpha: Value) -> bool {
+        depth <= 8 && eval + self.tuning.futility + self.tuning.futility_per_ply * depth <= alpha
     }
 }
 
-/// Whether a quiet move is unlikely to gain what `eval` lacks of `alpha` within `depth`.
-fn is_futile(eval: Value, depth: i32, alpha: Value) -> bool {
-    depth <= 8 && eval + 45 + 45 * depth <= alpha
+/// What the capture `m` adds to the evaluation by its victim, where that is all that it can do.
+#[inline(always)]
+pub fn most_gain(board: &Board, m: Move, tuning: &Tuning) -> Option<Value> {
+    let is_plain = m.is_normal() && board.occupied().count() > FEW_PIECES;
+    is_plain.then(|| board.booty(m) * tuning.booty_worth / 16)
 }
 
 /// Sixteen times the binary logarithm, rounded down. Floats could differ between platforms.
@@ -108,70 +140,3 @@ static LOG2: [u8; 64] = {
     }
     table
 };
-
-impl Searcher<'_, '_> {
-    /// A bound, if the side to move stands so badly or so well that its moves need no search.
-    #[inline(always)]
-    pub(super) fn guess(&mut self, board: &Board, node: &Node, window: Window) -> Option<Value> {
-        let eval = node.eval?;
-        let estimate =
-            node.entry.filter(|entry| entry.decides(eval)).map_or(eval, |entry| entry.value);
-        if node.depth <= 3
-            && estimate + 110 + 65 * node.depth * node.depth <= window.alpha
-            && window.alpha < 1500
-            && !board.can_corner()
-        {
-            let value = self.quiesce(board, window, 0, node.ply);
-            return (value <= window.alpha).then_some(value);
-        }
-        self.stands_above(board, node, estimate, window.beta)
-    }
-
-    /// `estimate` is the static evaluation, corrected by the hash table.
-    #[inline(always)]
-    fn stands_above(
-        &mut self,
-        board: &Board,
-        node: &Node,
-        estimate: Value,
-        beta: Value,
-    ) -> Option<Value> {
-        let Node { depth, ply, .. } = *node;
-        if estimate < beta || is_proven(beta) || is_proven(estimate) {
-            return None;
-        }
-        let threats = self.memory.frames[ply].threats;
-        let margin = 42 * depth - 32 * i32::from(node.improving) + threats.at_stake;
-        if depth <= 8 && estimate - margin >= beta && !board.is_besieged(threats) {
-            return Some((estimate + beta) / 2);
-        }
-        // With only king and pawns, having to move is too often the whole problem.
-        if depth < 3
-            || ply < self.first_null_ply
-            || self.memory.frames[ply].arrival.is_none()
-            || board.officers(board.turn()).is_empty()
-        {
-            return None;
-        }
-
-        let window = Window::above(beta - 1);
-        let remaining = depth - 3 - depth / 4 - ((estimate - beta) / 90).min(3);
-        let mut child = board.clone();
-        self.enter(&mut child, None, ply)?;
-        self.memory.frames[ply + 1].double_extensions = self.memory.frames[ply].double_extensions;
-        let hidden = self.path.hide_before(ply + 1);
-        let value = -self.alpha_beta(&child, window.flip(), remaining, ply + 1, !node.expects_cut);
-        self.path.reveal(hidden);
-        if value < beta || self.budget.is_spent() {
-            return None;
-        }
-        if depth >= VERIFIED_DEPTH {
-            let outer = std::mem::replace(&mut self.first_null_ply, ply + 4);
-            let verified = self.alpha_beta(board, window, remaining, ply, false) >= beta;
-            self.first_null_ply = outer;
-            verified.then_some(())?;
-        }
-        // A mate that follows a pass proves nothing.
-        Some(if is_proven(value) { beta } else { value })
-    }
-}

@@ -2,15 +2,12 @@
 
 use multiversion::multiversion;
 
+use super::pruning::most_gain;
 use super::{Picker, Searcher, Wanted, Window, hash_cutoff};
 use crate::board::{Board, Move};
 use crate::table::Entry;
 use crate::value::{DRAW, Value, is_loss, is_proven, mated_at};
 
-/// What a capture may gain in position, beyond its victim.
-const CAPTURE_MARGIN: Value = 100;
-/// With no more pieces than this, any capture can turn a loss into a draw.
-const FEW_PIECES: usize = 7;
 /// After this many plies only the exchange under way is finished. A board full of queens would
 /// otherwise never get through its first iteration.
 const FREE_PLIES: i32 = 6;
@@ -45,7 +42,7 @@ impl Searcher<'_, '_> {
         if let Some(value) = self.verdict(board, window, ply) {
             return value;
         }
-        let eval = self.evaluate(board, ply);
+        let (eval, tuning) = (self.evaluate(board, ply), self.shared.tuning);
         let entry = self.shared.table.probe(board.table_key(), ply);
         if let Some(value) = entry.and_then(|entry| hash_cutoff(entry, board, window, 0, ply)) {
             return value;
@@ -56,14 +53,15 @@ impl Searcher<'_, '_> {
             entry.filter(|entry| !in_check && entry.decides(eval) && !is_proven(entry.value));
         let (mut best, mut best_move) = (known.map_or(eval, |entry| entry.value), None);
         if best >= window.beta {
-            return best;
+            // A lead that no search has tested is only half believed.
+            return if is_proven(window.beta) { best } else { best.midpoint(window.beta) };
         }
 
         let hashed = entry.and_then(|entry| entry.best).filter(|&m| in_check || !board.is_quiet(m));
         let wanted = if in_check { Wanted::All } else { Wanted::SoundCaptures };
         let mut picker = Picker::plain(wanted, hashed);
         let contested = self.memory.frames[ply].arrival.map(Move::to);
-        while let Some(m) = picker.next(board, &self.memory.history) {
+        while let Some(m) = picker.next(board, &self.memory.history, self.shared.tuning) {
             let alpha = window.alpha.max(best);
             if in_check {
                 if !is_loss(best) && board.is_quiet(m) {
@@ -71,9 +69,8 @@ impl Searcher<'_, '_> {
                 }
             } else if plies >= FREE_PLIES && Some(m.to()) != contested {
                 continue;
-            } else if m.is_normal() && !is_proven(alpha) && board.occupied().count() > FEW_PIECES {
-                // To the network, a piece is worth up to half as much again as in an exchange.
-                let hope = eval + board.booty(m) * 3 / 2 + CAPTURE_MARGIN;
+            } else if let Some(gain) = most_gain(board, m, tuning).filter(|_| !is_proven(alpha)) {
+                let hope = eval + gain + tuning.settling_margin;
                 if hope <= alpha && !board.checks_directly(m) {
                     best = best.max(hope);
                     continue;

@@ -12,7 +12,6 @@ use crate::value::{INFINITE, Value, is_loss, is_proven};
 
 /// Before this depth, values swing too much to guess a window from.
 const ASPIRATION_DEPTH: i32 = 4;
-const ASPIRATION_MARGIN: Value = 8;
 /// A move that keeps failing high is searched up to so many plies less deeply.
 const MOST_HASTE: i32 = 3;
 /// A fifty-move clock below this does not move a score: the draw is too far off.
@@ -42,7 +41,8 @@ impl Searcher<'_, '_> {
         let hashed = self.shared.table.probe(board.table_key(), 0).and_then(|entry| entry.best);
         let mut picker = Picker::plain(Wanted::All, hashed);
         let mut legal: Vec<_> =
-            std::iter::from_fn(|| picker.next(&board, &self.memory.history)).collect();
+            std::iter::from_fn(|| picker.next(&board, &self.memory.history, self.shared.tuning))
+                .collect();
         if legal.iter().any(|m| only.contains(m)) {
             legal.retain(|m| only.contains(m));
         }
@@ -160,7 +160,7 @@ impl Searcher<'_, '_> {
     fn aspire(&mut self, board: &Board, moves: &mut [RootMove], most_haste: i32) {
         let mut window = Window { alpha: -INFINITE, beta: INFINITE };
         let guess = moves[0].value;
-        let mut margin = ASPIRATION_MARGIN + guess.abs() / 16;
+        let mut margin = self.shared.tuning.aspiration_margin.max(2) + guess.abs() / 16;
         if self.iteration >= ASPIRATION_DEPTH && !is_proven(guess) {
             window = Window { alpha: guess - margin, beta: guess + margin };
         }
@@ -188,14 +188,15 @@ impl Searcher<'_, '_> {
         mut window: Window,
         depth: i32,
     ) -> Option<Value> {
-        let node = Node::root(depth);
+        let node = Node::root(depth, self.shared.tuning);
         let (before, mut best) = (moves[0].value, -INFINITE);
         for tried in 0..moves.len() {
             let m = moves[tried].pv[0];
             let mut attempt = Attempt { tried, ..Attempt::default() };
             if tried > 2 && board.is_quiet(m) {
                 let record = self.memory.history.of_quiet(board, m, self.setting(0));
-                attempt.reduction = node.reduction(board, tried, record, true);
+                let reduction = node.reduction(board, tried, record, true);
+                attempt.reduction = reduction.min(node.tuning.most_reduction_at_root);
             }
             let value = self.search_move(board, m, window, &node, attempt);
             if self.budget.is_spent() {
@@ -225,7 +226,7 @@ impl Searcher<'_, '_> {
         Some(best)
     }
 
-    fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
+    pub(super) fn evaluation(&self, root: &Root, depth: u32) -> Evaluation {
         let line = |root_move: &RootMove| {
             let score = self.shared.judge.score(root_move.value);
             let pv = self.completed(&root.board, &root_move.pv, depth).into_iter().map(Move::text);

@@ -4,6 +4,7 @@ mod game;
 mod player;
 pub mod split;
 mod statistics;
+pub mod tune;
 
 use std::fs::File;
 use std::io::Write;
@@ -21,6 +22,7 @@ use self::game::{Control, Game};
 use self::player::Player;
 use self::statistics::{Hypotheses, Pairs};
 use crate::games;
+use crate::threads::side_by_side;
 
 const REPORT_EVERY: u32 = 25;
 
@@ -79,13 +81,8 @@ pub fn run(args: &Args) -> Result<()> {
     let concurrency = args.concurrency.map_or_else(|| fitting(args), |games| Ok(games.get()))?;
     let next = AtomicUsize::new(0);
     let take = || openings[..pairs].get(next.fetch_add(1, Ordering::Relaxed));
-    thread::scope(|scope| {
-        let tables: Vec<_> =
-            (0..concurrency).map(|_| scope.spawn(|| table(args, take, &standings))).collect();
-        tables
-            .into_iter()
-            .try_for_each(|table| table.join().map_err(|_| anyhow!("a table crashed"))?)
-    })?;
+    let tables = side_by_side(0..concurrency, |_| table(args, take, &standings));
+    tables.into_iter().collect::<Result<()>>()?;
 
     let Standings { pairs, forfeits: [ours, theirs], .. } = standings.into_inner()?;
     println!("{} against {} at {}", args.first, args.second, args.control);

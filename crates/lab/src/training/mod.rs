@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, default_value_t = 140)]
     parts: u64,
     /// Positions of games and self-play in each part
-    #[arg(long, default_value_t = 300_000)]
+    #[arg(long, default_value_t = 600_000)]
     part_size: usize,
     #[command(flatten)]
     labelling: label::Args,

@@ -19,6 +19,8 @@ const OUTPUTS: usize = BIASES + 1;
 /// The last row. Each block has its part of these biases.
 const OUTPUT_BIASES: usize = OUTPUTS + 2 * BUCKETS;
 pub const ROWS: usize = OUTPUT_BIASES + 1;
+/// Training counts every lead for so much more, which turns its attention to level positions.
+const SHARPNESS: f32 = 1.4;
 /// Chances of winning cannot tell a queen from two. This much of the plain error keeps that apart.
 const PLAIN_SHARE: f32 = 0.001;
 
@@ -83,8 +85,8 @@ pub fn target(sample: &Sample) -> f32 {
 
 /// How fast the error grows with the output.
 pub fn slope(output: f32, target: f32) -> f32 {
-    let ours = chance(output);
-    2.0 * (ours - chance(target)) * ours * (1.0 - ours)
+    let [ours, wanted] = [output, target].map(|it| chance(SHARPNESS * it));
+    2.0 * (ours - wanted) * ours * (1.0 - ours) / SHARPNESS
         + PLAIN_SHARE * (output - target).clamp(-1.0, 1.0)
 }
 
@@ -261,7 +263,7 @@ mod tests {
             let mut block = block.clone();
             block.0[row].0[lane] += step;
             let (output, target) = (output(&block, &sample), target(&sample));
-            (chance(output) - chance(target)).powi(2)
+            ((chance(SHARPNESS * output) - chance(SHARPNESS * target)) / SHARPNESS).powi(2)
                 + PLAIN_SHARE * (output - target).powi(2) / 2.0
         };
         let mut checked = 0;

@@ -12,7 +12,9 @@ use fastrand::Rng;
 use plygrid_chess::{Mainline, Ply, resolve};
 use plygrid_chess_engine::{Engine, Request};
 use plygrid_model::{Limit, Score};
-use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, MoveList, Position, Rank, attacks};
+use shakmaty::{
+    Bitboard, CastlingMode, Chess, Color, EnPassantMode, MoveList, Position, Rank, attacks,
+};
 
 /// The part that is never trained on. It comes from games of its own.
 pub const HELD_OUT: u64 = 0;
