@@ -116,7 +116,7 @@ fn each_iteration_is_reported_until_the_stop() {
 #[test]
 fn a_node_limit_is_met_exactly_and_the_unfinished_iteration_counts() {
     let (start, mut improved) = (position(START), 0);
-    for nodes in (500..8_000).step_by(97) {
+    for nodes in (500..8_000).step_by(47) {
         let mut whole = Vec::new();
         let mut report = |update: &Evaluation| whole.clone_from(&update.lines);
         let last = Engine::new(1)

@@ -243,7 +243,10 @@ mod tests {
     #[test]
     fn only_a_newer_builtin_engine_with_the_same_settings_succeeds_another() {
         let candidates = [builtin(5, 16), builtin(4, 16), builtin(3, 16), builtin(5, 32)];
-        assert_eq!(candidates.map(|it| it.succeeds(&builtin(4, 16))), [true, false, false, false]);
+        assert_eq!(
+            candidates.each_ref().map(|it| it.succeeds(&builtin(4, 16))),
+            [true, false, false, false]
+        );
         let mut newest = candidates.to_vec();
         EngineId::keep_newest(&mut newest);
         assert_eq!(newest, [builtin(5, 16), builtin(5, 32)]);
