@@ -1,7 +1,5 @@
 //! A fixed set of searches, whose count of nodes changes only when the search does.
 
-use std::sync::atomic::AtomicBool;
-
 use plygrid_model::{Limit, Nodes};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess};
@@ -28,15 +26,8 @@ const POSITIONS: [&str; 12] = [
 pub fn bench(engine: &mut Engine, depth: u32) -> Nodes {
     let search = |fen: &str| {
         let anchor: Chess = fen.parse::<Fen>().ok()?.into_position(CastlingMode::Chess960).ok()?;
-        let request = Request {
-            anchor: &anchor,
-            moves: &[],
-            limit: Limit::depth(depth),
-            lines: 1,
-            only: &[],
-        };
         engine.clear();
-        Some(engine.search(&request, &AtomicBool::new(false), &mut |_| {})?.nodes)
+        Some(engine.answer(&Request::new(&anchor, Limit::depth(depth)))?.nodes)
     };
     POSITIONS.map(search).into_iter().sum::<Option<_>>().expect("every position has a move")
 }

@@ -31,7 +31,12 @@ pub struct Request<'a> {
     pub only: &'a [shakmaty::Move],
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// For the best of all moves in `position`.
+    pub fn new(position: &'a Chess, limit: Limit) -> Self {
+        Self { anchor: position, moves: &[], limit, lines: 1, only: &[] }
+    }
+
     /// The position to search, the way to it, and the moves to consider.
     fn set_up(&self) -> (Board, Path, Vec<Move>) {
         let mut board = Board::new(self.anchor);
@@ -114,17 +119,18 @@ impl Engine {
             let first = searcher.begin(&mut root);
             report(&first);
             let followers = searcher.start_followers(scope, &root, others, max_depth);
-            let mut reported = first.best().score;
-            let own = searcher.deepen(&mut root, first, max_depth, &mut |found| {
-                reported = found.best().score;
-                report(found);
-            });
+            let own = searcher.deepen(&mut root, first, max_depth, report);
             drop(searcher);
             let opinions =
                 followers.into_iter().map(|it| it.join().expect("a thread has panicked"));
-            Some(vote(own, reported, &Vec::from_iter(opinions.flatten())))
+            Some(vote(own, &Vec::from_iter(opinions.flatten())))
         })?;
         Some(Evaluation { nodes: limits.nodes(), ..found })
+    }
+
+    /// The same search, for a caller that neither stops it nor wants reports.
+    pub fn answer(&mut self, request: &Request) -> Option<Evaluation> {
+        self.search(request, &AtomicBool::new(false), &mut |_| {})
     }
 
     /// Tries every line of up to `moves` moves, with no pruning. Returns each root move that mates

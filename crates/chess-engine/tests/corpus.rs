@@ -1,6 +1,5 @@
 //! The engine against public test suites.
 
-use std::sync::atomic::AtomicBool;
 use std::{fs, thread};
 
 use plygrid_chess_engine::{Engine, Request, perft};
@@ -66,12 +65,11 @@ fn every_mate_in_three_is_the_final_result_of_ten_million_nodes_on_one_thread_or
             moves @ -3..=-1 => Score::Mated(moves.unsigned_abs()),
             _ => continue,
         };
-        let limit = Limit::nodes(10_000_000);
-        let request = Request { anchor: &position, moves: &[], limit, lines: 1, only: &[] };
+        let request = Request::new(&position, Limit::nodes(10_000_000));
         for threads in [1, 2] {
             let mut engine = Engine::new(16);
             engine.set_threads(threads);
-            let found = engine.search(&request, &AtomicBool::new(false), &mut |_| ()).unwrap();
+            let found = engine.answer(&request).unwrap();
             assert_eq!(found.best().score, expected, "{position:?}");
             let mut end = position.clone();
             for m in &found.best().pv {

@@ -1,7 +1,5 @@
 //! What the engine makes of positions whose truth is known, with either evaluation.
 
-use std::sync::atomic::AtomicBool;
-
 use plygrid_chess_engine::{Engine, Judge, Request};
 use plygrid_model::Score::{self, Cp};
 use plygrid_model::{Limit, Line};
@@ -18,8 +16,8 @@ fn position(fen: &str) -> Chess {
 }
 
 fn best(engine: &mut Engine, anchor: &Chess, moves: &[Move], nodes: u64) -> Option<Line> {
-    let request = Request { anchor, moves, limit: Limit::nodes(nodes), lines: 1, only: &[] };
-    Some(engine.search(&request, &AtomicBool::new(false), &mut |_| ())?.best().clone())
+    let request = Request { moves, ..Request::new(anchor, Limit::nodes(nodes)) };
+    Some(engine.answer(&request)?.best().clone())
 }
 
 #[test]
@@ -103,4 +101,17 @@ fn the_fifty_move_clock_shrinks_a_lead_only_where_the_cache_tells_clocks_apart()
     });
     assert_eq!(fresh, low);
     assert!(high.score < low.score, "{high:?} {low:?}");
+}
+
+#[test]
+fn a_king_hunt_is_not_taken_for_a_perpetual_check() {
+    // Wei Yi against Bruzón, 2015, before White's moves 23, 26 and 29.
+    for fen in [
+        "3qr3/1b1rbk2/p2p2p1/1p1np3/4P3/P2BB2Q/1PP3PP/4R2K w - - 0 23",
+        "3qr3/1b1rb2Q/p2p2p1/1p2p3/4k3/P3B3/1PP3PP/4R2K w - - 0 26",
+        "3qr3/1b1r1Q2/p2p1bp1/1p2p3/4k3/P3B3/1PP3PP/4R2K w - - 5 29",
+    ] {
+        let line = best(&mut Engine::new(16), &position(fen), &[], 300_000).unwrap();
+        assert!(line.score > Cp(150), "{fen}: {line:?}");
+    }
 }

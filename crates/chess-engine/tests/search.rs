@@ -33,16 +33,12 @@ fn play<'a>(start: &Chess, moves: impl IntoIterator<Item = &'a str>) -> (Vec<Mov
     (moves.into_iter().map(play).collect(), position)
 }
 
-fn request(anchor: &Chess, limit: Limit) -> Request<'_> {
-    Request { anchor, moves: &[], limit, lines: 1, only: &[] }
-}
-
 fn answer(engine: &mut Engine, request: Request) -> Evaluation {
-    engine.search(&request, &NEVER, &mut |_| ()).expect("the game goes on")
+    engine.answer(&request).expect("the game goes on")
 }
 
 fn search(fen: &str, limit: Limit) -> Evaluation {
-    answer(&mut Engine::new(1), request(&position(fen), limit))
+    answer(&mut Engine::new(1), Request::new(&position(fen), limit))
 }
 
 fn best(fen: &str) -> (String, Score) {
@@ -68,8 +64,9 @@ fn a_cleared_engine_repeats_a_new_ones_results() {
     let positions = [START, KIWIPETE, LADDER, KIWIPETE].map(position);
     let mut engine = Engine::new(1);
     let mut run = || {
-        let results =
-            positions.each_ref().map(|p| answer(&mut engine, request(p, Limit::nodes(60_000))));
+        let results = positions
+            .each_ref()
+            .map(|p| answer(&mut engine, Request::new(p, Limit::nodes(60_000))));
         engine.clear();
         results
     };
@@ -79,8 +76,7 @@ fn a_cleared_engine_repeats_a_new_ones_results() {
 #[test]
 fn only_a_finished_game_has_no_evaluation() {
     for fen in ["7k/5Q2/8/8/8/8/8/K7 b - -", "R6k/8/6K1/8/8/8/8/8 b - -"] {
-        let result =
-            Engine::new(1).search(&request(&position(fen), Limit::NONE), &NEVER, &mut |_| ());
+        let result = Engine::new(1).answer(&Request::new(&position(fen), Limit::NONE));
         assert_eq!(result, None);
     }
     for drawn in ["7k/8/8/8/8/8/8/KB6 w - -", "7k/8/8/8/8/8/8/KR6 w - - 300 400"] {
@@ -97,7 +93,8 @@ fn depth_one_is_finished_whatever_the_limit() {
         (Limit::movetime(Duration::ZERO), false),
         (Limit::NONE, true),
     ] {
-        let evaluation = Engine::new(1).search(&request(&queens, limit), &stop.into(), &mut |_| ());
+        let evaluation =
+            Engine::new(1).search(&Request::new(&queens, limit), &stop.into(), &mut |_| ());
         assert_eq!(evaluation.unwrap().depth, 1);
     }
 }
@@ -106,7 +103,7 @@ fn depth_one_is_finished_whatever_the_limit() {
 fn each_iteration_is_reported_until_the_stop() {
     let (stop, mut depths) = (AtomicBool::new(false), Vec::new());
     let last =
-        Engine::new(1).search(&request(&position(START), Limit::NONE), &stop, &mut |update| {
+        Engine::new(1).search(&Request::new(&position(START), Limit::NONE), &stop, &mut |update| {
             depths.push(update.depth);
             stop.store(update.depth == 5, Ordering::Relaxed);
         });
@@ -120,7 +117,7 @@ fn a_node_limit_is_met_exactly_and_the_unfinished_iteration_counts() {
         let mut whole = Vec::new();
         let mut report = |update: &Evaluation| whole.clone_from(&update.lines);
         let last = Engine::new(1)
-            .search(&request(&start, Limit::nodes(nodes)), &NEVER, &mut report)
+            .search(&Request::new(&start, Limit::nodes(nodes)), &NEVER, &mut report)
             .unwrap();
         assert_eq!(last.nodes, Nodes(nodes));
         play(&start, last.best().pv.iter().map(|m| m.as_str()));
@@ -133,7 +130,8 @@ fn a_node_limit_is_met_exactly_and_the_unfinished_iteration_counts() {
 fn lines_are_sorted_distinct_legal_and_long_even_from_a_full_hash() {
     let (start, mut engine) = (position(START), Engine::new(1));
     for _ in 0..2 {
-        let all = answer(&mut engine, Request { lines: 99, ..request(&start, Limit::depth(7)) });
+        let all =
+            answer(&mut engine, Request { lines: 99, ..Request::new(&start, Limit::depth(7)) });
         let mut moves: Vec<_> = all.lines.iter().map(|line| line.root_move()).collect();
         moves.sort();
         moves.dedup();
@@ -150,7 +148,7 @@ fn score_of_last(fen: &str, moves: &str) -> Score {
     let anchor = position(fen);
     let (played, _) = play(&anchor, moves.split(' '));
     let (moves, only) = played.split_at(played.len() - 1);
-    let request = Request { moves, only, lines: 3, ..request(&anchor, Limit::depth(5)) };
+    let request = Request { moves, only, lines: 3, ..Request::new(&anchor, Limit::depth(5)) };
     let evaluation = answer(&mut Engine::new(1), request);
     assert_eq!(evaluation.lines.len(), 1);
     evaluation.best().score
@@ -175,15 +173,20 @@ fn mate_on_the_hundredth_ply_counts_and_a_later_one_does_not() {
     let mut engine = Engine::new(1);
     for (clock, score) in [(0, Mate(2)), (98, Score::DRAW), (97, Mate(2)), (0, Mate(2))] {
         let position = position(&format!("{LADDER} {clock} 90"));
-        assert_eq!(answer(&mut engine, request(&position, Limit::depth(8))).best().score, score);
+        assert_eq!(
+            answer(&mut engine, Request::new(&position, Limit::depth(8))).best().score,
+            score
+        );
     }
 }
 
 #[test]
 fn stalemate_is_seen_at_the_horizon() {
     let position = position("7k/5r2/8/8/8/8/8/K4Q2 w - -");
-    let all =
-        answer(&mut Engine::new(1), Request { lines: 99, ..request(&position, Limit::depth(1)) });
+    let all = answer(
+        &mut Engine::new(1),
+        Request { lines: 99, ..Request::new(&position, Limit::depth(1)) },
+    );
     let capture = all.lines.iter().find(|line| line.root_move().as_str() == "f1f7").unwrap();
     assert_eq!(capture.score, Score::DRAW);
 }
@@ -205,9 +208,7 @@ fn mates_by_zugzwang_underpromotion_castling_and_en_passant_are_found() {
 fn a_mates_distance_counts_down_as_the_game_goes_on() {
     let (mut position, mut engine) = (position("4k3/8/8/4K3/8/8/8/7R w - -"), Engine::new(1));
     let mut previous = None;
-    while let Some(evaluation) =
-        engine.search(&request(&position, Limit::nodes(2_000_000)), &NEVER, &mut |_| ())
-    {
+    while let Some(evaluation) = engine.answer(&Request::new(&position, Limit::nodes(2_000_000))) {
         let line = evaluation.best();
         assert!(play(&position, line.pv.iter().map(|m| m.as_str())).1.is_checkmate(), "{line:?}");
         assert!(previous.is_none_or(|previous| previous == line.score.before_move()));
@@ -223,11 +224,11 @@ fn a_longer_search_allocates_nothing_but_its_reports() {
     // Both limits end in the same iteration, with the same reports and many nodes between them.
     let allocations = |nodes| {
         let mut engine = Engine::new(1);
-        let request = Request { lines: 2, ..request(&position, Limit::nodes(nodes)) };
+        let request = Request { lines: 2, ..Request::new(&position, Limit::nodes(nodes)) };
         allocation_counter::measure(|| drop(answer(&mut engine, request))).count_total
     };
     let [from, to] = [11, 12].map(|depth| {
-        let request = Request { lines: 2, ..request(&position, Limit::depth(depth)) };
+        let request = Request { lines: 2, ..Request::new(&position, Limit::depth(depth)) };
         answer(&mut Engine::new(1), request).nodes.0
     });
     assert!(to - from > 20_000);
@@ -237,7 +238,7 @@ fn a_longer_search_allocates_nothing_but_its_reports() {
 #[test]
 fn threads_share_the_node_limit_and_leave_no_trace_after_a_clear() {
     let (position, mut engine) = (position(KIWIPETE), Engine::new(1));
-    let request = request(&position, Limit::nodes(100_000));
+    let request = Request::new(&position, Limit::nodes(100_000));
     let alone = answer(&mut engine, request);
     for threads in [2, 5] {
         engine.set_threads(threads);
@@ -259,7 +260,7 @@ fn a_search_without_a_limit_ends_once_every_line_is_a_proven_mate() {
     ] {
         let (position, mut engine) = (position(fen), Engine::new(1));
         engine.set_threads(threads);
-        let request = Request { lines: expected.len(), ..request(&position, Limit::NONE) };
+        let request = Request { lines: expected.len(), ..Request::new(&position, Limit::NONE) };
         let found = answer(&mut engine, request);
         assert_eq!(Vec::from_iter(found.lines.iter().map(|line| line.score)), expected, "{fen}");
         assert!(found.depth < 20, "{fen}");

@@ -1,7 +1,6 @@
 //! Fits the built-in engine's chances of a win, a draw and a loss to its games against itself.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
 use plygrid_chess::{Mainline, Ply, resolve};
@@ -71,10 +70,9 @@ fn play(opening: &Mainline, engine: &mut Engine, nodes: u64, rng: &mut fastrand:
         if let Some(score) = root.result_by_rule() {
             break score;
         }
-        let (anchor, moves, limit) = (root.anchor(), root.moves(), Limit::nodes(nodes));
-        let request = Request { anchor, moves, limit, lines: 1, only: &[] };
-        let found = engine.search(&request, &AtomicBool::new(false), &mut |_| {});
-        let found = found.expect("the game goes on");
+        let request = Request::new(root.anchor(), Limit::nodes(nodes));
+        let found =
+            engine.answer(&Request { moves: root.moves(), ..request }).expect("the game goes on");
         let (best, position) = (found.best(), root.position());
         let Some(centipawns) = best.score.estimate().filter(|lead| lead.abs() < DECIDED) else {
             break best.score;

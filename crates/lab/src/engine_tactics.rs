@@ -1,7 +1,6 @@
 //! Counts the positions of a suite in which the built-in engine finds the right move.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
 use plygrid_chess_engine::{Engine, Request};
@@ -36,11 +35,8 @@ impl Problem {
 
     /// The engine's move, if it is wrong.
     fn miss(&self, engine: &mut Engine, limit: Limit) -> Option<MoveText> {
-        let anchor = &self.record.position;
-        let request = Request { anchor, moves: &[], limit, lines: 1, only: &[] };
         engine.clear();
-        let played =
-            engine.search(&request, &AtomicBool::new(false), &mut |_| ())?.best().root_move();
+        let played = engine.answer(&Request::new(&self.record.position, limit))?.best().root_move();
         let among_best = self.best.is_empty() || self.best.contains(&played);
         (!among_best || self.avoid.contains(&played)).then_some(played)
     }

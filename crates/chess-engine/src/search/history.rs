@@ -82,6 +82,15 @@ impl History {
         self.noisy.as_flattened_mut().as_flattened_mut().fill(0);
     }
 
+    #[inline(always)]
+    pub fn of(&self, board: &Board, m: Move, setting: Setting) -> i32 {
+        if board.is_quiet(m) {
+            self.of_quiet(board, m, setting)
+        } else {
+            self.of_noisy(board, m, setting)
+        }
+    }
+
     /// Up to three times [`Self::MAX`].
     #[inline(always)]
     pub fn of_quiet(&self, board: &Board, m: Move, setting: Setting) -> i32 {

@@ -49,12 +49,8 @@ impl Searcher<'_, '_> {
             if Some(m) == excluded {
                 continue;
             }
-            let (quiet, history) = (board.is_quiet(m), &self.memory.history);
-            let record = if quiet {
-                history.of_quiet(board, m, setting)
-            } else {
-                history.of_noisy(board, m, setting)
-            };
+            let quiet = board.is_quiet(m);
+            let record = self.memory.history.of(board, m, setting);
             let mut attempt = Attempt { tried, ..Attempt::default() };
             if tried > usize::from(node.on_pv) && (quiet || picker.is_at_unsound()) {
                 let is_bleak = self.memory.frames[ply + 1].refuted > 2;

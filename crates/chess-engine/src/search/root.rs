@@ -34,6 +34,13 @@ pub struct Root {
     lines: usize,
 }
 
+/// What the first thread's search ends with.
+pub struct Conclusion {
+    pub evaluation: Evaluation,
+    /// Whether an unfinished iteration has moved its score.
+    pub is_ahead: bool,
+}
+
 impl Searcher<'_, '_> {
     /// `None` if there is no legal move. Moves of `only` that are illegal are ignored, and if that
     /// leaves none, all moves are searched.
@@ -66,7 +73,7 @@ impl Searcher<'_, '_> {
         mut whole: Evaluation,
         max_depth: u32,
         report: &mut dyn FnMut(&Evaluation),
-    ) -> Evaluation {
+    ) -> Conclusion {
         let mut sweeps = SWEEPS.into_iter().peekable();
         let mut was_paused = false;
         self.budget.enforce();
@@ -74,7 +81,8 @@ impl Searcher<'_, '_> {
             if let Some((_, moves)) = sweeps.next_if(|&(after, _)| self.budget.nodes() >= after)
                 && let Some(mates) = self.sweep(root, moves)
             {
-                return self.evaluation(&mates, whole.depth);
+                whole = self.evaluation(&mates, whole.depth);
+                break;
             }
             if self.budget.is_spent() {
                 break;
@@ -91,10 +99,12 @@ impl Searcher<'_, '_> {
             } else if self.budget.is_spent() && root.lines == 1 {
                 // One line gains from whatever the unfinished iteration has learnt. Several would
                 // mix depths, and be sorted by values that cannot be compared.
-                return self.evaluation(root, whole.depth);
+                let evaluation = self.evaluation(root, whole.depth);
+                let is_ahead = evaluation.best().score != whole.best().score;
+                return Conclusion { evaluation, is_ahead };
             }
         }
-        whole
+        Conclusion { evaluation: whole, is_ahead: false }
     }
 
     /// Whether every line is a short mate of exactly its distance, and no other move is better.

@@ -3,9 +3,9 @@
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use plygrid_model::{Evaluation, Score};
+use plygrid_model::Evaluation;
 
-use super::root::Root;
+use super::root::{Conclusion, Root};
 use super::{Memory, Searcher};
 
 /// What the thread with the lowest score has to say for its move, in centipawns.
@@ -48,13 +48,14 @@ impl<'a> Searcher<'a, '_> {
 /// The opinion whose move has the most support, by depth and by score. The `leader`'s stands if it
 /// has several lines, or a proven result that may have been checked.
 ///
-/// Only followers that have searched as deeply take part. If the leader's score has moved since it
-/// was `reported`, it knows something of the next iteration, and they must have finished that.
-pub fn vote(leader: Evaluation, reported: Score, followers: &[Evaluation]) -> Evaluation {
+/// Only followers that have searched as deeply take part. If the leader knows something of the next
+/// iteration, they must have finished that.
+pub fn vote(leader: Conclusion, followers: &[Evaluation]) -> Evaluation {
+    let Conclusion { evaluation: leader, is_ahead } = leader;
     if leader.lines.len() > 1 || leader.best().score.is_proven() {
         return leader;
     }
-    let least_depth = leader.depth + u32::from(leader.best().score != reported);
+    let least_depth = leader.depth + u32::from(is_ahead);
     let voters = || followers.iter().filter(|it| it.depth >= least_depth).chain([&leader]);
     let score = |opinion: &Evaluation| opinion.best().score.clamped();
     let lowest = voters().map(score).min().unwrap_or_default();
@@ -67,7 +68,7 @@ pub fn vote(leader: Evaluation, reported: Score, followers: &[Evaluation]) -> Ev
 
 #[cfg(test)]
 mod tests {
-    use plygrid_model::Score::{Cp, Mate, Mated};
+    use plygrid_model::Score::{self, Cp, Mate, Mated};
     use plygrid_model::{Line, Nodes};
 
     use super::*;
@@ -75,6 +76,10 @@ mod tests {
     fn opinion(m: &str, score: Score, depth: u32) -> Evaluation {
         let lines = vec![Line::new(score, vec![m.parse().unwrap()])];
         Evaluation { depth, nodes: Nodes(1), lines }
+    }
+
+    fn outcome(leader: &Evaluation, is_ahead: bool, followers: &[Evaluation]) -> Evaluation {
+        vote(Conclusion { evaluation: leader.clone(), is_ahead }, followers)
     }
 
     #[test]
@@ -90,19 +95,19 @@ mod tests {
             (vec![other(Mate(7), 10)], &other(Mate(7), 10)),
             (vec![other(Cp(18), 11), other(Cp(18), 10)], &other(Cp(18), 11)),
         ] {
-            assert_eq!(&vote(leader.clone(), Cp(20), &followers), winner, "{followers:?}");
+            assert_eq!(&outcome(&leader, false, &followers), winner, "{followers:?}");
         }
     }
 
     #[test]
     fn a_move_that_the_leader_has_just_refuted_does_not_come_back() {
         let leader = opinion("d2d4", Cp(-80), 12);
-        assert_eq!(vote(leader.clone(), Cp(40), &[opinion("e2e4", Cp(40), 12)]), leader);
+        assert_eq!(outcome(&leader, true, &[opinion("e2e4", Cp(40), 12)]), leader);
     }
 
     #[test]
     fn the_leaders_mate_is_not_put_to_the_vote() {
         let leader = opinion("e2e4", Mated(3), 8);
-        assert_eq!(vote(leader.clone(), Mated(3), &[opinion("d2d4", Cp(-900), 9)]), leader);
+        assert_eq!(outcome(&leader, false, &[opinion("d2d4", Cp(-900), 9)]), leader);
     }
 }

@@ -2,8 +2,6 @@
 //!
 //! Cached playouts are continued, so a change here needs a new revision of the chess engine.
 
-use std::sync::atomic::AtomicBool;
-
 use plygrid_chess::{Ply, Root, resolve};
 use plygrid_chess_engine::{Engine, Judge, Request};
 use plygrid_model::{Limit, Policy, Score};
@@ -56,9 +54,8 @@ impl ChessPlayer {
         // A budget that varies changes the choice now and then, at no cost in strength.
         let limit = Limit::nodes((MEAN_NODES / 2 + rng.below(MEAN_NODES)) as u64);
         let lines = if varied { CHOICE } else { 1 };
-        let request =
-            Request { anchor: game.anchor(), moves: game.moves(), limit, lines, only: &[] };
-        let found = self.0.search(&request, &AtomicBool::new(false), &mut |_| {})?;
+        let request = Request { moves: game.moves(), lines, ..Request::new(game.anchor(), limit) };
+        let found = self.0.answer(&request)?;
         let worst = match found.best().score {
             Score::Cp(cp) => Score::Cp(cp - SLACK),
             mate => mate,

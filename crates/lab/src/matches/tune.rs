@@ -3,7 +3,6 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -89,10 +88,9 @@ fn pair(mut engines: [Engine; 2], opening: &Mainline, nodes: u64) -> Result<[usi
     let mut play = |colour: Color| {
         engines.iter_mut().for_each(Engine::clear);
         let game = Game::play_by(opening, |root| {
-            let (anchor, moves, limit) = (root.anchor(), root.moves(), Limit::nodes(nodes));
-            let request = Request { anchor, moves, limit, lines: 1, only: &[] };
+            let request = Request::new(root.anchor(), Limit::nodes(nodes));
             let engine = &mut engines[usize::from(root.position().turn() != colour)];
-            let found = engine.search(&request, &AtomicBool::new(false), &mut |_| {});
+            let found = engine.answer(&Request { moves: root.moves(), ..request });
             Ok(found.context("the game is over")?.best().clone())
         });
         anyhow::Ok(game?.half_points(colour))

@@ -5,7 +5,6 @@
 //! in hasty self-play. A branch has to get far from its game, or the network learns the games.
 
 use std::fmt;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -19,9 +18,7 @@ use shakmaty::{
 /// The part that is never trained on. It comes from games of its own.
 pub const HELD_OUT: u64 = 0;
 const HELD_OUT_SHARE: usize = 50;
-/// A branch follows its game for so many plies.
-const ORIGINALS: usize = 1;
-/// Its length in plies, unless it is decided or stuck sooner.
+/// A branch's length in plies, unless it is decided or stuck sooner.
 const BRANCH: std::ops::Range<usize> = 24..90;
 /// So many plies without a capture or a pawn's move end a branch.
 const STUCK: u32 = 16;
@@ -30,6 +27,32 @@ const RANDOM_EVERY: u32 = 24;
 const DECIDED: (u32, i32) = (4, 650);
 /// An ending that is made by trading pieces has at most so many men.
 const ENDING_MEN: std::ops::RangeInclusive<usize> = 5..=14;
+
+/// Where in a game a branch starts.
+#[derive(Clone, Copy)]
+enum Start {
+    Anywhere,
+    /// People resign before the endings that a search must know.
+    Late,
+    UnderAttack,
+}
+
+/// What is done to the position there.
+type Change = fn(Chess, &mut Rng) -> Chess;
+
+/// Each is as likely as the others.
+const BRANCHES: [(Start, Change); 10] = [
+    (Start::Late, trade),
+    (Start::Late, unbalance),
+    (Start::UnderAttack, expose),
+    (Start::UnderAttack, unbalance),
+    (Start::UnderAttack, unbalance),
+    (Start::Anywhere, expose),
+    (Start::Anywhere, unbalance),
+    (Start::Anywhere, unbalance),
+    (Start::Anywhere, unbalance),
+    (Start::Anywhere, unbalance),
+];
 
 pub struct Seeds {
     /// Shuffled, with the held-out ones first.
@@ -59,23 +82,11 @@ impl Seeds {
         let seeds = if part == HELD_OUT { held_out } else { others };
         let (mut engine, mut rng) = (Engine::new(1), Rng::with_seed(part));
         let some = move || {
-            let kind = rng.u8(..10);
-            let mut positions = match kind {
-                // People resign before the endings that a search must know.
-                0..=1 => pick(seeds, 75, &mut rng),
-                2..=4 => {
-                    let picks = (0..6).map(|_| pick(seeds, 25, &mut rng));
-                    picks.max_by_key(|it| it.last().map(attack)).unwrap_or_default()
-                }
-                _ => pick(seeds, 0, &mut rng),
-            };
-            let start = positions.last().cloned().unwrap_or_default();
-            let start = match kind {
-                0 => trade(start, &mut rng),
-                2 | 5 => expose(start, &mut rng),
-                _ => unbalance(start, &mut rng),
-            };
-            branch(start, &mut engine, &mut rng, &mut positions);
+            let (start, change) = BRANCHES[rng.usize(..BRANCHES.len())];
+            let original = start.pick(seeds, &mut rng);
+            let changed = change(original.clone(), &mut rng);
+            let mut positions = vec![original];
+            branch(changed, &mut engine, &mut rng, &mut positions);
             positions
         };
         std::iter::repeat_with(some).flatten()
@@ -89,12 +100,20 @@ impl fmt::Display for Seeds {
     }
 }
 
-/// A few positions in a row, from after the first `percent` of a game.
-fn pick(games: &[Mainline], percent: usize, rng: &mut Rng) -> Vec<Chess> {
-    let game = &games[rng.usize(..games.len())];
-    let plies = game.plies().len();
-    let last = rng.usize(plies * percent / 100..=plies);
-    game.positions().take(last + 1).skip(last.saturating_sub(ORIGINALS)).collect()
+impl Start {
+    fn pick(self, games: &[Mainline], rng: &mut Rng) -> Chess {
+        let mut after_percent = |percent: usize| {
+            let game = &games[rng.usize(..games.len())];
+            let plies = game.plies().len();
+            game.positions().nth(rng.usize(plies * percent / 100..=plies))
+        };
+        let position = match self {
+            Self::Anywhere => after_percent(0),
+            Self::Late => after_percent(75),
+            Self::UnderAttack => (0..6).filter_map(|_| after_percent(25)).max_by_key(attack),
+        };
+        position.expect("a game has a position after each ply")
+    }
 }
 
 /// How hard the more endangered king is pressed.
@@ -162,11 +181,8 @@ fn branch(mut position: Chess, engine: &mut Engine, rng: &mut Rng, taken: &mut V
     for ply in 0..rng.usize(BRANCH) {
         let is_random = ply == 0 || rng.u32(..RANDOM_EVERY) == 0;
         let only = &candidates(&position, (!is_random).then_some(lead), rng);
-        let request =
-            Request { anchor: &position, moves: &[], limit: Limit::depth(1), lines: 1, only };
-        let Some(found) = engine.search(&request, &AtomicBool::new(false), &mut |_| {}) else {
-            return;
-        };
+        let request = Request { only, ..Request::new(&position, Limit::depth(1)) };
+        let Some(found) = engine.answer(&request) else { return };
         let (Score::Cp(score), Ok(m)) =
             (found.best().score, resolve(&position, found.best().root_move()))
         else {
