@@ -37,7 +37,7 @@ pub struct Root {
 /// What the first thread's search ends with.
 pub struct Conclusion {
     pub evaluation: Evaluation,
-    /// Whether an unfinished iteration has moved its score.
+    /// Whether an unfinished iteration has changed its move or its score.
     pub is_ahead: bool,
 }
 
@@ -100,7 +100,8 @@ impl Searcher<'_, '_> {
                 // One line gains from whatever the unfinished iteration has learnt. Several would
                 // mix depths, and be sorted by values that cannot be compared.
                 let evaluation = self.evaluation(root, whole.depth);
-                let is_ahead = evaluation.best().score != whole.best().score;
+                let (now, before) = (evaluation.best(), whole.best());
+                let is_ahead = now.score != before.score || now.root_move() != before.root_move();
                 return Conclusion { evaluation, is_ahead };
             }
         }

@@ -3,7 +3,7 @@
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use plygrid_model::Evaluation;
+use plygrid_model::{Evaluation, Score};
 
 use super::root::{Conclusion, Root};
 use super::{Memory, Searcher};
@@ -46,7 +46,8 @@ impl<'a> Searcher<'a, '_> {
 }
 
 /// The opinion whose move has the most support, by depth and by score. The `leader`'s stands if it
-/// has several lines, or a proven result that may have been checked.
+/// has several lines, or a proven result that may have been checked. Otherwise a proven win needs no
+/// support.
 ///
 /// Only followers that have searched as deeply take part. If the leader knows something of the next
 /// iteration, they must have finished that.
@@ -54,6 +55,11 @@ pub fn vote(leader: Conclusion, followers: &[Evaluation]) -> Evaluation {
     let Conclusion { evaluation: leader, is_ahead } = leader;
     if leader.lines.len() > 1 || leader.best().score.is_proven() {
         return leader;
+    }
+    let wins = followers.iter().filter(|it| it.best().score.is_proven());
+    let wins = wins.filter(|it| it.best().score > Score::DRAW);
+    if let Some(fastest) = wins.max_by_key(|it| it.best().score) {
+        return fastest.clone();
     }
     let least_depth = leader.depth + u32::from(is_ahead);
     let voters = || followers.iter().filter(|it| it.depth >= least_depth).chain([&leader]);
@@ -68,7 +74,7 @@ pub fn vote(leader: Conclusion, followers: &[Evaluation]) -> Evaluation {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_model::Score::{self, Cp, Mate, Mated};
+    use plygrid_model::Score::{Cp, Mate, Mated};
     use plygrid_model::{Line, Nodes};
 
     use super::*;
@@ -92,11 +98,18 @@ mod tests {
             (vec![other(Cp(10), 11)], &leader),
             (vec![other(Cp(90), 9)], &leader),
             (vec![other(Cp(40), 10)], &other(Cp(40), 10)),
-            (vec![other(Mate(7), 10)], &other(Mate(7), 10)),
+            (vec![other(Mated(7), 11)], &leader),
             (vec![other(Cp(18), 11), other(Cp(18), 10)], &other(Cp(18), 11)),
         ] {
             assert_eq!(&outcome(&leader, false, &followers), winner, "{followers:?}");
         }
+    }
+
+    #[test]
+    fn the_fastest_mate_outvotes_any_lead_at_any_depth() {
+        let leader = opinion("e2e4", Cp(1200), 10);
+        let followers = [leader.clone(), opinion("d2d4", Mate(7), 9), opinion("c2c4", Mate(8), 11)];
+        assert_eq!(outcome(&leader, true, &followers), followers[1]);
     }
 
     #[test]
