@@ -5,6 +5,7 @@
 
 mod curve;
 mod engine;
+mod engine_id;
 mod evaluation;
 mod flaw;
 mod game;
@@ -20,7 +21,8 @@ mod verdict;
 mod wdl;
 
 pub use curve::Curve;
-pub use engine::{Capabilities, Capability, EngineId, EngineInfo, Preference};
+pub use engine::{Capabilities, Capability, EngineInfo, Preference};
+pub use engine_id::EngineId;
 pub use evaluation::{Evaluation, Line};
 pub use flaw::Flaw;
 pub use game::{Ending, GameKind, Method};

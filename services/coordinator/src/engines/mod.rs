@@ -143,7 +143,13 @@ impl Engines {
         if self.offers.borrow().iter().any(|it| it.engine.id.continues(pinned)) {
             return None;
         }
-        self.known().into_iter().map(|engine| engine.id).find(|id| id.succeeds(pinned))
+        // After a rollback, a newer engine is known that no worker will bring.
+        let is_to_be_had = |engine: &EngineInfo| {
+            let found = self.find(Capability::ChessSearch, &engine.name, Some(&engine.id));
+            found.err().is_none_or(|missing| missing.is_expected)
+        };
+        let mut newer = self.known().into_iter().filter(|engine| engine.id.succeeds(pinned));
+        newer.find(is_to_be_had).map(|engine| engine.id)
     }
 
     /// Waits until there is such a [`Self::successor`].
@@ -267,7 +273,7 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_newer_builtin_engine_takes_over_once_the_last_older_worker_has_left() {
+    async fn a_newer_builtin_engine_takes_over_while_only_its_workers_are_there() {
         let context = Context::start(Cache::off(), CancellationToken::new());
         let [old, new] =
             [4, 5].map(|n| EngineId::new(format!("plygrid 0.1.0; revision {n}; hash 16 MB")));
@@ -282,11 +288,14 @@ mod tests {
             let waiting = context.engines.until_succeeded(&old);
             tokio::time::timeout(Duration::from_secs(60), waiting).await.is_ok()
         };
-        let (old_worker, _new_worker) = (join(&old).await, join(&new).await);
+        let (old_worker, new_worker) = (join(&old).await, join(&new).await);
         assert!(!is_succeeded().await);
         drop(old_worker);
         assert!(is_succeeded().await);
         assert_eq!(context.engines.successor(&old), Some(new));
+        drop(new_worker);
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        assert_eq!(context.engines.successor(&old), None);
     }
 
     #[test]
