@@ -127,14 +127,17 @@ fn multipv_gives_lines_ranks_and_shares_in_every_format() {
 }
 
 #[test]
-fn a_list_of_positions_gets_lines_and_an_engine_without_forecasts_gives_none() {
+fn a_list_of_positions_gets_lines_and_a_forecast_if_the_engine_gives_one() {
     let sandbox = Sandbox::new();
     sandbox.write("in.fen", "7k/8/8/8/8/8/8/K6R b - - 0 1\n");
-    let engine = "--engine builtin --engine-option Evaluation=hand-written";
-    let run =
-        sandbox.run(&format!("analyse in.fen {engine} --depth 3 --multipv all --format jsonl"));
-    let position = run.exits(0).json_lines().remove(0);
+    let analyse = |options| {
+        let command = "analyse in.fen --engine builtin --depth 3 --multipv all --format jsonl";
+        sandbox.run(&format!("{command} {options}")).exits(0).json_lines().remove(0)
+    };
+    let position = analyse("");
     assert_eq!(position["lines"].as_array().unwrap().len(), 2);
+    assert!(position["wdl"]["white"].as_f64().unwrap() > 0.9, "{position}");
+    let position = analyse("--engine-option Evaluation=hand-written");
     assert_eq!((&position["wdl"], &position["depth"]), (&json!(null), &json!(3)));
 }
 

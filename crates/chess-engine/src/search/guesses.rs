@@ -1,5 +1,5 @@
-//! The guesses by which a node is left without a search of all its moves. None takes a proven loss
-//! to be escaped.
+//! The guesses that end a node without a search of all its moves. No guess may claim that a side
+//! escapes a proven loss.
 
 use super::pruning::Node;
 use super::{Picker, Searcher, Wanted, Window};
@@ -9,8 +9,8 @@ use crate::value::{Value, is_proven};
 
 /// From this depth a null move's result is checked by a real search, which reveals zugzwang.
 const VERIFIED_DEPTH: i32 = 8;
-/// By so many plies the search for a coup is shorter.
-const COUP_REDUCTION: i32 = 3;
+/// By so many plies ProbCut's search is shorter.
+const PROBCUT_REDUCTION: i32 = 3;
 
 impl Searcher<'_, '_> {
     /// A bound, if the side to move stands so badly or so well that its moves need no search.
@@ -28,14 +28,15 @@ impl Searcher<'_, '_> {
         if let Some(value) = self.stands_above(board, node, estimate, window.beta) {
             return Some(value);
         }
-        self.coup(board, node, window.beta)
+        self.probcut(board, node, window.beta)
     }
 
-    /// A bound, if a capture is so far above `beta` in a shallow search that a deep one will agree.
+    /// ProbCut: a bound, if a shallow search puts a capture so far above `beta` that a deep one
+    /// will agree.
     #[inline(always)]
-    fn coup(&mut self, board: &Board, node: &Node, beta: Value) -> Option<Value> {
+    fn probcut(&mut self, board: &Board, node: &Node, beta: Value) -> Option<Value> {
         let Node { ply, tuning, was_pv, .. } = *node;
-        let (bar, depth) = (beta + tuning.coup, node.depth - COUP_REDUCTION);
+        let (bar, depth) = (beta + tuning.probcut_margin, node.depth - PROBCUT_REDUCTION);
         if depth < 2 || is_proven(beta) || node.entry.is_some_and(|entry| entry.value < bar) {
             return None;
         }
@@ -54,7 +55,7 @@ impl Searcher<'_, '_> {
             if value >= bar && !self.budget.is_spent() {
                 let found = Entry { best: Some(m), value, depth, bound: Bound::Lower, was_pv };
                 self.shared.table.store(board.table_key(), ply, found);
-                return Some(if is_proven(value) { value } else { value - tuning.coup });
+                return Some(if is_proven(value) { value } else { value - tuning.probcut_margin });
             }
         }
         None

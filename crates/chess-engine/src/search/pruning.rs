@@ -1,7 +1,7 @@
 //! Which of a node's moves are skipped, and which are searched less deeply.
 //!
-//! Once a short mate is known, the search for a shorter one leaves out no move. To beat a long one in
-//! that way would make one iteration outlast all others.
+//! Once a short mate is known, the search for a shorter one leaves out no move. After a long mate it
+//! prunes as usual, or one iteration would outlast all others.
 
 use super::moves::Attempt;
 use super::{History, Tuning};

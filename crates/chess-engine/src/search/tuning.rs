@@ -48,7 +48,7 @@ tuning! {
     /// For each 256 by which the node stands above beta.
     null_reduction_for_lead = 46, step 20;
     /// By how much a capture has to pass beta in a shallow search to stand for a deep one.
-    coup = 98, step 25;
+    probcut_margin = 98, step 25;
 
     /// In sixteenths, how many moves are tried before the quiet ones are given up.
     enough_moves = 69, step 24;
