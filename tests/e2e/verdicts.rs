@@ -138,6 +138,7 @@ fn a_list_of_positions_gets_lines_and_a_forecast_if_the_engine_gives_one() {
     assert_eq!(position["lines"].as_array().unwrap().len(), 2);
     assert!(position["wdl"]["white"].as_f64().unwrap() > 0.9, "{position}");
     let position = analyse("--engine-option Evaluation=hand-written");
+    assert_eq!(position["lines"].as_array().unwrap().len(), 2);
     assert_eq!((&position["wdl"], &position["depth"]), (&json!(null), &json!(3)));
 }
 

@@ -90,6 +90,10 @@ impl Score {
         self.estimate().is_none()
     }
 
+    pub fn is_proven_win(self) -> bool {
+        self.is_proven() && self > Self::DRAW
+    }
+
     /// The score of a move for its mover, given `self`, the score of the position it leads to.
     pub fn before_move(self) -> Self {
         match -self {

@@ -3,7 +3,7 @@
 
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use plygrid_model::{Evaluation, Score};
+use plygrid_model::Evaluation;
 
 use super::root::{Conclusion, Root};
 use super::{Memory, Searcher};
@@ -56,8 +56,7 @@ pub fn vote(leader: Conclusion, followers: &[Evaluation]) -> Evaluation {
     if leader.lines.len() > 1 || leader.best().score.is_proven() {
         return leader;
     }
-    let wins = followers.iter().filter(|it| it.best().score.is_proven());
-    let wins = wins.filter(|it| it.best().score > Score::DRAW);
+    let wins = followers.iter().filter(|it| it.best().score.is_proven_win());
     if let Some(fastest) = wins.max_by_key(|it| it.best().score) {
         return fastest.clone();
     }
@@ -74,7 +73,7 @@ pub fn vote(leader: Conclusion, followers: &[Evaluation]) -> Evaluation {
 
 #[cfg(test)]
 mod tests {
-    use plygrid_model::Score::{Cp, Mate, Mated};
+    use plygrid_model::Score::{self, Cp, Mate, Mated};
     use plygrid_model::{Line, Nodes};
 
     use super::*;
@@ -98,6 +97,7 @@ mod tests {
             (vec![other(Cp(10), 11)], &leader),
             (vec![other(Cp(90), 9)], &leader),
             (vec![other(Cp(40), 10)], &other(Cp(40), 10)),
+            (vec![other(Mate(7), 10)], &other(Mate(7), 10)),
             (vec![other(Mated(7), 11)], &leader),
             (vec![other(Cp(18), 11), other(Cp(18), 10)], &other(Cp(18), 11)),
         ] {

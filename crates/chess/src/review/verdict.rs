@@ -41,11 +41,10 @@ const NEGLIGIBLE: f64 = 0.04;
 
 /// Whether a move with the score `tried` solves an exercise as well as the `best` one does.
 pub fn is_equally_good(best: Score, tried: Score) -> bool {
-    let is_proven_win = |score: Score| score.is_proven() && score > Score::DRAW;
     match (best.estimate(), tried.estimate()) {
         (Some(best), Some(tried)) => chances(best) - chances(tried) < NEGLIGIBLE,
         // A slower mate is still a mate, but no estimate makes up for one.
-        _ => tried >= best || is_proven_win(tried),
+        _ => tried >= best || tried.is_proven_win(),
     }
 }
 

@@ -79,7 +79,7 @@ pub fn count<'a>(
         let unrefuted =
             || (!refuted.contains_key(m)).then(|| tally(ballots, dissent, depth, lead.depth))?;
         let is_all_lost = refuted.len() == moves.len();
-        (highest(|ballot| is_won(ballot.line.score)).map(standing(Standing::Won)))
+        (highest(|ballot| ballot.line.score.is_proven_win()).map(standing(Standing::Won)))
             .or_else(unrefuted)
             .or_else(|| own.filter(is_lost).map(standing(Standing::LostByTheLead)))
             .or_else(|| own.filter(|_| !is_all_lost).map(standing(Standing::Doubted)))
@@ -147,9 +147,5 @@ fn tally<'a>(
 }
 
 fn is_lost(ballot: &Ballot) -> bool {
-    is_won(-ballot.line.score)
-}
-
-pub fn is_won(score: Score) -> bool {
-    score.is_proven() && score > Score::DRAW
+    (-ballot.line.score).is_proven_win()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use plygrid_model::{Evaluation, Limit, Line, MoveText, Nodes, Score, Share};
 
-use super::ballot::{self, Ballot, is_won};
+use super::ballot::{self, Ballot};
 use super::groups::groups;
 use super::{SlotKey, SplitSpec, Strategy};
 
@@ -198,7 +198,7 @@ impl Strategy for Vote {
 /// A search that starts again must catch up before it counts, and cannot take back a proven win.
 fn supersedes(new: &Evaluation, held: &Evaluation) -> bool {
     let (score, held_score) = (new.best().score, held.best().score);
-    if (is_won(score) || is_won(held_score)) && score != held_score {
+    if (score.is_proven_win() || held_score.is_proven_win()) && score != held_score {
         return score > held_score;
     }
     new.depth >= held.depth
